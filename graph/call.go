@@ -1,0 +1,69 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+)
+
+// An Executor runs the operations of one [Graph]. It must be safe for
+// concurrent use.
+type Executor interface {
+	// Execute makes one call. It returns promptly once ctx is done, and never
+	// sends a write twice.
+	Execute(ctx context.Context, call *Call) Result
+
+	// Preview says in one line, free of secrets, what Execute would send, or
+	// why it would refuse to. It sends nothing.
+	Preview(call *Call) (string, *Error)
+}
+
+// A Call is one use of an operation. A source must not modify it.
+type Call struct {
+	Operation *Operation
+
+	// Effect is the operation's effect after the operator's overrides. Only a
+	// Read may be retried.
+	Effect Effect
+
+	// Args holds one value for each of Operation.Args: compact JSON that fits
+	// the argument's type and has the source's own names at every depth, or
+	// nil if the argument was omitted.
+	Args []json.RawMessage
+
+	// Header holds the caller's headers that may be forwarded. It may be nil.
+	Header http.Header
+}
+
+// A Result is the outcome of a [Call].
+type Result struct {
+	// Data is the value as JSON, with the source's own names. It need not fit
+	// the operation's result type, and Skein checks its syntax. Empty is null.
+	Data json.RawMessage
+
+	// Err is set instead of Data if the call failed.
+	Err *Error
+
+	// Header holds the metadata of the reply that a caller may read, free of
+	// secrets. It may be nil.
+	Header http.Header
+
+	// Release, if set, is called once Data is no longer in use.
+	Release func()
+}
+
+// An Error is a failed call, in words for a model that has no other context.
+// It holds no secret.
+type Error struct {
+	// Code is the kind of failure: "HTTP_404", "TIMEOUT", "BAD_ARGUMENT".
+	Code string
+
+	// Message says what happened, and Hint what to do next.
+	Message, Hint string
+
+	// Status is the HTTP status that the backend answered with, if it did.
+	Status int
+}
+
+// Error returns the message.
+func (e *Error) Error() string { return e.Message }

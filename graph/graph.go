@@ -1,0 +1,104 @@
+// Package graph is the model that every source compiles to, and the narrow
+// interface that a source implements.
+//
+// Start with [Source]. A source speaks in its backend's own names throughout:
+// Skein makes them legal and unique for GraphQL, and turns them back before a
+// call reaches the source. Filters, the write gate, time limits and
+// concurrency are applied by Skein, never by a source.
+package graph
+
+import (
+	"context"
+	"log/slog"
+)
+
+// A Source is one backend, such as an API with an OpenAPI description.
+type Source interface {
+	// Load reads the backend's description. It calls none of its operations.
+	Load(ctx context.Context, env Env) (*Graph, error)
+}
+
+// Env is what a source must know of the server that loads it.
+type Env struct {
+	// MaxDescriptionBytes bounds the description that Load reads, and
+	// MaxReplyBytes each reply after decompression. Zero is no bound.
+	MaxDescriptionBytes, MaxReplyBytes int64
+
+	// Forwarded names the headers that may arrive in [Call.Header], in
+	// canonical form. They carry identity, so they must not be arguments.
+	Forwarded []string
+
+	// Logger takes a debug record for each upstream call. It is never nil.
+	Logger *slog.Logger
+}
+
+// A Graph is what one source offers. It must not change once loaded.
+type Graph struct {
+	// Title and Description say what the backend is.
+	Title, Description string
+
+	// Domains describes domains. One that is not listed still exists if an
+	// operation names it.
+	Domains []Domain
+
+	Operations []*Operation
+
+	// Skips lists the operations that the source could not represent.
+	Skips []Skip
+
+	// Warnings are faults in the description that loading worked around.
+	// Notes are advice for the operator, and do not fail a strict load.
+	Warnings, Notes []string
+
+	// HoldsCredentials reports that calls carry a credential of the server's
+	// own, so whoever can reach the server acts with it.
+	HoldsCredentials bool
+
+	Executor Executor
+}
+
+// A Domain is a named group of operations.
+type Domain struct {
+	// Path names the domain from the root down.
+	Path        []string
+	Description string
+}
+
+// A Skip is an operation that is left out of the graph.
+type Skip struct {
+	// Operation is the operation's origin, as in [Operation.Origin].
+	Operation string `json:"operation"`
+	Reason    string `json:"reason"`
+}
+
+// An Effect is what an operation does to the backend.
+type Effect uint8
+
+// The zero Effect is Write, so an operation is never a read by omission.
+const (
+	Write Effect = iota
+	Read
+	Destructive
+)
+
+// An Operation is one thing that a backend can be asked to do.
+type Operation struct {
+	// Domain is the path of the domain that holds the operation.
+	Domain []string
+	Name   string
+
+	// Origin identifies the operation within its source, in the backend's own
+	// terms: "GET /notes/{id}". Path is the part that a glob starting with a
+	// slash is matched against, if there is one.
+	Origin, Path string
+
+	// Summary is one line. Description is the rest, and does not repeat it.
+	Summary, Description string
+
+	// Deprecation is the reason not to use the operation, or empty.
+	Deprecation string
+
+	Effect Effect
+	Args   []*Field
+	Result *Type
+}

@@ -1,0 +1,98 @@
+package graph
+
+// A Kind is one of GraphQL's kinds of type.
+type Kind uint8
+
+// The kinds of [Type].
+const (
+	Scalar Kind = iota
+	Enum
+	Object
+	Input
+	Interface
+	Union
+	List
+	NonNull
+)
+
+// A Type is the shape of a value. Types are compared by pointer, and may refer
+// to each other in cycles.
+type Type struct {
+	Kind Kind
+
+	// Name is the name that the type would like. List and NonNull have none.
+	Name string
+
+	// ID tells apart types that would like the same name: the suffix that
+	// separates them is derived from it. It should not change when unrelated
+	// parts of the description do.
+	ID string
+
+	// Derived reports that the source made Name up. In a collision such a
+	// type yields to one whose name comes from the description.
+	Derived bool
+
+	Description string
+
+	// Of is the element of a List, or the type that a NonNull wraps.
+	Of *Type
+
+	// Fields belong to an Object, Interface or Input, which has at least one.
+	Fields []*Field
+
+	// IDField, if set, names the field of an Object that a bare string or
+	// number in the object's place stands for.
+	IDField string
+
+	// Values belong to an Enum, which has at least one.
+	Values []EnumValue
+
+	// Interfaces are those that an Object or Interface implements, and Members
+	// are the objects of a Union or those that implement an Interface. A value
+	// of an Interface or Union gives its object's Name under "__typename".
+	Interfaces, Members []*Type
+}
+
+// A Field is a field of a type or an argument of an operation.
+type Field struct {
+	// Name is the key of the field in the backend's JSON.
+	Name        string
+	Description string
+
+	// Deprecation is the reason not to use the field, or empty.
+	Deprecation string
+
+	Type *Type
+}
+
+// An EnumValue is one of the strings that an Enum allows.
+type EnumValue struct {
+	Name, Description, Deprecation string
+}
+
+// The scalars that every source shares. They must not be modified.
+var (
+	String  = &Type{Name: "String"}
+	Int     = &Type{Name: "Int", Description: "A whole number of up to 64 bits."}
+	Float   = &Type{Name: "Float"}
+	Boolean = &Type{Name: "Boolean"}
+	ID      = &Type{Name: "ID"}
+
+	JSON     = &Type{Name: "JSON", Description: "Any JSON value; takes no sub-selection."}
+	DateTime = &Type{Name: "DateTime", Description: "A string such as 2030-01-31T09:30:00Z."}
+	Date     = &Type{Name: "Date", Description: "A string such as 2030-01-31."}
+	Time     = &Type{Name: "Time", Description: "A string such as 09:30:00."}
+	UUID     = &Type{Name: "UUID", Description: "A UUID string."}
+	Decimal  = &Type{Name: "Decimal", Description: "An exact number, or a string that holds one."}
+)
+
+// ListOf returns the type of a list of t.
+func ListOf(t *Type) *Type { return &Type{Kind: List, Of: t} }
+
+// NonNullOf returns t without null.
+func NonNullOf(t *Type) *Type {
+	if t.Kind == NonNull {
+		return t
+	}
+	return &Type{Kind: NonNull, Of: t}
+}

@@ -1,0 +1,38 @@
+// Package code lists the values of extensions.code in errors.
+package code
+
+import "strconv"
+
+// Codes of a request that was refused before any call.
+const (
+	ParseFailed    = "PARSE_FAILED"
+	Invalid        = "VALIDATION_FAILED"
+	BadRequest     = "BAD_REQUEST"
+	Unsupported    = "UNSUPPORTED"
+	WritesDisabled = "WRITES_DISABLED"
+	WrongTool      = "WRONG_TOOL"
+	WriteOrder     = "WRITE_ORDER"
+	TooDeep        = "TOO_DEEP"
+	TooComplex     = "TOO_COMPLEX"
+	TooManyCalls   = "TOO_MANY_CALLS"
+	TooLarge       = "TOO_LARGE"
+)
+
+// Codes of one field's failure. BadArgument also refuses a whole request
+// whose arguments or variables do not fit their types.
+const (
+	BadArgument    = "BAD_ARGUMENT"
+	Timeout        = "TIMEOUT"
+	Cancelled      = "CANCELLED"
+	Unreachable    = "UNREACHABLE"
+	BadRedirect    = "BAD_REDIRECT"
+	BadReply       = "BAD_REPLY"
+	ReplyTooLarge  = "REPLY_TOO_LARGE"
+	ResultTooLarge = "RESULT_TOO_LARGE"
+	NotExpanded    = "NOT_EXPANDED"
+	Skipped        = "SKIPPED"
+	Internal       = "INTERNAL"
+)
+
+// HTTP returns the code of an upstream's failing status.
+func HTTP(status int) string { return "HTTP_" + strconv.Itoa(status) }

@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+// Only restricts a request to one kind of operation.
+type Only uint8
+
+// The restrictions that a face can ask for.
+const (
+	ReadsAndWrites Only = iota
+	Reads
+	Writes
+)
+
+// A Request is one GraphQL document with its inputs.
+type Request struct {
+	Query         string
+	OperationName string
+
+	// Variables is a JSON object, null or empty.
+	Variables json.RawMessage
+
+	// Header holds the caller's headers. The engine forwards only those that
+	// the policy allows.
+	Header http.Header
+
+	// Only refuses an operation of the other kind, with the code WRONG_TOOL.
+	Only Only
+
+	// Lenient accepts a variable whose number, boolean, list or object was
+	// sent as a JSON string, as some MCP clients do.
+	Lenient bool
+}
+
+// A Response is the answer to a [Request].
+type Response struct {
+	// JSON is the GraphQL response, compact and in valid UTF-8.
+	JSON []byte
+
+	// Refusal is the code of the first error if nothing was executed, in which
+	// case JSON has no data. Otherwise it is empty.
+	Refusal string
+
+	// HasErrors reports that JSON lists an error.
+	HasErrors bool
+
+	// Failed reports that nothing was executed, or that every call failed.
+	Failed bool
+}

@@ -1,0 +1,178 @@
+// Package wire makes the HTTP calls of an OpenAPI source: it encodes arguments
+// as an [Endpoint] says, sends the request, and turns the reply into JSON.
+//
+// It never sees an OpenAPI document.
+package wire
+
+import "net/url"
+
+// An Endpoint says how one operation travels over HTTP.
+type Endpoint struct {
+	Method string
+
+	// Server is absolute, and has no user information.
+	Server *url.URL
+
+	// Path is the template as the document spells it, so it may carry a fixed
+	// query ("/items?type={kind}") or a fragment that only makes it unique.
+	// Each placeholder has a Param.
+	Path string
+
+	// Params are the operation's first arguments, in order. If Body is set,
+	// the argument after them is the body.
+	Params []Param
+	Body   *Body
+
+	Reply Reply
+
+	// Security lists alternatives, each a set of schemes needed together. An
+	// empty alternative means that credentials are optional.
+	Security [][]*Scheme
+}
+
+// A Location is where in a request a value goes.
+type Location string
+
+// The locations of a parameter. InQueryString is the whole query, encoded as
+// the parameter's MediaType.
+const (
+	InPath        Location = "path"
+	InQuery       Location = "query"
+	InQueryString Location = "querystring"
+	InHeader      Location = "header"
+	InCookie      Location = "cookie"
+)
+
+// A Style is one of OpenAPI's ways to write a value as text.
+type Style string
+
+// The styles. TabDelimited is Swagger's tsv. Swagger allows the delimited
+// styles in every location.
+const (
+	Simple         Style = "simple"
+	Label          Style = "label"
+	Matrix         Style = "matrix"
+	Form           Style = "form"
+	Cookie         Style = "cookie"
+	SpaceDelimited Style = "spaceDelimited"
+	PipeDelimited  Style = "pipeDelimited"
+	TabDelimited   Style = "tabDelimited"
+	DeepObject     Style = "deepObject"
+)
+
+// A Param is a parameter with the specification's defaults filled in.
+type Param struct {
+	// Name is the name on the wire, and Arg the argument's, for errors.
+	Name, Arg string
+
+	In            Location
+	Style         Style
+	Explode       bool
+	AllowReserved bool
+
+	// MediaType, if set, encodes the value instead of Style.
+	MediaType string
+}
+
+// A Format is how a body is made from the input argument.
+type Format uint8
+
+// The formats of a body.
+const (
+	// JSONBody is the argument as it is.
+	JSONBody Format = iota
+	// LinesBody is each item of a list on a line of its own.
+	LinesBody
+	// FormBody is an object as application/x-www-form-urlencoded.
+	FormBody
+	// MultipartBody is an object with a part for each field or list item.
+	MultipartBody
+	// TextBody is a string's own characters.
+	TextBody
+	// FileBody is the content of an [Upload].
+	FileBody
+)
+
+// A Body is a request body.
+type Body struct {
+	// MediaType is as declared, so it may be a range such as image/*.
+	MediaType string
+	Format    Format
+	Required  bool
+
+	// Fields says how the fields of a form or multipart body are encoded, by
+	// their names on the wire. One that is absent has the zero Encoding.
+	Fields map[string]Encoding
+}
+
+// An Encoding says how one field of a form or multipart body is written.
+type Encoding struct {
+	// Style is empty unless the document gives a style, explode, allowReserved
+	// or collection format for the field.
+	Style         Style
+	Explode       bool
+	AllowReserved bool
+
+	// ContentType is as declared, so it may be a list or a range.
+	ContentType string
+
+	// File reports that the field is an [Upload], or a list of them.
+	File bool
+}
+
+// A Shape is the kind of result that a document declares.
+type Shape uint8
+
+// The shapes of a result.
+const (
+	// Typed is JSON with a schema. An empty reply is null.
+	Typed Shape = iota
+	// Untyped is JSON with no schema, or no declared content at all. An empty
+	// reply is true.
+	Untyped
+	// Acknowledged is a 202 or 204 with no content. Any success is true.
+	Acknowledged
+	// Text is a string.
+	Text
+	// Lines is a list, one JSON value to a line.
+	Lines
+	// Bytes is a [Binary].
+	Bytes
+)
+
+// A Reply is what the document says of a successful reply.
+type Reply struct {
+	Shape Shape
+
+	// MediaType is the declared type that Shape was taken from, or empty.
+	MediaType string
+
+	// Headers are the declared response headers.
+	Headers []string
+}
+
+// A SchemeKind is a way to present a credential.
+type SchemeKind uint8
+
+// The kinds of security scheme. OAuth 2 and OpenID Connect are Bearer.
+const (
+	APIKey SchemeKind = iota
+	Basic
+	Bearer
+)
+
+// A Scheme is one of a document's security schemes.
+type Scheme struct {
+	// Name is the scheme's key in the document.
+	Name string
+	Kind SchemeKind
+
+	// In and Param place an APIKey.
+	In    Location
+	Param string
+
+	// TokenURL is absolute, and set if the scheme offers OAuth's client
+	// credentials flow. Scopes are those that the requirement asks for.
+	TokenURL string
+	Scopes   []string
+}

@@ -1,0 +1,26 @@
+package wire
+
+import "github.com/skein-mcp/skein/graph"
+
+// Upload is the type of a file in a request.
+var Upload = &graph.Type{
+	Kind: graph.Input, Name: "Upload", ID: "skein:Upload", Derived: true,
+	Description: "A file to send. Give either text or base64.",
+	Fields: []*graph.Field{
+		{Name: "text", Type: graph.String},
+		{Name: "base64", Type: graph.String},
+		{Name: "filename", Type: graph.String},
+		{Name: "media_type", Type: graph.String},
+	},
+}
+
+// Binary is the type of a reply that is not text.
+var Binary = &graph.Type{
+	Kind: graph.Object, Name: "Binary", ID: "skein:Binary", Derived: true,
+	Description: "Describes a file that the API replied with.",
+	Fields: []*graph.Field{
+		{Name: "media_type", Type: graph.String},
+		{Name: "size", Type: graph.Int, Description: "In bytes."},
+		{Name: "filename", Type: graph.String},
+	},
+}
