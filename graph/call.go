@@ -33,6 +33,9 @@ type Call struct {
 
 	// Header holds the caller's headers that may be forwarded. It may be nil.
 	Header http.Header
+
+	// WantHeader asks for [Result.Header].
+	WantHeader bool
 }
 
 // A Result is the outcome of a [Call].

@@ -40,8 +40,8 @@ type Type struct {
 	// Fields belong to an Object, Interface or Input, which has at least one.
 	Fields []*Field
 
-	// IDField, if set, names the field of an Object that a bare string or
-	// number in the object's place stands for.
+	// IDField, if set, names the field of an Object or Input that a bare
+	// string or number in the object's place stands for.
 	IDField string
 
 	// Values belong to an Enum, which has at least one.
