@@ -1,0 +1,156 @@
+package schema
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// Compile joins graphs at the root and applies the policy.
+func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
+	l := newLayout(graphs)
+	if err := policy.check(l.ops); err != nil {
+		return nil, err
+	}
+	s := &Schema{
+		Root:       l.root,
+		domains:    map[string]*Domain{},
+		operations: make(map[string]*Operation, len(l.ops)),
+		gated:      map[string]bool{},
+	}
+	for _, g := range graphs {
+		s.Title, s.Description = cmp.Or(s.Title, g.Title), cmp.Or(s.Description, g.Description)
+		s.Skips = append(s.Skips, g.Skips...)
+		s.Warnings = append(s.Warnings, g.Warnings...)
+		s.Notes = append(s.Notes, g.Notes...)
+	}
+	s.Warnings = append(s.Warnings, l.warnings...)
+	if !policy.AllowWrite && len(policy.WriteInclude) > 0 {
+		s.Notes = append(s.Notes, "--write-include has no effect without --allow-write")
+	}
+
+	c := &converter{names: nameTypes(l), done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
+	for _, op := range l.ops {
+		s.admit(op, &policy, c)
+	}
+	s.buildDomain(l.root, c)
+	if s.Root.Query == nil {
+		s.Root.Query = placeholderQuery(s.Root, c)
+	}
+	s.indexTypes(c.named)
+	breakInputCycles(s.Types)
+	return s, nil
+}
+
+// admit exposes the operation or records why not.
+func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
+	effect := policy.effect(p)
+	reason := policy.filter(p)
+	if reason == "" && effect != graph.Read {
+		if reason = policy.gate(p); reason != "" {
+			s.gated[p.address] = true
+			for d := p.domain; d.Parent != nil; d = d.Parent {
+				s.gated[d.Address] = true
+			}
+		}
+	}
+	if reason != "" {
+		s.Skips = append(s.Skips, graph.Skip{Operation: p.def.Origin, Reason: reason})
+		return
+	}
+	op := &Operation{Address: p.address, Domain: p.domain, Effect: effect, Def: p.def, Graph: p.graph}
+	op.Field = &Field{
+		Name:        p.name,
+		Description: joinParagraphs(p.def.Summary, p.def.Description),
+		Deprecation: p.def.Deprecation,
+		Args:        c.fields(p.def.Args, true),
+		Type:        c.convert(p.def.Result),
+		Operation:   op,
+	}
+	s.Operations = append(s.Operations, op)
+	s.operations[op.Address] = op
+	p.domain.Operations = append(p.domain.Operations, op)
+}
+
+func joinParagraphs(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "\n\n" + b
+}
+
+// buildDomain counts the operations of d and below, drops the subdomains that
+// have none, and makes the types of the rest.
+func (s *Schema) buildDomain(d *Domain, c *converter) {
+	var reads, writes []*Field
+	for _, child := range d.Children {
+		s.buildDomain(child, c)
+		if child.Query != nil {
+			reads = append(reads, &Field{Name: child.Name, Description: child.Description, Type: child.Query})
+		}
+		if child.Mutation != nil {
+			writes = append(writes, &Field{Name: child.Name, Description: child.Description, Type: child.Mutation})
+		}
+		d.Reads, d.Writes = d.Reads+child.Reads, d.Writes+child.Writes
+	}
+	d.Children = slices.DeleteFunc(d.Children, func(child *Domain) bool { return child.Reads+child.Writes == 0 })
+	for _, op := range d.Operations {
+		if op.IsRead() {
+			reads, d.Reads = append(reads, op.Field), d.Reads+1
+		} else {
+			writes, d.Writes = append(writes, op.Field), d.Writes+1
+		}
+	}
+	query, mutation := c.names.domain(d)
+	d.Query, d.Mutation = c.domainType(d, query, reads), c.domainType(d, mutation, writes)
+	if d.Parent != nil && d.Reads+d.Writes > 0 {
+		s.domains[d.Address] = d
+	}
+}
+
+func (c *converter) domainType(d *Domain, name string, fields []*Field) *Type {
+	if len(fields) == 0 {
+		return nil
+	}
+	t := &Type{Kind: graph.Object, Name: name, Fields: fields, Domain: d}
+	c.named = append(c.named, t)
+	return t
+}
+
+func (s *Schema) indexTypes(named []*Type) {
+	s.types = make(map[string]*Type, len(named)+len(metaTypes))
+	maps.Copy(s.types, metaTypes)
+	for _, t := range named {
+		s.types[t.Name] = t
+	}
+	s.Types = slices.SortedFunc(maps.Values(s.types), func(a, b *Type) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// placeholderQuery makes the Query root of a graph with no reads, since
+// GraphQL requires one with at least one field.
+func placeholderQuery(root *Domain, c *converter) *Type {
+	own := &Domain{Name: reservedDomain, Address: reservedDomain, Parent: root}
+	about := &Operation{
+		Address: own.AddressOf("about"), Domain: own, Effect: graph.Read,
+		Def:   &graph.Operation{Name: "about", Origin: own.AddressOf("about"), Effect: graph.Read, Result: graph.String},
+		Graph: &graph.Graph{Executor: noReads{}},
+	}
+	about.Field = &Field{Name: "about", Type: String, Operation: about}
+	own.Query = c.domainType(own, "_SkeinQuery", []*Field{about.Field})
+	return c.domainType(root, "Query", []*Field{{Name: own.Name, Description: noReadsText, Type: own.Query}})
+}
+
+const noReadsText = "This graph exposes no reads."
+
+// noReads answers the one field of a placeholder Query.
+type noReads struct{}
+
+func (noReads) Execute(context.Context, *graph.Call) graph.Result {
+	return graph.Result{Data: []byte(`"` + noReadsText + `"`)}
+}
+
+func (noReads) Preview(*graph.Call) (string, *graph.Error) { return "no upstream call", nil }

@@ -1,0 +1,130 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// Policy says which operations are exposed. The zero value exposes every read.
+//
+// A glob matches an address or, if it starts with a slash, a path. A star in
+// it matches any run of characters.
+type Policy struct {
+	Include, Exclude []string
+
+	// AllowWrite exposes writes: all of them, or those that WriteInclude
+	// matches if it is not empty.
+	AllowWrite   bool
+	WriteInclude []string
+
+	// MarkRead and MarkWrite override effects. MarkWrite wins.
+	MarkRead, MarkWrite []string
+}
+
+// effect returns what the operation counts as.
+func (p *Policy) effect(op *placed) graph.Effect {
+	declared := op.def.Effect
+	switch {
+	case op.firstMatch(p.MarkWrite) != "":
+		if declared == graph.Read {
+			return graph.Write
+		}
+	case op.firstMatch(p.MarkRead) != "":
+		return graph.Read
+	}
+	return declared
+}
+
+// filter returns why the filters leave the operation out, or "".
+func (p *Policy) filter(op *placed) string {
+	if glob := op.firstMatch(p.Exclude); glob != "" {
+		return fmt.Sprintf("excluded by %q", glob)
+	}
+	if len(p.Include) > 0 && op.firstMatch(p.Include) == "" {
+		return "matches no --include"
+	}
+	return ""
+}
+
+// gate returns why a write is withheld, or "".
+func (p *Policy) gate(op *placed) string {
+	switch {
+	case !p.AllowWrite:
+		return "writes are off"
+	case len(p.WriteInclude) > 0 && op.firstMatch(p.WriteInclude) == "":
+		return "matches no --write-include"
+	}
+	return ""
+}
+
+// check refuses globs that match nothing, so that a typo cannot fail open.
+func (p *Policy) check(ops []*placed) error {
+	var errs []error
+	for _, list := range []struct {
+		flag  string
+		globs []string
+	}{
+		{"--include", p.Include}, {"--exclude", p.Exclude}, {"--write-include", p.WriteInclude},
+		{"--mark-read", p.MarkRead}, {"--mark-write", p.MarkWrite},
+	} {
+		for _, glob := range list.globs {
+			if !slices.ContainsFunc(ops, func(op *placed) bool { return op.matches(glob) }) {
+				errs = append(errs, fmt.Errorf("%s %q matches no operation; %s", list.flag, glob, globAdvice(glob, ops)))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func globAdvice(glob string, ops []*placed) string {
+	var candidates []string
+	for _, op := range ops {
+		if strings.HasPrefix(glob, "/") {
+			candidates = append(candidates, op.def.Path)
+			continue
+		}
+		candidates = append(candidates, op.address)
+		for d := op.domain; d.Parent != nil; d = d.Parent {
+			candidates = append(candidates, d.Address+".*")
+		}
+	}
+	if near := suggest.Near(glob, candidates); len(near) > 0 {
+		return fmt.Sprintf("did you mean %q?", near[0])
+	}
+	return `give an address such as "domain.*" or a path such as "/items/*" (skein check lists both)`
+}
+
+func (op *placed) firstMatch(globs []string) string {
+	if i := slices.IndexFunc(globs, op.matches); i >= 0 {
+		return globs[i]
+	}
+	return ""
+}
+
+func (op *placed) matches(glob string) bool {
+	if strings.HasPrefix(glob, "/") {
+		return matchGlob(glob, op.def.Path)
+	}
+	return matchGlob(glob, op.address)
+}
+
+func matchGlob(glob, s string) bool {
+	literal, glob, starred := strings.Cut(glob, "*")
+	s, ok := strings.CutPrefix(s, literal)
+	if !ok || !starred {
+		return ok && s == ""
+	}
+	for {
+		if literal, glob, starred = strings.Cut(glob, "*"); !starred {
+			return strings.HasSuffix(s, literal)
+		}
+		if _, s, ok = strings.Cut(s, literal); !ok {
+			return false
+		}
+	}
+}

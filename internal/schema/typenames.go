@@ -1,0 +1,80 @@
+package schema
+
+import (
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
+)
+
+// typeNames holds the name of every type that any operation reaches. It
+// ignores the policy, so a filter never renames a type.
+type typeNames struct {
+	of      map[*graph.Type]int // index in claims
+	domains map[*Domain]int     // of the query type; the mutation type is next
+	claims  []claim
+}
+
+var reservedTypeNames = func() map[string]bool {
+	reserved := map[string]bool{"Query": true, "Mutation": true, "Subscription": true}
+	for t := range sharedScalars {
+		reserved[t.Name] = true
+	}
+	return reserved
+}()
+
+func nameTypes(l *layout) *typeNames {
+	n := &typeNames{of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
+	for _, d := range l.domains {
+		n.domains[d] = len(n.claims)
+		for _, kind := range []string{"Query", "Mutation"} {
+			c := claim{name: kind}
+			if d != l.root {
+				c = claim{name: domainTypeName(d) + kind, rank: rankDerived, key: d.Address}
+			}
+			n.claims = append(n.claims, c)
+		}
+	}
+	for _, op := range l.ops {
+		n.visit(op.def.Result)
+		for _, arg := range op.def.Args {
+			n.visit(arg.Type)
+		}
+	}
+	settle(n.claims)
+	return n
+}
+
+func domainTypeName(d *Domain) string { return names.Legal(names.Pascal(d.Address)) }
+
+func (n *typeNames) visit(t *graph.Type) {
+	for t.Of != nil {
+		t = t.Of
+	}
+	if _, seen := n.of[t]; seen || t.Kind == graph.Scalar && sharedScalars[t] != nil {
+		return
+	}
+	c := claimFor(t.Name, t.ID)
+	if reservedTypeNames[c.name] {
+		c.name, c.rank = c.name+"Type", rankAltered
+	}
+	if t.Derived {
+		c.rank = rankDerived
+	}
+	n.of[t] = len(n.claims)
+	n.claims = append(n.claims, c)
+	for _, f := range t.Fields {
+		n.visit(f.Type)
+	}
+	for _, related := range t.Interfaces {
+		n.visit(related)
+	}
+	for _, related := range t.Members {
+		n.visit(related)
+	}
+}
+
+func (n *typeNames) name(t *graph.Type) string { return n.claims[n.of[t]].name }
+
+func (n *typeNames) domain(d *Domain) (query, mutation string) {
+	i := n.domains[d]
+	return n.claims[i].name, n.claims[i+1].name
+}
