@@ -1,0 +1,90 @@
+package upstream
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/skein-mcp/skein/internal/code"
+)
+
+const fetchTimeout = 2 * time.Minute
+
+// A Fetcher downloads descriptions. It is safe for concurrent use.
+type Fetcher struct{ opts Options }
+
+// Fetched is the answer to [Fetcher.Get].
+type Fetched struct {
+	Status      int
+	ContentType string
+
+	// URL is where Body came from, after redirects.
+	URL  *url.URL
+	Body []byte
+}
+
+// NewFetcher returns a fetcher. Either argument may be nil.
+func NewFetcher(transport http.RoundTripper, logger *slog.Logger) *Fetcher {
+	return &Fetcher{Options{Transport: transport, Logger: logger}}
+}
+
+// Get downloads u, following redirects, and returns the answer whatever its
+// status. The header, and any user information in u, go to the origin of u
+// only. A maxBytes of zero is no bound. Errors name u and hold no secret.
+func (f *Fetcher) Get(ctx context.Context, u *url.URL, header http.Header, maxBytes int64) (*Fetched, error) {
+	limited, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	opts := f.opts
+	opts.MaxReplyBytes = maxBytes
+	reply, err := NewClient(opts).Do(limited, fetchRequest(u, header))
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("%s: %w", Display(u), ctx.Err())
+	case err.Code == code.ReplyTooLarge:
+		return nil, fmt.Errorf("%s: the description is larger than %d bytes; raise --max-description-bytes", Display(u), maxBytes)
+	case err.Code == code.Timeout, err.Code == code.BadRedirect:
+		return nil, fmt.Errorf("%s: %w; check the address, or download the description and give the file", Display(u), err)
+	default:
+		return nil, fmt.Errorf("%s: %w; %s", Display(u), err, err.Hint)
+	}
+	final := *reply.URL
+	if !reply.Foreign {
+		final.User = u.User // References relative to the document need it too.
+	}
+	return &Fetched{Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), URL: &final, Body: reply.Body}, nil
+}
+
+func fetchRequest(u *url.URL, header http.Header) *Request {
+	bare := *u
+	bare.User = nil
+	req := &Request{Method: http.MethodGet, URL: &bare, Header: http.Header{}, Read: true}
+	for name, values := range header {
+		req.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	if req.Header["Accept"] == nil {
+		req.Header.Set("Accept", "application/json, application/yaml;q=0.9, */*;q=0.5")
+	}
+	if u.User != nil && req.Header["Authorization"] == nil {
+		password, _ := u.User.Password()
+		req.Header.Set("Authorization", "Basic "+BasicToken(u.User.Username(), password))
+	}
+	req.Secrets = req.Secrets.WithHeader(req.Header, Held, nil)
+	for name, values := range u.Query() {
+		if credentialParam(name) {
+			req.Secrets = req.Secrets.With(values[0], Held)
+		} else if tokenLike(values[0]) {
+			req.Secrets = req.Secrets.add(values[0], nowhere)
+		}
+	}
+	return req
+}
+
+// BasicToken returns what follows "Basic " in an Authorization header.
+func BasicToken(user, password string) string {
+	return base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
+}

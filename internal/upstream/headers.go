@@ -1,0 +1,41 @@
+package upstream
+
+import (
+	"net/http"
+	"strings"
+)
+
+// ReadableHeader returns the headers that a caller may see, free of secrets:
+// those of general use and those named, but none that carries a credential.
+func (r *Reply) ReadableHeader(named func(name string) bool) http.Header {
+	readable := http.Header{}
+	for name, values := range r.Header {
+		if !generallyUseful(name) && !named(name) || CredentialName(name) {
+			continue
+		}
+		for _, value := range values {
+			readable.Add(name, strings.ToValidUTF8(r.secrets.Text(value), "?"))
+		}
+	}
+	return readable
+}
+
+func generallyUseful(name string) bool {
+	switch name = strings.TrimPrefix(fold(name), "x"); name {
+	case "location", "etag", "lastmodified", "link", "retryafter", "contentrange",
+		"total", "totalcount", "totalpages", "nextpage":
+		return true
+	}
+	return strings.Contains(name, "ratelimit")
+}
+
+// Managed reports whether a request header, in canonical form, belongs to the
+// connection or to the framing of a message, so that no caller may set it.
+func Managed(name string) bool {
+	switch name {
+	case "Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authorization", "Te", "Trailer",
+		"Transfer-Encoding", "Upgrade", "Expect", "Host", "Content-Length", "Accept-Encoding":
+		return true
+	}
+	return false
+}

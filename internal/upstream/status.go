@@ -1,0 +1,81 @@
+package upstream
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+)
+
+// StatusError describes a reply whose status is a failure. For 401 and 403,
+// authHint says what the operator can set.
+func (r *Reply) StatusError(read bool, authHint string) *graph.Error {
+	message := strings.TrimSpace(fmt.Sprintf("the API answered %d %s", r.Status, http.StatusText(r.Status)))
+	if excerpt := r.Excerpt(); excerpt != "" && !strings.HasSuffix(message, excerpt) {
+		message += ": " + excerpt
+	}
+	err := &graph.Error{Code: code.HTTP(r.Status), Status: r.Status, Message: message, Hint: r.hint(read, authHint)}
+	if r.Applied {
+		err.Message = "on reading its result " + err.Message
+		return markApplied(err)
+	}
+	return err
+}
+
+// BadReply describes a successful reply that cannot be used. What completes
+// "the reply is".
+func (r *Reply) BadReply(what, hint string) *graph.Error {
+	err := &graph.Error{Code: code.BadReply, Status: r.Status, Message: "the reply is " + what, Hint: hint}
+	if excerpt := r.Excerpt(); excerpt != "" {
+		err.Message += ": " + clip(excerpt, 200)
+	}
+	if r.Applied {
+		return markApplied(err)
+	}
+	return err
+}
+
+func (r *Reply) hint(read bool, authHint string) string {
+	wait, asked := retryAfter(r.Header, time.Now())
+	switch status := r.Status; {
+	case asked && wait > 0:
+		return fmt.Sprintf("the API asks to wait %s before trying again", (wait + time.Second - 1).Truncate(time.Second))
+	case status == http.StatusTooManyRequests, status == http.StatusForbidden && r.Header.Get("X-Ratelimit-Remaining") == "0":
+		return "rate limited; wait, then make fewer calls"
+	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && r.Foreign:
+		return "the API redirected to " + r.secrets.Text(Origin(r.URL)) + ", which gets no credentials; if it has moved, the operator can set --base-url"
+	case status == http.StatusUnauthorized:
+		return "credentials are missing or were rejected; " + authHint
+	case status == http.StatusForbidden:
+		return "the credentials may lack permission; " + authHint
+	case status >= 500 && !read:
+		return "the API failed, and the write may have been applied; check with a read before repeating it"
+	case status >= 500:
+		return "the API failed; try again later"
+	}
+	return clientHint(r.Status)
+}
+
+func clientHint(status int) string {
+	switch status {
+	case http.StatusNotModified:
+		return "unchanged; leave out the conditional argument to get the content"
+	case http.StatusNotFound, http.StatusGone:
+		return "check the identifiers; some APIs also answer so when access is lacking"
+	case http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusUnsupportedMediaType:
+		return "the API may differ from its description, or not allow this here"
+	case http.StatusRequestTimeout:
+		return "try again"
+	case http.StatusConflict, http.StatusPreconditionFailed:
+		return "read the current state, then adjust the request"
+	case http.StatusRequestEntityTooLarge, http.StatusRequestURITooLong:
+		return "send less in one call"
+	}
+	if status < 400 {
+		return "the API gave no redirect that can be followed"
+	}
+	return "correct the arguments as the message says"
+}
