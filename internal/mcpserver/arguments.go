@@ -1,0 +1,111 @@
+package mcpserver
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"unicode"
+
+	"github.com/skein-mcp/skein/internal/code"
+)
+
+// arguments reads a tool's arguments as clients really send them: null and ""
+// stand for an omitted one, a list or an object may be wrapped in a string,
+// and keys that nobody asks for are ignored. Values stay raw JSON, so numbers
+// keep their digits.
+type arguments struct {
+	values map[string]json.RawMessage
+
+	// mistakes collects what was wrong, to be reported together.
+	mistakes []problem
+}
+
+func parseArguments(raw json.RawMessage) (args *arguments, ok bool) {
+	args = &arguments{}
+	raw = unwrap(raw)
+	return args, isEmpty(raw) || json.Unmarshal(raw, &args.values) == nil
+}
+
+func (a *arguments) mistake(message, hint string) {
+	a.mistakes = append(a.mistakes, newProblem(code.BadArgument, message, hint))
+}
+
+// has reports whether an argument is more than null or a blank string.
+func (a *arguments) has(name string) bool {
+	raw := a.values[name]
+	if s, ok := asString(raw); ok {
+		return strings.TrimSpace(s) != ""
+	}
+	return len(raw) > 0 && string(raw) != "null"
+}
+
+// text returns a string argument, or "" if it is omitted.
+func (a *arguments) text(name string) string {
+	s, ok := asString(a.values[name])
+	if !ok && a.has(name) {
+		a.mistake(name+" must be a string", "Send "+name+" as one JSON string.")
+	}
+	return s
+}
+
+// object returns an object argument, or nil if it is omitted.
+func (a *arguments) object(name string) json.RawMessage {
+	raw := unwrap(a.values[name])
+	if isEmpty(raw) {
+		return nil
+	}
+	const hint = `Send an object such as {"id": 1}, as it is or in a string.`
+	if raw[0] != '{' {
+		a.mistake(name+" must be a JSON object", hint)
+		return nil
+	}
+	if err := json.Unmarshal(raw, new(struct{})); err != nil {
+		a.mistake(name+" is not valid JSON: "+err.Error(), hint)
+		return nil
+	}
+	return raw
+}
+
+// list returns an argument that is a list of names, which may also be one
+// string with commas or spaces between them.
+func (a *arguments) list(name string) []string {
+	raw := unwrap(a.values[name])
+	if isEmpty(raw) {
+		return nil
+	}
+	var items []string
+	if json.Unmarshal(raw, &items) != nil {
+		s, ok := asString(a.values[name])
+		if !ok {
+			a.mistake(name+" must be a list of strings", `Send a list such as ["posts", "Post"].`)
+			return nil
+		}
+		items = []string{s}
+	}
+	return strings.FieldsFunc(strings.Join(items, ","), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(`,[]"'`, r)
+	})
+}
+
+// unwrap returns what a JSON string holds, however often it was encoded, and
+// any other value as it is. The result may not be valid JSON.
+func unwrap(raw json.RawMessage) json.RawMessage {
+	for {
+		raw = bytes.TrimSpace(raw)
+		s, ok := asString(raw)
+		if !ok {
+			return raw
+		}
+		raw = json.RawMessage(s)
+	}
+}
+
+func asString(raw json.RawMessage) (s string, ok bool) {
+	ok = len(raw) > 0 && raw[0] == '"' && json.Unmarshal(raw, &s) == nil
+	return s, ok
+}
+
+// isEmpty includes [], which is how some languages encode an empty map.
+func isEmpty(raw json.RawMessage) bool {
+	return len(raw) == 0 || string(raw) == "null" || string(raw) == "[]"
+}

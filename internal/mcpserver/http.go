@@ -1,0 +1,138 @@
+package mcpserver
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Handler returns the streamable HTTP endpoint, which answers at any path. It
+// is stateless in every revision, and every error it sends is JSON-RPC.
+//
+// It checks neither Host, Origin, a token nor the size of a body: package web
+// does that for every face.
+func (s *Server) Handler() http.Handler {
+	transport := func(asJSON bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
+			Stateless:                  true,
+			JSONResponse:               asJSON,
+			DisableLocalhostProtection: true,
+			MaxRequestBodyBytes:        -1,
+		})
+	}
+	return &httpHandler{json: transport(true), events: transport(false)}
+}
+
+// An httpHandler adapts requests to the SDK's strict handlers, one for each
+// form of response.
+type httpHandler struct {
+	json, events http.Handler
+}
+
+func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		writeJSON(w, http.StatusMethodNotAllowed, errorReply(nil, jsonrpc.CodeInvalidRequest,
+			"this MCP endpoint is stateless, with no event stream or session; POST each JSON-RPC message"))
+		return
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		refuseBody(w, err)
+		return
+	}
+	next := h.json
+	if wantsOnlyEvents(r.Header) {
+		next = h.events
+	}
+	r = r.Clone(withCaller(r.Context()))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.Header.Set("Accept", "application/json, text/event-stream")
+
+	held := &plainErrorHolder{ResponseWriter: w}
+	next.ServeHTTP(held, r)
+	if held.status != 0 {
+		rewriteError(w, held.status, strings.TrimSpace(held.text.String()), body)
+	}
+}
+
+// wantsOnlyEvents reports whether Accept names an event stream and leaves no
+// room for JSON. Any other Accept, or none, gets JSON.
+func wantsOnlyEvents(header http.Header) bool {
+	accept := strings.ToLower(strings.Join(header.Values("Accept"), ","))
+	return strings.Contains(accept, "text/event-stream") &&
+		!strings.Contains(accept, "application/") && !strings.Contains(accept, "*/*")
+}
+
+func refuseBody(w http.ResponseWriter, err error) {
+	status, text := http.StatusBadRequest, "the request body ended early or came too slowly; send it again"
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		status = http.StatusRequestEntityTooLarge
+		text = fmt.Sprintf("the request body is over the limit of %d bytes; send less at once", tooLarge.Limit)
+	}
+	writeJSON(w, status, errorReply(nil, jsonrpc.CodeInvalidRequest, text))
+}
+
+// rewriteError sends one of the SDK's plain-text errors as JSON-RPC.
+func rewriteError(w http.ResponseWriter, status int, text string, request []byte) {
+	errorCode := int64(jsonrpc.CodeInvalidRequest)
+	switch {
+	case status >= http.StatusInternalServerError:
+		errorCode = jsonrpc.CodeInternalError
+	case status == http.StatusBadRequest && !json.Valid(request):
+		errorCode, text = jsonrpc.CodeParseError, "the request body is not JSON; send one JSON-RPC message"
+	case strings.HasPrefix(text, unknownMethod):
+		// In the older revisions an unknown method is an ordinary answer, and
+		// clients take a failing status for a broken connection.
+		if messageID(request) == nil {
+			w.Header().Del("Content-Type")
+			w.WriteHeader(http.StatusAccepted)
+			return
+		}
+		status, errorCode = http.StatusOK, jsonrpc.CodeMethodNotFound
+		text = "method not found" + strings.TrimPrefix(text, unknownMethod)
+	}
+	writeJSON(w, status, errorReply(request, errorCode, text))
+}
+
+// unknownMethod starts the SDK's text for a method that it does not have.
+const unknownMethod = "JSON RPC not handled"
+
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // the caller has gone if this fails
+}
+
+// A plainErrorHolder holds back a response made by [http.Error], and passes on
+// any other.
+type plainErrorHolder struct {
+	http.ResponseWriter
+	status int // zero unless an error is held
+	text   bytes.Buffer
+}
+
+func (w *plainErrorHolder) WriteHeader(status int) {
+	if status >= http.StatusBadRequest && strings.HasPrefix(w.Header().Get("Content-Type"), "text/plain") {
+		w.status = status
+		return
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *plainErrorHolder) Write(p []byte) (int, error) {
+	if w.status != 0 {
+		return w.text.Write(p)
+	}
+	return w.ResponseWriter.Write(p)
+}
+
+// Unwrap lets [http.ResponseController] flush events.
+func (w *plainErrorHolder) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -1,0 +1,30 @@
+package mcpserver
+
+import "strings"
+
+// maxTitle bounds the API's title, which someone else wrote and which the
+// model reads in every conversation.
+const maxTitle = 60
+
+func shortTitle(title string) string {
+	runes := []rune(strings.Join(strings.Fields(title), " "))
+	if len(runes) > maxTitle {
+		return string(runes[:maxTitle-1]) + "…"
+	}
+	return string(runes)
+}
+
+// instructions says what the server is and where to start. Some clients never
+// show instructions, so how to write a document is in the tools' descriptions.
+func instructions(opts Options) string {
+	api := "An API"
+	if opts.Title != "" {
+		api = opts.Title
+	}
+	run := "graphql_query. It is read-only."
+	if opts.AllowWrite {
+		run = "graphql_query to read or graphql_mutate to write."
+	}
+	return api + " as one GraphQL graph. Call graphql_schema first, then " + run +
+		" An error's extensions.hint says what to do next."
+}

@@ -1,0 +1,85 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// recoverPanics keeps a panic from ending the process: the SDK runs each
+// request on a goroutine of its own and does not recover.
+func (s *Server) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (res mcp.Result, err error) {
+		defer func() {
+			if v := recover(); v != nil {
+				s.logPanic(method, v)
+				res, err = nil, &jsonrpc.Error{
+					Code:    jsonrpc.CodeInternalError,
+					Message: method + " failed with an internal error; Skein's log has the details",
+				}
+			}
+		}()
+		return next(ctx, method, req)
+	}
+}
+
+// logPanic logs only the type of a value that the runtime did not make, since
+// it could hold a credential.
+func (s *Server) logPanic(place string, v any) {
+	cause := fmt.Sprintf("%T", v)
+	if err, ok := v.(runtime.Error); ok {
+		cause = err.Error()
+	}
+	s.opts.Logger.Error("panic", "in", place, "cause", cause, "stack", string(debug.Stack()))
+}
+
+type callerKey struct{}
+
+// withCaller marks ctx as the one whose end cancels the requests under it.
+// The SDK passes a context's values to handlers, but passes its cancellation
+// only over HTTP in the newest revision.
+func withCaller(ctx context.Context) context.Context {
+	return context.WithValue(ctx, callerKey{}, ctx)
+}
+
+// followCaller cancels a request when the context given to [withCaller] ends.
+func followCaller(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		caller, ok := ctx.Value(callerKey{}).(context.Context)
+		if !ok {
+			return next(ctx, method, req)
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(caller, cancel)()
+		return next(ctx, method, req)
+	}
+}
+
+// refuseUndeclared refuses the methods of prompts, which the SDK would answer
+// although the server does not declare them.
+func refuseUndeclared(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if strings.HasPrefix(method, "prompts/") {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "this server has no prompts"}
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// listTools replaces the SDK's list, which is alphabetical and includes the
+// unlisted tools.
+func (s *Server) listTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		res, err := next(ctx, method, req)
+		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
+			list.Tools = s.listed
+		}
+		return res, err
+	}
+}

@@ -1,0 +1,133 @@
+// Package mcpserver serves a graph to agents over the Model Context Protocol.
+//
+// Start with [New], then call [Server.ServeStdio] or mount [Server.Handler].
+// The package knows the protocol and the habits of its clients. It leaves
+// GraphQL to a [Backend], and the guarding of HTTP to package web.
+package mcpserver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/engine"
+)
+
+const (
+	schemaURI       = "graphql://schema"
+	schemaMediaType = "application/graphql"
+)
+
+// A Backend answers the tools. Its methods are called concurrently.
+type Backend interface {
+	// Execute runs a document.
+	Execute(ctx context.Context, req engine.Request) engine.Response
+
+	// Validate executes nothing. The report is compact JSON with the errors,
+	// the depth and the calls that the document would make.
+	Validate(req engine.Request) (report []byte, valid bool)
+
+	// Describe returns the part of the schema that the names ask for, or an
+	// overview if there are none. If found is false, text says what is wrong.
+	Describe(names []string) (text string, found bool)
+
+	// SDL returns the whole schema.
+	SDL() string
+}
+
+// Options adjusts a [Server]. The zero value is read-only and logs nothing.
+type Options struct {
+	// Version is Skein's version.
+	Version string
+
+	// Title is the title of the API being served.
+	Title string
+
+	// AllowWrite offers graphql_mutate.
+	AllowWrite bool
+
+	// Destructive reports that some exposed write can change or remove data.
+	Destructive bool
+
+	// Logger receives panics.
+	Logger *slog.Logger
+}
+
+// A Server serves one [Backend] to any number of clients at once.
+type Server struct {
+	backend Backend
+	opts    Options
+	sdk     *mcp.Server
+
+	// listed is the answer to tools/list, in the order of use.
+	listed []*mcp.Tool
+}
+
+// New returns a server for backend.
+func New(backend Backend, opts Options) *Server {
+	if opts.Logger == nil {
+		opts.Logger = slog.New(slog.DiscardHandler)
+	}
+	opts.Title = shortTitle(opts.Title)
+	s := &Server{backend: backend, opts: opts}
+	tools := s.tools()
+	s.sdk = mcp.NewServer(
+		&mcp.Implementation{Name: "skein", Title: opts.Title, Version: cmp.Or(opts.Version, "devel")},
+		&mcp.ServerOptions{
+			Instructions: instructions(opts),
+			PageSize:     len(tools), // one page, which listTools reorders
+			// The SDK's defaults would promise logging and change notices.
+			Capabilities: &mcp.ServerCapabilities{
+				Tools:     &mcp.ToolCapabilities{},
+				Resources: &mcp.ResourceCapabilities{},
+			},
+			// Every answer describes an API that may sit behind a guard.
+			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+		})
+	for _, t := range tools {
+		s.addTool(t)
+	}
+	s.sdk.AddResource(&mcp.Resource{
+		URI:         schemaURI,
+		Name:        "schema",
+		Description: "The GraphQL schema, in SDL.",
+		MIMEType:    schemaMediaType,
+	}, s.readSchema)
+	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, refuseUndeclared, s.listTools)
+	return s
+}
+
+func (s *Server) readSchema(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{
+		{URI: schemaURI, MIMEType: schemaMediaType, Text: s.backend.SDL()},
+	}}, nil
+}
+
+// Tools returns the result of tools/list, byte for byte as a client gets it.
+func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
+	const conversation = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"skein","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":"tools","method":"tools/list"}
+`
+	var out bytes.Buffer
+	if err := errors.Join(s.ServeStdio(ctx, strings.NewReader(conversation), &out), ctx.Err()); err != nil {
+		return nil, fmt.Errorf("listing tools: %w", err)
+	}
+	for line := range bytes.Lines(out.Bytes()) {
+		var reply struct {
+			ID     string          `json:"id"`
+			Result json.RawMessage `json:"result"`
+		}
+		if json.Unmarshal(line, &reply) == nil && reply.ID == "tools" && reply.Result != nil {
+			return reply.Result, nil
+		}
+	}
+	return nil, errors.New("listing tools: the server gave no list; please report this bug")
+}

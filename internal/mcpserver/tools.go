@@ -1,0 +1,136 @@
+package mcpserver
+
+import (
+	"context"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/engine"
+)
+
+// tools returns every tool, in the order that a model needs them. Their text
+// is read in every conversation, so each word has to earn its place.
+func (s *Server) tools() []tool {
+	return []tool{s.schemaTool(), s.validateTool(), s.queryTool(), s.mutateTool()}
+}
+
+var (
+	stringProperty = property{Type: "string"}
+
+	// Variables are declared as a string because some clients allow only an
+	// empty free-form object. An object is accepted too.
+	variablesProperty = property{Type: "string", Description: "JSON object"}
+
+	documentInput = object(map[string]property{
+		"query":         stringProperty,
+		"variables":     variablesProperty,
+		"operationName": stringProperty,
+	}, "query")
+
+	// local marks a tool that never reaches the API.
+	local = mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
+)
+
+func (s *Server) schemaTool() tool {
+	return tool{
+		name:        "graphql_schema",
+		description: "Show the schema. Start with no names, then name the domains, operations (domain.operation) or types you need.",
+		input:       object(map[string]property{"names": {Type: "array", Items: &stringProperty}}),
+		annotations: local,
+		run: func(_ context.Context, c *call) result {
+			names := c.list("names")
+			if len(c.mistakes) > 0 {
+				return refusal(c.mistakes...)
+			}
+			text, found := s.backend.Describe(names)
+			if !found {
+				return refusal(newProblem(code.BadArgument, strings.TrimSpace(text), "Call graphql_schema with no names to see what exists."))
+			}
+			return result{text: text}
+		},
+	}
+}
+
+func (s *Server) validateTool() tool {
+	return tool{
+		name:        "graphql_validate",
+		description: "Check a query or mutation without running it: errors, depth and the API calls it would make.",
+		input:       object(map[string]property{"query": stringProperty, "variables": variablesProperty}, "query"),
+		annotations: local,
+		run: func(_ context.Context, c *call) result {
+			req := c.request(engine.ReadsAndWrites)
+			if len(c.mistakes) > 0 {
+				return refusal(c.mistakes...)
+			}
+			report, valid := s.backend.Validate(req)
+			return result{text: string(report), isError: !valid}
+		},
+	}
+}
+
+func (s *Server) queryTool() tool {
+	return tool{
+		name: "graphql_query",
+		description: "Read with GraphQL. Operations live under domains: { domain { operation(arg: 1) { field } } }. " +
+			"Select only the fields you need. Aliases put many calls in one query: { domain { a: get(id: 1) { name } b: get(id: 2) { name } } }",
+		input:       documentInput,
+		annotations: mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(true)},
+		run:         func(ctx context.Context, c *call) result { return s.execute(ctx, c, engine.Reads) },
+	}
+}
+
+func (s *Server) mutateTool() tool {
+	return tool{
+		name: "graphql_mutate",
+		description: "Write with GraphQL. A request body is the argument input: mutation { domain { operation(input: {name: \"x\"}) { id } } }. " +
+			"Writes run in order and stop at the first failure.",
+		input:       documentInput,
+		annotations: mcp.ToolAnnotations{DestructiveHint: new(s.opts.Destructive), OpenWorldHint: new(true)},
+		unlisted:    !s.opts.AllowWrite,
+		run: func(ctx context.Context, c *call) result {
+			if !s.opts.AllowWrite {
+				return refusal(newProblem(code.WritesDisabled, "this server is read-only, so nothing was sent",
+					"Read with graphql_query, or ask the user to restart Skein with --allow-write."))
+			}
+			return s.execute(ctx, c, engine.Writes)
+		},
+	}
+}
+
+func (s *Server) execute(ctx context.Context, c *call, only engine.Only) result {
+	req := c.request(only)
+	c.checkOutput()
+	if len(c.mistakes) > 0 {
+		return refusal(c.mistakes...)
+	}
+	resp := s.backend.Execute(ctx, req)
+	return result{text: string(resp.JSON), isError: resp.Failed}
+}
+
+// request reads the arguments that make up a GraphQL request.
+func (c *call) request(only engine.Only) engine.Request {
+	if !c.has("query") {
+		c.mistake("query is required", "Pass the GraphQL document as query. graphql_schema shows what it can ask for.")
+	}
+	return engine.Request{
+		Query:         c.text("query"),
+		OperationName: strings.TrimSpace(c.text("operationName")),
+		Variables:     c.object("variables"),
+		Header:        c.header,
+		Only:          only,
+		Lenient:       true,
+	}
+}
+
+// checkOutput refuses a form of output that cannot be given. Ignoring it
+// would run a write and then lose its result.
+func (c *call) checkOutput() {
+	if format := strings.TrimSpace(c.text("output_format")); format != "" && !strings.EqualFold(format, "json") {
+		c.mistakes = append(c.mistakes, newProblem(code.Unsupported, "output_format can only be json", "Leave output_format out."))
+	}
+	if c.has("output_file") {
+		c.mistakes = append(c.mistakes, newProblem(code.Unsupported, "output_file is not available", "Leave output_file out; the result comes back inline."))
+	}
+}

@@ -1,0 +1,166 @@
+// Package web serves a graph over HTTP: MCP at /mcp, GraphQL at /graphql and a
+// health check at /healthz, all behind the same guards.
+//
+// Start with [New] and run the result with [Serve]. The package decides who
+// may call. What a call does is up to the handlers that it is given.
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/engine"
+)
+
+// DefaultMaxBodyBytes bounds a request's body unless [Options] says otherwise.
+const DefaultMaxBodyBytes = 16 << 20
+
+// Options configures [New]. MCP and Execute are required.
+type Options struct {
+	// MCP answers at /mcp.
+	MCP http.Handler
+
+	// Execute answers at /graphql.
+	Execute func(context.Context, engine.Request) engine.Response
+
+	// BearerToken, if set, must accompany every request to /mcp and /graphql.
+	// The header that carries it is removed before they see the request.
+	BearerToken string
+
+	// AllowOrigins lists the web origins, such as https://app.example.com, whose
+	// pages may call, beside the server's own. "*" allows all.
+	AllowOrigins []string
+
+	// AllowHosts lists the names by which the server may be reached, beside
+	// localhost and IP addresses. One with no port matches on every port.
+	// "*" allows all.
+	AllowHosts []string
+
+	// MaxBodyBytes bounds a request's body. Zero means [DefaultMaxBodyBytes],
+	// and a negative number means no bound.
+	MaxBodyBytes int64
+
+	// Logger receives panics, and refusals at debug level.
+	Logger *slog.Logger
+}
+
+type handler struct {
+	mcp     http.Handler
+	graphql http.Handler
+	hosts   hostGuard
+	origins originGuard
+	bearer  *bearerGuard // nil if there is no token
+	maxBody int64
+	logger  *slog.Logger
+}
+
+// New returns the handler of all the endpoints. The error lists every problem
+// in opts.
+func New(opts Options) (http.Handler, error) {
+	if opts.MCP == nil || opts.Execute == nil {
+		return nil, errors.New("web: Options needs both MCP and Execute")
+	}
+	hosts, hostErr := newHostGuard(opts.AllowHosts)
+	origins, originErr := newOriginGuard(opts.AllowOrigins)
+	bearer, bearerErr := newBearerGuard(opts.BearerToken)
+	if err := errors.Join(hostErr, originErr, bearerErr); err != nil {
+		return nil, err
+	}
+	return &handler{
+		mcp:     opts.MCP,
+		graphql: graphqlHandler(opts.Execute),
+		hosts:   hosts,
+		origins: origins,
+		bearer:  bearer,
+		maxBody: cmp.Or(opts.MaxBodyBytes, DefaultMaxBodyBytes),
+		logger:  cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+	}, nil
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	defer h.recoverPanic(w, r)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Add("Vary", "Origin")
+	if refused := h.serve(w, r); refused != nil {
+		h.logger.Debug("request refused", "path", r.URL.Path, "status", refused.status, "reason", refused.message)
+		refused.write(w, r)
+	}
+}
+
+// serve applies the guards in order, and either answers or says why not.
+func (h *handler) serve(w http.ResponseWriter, r *http.Request) *refusal {
+	if refused := cmp.Or(h.hosts.check(r), h.origins.check(r)); refused != nil {
+		return refused
+	}
+	allowCORS(w, r)
+	if isPreflight(r) { // browsers send it without credentials
+		answerPreflight(w, r)
+		return nil
+	}
+	switch endpoint(r) {
+	case "/mcp":
+		return h.serveGuarded(h.mcp, w, r)
+	case "/graphql":
+		return h.serveGuarded(h.graphql, w, r)
+	case "/healthz":
+		return serveHealth(w, r)
+	default:
+		return &refusal{http.StatusNotFound, code.BadRequest, "nothing is served at this path", "MCP is at /mcp and GraphQL at /graphql."}
+	}
+}
+
+// endpoint ignores a trailing slash, since a redirect breaks some MCP clients.
+func endpoint(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "/") }
+
+func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http.Request) *refusal {
+	r = r.Clone(r.Context())
+	if h.bearer != nil {
+		if refused := h.bearer.check(w, r); refused != nil {
+			return refused
+		}
+		r.Header.Del("Authorization") // it is meant for us, so it must never be forwarded
+	}
+	if h.maxBody > 0 {
+		if r.ContentLength > h.maxBody {
+			return bodyTooLarge(h.maxBody)
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, h.maxBody)
+	}
+	next.ServeHTTP(w, r)
+	return nil
+}
+
+func serveHealth(w http.ResponseWriter, r *http.Request) *refusal {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		return &refusal{http.StatusMethodNotAllowed, code.BadRequest, "/healthz is only read", "Use GET."}
+	}
+	writeBody(w, http.StatusOK, mediaJSON, []byte(`{"status":"ok"}`))
+	return nil
+}
+
+// recoverPanic fails one request. It logs only the type of a value that the
+// runtime did not make, since that could hold a credential.
+func (h *handler) recoverPanic(w http.ResponseWriter, r *http.Request) {
+	v := recover()
+	if v == nil {
+		return
+	}
+	cause := fmt.Sprintf("%T", v)
+	if err, ok := v.(runtime.Error); ok {
+		cause = err.Error()
+	}
+	h.logger.Error("panic", "in", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+	failed := refusal{http.StatusInternalServerError, code.Internal, "internal error",
+		"This is a bug in Skein, and its log has the details. A write may have been applied."}
+	failed.write(w, r)
+}
