@@ -6,6 +6,7 @@ import "github.com/skein-mcp/skein/graph"
 var Upload = &graph.Type{
 	Kind: graph.Input, Name: "Upload", ID: "skein:Upload", Derived: true,
 	Description: "A file to send. Give either text or base64.",
+	IDField:     "text",
 	Fields: []*graph.Field{
 		{Name: "text", Type: graph.String},
 		{Name: "base64", Type: graph.String},
@@ -22,5 +23,6 @@ var Binary = &graph.Type{
 		{Name: "media_type", Type: graph.String},
 		{Name: "size", Type: graph.Int, Description: "In bytes."},
 		{Name: "filename", Type: graph.String},
+		{Name: "text", Type: graph.String, Description: "The content, if it is text."},
 	},
 }

@@ -1,0 +1,110 @@
+package wire
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+// Notes returns advice for the operator: which variables would fill the
+// security schemes that operations still lack, and where credentials go or not.
+func (e *Executor) Notes() []string {
+	lacking, elsewhere := map[string]int{}, map[string]int{}
+	for _, endpoint := range e.endpoints {
+		switch _, rating := e.keys.choose(endpoint.Security, nil); {
+		case !upstream.SameOrigin(endpoint.Server, e.origin):
+			elsewhere[upstream.Origin(endpoint.Server)]++
+		case rating < met && slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) > 0 }):
+			need := "credentials"
+			if slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) == 0 }) {
+				need = "optional credentials"
+			}
+			lacking[need+": set "+e.keys.wanted(endpoint.Security)]++
+		}
+	}
+	var notes []string
+	for _, advice := range slices.Sorted(maps.Keys(lacking)) {
+		notes = append(notes, fmt.Sprintf("%s without %s", operations(lacking[advice]), advice))
+	}
+	if e.HoldsCredentials() {
+		for _, origin := range slices.Sorted(maps.Keys(elsewhere)) {
+			notes = append(notes, fmt.Sprintf("no credentials are sent to %s, the server of %s: it is not the source's origin", origin, operations(elsewhere[origin])))
+		}
+	}
+	for _, name := range e.responseHeaders {
+		if upstream.CredentialName(name) {
+			notes = append(notes, fmt.Sprintf("--response-header %s is never shown: it may carry a credential", name))
+		}
+	}
+	return append(notes, e.tokenNotes()...)
+}
+
+func (e *Executor) tokenNotes() []string {
+	var notes []string
+	for _, s := range e.keys.schemes {
+		c := e.keys.filled[s.Name]
+		if c == nil || c.client == nil {
+			continue
+		}
+		if u, err := url.Parse(c.client.TokenURL); err == nil && !upstream.SameOrigin(u, e.origin) {
+			notes = append(notes, fmt.Sprintf("%s_CLIENT_SECRET is sent to %s; %[1]s_TOKEN_URL changes that", s.variable(), upstream.Display(u)))
+		}
+	}
+	return notes
+}
+
+func operations(n int) string {
+	if n == 1 {
+		return "1 operation"
+	}
+	return fmt.Sprintf("%d operations", n)
+}
+
+// wanted names the variables that would complete each alternative.
+func (k *keyring) wanted(alternatives [][]*Scheme) string {
+	var options []string
+	for _, alternative := range alternatives {
+		missing := slices.DeleteFunc(slices.Clone(alternative), k.holds)
+		if option := variablesOf(missing); option != "" && !slices.Contains(options, option) {
+			options = append(options, option)
+		}
+	}
+	return strings.Join(options, ", or ")
+}
+
+func variablesOf(schemes []*Scheme) string {
+	names := make([]string, len(schemes))
+	for i, s := range schemes {
+		names[i] = s.variables()
+	}
+	return strings.Join(names, " and ")
+}
+
+// authHint says what the operator can do about a 401 or 403.
+func (e *Executor) authHint(endpoint *Endpoint, forwarded http.Header) string {
+	if !upstream.SameOrigin(endpoint.Server, e.origin) {
+		return "none are sent to " + upstream.Origin(endpoint.Server) + ", which is not the source's origin; the operator can set --base-url"
+	}
+	const header = "--header 'Authorization: …'"
+	chosen, rating := e.keys.choose(endpoint.Security, forwarded)
+	switch wanted := e.keys.wanted(endpoint.Security); {
+	case rating == metByCaller, len(forwarded["Authorization"]) > 0:
+		return "the caller's own were forwarded, so check those"
+	case rating == met && e.keys.filled[chosen[0].Name] != nil && !chosen[0].carriedBy(e.keys.header):
+		hint := "the operator should check " + variablesOf(chosen)
+		if chosen[0].Kind == APIKey {
+			hint += ", and whether it needs a " + chosen[0].variable() + "_PREFIX"
+		}
+		return hint
+	case rating == met, len(e.keys.header["Authorization"]) > 0:
+		return "the operator should check --header"
+	case wanted != "":
+		return "the operator can set " + wanted + ", or " + header
+	}
+	return "the operator can set " + header
+}

@@ -1,0 +1,133 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+const (
+	jsonType  = "application/json"
+	formType  = "application/x-www-form-urlencoded"
+	textType  = "text/plain; charset=utf-8"
+	bytesType = "application/octet-stream"
+)
+
+var errNotObject = errors.New("it is sent as a form, so it must be an object")
+
+// encode returns the body for input, and its Content-Type.
+func (b *Body) encode(input value) (content []byte, contentType string, err error) {
+	switch b.Format {
+	case LinesBody:
+		return encodeLines(input, b.MediaType), concrete(b.MediaType, "application/x-ndjson"), nil
+	case FormBody:
+		content, err = b.encodeForm(input)
+		return content, concrete(b.MediaType, formType), err
+	case MultipartBody:
+		return b.encodeMultipart(input)
+	case TextBody:
+		contentType = concrete(b.MediaType, textType)
+		content, err = encodeText(textOf(input), contentType)
+		return content, contentType, err
+	case FileBody:
+		f, err := readUpload(input, b.MediaType)
+		return f.content, f.mediaType, err
+	}
+	// The transport may still be writing after the call has returned.
+	return bytes.Clone(input), concrete(b.MediaType, jsonType), nil
+}
+
+// concrete returns the first of a declared list of media types, or fallback if
+// that is a range or no media type at all.
+func concrete(declared, fallback string) string {
+	first, _, _ := strings.Cut(declared, ",")
+	if !strings.Contains(first, "/") || strings.Contains(first, "*") || !httpguts.ValidHeaderFieldValue(first) {
+		return fallback
+	}
+	return strings.TrimSpace(first)
+}
+
+func encodeText(text []byte, contentType string) ([]byte, error) {
+	charset := upstream.Charset(contentType)
+	if charset == nil {
+		return bytes.Clone(text), nil
+	}
+	encoded, err := charset.NewEncoder().Bytes(text)
+	if err != nil {
+		return nil, fmt.Errorf("it has characters that %s cannot hold", contentType)
+	}
+	return encoded, nil
+}
+
+func encodeLines(input value, mediaType string) []byte {
+	sequence := strings.HasSuffix(upstream.MediaType(mediaType), "json-seq")
+	var out []byte
+	for _, item := range itemsOf(input) {
+		if sequence {
+			out = append(out, recordSeparator)
+		}
+		out = append(append(out, item.Value...), '\n')
+	}
+	return out
+}
+
+// itemsOf returns the items of a list, or any other value as the only one.
+func itemsOf(v value) []upstream.Member {
+	if v.Kind() == '[' {
+		return upstream.Members(v)
+	}
+	return []upstream.Member{{Value: v}}
+}
+
+func (b *Body) encodeForm(input value) ([]byte, error) {
+	if input.Kind() == '"' { // The document declares the encoded form itself.
+		return appendEscaped(nil, textOf(input), literalQuery), nil
+	}
+	if input.Kind() != '{' {
+		return nil, errNotObject
+	}
+	w := pairs{sep: "&", form: true}
+	for _, field := range upstream.Members(input) {
+		if err := b.writeField(&w, field); err != nil {
+			return nil, fmt.Errorf("field %.60s: %w", field.Name, err)
+		}
+	}
+	return w.buf, nil
+}
+
+// writeField writes a field in its style, or else once for each item, as text
+// or in its content type.
+func (b *Body) writeField(w *pairs, field upstream.Member) error {
+	enc := b.Fields[field.Name]
+	w.values = strict
+	if enc.AllowReserved {
+		w.values = reservedInQuery
+	}
+	if enc.Style != "" && !enc.File {
+		w.taken = func(name string) bool {
+			_, declared := b.Fields[name]
+			return declared && name != field.Name
+		}
+		return w.styled(field.Name, field.Value, enc.Style, enc.Explode)
+	}
+	for _, item := range itemsOf(field.Value) {
+		if err := w.spend(field.Name); err != nil {
+			return err
+		}
+		if !enc.File || absent(item.Value) {
+			w.add(field.Name, textAs(item.Value, enc.ContentType))
+			continue
+		}
+		f, err := readUpload(item.Value, enc.ContentType)
+		if err != nil {
+			return err
+		}
+		w.add(field.Name, f.content)
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+// Config is what an [Executor] is made from.
+type Config struct {
+	// Endpoints must not change afterwards.
+	Endpoints map[*graph.Operation]*Endpoint
+
+	// Origin is the source's own: the only one that gets held or forwarded
+	// credentials.
+	Origin *url.URL
+
+	// Header is held by the server, and sent with every call to Origin.
+	Header http.Header
+
+	// Getenv fills security schemes. If it is nil, none are filled.
+	Getenv func(string) string
+
+	// ResponseHeaders names more headers that a caller may read.
+	ResponseHeaders []string
+
+	// Transport is nil for the default.
+	Transport http.RoundTripper
+
+	// MaxReplyBytes bounds a reply after decompression. Zero is no bound.
+	MaxReplyBytes int64
+
+	// Logger takes a debug record for each attempt. It may be nil.
+	Logger *slog.Logger
+}
+
+// An Executor is the [graph.Executor] of an OpenAPI source.
+type Executor struct {
+	endpoints       map[*graph.Operation]*Endpoint
+	origin          *url.URL
+	responseHeaders []string
+	keys            *keyring
+	client          *upstream.Client
+}
+
+// NewExecutor reads the credentials and returns an executor. It sends nothing.
+func NewExecutor(cfg Config) (*Executor, error) {
+	header, headerErr := heldHeader(cfg.Header)
+	keys, err := newKeyring(&cfg, header)
+	if err = errors.Join(headerErr, err); err != nil {
+		return nil, err
+	}
+	return &Executor{
+		endpoints: cfg.Endpoints, origin: cfg.Origin, responseHeaders: cfg.ResponseHeaders, keys: keys,
+		client: upstream.NewClient(upstream.Options{Transport: cfg.Transport, Logger: cfg.Logger, MaxReplyBytes: cfg.MaxReplyBytes}),
+	}, nil
+}
+
+func heldHeader(given http.Header) (http.Header, error) {
+	header := make(http.Header, len(given))
+	for name, values := range given {
+		if !httpguts.ValidHeaderFieldName(name) {
+			// The name is not shown: with a colon forgotten, it is the secret.
+			return nil, errors.New("--header: a name is not legal; write 'Name: value'")
+		}
+		for _, value := range values {
+			if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldValue(value) {
+				return nil, fmt.Errorf("--header %s: the value holds a line break or a control character", name)
+			}
+			header.Add(name, value)
+		}
+	}
+	return header, nil
+}
+
+// HoldsCredentials reports whether calls carry a header or a credential of the
+// server's own.
+func (e *Executor) HoldsCredentials() bool { return len(e.keys.header) > 0 || len(e.keys.filled) > 0 }
+
+// An exchange is one call on its way.
+type exchange struct {
+	builder
+	request upstream.Request
+}
+
+func (e *Executor) prepare(call *graph.Call) (*exchange, *graph.Error) {
+	endpoint := e.endpoints[call.Operation]
+	if endpoint == nil {
+		return nil, &graph.Error{Code: code.Internal, Message: "the operation does not belong to this source"}
+	}
+	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys}}
+	if upstream.SameOrigin(endpoint.Server, e.origin) {
+		x.held, x.forwarded = e.keys.header, call.Header
+		x.auth = e.keys.present(endpoint.Security, call.Header)
+	}
+	if err := x.build(&x.request, call.Effect); err != nil {
+		return nil, &graph.Error{Code: code.BadArgument, Message: err.Error(), Hint: "nothing was sent; correct the argument"}
+	}
+	x.request.Secrets = e.keys.secrets.WithHeader(call.Header, upstream.Forwarded, e.keys.names)
+	return x, nil
+}
+
+// Preview returns the method and URL of the call, and the type and size of its body.
+func (e *Executor) Preview(call *graph.Call) (string, *graph.Error) {
+	x, err := e.prepare(call)
+	if err != nil {
+		return "", err
+	}
+	req := &x.request
+	line := req.Method + " " + req.Secrets.URL(req.URL)
+	if len(req.Body) > 0 {
+		line += fmt.Sprintf(" (%s, %d bytes)", upstream.MediaType(req.Header.Get("Content-Type")), len(req.Body))
+	}
+	return line, nil
+}
+
+// Execute makes the call.
+func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	x, err := e.prepare(call)
+	if err != nil {
+		return graph.Result{Err: err}
+	}
+	reply, err := e.send(ctx, x)
+	if err != nil {
+		return graph.Result{Err: err}
+	}
+	var result graph.Result
+	if call.WantHeader {
+		result.Header = reply.ReadableHeader(func(name string) bool {
+			return upstream.ContainsName(x.Reply.Headers, name) || upstream.ContainsName(e.responseHeaders, name)
+		})
+	}
+	if reply.OK() {
+		result.Data, result.Err = x.decode(reply, call.Operation.Result)
+	} else {
+		result.Err = reply.StatusError(x.request.Read, e.authHint(x.Endpoint, call.Header))
+	}
+	if result.Err != nil {
+		reply.Release()
+	} else {
+		result.Release = reply.Release
+	}
+	return result
+}
+
+func (x *exchange) decode(reply *upstream.Reply, result *graph.Type) ([]byte, *graph.Error) {
+	if result != nil && result.Kind == graph.NonNull {
+		result = result.Of
+	}
+	d := decoder{
+		Reply: reply, declared: &x.Reply, contentType: reply.Header.Get("Content-Type"),
+		head: x.Method == http.MethodHead, wantString: result == graph.String,
+	}
+	data, err := d.decode()
+	return x.request.Secrets.JSON(data), err
+}
+
+// send adds an OAuth token if one is due. A token that the API rejects is
+// dropped, and a read is tried once more with a new one.
+func (e *Executor) send(ctx context.Context, x *exchange) (*upstream.Reply, *graph.Error) {
+	req, scheme := &x.request, x.auth.oauth
+	if scheme == nil {
+		return e.client.Do(ctx, req)
+	}
+	oauth := e.keys.filled[scheme.Name].client
+	tokens := oauth.tokensFor(e.client, scheme.Scopes)
+	for renewed := false; ; renewed = true {
+		token, err := tokens.Get(ctx)
+		if err != nil {
+			if err.Hint == "" {
+				err.Hint = fmt.Sprintf("the operator should check %s_CLIENT_ID, _CLIENT_SECRET, _SCOPES and _TOKEN_URL", scheme.variable())
+			}
+			return nil, err
+		}
+		req.Header = req.Header.Clone() // The transport may still hold the last one.
+		req.Header.Set("Authorization", oauth.prefix+token)
+		req.Secrets = req.Secrets.With(token, upstream.Held)
+		reply, err := e.client.Do(ctx, req)
+		if err != nil || reply.Status != http.StatusUnauthorized || reply.Foreign {
+			return reply, err
+		}
+		tokens.Forget(token)
+		if renewed || !req.Read {
+			return reply, nil
+		}
+		reply.Release()
+	}
+}

@@ -1,0 +1,99 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+type file struct {
+	content         []byte
+	name, mediaType string
+}
+
+// readUpload decodes an [Upload] for a place that declares these media types.
+func readUpload(v value, declared string) (f file, err error) {
+	var text, encoded value
+	if v.Kind() == '"' {
+		text = v
+	}
+	for _, m := range present(v) {
+		switch m.Name {
+		case "text":
+			text = m.Value
+		case "base64":
+			encoded = m.Value
+		case "filename":
+			f.name = string(textOf(m.Value))
+		case "media_type":
+			f.mediaType = string(textOf(m.Value))
+		}
+	}
+	// Clients send "" for what they leave out.
+	switch plain, packed := textOf(text), textOf(encoded); {
+	case text == nil && encoded == nil, len(plain) > 0 && len(packed) > 0:
+		return f, errors.New("give a file either text or base64")
+	case len(packed) == 0:
+		f.content = bytes.Clone(plain)
+	default:
+		if f.content, err = decodeBase64(packed); err != nil {
+			return f, errors.New("base64 is not valid base64; give plain content as text")
+		}
+	}
+	if f.mediaType == "" {
+		f.mediaType = f.guessType(declared)
+	} else if !validMediaType(f.mediaType) {
+		return f, errors.New("media_type must be a media type such as image/png")
+	}
+	return f, nil
+}
+
+func validMediaType(s string) bool {
+	_, _, err := mime.ParseMediaType(s)
+	return err == nil && strings.Contains(s, "/") && httpguts.ValidHeaderFieldValue(s)
+}
+
+// decodeBase64 takes either alphabet, with or without padding, line breaks or
+// the prefix of a data URL.
+func decodeBase64(text []byte) ([]byte, error) {
+	if _, payload, ok := bytes.Cut(text, []byte(";base64,")); ok {
+		text = payload
+	}
+	alphabet := base64.RawStdEncoding
+	if bytes.ContainsAny(text, "-_") {
+		alphabet = base64.RawURLEncoding
+	}
+	return alphabet.AppendDecode(nil, bytes.TrimRight(bytes.TrimSpace(text), "="))
+}
+
+// guessType returns the one declared type, or else the type of the file's name
+// or content if the declared list or range allows it.
+func (f *file) guessType(declared string) string {
+	if only := concrete(declared, ""); only != "" && !strings.Contains(declared, ",") {
+		return only
+	}
+	for _, guess := range []string{mime.TypeByExtension(path.Ext(f.name)), http.DetectContentType(f.content)} {
+		if guess != "" && allows(declared, upstream.MediaType(guess)) {
+			return guess
+		}
+	}
+	return concrete(declared, bytesType)
+}
+
+func allows(declared, mediaType string) bool {
+	for option := range strings.SplitSeq(declared, ",") {
+		option = upstream.MediaType(option)
+		if matched, _ := path.Match(option, mediaType); matched || option == "" {
+			return true
+		}
+	}
+	return false
+}
