@@ -100,7 +100,7 @@ func New(backend Backend, opts Options) *Server {
 		Description: "The GraphQL schema, in SDL.",
 		MIMEType:    schemaMediaType,
 	}, s.readSchema)
-	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, refuseUndeclared, s.listTools)
+	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, s.listTools)
 	return s
 }
 
