@@ -87,17 +87,15 @@ func (a *arguments) list(name string) []string {
 	})
 }
 
-// unwrap returns what a JSON string holds, however often it was encoded, and
-// any other value as it is. The result may not be valid JSON.
+// unwrap returns what a JSON string holds, and any other value as it is. The
+// model and its client may each have wrapped it. The result may not be JSON.
 func unwrap(raw json.RawMessage) json.RawMessage {
-	for {
-		raw = bytes.TrimSpace(raw)
-		s, ok := asString(raw)
-		if !ok {
-			return raw
+	for range 2 {
+		if s, ok := asString(raw); ok {
+			raw = bytes.TrimSpace([]byte(s))
 		}
-		raw = json.RawMessage(s)
 	}
+	return raw
 }
 
 func asString(raw json.RawMessage) (s string, ok bool) {

@@ -48,6 +48,11 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuseBody(w, err)
 		return
 	}
+	if isLongBatch(body) {
+		writeJSON(w, http.StatusBadRequest, errorReply(nil, jsonrpc.CodeInvalidRequest,
+			fmt.Sprintf("a batch may have at most %d messages; split it", maxBatch)))
+		return
+	}
 	next := h.json
 	if wantsOnlyEvents(r.Header) {
 		next = h.events
@@ -61,6 +66,15 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if held.status != 0 {
 		rewriteError(w, held.status, strings.TrimSpace(held.text.String()), body)
 	}
+}
+
+// maxBatch bounds a batch, whose calls all run at once and whose answers are
+// all held until the last is ready.
+const maxBatch = 32
+
+func isLongBatch(body []byte) bool {
+	var batch [maxBatch + 1]json.RawMessage // decoding drops any more
+	return bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Unmarshal(body, &batch) == nil && batch[maxBatch] != nil
 }
 
 // wantsOnlyEvents reports whether Accept names an event stream and leaves no

@@ -132,3 +132,19 @@ func TestDisconnectCancelsTheCall(t *testing.T) {
 		})
 	}
 }
+
+func TestBatchesAreBounded(t *testing.T) {
+	send := func(size int) []byte {
+		var messages []string
+		for id := range size {
+			messages = append(messages, withID(ping, fmt.Sprint(id)))
+		}
+		return serve(New(&fakeBackend{}, Options{}), post("2025-03-26", " ["+strings.Join(messages, ",")+"]")).Body.Bytes()
+	}
+	if got := decode[[]reply](t, send(maxBatch)); len(got) != maxBatch {
+		t.Errorf("a full batch got %d answers", len(got))
+	}
+	if got := decode[reply](t, send(maxBatch+1)); !strings.Contains(got.Error.Message, "at most 32") {
+		t.Errorf("a longer batch got %+v", got.Error)
+	}
+}

@@ -25,8 +25,8 @@ const maxLine = 16 << 20
 // the result is nil, so an error means that in or out failed.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	conn := &stdioConn{
-		out:      out,
 		messages: make(chan jsonrpc.Message),
+		outgoing: make(chan outgoingLine),
 		closed:   make(chan struct{}),
 		pending:  newPendingCalls(),
 	}
@@ -34,14 +34,13 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	if err != nil {
 		return fmt.Errorf("serving on stdio: %w", err)
 	}
-	// A read of stdin cannot be interrupted, so this may outlive the call.
+	// A blocked read or write cannot be interrupted, so these may outlive the call.
 	go conn.readLines(in)
+	go conn.writeLines(out)
 	defer context.AfterFunc(ctx, func() { conn.stop(nil) })()
 
 	_ = session.Wait() // it can only repeat what conn told it
 	conn.stop(nil)
-	conn.writing.Lock() // wait out a reply to a malformed line
-	defer conn.writing.Unlock()
 	return conn.err
 }
 
@@ -49,14 +48,17 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 // own ends at the first malformed line, and drops its answers when input ends.
 type stdioConn struct {
 	messages chan jsonrpc.Message
+	outgoing chan outgoingLine
 	pending  *pendingCalls
-
-	writing sync.Mutex
-	out     io.Writer
 
 	stopOnce sync.Once
 	closed   chan struct{}
 	err      error // set before closed is closed
+}
+
+type outgoingLine struct {
+	text    []byte
+	written chan struct{}
 }
 
 func (c *stdioConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
@@ -106,15 +108,36 @@ func (c *stdioConn) Write(_ context.Context, msg jsonrpc.Message) error {
 	return nil
 }
 
-// writeLine writes a line unless it is nil. A failure stops the connection.
+// writeLine returns once a line is written or the connection has stopped. A
+// nil line is skipped.
 func (c *stdioConn) writeLine(line []byte) {
-	c.writing.Lock()
-	defer c.writing.Unlock()
 	if line == nil || c.stopped() {
 		return
 	}
-	if _, err := c.out.Write(append(line, '\n')); err != nil {
-		c.stop(fmt.Errorf("writing to the MCP client: %w", err))
+	out := outgoingLine{text: append(line, '\n'), written: make(chan struct{})}
+	select {
+	case c.outgoing <- out:
+	case <-c.closed:
+	}
+	select {
+	case <-out.written:
+	case <-c.closed:
+	}
+}
+
+// writeLines writes one line at a time. A failure stops the connection.
+func (c *stdioConn) writeLines(out io.Writer) {
+	for {
+		select {
+		case line := <-c.outgoing:
+			if _, err := out.Write(line.text); err != nil {
+				c.stop(fmt.Errorf("writing to the MCP client: %w", err))
+				return
+			}
+			close(line.written)
+		case <-c.closed:
+			return
+		}
 	}
 }
 

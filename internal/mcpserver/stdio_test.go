@@ -178,6 +178,20 @@ func TestStopCancelsCalls(t *testing.T) {
 	})
 }
 
+func TestStopWhileTheClientIsNotReading(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		unread, out := io.Pipe()
+		result := make(chan error)
+		go func() { result <- New(&fakeBackend{}, Options{}).ServeStdio(ctx, strings.NewReader(ping), out) }()
+		synctest.Wait()
+		stop()
+		if err := errors.Join(<-result, unread.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestIDInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		run := startStdio(t.Context())
