@@ -1,0 +1,75 @@
+#!/bin/sh
+# Installs the pinned programs that the end-to-end tests and .ci/run use, and
+# prints the folder that holds them. Needs micromamba and npm. A part that is
+# already installed at these versions is left alone.
+#
+#   e2e/install.sh [PART...]    PART is lint, gitea, python, node or npm; default all
+#
+# The folder is $SKEIN_E2E_CACHE, or else one in /var/tmp. It is not under the
+# home folder because Gitea refuses to run as root and `nobody` must reach it.
+set -eu
+umask 022
+
+cache=${SKEIN_E2E_CACHE:-/var/tmp/skein-e2e-$(id -u)}
+mkdir -p "$cache"
+if [ -z "$(find "$cache" -maxdepth 0 -user "$(id -u)")" ]; then
+	echo "$cache belongs to another user; set SKEIN_E2E_CACHE to a folder of your own" >&2
+	exit 1
+fi
+
+# Two runs at once take turns.
+if command -v flock >/dev/null; then
+	exec 9>"$cache/.lock"
+	flock 9
+fi
+
+from_conda() {
+	dir=$1
+	shift
+	micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$@"
+}
+
+from_npm() {
+	dir=$1
+	shift
+	mkdir -p "$dir"
+	npm install --prefix "$dir" --no-package-lock --save-exact --ignore-scripts \
+		--no-audit --no-fund --loglevel=error "$@"
+}
+
+# ensure PART INSTALLER PACKAGE... installs unless the same list was installed before.
+ensure() {
+	part=$1 installer=$2
+	shift 2
+	stamp=$cache/$part/.installed
+	if [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$*" ]; then
+		return
+	fi
+	echo "installing $*" >&2
+	rm -rf "${cache:?}/$part"
+	"$installer" "$cache/$part" "$@" >&2
+	echo "$*" >"$stamp"
+}
+
+[ $# -gt 0 ] || set -- lint gitea python node npm
+for part; do
+	case $part in
+	lint) ensure lint from_conda golangci-lint=2.12.2 ;;
+	gitea) ensure gitea from_conda gitea=1.25.5 git ;;
+	python) ensure python from_conda fastapi=0.136.3 uvicorn=0.48.0 python=3.12 ;;
+	node) ensure node from_conda nodejs=24.16.0 ;;
+	npm)
+		ensure npm from_npm \
+			@modelcontextprotocol/sdk@1.32.3 \
+			@modelcontextprotocol/client@2.6.0 \
+			@modelcontextprotocol/conformance@0.2.0-alpha.12 \
+			@octokit/openapi@24.0.0 \
+			graphql-http@1.23.1
+		;;
+	*)
+		echo "unknown part $part; choose from lint, gitea, python, node and npm" >&2
+		exit 2
+		;;
+	esac
+done
+echo "$cache"
