@@ -9,11 +9,11 @@ package upstream
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
@@ -167,8 +167,16 @@ func (c *Client) exchange(ctx context.Context, h *hop) (*Reply, *fault) {
 	if err := ctx.Err(); err != nil {
 		return nil, &fault{err: err}
 	}
+	if !h.Read && len(h.Body) == 0 {
+		var stop func()
+		ctx, stop = sendOnce(ctx)
+		defer stop()
+	}
 	resp, err := c.transport.RoundTrip(h.request(ctx))
 	if err != nil {
+		if errors.Is(context.Cause(ctx), errReplay) {
+			err = errReplay
+		}
 		return nil, &fault{err: err}
 	}
 	if resp.Body == nil {
@@ -203,32 +211,11 @@ func (h *hop) request(ctx context.Context) *http.Request {
 	}
 	if body := h.Body; len(body) > 0 {
 		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-		if h.Read {
+		if h.Read { // Without GetBody, net/http cannot send a write again.
 			req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		}
 	} else if !h.Read {
 		preventReplay(&req)
 	}
 	return req.WithContext(ctx)
-}
-
-// preventReplay keeps net/http from sending a bodiless write again when a
-// reused connection breaks. It does that for a request that has a safe method
-// or an idempotency key, unless there is a body that it cannot rewind.
-func preventReplay(req *http.Request) {
-	switch req.Method {
-	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace:
-		req.Body = io.NopCloser(strings.NewReader(""))
-		req.TransferEncoding = []string{"identity"}
-		return
-	}
-	// Such a body would cost the other methods their "Content-Length: 0", so
-	// the key is put in lower case, which net/http sends but does not look for.
-	for _, name := range [...]string{"Idempotency-Key", "X-Idempotency-Key"} {
-		if values, ok := req.Header[name]; ok {
-			req.Header = req.Header.Clone()
-			delete(req.Header, name)
-			req.Header[strings.ToLower(name)] = values
-		}
-	}
 }

@@ -199,6 +199,8 @@ func spellings(r rune) []string {
 		all = append(all, `&quot;`, `\\+"`)
 	case '/', '\\':
 		all = append(all, `\\+`+regexp.QuoteMeta(string(r)))
+	case '\b', '\f', '\n', '\r', '\t':
+		all = append(all, `\\+[bfnrt]`)
 	case '&', '<', '>':
 		all = append(all, html.EscapeString(string(r)))
 	}

@@ -3,10 +3,12 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skein-mcp/skein/internal/upstream"
@@ -102,9 +104,16 @@ func (b *builder) addCookieParam(jar *cookieJar, p *Param, v value) error {
 
 // bareCookie reports whether v stays within its cookie when nothing is escaped.
 func bareCookie(v value) bool {
-	return !bytes.ContainsFunc(appendJoined(nil, v, ",", ",", nil), func(r rune) bool {
-		return r <= ' ' || r == ';' || r == 0x7f
-	})
+	dec := jsontext.NewDecoder(bytes.NewReader(v), jsontext.AllowDuplicateNames(true))
+	for {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return errors.Is(err, io.EOF)
+		}
+		if strings.ContainsFunc(token.String(), func(r rune) bool { return r <= ' ' || r == ';' || r == 0x7f }) {
+			return false
+		}
+	}
 }
 
 // A cookieJar is a list of name=value.

@@ -1,0 +1,124 @@
+package upstream
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/skein-mcp/skein/internal/code"
+)
+
+func writePEM(t *testing.T, kind string, der []byte) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "file.pem")
+	if err := os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestTLS(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(echo))
+	// Under TLS 1.2 a missing certificate fails the handshake itself, not a later read.
+	server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert, MaxVersion: tls.VersionTLS12}
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	keyDER, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	cert, key := writePEM(t, "CERTIFICATE", server.Certificate().Raw), writePEM(t, "PRIVATE KEY", keyDER)
+
+	for opts, says := range map[TLSOptions]string{
+		{}:             "--ca-cert",
+		{CAFile: cert}: "--client-cert",
+		{CAFile: cert, CertFile: cert, KeyFile: key}: "",
+	} {
+		transport, err := NewTransport(opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, failure := NewClient(Options{Transport: transport}).Do(t.Context(), write(t, server.URL))
+		if says != "" {
+			wantError(t, failure, code.Unreachable, "cannot reach", says)
+		} else if failure != nil {
+			t.Error(failure)
+		}
+	}
+	for opts, says := range map[TLSOptions]string{
+		{CAFile: key}:            "holds no certificate",
+		{CAFile: key + "absent"}: "--ca-cert",
+		{KeyFile: key}:           "needs --client-cert",
+		{CertFile: cert}:         "--client-key",
+	} {
+		if _, err := NewTransport(opts); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%+v: got %v, want %q", opts, err, says)
+		}
+	}
+}
+
+// A process reads its proxy variables once, so the client runs in a new one.
+func TestProxyFromEnvironment(t *testing.T) {
+	const target = "http://api.invalid/x"
+	if os.Getenv("PROXY_TEST_CHILD") != "" {
+		c, _ := testClient(t, Options{})
+		if reply, err := c.Do(t.Context(), read(t, target)); err != nil || string(reply.Body) != "GET "+target+" [] []" {
+			t.Fatal(describe(reply, err))
+		}
+		return
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProxyFromEnvironment$")
+	proxy := serve(t, echo).URL
+	child.Env = append(os.Environ(), "PROXY_TEST_CHILD=1", "HTTP_PROXY="+proxy, "http_proxy="+proxy, "NO_PROXY=", "no_proxy=")
+	if out, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestConnectionsAreReused(t *testing.T) {
+	const inFlight = 32
+	var opened atomic.Int32
+	var arrived sync.WaitGroup
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		arrived.Done()
+		arrived.Wait()
+		_, _ = io.WriteString(w, "ok")
+	}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			opened.Add(1)
+		}
+	}
+	server.Start()
+	defer server.Close()
+	c, _ := testClient(t, Options{})
+	for range 3 {
+		arrived.Add(inFlight)
+		var calls sync.WaitGroup
+		for range inFlight {
+			req := read(t, server.URL)
+			calls.Go(func() {
+				if _, err := c.Do(t.Context(), req); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		calls.Wait()
+	}
+	if opened.Load() != inFlight {
+		t.Errorf("opened %d connections", opened.Load())
+	}
+}
