@@ -43,7 +43,7 @@ func TestSecretsInData(t *testing.T) {
 		{Held, "X-Named-By-Scheme", "opensesame", `"opensesame"`, `"#"`},
 		{Held, "X-Custom", "9f8e7d6c5b4a39281706", `"9f8e7d6c5b4a39281706"`, `"#"`},
 		{Held, "X-Custom", "acme-corporation", `"/acme-corporation/x"`, same},
-		{Held, "X-Tenant-Id", "550e8400-e29b-41d4-a716-446655440000", `"550e8400-e29b-41d4-a716-446655440000"`, same},
+		{Held, "X-Shop-Id", "550e8400-e29b-41d4-a716-446655440000", `"550e8400-e29b-41d4-a716-446655440000"`, same},
 		{Held, "X-Api-Version", "2022-11-28", `"2022-11-28T10:00:00Z"`, same},
 		{Forwarded, "Authorization", "Bearer my-own-token", `{"token":"Bearer my-own-token"}`, same},
 		{Forwarded, "Authorization", "Bearer my-own-token", `"see https://a.test/?t=my-own-token or my-own-token"`, `"see https://a.test/?t=# or my-own-token"`},

@@ -8,14 +8,14 @@ var (
 		"auth", "token", "secret", "passw", "passphrase", "pwd", "apikey", "accesskey",
 		"credential", "signature", "sess", "jwt", "cookie", "bearer", "csrf", "xsrf",
 	}
-	// These make "token" or "key" mean something else, as in X-Next-Page-Token.
+	// These make a credential word mean something else, as in X-Next-Page-Token.
 	bookkeepingWords = []string{
 		"pagetoken", "nexttoken", "pagination", "continuation", "cursor", "ratelimit",
-		"idempotency", "sortkey", "partitionkey",
+		"idempotency", "sortkey", "partitionkey", "scopes", "wwwauthenticate", "expir",
 	}
 	harmlessWords = []string{
 		"version", "tenant", "accept", "agent", "contenttype", "language", "locale", "region",
-		"org", "project", "workspace", "account", "team", "requestid", "correlation", "trace",
+		"org", "project", "workspace", "account", "team", "correlation", "trace",
 		"prefer", "cache", "host", "origin", "referer", "zone",
 	}
 )
@@ -49,7 +49,7 @@ func credentialParam(name string) bool {
 // rather than who is acting.
 func harmlessName(name string) bool {
 	name = fold(name)
-	return containsAny(name, harmlessWords) || containsAny(name, bookkeepingWords)
+	return strings.HasSuffix(name, "id") || containsAny(name, harmlessWords) || containsAny(name, bookkeepingWords)
 }
 
 // tokenLike reports whether a value looks generated: one long word with both
