@@ -1,0 +1,173 @@
+package openapi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+	"github.com/skein-mcp/skein/source/openapi/internal/types"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
+)
+
+// body returns an operation's body as an argument and as it travels, or nils.
+func (l *loader) body(r *route, declared []parameter) (*graph.Field, *wire.Body) {
+	if n := r.node.Get("requestBody"); n.Kind() == tree.Object {
+		return l.requestBody(n)
+	}
+	var form []tree.Node
+	for _, p := range declared {
+		switch p.in {
+		case inBody:
+			chosen, _ := best(l.swaggerOffers(r, "consumes", p.node.Get("schema")), requestRank)
+			return l.encodeBody(chosen, useOf(p.node, p.description))
+		case inForm:
+			form = append(form, p.node)
+		}
+	}
+	if form == nil {
+		return nil, nil
+	}
+	return l.swaggerForm(r, form)
+}
+
+func useOf(n tree.Node, description string) types.Use {
+	return types.Use{Description: cmp.Or(description, prose(n, "description")), Required: n.Get("required").IsTrue()}
+}
+
+func (l *loader) requestBody(n tree.Node) (*graph.Field, *wire.Body) {
+	target := l.doc.Deref(n)
+	use := useOf(target, prose(n, "description"))
+	offers := l.offers(target.Get("content"))
+	chosen, ok := best(offers, requestRank)
+	if !ok && target.Exists() && !use.Required {
+		return nil, nil
+	}
+	if !ok {
+		chosen = offer{mediaType: jsonType, class: jsonMedia}
+	}
+	// Of the two kinds of form, only one is made for files.
+	if i := slices.IndexFunc(offers, func(o offer) bool { return o.class == multipartMedia }); i >= 0 &&
+		chosen.class == formMedia && l.types.HasFiles(l.types.Read(offers[i].schema)) {
+		chosen = offers[i]
+	}
+	return l.encodeBody(chosen, use)
+}
+
+func (l *loader) encodeBody(o offer, use types.Use) (*graph.Field, *wire.Body) {
+	schema := l.types.Read(o.schema)
+	body := &wire.Body{MediaType: o.mediaType, Format: formatOf(o, schema), Required: use.Required}
+	switch body.Format {
+	case wire.TextBody:
+		return l.opaqueBody(graph.String, o, schema, use), body
+	case wire.FileBody:
+		return l.opaqueBody(wire.Upload, o, schema, use), body
+	case wire.LinesBody:
+		return l.types.Input(l.lines(o), use), body
+	case wire.FormBody, wire.MultipartBody:
+		body.Fields = l.encodings(o.encoding)
+		return l.form(body, schema, use), body
+	default:
+		if o.class == anyMedia {
+			body.MediaType = jsonType
+		}
+		return l.types.Input(schema, use), body
+	}
+}
+
+func formatOf(o offer, schema types.Schema) wire.Format {
+	switch {
+	case o.class == textMedia, o.class == linesMedia && schema.IsString():
+		return wire.TextBody
+	case schema.IsFile(), o.class == binaryMedia:
+		return wire.FileBody
+	case o.class == jsonMedia:
+		return wire.JSONBody
+	case o.class == linesMedia:
+		return wire.LinesBody
+	case o.class == formMedia:
+		return wire.FormBody
+	case o.class == multipartMedia && (schema.IsObject() || schema.IsEmpty()):
+		return wire.MultipartBody
+	case o.class == anyMedia && o.schema.Exists():
+		return wire.JSONBody
+	case o.class == unknownMedia && schema.IsString() && upstream.MediaType(o.mediaType) != bytesType:
+		return wire.TextBody
+	default:
+		return wire.FileBody
+	}
+}
+
+// opaqueBody is the argument for a body whose structure is the caller's to write.
+func (l *loader) opaqueBody(t *graph.Type, o offer, schema types.Schema, use types.Use) *graph.Field {
+	arg := &graph.Field{Type: t, Description: cmp.Or(use.Description, schema.Description())}
+	if bare := upstream.MediaType(o.mediaType); o.class != anyMedia && bare != bytesType && bare != "text/plain" {
+		arg.Description = types.Sentences(arg.Description, "As "+bare+".")
+	}
+	if use.Required {
+		arg.Type = graph.NonNullOf(t)
+	}
+	return arg
+}
+
+// lines returns the schema of a sequence of JSON values, as a list. Before
+// itemSchema existed, a schema described either the whole or one line.
+func (l *loader) lines(o offer) types.Schema {
+	if whole := l.types.Read(o.schema); whole.IsList() && !o.itemSchema.Exists() {
+		return whole
+	}
+	return l.types.ReadList(cmp.Or(o.itemSchema, o.schema))
+}
+
+func (l *loader) encodings(declared tree.Node) map[string]wire.Encoding {
+	fields := map[string]wire.Encoding{}
+	for name, n := range declared.Members() {
+		encoding := wire.Encoding{ContentType: n.Get("contentType").Text(), AllowReserved: n.Get("allowReserved").IsTrue()}
+		if n.Get("style").Exists() || n.Get("explode").Exists() || n.Get("allowReserved").Exists() {
+			encoding.Style, encoding.Explode = l.declaredStyle(n, wire.Form)
+		}
+		fields[name] = encoding
+	}
+	return fields
+}
+
+// form types a form, and marks its files in body.
+func (l *loader) form(body *wire.Body, schema types.Schema, use types.Use) *graph.Field {
+	if body.Format == wire.FormBody {
+		return l.types.Input(schema, use)
+	}
+	arg, files := l.types.Multipart(schema, use, types.Files{
+		Type: wire.Upload,
+		Declared: func(field string) bool {
+			contentType := body.Fields[field].ContentType
+			return contentType != "" && classify(contentType) >= anyMedia && !strings.HasPrefix(contentType, "text/plain")
+		},
+	})
+	for name, mediaType := range files {
+		encoding := body.Fields[name]
+		encoding.File, encoding.ContentType = true, cmp.Or(encoding.ContentType, mediaType)
+		body.Fields[name] = encoding
+	}
+	return arg
+}
+
+// swaggerForm makes one body of an operation's formData parameters.
+func (l *loader) swaggerForm(r *route, parameters []tree.Node) (*graph.Field, *wire.Body) {
+	body := &wire.Body{MediaType: formType, Format: wire.FormBody, Fields: map[string]wire.Encoding{}}
+	for _, p := range parameters {
+		body.Required = body.Required || p.Get("required").IsTrue()
+		if style, explode := collectionStyle(p, wire.Form); p.Get("type").Text() == "array" && !explode {
+			body.Fields[p.Get("name").Text()] = wire.Encoding{Style: style}
+		}
+	}
+	schema := l.types.ReadForm(r.node, parameters)
+	consumed, _ := best(l.swaggerOffers(r, "consumes", tree.Node{}), func(o offer) int {
+		return -slices.Index([]mediaClass{multipartMedia, formMedia}, o.class)
+	})
+	if consumed.class == multipartMedia || l.types.HasFiles(schema) {
+		body.MediaType, body.Format = multipartType, wire.MultipartBody
+	}
+	return l.form(body, schema, types.Use{Required: body.Required}), body
+}

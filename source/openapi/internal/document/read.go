@@ -1,0 +1,269 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"math"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+)
+
+// maxFiles bounds the files of one description.
+const maxFiles = 20_000
+
+// A text is a file that is still to be parsed.
+type text struct {
+	name    string
+	address *url.URL // What its references are relative to; nil if it has no place.
+	data    []byte
+}
+
+func (d *Document) readFirst() (text, error) {
+	location := d.config.Location
+	scheme, _, hasScheme := strings.Cut(location, "://")
+	switch {
+	case IsURL(location):
+		return d.readFirstURL(location)
+	case d.config.Content != nil:
+		return d.admit(text{name: location, data: d.config.Content})
+	case location == "":
+		return text{}, errors.New("--openapi is empty; give a file or an http(s) URL")
+	case hasScheme:
+		return text{}, fmt.Errorf("--openapi: the scheme %q is not supported; give a file or an http(s) URL", scheme)
+	}
+	path, err := filepath.Abs(location)
+	if err != nil {
+		return text{}, fmt.Errorf("%s: %w", location, err)
+	}
+	return d.readFile(location, path)
+}
+
+func (d *Document) readFirstURL(location string) (text, error) {
+	u, err := url.Parse(location)
+	if err != nil || u.Host == "" {
+		// The parser's error would repeat the URL, password and all.
+		return text{}, errors.New("--openapi: the URL is malformed; give one such as https://api.example.com/openapi.json")
+	}
+	u.User, u.Fragment, u.RawFragment = nil, "", ""
+	if d.config.Content != nil {
+		return d.admit(text{name: upstream.Display(u), data: d.config.Content})
+	}
+	d.origin, d.URL = u, u
+	fetched, err := d.fetch(u)
+	if err != nil {
+		return text{}, err
+	}
+	// A redirect does not get to choose where the API's credentials go.
+	upgraded := fetched.address.Scheme == "https" && fetched.address.Host == u.Host
+	if upgraded || upstream.SameOrigin(u, fetched.address) {
+		d.URL = fetched.address
+	}
+	return fetched, nil
+}
+
+// load returns the file at an address that a reference in from leads to.
+func (d *Document) load(from *tree.File, address *url.URL) (*tree.File, error) {
+	if err := d.permit(from, address); err != nil {
+		return nil, err
+	}
+	key := address.String()
+	known, ok := d.files[key]
+	if !ok {
+		known.value, known.err = d.loadNew(from, address)
+		d.files[key] = known
+	}
+	return known.value, known.err
+}
+
+func (d *Document) loadNew(from *tree.File, address *url.URL) (*tree.File, error) {
+	if len(d.files) >= maxFiles {
+		return nil, fmt.Errorf("the description already has %d files", maxFiles)
+	}
+	if address.Scheme != "file" {
+		fetched, err := d.fetch(address)
+		if err == nil {
+			err = d.permit(from, fetched.address)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return d.parse(fetched)
+	}
+	name := filepath.Join(filepath.Dir(d.config.Location), filepath.FromSlash(d.relativePath(address)))
+	path := filePath(address)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("there is no file %s", name)
+	}
+	read, err := d.readFile(name, path)
+	if err != nil {
+		return nil, err
+	}
+	return d.parse(read)
+}
+
+// permit says why a reference in from may not lead to an address.
+func (d *Document) permit(from *tree.File, address *url.URL) error {
+	switch address.Scheme {
+	case "file", "":
+		if base := d.addresses[from]; base == nil || base.Scheme != "file" || address.Host != "" {
+			return errors.New("only a description that was read from disk may refer to local files")
+		}
+		return nil
+	case "http", "https":
+		isOrigin := func(u *url.URL) bool { return u != nil && upstream.SameOrigin(u, address) }
+		if isOrigin(d.origin) || isOrigin(d.addresses[d.Root.File()]) || slices.ContainsFunc(d.config.AllowOrigins, isOrigin) {
+			return nil
+		}
+		return fmt.Errorf("it leads to another origin, which --allow-ref-origin %s://%s would allow", address.Scheme, address.Host)
+	default:
+		return fmt.Errorf("the scheme %q is not supported", address.Scheme)
+	}
+}
+
+// remaining returns how many more bytes may be read.
+func (d *Document) remaining() int64 {
+	if d.config.MaxBytes <= 0 {
+		return math.MaxInt64 - 1
+	}
+	return max(d.config.MaxBytes-d.bytesRead, 0)
+}
+
+// admit counts a text against the bound on the description's size.
+func (d *Document) admit(t text) (text, error) {
+	fits := int64(len(t.data)) <= d.remaining()
+	if d.bytesRead += int64(len(t.data)); !fits {
+		return text{}, d.tooLarge(t.name)
+	}
+	return t, nil
+}
+
+func (d *Document) tooLarge(name string) error {
+	return fmt.Errorf("%s: the description is larger than %d bytes; raise --max-description-bytes", name, d.config.MaxBytes)
+}
+
+func (d *Document) readFile(name, path string) (text, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return text{}, unreadable(name, err)
+	}
+	defer func() { _ = f.Close() }() // Nothing was written.
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return text{}, unreadable(name, err)
+	case info.IsDir():
+		return text{}, fmt.Errorf("%s: this is a directory; give --openapi the description's main file", name)
+	case info.Size() > d.remaining():
+		return text{}, d.tooLarge(name)
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, min(info.Size(), math.MaxInt32/2)+bytes.MinRead))
+	if _, err := buf.ReadFrom(io.LimitReader(f, d.remaining()+1)); err != nil {
+		return text{}, unreadable(name, err)
+	}
+	return d.admit(text{name, fileURL(path), buf.Bytes()})
+}
+
+func unreadable(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: no such file; give --openapi the path of a description, or a URL that starts with http:// or https://", name)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w; give --openapi a file that can be read", name, err)
+}
+
+func (d *Document) fetch(u *url.URL) (text, error) {
+	name := upstream.Display(u)
+	reply, err := d.get(u)
+	switch {
+	case err != nil:
+		return text{}, err
+	case isDenial(reply.Status):
+		return text{}, fmt.Errorf("%s: the server answered %s; give credentials for the description with --openapi-header 'Authorization: ...'", name, statusText(reply.Status))
+	case reply.Status/100 != 2:
+		return text{}, fmt.Errorf("%s: the server answered %s; check the URL of the description", name, statusText(reply.Status))
+	}
+	return d.admit(text{name, reply.URL, reply.Body})
+}
+
+func (d *Document) get(u *url.URL) (*upstream.Fetched, error) {
+	limit := max(d.config.MaxBytes, 0)
+	if d.remaining() == 0 {
+		return nil, d.tooLarge(upstream.Display(u))
+	}
+	if d.origin == nil || !upstream.SameOrigin(d.origin, u) {
+		return d.config.Fetcher.Get(d.ctx, u, nil, limit)
+	}
+	reply, err := d.config.Fetcher.Get(d.ctx, u, d.config.Header, limit)
+	if err != nil || len(d.config.SecondTry) == 0 || d.Root.Exists() && !isDenial(reply.Status) || !isRefusal(reply) {
+		return reply, err
+	}
+	header := d.config.SecondTry.Clone()
+	maps.Copy(header, d.config.Header)
+	d.config.Header, d.config.SecondTry = header, nil
+	return d.config.Fetcher.Get(d.ctx, u, header, limit)
+}
+
+func isDenial(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
+}
+
+// isRefusal also counts the ways in which a server hides a private document: a
+// 404, or a login page.
+func isRefusal(reply *upstream.Fetched) bool {
+	return isDenial(reply.Status) || reply.Status == http.StatusNotFound || reply.Status/100 == 2 && isMarkup(reply.Body)
+}
+
+func statusText(status int) string {
+	return strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))
+}
+
+func isMarkup(data []byte) bool {
+	data = bytes.TrimLeft(data, "\uFEFF \t\r\n")
+	return bytes.HasPrefix(data, []byte("<")) && !bytes.HasPrefix(data, []byte("<<"))
+}
+
+func (d *Document) parse(t text) (*tree.File, error) {
+	if isMarkup(t.data) {
+		return nil, fmt.Errorf("%s: this is HTML or XML, not an OpenAPI description; give the JSON or YAML that the page shows, often at /openapi.json or /swagger.json", t.name)
+	}
+	file, err := tree.Parse(t.name, t.data)
+	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok && syntax.Line > 0 {
+		return nil, fmt.Errorf("%s:%d: cannot be read as JSON or YAML: %s; correct the description there", t.name, syntax.Line, syntax.Reason)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; give an OpenAPI description in JSON or YAML", t.name, err)
+	}
+	for _, repeat := range file.Repeated {
+		d.warn(fmt.Sprintf("%s:%d: the key %q is repeated; where the two disagree the later is used", t.name, repeat.Line, repeat.Key))
+	}
+	d.size += file.Len()
+	if t.address != nil {
+		d.addresses[file] = t.address
+		d.files[t.address.String()] = outcome[*tree.File]{value: file}
+	}
+	return file, nil
+}
+
+func fileURL(path string) *url.URL {
+	return &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+}
+
+func filePath(u *url.URL) string {
+	if drive := filepath.FromSlash(strings.TrimPrefix(u.Path, "/")); filepath.VolumeName(drive) != "" {
+		return drive
+	}
+	return filepath.FromSlash(u.Path)
+}

@@ -1,0 +1,272 @@
+package types
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+)
+
+// maxNesting bounds made shapes within made shapes, which recursive schemas
+// that mix allOf with oneOf could otherwise produce for ever.
+const maxNesting = 8
+
+// join merges the members of an allOf, a oneOf or an anyOf. home is where that
+// is written, or absent if several schemas define one property.
+func (b *Builder) join(j joint, members []*usage, home tree.Node) *usage {
+	if !b.spend(len(members)) {
+		return &usage{shape: mixedShape}
+	}
+	if j == every {
+		return b.joinEvery(members, home)
+	}
+	return b.joinEither(members, home)
+}
+
+func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
+	u := &usage{}
+	var shapes []*shape
+	k := anything
+	for _, m := range members {
+		u.description = cmp.Or(m.description, u.description)
+		u.deprecation = cmp.Or(m.deprecation, u.deprecation)
+		u.defaultValue = cmp.Or(m.defaultValue, u.defaultValue)
+		u.nullable = u.nullable || m.nullable
+		u.readOnly = u.readOnly || m.readOnly
+		u.writeOnly = u.writeOnly || m.writeOnly
+		u.bareID = u.bareID || m.bareID
+		u.binary = u.binary || m.binary
+		if m.shape != anyShape && m.kind != nothing {
+			shapes = append(shapes, m.shape)
+		}
+	}
+	// Generators put "type: object" beside a reference to anything at all.
+	for _, s := range shapes {
+		if !s.isBareObject() {
+			k = narrow(k, s.kind)
+		}
+	}
+	if k == anything && slices.ContainsFunc(shapes, (*shape).isBareObject) {
+		k = object
+	}
+	shapes = slices.DeleteFunc(shapes, func(s *shape) bool { return s.kind != anything && widen(s.kind, k) == mixed })
+	switch {
+	case k == mixed:
+		u.shape = mixedShape
+	case len(shapes) > 0:
+		u.shape = b.merge(every, k, shapes, home)
+	case slices.ContainsFunc(members, func(m *usage) bool { return m.kind == nothing && m.nullable }):
+		u.shape = noShape
+	default:
+		u.shape = anyShape
+	}
+	return u
+}
+
+func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
+	members, nullable := withoutNulls(members)
+	if len(members) == 0 {
+		return &usage{shape: noShape, nullable: nullable}
+	}
+	u := *members[0]
+	u.nullable = nullable
+	shapes := make([]*shape, len(members))
+	for i, m := range members {
+		shapes[i] = m.shape
+		u.readOnly = u.readOnly && m.readOnly
+		u.writeOnly = u.writeOnly && m.writeOnly
+		u.bareID = u.bareID || m.bareID
+		u.binary = u.binary || m.binary
+		if m.deprecation == "" {
+			u.deprecation = ""
+		}
+		if m.defaultValue != u.defaultValue {
+			u.defaultValue = tree.Node{}
+		}
+		// What one member says of itself does not describe the union. What it
+		// says of a property that they share does.
+		if !home.Exists() && m.kind != object {
+			u.description = cmp.Or(u.description, m.description)
+		} else if m.description != u.description {
+			u.description = ""
+		}
+	}
+	if objects := objectsBesideID(shapes); objects != nil {
+		shapes, u.bareID = objects, true
+	}
+	u.shape = mixedShape
+	if k := kindOfUnion(shapes, home); k != mixed {
+		u.shape = b.merge(either, k, shapes, home)
+	}
+	return &u
+}
+
+// withoutNulls drops the members that are there only to allow null, which in
+// OpenAPI 3.0 is often spelled as a nullable schema with nothing in it.
+func withoutNulls(members []*usage) (rest []*usage, nullable bool) {
+	isPlaceholder := func(m *usage) bool { return m.nullable && (m.shape == anyShape || m.isBareObject()) }
+	hasSubstance := slices.ContainsFunc(members, func(m *usage) bool { return m.kind != nothing && !isPlaceholder(m) })
+	for _, m := range members {
+		nullable = nullable || m.nullable
+		if m.kind != nothing && (!hasSubstance || !isPlaceholder(m)) {
+			rest = append(rest, m)
+		}
+	}
+	return rest, nullable
+}
+
+// objectsBesideID returns the objects of a union of ids and objects that have
+// an id, and nil for any other union.
+func objectsBesideID(shapes []*shape) []*shape {
+	var objects []*shape
+	hasID := false
+	for _, s := range shapes {
+		switch {
+		case s.kind == object:
+			objects = append(objects, s)
+			hasID = hasID || s.property("id") != nil
+		case s.kind != text && s.kind != integer && s.kind != number, len(s.values) > 0:
+			return nil
+		}
+	}
+	if !hasID || len(objects) == len(shapes) {
+		return nil
+	}
+	return objects
+}
+
+// kindOfUnion returns the one kind that the shapes have, or mixed. A member that
+// names no kind is taken to refine its siblings if they are objects, or if it
+// is one of several definitions of a property.
+func kindOfUnion(shapes []*shape, home tree.Node) kind {
+	k, vague := nothing, false
+	for _, s := range shapes {
+		if s.kind == anything {
+			vague = true
+		} else {
+			k = widen(k, s.kind)
+		}
+	}
+	if k == nothing || vague && k != object && k != mixed && home.Exists() {
+		return anything
+	}
+	return k
+}
+
+// widen returns the kind that holds values of both x and y.
+func widen(x, y kind) kind {
+	switch {
+	case x == y || y == nothing:
+		return x
+	case x == nothing:
+		return y
+	case min(x, y) == integer && max(x, y) == number:
+		return number
+	default:
+		return mixed
+	}
+}
+
+// narrow returns the kind of a value that is both x and y. If there is no such
+// value, y is taken to override x.
+func narrow(x, y kind) kind {
+	switch {
+	case y == anything, y == mixed && x != anything, x == integer && y == number:
+		return x
+	default:
+		return y
+	}
+}
+
+// merge returns the shape of kind k that joins shapes. That is one of them if
+// the others add nothing to it.
+func (b *Builder) merge(j joint, k kind, shapes []*shape, home tree.Node) *shape {
+	shapes = flatten(j, shapes)
+	if len(shapes) == 1 && shapes[0].kind == k && !b.needsOwnName(home, shapes[0]) {
+		return shapes[0]
+	}
+	key := ""
+	if !home.Exists() {
+		key = keyOf(j, shapes)
+		if s, ok := b.made[key]; ok {
+			return s
+		}
+	}
+	s := b.mergeNew(j, k, shapes, home)
+	if key != "" {
+		b.made[key] = s
+	}
+	return s
+}
+
+func (b *Builder) mergeNew(j joint, k kind, shapes []*shape, home tree.Node) *shape {
+	s := shape{kind: k, home: home}
+	cost := 0
+	for _, member := range shapes {
+		cost += 1 + len(member.properties) + len(member.required) + len(member.values)
+		if !home.Exists() {
+			s.nesting = max(s.nesting, member.nesting+1)
+		}
+	}
+	if s.nesting > maxNesting || !b.spend(cost) {
+		return mixedShape
+	}
+	mergeDetails(&s, j, shapes)
+	for _, member := range shapes {
+		if s.sameAs(member) && !b.needsOwnName(home, member) {
+			return member
+		}
+	}
+	if home.Exists() {
+		s.description = describeSchema(home)
+	} else {
+		s.joint, s.members = j, shapes
+	}
+	return b.number(s)
+}
+
+// needsOwnName reports whether a schema that merely repeats s is nonetheless a
+// type of its own: it has a name, and is more than a reference.
+func (b *Builder) needsOwnName(home tree.Node, s *shape) bool {
+	becomesType := len(s.properties) > 0 || len(s.values) > 0
+	return becomesType && home.Exists() && s.home != home && !home.Get("$ref").Exists() && b.isComponent(home)
+}
+
+// flatten lists each shape once, and opens up those made with the same joint.
+func flatten(j joint, shapes []*shape) []*shape {
+	if len(shapes) == 1 {
+		return shapes
+	}
+	flat := make([]*shape, 0, len(shapes))
+	seen := make(map[*shape]bool, len(shapes))
+	for i, s := range shapes {
+		members := shapes[i : i+1]
+		if s.members != nil && s.joint == j {
+			members = s.members
+		}
+		for _, member := range members {
+			if !seen[member] {
+				seen[member] = true
+				flat = append(flat, member)
+			}
+		}
+	}
+	return flat
+}
+
+func keyOf(j joint, shapes []*shape) string {
+	key := []byte{byte(j)}
+	for _, s := range shapes {
+		key = binary.AppendVarint(key, int64(s.serial))
+	}
+	return string(key)
+}
+
+func (s *shape) sameAs(other *shape) bool {
+	return s.kind == other.kind && s.format == other.format && s.item == other.item &&
+		s.extraKeys == other.extraKeys && s.openEnum == other.openEnum &&
+		slices.Equal(s.values, other.values) && slices.Equal(s.properties, other.properties) &&
+		maps.Equal(s.required, other.required)
+}

@@ -1,0 +1,261 @@
+package types
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+)
+
+const (
+	// maxDepth bounds the references and compositions between a schema and its
+	// properties. Properties themselves may nest without limit.
+	maxDepth = 200
+
+	// Merging may take baseWork steps, and workPerValue more for each value in
+	// the description, so that its cost grows no faster than the description.
+	baseWork     = 500_000
+	workPerValue = 8
+)
+
+// spend charges for work, and reports whether the budget allows it.
+func (b *Builder) spend(steps int) bool {
+	b.work += steps
+	if b.work <= baseWork+workPerValue*b.doc.Size() {
+		return true
+	}
+	if !b.exhausted {
+		b.exhausted = true
+		b.doc.Warnf(b.current, "allOf, oneOf and anyOf combine into too many types, so from here on they are JSON; simplify the schema")
+	}
+	return false
+}
+
+func (b *Builder) evaluate(t *term) *usage {
+	switch {
+	case t == nil:
+		return &usage{shape: anyShape}
+	case t.read != nil:
+	case t.members == nil:
+		t.read = b.read(t.node)
+	default:
+		members := make([]*usage, len(t.members))
+		for i, member := range t.members {
+			members[i] = b.evaluate(member)
+		}
+		t.read = b.join(t.joint, members, tree.Node{})
+	}
+	return t.read
+}
+
+// read returns the meaning of the schema at n.
+func (b *Builder) read(n tree.Node) *usage {
+	if n.Kind() != tree.Object {
+		return &usage{shape: anyShape}
+	}
+	if u, ok := b.usages[n]; ok {
+		return u
+	}
+	// A schema that is among its own members adds nothing to itself.
+	b.usages[n] = &usage{shape: noShape}
+	u := b.compose(n, true)
+	b.usages[n] = u
+	return u
+}
+
+// readBase returns the meaning of the schema at n, less its variants.
+func (b *Builder) readBase(n tree.Node) *usage {
+	if u, ok := b.bases[n]; ok {
+		return u
+	}
+	b.bases[n] = &usage{shape: noShape}
+	u := b.compose(n, false)
+	b.bases[n] = u
+	return u
+}
+
+// compose joins what n says itself with what it refers to.
+func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
+	if b.depth >= maxDepth {
+		b.doc.Warnf(n, "references and compositions nest more than %d deep, so this schema is left untyped; flatten it", maxDepth)
+		return &usage{shape: anyShape}
+	}
+	b.depth++
+	defer func() { b.depth-- }()
+
+	var parts []*usage
+	for _, ref := range [...]tree.Node{n.Get("$ref"), n.Get("$dynamicRef")} {
+		if ref.Kind() == tree.String {
+			parts = append(parts, b.readParent(n, b.doc.Follow(ref)))
+		}
+	}
+	for member := range n.Get("allOf").Items() {
+		parts = append(parts, b.readParent(n, member))
+	}
+	own := b.readOwn(n)
+	parts = append(parts, own)
+	if withVariants {
+		parts = append(parts, b.readVariants(n, len(parts) == 1 && len(own.properties) == 0)...)
+	}
+	if len(parts) == 1 {
+		return own
+	}
+	u := b.join(every, parts, n)
+	if own.description != "" {
+		u.description = own.description
+	}
+	return u
+}
+
+// readOwn returns what n says without the help of other schemas.
+func (b *Builder) readOwn(n tree.Node) *usage {
+	u := &usage{
+		description:  strings.TrimSpace(n.Get("description").Text()),
+		deprecation:  Deprecation(n),
+		defaultValue: n.Get("default"),
+		nullable:     n.Get("nullable").IsTrue() || n.Get("x-nullable").IsTrue(),
+		readOnly:     n.Get("readOnly").IsTrue(),
+		writeOnly:    n.Get("writeOnly").IsTrue(),
+	}
+	s := shape{home: n, description: u.description, format: n.Get("format").Text()}
+	kinds := declaredKinds(n, u)
+	listed := readValues(n, &s, u)
+	readKeys(n, &s)
+	s.item = readItem(n)
+	s.kind = settleKind(kinds, listed, &s)
+	u.binary = isBinary(n, &s)
+	if s.kind == anything && s.format == "" && len(s.required) == 0 {
+		u.shape = anyShape
+		return u
+	}
+	u.shape = b.number(s)
+	u.bareID = s.kind == object && len(kinds) > 1
+	b.work += len(s.properties) + len(s.values) + len(s.required)
+	return u
+}
+
+// number gives a new shape its serial.
+func (b *Builder) number(s shape) *shape {
+	b.shapes++
+	s.serial = b.shapes
+	return &s
+}
+
+var kindsByName = map[string]kind{
+	"null": nothing, "boolean": boolean, "bool": boolean, "integer": integer, "int": integer, "long": integer,
+	"number": number, "float": number, "double": number, "string": text, "file": text, "array": list, "object": object,
+}
+
+// declaredKinds returns the kinds that n's type names. Null is among them only
+// if it is alone.
+func declaredKinds(n tree.Node, u *usage) []kind {
+	declared := n.Get("type")
+	names := []tree.Node{declared}
+	if declared.Kind() == tree.Array {
+		names = slices.Collect(declared.Items())
+	}
+	var kinds []kind
+	allowsNull := false
+	for _, name := range names {
+		switch k := kindsByName[strings.ToLower(name.Text())]; {
+		case k == nothing || name.Kind() == tree.Null:
+			allowsNull = true
+		case k != anything && !slices.Contains(kinds, k):
+			kinds = append(kinds, k)
+		}
+	}
+	u.nullable = u.nullable || allowsNull
+	if allowsNull && len(kinds) == 0 {
+		return []kind{nothing}
+	}
+	return kinds
+}
+
+// settleKind decides a schema's kind from its type or, failing that, from the
+// keywords that it uses. listed is the kind of its listed values.
+func settleKind(declared []kind, listed kind, s *shape) kind {
+	switch {
+	case len(declared) == 2 && slices.Contains(declared, object) && s.property("id") != nil &&
+		(slices.Contains(declared, text) || slices.Contains(declared, integer)):
+		return object
+	case len(declared) > 0:
+		k := declared[0]
+		for _, other := range declared[1:] {
+			k = widen(k, other)
+		}
+		return k
+	case len(s.properties) > 0 || s.extraKeys:
+		return object
+	case s.item != nil:
+		return list
+	default:
+		return listed
+	}
+}
+
+func isBinary(n tree.Node, s *shape) bool {
+	if s.kind != text && s.kind != anything {
+		return false
+	}
+	if s.format == "binary" || s.format == "file" || n.Get("type").Text() == "file" {
+		return true
+	}
+	return n.Get("contentMediaType").Exists() && !n.Get("contentEncoding").Exists() && !n.Get("contentSchema").Exists()
+}
+
+// readKeys fills in what n says of an object's keys.
+func readKeys(n tree.Node, s *shape) {
+	require := func(name string) {
+		if s.required == nil {
+			s.required = map[string]bool{}
+		}
+		s.required[name] = true
+	}
+	for name := range n.Get("required").Items() {
+		require(name.Text())
+	}
+	if properties := n.Get("properties"); properties.Len() > 0 {
+		s.properties = make([]property, 0, properties.Len())
+		for name, schema := range properties.Members() {
+			if schema.Kind() == tree.Bool && !schema.IsTrue() {
+				continue
+			}
+			s.properties = append(s.properties, property{name, &term{node: schema}})
+			if schema.Get("required").IsTrue() {
+				require(name)
+			}
+		}
+	}
+	allows := func(schema tree.Node) bool { return schema.Kind() == tree.Object || schema.IsTrue() }
+	s.extraKeys = allows(n.Get("additionalProperties")) || allows(n.Get("unevaluatedProperties")) ||
+		n.Get("patternProperties").Len() > 0
+}
+
+// readItem returns the schema of a list's items. Those of a tuple are a union.
+func readItem(n tree.Node) *term {
+	var members []*term
+	items := n.Get("items")
+	for _, tuple := range [...]tree.Node{n.Get("prefixItems"), items} {
+		for schema := range tuple.Items() {
+			members = append(members, &term{node: schema})
+		}
+	}
+	if items.Kind() == tree.Object {
+		members = append(members, &term{node: items})
+	}
+	return joinTerms(either, members)
+}
+
+// Deprecation returns the reason that an operation, parameter or schema gives
+// for being deprecated, or nothing if it is not.
+func Deprecation(n tree.Node) string {
+	if !n.Get("deprecated").IsTrue() {
+		return ""
+	}
+	for _, key := range []string{"x-deprecated-reason", "x-deprecation-reason", "x-deprecated-message", "x-deprecation-message"} {
+		if reason := strings.TrimSpace(n.Get(key).Text()); reason != "" {
+			return reason
+		}
+	}
+	return "Deprecated."
+}

@@ -1,0 +1,124 @@
+package types
+
+import "github.com/skein-mcp/skein/source/openapi/internal/tree"
+
+// A kind is the sort of JSON value that a schema allows.
+type kind uint8
+
+const (
+	// anything is a schema that says nothing of its value's kind.
+	anything kind = iota
+	// nothing allows at most null, and so adds nothing to a union.
+	nothing
+	boolean
+	integer
+	number
+	text
+	list
+	object
+	// mixed allows values of unlike kinds.
+	mixed
+)
+
+// A shape is what a schema says of a value's structure, with references followed
+// and allOf, oneOf and anyOf merged one level deep. It does not change once made.
+type shape struct {
+	kind   kind
+	format string
+
+	// values are the listed values. They are only examples if openEnum is set.
+	values   []value
+	openEnum bool
+
+	// item is nil for a list of anything.
+	item *term
+
+	// required may name keys that are not among properties. extraKeys reports
+	// that the schema explicitly allows more.
+	properties []property
+	required   map[string]bool
+	extraKeys  bool
+
+	description string
+
+	// A shape is written at home, or else made by joining members. nesting
+	// counts the levels of made shapes within it.
+	home    tree.Node
+	joint   joint
+	members []*shape
+	nesting int
+
+	// serial tells shapes apart in the key of a made one.
+	serial int
+}
+
+// The shapes that have no details.
+var (
+	anyShape   = &shape{kind: anything, serial: -1}
+	noShape    = &shape{kind: nothing, serial: -2}
+	mixedShape = &shape{kind: mixed, serial: -3}
+)
+
+type property struct {
+	name string
+	term *term
+}
+
+// A value is one of an enum's.
+type value struct {
+	text                     string
+	description, deprecation string
+}
+
+// A joint is a way to join schemas.
+type joint uint8
+
+const (
+	// every is allOf.
+	every joint = iota
+	// either is oneOf or anyOf.
+	either
+)
+
+// A term is a schema that has not been read yet: one that is written at node,
+// or the joining of members. Leaving properties and items as terms is what lets
+// schemas refer to themselves.
+type term struct {
+	node    tree.Node
+	joint   joint
+	members []*term
+
+	read *usage
+}
+
+// A usage is a shape together with what one place says about using it.
+type usage struct {
+	*shape
+
+	description, deprecation string
+	defaultValue             tree.Node
+
+	nullable, readOnly, writeOnly bool
+
+	// bareID reports that an id may stand in the object's place.
+	bareID bool
+
+	// binary reports that the value, or one form of it, is a file's content.
+	binary bool
+}
+
+func (s *shape) isScalar() bool { return boolean <= s.kind && s.kind <= text }
+
+func (s *shape) property(name string) *term {
+	for _, p := range s.properties {
+		if p.name == name {
+			return p.term
+		}
+	}
+	return nil
+}
+
+// isBareObject reports whether s says no more than "type: object".
+func (s *shape) isBareObject() bool {
+	return s.kind == object && len(s.properties) == 0 && !s.extraKeys
+}

@@ -1,0 +1,206 @@
+package types
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
+)
+
+// maxListDepth bounds lists of lists, and so ends a list of itself.
+const maxListDepth = 5
+
+// A direction is the way that a value travels.
+type direction uint8
+
+const (
+	output direction = iota
+	input
+)
+
+type typeKey struct {
+	shape     *shape
+	direction direction
+}
+
+// An unfilled type is waiting for its fields. Filling from a queue keeps the
+// stack flat however long a chain of types is.
+type unfilled struct {
+	typeKey
+	t *graph.Type
+}
+
+func (b *Builder) translate(u *usage, d direction, listDepth int) *graph.Type {
+	switch {
+	case u.kind == list && listDepth < maxListDepth:
+		return graph.ListOf(b.translate(b.evaluate(u.item), d, listDepth+1))
+	case u.kind == object:
+		t := b.object(u.shape, d)
+		if u.bareID && t != graph.JSON {
+			if id := u.property("id"); id == nil || !b.evaluate(id).travels(d) {
+				return graph.JSON
+			}
+			t.IDField = "id"
+		}
+		return t
+	case u.kind == text && len(u.values) > 0:
+		return b.enum(u.shape)
+	default:
+		return scalar(u.shape)
+	}
+}
+
+var scalarsByFormat = map[string]*graph.Type{
+	"date-time": graph.DateTime, "date": graph.Date, "time": graph.Time, "uuid": graph.UUID, "decimal": graph.Decimal,
+}
+
+func scalar(s *shape) *graph.Type {
+	switch {
+	case s.kind == boolean:
+		return graph.Boolean
+	case s.kind == integer:
+		return graph.Int
+	case s.kind == number && s.format == "decimal":
+		return graph.Decimal
+	case s.kind == number:
+		return graph.Float
+	case s.kind != text:
+		return graph.JSON
+	case scalarsByFormat[s.format] != nil:
+		return scalarsByFormat[s.format]
+	default:
+		return graph.String
+	}
+}
+
+// enum returns an Enum if every value can be spelled as one.
+func (b *Builder) enum(s *shape) *graph.Type {
+	key := typeKey{shape: s}
+	t, ok := b.types[key]
+	if ok {
+		return t
+	}
+	t = scalar(s)
+	if !s.openEnum && !slices.ContainsFunc(s.values, func(v value) bool { return !names.IsLegalEnumValue(v.text) }) {
+		t = b.declare(graph.Enum, s, "")
+		t.Values = make([]graph.EnumValue, len(s.values))
+		for i, v := range s.values {
+			t.Values[i] = graph.EnumValue{Name: v.text, Description: v.description, Deprecation: v.deprecation}
+		}
+	}
+	b.types[key] = t
+	return t
+}
+
+func (b *Builder) object(s *shape, d direction) *graph.Type {
+	key := typeKey{s, d}
+	t, ok := b.types[key]
+	if ok {
+		return t
+	}
+	switch {
+	case !b.isTyped(s, d):
+		t = graph.JSON
+	case d == input:
+		t = b.declare(graph.Input, s, "Input")
+	default:
+		t = b.declare(graph.Object, s, "")
+	}
+	if t != graph.JSON {
+		b.unfilled = append(b.unfilled, unfilled{key, t})
+	}
+	b.types[key] = t
+	return t
+}
+
+// isTyped reports whether an object has a field to offer. An input type could
+// not carry the extra keys that a schema allows, so such an input is not typed.
+func (b *Builder) isTyped(s *shape, d direction) bool {
+	if d == input && s.extraKeys {
+		return false
+	}
+	return slices.ContainsFunc(s.properties, func(p property) bool { return b.evaluate(p.term).travels(d) }) &&
+		b.spend(len(s.properties))
+}
+
+func (u *usage) travels(d direction) bool {
+	if d == input {
+		return !u.readOnly
+	}
+	return !u.writeOnly
+}
+
+// declare returns a named type for s, with no fields or values yet.
+func (b *Builder) declare(k graph.Kind, s *shape, suffix string) *graph.Type {
+	l := b.label(s)
+	t := &graph.Type{Kind: k, Name: l.name, ID: l.id, Derived: !l.component || suffix != ""}
+	if suffix != "" {
+		t.Name, t.ID = strings.TrimSuffix(t.Name, suffix)+suffix, t.ID+" "+suffix
+	} else if l.isResult {
+		t.Name += "Result"
+	}
+	if !l.isField {
+		t.Description = s.description
+	}
+	// One schema can give two shapes: as a union, and as its members' parent.
+	id := t.ID
+	if earlier := b.ids[id]; earlier > 0 {
+		t.ID += " " + strconv.Itoa(earlier+1)
+	}
+	b.ids[id]++
+	return t
+}
+
+func (b *Builder) fill() {
+	for len(b.unfilled) > 0 {
+		next := b.unfilled[len(b.unfilled)-1]
+		b.unfilled = b.unfilled[:len(b.unfilled)-1]
+		next.t.Fields = b.fields(next.shape, next.direction, nil)
+	}
+}
+
+// fields returns the fields of an object. replaced gives some of them a type
+// other than their schema's.
+func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type) []*graph.Field {
+	fields := make([]*graph.Field, 0, len(s.properties))
+	for _, p := range s.properties {
+		u := b.evaluate(p.term)
+		if !u.travels(d) {
+			continue
+		}
+		t, ok := replaced[p.name]
+		if !ok {
+			t = b.translate(u, d, 0)
+		}
+		if u.kind == anything && d == input {
+			u = &usage{shape: u.shape, description: u.description, deprecation: u.deprecation, defaultValue: u.defaultValue, nullable: true}
+		}
+		fields = append(fields, b.field(p.name, u, t, d, d == input && s.required[p.name]))
+	}
+	if d == input {
+		for _, name := range s.undeclared() {
+			fields = append(fields, &graph.Field{Name: name, Type: graph.JSON, Description: requiredNote})
+		}
+	}
+	return fields
+}
+
+// undeclared returns the keys that s requires but does not describe.
+func (s *shape) undeclared() []string {
+	missing := maps.Clone(s.required)
+	for _, p := range s.properties {
+		delete(missing, p.name)
+	}
+	return slices.Sorted(maps.Keys(missing))
+}
+
+func (b *Builder) field(name string, u *usage, t *graph.Type, d direction, required bool) *graph.Field {
+	f := &graph.Field{Name: name, Type: t, Deprecation: u.deprecation, Description: b.describe(u, t, d, required)}
+	if required && !u.nullable {
+		f.Type = graph.NonNullOf(t)
+	}
+	return f
+}

@@ -1,0 +1,138 @@
+package openapi
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/document"
+	"github.com/skein-mcp/skein/source/openapi/internal/types"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
+)
+
+// A loader holds the state of one load. Nothing in the graph refers to it.
+type loader struct {
+	opts *Options
+	env  graph.Env
+
+	// address is the description's URL as given, or nil. held is what the
+	// server sends to the API's own origin.
+	address *url.URL
+	held    http.Header
+
+	doc      *document.Document
+	swagger  bool
+	types    *types.Builder
+	servers  *servers
+	security *security
+
+	graph     *graph.Graph
+	endpoints map[*graph.Operation]*wire.Endpoint
+}
+
+func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
+	info := l.doc.Root.Get("info")
+	l.graph = &graph.Graph{Title: prose(info, "title"), Description: prose(info, "description"), Domains: describeDomains(l.doc.Root)}
+	if l.graph.Description == "" {
+		l.graph.Description = prose(info, "summary")
+	}
+	routes, err := l.routes()
+	if err != nil {
+		return nil, err
+	}
+	origin, err := l.servers.assign(routes)
+	if err != nil {
+		return nil, err
+	}
+	l.holdUserInformation(origin)
+	l.security = newSecurity(l.doc, routes)
+	l.endpoints = make(map[*graph.Operation]*wire.Endpoint, len(routes))
+	for _, r := range routes {
+		l.types.NameOperation(r.node, r.stem)
+	}
+	for _, r := range routes {
+		if ctx.Err() != nil {
+			break
+		}
+		l.add(r)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)
+	}
+	return l.finish(origin)
+}
+
+// holdUserInformation makes a credential of the user information in the URL of
+// the description or of a server, if that has the API's origin.
+func (l *loader) holdUserInformation(origin *url.URL) {
+	for _, u := range append([]*url.URL{l.address}, l.servers.withUser...) {
+		if upstream.SameOrigin(u, origin) {
+			addBasic(l.held, u.User)
+		}
+	}
+}
+
+// add puts a route among the graph's operations or its skips.
+func (l *loader) add(r *route) {
+	if r.fault != "" {
+		l.skip(r, r.fault)
+		return
+	}
+	op, endpoint := l.operation(r)
+	l.graph.Operations = append(l.graph.Operations, op)
+	l.endpoints[op] = endpoint
+	if what := credentialHandedOut(op); what != "" {
+		l.doc.Warnf(r.place, "%s is a read that appears to hand out a credential (%s); if so, use --mark-write or --exclude on it", op.Origin, what)
+	}
+}
+
+func (l *loader) skip(r *route, reason string) {
+	l.graph.Skips = append(l.graph.Skips, graph.Skip{Operation: r.origin(), Reason: reason})
+	l.doc.Warnf(r.place, "%s is skipped: %s", r.origin(), reason)
+}
+
+func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
+	executor, err := wire.NewExecutor(wire.Config{
+		Endpoints: l.endpoints, Origin: origin, Header: l.held, Getenv: l.opts.Getenv,
+		ResponseHeaders: slices.Clone(l.opts.ResponseHeaders), Transport: l.opts.Transport,
+		MaxReplyBytes: l.env.MaxReplyBytes, Logger: l.env.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	g := l.graph
+	g.Executor, g.HoldsCredentials = executor, executor.HoldsCredentials()
+	g.Warnings = l.doc.Warnings()
+	g.Notes = append(executor.Notes(), l.servers.notes...)
+	if !g.HoldsCredentials { // Otherwise the executor has said so.
+		g.Notes = append(g.Notes, l.otherOrigins(origin)...)
+	}
+	return g, nil
+}
+
+// otherOrigins notes the servers that a caller's credentials will not reach.
+func (l *loader) otherOrigins(origin *url.URL) []string {
+	elsewhere := map[string][]string{}
+	for _, op := range l.graph.Operations {
+		if server := l.endpoints[op].Server; !upstream.SameOrigin(server, origin) {
+			elsewhere[upstream.Origin(server)] = append(elsewhere[upstream.Origin(server)], op.Origin)
+		}
+	}
+	var notes []string
+	for _, other := range slices.Sorted(maps.Keys(elsewhere)) {
+		const named = 3
+		list := elsewhere[other]
+		which := strings.Join(list[:min(len(list), named)], ", ")
+		if len(list) > named {
+			which += fmt.Sprintf(" and %d more", len(list)-named)
+		}
+		notes = append(notes, fmt.Sprintf("no credentials are sent to %s, the server of %s: it is not the source's origin", other, which))
+	}
+	return notes
+}

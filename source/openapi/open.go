@@ -1,0 +1,153 @@
+package openapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/document"
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+	"github.com/skein-mcp/skein/source/openapi/internal/types"
+)
+
+// open checks the options and reads the description.
+func (s *source) open(ctx context.Context, env graph.Env) (*loader, error) {
+	base, baseErr := parseBaseURL(s.opts.BaseURL)
+	origins, originsErr := parseOrigins(s.opts.AllowRefOrigins)
+	if err := errors.Join(baseErr, originsErr); err != nil {
+		return nil, err
+	}
+	l := &loader{opts: &s.opts, env: env, held: canonical(s.opts.Header)}
+	if base != nil {
+		addBasic(l.held, base.User)
+		base.User = nil
+	}
+	config := document.Config{
+		Location: s.location, Content: s.opts.Document, AllowOrigins: origins,
+		MaxBytes: env.MaxDescriptionBytes, Fetcher: upstream.NewFetcher(s.opts.Transport, env.Logger),
+	}
+	if s.opts.Document == nil {
+		l.address = parseHTTP(s.location)
+	}
+	if l.address != nil {
+		config.Header, config.SecondTry = l.documentHeaders(base)
+	}
+	var err error
+	if l.doc, err = document.Open(ctx, config); err != nil {
+		return nil, err
+	}
+	if l.swagger, err = isSwagger(l.doc); err != nil {
+		return nil, err
+	}
+	l.types = types.NewBuilder(l.doc)
+	l.servers = newServers(l.doc, base, s.opts.ServerVariables, l.swagger)
+	return l, nil
+}
+
+// documentHeaders returns what to send for the description at once, and what to
+// add if that is refused.
+func (l *loader) documentHeaders(base *url.URL) (first, second http.Header) {
+	own := canonical(l.opts.DocumentHeader)
+	addBasic(own, l.address.User)
+	switch {
+	case base == nil:
+		return own, l.held.Clone()
+	case upstream.SameOrigin(base, l.address):
+		first = l.held.Clone()
+		maps.Copy(first, own)
+		return first, nil
+	default:
+		return own, nil
+	}
+}
+
+// parseHTTP returns nil unless text is an absolute http(s) URL. The parser's
+// error is of no use, since it repeats the URL with its password.
+func parseHTTP(text string) *url.URL {
+	u, err := url.Parse(text)
+	if err != nil || !document.IsURL(text) || u.Hostname() == "" {
+		return nil
+	}
+	u.Fragment, u.RawFragment = "", ""
+	return u
+}
+
+func parseBaseURL(text string) (*url.URL, error) {
+	base := parseHTTP(strings.TrimSpace(text))
+	if base == nil && text != "" {
+		return nil, errors.New("--base-url is not an http(s) URL; give one such as https://api.example.com or http://localhost:8000/v1")
+	}
+	return base, nil
+}
+
+func parseOrigins(texts []string) ([]*url.URL, error) {
+	origins := make([]*url.URL, len(texts))
+	for i, text := range texts {
+		if origins[i] = parseHTTP(text); origins[i] == nil || len(origins[i].Path) > 1 {
+			return nil, errors.New("--allow-ref-origin is not an origin; give a scheme and host only, such as https://schemas.example.com")
+		}
+	}
+	return origins, nil
+}
+
+// canonical returns a copy of header that is never nil, with its names in
+// canonical form.
+func canonical(header http.Header) http.Header {
+	out := make(http.Header, len(header))
+	for name, values := range header {
+		for _, value := range values {
+			out.Add(name, value)
+		}
+	}
+	return out
+}
+
+// addBasic turns a URL's user information into a credential, unless header
+// already has one.
+func addBasic(header http.Header, user *url.Userinfo) {
+	if user != nil && header["Authorization"] == nil {
+		password, _ := user.Password()
+		header.Set("Authorization", "Basic "+upstream.BasicToken(user.Username(), password))
+	}
+}
+
+// isSwagger reports whether doc is Swagger 2.0 rather than OpenAPI 3, and fails
+// if it is neither.
+func isSwagger(doc *document.Document) (bool, error) {
+	root := doc.Root
+	version := root.Get("openapi")
+	if !version.Exists() {
+		version = root.Get("swagger")
+	}
+	switch major, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(version.Text()), "v"), "."); {
+	case major == "2", major == "3":
+		return major == "2", nil
+	case root.Get("paths").Kind() == tree.Object:
+		swagger := root.Get("swagger").Exists() || root.Get("definitions").Exists() || root.Get("host").Exists()
+		doc.Warnf(root, `the description does not say that it is Swagger 2.0 or OpenAPI 3; give it a version, such as "openapi": "3.1.0"`)
+		return swagger, nil
+	default:
+		return false, fmt.Errorf("%s: this is not an OpenAPI description: %s", doc.Name(), whatElse(root))
+	}
+}
+
+// whatElse says what a document seems to be instead, and what to do about it.
+func whatElse(root tree.Node) string {
+	const convert = "; convert it to OpenAPI 3"
+	switch {
+	case root.Get("swaggerVersion").Exists():
+		return "it is Swagger 1" + convert
+	case root.Get("asyncapi").Exists():
+		return "it is AsyncAPI; give --openapi the description of an HTTP API"
+	case root.Get("item").Exists() && root.Get("info").Exists():
+		return "it looks like a collection of saved requests" + convert
+	default:
+		return `it has no "openapi" or "swagger" version and no "paths"; give --openapi the API's description, often at /openapi.json or /swagger.json`
+	}
+}

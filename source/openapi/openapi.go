@@ -1,0 +1,88 @@
+// Package openapi turns an HTTP API with an OpenAPI description into a source.
+//
+// Start with [New]. It reads Swagger 2.0 and OpenAPI 3.0 to 3.2, in JSON or
+// YAML. GET and HEAD become queries, and the other methods mutations. Loading
+// never calls the described API. A fault in the description costs only the part
+// that has it, and gives a warning that names the file and line.
+package openapi
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// Options adjusts a source. The zero value calls the servers that the
+// description names, with no credentials.
+type Options struct {
+	// Document is the description itself. If it is set nothing is read from the
+	// location, and references to other files are not followed except to
+	// AllowRefOrigins. It must not change while the source is in use.
+	Document []byte
+
+	// BaseURL says where the API is. With no path it replaces only the scheme
+	// and host of the description's servers; with one, even "/", all of them.
+	// User information in it becomes a Basic credential.
+	BaseURL string
+
+	// Header is sent with every call to the API's own origin, and a parameter
+	// that it names is not an argument. It also goes to the description's URL if
+	// that has the origin of BaseURL or, with no BaseURL, once a request without
+	// it has been refused.
+	Header http.Header
+
+	// DocumentHeader is sent only when fetching the description, and only to
+	// the origin of its URL.
+	DocumentHeader http.Header
+
+	// ServerVariables replaces the defaults of the variables in server URLs.
+	ServerVariables map[string]string
+
+	// AllowRefOrigins lists the origins, such as "https://schemas.example.com",
+	// that a $ref may be fetched from besides the description's own.
+	AllowRefOrigins []string
+
+	// ResponseHeaders names reply headers that a caller may read, besides those
+	// that the description declares and those of general use.
+	ResponseHeaders []string
+
+	// Getenv looks up the variables that fill the description's security
+	// schemes; pass [os.Getenv] for the process's own. If nil, none are filled.
+	Getenv func(string) string
+
+	// Transport carries every request. If nil, a pooling one is used.
+	Transport http.RoundTripper
+}
+
+// New returns the source that the description at location describes. The
+// location is a path or an http(s) URL; with [Options.Document] it is only the
+// name used in messages. opts may be nil. Nothing is read or checked until the
+// source is loaded, and each load reads the description afresh.
+func New(location string, opts *Options) graph.Source {
+	s := &source{location: location}
+	if opts != nil {
+		s.opts = *opts
+	}
+	return s
+}
+
+type source struct {
+	location string
+	opts     Options
+}
+
+// Load implements [graph.Source].
+func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			g, err = nil, fmt.Errorf("loading the description failed on a bug in Skein, which is worth reporting: %v", r)
+		}
+	}()
+	l, err := s.open(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return l.load(ctx)
+}

@@ -1,0 +1,89 @@
+package openapi
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+	"github.com/skein-mcp/skein/source/openapi/internal/types"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
+)
+
+// maxSummaryBytes is the length beyond which a first line is cut at a sentence.
+const maxSummaryBytes = 120
+
+// operation translates a route into what callers see and how it travels.
+func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
+	op := &graph.Operation{
+		Domain: r.domain, Name: r.name, Origin: r.origin(), Path: r.path,
+		Effect: effectOf(r.method), Deprecation: types.Deprecation(r.node),
+	}
+	op.Summary, op.Description = summarize(r)
+	endpoint := &wire.Endpoint{Method: r.method, Server: r.server, Security: l.security.of(r)}
+
+	declared := l.declaredParameters(r)
+	input, body := l.body(r, declared)
+	l.addParameters(op, endpoint, l.placeParameters(r, endpoint, declared), body != nil)
+	if body != nil {
+		input.Name = bodyArgument
+		op.Args, endpoint.Body = append(op.Args, input), body
+	}
+	op.Result, endpoint.Reply = l.result(r)
+	return op, endpoint
+}
+
+func effectOf(method string) graph.Effect {
+	switch method {
+	case http.MethodGet, http.MethodHead:
+		return graph.Read
+	case http.MethodDelete:
+		return graph.Destructive
+	default:
+		return graph.Write
+	}
+}
+
+// prose returns a member of n as text for a reader.
+func prose(n tree.Node, key string) string { return strings.TrimSpace(n.Get(key).Text()) }
+
+// summarize returns one line about an operation, and the rest without that line.
+func summarize(r *route) (summary, description string) {
+	summary, description = prose(r.node, "summary"), prose(r.node, "description")
+	if summary == "" && description == "" {
+		summary = strings.TrimSpace(r.item.get("summary").Text())
+		description = strings.TrimSpace(r.item.get("description").Text())
+	}
+	if summary == "" {
+		return cutSummary(description)
+	}
+	if rest, ok := strings.CutPrefix(description, strings.TrimSuffix(summary, ".")); ok && startsAfterSentence(rest) {
+		description = strings.TrimSpace(strings.TrimPrefix(rest, "."))
+	}
+	if strings.Contains(summary, "\n") {
+		var rest string
+		summary, rest = cutSummary(summary)
+		description = strings.TrimSpace(rest + "\n\n" + description)
+	}
+	return summary, description
+}
+
+func startsAfterSentence(rest string) bool {
+	return rest == "" || rest == "." || strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ".\n") || strings.HasPrefix(rest, "\n\n")
+}
+
+// cutSummary takes the first paragraph of a text as one line or, if that is long,
+// its first sentence or line.
+func cutSummary(text string) (summary, rest string) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	end := len(text)
+	for _, boundary := range []string{"\n\n", ".\n", "\n-", "\n*", ". ", "\n"} {
+		isLastResort := boundary == ". " || boundary == "\n"
+		i := strings.Index(text[:end], boundary)
+		if i < 0 || isLastResort && end <= maxSummaryBytes || boundary == "\n" && end <= 2*maxSummaryBytes {
+			continue
+		}
+		end = i + strings.Count(boundary, ".")
+	}
+	return strings.Join(strings.Fields(text[:end]), " "), strings.TrimSpace(text[end:])
+}
