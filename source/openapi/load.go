@@ -60,7 +60,9 @@ func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 		if ctx.Err() != nil {
 			break
 		}
-		l.add(r)
+		if l.add(r); !l.doc.Spend(0) {
+			return nil, overgrown(r.place)
+		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)

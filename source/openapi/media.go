@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/upstream"
@@ -70,7 +71,23 @@ func (l *loader) offers(content tree.Node) []offer {
 		n = l.doc.Deref(n)
 		offers = append(offers, offer{mediaType, classify(mediaType), n.Get("schema"), n.Get("itemSchema"), n.Get("encoding")})
 	}
+	l.lendSchema(offers)
 	return offers
+}
+
+// lendSchema gives JSON that has no schema the structure that another media
+// type has, since generators often write it under only one.
+func (l *loader) lendSchema(offers []offer) {
+	donor := slices.IndexFunc(offers, func(o offer) bool {
+		return o.class != linesMedia && o.class != multipartMedia && o.schema.Exists()
+	})
+	for i := range offers {
+		if o := &offers[i]; donor >= 0 && o.class == jsonMedia && !o.schema.Exists() && !o.itemSchema.Exists() {
+			if schema := l.types.Read(offers[donor].schema); schema.IsObject() || schema.IsList() {
+				o.schema = offers[donor].schema
+			}
+		}
+	}
 }
 
 // swaggerOffers pairs a schema with each media type that an operation consumes

@@ -10,12 +10,12 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
-// Through aliases and references many operations can share one long list of
-// parameters. Together they may have spareParameters, and parametersPerValue
-// more for each value in the description.
 const (
-	spareParameters    = 200_000
-	parametersPerValue = 2
+	// maxPathBytes is as long a path as servers commonly accept.
+	maxPathBytes = 8192
+
+	// workPerRoute is what an operation costs beyond reading it.
+	workPerRoute = 8
 )
 
 // A route is an operation as the description has it.
@@ -53,7 +53,6 @@ func (p pathItem) get(key string) tree.Node {
 // routes lists the description's operations in the order written.
 func (l *loader) routes() ([]*route, error) {
 	var routes []*route
-	size := 0
 	paths := l.doc.Deref(l.doc.Root.Get("paths"))
 	if paths.Kind() > tree.Null && paths.Kind() != tree.Object {
 		return nil, fmt.Errorf(`%s: "paths" is not an object; correct the description there`, paths.Place())
@@ -62,16 +61,17 @@ func (l *loader) routes() ([]*route, error) {
 		if strings.HasPrefix(path, "x-") {
 			continue
 		}
-		item := l.pathItem(path, n)
-		for _, r := range l.routesOf(path, item) {
-			routes = append(routes, r)
-			size += 1 + r.node.Get("parameters").Len() + item.get("parameters").Len() + r.node.Get("responses").Len()
-		}
-		if size > spareParameters+parametersPerValue*l.doc.Size() {
-			return nil, fmt.Errorf("%s: aliases and references expand to far more operations and parameters than the description holds; write fewer of them", n.Place())
+		routes = append(routes, l.routesOf(path, l.pathItem(path, n))...)
+		if !l.doc.Spend(0) {
+			return nil, overgrown(n)
 		}
 	}
 	return routes, nil
+}
+
+// overgrown is the error for a description that has used up its allowance of work.
+func overgrown(at tree.Node) error {
+	return fmt.Errorf("%s: by here, aliases, references and allOf have expanded to far more than the description holds; simplify it", at.Place())
 }
 
 func (l *loader) pathItem(path string, n tree.Node) pathItem {
@@ -114,11 +114,14 @@ func (l *loader) route(method, path string, item pathItem, n tree.Node) *route {
 		r.fault = "its $ref cannot be followed"
 	case r.node.Kind() != tree.Object:
 		r.fault = "it is not an object"
+	case len(path) > maxPathBytes:
+		r.fault = fmt.Sprintf("its path is longer than %d bytes", maxPathBytes)
 	case !httpguts.ValidHeaderFieldName(method):
 		r.fault = "its method is not one that HTTP can carry"
 	case strings.EqualFold(method, "CONNECT"):
 		r.fault = "CONNECT opens a tunnel, and has no reply to return"
 	}
+	l.doc.Spend(workPerRoute + len(path)/16)
 	r.domain = domainOf(r)
 	r.name, r.stem = nameOf(r)
 	return r

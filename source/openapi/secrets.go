@@ -19,10 +19,12 @@ var (
 	// vagueNames are credentials where the path and the result both suggest it.
 	vagueNames = []string{"token", "secret", "password", "credential", "api key", "apikey", "access key", "jwt"}
 
-	// bookmarks are the words that make a token a place in a list, or a coin.
-	bookmarks = []string{
+	// harmless are the words that make a token something else, such as a place
+	// in a list.
+	harmless = []string{
 		"page", "next", "prev", "previous", "continuation", "pagination", "paging", "cursor", "sync", "skip",
 		"delta", "start", "resume", "change", "idempotency", "client request", "concurrency", "has", "is",
+		"hashed", "masked", "purchase",
 	}
 )
 
@@ -63,7 +65,7 @@ func namesCredential(name string, lists ...[]string) bool {
 	for _, list := range lists {
 		for _, known := range list {
 			if rest, ok := strings.CutSuffix(name, known); ok && (rest == "" || strings.HasSuffix(rest, " ")) {
-				return !slices.ContainsFunc(bookmarks, func(word string) bool { return strings.Contains(" "+rest, " "+word+" ") })
+				return !slices.ContainsFunc(harmless, func(word string) bool { return strings.Contains(" "+rest, " "+word+" ") })
 			}
 		}
 	}

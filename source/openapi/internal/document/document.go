@@ -17,8 +17,16 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
-// maxWarnings bounds the warnings that are spelled out.
-const maxWarnings = 500
+const (
+	// maxWarnings bounds the warnings that are spelled out.
+	maxWarnings = 500
+
+	// Loading may take baseWork steps, and more for each value and each byte of
+	// the description, so that its cost grows no faster than the description.
+	baseWork     = 1_000_000
+	workPerValue = 16
+	bytesPerWork = 8
+)
 
 // Config says where a description is and what reading it may involve.
 type Config struct {
@@ -56,6 +64,7 @@ type Document struct {
 	origin    *url.URL // Of Location, if it is a URL.
 	bytesRead int64
 	size      int
+	work      *int
 
 	files     map[string]outcome[*tree.File]
 	addresses map[*tree.File]*url.URL
@@ -75,7 +84,7 @@ type outcome[T any] struct {
 // Open reads the description's first file.
 func Open(ctx context.Context, config Config) (*Document, error) {
 	d := &Document{
-		ctx: ctx, config: config,
+		ctx: ctx, config: config, work: new(int),
 		files:     map[string]outcome[*tree.File]{},
 		addresses: map[*tree.File]*url.URL{},
 		targets:   map[reference]outcome[tree.Node]{},
@@ -105,6 +114,14 @@ func (d *Document) Name() string { return d.Root.File().Name }
 
 // Size returns the number of values in the files read so far.
 func (d *Document) Size() int { return d.size }
+
+// Spend counts steps of work, besides those that reading the tree counts for
+// itself. It reports whether the description's size still allows for them; once
+// it does not, the load should be given up.
+func (d *Document) Spend(steps int) bool {
+	*d.work += steps
+	return int64(*d.work) <= baseWork+workPerValue*int64(d.size)+d.bytesRead/bytesPerWork
+}
 
 // RelativeName names a file in a way that does not depend on where the
 // description as a whole is kept. The first file's name is empty.

@@ -249,7 +249,7 @@ func (d *Document) parse(t text) (*tree.File, error) {
 	for _, repeat := range file.Repeated {
 		d.warn(fmt.Sprintf("%s:%d: the key %q is repeated; where the two disagree the later is used", t.name, repeat.Line, repeat.Key))
 	}
-	d.size += file.Len()
+	d.size, file.Work = d.size+file.Len(), d.work
 	if t.address != nil {
 		d.addresses[file] = t.address
 		d.files[t.address.String()] = outcome[*tree.File]{value: file}

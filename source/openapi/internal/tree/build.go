@@ -37,6 +37,7 @@ type builder struct {
 func newBuilder(name string, source []byte, capacity int) builder {
 	return builder{file: &File{
 		Name:    name,
+		Work:    new(int),
 		source:  source,
 		entries: make([]entry, 1, capacity+2),
 		indexes: map[uint32]map[string]uint32{},

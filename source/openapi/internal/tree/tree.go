@@ -32,6 +32,9 @@ const (
 // scanLimit is the size of the largest object that is searched without an index.
 const scanLimit = 24
 
+// bytesPerStep is how much text counts as one step of [File.Work].
+const bytesPerStep = 64
+
 // A span is a range of bytes or of entries.
 type span struct{ at, size uint32 }
 
@@ -53,6 +56,11 @@ type File struct {
 
 	// Repeated lists the members whose key had already appeared in their object.
 	Repeated []Repeat
+
+	// Work counts the members and items that have been iterated over, and the
+	// text that has been copied out. Aliases and references can make a small
+	// file large to read; this lets a reader bound that. Files may share one.
+	Work *int
 
 	// Spans address source followed by decoded. YAML has no source.
 	source, decoded []byte
@@ -199,7 +207,7 @@ func (n Node) Members() iter.Seq2[string, Node] {
 			return
 		}
 		for i := e.value.at; i < e.value.at+e.value.size; i++ {
-			if !yield(string(n.file.bytes(n.file.entries[i].key)), n.file.node(i)) {
+			if !yield(n.file.copy(n.file.bytes(n.file.entries[i].key), 1), n.file.node(i)) {
 				return
 			}
 		}
@@ -214,7 +222,7 @@ func (n Node) Items() iter.Seq[Node] {
 			return
 		}
 		for i := e.value.at; i < e.value.at+e.value.size; i++ {
-			if !yield(n.file.node(i)) {
+			if *n.file.Work++; !yield(n.file.node(i)) {
 				return
 			}
 		}
@@ -232,6 +240,11 @@ func (n Node) Text() string {
 		// The literal has been validated but for its UTF-8, which this mends.
 		text, _ = jsontext.AppendUnquote(make([]byte, 0, len(text)), text)
 	}
+	return n.file.copy(text, 0)
+}
+
+func (f *File) copy(text []byte, steps int) string {
+	*f.Work += steps + len(text)/bytesPerStep
 	return string(text)
 }
 
@@ -258,7 +271,7 @@ func (n Node) Parent() Node {
 func (n Node) Key() string {
 	switch parent := n.Parent().entry(); parent.kind {
 	case Object:
-		return string(n.file.bytes(n.entry().key))
+		return n.file.copy(n.file.bytes(n.entry().key), 0)
 	case Array:
 		return strconv.Itoa(int(n.index - parent.value.at))
 	default:

@@ -1,7 +1,9 @@
 package types
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 // Every token of a description is read by a model, so what is added is bounded.
 const (
 	maxListed       = 200
+	maxAlternatives = 8
 	maxDefaultBytes = 80
 )
 
@@ -68,20 +71,21 @@ func Sentences(text, sentence string) string {
 
 // note says what is lost when s becomes a scalar.
 func (b *Builder) note(s *shape, d direction) string {
-	listsValues := s.kind != object && len(s.values) > 0
-	listsKeys := s.kind == object && d == input && len(s.properties) > 0
-	if !listsValues && !listsKeys {
+	var write func(*shape) string
+	switch {
+	case s.isScalar() && len(s.values) > 0:
+		write = listValues
+	case d == input && s.kind == object && len(s.properties) > 0 && s.extraKeys:
+		write = func(s *shape) string { return enumerate("Takes any keys, among them ", b.keys(s)) }
+	case d == input && len(s.alternatives) > 0:
+		write = b.listAlternatives
+	default:
 		return ""
 	}
-	key := typeKey{s, d}
-	note, ok := b.notes[key]
+	note, ok := b.notes[s]
 	if !ok {
-		if listsValues {
-			note = listValues(s)
-		} else {
-			note = b.listKeys(s)
-		}
-		b.notes[key] = note
+		note = write(s)
+		b.notes[s] = note
 	}
 	return note
 }
@@ -105,24 +109,53 @@ func listValues(s *shape) string {
 
 var kindNames = map[kind]string{boolean: "Boolean", integer: "Int", number: "Float", text: "String", list: "list", object: "object"}
 
-// listKeys describes an input object that is JSON because it takes any key.
-func (b *Builder) listKeys(s *shape) string {
+// keys lists the properties that an input which is JSON is known to take.
+func (b *Builder) keys(s *shape) []string {
 	var items []string
-	for _, p := range s.properties {
+	for _, p := range s.properties[:min(len(s.properties), 2*maxListed)] {
 		u := b.evaluate(p.term)
 		if u.readOnly {
 			continue
 		}
-		item := p.name
-		if name, ok := kindNames[u.kind]; ok {
-			item += ": " + name
-		}
+		item := p.name + ": " + cmp.Or(kindNames[u.kind], "JSON")
 		if s.required[p.name] {
 			item += "!"
 		}
 		items = append(items, item)
 	}
-	return enumerate("Takes any keys, among them ", items)
+	return items
+}
+
+// listAlternatives describes a union of unlike kinds.
+func (b *Builder) listAlternatives(s *shape) string {
+	var items []string
+	for _, alternative := range s.alternatives[:min(len(s.alternatives), maxAlternatives)] {
+		if item := b.sketch(alternative, true); !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	if len(s.alternatives) > maxAlternatives {
+		items = append(items, "others")
+	}
+	return "Takes " + strings.Join(items, " or ") + "."
+}
+
+// sketch writes s much as GraphQL would, one level deep.
+func (b *Builder) sketch(s *shape, outermost bool) string {
+	switch {
+	case s.kind == list && outermost:
+		return "[" + b.sketch(b.evaluate(s.item).shape, false) + "]"
+	case s.kind == object && len(s.properties) > 0:
+		return "{" + strings.Join(b.keys(s), ", ") + "}"
+	case s.kind == text && len(s.values) > 0 && len(s.values) <= maxAlternatives && !s.openEnum:
+		quoted := make([]string, len(s.values))
+		for i, v := range s.values {
+			quoted[i] = strconv.Quote(v.text)
+		}
+		return strings.Join(quoted, " or ")
+	default:
+		return cmp.Or(kindNames[s.kind], "JSON")
+	}
 }
 
 func enumerate(lead string, items []string) string {

@@ -107,7 +107,7 @@ func uniteValues(shapes []*shape) (values []value, open bool) {
 // contradict each other the later, more specific one is believed.
 func intersectValues(shapes []*shape) (values []value, open bool) {
 	for _, s := range shapes {
-		if len(s.values) == 0 {
+		if len(s.values) == 0 || s.openEnum && len(values) > 0 && !open {
 			continue
 		}
 		allowed := make(map[string]bool, len(s.values))

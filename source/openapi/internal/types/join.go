@@ -9,14 +9,19 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
-// maxNesting bounds made shapes within made shapes, which recursive schemas
-// that mix allOf with oneOf could otherwise produce for ever.
-const maxNesting = 8
+// Recursive schemas that define one property many times over can merge into
+// exponentially many shapes. So made shapes nest at most maxNesting deep, and
+// together have at most baseMadeWork parts and one for each value in the
+// description. Beyond that, such a property is JSON.
+const (
+	maxNesting   = 8
+	baseMadeWork = 100_000
+)
 
 // join merges the members of an allOf, a oneOf or an anyOf. home is where that
 // is written, or absent if several schemas define one property.
 func (b *Builder) join(j joint, members []*usage, home tree.Node) *usage {
-	if !b.spend(len(members)) {
+	if !b.doc.Spend(len(members)) {
 		return &usage{shape: mixedShape}
 	}
 	if j == every {
@@ -54,7 +59,7 @@ func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
 	shapes = slices.DeleteFunc(shapes, func(s *shape) bool { return s.kind != anything && widen(s.kind, k) == mixed })
 	switch {
 	case k == mixed:
-		u.shape = mixedShape
+		u.shape = members[slices.IndexFunc(members, func(m *usage) bool { return m.kind == mixed })].shape
 	case len(shapes) > 0:
 		u.shape = b.merge(every, k, shapes, home)
 	case slices.ContainsFunc(members, func(m *usage) bool { return m.kind == nothing && m.nullable }):
@@ -96,9 +101,10 @@ func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
 	if objects := objectsBesideID(shapes); objects != nil {
 		shapes, u.bareID = objects, true
 	}
-	u.shape = mixedShape
 	if k := kindOfUnion(shapes, home); k != mixed {
 		u.shape = b.merge(either, k, shapes, home)
+	} else {
+		u.shape = b.number(shape{kind: mixed, alternatives: shapes})
 	}
 	return &u
 }
@@ -210,7 +216,7 @@ func (b *Builder) mergeNew(j joint, k kind, shapes []*shape, home tree.Node) *sh
 			s.nesting = max(s.nesting, member.nesting+1)
 		}
 	}
-	if s.nesting > maxNesting || !b.spend(cost) {
+	if !home.Exists() && !b.mayMake(s.nesting, cost) || !b.doc.Spend(cost) {
 		return mixedShape
 	}
 	mergeDetails(&s, j, shapes)
@@ -227,11 +233,23 @@ func (b *Builder) mergeNew(j joint, k kind, shapes []*shape, home tree.Node) *sh
 	return b.number(s)
 }
 
+func (b *Builder) mayMake(nesting, cost int) bool {
+	if nesting > maxNesting {
+		return false
+	}
+	limit := baseMadeWork + b.doc.Size()
+	if b.madeWork <= limit && b.madeWork+cost > limit {
+		b.doc.Warnf(b.current, "allOf, oneOf and anyOf combine into too many types, so from here on a property that several members define is JSON; simplify the schema")
+	}
+	b.madeWork += cost
+	return b.madeWork <= limit
+}
+
 // needsOwnName reports whether a schema that merely repeats s is nonetheless a
-// type of its own: it has a name, and is more than a reference.
+// type of its own: it has a name, and extends s rather than standing for it.
 func (b *Builder) needsOwnName(home tree.Node, s *shape) bool {
 	becomesType := len(s.properties) > 0 || len(s.values) > 0
-	return becomesType && home.Exists() && s.home != home && !home.Get("$ref").Exists() && b.isComponent(home)
+	return becomesType && s.home != home && home.Get("allOf").Exists() && b.isComponent(home)
 }
 
 // flatten lists each shape once, and opens up those made with the same joint.

@@ -26,9 +26,21 @@ func mergeDetails(s *shape, j joint, members []*shape) {
 		s.properties = mergeProperties(j, members)
 		s.required = mergeRequired(j, members)
 		s.extraKeys = slices.ContainsFunc(members, func(m *shape) bool {
-			return m.extraKeys || j == either && m.isBareObject() && len(m.required) == 0 && !isClosed(m)
+			if j == every {
+				return m.extraKeys && !onlyRefines(m, s)
+			}
+			return m.extraKeys || m.isBareObject() && len(m.required) == 0 && !isClosed(m)
 		})
 	}
+}
+
+// onlyRefines reports whether a union only narrows some of the properties that
+// are written beside it. The other keys that it allows are then those beside it.
+func onlyRefines(union, whole *shape) bool {
+	written := whole.home.Get("properties")
+	isUnion := whole.home.Get("oneOf").Exists() || whole.home.Get("anyOf").Exists()
+	return isUnion && len(union.properties) > 0 && len(union.properties) < written.Len() &&
+		!slices.ContainsFunc(union.properties, func(p property) bool { return !written.Get(p.name).Exists() })
 }
 
 // isClosed reports whether a bare object is meant to be empty, not free-form.
@@ -51,23 +63,48 @@ func mergeFormat(j joint, members []*shape) string {
 func mergeProperties(j joint, members []*shape) []property {
 	var properties []property
 	positions := map[string]int{}
-	repeats := map[int][]*term{}
+	repeats := map[int][]property{}
 	for _, m := range members {
 		for _, p := range m.properties {
-			i, seen := positions[p.name]
-			switch {
-			case !seen:
-				positions[p.name] = len(properties)
-				properties = append(properties, p)
-			case p.term != properties[i].term:
-				repeats[i] = append(repeats[i], p.term)
+			if i, seen := positions[p.name]; seen {
+				repeats[i] = append(repeats[i], p)
+			} else {
+				positions[p.name], properties = len(properties), append(properties, p)
 			}
 		}
 	}
-	for i, terms := range repeats {
-		properties[i].term = joinTerms(j, append([]*term{properties[i].term}, terms...))
+	for i := range properties {
+		if others := repeats[i]; others != nil {
+			properties[i] = mergeProperty(j, append([]property{properties[i]}, others...))
+		}
+		if j == either && 1+len(repeats[i]) < len(members) {
+			properties[i].partial = true
+		}
 	}
 	return properties
+}
+
+// anyTerm is a schema that allows anything.
+var anyTerm = &term{read: &usage{shape: anyShape}}
+
+// mergeProperty joins the definitions of one property. What only some members
+// of a union say about it must not narrow what the others allow.
+func mergeProperty(j joint, definitions []property) property {
+	merged := property{name: definitions[0].name, partial: j == every}
+	terms := make([]*term, len(definitions))
+	for i, p := range definitions {
+		terms[i] = p.term
+		if j == either {
+			merged.partial = merged.partial || p.partial
+			continue
+		}
+		merged.partial = merged.partial && p.partial
+		if p.partial && slices.ContainsFunc(definitions, func(q property) bool { return q.term != p.term }) {
+			terms[i] = joinTerms(either, []*term{p.term, anyTerm})
+		}
+	}
+	merged.term = joinTerms(j, terms)
+	return merged
 }
 
 // mergeRequired returns the keys that any member of an allOf requires, or that

@@ -13,11 +13,13 @@ import (
 )
 
 // A made-up name is a stem and the last maxWords properties that lead to the
-// schema. Each part is cut to its last whole words if it is longer than this.
+// schema, or only the last if two would exceed maxNameBytes. A part that is too
+// long is cut to its last whole words.
 const (
 	maxWords     = 2
 	maxStemBytes = 48
-	maxWordBytes = 32
+	maxWordBytes = 40
+	maxNameBytes = 64
 )
 
 // A label is a type's name and identity. Both depend only on where the schema
@@ -156,6 +158,9 @@ func (b *Builder) labelAt(n tree.Node) label {
 	words := l.follow(steps)
 	stem = shorten(names.Pascal(stem), maxStemBytes)
 	words = words[max(len(words)-maxWords, 0):]
+	if len(words) > 1 && len(stem)+len(words[0])+len(words[1]) > maxNameBytes {
+		words = words[1:]
+	}
 	l.name = cmp.Or(stem+strings.Join(words, ""), "Unnamed")
 	return l
 }

@@ -7,29 +7,9 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
-const (
-	// maxDepth bounds the references and compositions between a schema and its
-	// properties. Properties themselves may nest without limit.
-	maxDepth = 200
-
-	// Merging may take baseWork steps, and workPerValue more for each value in
-	// the description, so that its cost grows no faster than the description.
-	baseWork     = 500_000
-	workPerValue = 8
-)
-
-// spend charges for work, and reports whether the budget allows it.
-func (b *Builder) spend(steps int) bool {
-	b.work += steps
-	if b.work <= baseWork+workPerValue*b.doc.Size() {
-		return true
-	}
-	if !b.exhausted {
-		b.exhausted = true
-		b.doc.Warnf(b.current, "allOf, oneOf and anyOf combine into too many types, so from here on they are JSON; simplify the schema")
-	}
-	return false
-}
+// maxDepth bounds the references and compositions between a schema and its
+// properties. Properties themselves may nest without limit.
+const maxDepth = 200
 
 func (b *Builder) evaluate(t *term) *usage {
 	switch {
@@ -78,6 +58,9 @@ func (b *Builder) readBase(n tree.Node) *usage {
 func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
 	if b.depth >= maxDepth {
 		b.doc.Warnf(n, "references and compositions nest more than %d deep, so this schema is left untyped; flatten it", maxDepth)
+		return &usage{shape: anyShape}
+	}
+	if !b.doc.Spend(1) {
 		return &usage{shape: anyShape}
 	}
 	b.depth++
@@ -130,7 +113,6 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 	}
 	u.shape = b.number(s)
 	u.bareID = s.kind == object && len(kinds) > 1
-	b.work += len(s.properties) + len(s.values) + len(s.required)
 	return u
 }
 
@@ -188,9 +170,16 @@ func settleKind(declared []kind, listed kind, s *shape) kind {
 		return object
 	case s.item != nil:
 		return list
-	default:
+	case listed != anything:
 		return listed
+	default:
+		return kindsByFormat[s.format]
 	}
+}
+
+var kindsByFormat = map[string]kind{
+	"int32": integer, "int64": integer, "float": number, "double": number,
+	"date-time": text, "date": text, "uuid": text, "email": text, "uri": text,
 }
 
 func isBinary(n tree.Node, s *shape) bool {
@@ -220,7 +209,7 @@ func readKeys(n tree.Node, s *shape) {
 			if schema.Kind() == tree.Bool && !schema.IsTrue() {
 				continue
 			}
-			s.properties = append(s.properties, property{name, &term{node: schema}})
+			s.properties = append(s.properties, property{name: name, term: &term{node: schema}})
 			if schema.Get("required").IsTrue() {
 				require(name)
 			}

@@ -39,6 +39,9 @@ type shape struct {
 	required   map[string]bool
 	extraKeys  bool
 
+	// alternatives are the members of a union of unlike kinds.
+	alternatives []*shape
+
 	description string
 
 	// A shape is written at home, or else made by joining members. nesting
@@ -62,6 +65,9 @@ var (
 type property struct {
 	name string
 	term *term
+
+	// partial reports that only some members of a union have the property.
+	partial bool
 }
 
 // A value is one of an enum's.

@@ -123,7 +123,7 @@ func (b *Builder) isTyped(s *shape, d direction) bool {
 		return false
 	}
 	return slices.ContainsFunc(s.properties, func(p property) bool { return b.evaluate(p.term).travels(d) }) &&
-		b.spend(len(s.properties))
+		b.doc.Spend(len(s.properties))
 }
 
 func (u *usage) travels(d direction) bool {
@@ -168,7 +168,7 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 	fields := make([]*graph.Field, 0, len(s.properties))
 	for _, p := range s.properties {
 		u := b.evaluate(p.term)
-		if !u.travels(d) {
+		if !u.travels(d) || !b.doc.Spend(0) {
 			continue
 		}
 		t, ok := replaced[p.name]
@@ -176,7 +176,8 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 			t = b.translate(u, d, 0)
 		}
 		if u.kind == anything && d == input {
-			u = &usage{shape: u.shape, description: u.description, deprecation: u.deprecation, defaultValue: u.defaultValue, nullable: true}
+			u = new(*u)
+			u.nullable = true // Anything includes null.
 		}
 		fields = append(fields, b.field(p.name, u, t, d, d == input && s.required[p.name]))
 	}
@@ -199,6 +200,7 @@ func (s *shape) undeclared() []string {
 
 func (b *Builder) field(name string, u *usage, t *graph.Type, d direction, required bool) *graph.Field {
 	f := &graph.Field{Name: name, Type: t, Deprecation: u.deprecation, Description: b.describe(u, t, d, required)}
+	b.doc.Spend(len(f.Description) / 128) // One description may serve many fields.
 	if required && !u.nullable {
 		f.Type = graph.NonNullOf(t)
 	}

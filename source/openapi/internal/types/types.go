@@ -26,9 +26,8 @@ type Builder struct {
 	shapes        int
 
 	// The bounds on reading, and the schema that was last asked for.
-	depth, work int
-	exhausted   bool
-	current     tree.Node
+	depth, madeWork int
+	current         tree.Node
 
 	// What things are called.
 	stems, adopted map[tree.Node]string
@@ -37,7 +36,7 @@ type Builder struct {
 
 	// What has been translated, and the types that still lack their fields.
 	types    map[typeKey]*graph.Type
-	notes    map[typeKey]string
+	notes    map[*shape]string
 	unfilled []unfilled
 }
 
@@ -54,7 +53,7 @@ func NewBuilder(doc *document.Document) *Builder {
 		labels:   map[*shape]label{},
 		ids:      map[string]int{},
 		types:    map[typeKey]*graph.Type{},
-		notes:    map[typeKey]string{},
+		notes:    map[*shape]string{},
 	}
 	b.adoptNames()
 	return b
@@ -83,7 +82,7 @@ func (b *Builder) ReadForm(operation tree.Node, parameters []tree.Node) Schema {
 	s := shape{kind: object, home: operation, required: map[string]bool{}}
 	for _, p := range parameters {
 		name := p.Get("name").Text()
-		s.properties = append(s.properties, property{name, &term{node: p}})
+		s.properties = append(s.properties, property{name: name, term: &term{node: p}})
 		if p.Get("required").IsTrue() {
 			s.required[name] = true
 		}

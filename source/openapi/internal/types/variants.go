@@ -152,7 +152,7 @@ func (b *Builder) family(n tree.Node) map[tree.Node]bool {
 		return family
 	}
 	family := map[tree.Node]bool{}
-	for pending := slices.Concat(b.variants(n)...); len(pending) > 0 && b.spend(1); {
+	for pending := slices.Concat(b.variants(n)...); len(pending) > 0 && b.doc.Spend(1); {
 		member := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if !member.Exists() || member == n || family[member] {
