@@ -66,6 +66,10 @@ type Error struct {
 
 	// Status is the HTTP status that the backend answered with, if it did.
 	Status int
+
+	// Applied reports that the call was a write which is known to have taken
+	// effect, so that only its result was lost. The message says so.
+	Applied bool
 }
 
 // Error returns the message.

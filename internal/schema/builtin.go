@@ -27,6 +27,17 @@ var sharedScalars = map[*graph.Type]*Type{
 	graph.UUID: UUID, graph.Decimal: Decimal,
 }
 
+// SharedScalar returns the shared scalar with the given name, whether or not a
+// schema uses it, or nil.
+func SharedScalar(name string) *Type {
+	for _, t := range sharedScalars {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
 func scalar(t *graph.Type) *Type { return &Type{Name: t.Name, Description: t.Description} }
 
 // Specified reports whether the GraphQL specification defines t, so that SDL

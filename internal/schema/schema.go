@@ -112,6 +112,18 @@ func (o *Operation) Kind() string {
 	return "mutation"
 }
 
+// Selection returns a document that has field, the text of a selection of the
+// operation, inside the operation's domains.
+func (o *Operation) Selection(field string) string {
+	for d := o.Domain; d.Parent != nil; d = d.Parent {
+		field = d.Name + " { " + field + " }"
+	}
+	if o.IsRead() {
+		return "{ " + field + " }"
+	}
+	return "mutation { " + field + " }"
+}
+
 // A Type is a [graph.Type] under its GraphQL name.
 type Type struct {
 	Kind graph.Kind

@@ -55,7 +55,7 @@ func (h *hop) explain(ctx context.Context, f *fault, limit int64) *graph.Error {
 
 // markApplied says that only the result of a write was lost.
 func markApplied(err *graph.Error) *graph.Error {
-	err.Message = "the write was applied, but " + err.Message
+	err.Applied, err.Message = true, "the write was applied, but "+err.Message
 	err.Hint = "do not repeat the write; read its result with a query"
 	return err
 }

@@ -1,0 +1,118 @@
+// Command skein serves APIs to AI agents as one GraphQL graph over MCP.
+//
+// It turns flags into the options of package skein, and has no logic that a
+// library user could not reach. Run "skein help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skein-mcp/skein/internal/version"
+)
+
+// The exit statuses other than success.
+const (
+	exitErrors = 1 // the result has errors
+	exitUsage  = 2 // bad usage or input
+)
+
+// errResult ends a command whose printed result has errors.
+var errResult = errors.New("the result has errors")
+
+// A process is what a command sees of the world.
+type process struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	os.Exit(run(ctx, process{os.Stdin, os.Stdout, os.Stderr, os.Getenv}, os.Args[1:]))
+}
+
+func run(ctx context.Context, p process, args []string) (status int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(p.stderr, "skein: internal error: %v; please report it with the command that caused it\n", cause)
+			status = exitUsage
+		}
+	}()
+	root := newRoot(p)
+	root.SetArgs(args)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errResult):
+		return exitErrors
+	default:
+		fmt.Fprintln(p.stderr, "skein:", err)
+		return exitUsage
+	}
+}
+
+func newRoot(p process) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "skein",
+		Short: "Serve an API to AI agents as one GraphQL graph over MCP",
+		Long: `Skein serves an API to AI agents as one GraphQL graph over MCP.
+
+An agent gets a few tools, whatever the size of the API. It asks for exactly
+the fields it wants, across any number of endpoints in one call, and cannot
+write unless you allow it.`,
+		Example: `  skein demo
+  skein check --openapi openapi.yaml
+  skein serve --openapi https://api.example.com/openapi.json`,
+		Version:           version.String(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags(), p.getenv) },
+	}
+	root.SetIn(p.stdin)
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(
+		serveCommand(p), demoCommand(p), queryCommand(p), schemaCommand(p), checkCommand(p), toolsCommand(p), versionCommand(p),
+	)
+	return root
+}
+
+func versionCommand(p process) *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  skein version",
+		Args:    arguments(0, ""),
+		RunE: func(*cobra.Command, []string) error {
+			_, err := fmt.Fprintf(p.stdout, "skein %s %s %s/%s\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+}
+
+// arguments requires n arguments, which what names. It never quotes them: a
+// stray one is often the rest of a header that was not quoted.
+func arguments(n int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) == n:
+			return nil
+		case n == 0:
+			return fmt.Errorf("%s takes only flags; put quotes around a value that has spaces, and see %q", cmd.Name(), cmd.CommandPath()+" --help")
+		default:
+			return fmt.Errorf("%s takes %s, and got %d arguments; put quotes around a value that has spaces, and see %q",
+				cmd.Name(), what, len(args), cmd.CommandPath()+" --help")
+		}
+	}
+}

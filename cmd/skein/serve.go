@@ -1,0 +1,124 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skein-mcp/skein"
+)
+
+// httpFlags holds the flags of the commands that listen.
+type httpFlags struct {
+	addr    string
+	options skein.HTTPOptions
+}
+
+func (h *httpFlags) register(f *pflag.FlagSet, addr, usage string) {
+	f.StringVar(&h.addr, "http", addr, usage)
+	f.Var(list{&h.options.AllowOrigins, "ORIGIN"}, "allow-origin", "let web pages of this origin call")
+	f.Var(list{&h.options.AllowHosts, "HOST"}, "allow-host", "answer to this host name, as behind a reverse proxy")
+	f.BoolVar(&h.options.CallerCredentials, "caller-credentials", false, "listen beyond loopback with no token: callers bring their own credentials")
+	f.Var(sizeLimit(&h.options.MaxBodyBytes), "max-body-bytes", "size of an HTTP request's body (default 16MiB)")
+}
+
+// serve listens until the command is interrupted. listening gets the base URL.
+func (h *httpFlags) serve(cmd *cobra.Command, p process, server *skein.Server, listening func(url string)) error {
+	opts := h.options
+	// The token has no flag, since other users can read a process's arguments.
+	opts.BearerToken = p.getenv("SKEIN_BEARER_TOKEN")
+	opts.Listening = func(addr net.Addr) { listening("http://" + addr.String()) }
+	return server.ListenAndServe(cmd.Context(), h.addr, &opts)
+}
+
+func serveCommand(p process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve an API over MCP, on stdio or HTTP",
+		Long: `Serve an API over MCP: on stdio, or with --http at /mcp, beside /graphql and
+/healthz. Set SKEIN_BEARER_TOKEN to make HTTP callers present a token.
+
+Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
+		Example: `  skein serve --openapi https://api.example.com/openapi.json
+  skein serve --openapi openapi.yaml --header "Authorization: Bearer $TOKEN"
+  skein serve --openapi openapi.yaml --allow-write --write-include 'issues.*'
+  skein serve --openapi openapi.yaml --http :8080`,
+		Args: arguments(0, ""),
+	}
+	l := newLoader(p, cmd)
+	var h httpFlags
+	h.register(cmd.Flags(), "", "listen at `ADDR` instead of stdio; a port alone means loopback")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		server, err := l.load(cmd)
+		if err != nil {
+			return err
+		}
+		if h.addr != "" {
+			return h.serve(cmd, p, server, func(url string) { announce(p, server, "at "+url+"/mcp") })
+		}
+		announce(p, server, "on stdio")
+		return server.ServeStdio(cmd.Context(), p.stdin, p.stdout)
+	}
+	return cmd
+}
+
+func announce(p process, server *skein.Server, where string) {
+	report := server.Report()
+	fmt.Fprintf(p.stderr, "skein: serving %d of %d operations %s\n", len(report.Fields), report.Operations, where)
+	if n := len(report.Warnings); n > 0 {
+		fmt.Fprintf(p.stderr, "skein: %s, which skein check prints\n", counted(n, "warning"))
+	}
+}
+
+const demoAdvice = `The demo blog is at URL/mcp, with writes allowed. Its data is in memory.
+
+Query it:
+  curl URL/graphql -H 'Content-Type: application/json' \
+    -d '{"query": "{ posts { list_posts { id title } } users { list_users { name } } }"}'
+
+Add it to an MCP client:
+  {"mcpServers": {"blog": {"type": "http", "url": "URL/mcp"}}}
+
+Open it in MCP Inspector:
+  npx @modelcontextprotocol/inspector --transport http --server-url URL/mcp
+
+Press Ctrl-C to stop.
+`
+
+func demoCommand(p process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Serve a small blog on loopback, and print what to try",
+		Example: `  skein demo
+  skein demo --http :9000 --allow-write=false`,
+		Args: arguments(0, ""),
+	}
+	l := &loader{process: p, demo: true, options: skein.Options{AllowWrite: true}}
+	l.policyFlags(cmd.Flags())
+	const usual = "127.0.0.1:8080"
+	var h httpFlags
+	h.register(cmd.Flags(), usual, "listen at `ADDR`; if the default is taken, a free port is used")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		server, err := l.load(cmd)
+		if err != nil {
+			return err
+		}
+		advice := demoAdvice
+		if !l.options.AllowWrite {
+			advice = strings.Replace(advice, "with writes allowed", "read-only", 1)
+		}
+		listening := func(url string) { fmt.Fprint(p.stderr, strings.ReplaceAll(advice, "URL", url)) }
+		err = h.serve(cmd, p, server, listening)
+		if errors.Is(err, syscall.EADDRINUSE) && h.addr == usual && !cmd.Flags().Changed("http") {
+			h.addr = "127.0.0.1:0"
+			return h.serve(cmd, p, server, listening)
+		}
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,258 @@
+package document
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// A coercer checks values against their types and writes them as JSON in the
+// source's names.
+type coercer struct {
+	*problems
+
+	// While validating, uses gathers the variables met. While executing it is
+	// nil, and values stand in for them.
+	uses   *[]use
+	values Values
+
+	// fromJSON is set for a variable's value, which has no positions but at,
+	// and in which an enum value is a string.
+	fromJSON, lenient bool
+	at                *ast.Position
+
+	// room is how many more bytes variables may add, if that is bounded.
+	room *int64
+
+	path []diag.Step
+	out  []byte
+}
+
+// Arguments returns one value for each argument of a validated field, or nil
+// for one that is omitted. If room is not nil, the bytes that variables add are
+// taken from it, since one variable can be used many times.
+func Arguments(f *ast.Field, def *schema.Field, values Values, room *int64) ([]json.RawMessage, *diag.Error) {
+	if len(def.Args) == 0 {
+		return nil, nil
+	}
+	args := make([]json.RawMessage, len(def.Args))
+	c := coercer{problems: &problems{}, values: values, room: room}
+	for _, arg := range f.Arguments {
+		i := slices.IndexFunc(def.Args, func(a *schema.Field) bool { return a.Name == arg.Name })
+		if !c.unset(arg.Value) {
+			args[i] = c.coerce(arg.Name, arg.Value, def.Args[i].Type)
+		}
+	}
+	if len(c.errs) > 0 {
+		return nil, c.errs[0]
+	}
+	return args, nil
+}
+
+// coerce returns v as JSON. name is what errors call it.
+func (c *coercer) coerce(name string, v *ast.Value, t *schema.Type) []byte {
+	c.path, c.out = append(c.path[:0], diag.Step{Key: name}), nil
+	c.value(v, t)
+	return c.out
+}
+
+func (c *coercer) value(v *ast.Value, t *schema.Type) {
+	if v.Kind == ast.Variable {
+		c.variable(v, t)
+		return
+	}
+	if v.Kind == ast.NullValue {
+		c.null(v, t)
+		return
+	}
+	t = t.Nullable()
+	if c.lenient && v.Kind == ast.StringValue {
+		v = unstring(v, t)
+	}
+	switch t.Kind {
+	case graph.List:
+		c.list(v, t.Of)
+	case graph.Input:
+		c.object(v, t)
+	case graph.Enum:
+		c.enum(v, t)
+	default:
+		c.scalar(v, t)
+	}
+}
+
+func (c *coercer) null(v *ast.Value, t *schema.Type) {
+	if t.Kind == graph.NonNull {
+		c.fail(v, "cannot be null", func() string { return "Give a value of type " + t.String() + "." })
+	}
+	c.out = append(c.out, "null"...)
+}
+
+// unset reports whether v is a variable that the request gave no value.
+func (c *coercer) unset(v *ast.Value) bool {
+	return v.Kind == ast.Variable && c.uses == nil && c.values[v.Raw] == nil
+}
+
+func (c *coercer) variable(v *ast.Value, t *schema.Type) {
+	if c.uses != nil {
+		*c.uses = append(*c.uses, use{value: v, want: t})
+		return
+	}
+	value := c.values[v.Raw]
+	if value == nil || isNull(value) {
+		c.null(v, t)
+		return
+	}
+	if c.room != nil {
+		if *c.room -= int64(len(value)); *c.room < 0 {
+			c.add(diag.New(code.TooLarge, v.Position, "The arguments are too large once their variables are filled in.")).
+				WithHint("Split the request.")
+			return
+		}
+	}
+	if id := t.Nullable().IDField; id != nil && value[0] != '{' {
+		c.key(id.Wire, '{')
+		c.out = append(append(c.out, value...), '}')
+		return
+	}
+	c.out = append(c.out, value...)
+}
+
+// list writes a list. As GraphQL says, a single value is a list of one.
+func (c *coercer) list(v *ast.Value, item *schema.Type) {
+	c.out = append(c.out, '[')
+	if v.Kind != ast.ListValue {
+		c.value(v, item)
+	} else {
+		for i, child := range v.Children {
+			if i > 0 {
+				c.out = append(c.out, ',')
+			}
+			c.child(diag.Step{Index: i}, child.Value, item)
+		}
+	}
+	c.out = append(c.out, ']')
+}
+
+func (c *coercer) child(step diag.Step, v *ast.Value, t *schema.Type) {
+	c.path = append(c.path, step)
+	c.value(v, t)
+	c.path = c.path[:len(c.path)-1]
+}
+
+func (c *coercer) key(name string, lead byte) {
+	c.out = append(diag.AppendString(append(c.out, lead), name), ':')
+}
+
+func (c *coercer) object(v *ast.Value, t *schema.Type) {
+	fields := func() string { return t.Name + " is {" + typedList(t.Fields) + "}." }
+	if v.Kind != ast.ObjectValue {
+		if t.IDField == nil {
+			c.mismatch(v, t, fields)
+			return
+		}
+		c.key(t.IDField.Wire, '{')
+		c.value(v, t.IDField.Type)
+		c.out = append(c.out, '}')
+		return
+	}
+	given := c.members(v, func(child *ast.ChildValue) (string, *schema.Type) {
+		if f := t.Field(child.Name); f != nil {
+			return f.Wire, f.Type
+		}
+		c.fail(child.Value, "has no field "+diag.Clip(child.Name), func() string {
+			if near := suggest.Near(child.Name, fieldNames(t.Fields)); len(near) > 0 {
+				return suggest.Question(near)
+			}
+			return fields()
+		})
+		return child.Name, schema.JSON
+	})
+	var missing []string
+	for _, f := range t.Fields {
+		if f.Required() && !given[f.Name] {
+			missing = append(missing, f.Name)
+		}
+	}
+	if len(missing) > 0 {
+		c.fail(v, "is missing its required "+plural("field", missing), fields)
+	}
+}
+
+// members writes an object whose members have the names and types that resolve
+// gives them, and returns the names that it held.
+func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *schema.Type)) map[string]bool {
+	given := make(map[string]bool, len(v.Children))
+	lead := byte('{')
+	for _, child := range v.Children {
+		if given[child.Name] {
+			c.fail(child.Value, "has "+diag.Clip(child.Name)+" twice", func() string { return "Remove one." })
+		}
+		given[child.Name] = true
+		wire, t := resolve(child)
+		if !c.unset(child.Value) {
+			c.key(wire, lead)
+			c.child(diag.Step{Key: child.Name}, child.Value, t)
+			lead = ','
+		}
+	}
+	if lead == '{' {
+		c.out = append(c.out, '{')
+	}
+	c.out = append(c.out, '}')
+	return given
+}
+
+func (c *coercer) enum(v *ast.Value, t *schema.Type) {
+	spelled := v.Kind == ast.EnumValue || c.fromJSON && v.Kind == ast.StringValue
+	value := t.Value(v.Raw)
+	switch {
+	case value != nil && spelled:
+		c.out = diag.AppendString(c.out, value.Wire)
+	case value != nil:
+		c.mismatch(v, t, func() string { return "An enum value takes no quotes: write " + v.Raw + "." })
+	default:
+		c.mismatch(v, t, func() string { return valuesOf(t) })
+	}
+}
+
+// mismatch reports a value of the wrong kind, and notes the variables in it.
+func (c *coercer) mismatch(v *ast.Value, t *schema.Type, hint func() string) {
+	c.fail(v, "is of type "+t.Name+", so it cannot be "+describe(v), hint)
+	if c.uses != nil {
+		(&coercer{problems: &problems{}, uses: c.uses}).value(v, schema.JSON)
+	}
+}
+
+// fail reports a problem with the value at the current path.
+func (c *coercer) fail(v *ast.Value, problem string, hint func() string) {
+	if c.full() {
+		c.dropped++
+		return
+	}
+	at := v.Position
+	if c.fromJSON {
+		at = c.at
+	}
+	c.add(diag.New(code.BadArgument, at, "%s %s.", diag.Clip(diag.PathString(c.path)), problem)).WithHint(hint())
+}
+
+func describe(v *ast.Value) string {
+	switch v.Kind {
+	case ast.ListValue:
+		return "a list"
+	case ast.ObjectValue:
+		return "an object"
+	case ast.StringValue, ast.BlockValue:
+		return `"` + diag.Clip(v.Raw) + `"`
+	default:
+		return diag.Clip(v.Raw)
+	}
+}

@@ -1,0 +1,107 @@
+// Package document parses a GraphQL document, validates it against a schema
+// and its limits, and coerces its inputs.
+//
+// Start with [Parse]. Syntax is gqlparser's. Validation is our own, in one
+// pass that visits each definition once, because that library's takes time
+// quadratic in repeated fields, in chained fragments and in variables. The
+// rule that merged fields agree is checked while planning.
+package document
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// Limits bound a document. Zero is no bound.
+type Limits struct {
+	Bytes         int64
+	Depth, Fields int
+}
+
+// A Document is parsed, and has at least one operation.
+type Document struct {
+	ast    *ast.QueryDocument
+	limits Limits
+}
+
+const shape = "A query looks like { domain { operation(arg: 1) { field } } }."
+
+// Parse reads a document.
+func Parse(text string, limits Limits) (*Document, *diag.Error) {
+	if limits.Bytes > 0 && int64(len(text)) > limits.Bytes {
+		return nil, diag.New(code.TooLarge, nil, "The document is %d bytes; the limit is %s.", len(text), diag.Size(limits.Bytes)).
+			WithHint("Pass large values as variables or split the document, or have the operator raise --max-document-bytes.")
+	}
+	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	if len(parsed.Operations) == 0 {
+		return nil, diag.New(code.ParseFailed, nil, "The document has no operation.").WithHint(shape)
+	}
+	return &Document{ast: parsed, limits: limits}, nil
+}
+
+func syntaxError(err error) *diag.Error {
+	message := err.Error()
+	var at *ast.Position
+	if syntax, ok := errors.AsType[*gqlerror.Error](err); ok {
+		message = syntax.Message
+		if len(syntax.Locations) > 0 {
+			at = &ast.Position{Line: syntax.Locations[0].Line, Column: syntax.Locations[0].Column}
+		}
+	}
+	if strings.Contains(message, "nesting depth") {
+		return diag.New(code.TooDeep, at, "The document nests more than %d levels, past any --max-depth.", parser.MaxNestingDepth).
+			WithHint("Select fewer levels, and fetch the rest in a second query.")
+	}
+	hint := shape
+	switch {
+	case strings.Contains(message, `character "."`):
+		hint = "Write an address with braces, not dots. " + shape
+	case strings.Contains(message, "Expected Name, found String"):
+		hint = "Keys in an object take no quotes; pass one that GraphQL cannot spell inside a variable."
+	case strings.Contains(message, "found )"):
+		hint = "Leave out the parentheses when there are no arguments."
+	case strings.Contains(message, "<EOF>"):
+		hint = "Close every brace and parenthesis."
+	}
+	return diag.New(code.ParseFailed, at, "Syntax error: %s", diag.Clip(message)).WithHint(hint)
+}
+
+// OperationNames returns the names of the operations, "" for an anonymous one.
+func (d *Document) OperationNames() []string {
+	names := make([]string, len(d.ast.Operations))
+	for i, op := range d.ast.Operations {
+		names[i] = op.Name
+	}
+	return names
+}
+
+// Select returns the operation that a request names. The name may be empty if
+// there is only one.
+func (d *Document) Select(name string) (*ast.OperationDefinition, *diag.Error) {
+	ops := d.ast.Operations
+	if name == "" && len(ops) == 1 {
+		return ops[0], nil
+	}
+	if op := ops.ForName(name); op != nil {
+		return op, nil
+	}
+	hint := "Set operationName to one of: " + diag.Clip(suggest.List(d.OperationNames(), 10)) + "."
+	if name == "" {
+		return nil, diag.New(code.BadRequest, nil, "The document has %d operations.", len(ops)).WithHint(hint)
+	}
+	if len(ops) == 1 {
+		hint = "Leave operationName out."
+	}
+	return nil, diag.New(code.BadRequest, nil, "The document has no operation named %q.", diag.Clip(name)).WithHint(hint)
+}

@@ -1,0 +1,103 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+)
+
+// parseVariables reads a request's variables as literals, so that one piece of
+// code coerces both.
+func parseVariables(raw []byte) (map[string]*ast.Value, *diag.Error) {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 || isNull(raw) || string(raw) == "{}" {
+		return nil, nil
+	}
+	const hint = `Give one JSON object, such as {"id": 1}.`
+	object, err := parseJSON(raw)
+	if err != nil {
+		return nil, diag.New(code.BadRequest, nil, "The variables are not valid JSON: %s.", diag.Clip(syntaxCause(err))).WithHint(hint)
+	}
+	if object.Kind != ast.ObjectValue {
+		return nil, diag.New(code.BadRequest, nil, "The variables are not a JSON object.").WithHint(hint)
+	}
+	given := make(map[string]*ast.Value, len(object.Children))
+	for _, child := range object.Children {
+		given[child.Name] = child.Value
+	}
+	return given, nil
+}
+
+func syntaxCause(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("%v at byte %d", syntax.Err, syntax.ByteOffset)
+	}
+	return err.Error()
+}
+
+func parseJSON(raw []byte) (*ast.Value, error) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(raw))
+	value, err := readJSON(dec)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the value")
+	}
+	return value, nil
+}
+
+// readJSON recurs no deeper than the decoder's own bound on nesting.
+func readJSON(dec *jsontext.Decoder) (*ast.Value, error) {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		return readChildren(dec, ast.ObjectValue, '}')
+	case '[':
+		return readChildren(dec, ast.ListValue, ']')
+	case '"':
+		return &ast.Value{Kind: ast.StringValue, Raw: token.String()}, nil
+	case 'n':
+		return &ast.Value{Kind: ast.NullValue, Raw: "null"}, nil
+	case '0':
+		number := &ast.Value{Kind: ast.IntValue, Raw: token.String()}
+		if strings.ContainsAny(number.Raw, ".eE") {
+			number.Kind = ast.FloatValue
+		}
+		return number, nil
+	default:
+		return &ast.Value{Kind: ast.BooleanValue, Raw: token.String()}, nil
+	}
+}
+
+func readChildren(dec *jsontext.Decoder, kind ast.ValueKind, closer jsontext.Kind) (*ast.Value, error) {
+	parent := &ast.Value{Kind: kind}
+	for dec.PeekKind() != closer {
+		child := &ast.ChildValue{}
+		if kind == ast.ObjectValue {
+			name, err := dec.ReadToken()
+			if err != nil {
+				return nil, err
+			}
+			child.Name = name.String()
+		}
+		var err error
+		if child.Value, err = readJSON(dec); err != nil {
+			return nil, err
+		}
+		parent.Children = append(parent.Children, child)
+	}
+	_, err := dec.ReadToken()
+	return parent, err
+}

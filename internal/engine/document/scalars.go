@@ -1,0 +1,109 @@
+package document
+
+import (
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// scalar writes a scalar. Numbers are copied, never converted, so they keep
+// their digits.
+func (c *coercer) scalar(v *ast.Value, t *schema.Type) {
+	isText := v.Kind == ast.StringValue || v.Kind == ast.BlockValue
+	isNumber := v.Kind == ast.IntValue || v.Kind == ast.FloatValue
+	var hint string
+	switch {
+	case t == schema.Int:
+		if digits, ok := c.integer(v); ok {
+			c.out = append(c.out, digits...)
+			return
+		}
+		hint = "Give a whole number of up to 64 bits, without quotes."
+	case t == schema.ID && v.Kind == ast.IntValue:
+		c.out = diag.AppendString(c.out, v.Raw)
+		return
+	case t == schema.Float && !isNumber:
+		hint = "Give a number, without quotes."
+	case t == schema.Boolean && v.Kind != ast.BooleanValue:
+		hint = "Give true or false, without quotes."
+	case t == schema.Decimal && isNumber:
+	case takesText(t) && !isText:
+		hint = "Give a string, in double quotes."
+	}
+	if hint != "" {
+		c.mismatch(v, t, func() string { return hint })
+		return
+	}
+	c.untyped(v)
+}
+
+func takesText(t *schema.Type) bool { return t == schema.String || t == schema.ID || t.IsText() }
+
+// untyped writes any value as it stands.
+func (c *coercer) untyped(v *ast.Value) {
+	switch v.Kind {
+	case ast.ListValue:
+		c.list(v, schema.JSON)
+	case ast.ObjectValue:
+		c.members(v, func(child *ast.ChildValue) (string, *schema.Type) { return child.Name, schema.JSON })
+	case ast.StringValue, ast.BlockValue, ast.EnumValue:
+		c.out = diag.AppendString(c.out, v.Raw)
+	default:
+		c.out = append(c.out, v.Raw...)
+	}
+}
+
+// integer returns the digits of v if it is a whole number that fits 64 bits,
+// signed or not. JSON has one kind of number, so there 3.0 is whole.
+func (c *coercer) integer(v *ast.Value) (string, bool) {
+	digits := v.Raw
+	if v.Kind == ast.FloatValue && c.fromJSON {
+		// The bounds keep a huge exponent from being worked out in full.
+		const longest, largest = 40, 1e20
+		f, err := strconv.ParseFloat(digits, 64)
+		if err != nil || len(digits) > longest || f > largest || f < -largest || f == 0 && strings.ContainsAny(digits, "eE") {
+			return "", false
+		}
+		exact, ok := new(big.Rat).SetString(digits)
+		if !ok || !exact.IsInt() {
+			return "", false
+		}
+		digits = exact.Num().String()
+	} else if v.Kind != ast.IntValue {
+		return "", false
+	}
+	if _, err := strconv.ParseInt(digits, 10, 64); err == nil {
+		return digits, true
+	}
+	_, err := strconv.ParseUint(digits, 10, 64)
+	return digits, err == nil
+}
+
+// unstring returns the value that a client sent as a JSON string where a
+// string makes no sense, or else v itself.
+func unstring(v *ast.Value, t *schema.Type) *ast.Value {
+	var kinds []ast.ValueKind
+	switch {
+	case t == schema.Int || t == schema.Float:
+		kinds = []ast.ValueKind{ast.IntValue, ast.FloatValue}
+	case t == schema.Boolean:
+		kinds = []ast.ValueKind{ast.BooleanValue}
+	case t.Kind == graph.List:
+		kinds = []ast.ValueKind{ast.ListValue}
+	case t.Kind == graph.Input && t.IDField == nil:
+		kinds = []ast.ValueKind{ast.ObjectValue}
+	default:
+		return v
+	}
+	if inner, err := parseJSON([]byte(v.Raw)); err == nil && slices.Contains(kinds, inner.Kind) {
+		return inner
+	}
+	return v
+}

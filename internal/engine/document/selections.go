@@ -1,0 +1,211 @@
+package document
+
+import (
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// selections validates a selection set and measures it. Below a mistake parent
+// is nil, and the walk only notes which fragments and variables are used.
+func (v *validator) selections(set ast.SelectionSet, parent *schema.Type) size {
+	var total size
+	for _, selection := range set {
+		switch selection := selection.(type) {
+		case *ast.Field:
+			total.include(v.field(selection, parent))
+		case *ast.InlineFragment:
+			total.include(v.inlineFragment(selection, parent))
+			total.fragments++
+		case *ast.FragmentSpread:
+			total.include(v.spread(selection, parent))
+			total.fragments++
+		}
+	}
+	return total
+}
+
+func (v *validator) field(f *ast.Field, parent *schema.Type) size {
+	v.directives(f.Directives, "FIELD")
+	var def *schema.Field
+	if parent != nil {
+		if def = v.schema.Field(parent, f.Name); def == nil {
+			v.unknownField(f, parent)
+		}
+	}
+	if def == nil {
+		v.noteUses(f.Arguments)
+		below := v.selections(f.SelectionSet, nil)
+		below.fields++
+		return below
+	}
+	if def.Operation == nil && f.Directives.ForName(schema.Headers.Name) != nil {
+		v.invalid(f.Position, "@headers belongs on an operation, and %s is not one.", f.Name).WithHint("Move it to the field that makes the call.")
+	}
+	v.arguments(f.Arguments, def, f.Position)
+	below := v.selections(f.SelectionSet, v.subSelection(f, def))
+	measure(&below, def, parent)
+	return below
+}
+
+// measure adds a field itself to the size of what is below it.
+func measure(below *size, def *schema.Field, parent *schema.Type) {
+	named := def.Type.Named()
+	if parent.Meta || named.Meta {
+		below.metaFields++
+		switch def.Name {
+		case "fields", "inputFields", "interfaces", "possibleTypes":
+			below.metaLists++
+		}
+		return
+	}
+	below.fields++
+	if named.Domain == nil && def != schema.TypenameField {
+		below.depth++
+	}
+}
+
+// subSelection returns the type that f's own selections are made on, or nil.
+func (v *validator) subSelection(f *ast.Field, def *schema.Field) *schema.Type {
+	named := def.Type.Named()
+	switch {
+	case named.IsLeaf() && len(f.SelectionSet) > 0:
+		v.invalid(f.Position, "%s is of type %s, which has no fields to select.", f.Name, def.Type).
+			WithHint("Remove the braces after " + f.Name + "; it comes back whole.")
+		return nil
+	case named.IsLeaf():
+		return nil
+	case len(f.SelectionSet) == 0:
+		e := v.invalid(f.Position, "%s is of type %s, so it needs a selection of fields in braces.", f.Name, def.Type)
+		if v.dropped == 0 {
+			e.WithHint(fieldsOf(named))
+		}
+	}
+	return named
+}
+
+func (v *validator) inlineFragment(f *ast.InlineFragment, parent *schema.Type) size {
+	v.directives(f.Directives, "INLINE_FRAGMENT")
+	on := parent
+	if f.TypeCondition != "" {
+		on = v.condition(f.TypeCondition, f.Position)
+		v.canApply(on, parent, f.Position)
+	}
+	return v.selections(f.SelectionSet, on)
+}
+
+func (v *validator) spread(s *ast.FragmentSpread, parent *schema.Type) size {
+	v.directives(s.Directives, "FRAGMENT_SPREAD")
+	def := v.fragments[s.Name]
+	if def == nil {
+		v.invalid(s.Position, "There is no fragment named %s.", diag.Clip(s.Name)).WithHint("Define it in the same document.")
+		return size{}
+	}
+	def.spread = true
+	if def.walking {
+		v.invalid(s.Position, "Fragment %s spreads itself, in a cycle.", diag.Clip(s.Name)).WithHint("Write out the levels that you need.")
+		return size{}
+	}
+	if !def.walked {
+		v.walkFragment(def)
+	}
+	v.current.spreads = append(v.current.spreads, def)
+	v.canApply(def.on, parent, s.Position)
+	return def.size
+}
+
+// condition returns the type that a fragment is on, or nil.
+func (v *validator) condition(name string, at *ast.Position) *schema.Type {
+	t := v.schema.Type(name)
+	switch {
+	case t == nil:
+		v.unknownType(name, at, (*schema.Type).IsComposite)
+	case !t.IsComposite():
+		v.invalid(at, "A fragment cannot be on %s, which has no fields to select.", name).WithHint("Name an object type.")
+	default:
+		return t
+	}
+	return nil
+}
+
+func (v *validator) canApply(on, parent *schema.Type, at *ast.Position) {
+	if on == nil || parent == nil || on == parent {
+		return
+	}
+	possible := parent.Possible()
+	if !slices.ContainsFunc(on.Possible(), func(t *schema.Type) bool { return slices.Contains(possible, t) }) {
+		v.invalid(at, "A fragment on %s can never apply here, where the type is %s.", on.Name, parent.Name).
+			WithHint("Select the fields of " + parent.Name + " directly.")
+	}
+}
+
+func (v *validator) directives(used ast.DirectiveList, location string) {
+	var seen []*schema.Directive
+	for _, d := range used {
+		i := slices.IndexFunc(schema.Directives, func(def *schema.Directive) bool { return def.Name == d.Name })
+		if i < 0 {
+			v.invalid(d.Position, "There is no directive @%s.", diag.Clip(d.Name)).WithHint(directivesOnFields())
+			v.noteUses(d.Arguments)
+			continue
+		}
+		def := schema.Directives[i]
+		switch {
+		case !slices.Contains(def.Locations, location):
+			v.invalid(d.Position, "@%s cannot be used on %s.", d.Name, location).WithHint("Remove it.")
+		case slices.Contains(seen, def):
+			v.invalid(d.Position, "@%s is used twice here.", d.Name).WithHint("Remove one.")
+		default:
+			seen = append(seen, def)
+		}
+		before := len(v.current.uses)
+		v.arguments(d.Arguments, &schema.Field{Name: "@" + def.Name, Args: def.Args}, d.Position)
+		v.current.conditional = v.current.conditional || len(v.current.uses) > before
+	}
+}
+
+// arguments validates what is given to a field or a directive.
+func (v *validator) arguments(given ast.ArgumentList, owner *schema.Field, at *ast.Position) {
+	if len(given) == 0 && len(owner.Args) == 0 {
+		return
+	}
+	seen := make([]bool, len(owner.Args))
+	c := coercer{problems: &v.problems, uses: &v.current.uses}
+	for _, arg := range given {
+		i := slices.IndexFunc(owner.Args, func(def *schema.Field) bool { return def.Name == arg.Name })
+		switch {
+		case i < 0:
+			v.unknownArgument(arg, owner)
+			v.noteUses(ast.ArgumentList{arg})
+		case seen[i]:
+			v.invalid(arg.Position, "The argument %s is given twice.", arg.Name).WithHint("Remove one.")
+			v.noteUses(ast.ArgumentList{arg})
+		default:
+			seen[i] = true
+			c.coerce(arg.Name, arg.Value, owner.Args[i].Type)
+		}
+	}
+	var missing []string
+	for i, def := range owner.Args {
+		if !seen[i] && def.Required() {
+			missing = append(missing, def.Name)
+		}
+	}
+	if len(missing) > 0 {
+		e := v.add(diag.New(code.Invalid, at, "%s is missing its required %s.", owner.Name, plural("argument", missing)))
+		if v.dropped == 0 {
+			e.WithHint(signatureOf(owner))
+		}
+	}
+}
+
+// noteUses records the variables in arguments that have no definition.
+func (v *validator) noteUses(args ast.ArgumentList) {
+	c := coercer{problems: &problems{}, uses: &v.current.uses}
+	for _, arg := range args {
+		c.coerce(arg.Name, arg.Value, schema.JSON)
+	}
+}

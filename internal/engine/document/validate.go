@@ -1,0 +1,181 @@
+package document
+
+import (
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// An Operation is an operation that passed validation. It is immutable.
+type Operation struct {
+	Def  *ast.OperationDefinition
+	Root *schema.Type
+
+	// Depth and Fields are what the limits of those names count.
+	Depth, Fields int
+
+	// Conditional reports that a variable decides a @skip or an @include.
+	Conditional bool
+
+	fragments map[string]*definition
+	variables []*variable
+}
+
+// Fragment returns the fragment with the given name.
+func (o *Operation) Fragment(name string) *ast.FragmentDefinition { return o.fragments[name].fragment }
+
+// A definition is an operation or a fragment, with what a walk of it found.
+type definition struct {
+	fragment *ast.FragmentDefinition
+	on       *schema.Type // nil if unknown
+
+	walking, walked bool
+	spread          bool
+
+	size        size
+	uses        []use
+	spreads     []*definition
+	conditional bool
+}
+
+// A validator checks one document.
+type validator struct {
+	problems
+	schema    *schema.Schema
+	fragments map[string]*definition
+	current   *definition
+
+	// searches counts the times that the whole schema was searched for a hint.
+	searches int
+}
+
+// Validate checks the document, and returns def ready to plan. The schema must
+// have a root for def's kind of operation.
+func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Operation, diag.List) {
+	v := &validator{schema: s}
+	v.indexFragments(d.ast.Fragments)
+	v.operationNames(d.ast.Operations)
+
+	op := &Operation{Def: def, Root: root(s, def), fragments: v.fragments}
+	selected := v.operation(def)
+	for _, other := range d.ast.Operations {
+		if other != def {
+			v.operation(other)
+		}
+	}
+	for _, f := range d.ast.Fragments {
+		if !v.fragments[f.Name].spread {
+			v.invalid(f.Position, "Fragment %s is never used.", diag.Clip(f.Name)).WithHint("Remove it or spread it.")
+		}
+	}
+	op.variables, op.Conditional = v.variables(def, selected)
+	op.Depth, op.Fields = selected.size.depth, selected.size.fields
+
+	if errs := append(selected.size.check(d.limits, def.Position), v.list()...); len(errs) > 0 {
+		return nil, errs
+	}
+	return op, nil
+}
+
+// root returns the type that an operation selects on, or nil if there is none.
+func root(s *schema.Schema, def *ast.OperationDefinition) *schema.Type {
+	switch def.Operation {
+	case ast.Query:
+		return s.Root.Query
+	case ast.Mutation:
+		return s.Root.Mutation
+	default:
+		return nil
+	}
+}
+
+func (v *validator) indexFragments(fragments ast.FragmentDefinitionList) {
+	if len(fragments) == 0 {
+		return
+	}
+	v.fragments = make(map[string]*definition, len(fragments))
+	for _, f := range fragments {
+		if v.fragments[f.Name] != nil {
+			v.invalid(f.Position, "Two fragments are named %s.", diag.Clip(f.Name)).WithHint("Rename one.")
+			continue
+		}
+		v.fragments[f.Name] = &definition{fragment: f}
+	}
+}
+
+func (v *validator) operationNames(ops ast.OperationList) {
+	if len(ops) == 1 {
+		return
+	}
+	seen := make(map[string]bool, len(ops))
+	for _, op := range ops {
+		switch {
+		case op.Name == "":
+			v.invalid(op.Position, "An operation with no name must be alone in its document.").
+				WithHint("Put all the selections in one pair of braces, or name each operation.")
+		case seen[op.Name]:
+			v.invalid(op.Position, "Two operations are named %s.", diag.Clip(op.Name)).WithHint("Rename one.")
+		}
+		seen[op.Name] = true
+	}
+}
+
+var operationLocations = map[ast.Operation]string{
+	ast.Query: "QUERY", ast.Mutation: "MUTATION", ast.Subscription: "SUBSCRIPTION",
+}
+
+func (v *validator) operation(op *ast.OperationDefinition) *definition {
+	def := &definition{on: root(v.schema, op)}
+	v.current = def
+	v.directives(op.Directives, operationLocations[op.Operation])
+	def.size = v.selections(op.SelectionSet, def.on)
+	return def
+}
+
+// walkFragment validates a fragment the first time that it is spread.
+func (v *validator) walkFragment(def *definition) {
+	outer := v.current
+	v.current, def.walking = def, true
+	f := def.fragment
+	if len(f.VariableDefinition) > 0 {
+		v.invalid(f.Position, "A fragment takes no variables.").WithHint("Declare them on the operation.")
+	}
+	def.on = v.condition(f.TypeCondition, f.Position)
+	v.directives(f.Directives, "FRAGMENT_DEFINITION")
+	def.size = v.selections(f.SelectionSet, def.on)
+	v.current, def.walking, def.walked = outer, false, true
+}
+
+// mostProblems bounds a refusal, which a model has to read.
+const mostProblems = 20
+
+// problems gathers errors, and counts those past the bound.
+type problems struct {
+	errs    diag.List
+	dropped int
+}
+
+// full reports that further errors are only counted, so need no hint.
+func (p *problems) full() bool { return len(p.errs) >= mostProblems }
+
+func (p *problems) add(e *diag.Error) *diag.Error {
+	if p.full() {
+		p.dropped++
+	} else {
+		p.errs = append(p.errs, e)
+	}
+	return e
+}
+
+func (p *problems) invalid(at *ast.Position, format string, args ...any) *diag.Error {
+	return p.add(diag.New(code.Invalid, at, format, args...))
+}
+
+func (p *problems) list() diag.List {
+	if p.dropped == 0 {
+		return p.errs
+	}
+	return append(p.errs, diag.New(code.Invalid, nil, "There are %d more problems.", p.dropped).WithHint("Fix these first."))
+}

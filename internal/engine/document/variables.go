@@ -1,0 +1,174 @@
+package document
+
+import (
+	"encoding/json"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A variable is one that an operation declares.
+type variable struct {
+	def      *ast.VariableDefinition
+	typ      *schema.Type // nil if unknown
+	fallback []byte       // the coerced default, or nil
+	used     bool
+}
+
+// A use is a variable in a place that expects a type.
+type use struct {
+	value *ast.Value
+	want  *schema.Type
+}
+
+// variables validates an operation's variables against their uses in it and in
+// the fragments that it reaches.
+func (v *validator) variables(op *ast.OperationDefinition, top *definition) (declared []*variable, conditional bool) {
+	byName := make(map[string]*variable, len(op.VariableDefinitions))
+	for _, def := range op.VariableDefinitions {
+		if byName[def.Variable] != nil {
+			v.invalid(def.Position, "$%s is declared twice.", diag.Clip(def.Variable)).WithHint("Remove one.")
+			continue
+		}
+		byName[def.Variable] = v.declare(def)
+		declared = append(declared, byName[def.Variable])
+	}
+	reached := map[*definition]bool{top: true}
+	for queue := []*definition{top}; len(queue) > 0; queue = queue[1:] {
+		conditional = conditional || queue[0].conditional
+		for _, u := range queue[0].uses {
+			v.checkUse(u, byName[u.value.Raw])
+		}
+		for _, next := range queue[0].spreads {
+			if !reached[next] {
+				reached[next], queue = true, append(queue, next)
+			}
+		}
+	}
+	for _, d := range declared {
+		if !d.used {
+			v.invalid(d.def.Position, "$%s is never used.", diag.Clip(d.def.Variable)).WithHint("Remove it or pass it to an argument.")
+		}
+	}
+	return declared, conditional
+}
+
+func (v *validator) declare(def *ast.VariableDefinition) *variable {
+	v.directives(def.Directives, "VARIABLE_DEFINITION")
+	d := &variable{def: def, typ: v.inputType(def.Type)}
+	if d.typ != nil && def.DefaultValue != nil {
+		c := coercer{problems: &v.problems}
+		d.fallback = c.coerce("$"+diag.Clip(def.Variable), def.DefaultValue, d.typ)
+	}
+	return d
+}
+
+func isInput(t *schema.Type) bool { return t.IsLeaf() || t.Kind == graph.Input }
+
+func (v *validator) inputType(ref *ast.Type) *schema.Type {
+	var t *schema.Type
+	if ref.Elem != nil {
+		if t = v.inputType(ref.Elem); t == nil {
+			return nil
+		}
+		t = schema.ListOf(t)
+	} else {
+		if t = v.schema.Type(ref.NamedType); t == nil {
+			t = schema.SharedScalar(ref.NamedType)
+		}
+		if t == nil {
+			v.unknownType(ref.NamedType, ref.Position, isInput)
+			return nil
+		}
+		if !isInput(t) {
+			v.invalid(ref.Position, "%s is a result type, so a variable cannot have it.", t.Name).
+				WithHint("Use the type of the argument that it is passed to.")
+			return nil
+		}
+	}
+	if ref.NonNull {
+		return schema.NonNullOf(t)
+	}
+	return t
+}
+
+func (v *validator) checkUse(u use, d *variable) {
+	name := diag.Clip(u.value.Raw)
+	if d == nil {
+		v.invalid(u.value.Position, "$%s is not declared.", name).
+			WithHint("Declare it after the word query or mutation: ($" + name + ": " + u.want.String() + ").")
+		return
+	}
+	d.used = true
+	want := u.want
+	if d.fallback != nil && !isNull(d.fallback) {
+		want = want.Nullable()
+	}
+	if d.typ == nil || fits(d.typ, want) || standsForObject(d.typ, want) {
+		return
+	}
+	if v.full() {
+		v.dropped++
+		return
+	}
+	v.invalid(u.value.Position, "$%s is declared as %s, but is used where %s is expected.", name, diag.Clip(d.typ.String()), u.want).
+		WithHint("Declare it as $" + name + ": " + u.want.String() + ".")
+}
+
+// fits reports whether a variable of one type may be passed as another. Beyond
+// the specification, a String fits the scalars that are text, and anything
+// fits JSON.
+func fits(have, want *schema.Type) bool {
+	if want.Kind == graph.NonNull && have.Kind != graph.NonNull {
+		return false
+	}
+	have, want = have.Nullable(), want.Nullable()
+	if have.Kind == graph.List && want.Kind == graph.List {
+		return fits(have.Of, want.Of)
+	}
+	return have == want || want == schema.JSON || have == schema.String && want.IsText()
+}
+
+// standsForObject reports whether have fits the one field that a bare value
+// gives an input object.
+func standsForObject(have, want *schema.Type) bool {
+	id := want.Nullable().IDField
+	return id != nil && fits(have.Nullable(), id.Type.Nullable()) && (want.Kind != graph.NonNull || have.Kind == graph.NonNull)
+}
+
+// Values are a request's variables, each as JSON in the source's names. One
+// that was left unset is absent.
+type Values map[string][]byte
+
+// Values coerces a request's variables. Those not declared are ignored.
+func (o *Operation) Values(raw json.RawMessage, lenient bool) (Values, diag.List) {
+	given, err := parseVariables(raw)
+	if err != nil {
+		return nil, diag.List{err}
+	}
+	if len(o.variables) == 0 {
+		return nil, nil
+	}
+	var found problems
+	values := make(Values, len(o.variables))
+	for _, d := range o.variables {
+		name := d.def.Variable
+		switch value := given[name]; {
+		case value != nil:
+			c := coercer{problems: &found, fromJSON: true, lenient: lenient, at: d.def.Position}
+			values[name] = c.coerce("$"+diag.Clip(name), value, d.typ)
+		case d.fallback != nil:
+			values[name] = d.fallback
+		case d.typ.Kind == graph.NonNull:
+			found.add(diag.New(code.BadArgument, d.def.Position, "$%s of type %s has no value.", diag.Clip(name), d.typ)).
+				WithHint("Give it in variables.")
+		}
+	}
+	return values, found.list()
+}
+
+func isNull(value []byte) bool { return string(value) == "null" }

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+)
+
+// An Explanation says what a request would do.
+type Explanation struct {
+	Valid  bool          `json:"valid"`
+	Errors diag.List     `json:"errors,omitempty"`
+	Depth  int           `json:"depth,omitzero"`
+	Fields int           `json:"fields,omitzero"`
+	Calls  []PlannedCall `json:"calls"`
+}
+
+// A PlannedCall is one call that a request would make.
+type PlannedCall struct {
+	Address   string `json:"address"`
+	Kind      string `json:"kind"`
+	Operation string `json:"operation"`
+
+	// Request is what would be sent, without its secrets.
+	Request string `json:"request,omitempty"`
+}
+
+// JSON returns the explanation as compact JSON.
+func (x Explanation) JSON() []byte {
+	// Nothing in an Explanation can fail to encode once bad UTF-8 is allowed.
+	out, _ := json.Marshal(x, jsontext.AllowInvalidUTF8(true))
+	return out
+}
+
+// mostExplained bounds the operations of one document that Explain goes through.
+const mostExplained = 10
+
+// Explain takes a request as far as it goes without a call. If the request
+// names none of its document's several operations, it explains them all.
+func (e *Engine) Explain(req Request) (x Explanation) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			x = Explanation{Errors: diag.List{e.panicked(cause)}}
+		}
+	}()
+	names := []string{req.OperationName}
+	if doc, err := e.parse(req.Query); err == nil && req.OperationName == "" {
+		names = doc.OperationNames()
+	}
+	if len(names) > mostExplained {
+		return Explanation{Errors: diag.List{diag.New(code.TooComplex, nil,
+			"The document has %d operations; at most %d are checked at once.", len(names), mostExplained).WithHint("Send fewer.")}}
+	}
+	for _, req.OperationName = range names {
+		if e.explain(req, &x); len(x.Errors) > 0 {
+			return x
+		}
+	}
+	x.Valid = true
+	return x
+}
+
+func (e *Engine) explain(req Request, x *Explanation) {
+	r, errs := e.start(req)
+	if x.Errors = errs; errs != nil {
+		return
+	}
+	x.Depth, x.Fields = max(x.Depth, r.op.Depth), max(x.Fields, r.op.Fields)
+	for i := range r.tasks {
+		t := &r.tasks[i]
+		op := t.Field.Operation
+		request, err := op.Graph.Executor.Preview(&t.call)
+		if err != nil {
+			t.fail(r.callError(err))
+			x.Errors = append(x.Errors, t.errs...)
+			continue
+		}
+		x.Calls = append(x.Calls, PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Request: request})
+	}
+}

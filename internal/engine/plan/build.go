@@ -1,0 +1,217 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// New plans an operation. values matter only if it is conditional.
+func New(s *schema.Schema, op *document.Operation, values document.Values) (*Plan, diag.List) {
+	b := &builder{schema: s, op: op, values: values}
+	p := &Plan{Writes: op.Def.Operation == ast.Mutation}
+	p.Root = b.object(op.Root, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
+	p.findCalls(p.Root, nil)
+	if p.Writes {
+		if err := b.checkWriteOrder(p); err != nil {
+			return nil, diag.List{err}
+		}
+	}
+	if len(b.errs) > 0 {
+		return nil, b.errs
+	}
+	return p, nil
+}
+
+func (p *Plan) findCalls(s *Selection, path []diag.Step) {
+	for _, n := range s.Nodes {
+		switch {
+		case n.Field.Operation != nil:
+			p.Calls = append(p.Calls, Call{Node: n, Path: slices.Concat(path, []diag.Step{{Key: n.Key}})})
+		case n.Sub != nil && n.Sub.Type.Domain != nil:
+			p.findCalls(n.Sub, append(path, diag.Step{Key: n.Key}))
+		}
+	}
+}
+
+type builder struct {
+	schema *schema.Schema
+	op     *document.Operation
+	values document.Values
+	errs   diag.List
+
+	// abstract keeps the selections on abstract types, which would otherwise be
+	// planned again under each member of an enclosing one.
+	abstract map[abstractKey]*Selection
+
+	// fixed and canonical keep the work on a field's arguments, for a fragment spread often.
+	fixed     map[*ast.Field]*Node
+	canonical map[*ast.Field]string
+}
+
+type abstractKey struct {
+	on     *schema.Type
+	fields string
+}
+
+func (b *builder) fail(e *diag.Error) {
+	const most = 10
+	repeated := slices.ContainsFunc(b.errs, func(other *diag.Error) bool { return other.Message == e.Message })
+	if !repeated && len(b.errs) < most {
+		b.errs = append(b.errs, e)
+	}
+}
+
+// selection plans the merged selection sets of fields, whose type is t.
+func (b *builder) selection(t *schema.Type, fields []*ast.Field) *Selection {
+	if !t.IsAbstract() {
+		return b.object(t, fields)
+	}
+	var starts []byte
+	for _, f := range fields {
+		starts = append(strconv.AppendInt(starts, int64(f.Position.Start), 10), ' ')
+	}
+	key := abstractKey{t, string(starts)}
+	if s := b.abstract[key]; s != nil {
+		return s
+	}
+	s := &Selection{Type: t, Members: make(map[string]*Selection, len(t.Members))}
+	for _, member := range t.Members {
+		s.Members[member.Wire] = b.object(member, fields)
+	}
+	if b.abstract == nil {
+		b.abstract = map[abstractKey]*Selection{}
+	}
+	b.abstract[key] = s
+	return s
+}
+
+// object is the specification's CollectFields, and plans each group found.
+func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
+	var keys []string
+	groups := map[string][]*ast.Field{}
+	spread := map[string]bool{}
+	for _, parent := range parents {
+		b.eachField(t, parent.SelectionSet, spread, func(f *ast.Field) bool {
+			if groups[f.Alias] == nil {
+				keys = append(keys, f.Alias)
+			}
+			groups[f.Alias] = append(groups[f.Alias], f)
+			return true
+		})
+	}
+	s := &Selection{Type: t, Nodes: make([]*Node, len(keys))}
+	for i, key := range keys {
+		s.Nodes[i] = b.node(t, groups[key])
+		s.Lengths |= 1 << (len(s.Nodes[i].Field.Wire) % 64)
+	}
+	return s
+}
+
+// eachField yields the fields of a set that apply to an object of type t, until
+// yield returns false. If spread is not nil, a fragment is entered only once.
+func (b *builder) eachField(t *schema.Type, set ast.SelectionSet, spread map[string]bool, yield func(*ast.Field) bool) bool {
+	for _, selection := range set {
+		more := true
+		switch s := selection.(type) {
+		case *ast.Field:
+			more = !b.included(s.Directives) || yield(s)
+		case *ast.InlineFragment:
+			if b.included(s.Directives) && b.applies(s.TypeCondition, t) {
+				more = b.eachField(t, s.SelectionSet, spread, yield)
+			}
+		case *ast.FragmentSpread:
+			fragment := b.op.Fragment(s.Name)
+			if b.included(s.Directives) && !spread[s.Name] && b.applies(fragment.TypeCondition, t) {
+				if spread != nil {
+					spread[s.Name] = true
+				}
+				more = b.eachField(t, fragment.SelectionSet, spread, yield)
+			}
+		}
+		if !more {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *builder) applies(condition string, t *schema.Type) bool {
+	return condition == "" || condition == t.Name || slices.Contains(b.schema.Type(condition).Members, t)
+}
+
+func (b *builder) included(directives ast.DirectiveList) bool {
+	for _, d := range directives {
+		if d.Name != schema.Skip.Name && d.Name != schema.Include.Name {
+			continue
+		}
+		value := d.Arguments[0].Value
+		condition := value.Raw
+		if value.Kind == ast.Variable {
+			condition = string(b.values[value.Raw])
+		}
+		if condition == "null" {
+			b.fail(diag.New(code.BadArgument, value.Position, "The argument of @%s cannot be null.", d.Name).WithHint("Give true or false."))
+		}
+		if (condition == "true") == (d.Name == schema.Skip.Name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
+	first := group[0]
+	n := &Node{Key: first.Alias, Label: `"` + first.Alias + `":`, Field: b.schema.Field(parent, first.Name), ast: first}
+	for _, f := range group {
+		if !b.canMerge(first, f) {
+			return n
+		}
+		n.WantHeader = n.WantHeader || f.Directives.ForName(schema.Headers.Name) != nil
+	}
+	b.fixArguments(n)
+	named := n.Field.Type.Named()
+	if named.IsComposite() {
+		n.Sub = b.selection(named, group)
+	}
+	for _, value := range named.Values {
+		if value.Name != value.Wire {
+			if n.EnumNames == nil {
+				n.EnumNames = map[string]string{}
+			}
+			n.EnumNames[value.Wire] = `"` + value.Name + `"`
+		}
+	}
+	return n
+}
+
+// fixArguments coerces arguments that hold no variable, once for all requests.
+func (b *builder) fixArguments(n *Node) {
+	if len(n.Field.Args) == 0 {
+		n.fixed = true
+		return
+	}
+	if same := b.fixed[n.ast]; same != nil && same.Field == n.Field {
+		n.args, n.fixed = same.args, same.fixed
+		return
+	}
+	if !slices.ContainsFunc(n.ast.Arguments, func(arg *ast.Argument) bool { return hasVariable(arg.Value) }) {
+		var err *diag.Error
+		n.args, err = document.Arguments(n.ast, n.Field, nil, nil)
+		n.fixed = err == nil
+	}
+	if b.fixed == nil {
+		b.fixed = map[*ast.Field]*Node{}
+	}
+	b.fixed[n.ast] = n
+}
+
+func hasVariable(v *ast.Value) bool {
+	return v.Kind == ast.Variable || slices.ContainsFunc(v.Children, func(child *ast.ChildValue) bool { return hasVariable(child.Value) })
+}

@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// canMerge reports whether two fields of one key ask for the same thing. Each
+// is compared with the first of its group only, which keeps the rule linear.
+func (b *builder) canMerge(first, f *ast.Field) bool {
+	key := diag.Clip(f.Alias)
+	switch {
+	case f.Name != first.Name:
+		b.fail(diag.New(code.Invalid, f.Position, "The key %s is used for both %s and %s.", key, first.Name, f.Name).
+			WithHint("Give one another alias."))
+	case f != first && b.canonicalArguments(f) != b.canonicalArguments(first):
+		b.fail(diag.New(code.Invalid, f.Position, "%s is selected twice with different arguments.", key).
+			WithHint("Give each an alias: a: " + f.Name + "(…) b: " + f.Name + "(…)."))
+	default:
+		return true
+	}
+	return false
+}
+
+// canonicalArguments returns text that is equal for equal arguments.
+func (b *builder) canonicalArguments(f *ast.Field) string {
+	if len(f.Arguments) == 0 {
+		return ""
+	}
+	if text, ok := b.canonical[f]; ok {
+		return text
+	}
+	all := &ast.Value{Kind: ast.ObjectValue}
+	for _, arg := range f.Arguments {
+		all.Children = append(all.Children, &ast.ChildValue{Name: arg.Name, Value: arg.Value})
+	}
+	if b.canonical == nil {
+		b.canonical = map[*ast.Field]string{}
+	}
+	b.canonical[f] = string(appendCanonical(nil, all))
+	return b.canonical[f]
+}
+
+func appendCanonical(out []byte, v *ast.Value) []byte {
+	kind, children := v.Kind, v.Children
+	switch kind {
+	case ast.BlockValue:
+		kind = ast.StringValue
+	case ast.ObjectValue:
+		children = slices.SortedFunc(slices.Values(children), func(a, b *ast.ChildValue) int { return strings.Compare(a.Name, b.Name) })
+	}
+	out = strconv.AppendQuote(append(out, '(', '0'+byte(kind)), v.Raw)
+	for _, child := range children {
+		out = appendCanonical(append(out, child.Name...), child.Value)
+	}
+	return append(out, ')')
+}
+
+// checkWriteOrder refuses a mutation whose writes, as the document spells them
+// out, are not the plan's calls one for one and in order.
+func (b *builder) checkWriteOrder(p *Plan) *diag.Error {
+	var err *diag.Error
+	next := 0
+	var walk func(t *schema.Type, set ast.SelectionSet, path []diag.Step) bool
+	walk = func(t *schema.Type, set ast.SelectionSet, path []diag.Step) bool {
+		return b.eachField(t, set, nil, func(f *ast.Field) bool {
+			def, path := b.schema.Field(t, f.Name), append(path, diag.Step{Key: f.Alias})
+			if def.Operation == nil {
+				return walk(def.Type, f.SelectionSet, path)
+			}
+			isThis := func(c Call) bool { return slices.Equal(c.Path, path) }
+			if next < len(p.Calls) && isThis(p.Calls[next]) {
+				next++
+				return true
+			}
+			if slices.ContainsFunc(p.Calls[:next], isThis) {
+				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge the two writes at %s into one.", diag.Clip(diag.PathString(path))).
+					WithHint("Give each an alias: a: " + f.Name + "(…) b: " + f.Name + "(…).")
+			} else if len(b.errs) == 0 {
+				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge a repeated domain, and so run a later write before %s.",
+					diag.Clip(diag.PathString(path))).
+					WithHint("Give each use of the domain an alias: first: domain { … } second: domain { … }.")
+			}
+			return false
+		})
+	}
+	walk(b.op.Root, b.op.Def.SelectionSet, nil)
+	return err
+}

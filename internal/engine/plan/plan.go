@@ -1,0 +1,85 @@
+// Package plan turns a validated operation into the calls to make and the
+// shape of the result: fragments are written out, @skip and @include applied,
+// and fields of one key merged.
+//
+// Start with [New]. A plan is immutable, so it can be cached and shared.
+package plan
+
+import (
+	"encoding/json"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A Plan is what one operation does.
+type Plan struct {
+	Root *Selection
+
+	// Calls are in the order of a depth-first walk of Root.
+	Calls []Call
+
+	// Writes reports that the operation is a mutation.
+	Writes bool
+}
+
+// A Call is a node that selects an operation.
+type Call struct {
+	*Node
+	Path []diag.Step
+}
+
+// A Selection is what is wanted of one value.
+type Selection struct {
+	Type *schema.Type
+
+	// Nodes are the fields of an object, in the result's order.
+	Nodes []*Node
+
+	// Members replaces Nodes for an abstract type. Its keys are the source's
+	// names of the possible types.
+	Members map[string]*Selection
+
+	// Lengths has bit n%64 set if some node's name in the source is n bytes
+	// long, so that most keys of a reply are passed over with one test.
+	Lengths uint64
+}
+
+// A Node is one key of a result.
+type Node struct {
+	Key string
+
+	// Label is the key as JSON, with its colon.
+	Label string
+
+	Field *schema.Field
+
+	// Sub is nil for a leaf.
+	Sub *Selection
+
+	// EnumNames maps an enum's values to GraphQL's, as JSON, where they differ.
+	EnumNames map[string]string
+
+	// WantHeader reports that the field has @headers.
+	WantHeader bool
+
+	ast *ast.Field
+
+	// args are the arguments, if fixed says that no variable is among them.
+	args  []json.RawMessage
+	fixed bool
+}
+
+// At returns the node's place in the document.
+func (n *Node) At() *ast.Position { return n.ast.Position }
+
+// Arguments returns the node's arguments as [document.Arguments] does.
+func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage, *diag.Error) {
+	if n.fixed {
+		return n.args, nil
+	}
+	return document.Arguments(n.ast, n.Field, values, room)
+}

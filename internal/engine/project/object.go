@@ -1,0 +1,136 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// object writes the selected fields of the object at i. It reads the object
+// once to find them, then writes them in the order asked for.
+func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
+	sel, first := n.Sub, peek(p.data, i)
+	isID := sel.Type.IDField != nil && (first == '"' || first == '-' || isDigit(first))
+	if first == '{' && sel.Members != nil {
+		sel = p.member(sel, i)
+	}
+	if sel == nil || first != '{' && !isID {
+		end = p.skip(i)
+		return end, p.wrongShape(n, n.Sub.Type, span{i, end})
+	}
+	base := len(p.spans)
+	p.spans = slices.Grow(p.spans, len(sel.Nodes))[:base+len(sel.Nodes)]
+	clear(p.spans[base:])
+	var id span
+	if isID {
+		end = p.skip(i)
+		id = span{i, end}
+	} else {
+		end = p.find(sel, i, p.spans[base:])
+	}
+	ok = p.err == nil && p.fields(sel, base, id)
+	p.spans = p.spans[:base]
+	return end, ok
+}
+
+// find records where the object at i has the value of each node, and returns
+// the object's end. Of two members with one name, the last counts.
+func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
+	data := p.data
+	if i = skipSpace(data, i+1); peek(data, i) == '}' {
+		return i + 1
+	}
+	for {
+		start, nameEnd, escaped := skipKey(data, i)
+		end := skipValue(data, start)
+		if end == bad {
+			return p.abort(ErrSyntax)
+		}
+		name := data[i+1 : nameEnd-1]
+		if escaped {
+			name = p.unquote(data[i:nameEnd])
+		}
+		if sel.Lengths&(1<<(len(name)%64)) != 0 {
+			for k, n := range sel.Nodes {
+				if n.Field.Wire == string(name) {
+					spans[k] = span{start, end}
+				}
+			}
+		}
+		switch i = skipSpace(data, end); peek(data, i) {
+		case ',':
+			i = skipSpace(data, i+1)
+		case '}':
+			return i + 1
+		default:
+			return p.abort(ErrSyntax)
+		}
+	}
+}
+
+// fields writes an object from the spans at base or, if id is set, from the
+// bare id that stands for it.
+func (p *projector) fields(sel *plan.Selection, base int, id span) bool {
+	p.out = append(p.out, '{')
+	depth := len(p.path)
+	p.path = append(p.path, diag.Step{})
+	ok := true
+	for k, n := range sel.Nodes {
+		if k > 0 {
+			p.out = append(p.out, ',')
+		}
+		p.out = append(p.out, n.Label...)
+		p.path[depth].Key = n.Key
+		switch at := p.spans[base+k]; {
+		case n.Field == schema.TypenameField:
+			p.out = diag.AppendString(p.out, sel.Type.Name)
+		case id.end != 0:
+			ok = p.fromID(sel.Type, n, id)
+		case at.end == 0:
+			ok = p.null(n, n.Field.Type)
+		case n.Field.Type.Of == nil && n.Sub == nil:
+			// The commonest case, a nullable leaf, needs no second scan.
+			if !p.leaf(n, n.Field.Type, at) {
+				p.out = append(p.out, "null"...)
+			}
+		default:
+			_, ok = p.value(n, n.Field.Type, at.start)
+		}
+		if len(p.out) > p.limit {
+			p.abort(ErrTooLarge)
+		}
+		if !ok || p.err != nil {
+			break
+		}
+	}
+	p.path, p.out = p.path[:depth], append(p.out, '}')
+	return ok
+}
+
+func (p *projector) fromID(t *schema.Type, n *plan.Node, id span) bool {
+	if n.Field == t.IDField {
+		_, ok := p.value(n, n.Field.Type, id.start)
+		return ok
+	}
+	p.fail(n, code.NotExpanded, func() (string, string) {
+		return "The API sent only the id " + diag.Clip(p.data[id.start:id.end]) + " of this " + t.Name + ", so its " + n.Field.Name + " is unknown.",
+			"Fetch it by that id, or pass the argument that makes the API expand it."
+	})
+	return p.undo(n.Field.Type, len(p.out))
+}
+
+// typenameKey finds the key under which a value gives its concrete type.
+var typenameKey = &plan.Selection{Nodes: []*plan.Node{{Field: &schema.Field{Wire: "__typename"}}}, Lengths: ^uint64(0)}
+
+// member returns the selection for the concrete type of the object at i, or nil
+// if it names none.
+func (p *projector) member(abstract *plan.Selection, i int) *plan.Selection {
+	var found [1]span
+	if p.find(typenameKey, i, found[:]); found[0].end == 0 || p.data[found[0].start] != '"' {
+		return nil
+	}
+	return abstract.Members[string(p.unquote(p.data[found[0].start:found[0].end]))]
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/project"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func getBuffer() *[]byte { return buffers.Get().(*[]byte) } //nolint:errcheck // The pool holds nothing else.
+
+func putBuffer(b *[]byte) {
+	const largestKept = 1 << 20
+	if b != nil && cap(*b) <= largestKept {
+		*b = (*b)[:0]
+		buffers.Put(b)
+	}
+}
+
+// refusal is the response to a request of which nothing was executed.
+func refusal(errs diag.List) Response {
+	out := append(errs.AppendJSON([]byte(`{"errors":`)), '}')
+	return Response{JSON: out, Refusal: errs[0].Code, HasErrors: true, Failed: true}
+}
+
+// An assembler writes a run's results into the tree of domains around them.
+type assembler struct {
+	*run
+	out  []byte
+	errs diag.List
+
+	// next is the task that the walk meets next.
+	next int
+
+	// asked counts the calls and the introspections, and lost those that failed.
+	asked, lost int
+}
+
+func (r *run) respond() Response {
+	buffer := getBuffer()
+	defer putBuffer(buffer)
+	a := assembler{run: r, out: append(*buffer, `{"data":`...)}
+	a.domain(r.plan.Root)
+	if len(a.errs) > 0 {
+		a.out = a.errs.AppendJSON(append(a.out, `,"errors":`...))
+	}
+	a.headers()
+	*buffer = append(a.out, '}')
+	return Response{JSON: bytes.Clone(*buffer), HasErrors: len(a.errs) > 0, Failed: a.lost > 0 && a.lost == a.asked}
+}
+
+// domain writes a root or a domain, which is null if a non-null field of it is.
+func (a *assembler) domain(sel *plan.Selection) {
+	mark, ok := len(a.out), true
+	a.out = append(a.out, '{')
+	for i, n := range sel.Nodes {
+		if i > 0 {
+			a.out = append(a.out, ',')
+		}
+		a.out = append(a.out, n.Label...)
+		before := len(a.out)
+		switch {
+		case n.Field.Operation != nil:
+			a.result()
+		case n.Field == schema.TypenameField:
+			a.out = diag.AppendString(a.out, sel.Type.Name)
+		case n.Sub.Type.Meta:
+			a.introspect(n)
+		default:
+			a.domain(n.Sub)
+		}
+		if len(a.out) == before {
+			a.out, ok = append(a.out, "null"...), ok && n.Field.Type.Kind != graph.NonNull
+		}
+	}
+	if a.out = append(a.out, '}'); !ok {
+		a.out = append(a.out[:mark], "null"...)
+	}
+}
+
+func (a *assembler) result() {
+	t := &a.tasks[a.next]
+	a.next++
+	a.asked++
+	if t.failed {
+		a.lost++
+	}
+	a.errs = append(a.errs, t.errs...)
+	if t.value != nil {
+		a.out = append(a.out, *t.value...)
+		putBuffer(t.value)
+	}
+}
+
+func (a *assembler) introspect(n *plan.Node) {
+	a.asked++
+	mark := len(a.out)
+	var err error
+	if a.out, err = project.Introspection(a.out, a.schema, n, a.values, int(a.room.Load())); err == nil {
+		a.reserve(len(a.out) - mark)
+		return
+	}
+	// What was written and thrown away counts too, or aliases could repeat it.
+	a.room.Store(0)
+	tooLarge := a.tooLarge()
+	tooLarge.At, tooLarge.Path = n.At(), []diag.Step{{Key: n.Key}}
+	a.errs = append(a.errs, tooLarge)
+	a.lost++
+}
+
+// headers writes what @headers asked for, under the path of each call.
+func (a *assembler) headers() {
+	wrote := false
+	for i := range a.tasks {
+		t := &a.tasks[i]
+		if !t.WantHeader {
+			continue
+		}
+		if wrote {
+			a.out = append(a.out, ',')
+		} else {
+			a.out, wrote = append(a.out, `,"extensions":{"headers":{`...), true
+		}
+		a.out = append(diag.AppendString(a.out, diag.PathString(t.Path)), ":{"...)
+		for j, name := range slices.Sorted(maps.Keys(t.header)) {
+			if j > 0 {
+				a.out = append(a.out, ',')
+			}
+			a.out = append(diag.AppendString(a.out, strings.ToLower(name)), ':')
+			a.out = diag.AppendString(a.out, strings.Join(t.header[name], ", "))
+		}
+		a.out = append(a.out, '}')
+	}
+	if wrote {
+		a.out = append(a.out, "}}"...)
+	}
+}

@@ -1,0 +1,150 @@
+package skein
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// Options adjusts a [Server]. The zero value exposes every read and no write.
+//
+// A glob matches an operation's address ("shop.catalog.*") or, if it starts
+// with a slash, its path ("/admin/*"). A star crosses dots and slashes. A glob
+// that matches nothing is an error, so that a typo cannot fail open.
+type Options struct {
+	// Include, if not empty, exposes only the operations that one of its globs
+	// matches. Exclude hides operations, and wins.
+	Include, Exclude []string
+
+	// AllowWrite exposes operations that change data: all of them, or those
+	// that a glob in WriteInclude matches if it is not empty.
+	AllowWrite   bool
+	WriteInclude []string
+
+	// MarkRead and MarkWrite hold globs of operations to treat as reads or as
+	// writes, whatever their source says. MarkWrite wins.
+	MarkRead, MarkWrite []string
+
+	// ForwardHeaders names the caller's headers that sources get. A server
+	// with one source forwards Authorization too, unless DropAuthorization is
+	// set. A token that the server itself checks is never forwarded.
+	ForwardHeaders    []string
+	DropAuthorization bool
+
+	Limits Limits
+
+	// Logger receives a debug record for each upstream call, and errors that
+	// no caller is told of. It never receives a secret. Nil logs nothing.
+	Logger *slog.Logger
+}
+
+// NoLimit switches off the field of [Limits] that it is assigned to.
+const NoLimit = -1
+
+// Limits bound the work that a request can cause. Zero means the default given
+// beside each, and [NoLimit] means none.
+type Limits struct {
+	// Depth bounds the levels of a selection, with fragments written out.
+	// Domains and introspection do not count. 10.
+	Depth int
+
+	// Fields bounds the fields selected, with fragments written out. 500.
+	Fields int
+
+	// Calls bounds the upstream calls of a request. 200.
+	Calls int
+
+	// InFlight bounds the calls to one source at a time. 16.
+	InFlight int
+
+	// Timeout bounds each call, with its time in the queue. 30 seconds.
+	Timeout time.Duration
+
+	// DocumentBytes bounds a GraphQL document. 256 KiB.
+	DocumentBytes int64
+
+	// ReplyBytes bounds an upstream's reply, after decompression. 32 MiB.
+	ReplyBytes int64
+
+	// ResultBytes bounds the data of a response. 64 MiB.
+	ResultBytes int64
+
+	// DescriptionBytes bounds the description of an API. 256 MiB.
+	DescriptionBytes int64
+}
+
+// DefaultLimits returns the limits that zero stands for.
+func DefaultLimits() Limits {
+	return Limits{
+		Depth: 10, Fields: 500, Calls: 200, InFlight: 16, Timeout: 30 * time.Second,
+		DocumentBytes: 256 << 10, ReplyBytes: 32 << 20, ResultBytes: 64 << 20, DescriptionBytes: 256 << 20,
+	}
+}
+
+// bound turns a public limit into an internal one, for which zero is no bound.
+func bound[T ~int | ~int64](given, fallback T) T {
+	if given == 0 {
+		return fallback
+	}
+	return max(given, 0)
+}
+
+func (l Limits) engine() engine.Limits {
+	d := DefaultLimits()
+	return engine.Limits{
+		Depth: bound(l.Depth, d.Depth), Fields: bound(l.Fields, d.Fields), Calls: bound(l.Calls, d.Calls),
+		InFlight: bound(l.InFlight, d.InFlight), Timeout: bound(l.Timeout, d.Timeout),
+		DocumentBytes: bound(l.DocumentBytes, d.DocumentBytes), ResultBytes: bound(l.ResultBytes, d.ResultBytes),
+	}
+}
+
+func (l Limits) env() graph.Env {
+	d := DefaultLimits()
+	return graph.Env{
+		MaxDescriptionBytes: bound(l.DescriptionBytes, d.DescriptionBytes),
+		MaxReplyBytes:       bound(l.ReplyBytes, d.ReplyBytes),
+	}
+}
+
+func (o *Options) policy() schema.Policy {
+	return schema.Policy{
+		Include: o.Include, Exclude: o.Exclude,
+		AllowWrite: o.AllowWrite, WriteInclude: o.WriteInclude,
+		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite,
+	}
+}
+
+// neverForwarded are the headers that describe the caller's own message or
+// connection, and would be false of the call that we make.
+var neverForwarded = []string{
+	"Accept", "Accept-Encoding", "Connection", "Content-Encoding", "Content-Length", "Content-Type", "Expect", "Host",
+	"Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+}
+
+// forwarded returns the canonical names of the headers to forward.
+func (o *Options) forwarded(sources int) (names, warnings []string, err error) {
+	if sources == 1 && !o.DropAuthorization {
+		names = append(names, "Authorization")
+	}
+	for i, name := range o.ForwardHeaders {
+		if !httpguts.ValidHeaderFieldName(name) {
+			// The text is not quoted, since it may be a header with its value.
+			return nil, nil, fmt.Errorf("--forward-header number %d is not a header's name; give the name alone, such as X-Tenant", i+1)
+		}
+		switch name = http.CanonicalHeaderKey(name); {
+		case slices.Contains(neverForwarded, name):
+			warnings = append(warnings, name+" is never forwarded, since it describes the caller's own message; remove it from --forward-header")
+		case !slices.Contains(names, name):
+			names = append(names, name)
+		}
+	}
+	return names, warnings, nil
+}

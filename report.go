@@ -1,0 +1,43 @@
+package skein
+
+import "github.com/skein-mcp/skein/graph"
+
+// A Report says what became of every operation of a server's sources.
+type Report struct {
+	// Operations counts them all: each is in Fields or in Skips.
+	Operations int `json:"operations"`
+
+	Fields []Field      `json:"fields"`
+	Skips  []graph.Skip `json:"skips"`
+
+	// Warnings are faults that loading worked around, and Notes are advice.
+	Warnings []string `json:"warnings"`
+	Notes    []string `json:"notes"`
+}
+
+// A Field is an operation that is exposed.
+type Field struct {
+	// Operation is the operation in its source's terms: "GET /notes".
+	Operation string `json:"operation"`
+
+	// Address is its domains and its name, joined by dots.
+	Address string `json:"address"`
+
+	// Kind is "query" or "mutation".
+	Kind string `json:"kind"`
+}
+
+// Report returns what is exposed, and what is left out and why.
+func (s *Server) Report() Report {
+	r := Report{
+		Operations: len(s.schema.Operations) + len(s.schema.Skips),
+		Fields:     make([]Field, len(s.schema.Operations)),
+		Skips:      append([]graph.Skip{}, s.schema.Skips...),
+		Warnings:   append([]string{}, s.schema.Warnings...),
+		Notes:      append([]string{}, s.schema.Notes...),
+	}
+	for i, op := range s.schema.Operations {
+		r.Fields[i] = Field{Operation: op.Def.Origin, Address: op.Address, Kind: op.Kind()}
+	}
+	return r
+}

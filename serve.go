@@ -1,0 +1,125 @@
+package skein
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+
+	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/mcpserver"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/version"
+	"github.com/skein-mcp/skein/internal/web"
+)
+
+// ServeStdio serves MCP to one client until in ends or ctx is done. It writes
+// nothing but JSON-RPC to out.
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	return s.mcp().ServeStdio(ctx, in, out)
+}
+
+// Tools returns the result of tools/list, as a client would get it.
+func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
+	return s.mcp().Tools(ctx)
+}
+
+// HTTPOptions guards the HTTP endpoints. The zero value admits any program that
+// can reach them, and no web page of another origin.
+type HTTPOptions struct {
+	// BearerToken, if set, must accompany every request but a health check.
+	// A server whose sources hold credentials cannot do without it.
+	BearerToken string
+
+	// AllowOrigins lists the web origins whose pages may call.
+	AllowOrigins []string
+
+	// AllowHosts lists the names by which the server may be reached, such as
+	// that of a reverse proxy, beside localhost and IP addresses.
+	AllowHosts []string
+
+	// CallerCredentials states that callers bring their own credentials for
+	// the sources. It lets [Server.ListenAndServe] listen beyond loopback with
+	// no BearerToken.
+	CallerCredentials bool
+
+	// MaxBodyBytes bounds the body of a request. Zero means 16 MiB, and
+	// [NoLimit] no bound.
+	MaxBodyBytes int64
+
+	// Listening, if set, is called by [Server.ListenAndServe] once it accepts
+	// connections.
+	Listening func(net.Addr)
+}
+
+// Handler serves MCP at /mcp, GraphQL at /graphql and a health check at
+// /healthz. opts may be nil.
+func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
+	if opts == nil {
+		opts = &HTTPOptions{}
+	}
+	if s.holdsCredentials && opts.BearerToken == "" {
+		return nil, errors.New("this server holds credentials for its API (from --header, a URL or the environment), " +
+			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN, or drop them and let callers send their own")
+	}
+	return web.New(web.Options{
+		MCP: s.mcp().Handler(), Execute: s.engine.Execute, Logger: s.logger,
+		BearerToken: opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: opts.AllowHosts, MaxBodyBytes: opts.MaxBodyBytes,
+	})
+}
+
+// ListenAndServe serves [Server.Handler] at addr until ctx is done, then lets
+// the calls in progress finish. A port alone, as in ":8080", means loopback.
+// opts may be nil.
+func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOptions) error {
+	if opts == nil {
+		opts = &HTTPOptions{}
+	}
+	addr, loopback, err := web.Address(addr)
+	if err != nil {
+		return err
+	}
+	handler, err := s.Handler(opts)
+	if err != nil {
+		return err
+	}
+	if !loopback && opts.BearerToken == "" && !opts.CallerCredentials {
+		return fmt.Errorf("%s can be reached from other machines, and nothing guards it; set SKEIN_BEARER_TOKEN, "+
+			"or pass --caller-credentials if every caller brings its own credentials for the API", addr)
+	}
+	ln, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --http", err)
+	}
+	if opts.Listening != nil {
+		opts.Listening(ln.Addr())
+	}
+	return web.Serve(ctx, ln, handler)
+}
+
+func (s *Server) mcp() *mcpserver.Server {
+	// A source says only which writes are surely destructive. Any other may be.
+	writes := slices.ContainsFunc(s.schema.Operations, func(op *schema.Operation) bool { return !op.IsRead() })
+	return mcpserver.New(backend{s.engine, s.guide}, mcpserver.Options{
+		Version: version.String(), Title: s.schema.Title, Logger: s.logger,
+		AllowWrite: writes, Destructive: writes,
+	})
+}
+
+// backend answers the MCP tools.
+type backend struct {
+	*engine.Engine
+	*discover.Guide
+}
+
+func (b backend) Validate(req engine.Request) (report []byte, valid bool) {
+	x := b.Explain(req)
+	return x.JSON(), x.Valid
+}
+
+func (b backend) SDL() string { return b.Resource() }

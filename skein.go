@@ -1,0 +1,122 @@
+// Package skein winds APIs into one typed GraphQL graph, and serves it to AI
+// agents over the Model Context Protocol.
+//
+// Start with [New], giving it a source such as one from
+// [github.com/skein-mcp/skein/source/openapi]. Then call [Server.ServeStdio],
+// mount [Server.Handler], or run documents yourself with [Server.Execute]. A
+// server is read-only unless [Options.AllowWrite] is set.
+package skein
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A Server is a compiled graph with its policy. It is safe for concurrent use.
+type Server struct {
+	schema *schema.Schema
+	engine *engine.Engine
+	guide  *discover.Guide
+	logger *slog.Logger
+
+	holdsCredentials bool
+}
+
+// New loads the sources and joins them at the root of one graph. It calls none
+// of their operations. opts may be nil.
+func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("there is nothing to serve; give at least one source")
+	}
+	if opts == nil {
+		opts = &Options{}
+	}
+	s := &Server{logger: opts.Logger}
+	if s.logger == nil {
+		s.logger = slog.New(slog.DiscardHandler)
+	}
+	forward, warnings, err := opts.forwarded(len(sources))
+	if err != nil {
+		return nil, err
+	}
+	env := opts.Limits.env()
+	env.Forwarded, env.Logger = forward, s.logger
+
+	graphs := make([]*graph.Graph, len(sources))
+	for i, source := range sources {
+		if graphs[i], err = source.Load(ctx, env); err != nil {
+			return nil, err
+		}
+		s.holdsCredentials = s.holdsCredentials || graphs[i].HoldsCredentials
+	}
+	if s.schema, err = schema.Compile(graphs, opts.policy()); err != nil {
+		return nil, err
+	}
+	s.schema.Warnings = append(s.schema.Warnings, warnings...)
+	s.engine = engine.New(s.schema, engine.Config{Limits: opts.Limits.engine(), Forward: forward, Logger: s.logger})
+	s.guide = discover.New(s.schema)
+	return s, nil
+}
+
+// A Request is one GraphQL document with its inputs.
+type Request struct {
+	Query string
+
+	// OperationName picks one of several operations in Query.
+	OperationName string
+
+	// Variables is a JSON object, or empty.
+	Variables json.RawMessage
+
+	// Header holds the caller's headers, of which sources get those that
+	// [Options] forwards.
+	Header http.Header
+}
+
+func (r Request) forEngine() engine.Request {
+	return engine.Request{Query: r.Query, OperationName: r.OperationName, Variables: r.Variables, Header: r.Header}
+}
+
+// A Response is the answer to a [Request].
+type Response struct {
+	// JSON is one compact object.
+	JSON json.RawMessage
+
+	// HasErrors reports that JSON lists errors, with or without data.
+	HasErrors bool
+}
+
+// Execute runs a query or, if writes are allowed, a mutation, and returns the
+// GraphQL response. Whatever goes wrong is in the response's errors.
+func (s *Server) Execute(ctx context.Context, req Request) Response {
+	resp := s.engine.Execute(ctx, req.forEngine())
+	return Response{JSON: resp.JSON, HasErrors: resp.HasErrors}
+}
+
+// Validate executes nothing. It answers as the tool graphql_validate does: with
+// the request's errors, its depth and the calls that it would make.
+func (s *Server) Validate(req Request) Response {
+	x := s.engine.Explain(req.forEngine())
+	return Response{JSON: x.JSON(), HasErrors: !x.Valid}
+}
+
+// SDL returns the whole schema, with its descriptions in full.
+func (s *Server) SDL() string { return s.schema.SDL() }
+
+// Describe answers as the tool graphql_schema does: with the part of the schema
+// that the named domains, operations or types make up, cut to a budget.
+func (s *Server) Describe(names ...string) (string, error) {
+	text, found := s.guide.Describe(names)
+	if !found {
+		return "", errors.New(text)
+	}
+	return text, nil
+}
