@@ -110,6 +110,7 @@ func (l *loader) readParameter(n tree.Node) (parameter, bool) {
 // addParameters gives an operation its arguments but for the body.
 func (l *loader) addParameters(op *graph.Operation, endpoint *wire.Endpoint, parameters []parameter, hasBody bool) {
 	parameters = slices.DeleteFunc(parameters, func(p parameter) bool { return l.withhold(p, endpoint) })
+	l.doc.Spend(workPerParameter * len(parameters))
 	argumentNames := nameArguments(parameters, hasBody)
 	op.Args = make([]*graph.Field, len(parameters), len(parameters)+1)
 	endpoint.Params = make([]wire.Param, len(parameters))

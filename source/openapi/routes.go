@@ -14,8 +14,9 @@ const (
 	// maxPathBytes is as long a path as servers commonly accept.
 	maxPathBytes = 8192
 
-	// workPerRoute is what an operation costs beyond reading it.
-	workPerRoute = 8
+	// What an operation and a parameter cost, beyond reading them.
+	workPerRoute     = 8
+	workPerParameter = 6
 )
 
 // A route is an operation as the description has it.

@@ -13,7 +13,7 @@ import (
 // maxChain bounds a chain of references, and so ends a cycle.
 const maxChain = 64
 
-var errNoTarget = errors.New("nothing is there")
+var errNoTarget = errors.New("nothing is there; correct it, or add the definition")
 
 // A reference is the text of a $ref and the file that it is written in.
 type reference struct {

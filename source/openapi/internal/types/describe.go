@@ -35,7 +35,9 @@ func (b *Builder) describe(u *usage, t *graph.Type, d direction, required bool) 
 	if description == t.Description {
 		description = ""
 	}
-	if t.Kind == graph.Scalar {
+	if element.bareID && d == input {
+		description = Sentences(description, "Takes an id or "+b.sketch(element.shape, false)+".")
+	} else if t.Kind == graph.Scalar {
 		description = Sentences(description, b.note(element.shape, d))
 	}
 	if d == output {

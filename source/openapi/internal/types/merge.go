@@ -85,7 +85,7 @@ func mergeProperties(j joint, members []*shape) []property {
 }
 
 // anyTerm is a schema that allows anything.
-var anyTerm = &term{read: &usage{shape: anyShape}}
+var anyTerm = &term{read: unconstrained}
 
 // mergeProperty joins the definitions of one property. What only some members
 // of a union say about it must not narrow what the others allow.

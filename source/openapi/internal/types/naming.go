@@ -123,7 +123,8 @@ func (b *Builder) labelMade(s *shape) label {
 			parts = append(parts, name)
 		}
 	}
-	id.Write([]byte{byte(s.joint)})
+	id.Write([]byte{byte(s.joint), byte(s.kind)})
+	id.Write([]byte(s.format))
 	l := label{id: hex.EncodeToString(id.Sum(nil)[:12])}
 	switch {
 	case len(parts) == 0:

@@ -11,10 +11,19 @@ import (
 // properties. Properties themselves may nest without limit.
 const maxDepth = 200
 
+// The usages that are shared, and so must not be modified.
+var (
+	unconstrained = &usage{shape: anyShape}
+
+	// unfinished stands for a schema while it is being read. One that is among
+	// its own members adds nothing to itself.
+	unfinished = &usage{shape: noShape}
+)
+
 func (b *Builder) evaluate(t *term) *usage {
 	switch {
 	case t == nil:
-		return &usage{shape: anyShape}
+		return unconstrained
 	case t.read != nil:
 	case t.members == nil:
 		t.read = b.read(t.node)
@@ -31,15 +40,19 @@ func (b *Builder) evaluate(t *term) *usage {
 // read returns the meaning of the schema at n.
 func (b *Builder) read(n tree.Node) *usage {
 	if n.Kind() != tree.Object {
-		return &usage{shape: anyShape}
+		return unconstrained
 	}
 	if u, ok := b.usages[n]; ok {
 		return u
 	}
-	// A schema that is among its own members adds nothing to itself.
-	b.usages[n] = &usage{shape: noShape}
+	b.usages[n] = unfinished
 	u := b.compose(n, true)
 	b.usages[n] = u
+	// A mere reference to a schema that is being read will mean more later,
+	// unless references form a loop, of which Deref warns.
+	if u == unfinished && b.doc.Deref(n).Exists() {
+		delete(b.usages, n)
+	}
 	return u
 }
 
@@ -48,7 +61,7 @@ func (b *Builder) readBase(n tree.Node) *usage {
 	if u, ok := b.bases[n]; ok {
 		return u
 	}
-	b.bases[n] = &usage{shape: noShape}
+	b.bases[n] = unfinished
 	u := b.compose(n, false)
 	b.bases[n] = u
 	return u
@@ -58,15 +71,18 @@ func (b *Builder) readBase(n tree.Node) *usage {
 func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
 	if b.depth >= maxDepth {
 		b.doc.Warnf(n, "references and compositions nest more than %d deep, so this schema is left untyped; flatten it", maxDepth)
-		return &usage{shape: anyShape}
+		return unconstrained
 	}
 	if !b.doc.Spend(1) {
-		return &usage{shape: anyShape}
+		return unconstrained
 	}
 	b.depth++
 	defer func() { b.depth-- }()
 
-	var parts []*usage
+	if ref := n.Get("$ref"); n.Len() == 1 && ref.Kind() == tree.String {
+		return b.readParent(n, b.doc.Follow(ref))
+	}
+	parts := make([]*usage, 0, 4)
 	for _, ref := range [...]tree.Node{n.Get("$ref"), n.Get("$dynamicRef")} {
 		if ref.Kind() == tree.String {
 			parts = append(parts, b.readParent(n, b.doc.Follow(ref)))
@@ -106,14 +122,34 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 	readKeys(n, &s)
 	s.item = readItem(n)
 	s.kind = settleKind(kinds, listed, &s)
-	u.binary = isBinary(n, &s)
-	if s.kind == anything && s.format == "" && len(s.required) == 0 {
-		u.shape = anyShape
-		return u
+	if u.binary = isBinary(n, &s); u.binary {
+		s.kind = text
 	}
-	u.shape = b.number(s)
 	u.bareID = s.kind == object && len(kinds) > 1
+	switch {
+	case s.kind == anything && s.format == "" && len(s.required) == 0:
+		u.shape = anyShape
+	case s.isScalar() && len(s.values) == 0 && !u.binary:
+		u.shape = b.plainScalar(s.kind, s.format)
+	default:
+		u.shape = b.number(s)
+	}
 	return u
+}
+
+type scalarKey struct {
+	kind   kind
+	format string
+}
+
+// plainScalar returns the one shape of all the scalars that list no values.
+func (b *Builder) plainScalar(k kind, format string) *shape {
+	s, ok := b.scalars[scalarKey{k, format}]
+	if !ok {
+		s = b.number(shape{kind: k, format: format})
+		b.scalars[scalarKey{k, format}] = s
+	}
+	return s
 }
 
 // number gives a new shape its serial.

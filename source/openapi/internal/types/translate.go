@@ -37,15 +37,18 @@ func (b *Builder) translate(u *usage, d direction, listDepth int) *graph.Type {
 	switch {
 	case u.kind == list && listDepth < maxListDepth:
 		return graph.ListOf(b.translate(b.evaluate(u.item), d, listDepth+1))
-	case u.kind == object:
+	case u.kind == object && u.bareID:
+		// An input object could not carry the id bare, as the API expects it.
+		if id := u.property("id"); d == input || id == nil || !b.evaluate(id).travels(d) {
+			return graph.JSON
+		}
 		t := b.object(u.shape, d)
-		if u.bareID && t != graph.JSON {
-			if id := u.property("id"); id == nil || !b.evaluate(id).travels(d) {
-				return graph.JSON
-			}
+		if t != graph.JSON {
 			t.IDField = "id"
 		}
 		return t
+	case u.kind == object:
+		return b.object(u.shape, d)
 	case u.kind == text && len(u.values) > 0:
 		return b.enum(u.shape)
 	default:

@@ -14,12 +14,16 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
+// valuesPerSchema is roughly how many values a description has for each schema.
+const valuesPerSchema = 12
+
 // A Builder makes the types of one description. It is not safe for concurrent use.
 type Builder struct {
 	doc *document.Document
 
 	// What has been read.
 	usages, bases map[tree.Node]*usage
+	scalars       map[scalarKey]*shape
 	made          map[string]*shape
 	families      map[tree.Node]map[tree.Node]bool
 	heirs         map[tree.Node][]tree.Node
@@ -44,8 +48,9 @@ type Builder struct {
 func NewBuilder(doc *document.Document) *Builder {
 	b := &Builder{
 		doc:      doc,
-		usages:   map[tree.Node]*usage{},
+		usages:   make(map[tree.Node]*usage, doc.Size()/valuesPerSchema),
 		bases:    map[tree.Node]*usage{},
+		scalars:  map[scalarKey]*shape{},
 		made:     map[string]*shape{},
 		families: map[tree.Node]map[tree.Node]bool{},
 		stems:    map[tree.Node]string{},
@@ -103,7 +108,7 @@ func (s Schema) IsList() bool { return s.usage.kind == list }
 func (s Schema) IsObject() bool { return s.usage.kind == object }
 
 // IsFile reports whether the value is a file's content.
-func (s Schema) IsFile() bool { return s.usage.binary && (s.IsString() || s.IsEmpty()) }
+func (s Schema) IsFile() bool { return s.usage.binary && s.IsString() }
 
 // Description returns what the schema says of itself.
 func (s Schema) Description() string { return s.usage.description }
