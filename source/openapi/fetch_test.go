@@ -36,15 +36,13 @@ func serve(text string) http.HandlerFunc {
 	}
 }
 
-// guarded serves text only to a request that has a credential.
-func guarded(text string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") == "" {
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		serve(text)(w, r)
+// guarded serves a description only to a request that has a credential.
+func guarded(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Authorization") == "" {
+		w.WriteHeader(http.StatusUnauthorized)
+		return
 	}
+	serve(minimal)(w, r)
 }
 
 func redirect(to string) http.HandlerFunc {
@@ -108,13 +106,13 @@ func TestCredentialsForTheDescription(t *testing.T) {
 		want           []string // The last is that of a call to the API.
 	}{
 		{"public", docsURL, serve(minimal), openapi.Options{Header: held}, []string{"", "held"}},
-		{"a second try", docsURL, guarded(minimal), openapi.Options{Header: held}, []string{"", "held", "held"}},
-		{"on the API's origin", docsURL, guarded(minimal), openapi.Options{Header: held, BaseURL: "http://docs.test/v1"}, []string{"held", "held"}},
+		{"a second try", docsURL, guarded, openapi.Options{Header: held}, []string{"", "held", "held"}},
+		{"on the API's origin", docsURL, guarded, openapi.Options{Header: held, BaseURL: "http://docs.test/v1"}, []string{"held", "held"}},
 		{"on another origin", docsURL, serve(minimal), openapi.Options{Header: held, BaseURL: nowhere}, []string{"", "held"}},
-		{"its own header", docsURL, guarded(minimal), openapi.Options{DocumentHeader: own}, []string{"own", ""}},
-		{"its own header wins", docsURL, guarded(minimal), openapi.Options{DocumentHeader: own, Header: held, BaseURL: "http://docs.test"}, []string{"own", "held"}},
-		{"user information", "http://kim:pw@docs.test/api.yaml", guarded(minimal), openapi.Options{}, []string{basic, basic}},
-		{"user information stays on its origin", "http://kim:pw@docs.test/api.yaml", guarded(minimal), openapi.Options{BaseURL: nowhere}, []string{basic, ""}},
+		{"its own header", docsURL, guarded, openapi.Options{DocumentHeader: own}, []string{"own", ""}},
+		{"its own header wins", docsURL, guarded, openapi.Options{DocumentHeader: own, Header: held, BaseURL: "http://docs.test"}, []string{"own", "held"}},
+		{"user information", "http://kim:pw@docs.test/api.yaml", guarded, openapi.Options{}, []string{basic, basic}},
+		{"user information stays on its origin", "http://kim:pw@docs.test/api.yaml", guarded, openapi.Options{BaseURL: nowhere}, []string{basic, ""}},
 		{"user information in the base", docsURL, serve(minimal), openapi.Options{BaseURL: "http://kim:pw@api.test"}, []string{"", basic}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -129,7 +127,7 @@ func TestCredentialsForTheDescription(t *testing.T) {
 }
 
 func TestARefusalByAnotherOriginGetsNoSecondTry(t *testing.T) {
-	net := network{files: map[string]http.HandlerFunc{docsURL: guarded(minimal)}}
+	net := network{files: map[string]http.HandlerFunc{docsURL: guarded}}
 	opts := &openapi.Options{Header: http.Header{"Authorization": {"held"}}, BaseURL: nowhere, Transport: &net}
 	_, err := openapi.New(docsURL, opts).Load(t.Context(), quiet)
 	if wantError(t, err, "401"); len(net.requests) != 1 {

@@ -23,14 +23,6 @@ func withSchemas(n int, schema func(i int) string) string {
 
 func ref(i int) string { return fmt.Sprintf("{$ref: '#/definitions/S%d'}", i) }
 
-func repeat(n int, format string) string {
-	var b strings.Builder
-	for i := range n {
-		fmt.Fprintf(&b, format, i)
-	}
-	return b.String()
-}
-
 func TestExponentialCompositionIsMergedExactly(t *testing.T) {
 	for _, keyword := range []string{"allOf", "oneOf"} {
 		g := loadText(t, withSchemas(60, func(i int) string {
@@ -91,13 +83,29 @@ func TestNamesDoNotGrowWithNesting(t *testing.T) {
 	}
 }
 
+func TestLongOperationNamesGiveShortDistinctTypeNames(t *testing.T) {
+	const operation = "  /%s%s: {get: {responses: {200: {schema: {properties: {a: {type: string}}}}}}}\n"
+	tail := strings.Repeat("/segment", 20)
+	named := namedTypes(loadText(t, "swagger: '2.0'\npaths:\n"+fmt.Sprintf(operation, "a", tail)+fmt.Sprintf(operation, "b", tail)))
+	if a, b := named[0].Name, named[1].Name; a == b || len(a) > 64 {
+		t.Errorf("the types are called %s and %s", a, b)
+	}
+}
+
 func TestExpansionIsRefused(t *testing.T) {
 	const n = 2500
+	repeat := func(format string) string {
+		var b strings.Builder
+		for i := range n {
+			fmt.Fprintf(&b, format, i)
+		}
+		return b.String()
+	}
 	for name, text := range map[string]string{
-		"shared parameters": "openapi: 3.0.0\nx: &p [" + repeat(n, "{name: p%d, in: query},") + "]\npaths:\n" + repeat(n, "  /%d: {get: {parameters: *p}}\n"),
-		"shared properties": "swagger: '2.0'\nx: &p {" + repeat(n, "p%d: {},") + "}\npaths:\n" + repeat(n, "  /%d: {get: {responses: {200: {schema: {properties: *p}}}}}\n"),
-		"shared text":       "openapi: 3.0.0\nx: &p " + strings.Repeat("a", 100*n) + "\npaths:\n" + repeat(n, "  /%d: {get: {description: *p}}\n"),
-		"merge keys":        "openapi: 3.0.0\nx: &p {" + repeat(n, "p%d: 1,") + "}\n" + repeat(n, "x%d: {<<: *p}\n"),
+		"shared parameters": "openapi: 3.0.0\nx: &p [" + repeat("{name: p%d, in: query},") + "]\npaths:\n" + repeat("  /%d: {get: {parameters: *p}}\n"),
+		"shared properties": "swagger: '2.0'\nx: &p {" + repeat("p%d: {},") + "}\npaths:\n" + repeat("  /%d: {get: {responses: {200: {schema: {properties: *p}}}}}\n"),
+		"shared text":       "openapi: 3.0.0\nx: &p " + strings.Repeat("a", 100*n) + "\npaths:\n" + repeat("  /%d: {get: {description: *p}}\n"),
+		"merge keys":        "openapi: 3.0.0\nx: &p {" + repeat("p%d: 1,") + "}\n" + repeat("x%d: {<<: *p}\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := openapi.New("api.yaml", &openapi.Options{Document: []byte(text), BaseURL: nowhere}).Load(t.Context(), quiet)

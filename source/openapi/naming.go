@@ -122,7 +122,7 @@ func withoutDomain(id string, domain []string) string {
 func cutNames(id string, prefix []string) (string, bool) {
 	for _, name := range prefix {
 		rest, ok := strings.CutPrefix(id, name)
-		if !ok || rest == "" || !strings.Contains("/.:", rest[:1]) {
+		if !ok || rest == "" || !strings.ContainsAny(rest[:1], "/.:") {
 			return "", false
 		}
 		id = strings.TrimLeft(rest, "/.:")

@@ -35,8 +35,8 @@ func (b *Builder) describe(u *usage, t *graph.Type, d direction, required bool) 
 	if description == t.Description {
 		description = ""
 	}
-	if element.bareID && d == input {
-		description = Sentences(description, "Takes an id or "+b.sketch(element.shape, false)+".")
+	if element.bareID != anything && d == input {
+		description = Sentences(description, "Takes "+kindNames[element.bareID]+" or "+b.sketch(element.shape, false)+".")
 	} else if t.Kind == graph.Scalar {
 		description = Sentences(description, b.note(element.shape, d))
 	}

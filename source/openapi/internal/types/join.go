@@ -41,7 +41,7 @@ func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
 		u.nullable = u.nullable || m.nullable
 		u.readOnly = u.readOnly || m.readOnly
 		u.writeOnly = u.writeOnly || m.writeOnly
-		u.bareID = u.bareID || m.bareID
+		u.bareID = cmp.Or(u.bareID, m.bareID)
 		u.binary = u.binary || m.binary
 		if m.shape != anyShape && m.kind != nothing {
 			shapes = append(shapes, m.shape)
@@ -82,7 +82,7 @@ func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
 		shapes[i] = m.shape
 		u.readOnly = u.readOnly && m.readOnly
 		u.writeOnly = u.writeOnly && m.writeOnly
-		u.bareID = u.bareID || m.bareID
+		u.bareID = cmp.Or(u.bareID, m.bareID)
 		u.binary = u.binary || m.binary
 		if m.deprecation == "" {
 			u.deprecation = ""
@@ -99,7 +99,8 @@ func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
 		}
 	}
 	if objects := objectsBesideID(shapes); objects != nil {
-		shapes, u.bareID = objects, true
+		u.bareID = shapes[slices.IndexFunc(shapes, (*shape).isScalar)].kind
+		shapes = objects
 	}
 	if k := kindOfUnion(shapes, home); k != mixed {
 		u.shape = b.merge(either, k, shapes, home)

@@ -157,7 +157,10 @@ func (b *Builder) labelAt(n tree.Node) label {
 	}
 	slices.Reverse(steps)
 	words := l.follow(steps)
-	stem = shorten(names.Pascal(stem), maxStemBytes)
+	if stem = names.Pascal(stem); len(stem) > maxStemBytes {
+		// What is cut off may be all that tells it from a stem added later.
+		stem = shorten(stem, maxStemBytes-5) + "_" + names.Suffix(stem)
+	}
 	words = words[max(len(words)-maxWords, 0):]
 	if len(words) > 1 && len(stem)+len(words[0])+len(words[1]) > maxNameBytes {
 		words = words[1:]

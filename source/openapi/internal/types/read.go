@@ -125,7 +125,9 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 	if u.binary = isBinary(n, &s); u.binary {
 		s.kind = text
 	}
-	u.bareID = s.kind == object && len(kinds) > 1
+	if s.kind == object && len(kinds) > 1 {
+		u.bareID = slices.Min(kinds)
+	}
 	switch {
 	case s.kind == anything && s.format == "" && len(s.required) == 0:
 		u.shape = anyShape

@@ -106,8 +106,9 @@ type usage struct {
 
 	nullable, readOnly, writeOnly bool
 
-	// bareID reports that an id may stand in the object's place.
-	bareID bool
+	// bareID is the kind of id that may stand in the object's place. It is
+	// anything, the zero kind, if none may.
+	bareID kind
 
 	// binary reports that the value, or one form of it, is a file's content.
 	binary bool

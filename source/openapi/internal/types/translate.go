@@ -37,7 +37,7 @@ func (b *Builder) translate(u *usage, d direction, listDepth int) *graph.Type {
 	switch {
 	case u.kind == list && listDepth < maxListDepth:
 		return graph.ListOf(b.translate(b.evaluate(u.item), d, listDepth+1))
-	case u.kind == object && u.bareID:
+	case u.kind == object && u.bareID != anything:
 		// An input object could not carry the id bare, as the API expects it.
 		if id := u.property("id"); d == input || id == nil || !b.evaluate(id).travels(d) {
 			return graph.JSON
