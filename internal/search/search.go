@@ -1,22 +1,18 @@
 // Package search ranks the operations of a schema against a request in words.
 //
-// Start with [New]. It sees only the operations that it is given.
+// Start with [New]. The ranking is lexical: BM25F over each operation's names,
+// prose, inputs and result, scaled by whether it does what the request's verb
+// asks and by how much of its title the request says. The word lists in the
+// folder english are general, and nothing here knows a particular API. An index
+// sees only the operations that it is given.
 package search
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/schema"
 )
-
-// An Index ranks a fixed set of operations. It is safe for concurrent use.
-type Index struct {
-	ops      []*schema.Operation
-	postings map[string]map[int]float64
-}
 
 // A Result is the answer to one request.
 type Result struct {
@@ -41,65 +37,69 @@ type Hit struct {
 	Supplies string
 }
 
-// New indexes ops.
-func New(ops []*schema.Operation) *Index {
-	x := &Index{ops: ops, postings: map[string]map[int]float64{}}
-	for i, op := range ops {
-		terms := stems(op.Address + " " + op.Def.Path + " " + op.Def.Summary)
-		for _, term := range terms {
-			if x.postings[term] == nil {
-				x.postings[term] = map[int]float64{}
-			}
-			x.postings[term][i] += 10 / float64(len(terms))
-		}
-	}
-	return x
-}
-
-// Search returns at most limit hits for text.
+// Search returns at most limit hits for text, of which it reads only the start.
+// An operation's address, name or origin puts that operation first.
 func (x *Index) Search(text string, limit int) Result {
-	scores := make([]float64, len(x.ops))
-	for _, term := range stems(text[:min(len(text), 1000)]) {
-		idf := math.Log(1 + float64(len(x.ops))/float64(1+len(x.postings[term])))
-		for i, tf := range x.postings[term] {
-			scores[i] += idf * tf / (tf + 1)
+	text, limit = strings.TrimSpace(text), max(0, min(limit, len(x.entries)))
+	var hits []Hit
+	for _, i := range x.exact(text) {
+		hits = append(hits, Hit{Operation: x.entries[i].op})
+	}
+	strong := len(hits) > 0
+
+	steps := english().steps(clip(text, requestBytes))
+	lists := make([][]Hit, len(steps))
+	var previous query
+	for i := range steps {
+		q := x.interpret(&steps[i])
+		if steps[i].refersBack() {
+			q.borrow(&previous)
+		}
+		matches := x.rank(&q, max(limit, 1))
+		strong = strong || len(matches) > 0 && matches[0].confidence >= weakBelow
+		lists[i], previous = x.withSuppliers(matches, &q), q
+		for j := 0; len(steps) > 1 && j < len(lists[i]); j++ {
+			lists[i][j].Step = steps[i].text
 		}
 	}
-	var order []int
-	for i, op := range x.ops {
-		if text == op.Address || text == op.Field.Name || text == op.Def.Origin {
-			scores[i] += 1000
-		}
-		if scores[i] > 0 {
-			order = append(order, i)
-		}
+	hits = interleave(hits, lists)
+	result := Result{Hits: hits[:min(len(hits), limit)], Weak: !strong}
+	if result.Weak {
+		result.Nouns = x.nearestNouns(steps, hits)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	r := Result{Weak: len(order) == 0}
-	for _, i := range order[:min(len(order), max(limit, 0))] {
-		r.Hits = append(r.Hits, Hit{Operation: x.ops[i]})
-	}
-	return r
+	return result
 }
 
-// Finder returns the read that finds a value for arg, an id-like argument of
-// op, or nil if none clearly does.
-func (x *Index) Finder(op *schema.Operation, arg *schema.Field) *schema.Operation {
-	collection, _, found := strings.Cut(op.Def.Path, "/{"+arg.Wire+"}")
-	for _, other := range x.ops {
-		if found && other.IsRead() && other.Def.Path == collection {
-			return other
+// interleave takes from each list in turn its best operation that hits lacks.
+func interleave(hits []Hit, lists [][]Hit) []Hit {
+	taken := map[*schema.Operation]bool{}
+	for _, hit := range hits {
+		taken[hit.Operation] = true
+	}
+	for more := true; more; {
+		more = false
+		for i, list := range lists {
+			at := slices.IndexFunc(list, func(hit Hit) bool { return !taken[hit.Operation] })
+			if at >= 0 {
+				hits, lists[i], more = append(hits, list[at]), list[at+1:], true
+				taken[list[at].Operation] = true
+			}
 		}
 	}
-	return nil
+	return hits
 }
 
-// Mentions returns a test of whether text speaks of a field or an argument
-// with a given name.
+// Mentions returns a test of whether text speaks of the field or argument with
+// a given name: whether it has each of the name's words, in some form.
 func Mentions(text string) func(name string) bool {
-	said := stems(text[:min(len(text), 1000)])
+	l := english()
+	said := l.stems(clip(text, requestBytes))
 	return func(name string) bool {
-		parts := stems(name)
-		return len(parts) > 0 && !slices.ContainsFunc(parts, func(s string) bool { return !slices.Contains(said, s) })
+		parts := l.stems(name)
+		// "created_at" and "comment_count" are spoken of as "created" and "comments".
+		if last := len(parts) - 1; last > 0 && isOneOf(parts[last], "count date time name") {
+			parts = parts[:last]
+		}
+		return len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool { return !slices.Contains(said, part) })
 	}
 }

@@ -2,11 +2,10 @@ package search
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/kljensen/snowball/english"
 )
 
 // longestWord bounds a word in bytes. A longer run of letters is a hash or the like.
@@ -19,7 +18,7 @@ func words(text string) iter.Seq[string] {
 		start, prev := -1, rune(0)
 		for i, r := range text {
 			inWord := unicode.IsLetter(r) || unicode.IsDigit(r)
-			if start >= 0 && (!inWord || startsWord(prev, r, text[i+utf8.RuneLen(r):])) {
+			if start >= 0 && (!inWord || startsWord(prev, text[i:])) {
 				if i-start <= longestWord && !yield(text[start:i]) {
 					return
 				}
@@ -36,8 +35,11 @@ func words(text string) iter.Seq[string] {
 	}
 }
 
-// startsWord reports whether r, between prev and rest, begins a new word.
-func startsWord(prev, r rune, rest string) bool {
+// startsWord reports whether the letter or digit at the start of text begins a
+// new word, when it comes after prev.
+func startsWord(prev rune, text string) bool {
+	r, size := utf8.DecodeRuneInString(text)
+	rest := text[size:]
 	if r >= unspacedFrom && (unspaced(r) || unspaced(prev)) {
 		return true
 	}
@@ -64,18 +66,27 @@ func unspaced(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }
 
-// stem returns the form that a lower-case word shares with its inflections.
-func stem(word string) string {
-	return english.Stem(word, true)
+// markup matches what a description holds besides prose: tags, the targets of
+// links, and addresses.
+var markup = regexp.MustCompile(`<[^<>]*>|\]\([^()]*\)?|https?://\S*`)
+
+// prose returns the start of a description, without markup.
+func prose(text string, limit int) string {
+	if text = clip(text, 2*limit); strings.ContainsAny(text, "<]/") {
+		text = markup.ReplaceAllLiteralString(text, " ")
+	}
+	return clip(text, limit)
 }
 
-// stems returns the stems of the words of text that carry meaning.
-func stems(text string) []string {
-	var all []string
-	for word := range words(text) {
-		if word = strings.ToLower(word); !english.IsStopWord(word) {
-			all = append(all, stem(word))
-		}
+// clip cuts text to at most limit bytes, between words if it can.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
 	}
-	return all
+	if i := strings.LastIndexByte(text[:limit+1], ' '); i > 0 {
+		return text[:i]
+	}
+	return strings.ToValidUTF8(text[:limit], "")
 }
+
+func startsWithDigit(word string) bool { return word != "" && '0' <= word[0] && word[0] <= '9' }

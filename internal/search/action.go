@@ -1,0 +1,71 @@
+package search
+
+import (
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// An action is a set of the things that an operation may do, or that a request
+// may want done. The empty set is a request with no verb.
+type action uint8
+
+const (
+	reads action = 1 << iota
+	creates
+	updates
+	deletes
+	acts // any other change
+
+	writes = creates | updates | deletes | acts
+)
+
+var actionNames = map[string]action{"read": reads, "create": creates, "update": updates, "delete": deletes, "write": acts}
+
+// actionOf says what op does, from its effect, its method and its own verb.
+func actionOf(op *schema.Operation) action {
+	method, _, _ := strings.Cut(op.Def.Origin, " ")
+	switch {
+	case op.IsRead():
+		return reads
+	case op.Effect == graph.Destructive:
+		return deletes
+	case method == "PATCH":
+		return updates
+	}
+	return 0
+}
+
+// actionOfWrite says what a write does when only its words tell.
+func actionOfWrite(op *schema.Operation, verb action) action {
+	put := strings.HasPrefix(op.Def.Origin, "PUT ")
+	switch {
+	case verb == 0 && put:
+		return updates | acts
+	case verb == 0:
+		return creates | acts
+	case put && verb&(deletes|reads) == 0:
+		return verb | acts
+	}
+	return verb
+}
+
+// fit is the factor by which doing has, when want was asked for, scales a score.
+func fit(want, has action) float32 {
+	switch {
+	case want&has != 0:
+		return 1
+	case want == 0 && has&reads != 0:
+		return 1
+	case has == deletes:
+		return unaskedDelete
+	case want == 0:
+		return unaskedWrite
+	case want&writes == 0 || has&writes == 0:
+		return wrongEffect
+	case want&acts != 0:
+		return nearWrite
+	}
+	return otherWrite
+}

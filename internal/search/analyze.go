@@ -1,0 +1,187 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// Bounds on what is read of one operation, in bytes of text and in terms.
+const (
+	summaryBytes     = 200
+	descriptionBytes = 400
+	inputTextBytes   = 120
+	fieldTerms       = 160
+	enumValues       = 24
+)
+
+// A document is the terms of one operation, field by field.
+type document [fieldCount][]term
+
+// inputs are the terms of an argument, or of all the fields of an input type.
+type inputs struct{ names, values, texts []term }
+
+// An analyzer turns operations into documents. Large APIs repeat their words,
+// texts and types, so it reads each of them once.
+type analyzer struct {
+	*lexicon
+	vocabulary *vocabulary
+
+	words   map[string]term
+	texts   map[string][]term
+	inputs  map[*schema.Type]inputs
+	results map[*schema.Type][]term
+}
+
+func newAnalyzer(v *vocabulary) *analyzer {
+	return &analyzer{
+		lexicon: english(), vocabulary: v,
+		words: map[string]term{}, texts: map[string][]term{},
+		inputs: map[*schema.Type]inputs{}, results: map[*schema.Type][]term{},
+	}
+}
+
+func (a *analyzer) document(op *schema.Operation, route route) document {
+	var in inputs
+	for _, arg := range op.Field.Args {
+		if !route.has(arg) {
+			a.addInput(&in, arg, 2)
+		}
+	}
+	var path []term
+	for _, s := range route {
+		if !s.parameter {
+			path = append(path, a.text(s.text)...)
+		}
+	}
+	return document{
+		nameField:        a.appendTerms(nil, op.Field.Name),
+		summaryField:     a.text(prose(op.Def.Summary, summaryBytes)),
+		pathField:        path,
+		domainField:      a.text(op.Domain.Address),
+		descriptionField: a.text(prose(op.Def.Description, descriptionBytes)),
+		inputField:       in.names,
+		valueField:       in.values,
+		inputTextField:   in.texts,
+		resultField:      a.result(op.Field.Type.Named()),
+	}
+}
+
+// addInput adds an argument or input field to in, with the fields of its type
+// to the given depth.
+func (a *analyzer) addInput(in *inputs, f *schema.Field, depth int) {
+	t := f.Type.Named()
+	in.names = union(in.names, a.text(f.Name))
+	in.texts = union(in.texts, a.description(f.Description))
+	for _, v := range t.Values[:min(len(t.Values), enumValues)] {
+		in.values = union(in.values, a.text(v.Name))
+	}
+	if t.Kind == graph.Input && depth > 0 {
+		inner := a.inputType(t, depth)
+		in.names, in.values, in.texts = union(in.names, inner.names), union(in.values, inner.values), union(in.texts, inner.texts)
+	}
+}
+
+// inputType reads the fields of a body, or of the object that it wraps.
+func (a *analyzer) inputType(t *schema.Type, depth int) inputs {
+	in, ok := a.inputs[t]
+	if ok {
+		return in
+	}
+	const wrapperFields = 2
+	if len(t.Fields) > wrapperFields {
+		depth = 1
+	}
+	for _, f := range t.Fields {
+		a.addInput(&in, f, depth-1)
+	}
+	a.inputs[t] = in
+	return in
+}
+
+// result reads the names in a result, and in the records that it wraps.
+func (a *analyzer) result(t *schema.Type) []term {
+	terms, ok := a.results[t]
+	if ok {
+		return terms
+	}
+	for _, f := range t.Fields {
+		terms = union(terms, a.text(f.Name))
+	}
+	if inner := wrapped(t); inner != nil {
+		for _, f := range inner.Type.Named().Fields {
+			terms = union(terms, a.text(f.Name))
+		}
+	}
+	a.results[t] = terms
+	return terms
+}
+
+// description returns the terms at the start of a field's description.
+func (a *analyzer) description(text string) []term {
+	text = clip(text, 2*inputTextBytes)
+	terms, ok := a.texts[text]
+	if !ok {
+		terms = a.appendTerms(nil, prose(text, inputTextBytes))
+		a.texts[text] = terms
+	}
+	return terms
+}
+
+// text returns the terms of text, which the caller must not modify.
+func (a *analyzer) text(text string) []term {
+	terms, ok := a.texts[text]
+	if !ok {
+		terms = a.appendTerms(nil, text)
+		a.texts[text] = terms
+	}
+	return terms
+}
+
+func (a *analyzer) appendTerms(terms []term, text string) []term {
+	for word := range words(text) {
+		t, ok := a.words[word]
+		if !ok {
+			t = noTerm
+			if lower := strings.ToLower(word); !a.isNoise(lower) {
+				t = a.vocabulary.add(a.stem(lower))
+			}
+			a.words[word] = t
+		}
+		if t != noTerm {
+			terms = append(terms, t)
+		}
+	}
+	return terms
+}
+
+// action says what the operation with the given document does.
+func (a *analyzer) action(op *schema.Operation, d *document) action {
+	if known := actionOf(op); known != 0 {
+		return known
+	}
+	// A summary starts with its verb. A name may have it at either end.
+	summary, name := d[summaryField], d[nameField]
+	candidates := summary[:min(len(summary), 1):min(len(summary), 1)]
+	if len(name) > 0 {
+		candidates = append(candidates, name[0], name[len(name)-1])
+	}
+	for _, t := range candidates {
+		if stem := a.vocabulary.stems[t]; a.verbs[stem] != 0 && stem != "post" && stem != "put" {
+			return actionOfWrite(op, a.verbs[stem])
+		}
+	}
+	return actionOfWrite(op, 0)
+}
+
+// union adds to set those of terms that it lacks, until it is full.
+func union(set, terms []term) []term {
+	for _, t := range terms {
+		if len(set) < fieldTerms && !slices.Contains(set, t) {
+			set = append(set, t)
+		}
+	}
+	return set
+}

@@ -1,0 +1,145 @@
+package search
+
+import (
+	_ "embed"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	snowball "github.com/kljensen/snowball/english"
+)
+
+var (
+	//go:embed english/forms.txt
+	formsText string
+	//go:embed english/stopwords.txt
+	stopwordsText string
+	//go:embed english/verbs.txt
+	verbsText string
+	//go:embed english/thesaurus.txt
+	thesaurusText string
+)
+
+// A lexicon is what search knows of English, and none of it is about one API.
+// A phrase in it is the stems of its words, joined by spaces.
+type lexicon struct {
+	forms     map[string]string // by lower-case word
+	stopwords map[string]bool   // by lower-case word
+	verbs     map[string]action // by phrase
+	plain     map[string]bool   // by stem
+	synonyms  map[string][]string
+}
+
+// longestPhrase is the most words that a phrase of the lexicon has.
+const longestPhrase = 3
+
+var english = sync.OnceValue(func() *lexicon {
+	l := &lexicon{
+		forms: map[string]string{}, stopwords: map[string]bool{},
+		verbs: map[string]action{}, plain: map[string]bool{}, synonyms: map[string][]string{},
+	}
+	for line := range entries(formsText) {
+		l.addForms(line)
+	}
+	for line := range entries(stopwordsText) {
+		for word := range strings.FieldsSeq(line) {
+			l.stopwords[word] = true
+		}
+	}
+	for line := range entries(verbsText) {
+		l.addVerbs(line)
+	}
+	for line := range entries(thesaurusText) {
+		l.addSynonyms(line)
+	}
+	return l
+})
+
+// entries yields the lines of a word list that are neither blank nor comments.
+func entries(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+func (l *lexicon) addForms(line string) {
+	term, list, _ := strings.Cut(line, ": ")
+	forms := strings.Split(list, ", ")
+	if !slices.Contains(forms, term) {
+		term = snowball.Stem(term, true)
+	}
+	for _, form := range forms {
+		l.forms[form], l.forms[form+"s"] = term, term
+	}
+}
+
+func (l *lexicon) addVerbs(line string) {
+	name, list, _ := strings.Cut(line, ": ")
+	for verb := range strings.SplitSeq(list, ", ") {
+		if name == "plain" {
+			l.plain[l.stem(verb)] = true
+		} else {
+			l.verbs[l.phrase(verb)] |= actionNames[name]
+		}
+	}
+}
+
+func (l *lexicon) addSynonyms(line string) {
+	from, to, oneWay := strings.Cut(line, " > ")
+	if !oneWay {
+		to = from
+	}
+	var meanings []string
+	for meaning := range strings.SplitSeq(to, ", ") {
+		// The index has no stop words, and without its "in", "log in" is another word.
+		if !slices.ContainsFunc(strings.Fields(meaning), func(word string) bool { return l.stopwords[word] }) {
+			meanings = append(meanings, l.phrase(meaning))
+		}
+	}
+	for said := range strings.SplitSeq(from, ", ") {
+		said = l.phrase(said)
+		for _, meaning := range meanings {
+			if meaning != said && !slices.Contains(l.synonyms[said], meaning) {
+				l.synonyms[said] = append(l.synonyms[said], meaning)
+			}
+		}
+	}
+}
+
+// stem returns the form that a lower-case word shares with its inflections,
+// abbreviations and other spellings.
+func (l *lexicon) stem(word string) string {
+	if term, ok := l.forms[word]; ok {
+		return term
+	}
+	return snowball.Stem(word, true)
+}
+
+func (l *lexicon) phrase(text string) string {
+	parts := strings.Fields(text)
+	for i, word := range parts {
+		parts[i] = l.stem(word)
+	}
+	return strings.Join(parts, " ")
+}
+
+// stems returns the stems of the words of text that carry meaning.
+func (l *lexicon) stems(text string) []string {
+	var all []string
+	for word := range words(text) {
+		if word = strings.ToLower(word); !l.isNoise(word) {
+			all = append(all, l.stem(word))
+		}
+	}
+	return all
+}
+
+// isNoise reports whether a lower-case word is a stop word or a number.
+func (l *lexicon) isNoise(word string) bool {
+	return l.stopwords[word] || strings.Trim(word, "0123456789") == ""
+}

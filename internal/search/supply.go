@@ -1,0 +1,51 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// withSuppliers turns matches into hits, and adds the step that a request leaves
+// unsaid: the read that finds an id which the best of them need.
+func (x *Index) withSuppliers(matches []match, q *query) []Hit {
+	hits := make([]Hit, len(matches))
+	for i, m := range matches {
+		hits[i].Operation = x.entries[m.entry].op
+	}
+	// A proper name has to be looked up, so its search comes early.
+	needy, place, most := 1, 4, 1
+	if q.named {
+		needy, place, most = 3, 2, 2
+	}
+	for _, m := range matches[:min(len(matches), needy)] {
+		supplier, ok := x.supplier(x.entries[m.entry].op, q.named)
+		if !ok || most == 0 {
+			continue
+		}
+		same := func(hit Hit) bool { return hit.Operation == supplier.Operation }
+		if place = min(place, len(hits)); !slices.ContainsFunc(hits[:place], same) {
+			hits = slices.Insert(slices.DeleteFunc(hits, same), place, supplier)
+			place, most = place+2, most-1
+		}
+	}
+	return hits
+}
+
+// supplier returns a hit for the finder of the first id that op needs.
+func (x *Index) supplier(op *schema.Operation, byName bool) (Hit, bool) {
+	f := x.finders()
+	for _, arg := range op.Field.Args {
+		if !arg.Required() || !isID(english().stems(arg.Name)) {
+			continue
+		}
+		l := f.find(op, arg, byName)
+		if l == nil && byName {
+			l = f.general
+		}
+		if l != nil && l.op != op {
+			return Hit{Operation: l.op, Supplies: arg.Name}, true
+		}
+	}
+	return Hit{}, false
+}
