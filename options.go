@@ -39,6 +39,12 @@ type Options struct {
 	ForwardHeaders    []string
 	DropAuthorization bool
 
+	// Mode chooses the tools. ProgressiveThreshold is the number of exposed
+	// operations above which [ModeAuto] adds search: zero means
+	// [DefaultProgressiveThreshold], and a negative number means zero.
+	Mode                 Mode
+	ProgressiveThreshold int
+
 	Limits Limits
 
 	// Logger receives a debug record for each upstream call, and errors that

@@ -1,6 +1,9 @@
 package skein
 
-import "github.com/skein-mcp/skein/graph"
+import (
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/schema"
+)
 
 // A Report says what became of every operation of a server's sources.
 type Report struct {
@@ -27,6 +30,10 @@ type Field struct {
 	Kind string `json:"kind"`
 }
 
+func fieldOf(op *schema.Operation) Field {
+	return Field{Operation: op.Def.Origin, Address: op.Address, Kind: op.Kind()}
+}
+
 // Report returns what is exposed, and what is left out and why.
 func (s *Server) Report() Report {
 	r := Report{
@@ -37,7 +44,7 @@ func (s *Server) Report() Report {
 		Notes:      append([]string{}, s.schema.Notes...),
 	}
 	for i, op := range s.schema.Operations {
-		r.Fields[i] = Field{Operation: op.Def.Origin, Address: op.Address, Kind: op.Kind()}
+		r.Fields[i] = fieldOf(op)
 	}
 	return r
 }

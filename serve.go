@@ -8,12 +8,11 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/mcpserver"
-	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/optool"
 	"github.com/skein-mcp/skein/internal/version"
 	"github.com/skein-mcp/skein/internal/web"
 )
@@ -103,12 +102,14 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 }
 
 func (s *Server) mcp() *mcpserver.Server {
-	// A source says only which writes are surely destructive. Any other may be.
-	writes := slices.ContainsFunc(s.schema.Operations, func(op *schema.Operation) bool { return !op.IsRead() })
-	return mcpserver.New(backend{s.engine, s.guide}, mcpserver.Options{
+	opts := mcpserver.Options{
 		Version: version.String(), Title: s.schema.Title, Logger: s.logger,
-		AllowWrite: writes, Destructive: writes,
-	})
+		AllowWrite: s.schema.Root.Writes > 0, Search: s.mode == ModeProgressive,
+	}
+	if s.mode == ModeOperations {
+		opts.Operations = optool.New(s.schema, s.engine.Limits)
+	}
+	return mcpserver.New(backend{s.engine, s.guide}, opts)
 }
 
 // backend answers the MCP tools.
@@ -121,5 +122,7 @@ func (b backend) Validate(req engine.Request) (report []byte, valid bool) {
 	x := b.Explain(req)
 	return x.JSON(), x.Valid
 }
+
+func (b backend) Search(text string) string { return b.Guide.Search(text, discover.DefaultHits).Text }
 
 func (b backend) SDL() string { return b.Resource() }

@@ -26,6 +26,7 @@ type Server struct {
 	engine *engine.Engine
 	guide  *discover.Guide
 	logger *slog.Logger
+	mode   Mode
 
 	holdsCredentials bool
 }
@@ -38,6 +39,9 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 	}
 	if opts == nil {
 		opts = &Options{}
+	}
+	if err := opts.Mode.check(); err != nil {
+		return nil, err
 	}
 	s := &Server{logger: opts.Logger}
 	if s.logger == nil {
@@ -62,7 +66,8 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 	}
 	s.schema.Warnings = append(s.schema.Warnings, warnings...)
 	s.engine = engine.New(s.schema, engine.Config{Limits: opts.Limits.engine(), Forward: forward, Logger: s.logger})
-	s.guide = discover.New(s.schema)
+	s.mode = opts.mode(s.schema)
+	s.guide = discover.New(s.schema, s.mode == ModeProgressive)
 	return s, nil
 }
 
@@ -106,17 +111,4 @@ func (s *Server) Execute(ctx context.Context, req Request) Response {
 func (s *Server) Validate(req Request) Response {
 	x := s.engine.Explain(req.forEngine())
 	return Response{JSON: x.JSON(), HasErrors: !x.Valid}
-}
-
-// SDL returns the whole schema, with its descriptions in full.
-func (s *Server) SDL() string { return s.schema.SDL() }
-
-// Describe answers as the tool graphql_schema does: with the part of the schema
-// that the named domains, operations or types make up, cut to a budget.
-func (s *Server) Describe(names ...string) (string, error) {
-	text, found := s.guide.Describe(names)
-	if !found {
-		return "", errors.New(text)
-	}
-	return text, nil
 }

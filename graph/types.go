@@ -1,5 +1,7 @@
 package graph
 
+import "encoding/json"
+
 // A Kind is one of GraphQL's kinds of type.
 type Kind uint8
 
@@ -63,6 +65,30 @@ type Field struct {
 	Deprecation string
 
 	Type *Type
+
+	// Rules are sentences on what Type cannot express, such as a default or the
+	// values allowed. They follow Description, and outlast it when it is cut.
+	Rules string
+
+	// Bounds, if set, restricts an input beyond its type.
+	Bounds *Bounds
+}
+
+// Bounds are what the backend accepts, in JSON Schema's terms. They are shown
+// to clients, and left to the backend to enforce. For a list, all but MinItems
+// and MaxItems are about its items.
+type Bounds struct {
+	Minimum          json.Number `json:"minimum,omitempty"`
+	Maximum          json.Number `json:"maximum,omitempty"`
+	ExclusiveMinimum json.Number `json:"exclusiveMinimum,omitempty"`
+	ExclusiveMaximum json.Number `json:"exclusiveMaximum,omitempty"`
+	MinLength        json.Number `json:"minLength,omitempty"`
+	MaxLength        json.Number `json:"maxLength,omitempty"`
+	MinItems         json.Number `json:"minItems,omitempty"`
+	MaxItems         json.Number `json:"maxItems,omitempty"`
+
+	// Values lists the only values that a scalar may have, each as JSON.
+	Values []json.RawMessage `json:"enum,omitempty"`
 }
 
 // An EnumValue is one of the strings that an Enum allows.

@@ -19,7 +19,7 @@ import (
 
 // perCall lists the flags that belong to one use of a command, and so have no
 // environment variable.
-var perCall = map[string]bool{"help": true, "version": true, "variables": true, "operation-name": true, "json": true}
+var perCall = map[string]bool{"help": true, "version": true, "variables": true, "operation-name": true, "json": true, "limit": true}
 
 // applyEnvironment gives each flag that was not set the value of its variable.
 func applyEnvironment(flags *pflag.FlagSet, getenv func(string) string) error {

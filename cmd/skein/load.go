@@ -64,6 +64,10 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.Var(list{&o.MarkWrite, "GLOB"}, "mark-write", "treat these as writes, such as a GET that changes data")
 	f.Var(list{&o.ForwardHeaders, "NAME|none"}, "forward-header", "pass this header of an HTTP caller to the API; none stops Authorization")
 
+	f.StringVar((*string)(&o.Mode), "mode", string(skein.ModeAuto), "which tools the agent gets: `auto|simple|progressive|operations`")
+	o.ProgressiveThreshold = skein.DefaultProgressiveThreshold
+	f.Var(countLimit(&o.ProgressiveThreshold), "progressive-threshold", "operations above which auto mode adds search")
+
 	o.Limits = skein.DefaultLimits()
 	f.Var(countLimit(&o.Limits.Depth), "max-depth", "levels in a selection; for each limit, 0 turns it off")
 	f.Var(countLimit(&o.Limits.Fields), "max-fields", "fields selected in a document")

@@ -83,7 +83,7 @@ write unless you allow it.`,
 	root.SetErr(p.stderr)
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
-		serveCommand(p), demoCommand(p), queryCommand(p), schemaCommand(p), checkCommand(p), toolsCommand(p), versionCommand(p),
+		serveCommand(p), demoCommand(p), queryCommand(p), schemaCommand(p), searchCommand(p), checkCommand(p), toolsCommand(p), versionCommand(p),
 	)
 	return root
 }

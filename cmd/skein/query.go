@@ -84,9 +84,14 @@ func readDocument(arg string, stdin io.Reader) (string, error) {
 	default:
 		return arg, nil
 	}
-	text, err := io.ReadAll(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(decoded(from))
 	if err != nil {
 		return "", fmt.Errorf("cannot read the document: %w", err)
 	}
 	return string(text), nil
+}
+
+// decoded reads UTF-8, or the encoding that a byte-order mark names.
+func decoded(from io.Reader) io.Reader {
+	return transform.NewReader(from, unicode.BOMOverride(transform.Nop))
 }

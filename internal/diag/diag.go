@@ -63,6 +63,9 @@ func (l List) AppendJSON(out []byte) []byte {
 	return append(out, ']')
 }
 
+// Response returns a GraphQL response that has the errors and no data.
+func (l List) Response() []byte { return append(l.AppendJSON([]byte(`{"errors":`)), '}') }
+
 // MarshalJSON returns the list as a JSON array.
 func (l List) MarshalJSON() ([]byte, error) { return l.AppendJSON(nil), nil }
 

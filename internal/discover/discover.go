@@ -12,28 +12,40 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/search"
 )
 
-// Budgets are in bytes, of which a token takes about four.
+// The most SDL that is returned whole, in bytes.
 const (
-	// inlineSDL is the most SDL that is ever returned whole. It is under the
-	// 10 KiB at which the strictest clients cut a result.
-	inlineSDL = 9 << 10
+	// inlineSDL applies where the SDL is the only way in, and smallSDL where
+	// there is also a search.
+	inlineSDL = 32 << 10
+	smallSDL  = 2 << 10
 
-	// resourceSDL is the same for the schema resource.
-	resourceSDL = 64 << 10
+	// resourceSDL stays under the 25,000 tokens at which clients cut.
+	resourceSDL = 80 << 10
+)
 
-	// sliceBudget is what one name gets, and answerBudget what all get together.
-	sliceBudget  = 3600
-	answerBudget = 9 << 10
+// Budgets, in tokens as [cost] estimates them.
+const (
+	// sliceBudget is for an operation or a type, and listBudget for a list of
+	// domains or operations.
+	sliceBudget = 1000
+	listBudget  = 1800
+
+	// answerBudget is for all the names of one call. It stays near the 10 KiB
+	// at which the strictest clients cut.
+	answerBudget = 2600
 )
 
 // A Guide answers questions about one schema. It is safe for concurrent use.
 type Guide struct {
 	schema *schema.Schema
 
-	// whole is the SDL with short descriptions, or "" if it is too large.
-	whole  func() string
+	// searchable reports that the model has graphql_search.
+	searchable bool
+
+	index  func() *search.Index
 	slices *lru.Cache[string, answer]
 }
 
@@ -43,29 +55,33 @@ type answer struct {
 }
 
 // New returns a guide to s. It does no work until it is asked something.
-func New(s *schema.Schema) *Guide {
+// searchable says whether the model has graphql_search.
+func New(s *schema.Schema, searchable bool) *Guide {
 	const cachedSlices = 256
-	g := &Guide{schema: s}
+	g := &Guide{schema: s, searchable: searchable}
 	g.slices, _ = lru.New[string, answer](cachedSlices) // Only a size below one fails.
-	g.whole = sync.OnceValue(func() string { return g.sdl(inlineSDL, func(text string) string { return brief(text, 240) }) })
+	g.index = sync.OnceValue(func() *search.Index { return search.New(s.Operations) })
 	return g
 }
 
-func (g *Guide) sdl(limit int, shorten func(string) string) string {
-	p := schema.Printer{Shorten: shorten}
-	if !p.Schema(g.schema, limit) {
-		return ""
-	}
-	return p.String()
-}
+// FitsInline reports whether the whole SDL of s can be one tool result.
+func FitsInline(s *schema.Schema) bool { return wholeSDL(s, fullDetail, inlineSDL) != "" }
 
-// Resource returns the whole SDL if a model could read it, and otherwise the
-// overview.
+// Resource returns the text of the schema resource: the SDL with as much of its
+// descriptions as a client would keep, or else the overview as a comment.
 func (g *Guide) Resource() string {
-	if sdl := g.sdl(resourceSDL, nil); sdl != "" {
+	if sdl := g.schema.SDL(resourceSDL); sdl != "" {
 		return sdl
 	}
-	return "# The SDL is too large to read whole.\n" + g.overview()
+	if sdl := wholeSDL(g.schema, detail{}, resourceSDL); sdl != "" {
+		return "# Descriptions are left out for size; graphql_schema has them.\n" + sdl
+	}
+	overview, _ := g.Describe(nil)
+	text := "# The SDL is too large to read whole.\n"
+	for line := range strings.Lines(overview) {
+		text += "# " + strings.TrimPrefix(line, "# ")
+	}
+	return text
 }
 
 // Describe returns the part of the schema that the names ask for, or a first
@@ -73,7 +89,7 @@ func (g *Guide) Resource() string {
 // text then says what was probably meant.
 func (g *Guide) Describe(names []string) (text string, found bool) {
 	const longestKey = 1 << 10
-	key := strings.Join(names, "\x00")
+	key := strings.Join(names, "\x00") + strings.Repeat("\x00", len(names))
 	a, cached := g.slices.Get(key)
 	if !cached {
 		if a = g.describe(names); len(key) <= longestKey {
@@ -84,11 +100,27 @@ func (g *Guide) Describe(names []string) (text string, found bool) {
 }
 
 func (g *Guide) describe(names []string) answer {
-	if len(names) == 0 {
-		if sdl := g.whole(); sdl != "" {
-			return answer{sdl + "\n# Next: graphql_query.\n", true}
-		}
-		return answer{g.overview(), true}
+	if len(names) > 0 {
+		return g.slice(names)
 	}
-	return g.slice(names)
+	limit := inlineSDL
+	if g.searchable {
+		limit = smallSDL
+	}
+	if sdl := wholeSDL(g.schema, fullDetail, limit); sdl != "" {
+		return answer{sdl + "# Next: " + runWith(g.schema.Root.Reads > 0, g.schema.Root.Writes > 0) + ".\n", true}
+	}
+	return g.slice([]string{rootName})
+}
+
+// runWith names the tools that run reads or writes.
+func runWith(reads, writes bool) string {
+	switch {
+	case reads && writes:
+		return "graphql_query, or graphql_mutate to write"
+	case writes:
+		return "graphql_mutate"
+	default:
+		return "graphql_query"
+	}
 }

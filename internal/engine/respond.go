@@ -28,8 +28,7 @@ func putBuffer(b *[]byte) {
 
 // refusal is the response to a request of which nothing was executed.
 func refusal(errs diag.List) Response {
-	out := append(errs.AppendJSON([]byte(`{"errors":`)), '}')
-	return Response{JSON: out, Refusal: errs[0].Code, HasErrors: true, Failed: true}
+	return Response{JSON: errs.Response(), Refusal: errs[0].Code, HasErrors: true, Failed: true}
 }
 
 // An assembler writes a run's results into the tree of domains around them.

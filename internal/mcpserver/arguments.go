@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // arguments reads a tool's arguments as clients really send them: null and ""
@@ -17,7 +18,7 @@ type arguments struct {
 	values map[string]json.RawMessage
 
 	// mistakes collects what was wrong, to be reported together.
-	mistakes []problem
+	mistakes diag.List
 }
 
 func parseArguments(raw json.RawMessage) (args *arguments, ok bool) {

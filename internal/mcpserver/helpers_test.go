@@ -66,6 +66,8 @@ func (b *fakeBackend) Describe(names []string) (string, bool) {
 	return fakeSDL, true
 }
 
+func (b *fakeBackend) Search(text string) string { return "found " + text }
+
 func (b *fakeBackend) SDL() string {
 	if b.sdl != nil {
 		return b.sdl()
@@ -204,6 +206,11 @@ func toolResult(t *testing.T, r reply) result {
 func callTool(t *testing.T, s *Server, name, arguments string) result {
 	t.Helper()
 	return toolResult(t, decode[reply](t, serve(s, post(newest, toolCall(newest, name, arguments))).Body.Bytes()))
+}
+
+type problem struct {
+	Message    string
+	Extensions struct{ Code, Hint string }
 }
 
 // wantRefusal requires a GraphQL error for each of messages, with a remedy.

@@ -21,10 +21,17 @@ func instructions(opts Options) string {
 	if opts.Title != "" {
 		api = opts.Title
 	}
+	if opts.Operations != nil {
+		return api + ", with one tool for each operation. Set fields to get only what you need. An error's extensions.hint says what to do next."
+	}
+	first := "graphql_schema"
+	if opts.Search {
+		first = "graphql_search"
+	}
 	run := "graphql_query. It is read-only."
 	if opts.AllowWrite {
 		run = "graphql_query to read or graphql_mutate to write."
 	}
-	return api + " as one GraphQL graph. Call graphql_schema first, then " + run +
+	return api + " as one GraphQL graph. Call " + first + " first, then " + run +
 		" An error's extensions.hint says what to do next."
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/optool"
 )
 
 const (
@@ -38,7 +39,10 @@ type Backend interface {
 	// overview if there are none. If found is false, text says what is wrong.
 	Describe(names []string) (text string, found bool)
 
-	// SDL returns the whole schema.
+	// Search returns the operations that fit a request in plain words.
+	Search(text string) string
+
+	// SDL returns the text of the schema resource.
 	SDL() string
 }
 
@@ -53,8 +57,11 @@ type Options struct {
 	// AllowWrite offers graphql_mutate.
 	AllowWrite bool
 
-	// Destructive reports that some exposed write can change or remove data.
-	Destructive bool
+	// Search offers graphql_search.
+	Search bool
+
+	// Operations, if not nil, are offered instead of the GraphQL tools.
+	Operations []*optool.Tool
 
 	// Logger receives panics.
 	Logger *slog.Logger
@@ -76,7 +83,7 @@ func New(backend Backend, opts Options) *Server {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
 	opts.Title = shortTitle(opts.Title)
-	s := &Server{backend: backend, opts: opts}
+	s := &Server{backend: backend, opts: opts, listed: []*mcp.Tool{}}
 	tools := s.tools()
 	s.sdk = mcp.NewServer(
 		&mcp.Implementation{Name: "skein", Title: opts.Title, Version: cmp.Or(opts.Version, "devel")},

@@ -2,19 +2,20 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/optool"
 )
 
 // A tool is one MCP tool. To offer another, add it to [Server.tools].
 type tool struct {
 	name        string
 	description string
-	input       inputSchema
+	input       *optool.Schema
 	annotations mcp.ToolAnnotations
 
 	// unlisted keeps a tool out of tools/list. It still answers a call, so that
@@ -34,22 +35,8 @@ type call struct {
 	header http.Header
 }
 
-// An inputSchema is the part of JSON Schema that every client accepts: each
-// property has one type, each array has items, and nothing is combined.
-type inputSchema struct {
-	Type       string              `json:"type"`
-	Properties map[string]property `json:"properties"`
-	Required   []string            `json:"required,omitempty"`
-}
-
-type property struct {
-	Type        string    `json:"type"`
-	Description string    `json:"description,omitempty"`
-	Items       *property `json:"items,omitempty"`
-}
-
-func object(properties map[string]property, required ...string) inputSchema {
-	return inputSchema{Type: "object", Properties: properties, Required: required}
+func object(properties map[string]*optool.Schema, required ...string) *optool.Schema {
+	return &optool.Schema{Type: "object", Properties: properties, Required: required}
 }
 
 // A result is one block of text. It has no structured twin, because some
@@ -59,25 +46,13 @@ type result struct {
 	isError bool
 }
 
-// A problem is an error in GraphQL's shape.
-type problem struct {
-	Message    string `json:"message"`
-	Extensions struct {
-		Code string `json:"code"`
-		Hint string `json:"hint,omitempty"`
-	} `json:"extensions"`
-}
-
-func newProblem(errorCode, message, hint string) problem {
-	p := problem{Message: message}
-	p.Extensions.Code, p.Extensions.Hint = errorCode, hint
-	return p
+func newProblem(errorCode, message, hint string) *diag.Error {
+	return &diag.Error{Code: errorCode, Message: message, Hint: hint}
 }
 
 // refusal returns a GraphQL response that has errors and no data.
-func refusal(problems ...problem) result {
-	text, _ := json.Marshal(map[string][]problem{"errors": problems}) // strings always encode
-	return result{text: string(text), isError: true}
+func refusal(problems ...*diag.Error) result {
+	return result{text: string(diag.List(problems).Response()), isError: true}
 }
 
 // addTool uses the SDK's untyped handler, since the typed one rounds 64-bit

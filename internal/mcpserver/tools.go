@@ -8,22 +8,30 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/optool"
 )
 
 // tools returns every tool, in the order that a model needs them. Their text
 // is read in every conversation, so each word has to earn its place.
 func (s *Server) tools() []tool {
-	return []tool{s.schemaTool(), s.validateTool(), s.queryTool(), s.mutateTool()}
+	if s.opts.Operations != nil {
+		tools := make([]tool, len(s.opts.Operations))
+		for i, op := range s.opts.Operations {
+			tools[i] = s.operationTool(op)
+		}
+		return tools
+	}
+	return []tool{s.searchTool(), s.schemaTool(), s.validateTool(), s.queryTool(), s.mutateTool()}
 }
 
 var (
-	stringProperty = property{Type: "string"}
+	stringProperty = &optool.Schema{Type: "string"}
 
 	// Variables are declared as a string because some clients allow only an
 	// empty free-form object. An object is accepted too.
-	variablesProperty = property{Type: "string", Description: "JSON object"}
+	variablesProperty = &optool.Schema{Type: "string", Description: "JSON object"}
 
-	documentInput = object(map[string]property{
+	documentInput = object(map[string]*optool.Schema{
 		"query":         stringProperty,
 		"variables":     variablesProperty,
 		"operationName": stringProperty,
@@ -33,11 +41,31 @@ var (
 	local = mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 )
 
+func (s *Server) searchTool() tool {
+	return tool{
+		name:        "graphql_search",
+		description: "Find operations by what you want to do, in plain words. The top hit comes with a query to fill in.",
+		input:       object(map[string]*optool.Schema{"query": stringProperty}, "query"),
+		annotations: local,
+		unlisted:    !s.opts.Search,
+		run: func(_ context.Context, c *call) result {
+			if !c.has("query") {
+				c.mistake("query is required", "Say what you want to do, such as: list open orders.")
+			}
+			text := c.text("query")
+			if len(c.mistakes) > 0 {
+				return refusal(c.mistakes...)
+			}
+			return result{text: s.backend.Search(text)}
+		},
+	}
+}
+
 func (s *Server) schemaTool() tool {
 	return tool{
 		name:        "graphql_schema",
-		description: "Show the schema. Start with no names, then name the domains, operations (domain.operation) or types you need.",
-		input:       object(map[string]property{"names": {Type: "array", Items: &stringProperty}}),
+		description: "Show the schema: an overview, or the named domains, operations (domain.operation) or types.",
+		input:       object(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}}),
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
 			names := c.list("names")
@@ -57,7 +85,7 @@ func (s *Server) validateTool() tool {
 	return tool{
 		name:        "graphql_validate",
 		description: "Check a query or mutation without running it: errors, depth and the API calls it would make.",
-		input:       object(map[string]property{"query": stringProperty, "variables": variablesProperty}, "query"),
+		input:       object(map[string]*optool.Schema{"query": stringProperty, "variables": variablesProperty}, "query"),
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
 			req := c.request(engine.ReadsAndWrites)
@@ -87,7 +115,7 @@ func (s *Server) mutateTool() tool {
 		description: "Write with GraphQL. A request body is the argument input: mutation { domain { operation(input: {name: \"x\"}) { id } } }. " +
 			"Writes run in order and stop at the first failure.",
 		input:       documentInput,
-		annotations: mcp.ToolAnnotations{DestructiveHint: new(s.opts.Destructive), OpenWorldHint: new(true)},
+		annotations: mcp.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(true)},
 		unlisted:    !s.opts.AllowWrite,
 		run: func(ctx context.Context, c *call) result {
 			if !s.opts.AllowWrite {

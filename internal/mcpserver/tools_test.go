@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/optool"
 )
 
 type listedTool struct {
@@ -33,7 +34,7 @@ func TestToolsAndTheirArguments(t *testing.T) {
 	tools, _ := listTools(t, Options{AllowWrite: true})
 	var got []string
 	for _, tool := range tools {
-		schema := decode[inputSchema](t, tool.InputSchema)
+		schema := decode[optool.Schema](t, tool.InputSchema)
 		got = append(got, tool.Name+"("+strings.Join(slices.Sorted(maps.Keys(schema.Properties)), " ")+") "+strings.Join(schema.Required, " "))
 	}
 	want := []string{
@@ -55,7 +56,7 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 				t.Errorf("%s: some clients reject the key %s", tool.Name, key)
 			}
 		}
-		for name, p := range decode[inputSchema](t, tool.InputSchema).Properties {
+		for name, p := range decode[optool.Schema](t, tool.InputSchema).Properties {
 			if p.Type == "" || p.Type == "object" || p.Type == "array" && (p.Items == nil || p.Items.Type == "") {
 				t.Errorf("%s: some clients reject the property %s: %+v", tool.Name, name, p)
 			}
@@ -65,30 +66,40 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 
 // This JSON runs at about four bytes a token.
 func TestCatalogStaysSmall(t *testing.T) {
-	opts := Options{AllowWrite: true, Title: strings.Repeat("A long\ntitle ", 100)}
+	opts := Options{AllowWrite: true, Search: true, Title: strings.Repeat("A long\ntitle ", 100)}
 	_, size := listTools(t, opts)
 	text := instructions(New(&fakeBackend{}, opts).opts)
-	if size += len(text); size > 2400 || strings.Contains(text, "\n") {
-		t.Errorf("tools and instructions take %d bytes, want at most 2400; the instructions are %q", size, text)
+	if size += len(text); size > 2600 || strings.Contains(text, "\n") {
+		t.Errorf("tools and instructions take %d bytes, want at most 2600; the instructions are %q", size, text)
 	}
 }
 
 func TestAnnotations(t *testing.T) {
-	for _, destructive := range []bool{false, true} {
-		local := map[string]bool{"readOnlyHint": true, "idempotentHint": true, "openWorldHint": false}
-		want := map[string]map[string]bool{
-			"graphql_schema":   local,
-			"graphql_validate": local,
-			"graphql_query":    {"readOnlyHint": true, "idempotentHint": true, "openWorldHint": true},
-			"graphql_mutate":   {"readOnlyHint": false, "idempotentHint": false, "openWorldHint": true, "destructiveHint": destructive},
-		}
-		tools, _ := listTools(t, Options{AllowWrite: true, Destructive: destructive})
-		for _, tool := range tools {
-			if !maps.Equal(tool.Annotations, want[tool.Name]) {
-				t.Errorf("%s has %v, want %v", tool.Name, tool.Annotations, want[tool.Name])
-			}
+	local := map[string]bool{"readOnlyHint": true, "idempotentHint": true, "openWorldHint": false}
+	want := map[string]map[string]bool{
+		"graphql_search":   local,
+		"graphql_schema":   local,
+		"graphql_validate": local,
+		"graphql_query":    {"readOnlyHint": true, "idempotentHint": true, "openWorldHint": true},
+		"graphql_mutate":   {"readOnlyHint": false, "idempotentHint": false, "openWorldHint": true, "destructiveHint": true},
+	}
+	tools, _ := listTools(t, Options{AllowWrite: true, Search: true})
+	if len(tools) != len(want) {
+		t.Errorf("got %d tools, want %d", len(tools), len(want))
+	}
+	for _, tool := range tools {
+		if !maps.Equal(tool.Annotations, want[tool.Name]) {
+			t.Errorf("%s has %v, want %v", tool.Name, tool.Annotations, want[tool.Name])
 		}
 	}
+}
+
+func TestSearch(t *testing.T) {
+	s := New(&fakeBackend{}, Options{Search: true})
+	if got := callTool(t, s, "graphql_search", `{"query":"open orders","limit":"3"}`); got.isError || got.text != "found open orders" {
+		t.Errorf("got %+v", got)
+	}
+	wantRefusal(t, callTool(t, s, "graphql_search", `{"query":""}`), "BAD_ARGUMENT", "query is required")
 }
 
 func TestClientHabits(t *testing.T) {

@@ -75,14 +75,14 @@ func (c *converter) fields(from []*graph.Field, input bool) []*Field {
 	fields := make([]*Field, len(from))
 	allLegal := true
 	for i, f := range from {
-		block[i] = Field{Name: f.Name, Wire: f.Name, Description: f.Description, Deprecation: f.Deprecation, Type: c.convert(f.Type)}
+		block[i] = Field{Name: f.Name, Wire: f.Name, Rules: f.Rules, Deprecation: f.Deprecation, Bounds: f.Bounds, Type: c.convert(f.Type)}
 		fields[i] = &block[i]
 		allLegal = allLegal && names.IsLegal(f.Name)
 		if input && f.Deprecation != "" && f.Type.Kind == graph.NonNull {
 			// GraphQL forbids deprecating what must be given.
-			block[i].Description = strings.TrimSpace(f.Description + " Deprecated: " + f.Deprecation)
-			block[i].Deprecation = ""
+			block[i].Rules, block[i].Deprecation = sentences(f.Rules, "Deprecated: "+f.Deprecation), ""
 		}
+		block[i].Description = sentences(f.Description, block[i].Rules)
 	}
 	if !allLegal {
 		claims := make([]claim, len(from))
@@ -95,6 +95,20 @@ func (c *converter) fields(from []*graph.Field, input bool) []*Field {
 		}
 	}
 	return fields
+}
+
+// sentences joins two texts, either of which may be empty.
+func sentences(first, second string) string {
+	switch {
+	case first == "" || second == "":
+		return first + second
+	case strings.Contains(first, "\n"):
+		return first + "\n" + second
+	case strings.ContainsAny(first[len(first)-1:], ".!?:") || strings.HasSuffix(first, `."`):
+		return first + " " + second
+	default:
+		return first + ". " + second
+	}
 }
 
 func enumValues(from []graph.EnumValue) []EnumValue {

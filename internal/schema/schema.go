@@ -112,6 +112,14 @@ func (o *Operation) Kind() string {
 	return "mutation"
 }
 
+// Parent returns the type that has the operation's field.
+func (o *Operation) Parent() *Type {
+	if o.IsRead() {
+		return o.Domain.Query
+	}
+	return o.Domain.Mutation
+}
+
 // Selection returns a document that has field, the text of a selection of the
 // operation, inside the operation's domains.
 func (o *Operation) Selection(field string) string {
@@ -152,7 +160,10 @@ type Field struct {
 	// Name is the name in GraphQL, and Wire the name in the source.
 	Name, Wire string
 
-	Description, Deprecation string
+	// Description ends with Rules, which is [graph.Field.Rules].
+	Description, Rules, Deprecation string
+
+	Bounds *graph.Bounds
 
 	Type *Type
 	Args []*Field
@@ -166,6 +177,17 @@ type Field struct {
 
 // Required reports whether an argument or input field must be given.
 func (f *Field) Required() bool { return f.Type.Kind == graph.NonNull && f.Default == "" }
+
+// RequiredArgs returns the names of the arguments that must be given.
+func (f *Field) RequiredArgs() []string {
+	required := []string{}
+	for _, arg := range f.Args {
+		if arg.Required() {
+			required = append(required, arg.Name)
+		}
+	}
+	return required
+}
 
 // An EnumValue is a [graph.EnumValue] under its GraphQL name.
 type EnumValue struct {

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -10,49 +12,46 @@ import (
 )
 
 // SDL returns the whole schema in GraphQL's schema language, with every
-// description in full.
-func (s *Schema) SDL() string {
-	var p Printer
-	p.Schema(s, 0)
-	return p.String()
-}
-
-// A Printer writes parts of a schema as SDL. The zero value is ready to use.
-type Printer struct {
-	strings.Builder
-
-	// Shorten, if set, is applied to every description.
-	Shorten func(string) string
-}
-
-// Schema writes the domains from the root down, then the other types. If limit
-// is positive and the text passes it, Schema stops and returns false.
-func (p *Printer) Schema(s *Schema, limit int) bool {
-	fits := func() bool { return limit <= 0 || p.Len() <= limit }
-	var domains func(t *Type)
-	domains = func(t *Type) {
-		if t == nil || t.Domain == nil || !fits() {
-			return
-		}
-		p.Type(t)
-		for _, f := range t.Fields {
-			domains(f.Type)
-		}
-	}
-	domains(s.Root.Query)
-	domains(s.Root.Mutation)
-	for _, t := range s.Types {
-		if t.Domain == nil && !t.Specified() && fits() {
-			p.Type(t)
+// description in full. If limit is positive and the text passes it, the result
+// is empty.
+func (s *Schema) SDL(limit int) string {
+	var p printer
+	for t := range s.Defined() {
+		if p.typ(t); limit > 0 && p.Len() > limit {
+			return ""
 		}
 	}
 	for _, d := range Directives {
 		if !d.Specified {
-			p.Directive(d)
+			p.directive(d)
 		}
 	}
-	return fits()
+	return p.String()
 }
+
+// Defined yields the types that SDL has to define: the domains from the root
+// down, then the others by name.
+func (s *Schema) Defined() iter.Seq[*Type] {
+	return func(yield func(*Type) bool) {
+		var domains func(t *Type) bool
+		domains = func(t *Type) bool {
+			if t == nil || t.Domain == nil {
+				return true
+			}
+			return yield(t) && !slices.ContainsFunc(t.Fields, func(f *Field) bool { return !domains(f.Type) })
+		}
+		if !domains(s.Root.Query) || !domains(s.Root.Mutation) {
+			return
+		}
+		for _, t := range s.Types {
+			if t.Domain == nil && !t.Specified() && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+type printer struct{ strings.Builder }
 
 var keywords = map[graph.Kind]string{
 	graph.Scalar: "scalar", graph.Enum: "enum", graph.Object: "type",
@@ -62,8 +61,7 @@ var keywords = map[graph.Kind]string{
 // Keyword returns the word that starts the definition of a named type.
 func (t *Type) Keyword() string { return keywords[t.Kind] }
 
-// Type writes the definition of a named type.
-func (p *Printer) Type(t *Type) {
+func (p *printer) typ(t *Type) {
 	p.separate()
 	p.description(t.Description, "")
 	p.write(t.Keyword(), " ", t.Name)
@@ -88,8 +86,7 @@ func (p *Printer) Type(t *Type) {
 	p.write("\n")
 }
 
-// Directive writes the definition of a directive.
-func (p *Printer) Directive(d *Directive) {
+func (p *printer) directive(d *Directive) {
 	p.separate()
 	p.description(d.Description, "")
 	p.write("directive @", d.Name)
@@ -97,14 +94,14 @@ func (p *Printer) Directive(d *Directive) {
 	p.write(" on ", strings.Join(d.Locations, " | "), "\n")
 }
 
-func (p *Printer) field(f *Field, indent string) {
+func (p *printer) field(f *Field, indent string) {
 	p.description(f.Description, indent)
 	p.write(indent)
 	p.signature(f, indent)
 	p.write("\n")
 }
 
-func (p *Printer) signature(f *Field, indent string) {
+func (p *printer) signature(f *Field, indent string) {
 	p.write(f.Name)
 	p.arguments(f.Args, indent)
 	p.write(": ", f.Type.String())
@@ -114,13 +111,13 @@ func (p *Printer) signature(f *Field, indent string) {
 	p.deprecation(f.Deprecation)
 }
 
-func (p *Printer) arguments(args []*Field, indent string) {
+func (p *printer) arguments(args []*Field, indent string) {
 	if len(args) == 0 {
 		return
 	}
 	described := false
 	for _, arg := range args {
-		described = described || p.text(arg.Description) != ""
+		described = described || strings.TrimSpace(arg.Description) != ""
 	}
 	p.write("(")
 	if described {
@@ -140,21 +137,21 @@ func (p *Printer) arguments(args []*Field, indent string) {
 	p.write(")")
 }
 
-func (p *Printer) typeList(lead, separator string, types []*Type) {
+func (p *printer) typeList(lead, separator string, types []*Type) {
 	for _, t := range types {
 		p.write(lead, t.Name)
 		lead = separator
 	}
 }
 
-func (p *Printer) deprecation(reason string) {
+func (p *printer) deprecation(reason string) {
 	if reason != "" {
-		p.write(" @deprecated(reason: ", Quote(p.text(reason)), ")")
+		p.write(" @deprecated(reason: ", Quote(strings.TrimSpace(reason)), ")")
 	}
 }
 
-func (p *Printer) description(text, indent string) {
-	if text = p.text(text); text == "" {
+func (p *printer) description(text, indent string) {
+	if text = strings.TrimSpace(text); text == "" {
 		return
 	}
 	if !strings.Contains(text, "\n") || strings.ContainsFunc(text, needsEscape) {
@@ -176,20 +173,13 @@ func needsEscape(r rune) bool {
 	return r < ' ' && r != '\n' && r != '\t' || r == unicode.ReplacementChar
 }
 
-func (p *Printer) text(s string) string {
-	if p.Shorten != nil && s != "" {
-		s = p.Shorten(s)
-	}
-	return strings.TrimSpace(s)
-}
-
-func (p *Printer) separate() {
+func (p *printer) separate() {
 	if p.Len() > 0 {
 		p.write("\n")
 	}
 }
 
-func (p *Printer) write(parts ...string) {
+func (p *printer) write(parts ...string) {
 	for _, part := range parts {
 		p.WriteString(part)
 	}

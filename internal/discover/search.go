@@ -1,0 +1,108 @@
+package discover
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/prose"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/search"
+)
+
+// DefaultHits is how many operations the tool graphql_search returns.
+const DefaultHits = 5
+
+// A Found is the answer to one search.
+type Found struct {
+	Hits []search.Hit
+
+	// Example is a query that calls the first hit.
+	Example string
+
+	// Text is what a model reads.
+	Text string
+}
+
+// Search returns up to limit operations for a request in plain words.
+func (g *Guide) Search(text string, limit int) Found {
+	result := g.index().Search(text, limit)
+	found := Found{Hits: result.Hits}
+	var b strings.Builder
+	if result.Weak || len(result.Hits) == 0 {
+		b.WriteString(weakNote(result))
+	}
+	step, named := "", map[string]bool{}
+	for i, hit := range result.Hits {
+		if hit.Step != "" && hit.Step != step {
+			step = hit.Step
+			b.WriteString("# " + prose.Brief(step, 60) + "\n")
+		}
+		b.WriteString(g.hitLine(hit, named))
+		if i == 0 {
+			found.Example = example(hit.Operation, beyondPurpose(text, hit.Operation))
+			b.WriteString(found.Example + "\n")
+		}
+	}
+	if len(result.Hits) == 0 {
+		b.WriteString("# Next: search again in other words, or list the domains with graphql_schema.\n")
+	} else {
+		first := result.Hits[0].Operation
+		b.WriteString("# Next: fill in the values and send it to " + runWith(first.IsRead(), !first.IsRead()) +
+			", or name an operation to graphql_schema for all its arguments and fields.\n")
+	}
+	found.Text = b.String()
+	return found
+}
+
+// beyondPurpose reports the names that text speaks of and that op's own purpose
+// does not account for: in "labels of an issue", op is about the issue already.
+func beyondPurpose(text string, op *schema.Operation) func(name string) bool {
+	asked, purpose := search.Mentions(text), search.Mentions(op.Address+" "+op.Def.Summary)
+	return func(name string) bool { return asked(name) && !purpose(name) }
+}
+
+func weakNote(result search.Result) string {
+	note := "# Weak match."
+	if len(result.Hits) == 0 {
+		note = "# No match."
+	}
+	if len(result.Nouns) > 0 {
+		note += " Try this API's own words: " + strings.Join(result.Nouns, ", ") + "."
+	}
+	return note + "\n"
+}
+
+// hitLine describes a hit. named holds the finders that earlier lines gave.
+func (g *Guide) hitLine(hit search.Hit, named map[string]bool) string {
+	const summaryBytes = 100
+	op := hit.Operation
+	line := op.Address
+	if required := requiredNames(op); required != "" {
+		line += "(" + required + ")"
+	}
+	line += " " + effectWord(op)
+	if op.Field.Deprecation != "" {
+		line += ", deprecated"
+	}
+	line = strings.TrimSuffix(summarised(line, prose.Summary(op, summaryBytes)), "\n")
+	if hit.Supplies != "" {
+		line += " [finds " + hit.Supplies + "]"
+	}
+	// The last id is the operation's own; finding it leads to the others.
+	for _, arg := range slices.Backward(op.Field.Args) {
+		if finder := g.finder(op, arg); finder != nil {
+			if note := " [" + arg.Name + " from " + finder.Address + "]"; !named[note] {
+				line, named[note] = line+note, true
+			}
+			break
+		}
+	}
+	return line + "\n"
+}
+
+func (g *Guide) finder(op *schema.Operation, arg *schema.Field) *schema.Operation {
+	if !arg.Required() {
+		return nil
+	}
+	return g.index().Finder(op, arg)
+}

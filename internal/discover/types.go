@@ -1,0 +1,224 @@
+package discover
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/likely"
+	"github.com/skein-mcp/skein/internal/prose"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// footerCost is what a slice leaves of its budget for the answer's last line.
+const footerCost = 110
+
+// operation writes how to call an operation, its signature and its types.
+func (s *slicer) operation(t target, share, room int) bool {
+	op := t.operation
+	head := "# " + op.Address + " (" + effectWord(op) + ", " + prose.Brief(op.Def.Origin, 160) + ")\n" + example(op, nil) + "\n"
+	signature := func(d detail, args []string) string {
+		return "type " + op.Parent().Name + " {\n" + described(prose.Operation(op, d.operation), d.signature(op.Field, args)) + " }\n"
+	}
+	own := s.reach(append(argumentTypes(op.Field.Args), op.Field.Type))
+	budget := share - footerCost - cost(head)
+	d := s.choose(own, budget, func(d detail) string { return signature(d, d.arguments(op.Field.Args)) })
+
+	// Pages have one size, so that their numbers mean the same in any call.
+	args := d.arguments(op.Field.Args)
+	pages := paginate(args, sliceBudget-footerCost-cost(head)-cost(signature(d, nil)))
+	t.page = min(t.page, len(pages)-1)
+	text := head + signature(d, pages[t.page]) + cutNote(len(args)-len(pages[t.page]), "arguments")
+	if cost(text) > room {
+		return false
+	}
+	if t.page+1 < len(pages) {
+		s.more = append(s.more, t.nextPage())
+	}
+	s.write(text)
+	s.reads, s.writes = s.reads || op.IsRead(), s.writes || !op.IsRead()
+	s.types(own, d, share-footerCost-cost(text))
+	return true
+}
+
+func effectWord(op *schema.Operation) string {
+	if op.IsRead() {
+		return "read"
+	}
+	return "write"
+}
+
+func cutNote(n int, what string) string {
+	if n == 0 {
+		return ""
+	}
+	return "# and " + strconv.Itoa(n) + " more " + what + "\n"
+}
+
+// argumentTypes returns the types of args, with input objects first.
+func argumentTypes(args []*schema.Field) []*schema.Type {
+	var objects, others []*schema.Type
+	for _, arg := range args {
+		if arg.Type.Named().Kind == graph.Input {
+			objects = append(objects, arg.Type)
+		} else {
+			others = append(others, arg.Type)
+		}
+	}
+	return append(objects, others...)
+}
+
+// reach returns those of the types that need a definition and have none yet.
+func (s *slicer) reach(types []*schema.Type) []*schema.Type {
+	var named []*schema.Type
+	for _, t := range types {
+		t = t.Named()
+		obvious := t.Specified() || t.IsText() || t == schema.JSON
+		if !obvious && !s.shown[t] && !slices.Contains(named, t) {
+			named = append(named, t)
+		}
+	}
+	return named
+}
+
+// choose returns the most detail at which lead and the types fit the budget. If
+// they never do, it is the most at which lead alone leaves them half.
+func (s *slicer) choose(types []*schema.Type, budget int, lead func(detail) string) detail {
+	last := details[len(details)-1]
+	for _, d := range details {
+		spent := cost(lead(d))
+		for _, t := range types {
+			if spent > budget {
+				break
+			}
+			needs := cost(d.definition(t))
+			if t.IsComposite() && d.output == 0 {
+				// A large result is cut, so that the inputs keep their words.
+				needs = min(needs, budget*2/5)
+			}
+			spent += needs
+		}
+		if spent <= budget {
+			return d
+		}
+	}
+	for _, d := range details[len(details)-2:] {
+		if cost(lead(d)) <= budget/3 {
+			return d
+		}
+	}
+	return last
+}
+
+// types writes own and then the types that they reach, nearest first, within
+// the budget. One of own that is too large is cut rather than left out.
+func (s *slicer) types(own []*schema.Type, d detail, budget int) {
+	const leastCut, mostTried = 120, 60
+	queue := slices.Clone(own)
+	for i := 0; i < len(queue); i++ {
+		t := queue[i]
+		if i >= mostTried {
+			s.reached = append(s.reached, t)
+			continue
+		}
+		if i == len(own) {
+			d.output = 0
+		}
+		text := d.definition(t)
+		if cost(text) > budget {
+			text = detail{}.definition(t)
+		}
+		if cost(text) > budget {
+			if s.reached = append(s.reached, t); i < len(own) && t.Kind != graph.Enum && budget >= leastCut {
+				text = cut(t, budget/min(2, len(own)-i))
+				s.write(text)
+				budget -= cost(text)
+			}
+			continue
+		}
+		s.write(text)
+		s.shown[t], budget = true, budget-cost(text)
+		for _, next := range s.reach(mentionedBy(t)) {
+			if !slices.Contains(queue, next) {
+				queue = append(queue, next)
+			}
+		}
+	}
+}
+
+// cut returns as much of t as fits the budget, required fields first and links
+// last.
+func cut(t *schema.Type, budget int) string {
+	const frame = 25
+	members := detail{}.members(t)
+	var required, others, links []string
+	for i, member := range members {
+		switch {
+		case t.Kind == graph.Input && t.Fields[i].Required():
+			required = append(required, member)
+		case t.Kind == graph.Object && likely.IsLink(t.Fields[i].Name):
+			links = append(links, member)
+		default:
+			others = append(others, member)
+		}
+	}
+	kept := paginate(slices.Concat(required, others, links), budget-frame)[0]
+	return detail{}.enclose(t, kept) + cutNote(len(members)-len(kept), "fields")
+}
+
+func mentionedBy(t *schema.Type) []*schema.Type {
+	var types []*schema.Type
+	for _, f := range t.Fields {
+		types = append(append(types, f.Type), argumentTypes(f.Args)...)
+	}
+	return append(types, t.Members...)
+}
+
+// namedType writes a type that was asked for, where it is used, and its types.
+func (s *slicer) namedType(t target, share, room int) bool {
+	head := s.usedBy(t.typ)
+	d := s.choose(nil, share-footerCost-cost(head), func(d detail) string { return d.definition(t.typ) })
+	members := d.members(t.typ)
+	pages := paginate(members, sliceBudget-footerCost-cost(head)-cost(d.enclose(t.typ, nil)))
+	t.page = min(t.page, len(pages)-1)
+	text := head + d.enclose(t.typ, pages[t.page]) + cutNote(len(members)-len(pages[t.page]), "members")
+	if cost(text) > room {
+		return false
+	}
+	if t.page+1 < len(pages) {
+		s.more = append(s.more, t.nextPage())
+	}
+	s.write(text)
+	s.shown[t.typ], d.output = true, 0
+	next := s.reach(mentionedBy(t.typ))
+	s.types(next, d, share-footerCost-cost(text))
+	return true
+}
+
+// usedBy names a few operations that return or take a type.
+func (s *slicer) usedBy(t *schema.Type) string {
+	const most = 3
+	var addresses []string
+	for _, op := range s.schema.Operations {
+		takes := slices.ContainsFunc(op.Field.Args, func(arg *schema.Field) bool { return arg.Type.Named() == t })
+		if takes || op.Field.Type.Named() == t {
+			if addresses = append(addresses, op.Address); len(addresses) == most {
+				break
+			}
+		}
+	}
+	if len(addresses) == 0 {
+		return ""
+	}
+	return "# Used by " + strings.Join(addresses, ", ") + "\n"
+}
+
+// field writes one field or argument, with its description nearly whole.
+func (s *slicer) field(t target, share int) {
+	d := fullDetail
+	d.rules = share
+	text := "# " + t.name + "\n" + strings.TrimSpace(d.field(t.field, share, true)) + "\n"
+	s.write(text)
+	s.types(s.reach([]*schema.Type{t.field.Type}), d, share-footerCost-cost(text))
+}
