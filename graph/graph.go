@@ -74,7 +74,8 @@ type Skip struct {
 // An Effect is what an operation does to the backend.
 type Effect uint8
 
-// The zero Effect is Write, so an operation is never a read by omission.
+// The zero Effect is Write, so an operation is never a read by omission. A
+// Destructive write is known to overwrite or remove data.
 const (
 	Write Effect = iota
 	Read
@@ -97,6 +98,10 @@ type Operation struct {
 
 	// Deprecation is the reason not to use the operation, or empty.
 	Deprecation string
+
+	// Caution, if set, says why a Read may not be safe to expose. It is a
+	// warning until the operator marks or excludes the operation.
+	Caution string
 
 	Effect Effect
 	Args   []*Field

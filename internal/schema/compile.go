@@ -62,6 +62,9 @@ func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
 		s.Skips = append(s.Skips, graph.Skip{Operation: p.def.Origin, Reason: reason})
 		return
 	}
+	if p.def.Caution != "" && effect == graph.Read && p.firstMatch(policy.MarkRead) == "" {
+		s.Warnings = append(s.Warnings, p.def.Caution+"; if so, give "+p.address+" to --mark-write or --exclude, and if not, to --mark-read")
+	}
 	op := &Operation{Address: p.address, Domain: p.domain, Effect: effect, Def: p.def, Graph: p.graph}
 	op.Field = &Field{
 		Name:        p.name,

@@ -104,7 +104,7 @@ func formatOf(o offer, schema types.Schema) wire.Format {
 func (l *loader) opaqueBody(t *graph.Type, o offer, schema types.Schema, use types.Use) *graph.Field {
 	arg := &graph.Field{Type: t, Description: cmp.Or(use.Description, schema.Description())}
 	if bare := upstream.MediaType(o.mediaType); o.class != anyMedia && bare != bytesType && bare != "text/plain" {
-		arg.Description = types.Sentences(arg.Description, "As "+bare+".")
+		arg.Rules = "As " + bare + "."
 	}
 	if use.Required {
 		arg.Type = graph.NonNullOf(t)

@@ -2,6 +2,7 @@ package openapi_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -141,6 +142,9 @@ func render(g *graph.Graph) string {
 		if op.Description != "" {
 			fmt.Fprintf(&b, "  %q\n", op.Description)
 		}
+		if op.Caution != "" {
+			fmt.Fprintf(&b, "  caution %s\n", op.Caution)
+		}
 		renderFields(&b, op.Args)
 	}
 	for _, t := range namedTypes(g) {
@@ -175,8 +179,17 @@ func renderType(b *strings.Builder, t *graph.Type) {
 
 func renderFields(b *strings.Builder, fields []*graph.Field) {
 	for _, f := range fields {
-		fmt.Fprintf(b, "  %s: %s%s\n", f.Name, spell(f.Type), remarks(f.Description, f.Deprecation))
+		fmt.Fprintf(b, "  %s: %s%s\n", f.Name, spell(f.Type), remarks(fieldText(f), f.Deprecation))
 	}
+}
+
+func fieldText(f *graph.Field) string {
+	text := strings.TrimSpace(f.Description + " " + f.Rules)
+	if f.Bounds != nil {
+		bounds, _ := json.Marshal(f.Bounds)
+		text = strings.TrimSpace(text + " " + string(bounds))
+	}
+	return text
 }
 
 func remarks(description, deprecation string) string {

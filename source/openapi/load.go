@@ -90,7 +90,7 @@ func (l *loader) add(r *route) {
 	l.graph.Operations = append(l.graph.Operations, op)
 	l.endpoints[op] = endpoint
 	if what := credentialHandedOut(op); what != "" {
-		l.doc.Warnf(r.place, "%s is a read that appears to hand out a credential (%s); if so, use --mark-write or --exclude on it", op.Origin, what)
+		op.Caution = r.place.Place() + ": " + op.Origin + " is a read that appears to hand out a credential (" + what + ")"
 	}
 }
 

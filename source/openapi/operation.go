@@ -37,7 +37,7 @@ func effectOf(method string) graph.Effect {
 	switch method {
 	case http.MethodGet, http.MethodHead:
 		return graph.Read
-	case http.MethodDelete:
+	case http.MethodDelete, http.MethodPut, http.MethodPatch:
 		return graph.Destructive
 	default:
 		return graph.Write

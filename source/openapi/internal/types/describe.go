@@ -22,52 +22,36 @@ const requiredNote = "Required."
 
 func describeSchema(n tree.Node) string { return strings.TrimSpace(n.Get("description").Text()) }
 
-// describe returns the description of a field of type t: the schema's own,
-// unless the type has it, and then what the type cannot express.
-func (b *Builder) describe(u *usage, t *graph.Type, d direction, required bool) string {
-	description, element := u.description, u
-	for ; t.Kind == graph.List; t = t.Of {
+// describe gives f, whose type is still nullable, the schema's description
+// unless the type has it, and the rules that the type cannot express.
+func (b *Builder) describe(f *graph.Field, u *usage, d direction, required bool) {
+	t, element := f.Type, u
+	for f.Description = u.description; t.Kind == graph.List; t = t.Of {
 		element = b.evaluate(element.item)
-		if description == "" {
-			description = element.description
-		}
+		f.Description = cmp.Or(f.Description, element.description)
 	}
-	if description == t.Description {
-		description = ""
+	if f.Description == t.Description {
+		f.Description = ""
 	}
 	if element.bareID != anything && d == input {
-		description = Sentences(description, "Takes "+kindNames[element.bareID]+" or "+b.sketch(element.shape, false)+".")
+		f.Rules = "Takes " + kindNames[element.bareID] + " or " + b.sketch(element.shape, false) + "."
 	} else if t.Kind == graph.Scalar {
-		description = Sentences(description, b.note(element.shape, d))
+		f.Rules = b.note(element.shape, d)
 	}
 	if d == output {
-		return description
+		return
 	}
+	f.Bounds = bounds(u, element, t)
 	if required && u.nullable {
-		description = Sentences(description, requiredNote)
+		f.Rules = strings.TrimSpace(f.Rules + " " + requiredNote)
 	}
 	if u.defaultValue.Kind() > tree.Null && !required {
 		if literal, ok := u.defaultValue.Literal(maxDefaultBytes); ok {
 			if t.Kind == graph.Enum {
 				literal = strings.ReplaceAll(literal, `"`, "")
 			}
-			description = Sentences(description, "Default: "+literal+".")
+			f.Rules = strings.TrimSpace(f.Rules + " Default: " + literal + ".")
 		}
-	}
-	return description
-}
-
-// Sentences appends a sentence to a text. Either may be empty.
-func Sentences(text, sentence string) string {
-	switch {
-	case text == "" || sentence == "":
-		return text + sentence
-	case strings.Contains(text, "\n"):
-		return text + "\n" + sentence
-	case strings.ContainsAny(text[len(text)-1:], ".!?:"):
-		return text + " " + sentence
-	default:
-		return text + ". " + sentence
 	}
 }
 

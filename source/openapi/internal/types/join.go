@@ -38,6 +38,7 @@ func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
 		u.description = cmp.Or(m.description, u.description)
 		u.deprecation = cmp.Or(m.deprecation, u.deprecation)
 		u.defaultValue = cmp.Or(m.defaultValue, u.defaultValue)
+		u.bounded = cmp.Or(m.bounded, u.bounded)
 		u.nullable = u.nullable || m.nullable
 		u.readOnly = u.readOnly || m.readOnly
 		u.writeOnly = u.writeOnly || m.writeOnly
@@ -86,6 +87,9 @@ func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
 		u.binary = u.binary || m.binary
 		if m.deprecation == "" {
 			u.deprecation = ""
+		}
+		if m.bounded != u.bounded {
+			u.bounded = tree.Node{}
 		}
 		if m.defaultValue != u.defaultValue {
 			u.defaultValue = tree.Node{}

@@ -112,6 +112,7 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 		description:  strings.TrimSpace(n.Get("description").Text()),
 		deprecation:  Deprecation(n),
 		defaultValue: n.Get("default"),
+		bounded:      boundsAt(n),
 		nullable:     n.Get("nullable").IsTrue() || n.Get("x-nullable").IsTrue(),
 		readOnly:     n.Get("readOnly").IsTrue(),
 		writeOnly:    n.Get("writeOnly").IsTrue(),

@@ -104,6 +104,9 @@ type usage struct {
 	description, deprecation string
 	defaultValue             tree.Node
 
+	// bounded is the schema whose minimum, maxLength and the like apply.
+	bounded tree.Node
+
 	nullable, readOnly, writeOnly bool
 
 	// bareID is the kind of id that may stand in the object's place. It is

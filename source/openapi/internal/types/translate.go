@@ -186,7 +186,7 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 	}
 	if d == input {
 		for _, name := range s.undeclared() {
-			fields = append(fields, &graph.Field{Name: name, Type: graph.JSON, Description: requiredNote})
+			fields = append(fields, &graph.Field{Name: name, Type: graph.JSON, Rules: requiredNote})
 		}
 	}
 	return fields
@@ -202,8 +202,9 @@ func (s *shape) undeclared() []string {
 }
 
 func (b *Builder) field(name string, u *usage, t *graph.Type, d direction, required bool) *graph.Field {
-	f := &graph.Field{Name: name, Type: t, Deprecation: u.deprecation, Description: b.describe(u, t, d, required)}
-	b.doc.Spend(len(f.Description) / 128) // One description may serve many fields.
+	f := &graph.Field{Name: name, Type: t, Deprecation: u.deprecation}
+	b.describe(f, u, d, required)
+	b.doc.Spend((len(f.Description) + len(f.Rules)) / 128) // One description may serve many fields.
 	if required && !u.nullable {
 		f.Type = graph.NonNullOf(t)
 	}
