@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -29,7 +28,7 @@ type analyzer struct {
 	*lexicon
 	vocabulary *vocabulary
 
-	words   map[string]term
+	words   map[string][]term
 	texts   map[string][]term
 	inputs  map[*schema.Type]inputs
 	results map[*schema.Type][]term
@@ -38,7 +37,7 @@ type analyzer struct {
 func newAnalyzer(v *vocabulary) *analyzer {
 	return &analyzer{
 		lexicon: english(), vocabulary: v,
-		words: map[string]term{}, texts: map[string][]term{},
+		words: map[string][]term{}, texts: map[string][]term{},
 		inputs: map[*schema.Type]inputs{}, results: map[*schema.Type][]term{},
 	}
 }
@@ -142,17 +141,14 @@ func (a *analyzer) text(text string) []term {
 
 func (a *analyzer) appendTerms(terms []term, text string) []term {
 	for word := range words(text) {
-		t, ok := a.words[word]
+		known, ok := a.words[word]
 		if !ok {
-			t = noTerm
-			if lower := strings.ToLower(word); !a.isNoise(lower) {
-				t = a.vocabulary.add(a.stem(lower))
+			for _, stem := range a.stems(word) {
+				known = append(known, a.vocabulary.add(stem))
 			}
-			a.words[word] = t
+			a.words[word] = known
 		}
-		if t != noTerm {
-			terms = append(terms, t)
-		}
+		terms = append(terms, known...)
 	}
 	return terms
 }

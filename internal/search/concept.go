@@ -36,6 +36,9 @@ type query struct {
 }
 
 func (x *Index) interpret(s *step) query {
+	if x.startsWithNoun(s) {
+		s.want, s.verb = 0, -1
+	}
 	q := query{want: s.want, callers: s.speaksOfCaller()}
 	weights := x.weighTokens(s, &q)
 	for i := range s.tokens {
@@ -54,7 +57,19 @@ func (x *Index) interpret(s *step) query {
 		}
 		previous = i
 	}
+	if s.verb >= 0 {
+		q.add(x.actionConcept(s.want))
+	}
 	return q
+}
+
+// startsWithNoun reports whether what looks like a verb is one of the API's own
+// nouns, as in "order items".
+func (x *Index) startsWithNoun(s *step) bool {
+	if s.verb != 0 || !x.collections[x.find(s.tokens[0].stem)] || english().plain[s.tokens[0].stem] {
+		return false
+	}
+	return len(s.tokens) == 1 || !s.tokens[1].noise && strings.HasSuffix(s.tokens[1].word, "s")
 }
 
 // add keeps c unless the query has it already.
@@ -75,20 +90,10 @@ func (q *query) borrow(previous *query) {
 	}
 }
 
-// weighTokens says how much each token counts: less if it is an empty verb, in
-// a subordinate clause, or part of a name.
+// weighTokens says how much each token counts: less if it is a plain verb or
+// part of a name.
 func (x *Index) weighTokens(s *step, q *query) []float32 {
-	weights := make([]float32, len(s.tokens))
-	clause, content := float32(1), 0
-	for i, t := range s.tokens {
-		if content > 1 && isOneOf(t.word, "so because before after if since saying without such") {
-			clause = asideWeight
-		}
-		if !t.noise {
-			content++
-		}
-		weights[i] = clause
-	}
+	weights := slices.Repeat([]float32{1}, len(s.tokens))
 	if s.verb >= 0 && english().plain[s.tokens[s.verb].stem] {
 		weights[s.verb] = plainWeight
 	}
@@ -138,7 +143,7 @@ func (x *Index) addPhrases(q *query, tokens []token, weights []float32) {
 }
 
 func (x *Index) wordConcept(t token, weight float32) concept {
-	c := concept{stem: t.stem, weight: weight, extra: weight <= plainWeight}
+	c := concept{stem: t.stem, weight: weight, extra: weight < 1}
 	own := x.find(t.stem)
 	c.read(own, 1)
 	if x.isTitled(own) {
@@ -149,6 +154,20 @@ func (x *Index) wordConcept(t token, weight float32) concept {
 	x.addParts(&c, t.word)
 	if len(c.readings) == 0 && !t.capital {
 		c.read(x.respell(t.stem), typoWeight)
+	}
+	return c
+}
+
+// actionConcept rewards the general operation for what a verb wants: to rename
+// is to update.
+func (x *Index) actionConcept(want action) concept {
+	c := concept{weight: actionWeight, extra: true}
+	for i, verbs := range [...][]string{{"creat", "add"}, {"updat", "edit", "modifi"}, {"delet", "remov"}} {
+		for _, stem := range verbs {
+			if want&(creates<<i) != 0 {
+				c.read(x.find(stem), 1)
+			}
+		}
 	}
 	return c
 }

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"math"
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +18,10 @@ type Index struct {
 	rarity   []float32
 	titled   []bool
 
-	finders func() *finders
+	// collections holds the last term of each plural segment that an id follows.
+	collections map[term]bool
+
+	listers func() *listers
 	nouns   func() []noun
 }
 
@@ -47,8 +48,9 @@ type posting struct {
 // New indexes ops.
 func New(ops []*schema.Operation) *Index {
 	x := &Index{
-		vocabulary: vocabulary{byStem: map[string]term{}, byPair: map[[2]term]term{}},
-		entries:    make([]entry, len(ops)),
+		vocabulary:  vocabulary{byStem: map[string]term{}, byPair: map[[2]term]term{}},
+		entries:     make([]entry, len(ops)),
+		collections: map[term]bool{},
 	}
 	a := newAnalyzer(&x.vocabulary)
 	docs := make([]document, len(ops))
@@ -56,11 +58,22 @@ func New(ops []*schema.Operation) *Index {
 		r := routeOf(op)
 		docs[i] = a.document(op, r)
 		x.entries[i] = entry{op: op, route: r, action: a.action(op, &docs[i]), prior: priorOf(op, r), callers: r.isCallers()}
+		x.noteCollections(a, r)
 	}
 	newPoster(x, a, docs).post()
-	x.finders = sync.OnceValue(func() *finders { return newFinders(x.entries) })
+	x.listers = sync.OnceValue(func() *listers { return newListers(x.entries) })
 	x.nouns = sync.OnceValue(x.collectNouns)
 	return x
+}
+
+func (x *Index) noteCollections(a *analyzer, r route) {
+	for i := 1; i < len(r); i++ {
+		if r[i].parameter && !r[i-1].parameter && strings.HasSuffix(r[i-1].text, "s") {
+			if terms := a.text(r[i-1].text); len(terms) > 0 {
+				x.collections[terms[len(terms)-1]] = true
+			}
+		}
+	}
 }
 
 // priorOf favours the operations that most requests are about: those near the
@@ -71,129 +84,6 @@ func priorOf(op *schema.Operation, r route) float32 {
 		prior *= deprecated
 	}
 	return prior
-}
-
-// A poster fills an index's postings from its documents.
-type poster struct {
-	*Index
-	analyzer *analyzer
-	docs     []document
-	pairs    [][]term
-	average  [fieldCount]float32
-
-	// frequency and mass are indexed by term, and are zero between documents.
-	// seen lists the terms of the current one.
-	frequency, mass []float32
-	seen            []term
-}
-
-func newPoster(x *Index, a *analyzer, docs []document) *poster {
-	p := &poster{Index: x, analyzer: a, docs: docs, pairs: make([][]term, len(docs))}
-	var filled [fieldCount]float32
-	for i := range docs {
-		p.pairs[i] = p.pairsOf(&docs[i])
-		for f, terms := range docs[i] {
-			p.average[f] += float32(len(terms))
-			filled[f] += float32(min(len(terms), 1))
-		}
-	}
-	for f := range p.average {
-		p.average[f] /= max(filled[f], 1)
-	}
-	p.frequency, p.mass = make([]float32, len(x.stems)), make([]float32, len(x.stems))
-	return p
-}
-
-func (p *poster) pairsOf(d *document) []term {
-	var pairs []term
-	for _, terms := range [][]term{d[summaryField], d[pathField]} {
-		for i := 1; i < len(terms); i++ {
-			pairs = append(pairs, p.addPair(terms[i-1], terms[i]))
-		}
-	}
-	return pairs
-}
-
-func (p *poster) post() {
-	p.measureTerms()
-	for i := range p.docs {
-		p.count(i)
-		total := p.weighTitle(i)
-		for _, t := range p.seen {
-			f := p.frequency[t]
-			p.postings[t] = append(p.postings[t], posting{entry: int32(i), strength: f / (f + saturation), share: p.mass[t] / total})
-			p.frequency[t], p.mass[t] = 0, 0
-		}
-	}
-}
-
-// measureTerms finds how rare each term is, and makes room for its postings.
-func (p *poster) measureTerms() {
-	n := len(p.stems)
-	p.postings, p.rarity, p.titled = make([][]posting, n), make([]float32, n), make([]bool, n)
-	counts, presence, total := make([]int, n), make([]float32, n), 0
-	for i := range p.docs {
-		p.count(i)
-		for _, t := range p.seen {
-			// A passing mention makes a term less common than a title does.
-			presence[t] += min(p.frequency[t], 1)
-			counts[t]++
-			p.frequency[t] = 0
-		}
-		total += len(p.seen)
-		for _, t := range slices.Concat(append(p.docs[i][:titleEnd:titleEnd], p.pairs[i])...) {
-			p.titled[t] = true
-		}
-	}
-	all := make([]posting, total)
-	for t, count := range counts {
-		p.postings[t], all = all[:0:count], all[count:]
-		p.rarity[t] = p.rarityOf(max(presence[t], 1))
-	}
-}
-
-// rarityOf is BM25's inverse document frequency.
-func (x *Index) rarityOf(operations float32) float32 {
-	n := float64(operations)
-	return float32(math.Log(1 + (float64(len(x.entries))-n+0.5)/(n+0.5)))
-}
-
-// count finds the weighted frequency of each term of document i.
-func (p *poster) count(i int) {
-	p.seen = p.seen[:0]
-	for f, terms := range &p.docs[i] {
-		b := detailLength
-		if field(f) < titleEnd {
-			b = titleLength
-		}
-		p.tally(terms, fieldWeights[f]/(1-b+b*float32(len(terms))/p.average[f]))
-	}
-	p.tally(p.pairs[i], fieldWeights[summaryField])
-}
-
-func (p *poster) tally(terms []term, weight float32) {
-	for _, t := range terms {
-		if p.frequency[t] == 0 {
-			p.seen = append(p.seen, t)
-		}
-		p.frequency[t] += weight
-	}
-}
-
-// weighTitle finds how much each term says about what operation i is, and
-// returns the total.
-func (p *poster) weighTitle(i int) float32 {
-	d := &p.docs[i]
-	total := float32(math.SmallestNonzeroFloat32)
-	for _, terms := range [][]term{d[summaryField], d[pathField], p.analyzer.text(p.entries[i].route.head())} {
-		for _, t := range terms {
-			if !p.analyzer.plain[p.stems[t]] {
-				p.mass[t] += p.rarity[t]
-				total += p.rarity[t]
-			}
-		}
-	}
-	return total
 }
 
 // exact returns the operations whose address, name or origin is text.

@@ -11,6 +11,8 @@ import (
 )
 
 var (
+	//go:embed english/acronyms.txt
+	acronymsText string
 	//go:embed english/forms.txt
 	formsText string
 	//go:embed english/stopwords.txt
@@ -24,10 +26,11 @@ var (
 // A lexicon is what search knows of English, and none of it is about one API.
 // A phrase in it is the stems of its words, joined by spaces.
 type lexicon struct {
-	forms     map[string]string // by lower-case word
-	stopwords map[string]bool   // by lower-case word
-	verbs     map[string]action // by phrase
-	plain     map[string]bool   // by stem
+	acronyms  map[string][]string // by lower-case word
+	forms     map[string]string   // by lower-case word
+	stopwords map[string]bool     // by lower-case word
+	verbs     map[string]action   // by phrase
+	plain     map[string]bool     // by stem
 	synonyms  map[string][]string
 }
 
@@ -36,8 +39,12 @@ const longestPhrase = 3
 
 var english = sync.OnceValue(func() *lexicon {
 	l := &lexicon{
-		forms: map[string]string{}, stopwords: map[string]bool{},
+		acronyms: map[string][]string{}, forms: map[string]string{}, stopwords: map[string]bool{},
 		verbs: map[string]action{}, plain: map[string]bool{}, synonyms: map[string][]string{},
+	}
+	for line := range entries(acronymsText) {
+		acronym, long, _ := strings.Cut(line, ": ")
+		l.acronyms[acronym], l.acronyms[acronym+"s"] = strings.Fields(long), strings.Fields(long)
 	}
 	for line := range entries(formsText) {
 		l.addForms(line)
@@ -132,11 +139,23 @@ func (l *lexicon) phrase(text string) string {
 func (l *lexicon) stems(text string) []string {
 	var all []string
 	for word := range words(text) {
-		if word = strings.ToLower(word); !l.isNoise(word) {
-			all = append(all, l.stem(word))
+		for _, word := range l.spellOut(word) {
+			if !l.isNoise(word) {
+				all = append(all, l.stem(word))
+			}
 		}
 	}
 	return all
+}
+
+// spellOut returns a word in lower case or, for an acronym, the words that it
+// stands for.
+func (l *lexicon) spellOut(word string) []string {
+	word = strings.ToLower(word)
+	if long, ok := l.acronyms[word]; ok {
+		return long
+	}
+	return []string{word}
 }
 
 // isNoise reports whether a lower-case word is a stop word or a number.

@@ -35,7 +35,7 @@ func (x *Index) collectNouns() []noun {
 			nouns[places[text]].uses++
 		}
 	}
-	nouns = slices.DeleteFunc(nouns, func(n noun) bool { return n.text == "" })
+	nouns = slices.DeleteFunc(nouns, func(n noun) bool { return n.text == "" || n.text == "search" })
 	slices.SortStableFunc(nouns, func(a, b noun) int { return cmp.Compare(b.uses, a.uses) })
 	return nouns
 }

@@ -52,17 +52,19 @@ func (l *lexicon) tokenize(text string) []token {
 		chunk := text[span[0]:span[1]]
 		inQuotes := slices.ContainsFunc(quoted, func(q []int) bool { return q[0] <= span[0] && span[0] < q[1] })
 		for written := range words(chunk) {
-			word := strings.ToLower(written)
+			// Only the first word of "listIssues" could show by a capital that it is a name.
 			first, _ := utf8.DecodeRuneInString(written)
-			tokens = append(tokens, token{
-				word: word, stem: l.stem(word), start: span[0], end: span[1], noise: l.isNoise(word),
-				quoted: inQuotes, afterPause: pause,
-				capital: !sentence && unicode.IsUpper(first) && strings.Contains(chunk[:min(len(chunk), len(written)+1)], written),
-			})
-			pause, sentence = false, false
+			capital := !sentence && unicode.IsUpper(first) && strings.Index(chunk, written) <= 1
+			for _, word := range l.spellOut(written) {
+				tokens = append(tokens, token{
+					word: word, stem: l.stem(word), start: span[0], end: span[1], noise: l.isNoise(word),
+					quoted: inQuotes, capital: capital && strings.EqualFold(word, written), afterPause: pause,
+				})
+				pause, sentence = false, false
+			}
 		}
 		last := chunk[len(chunk)-1:]
-		pause, sentence = pause || strings.Contains(",;.?!", last), sentence || strings.Contains(".?!", last)
+		pause, sentence = pause || strings.ContainsAny(last, ",;.?!"), sentence || strings.ContainsAny(last, ".?!")
 	}
 	return tokens
 }

@@ -19,7 +19,7 @@ func (x *Index) withSuppliers(matches []match, q *query) []Hit {
 		needy, place, most = 3, 2, 2
 	}
 	for _, m := range matches[:min(len(matches), needy)] {
-		supplier, ok := x.supplier(x.entries[m.entry].op, q.named)
+		supplier, ok := x.supplier(x.entries[m.entry].op, q)
 		if !ok || most == 0 {
 			continue
 		}
@@ -33,15 +33,15 @@ func (x *Index) withSuppliers(matches []match, q *query) []Hit {
 }
 
 // supplier returns a hit for the finder of the first id that op needs.
-func (x *Index) supplier(op *schema.Operation, byName bool) (Hit, bool) {
-	f := x.finders()
+func (x *Index) supplier(op *schema.Operation, q *query) (Hit, bool) {
+	ls := x.listers()
 	for _, arg := range op.Field.Args {
-		if !arg.Required() || !isID(english().stems(arg.Name)) {
+		if !arg.Required() || !isID(nounStems(arg.Name)) {
 			continue
 		}
-		l := f.find(op, arg, byName)
-		if l == nil && byName {
-			l = f.general
+		l := ls.find(op, arg, q)
+		if l == nil && q.named {
+			l = ls.general
 		}
 		if l != nil && l.op != op {
 			return Hit{Operation: l.op, Supplies: arg.Name}, true

@@ -35,8 +35,6 @@ func (v *vocabulary) addPair(a, b term) term {
 	return t
 }
 
-func (v *vocabulary) isPair(t term) bool { return v.stems[t] == "" }
-
 // find returns the term of a stem, or of the last two stems of a phrase.
 func (v *vocabulary) find(phrase string) term {
 	if i := strings.LastIndexByte(phrase, ' '); i >= 0 {

@@ -1,5 +1,8 @@
 package search
 
+// The numbers here were tuned on the tasks in bench/discovery. Ranking is not
+// sensitive to them: a quarter more or less of any one moves it by about a point.
+
 // A field is a part of an operation that has its own weight.
 type field int
 
@@ -12,7 +15,7 @@ const (
 	inputField     // the names of arguments and of the body's fields
 	valueField     // the values of their enums
 	inputTextField // their descriptions
-	resultField    // the names of the result's type and fields
+	resultField    // the names of the result's fields
 	fieldCount
 
 	// The fields before titleEnd say what an operation is. The rest are detail.
@@ -21,47 +24,50 @@ const (
 
 var fieldWeights = [fieldCount]float32{
 	nameField: 1, summaryField: 2, pathField: 2, domainField: 0.5,
-	descriptionField: 0.6, inputField: 0.7, valueField: 0.7, inputTextField: 0.2, resultField: 0.25,
+	descriptionField: 0.6, inputField: 0.5, valueField: 0.7, inputTextField: 0.3, resultField: 0.2,
 }
 
-// The constants of BM25.
-var (
-	saturation   float32 = 1.5
-	titleLength  float32 = 0.4
-	detailLength float32 = 0.5
+// settableWeight scales the inputs of an update, which is the way to do whatever
+// they stand for: to close a ticket is to set its state.
+const settableWeight = 1.5
+
+// BM25's k1, and its b for each kind of field.
+const (
+	saturation           = 1.5
+	titleLength  float32 = 0.6
+	detailLength float32 = 0.3
 )
 
 // What the parts of a request count for, beside a word that it says outright.
-var (
-	synonymWeight float32 = 0.75
-	// The API has the request's own word, so a synonym may be another resource.
-	rivalWeight  float32 = 0.5
-	typoWeight   float32 = 0.6
-	pairWeight   float32 = 0.2
-	plainWeight  float32 = 0.4
-	nameWeight   float32 = 0.3
-	idiomWeight  float32 = 0.5
-	asideWeight  float32 = 0.6
-	borrowWeight float32 = 0.6
+const (
+	synonymWeight = 0.75
+	rivalWeight   = 0.55 // a synonym of one of the API's own words, so perhaps another resource
+	typoWeight    = 0.6
+	pairWeight    = 0.2 // two words side by side, on top of each
+	plainWeight   = 0.5 // a verb such as "show"
+	actionWeight  = 0.4 // the general verb for what is wanted
+	nameWeight    = 0.3 // a word of a proper name
+	idiomWeight   = 0.5 // a word of a phrase that means something else
+	borrowWeight  = 0.6 // a noun of the step before
 )
 
 // Factors of an operation's score.
-var (
-	unaskedWrite  float32 = 0.8
-	unaskedDelete float32 = 0.55
-	wrongEffect   float32 = 0.6
-	otherWrite    float32 = 0.75
-	nearWrite     float32 = 0.9
-	deprecated    float32 = 0.8
-	aboutCaller   float32 = 1.15
+const (
+	unaskedWrite  = 0.8 // the request has no verb
+	unaskedDelete = 0.55
+	wrongEffect   = 0.6 // a read for a write, or the reverse
+	otherWrite    = 0.7
+	nearWrite     = 0.9 // the request's verb does not say which kind of write
+	deprecated    = 0.8
+	aboutCaller   = 1.2
 
 	// coverBonus is gained by an operation whose whole title the request says.
-	coverBonus float32 = 1
-	// depthCost is lost for each segment of a path.
-	depthCost float32 = 0.04
+	coverBonus = 1.25
+	// depthCost is lost for each segment of a route.
+	depthCost = 0.04
 	// answeredCost is the share of a word's worth that a hit uses up for those below it.
-	answeredCost float32 = 0.1
+	answeredCost = 0.15
 )
 
 // weakBelow is the share of a request that its best hit must account for.
-var weakBelow float32 = 0.3
+const weakBelow = 0.18

@@ -88,5 +88,3 @@ func clip(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit], "")
 }
-
-func startsWithDigit(word string) bool { return word != "" && '0' <= word[0] && word[0] <= '9' }
