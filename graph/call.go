@@ -36,6 +36,9 @@ type Call struct {
 
 	// WantHeader asks for [Result.Header].
 	WantHeader bool
+
+	// Cursor, if set, is a [Page.Cursor]: the call is for that page.
+	Cursor string
 }
 
 // A Result is the outcome of a [Call].
@@ -50,6 +53,9 @@ type Result struct {
 	// Header holds the metadata of the reply that a caller may read, free of
 	// secrets. It may be nil.
 	Header http.Header
+
+	// Page is set if Data is one part of a list that comes in pages.
+	Page *Page
 
 	// Release, if set, is called once Data is no longer in use.
 	Release func()

@@ -42,6 +42,7 @@ type Graph struct {
 	Domains []Domain
 
 	Operations []*Operation
+	Relations  []*Relation
 
 	// Skips lists the operations that the source could not represent.
 	Skips []Skip

@@ -30,6 +30,7 @@ const (
 	ReplyTooLarge  = "REPLY_TOO_LARGE"
 	ResultTooLarge = "RESULT_TOO_LARGE"
 	NotExpanded    = "NOT_EXPANDED"
+	Unbound        = "UNBOUND_ARGUMENT"
 	Skipped        = "SKIPPED"
 	Internal       = "INTERNAL"
 )

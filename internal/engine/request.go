@@ -33,6 +33,10 @@ type Request struct {
 	// Lenient accepts a variable whose number, boolean, list or object was
 	// sent as a JSON string, as some MCP clients do.
 	Lenient bool
+
+	// Progress, if set, is told how many items @all has gathered so far, after
+	// each page. The number only grows, and calls do not overlap.
+	Progress func(items int)
 }
 
 // A Response is the answer to a [Request].

@@ -53,7 +53,8 @@ func (r *run) respond() Response {
 		a.out = a.errs.AppendJSON(append(a.out, `,"errors":`...))
 	}
 	a.headers()
-	*buffer = append(a.out, '}')
+	a.out = append(a.out, '}')
+	*buffer = a.out
 	return Response{JSON: bytes.Clone(*buffer), HasErrors: len(a.errs) > 0, Failed: a.lost > 0 && a.lost == a.asked}
 }
 

@@ -8,11 +8,13 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/lexer"
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/skein-mcp/skein/internal/code"
@@ -42,7 +44,7 @@ func Parse(text string, limits Limits) (*Document, *diag.Error) {
 	}
 	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(text, err)
 	}
 	if len(parsed.Operations) == 0 {
 		return nil, diag.New(code.ParseFailed, nil, "The document has no operation.").WithHint(shape)
@@ -50,7 +52,21 @@ func Parse(text string, limits Limits) (*Document, *diag.Error) {
 	return &Document{ast: parsed, limits: limits}, nil
 }
 
-func syntaxError(err error) *diag.Error {
+// lexicalError returns why the lexer stops in text, which the parser reports
+// only as an invalid token.
+func lexicalError(text string) error {
+	tokens := lexer.New(&ast.Source{Input: text})
+	for {
+		if token, err := tokens.ReadToken(); err != nil || token.Kind == lexer.EOF {
+			return err
+		}
+	}
+}
+
+func syntaxError(text string, err error) *diag.Error {
+	if strings.Contains(err.Error(), "<Invalid>") {
+		err = cmp.Or(lexicalError(text), err)
+	}
 	message := err.Error()
 	var at *ast.Position
 	if syntax, ok := errors.AsType[*gqlerror.Error](err); ok {

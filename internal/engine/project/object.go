@@ -6,14 +6,15 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // object writes the selected fields of the object at i. It reads the object
 // once to find them, then writes them in the order asked for.
 func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
-	sel, first := n.Sub, peek(p.data, i)
-	isID := sel.Type.IDField != nil && (first == '"' || first == '-' || isDigit(first))
+	sel, first := n.Sub, jsonscan.Peek(p.data, i)
+	isID := sel.Type.IDField != nil && (first == '"' || first == '-' || '0' <= first && first <= '9')
 	if first == '{' && sel.Members != nil {
 		sel = p.member(sel, i)
 	}
@@ -40,13 +41,13 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 // the object's end. Of two members with one name, the last counts.
 func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 	data := p.data
-	if i = skipSpace(data, i+1); peek(data, i) == '}' {
+	if i = jsonscan.Space(data, i+1); jsonscan.Peek(data, i) == '}' {
 		return i + 1
 	}
 	for {
-		start, nameEnd, escaped := skipKey(data, i)
-		end := skipValue(data, start)
-		if end == bad {
+		start, nameEnd, escaped := jsonscan.Key(data, i)
+		end := jsonscan.Value(data, start)
+		if end == jsonscan.Bad {
 			return p.abort(ErrSyntax)
 		}
 		name := data[i+1 : nameEnd-1]
@@ -60,9 +61,9 @@ func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 				}
 			}
 		}
-		switch i = skipSpace(data, end); peek(data, i) {
+		switch i = jsonscan.Space(data, end); jsonscan.Peek(data, i) {
 		case ',':
-			i = skipSpace(data, i+1)
+			i = jsonscan.Space(data, i+1)
 		case '}':
 			return i + 1
 		default:

@@ -20,6 +20,7 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -62,7 +63,7 @@ func Reply(out, data []byte, call plan.Call, limit int) ([]byte, diag.List, erro
 		*p = projector{path: p.path[:0], spans: p.spans[:0], name: p.name[:0]}
 		projectors.Put(p)
 	}()
-	start := skipSpace(data, 0)
+	start := jsonscan.Space(data, 0)
 	if start == len(data) {
 		data, start = []byte("null"), 0
 	}
@@ -70,7 +71,7 @@ func Reply(out, data []byte, call plan.Call, limit int) ([]byte, diag.List, erro
 	p.path = append(p.path, call.Path...)
 
 	end, _ := p.value(call.Node, call.Field.Type, start)
-	if p.err == nil && skipSpace(data, end) != len(data) {
+	if p.err == nil && jsonscan.Space(data, end) != len(data) {
 		p.err = ErrSyntax
 	}
 	if p.err == nil && !utf8.Valid(p.out[len(out):]) {
@@ -94,7 +95,7 @@ func Reply(out, data []byte, call plan.Call, limit int) ([]byte, diag.List, erro
 func (p *projector) value(n *plan.Node, t *schema.Type, i int) (end int, ok bool) {
 	mark := len(p.out)
 	switch inner := t.Nullable(); {
-	case peek(p.data, i) == 'n':
+	case jsonscan.Peek(p.data, i) == 'n':
 		return p.skip(i), p.null(n, t)
 	case inner.Kind == graph.List:
 		end, ok = p.list(n, inner, i)
@@ -128,7 +129,7 @@ func (p *projector) null(n *plan.Node, t *schema.Type) bool {
 
 // skip returns the end of the value at i. After an error it is the reply's end.
 func (p *projector) skip(i int) int {
-	if i = skipValue(p.data, i); i == bad {
+	if i = jsonscan.Value(p.data, i); i == jsonscan.Bad {
 		return p.abort(ErrSyntax)
 	}
 	return i
@@ -150,7 +151,7 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 		if (t.Specified() || t.IsText() || t.Kind == graph.Enum) && n != p.root {
 			return p.wrongShape(n, t, at)
 		}
-		p.out = appendCompact(p.out, value)
+		p.out = jsonscan.AppendCompact(p.out, value)
 	case n.EnumNames != nil && value[0] == '"':
 		if name, renamed := n.EnumNames[string(p.unquote(value))]; renamed {
 			p.out = append(p.out, name...)
@@ -170,12 +171,12 @@ func (p *projector) unquote(quoted []byte) []byte {
 }
 
 func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool) {
-	if peek(p.data, i) != '[' {
+	if jsonscan.Peek(p.data, i) != '[' {
 		end = p.skip(i)
 		return end, p.wrongShape(n, t, span{i, end})
 	}
 	p.out = append(p.out, '[')
-	if i = skipSpace(p.data, i+1); peek(p.data, i) == ']' {
+	if i = jsonscan.Space(p.data, i+1); jsonscan.Peek(p.data, i) == ']' {
 		p.out = append(p.out, ']')
 		return i + 1, true
 	}
@@ -189,12 +190,12 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 		} else {
 			i = p.skip(i)
 		}
-		switch i = skipSpace(p.data, i); {
+		switch i = jsonscan.Space(p.data, i); {
 		case len(p.out) > p.limit:
 			p.abort(ErrTooLarge)
-		case peek(p.data, i) == ',':
-			p.out, i = append(p.out, ','), skipSpace(p.data, i+1)
-		case peek(p.data, i) == ']':
+		case jsonscan.Peek(p.data, i) == ',':
+			p.out, i = append(p.out, ','), jsonscan.Space(p.data, i+1)
+		case jsonscan.Peek(p.data, i) == ']':
 			p.out = append(p.out, ']')
 			return i + 1, ok
 		default:

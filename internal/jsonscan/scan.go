@@ -1,28 +1,29 @@
-package project
+// Package jsonscan finds its way through JSON without decoding it.
+//
+// [Space], [Key] and [Value] take the offset of a piece of JSON and return the
+// offset after it, or [Bad]. They check syntax but not UTF-8. They are ours
+// because passing over unselected values is most of the engine's work, and a
+// general decoder is slower at it: BenchmarkSkip compares them.
+package jsonscan
 
 import (
 	"encoding/binary"
 	"math/bits"
 )
 
-// The functions here find where a piece of JSON ends, checking its syntax but
-// not its UTF-8. Each takes the offset of the piece and returns the offset
-// after it, or bad. They are ours because passing over unselected values is
-// most of the engine's work, and a general decoder does it at under half the
-// speed: BenchmarkSkip compares them.
+// Bad is the offset that reports a syntax error.
+const Bad = -1
 
-// bad is the offset that reports a syntax error.
-const bad = -1
-
-func skipSpace(data []byte, i int) int {
+// Space passes over white space.
+func Space(data []byte, i int) int {
 	for i < len(data) && data[i] <= ' ' && (data[i] == ' ' || data[i] == '\n' || data[i] == '\t' || data[i] == '\r') {
 		i++
 	}
 	return i
 }
 
-// peek returns the byte at i, or 0 at the end.
-func peek(data []byte, i int) byte {
+// Peek returns the byte at i, or 0 at the end.
+func Peek(data []byte, i int) byte {
 	if uint(i) < uint(len(data)) {
 		return data[i]
 	}
@@ -53,31 +54,31 @@ func skipString(data []byte, i int) (end int, escaped bool) {
 		case c == '"':
 			return i + 1, escaped
 		case c == '\\':
-			if i, escaped = skipEscape(data, i), true; i == bad {
-				return bad, false
+			if i, escaped = skipEscape(data, i), true; i == Bad {
+				return Bad, false
 			}
 		case c < ' ':
-			return bad, false
+			return Bad, false
 		default:
 			i++
 		}
 	}
-	return bad, false
+	return Bad, false
 }
 
 func skipEscape(data []byte, i int) int {
-	switch peek(data, i+1) {
+	switch Peek(data, i+1) {
 	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
 		return i + 2
 	case 'u':
 		for j := i + 2; j < i+6; j++ {
-			if c := peek(data, j); !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'f') {
-				return bad
+			if c := Peek(data, j); !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'f') {
+				return Bad
 			}
 		}
 		return i + 6
 	}
-	return bad
+	return Bad
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
@@ -89,25 +90,25 @@ func skipDigits(data []byte, i int) int {
 		i++
 	}
 	if i == start {
-		return bad
+		return Bad
 	}
 	return i
 }
 
 func skipNumber(data []byte, i int) int {
-	if peek(data, i) == '-' {
+	if Peek(data, i) == '-' {
 		i++
 	}
-	if peek(data, i) == '0' {
+	if Peek(data, i) == '0' {
 		i++
 	} else {
 		i = skipDigits(data, i)
 	}
-	if peek(data, i) == '.' {
+	if Peek(data, i) == '.' {
 		i = skipDigits(data, i+1)
 	}
-	if peek(data, i)|0x20 == 'e' {
-		if c := peek(data, i+1); c == '+' || c == '-' {
+	if Peek(data, i)|0x20 == 'e' {
+		if c := Peek(data, i+1); c == '+' || c == '-' {
 			i++
 		}
 		i = skipDigits(data, i+1)
@@ -119,11 +120,12 @@ func skipWord(data []byte, i int, word string) int {
 	if end := i + len(word); end <= len(data) && string(data[i:end]) == word {
 		return end
 	}
-	return bad
+	return Bad
 }
 
-func skipValue(data []byte, i int) int {
-	switch peek(data, i) {
+// Value passes over any value.
+func Value(data []byte, i int) int {
+	switch Peek(data, i) {
 	case '"':
 		i, _ = skipString(data, i)
 		return i
@@ -136,24 +138,24 @@ func skipValue(data []byte, i int) int {
 	case 'n':
 		return skipWord(data, i, "null")
 	case 0:
-		return bad
+		return Bad
 	default:
 		return skipNumber(data, i)
 	}
 }
 
-// skipKey passes over a member's name and colon, to the start of its value.
-func skipKey(data []byte, i int) (value, nameEnd int, escaped bool) {
-	if peek(data, i) != '"' {
-		return bad, bad, false
+// Key passes over a member's name and colon, to the start of its value.
+func Key(data []byte, i int) (value, nameEnd int, escaped bool) {
+	if Peek(data, i) != '"' {
+		return Bad, Bad, false
 	}
-	if nameEnd, escaped = skipString(data, i); nameEnd == bad {
-		return bad, bad, false
+	if nameEnd, escaped = skipString(data, i); nameEnd == Bad {
+		return Bad, Bad, false
 	}
-	if i = skipSpace(data, nameEnd); peek(data, i) != ':' {
-		return bad, bad, false
+	if i = Space(data, nameEnd); Peek(data, i) != ':' {
+		return Bad, Bad, false
 	}
-	return skipSpace(data, i+1), nameEnd, escaped
+	return Space(data, i+1), nameEnd, escaped
 }
 
 // skipContainer passes over an object or an array. It does not recur, so no
@@ -161,39 +163,39 @@ func skipKey(data []byte, i int) (value, nameEnd int, escaped bool) {
 func skipContainer(data []byte, i int) int {
 	closers := make([]byte, 0, 32)
 	for {
-		if c := peek(data, i); c == '{' || c == '[' {
+		if c := Peek(data, i); c == '{' || c == '[' {
 			closer := c + 2 // In ASCII, for both kinds of bracket.
-			if i = skipSpace(data, i+1); peek(data, i) != closer {
+			if i = Space(data, i+1); Peek(data, i) != closer {
 				if closers = append(closers, closer); closer == '}' {
-					i, _, _ = skipKey(data, i)
+					i, _, _ = Key(data, i)
 				}
 				continue
 			}
 			i++
-		} else if i = skipValue(data, i); i == bad {
-			return bad
+		} else if i = Value(data, i); i == Bad {
+			return Bad
 		}
 		// A value has ended: close what it was the last of, then take a comma.
 		for {
 			if len(closers) == 0 {
 				return i
 			}
-			if i = skipSpace(data, i); peek(data, i) != closers[len(closers)-1] {
+			if i = Space(data, i); Peek(data, i) != closers[len(closers)-1] {
 				break
 			}
 			closers, i = closers[:len(closers)-1], i+1
 		}
-		if peek(data, i) != ',' {
-			return bad
+		if Peek(data, i) != ',' {
+			return Bad
 		}
-		if i = skipSpace(data, i+1); closers[len(closers)-1] == '}' {
-			i, _, _ = skipKey(data, i)
+		if i = Space(data, i+1); closers[len(closers)-1] == '}' {
+			i, _, _ = Key(data, i)
 		}
 	}
 }
 
-// appendCompact appends valid JSON without the white space between its tokens.
-func appendCompact(out, value []byte) []byte {
+// AppendCompact appends valid JSON without the white space between its tokens.
+func AppendCompact(out, value []byte) []byte {
 	start := 0
 	for i := 0; i < len(value); {
 		switch c := value[i]; {
@@ -201,7 +203,7 @@ func appendCompact(out, value []byte) []byte {
 			i, _ = skipString(value, i)
 		case c <= ' ':
 			out = append(out, value[start:i]...)
-			i = skipSpace(value, i)
+			i = Space(value, i)
 			start = i
 		default:
 			i++

@@ -1,0 +1,42 @@
+package graph
+
+import "encoding/json"
+
+// A Relation is a read attached to a type, with arguments taken from a value of
+// that type. It is exposed only while its operation is exposed as a read.
+type Relation struct {
+	On *Type
+
+	// Name is the field that the relation would like. If On has a field of that
+	// name, the relation's gets "_list" after it if Many is set, or else "_ref".
+	//
+	// A relation with no name is no field. It fetches the whole value that a bare
+	// id stands for (see [Type.IDField]), and its Bind gets that id as Data.
+	Name string
+	Many bool
+
+	Operation *Operation
+
+	// Evidence says in a few words why the relation is believed to hold.
+	Evidence string
+
+	// Bound lists the indexes in Operation.Args that Bind fills. The other
+	// arguments become the field's.
+	Bound []int
+
+	// Bind returns a value for each of Bound, as in [Call.Args]. It returns nil
+	// and no error if the parent's key is null, so that the field is null. It is
+	// called often and concurrently, so it must be quick and have no effects.
+	Bind func(Parent) ([]json.RawMessage, *Error)
+}
+
+// A Parent is a value that a [Relation] is followed from.
+type Parent struct {
+	// Data is the whole value, with the source's own names.
+	Data json.RawMessage
+
+	// Call is the call whose result holds the value. Depth counts the objects
+	// around the value there: zero for the result itself or an item of it.
+	Call  *Call
+	Depth int
+}

@@ -1,0 +1,174 @@
+// Package graphtest builds graphs for tests from SDL, with a recording source.
+//
+// The fields of Query are reads and those of Mutation writes. Two underscores
+// in such a field's name end a domain: shop__list is shop.list. @wire(name:)
+// gives anything another name in the source, and @id marks an IDField.
+package graphtest
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A Source answers calls from Replies or with Answer, and records them.
+type Source struct {
+	// Replies holds the JSON that answers each operation, by name.
+	Replies map[string]string
+
+	// Answer, if set, is used instead.
+	Answer func(context.Context, *graph.Call) graph.Result
+
+	mu    sync.Mutex
+	calls []string
+}
+
+// Calls returns the calls made so far, as Preview writes them.
+func (s *Source) Calls() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return append([]string{}, s.calls...)
+}
+
+// Execute implements [graph.Executor].
+func (s *Source) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	line, _ := s.Preview(call)
+	s.mu.Lock()
+	s.calls = append(s.calls, line)
+	s.mu.Unlock()
+	if s.Answer != nil {
+		return s.Answer(ctx, call)
+	}
+	return graph.Result{Data: []byte(s.Replies[call.Operation.Name])}
+}
+
+// Preview writes a call as `name(arg=JSON arg=JSON)`.
+func (s *Source) Preview(call *graph.Call) (string, *graph.Error) {
+	var args []string
+	for i, value := range call.Args {
+		if value != nil {
+			args = append(args, call.Operation.Args[i].Name+"="+string(value))
+		}
+	}
+	return call.Operation.Name + "(" + strings.Join(args, " ") + ")", nil
+}
+
+// Schema compiles the graph that sdl describes, with writes allowed.
+func Schema(tb testing.TB, sdl string, source graph.Executor) *schema.Schema {
+	tb.Helper()
+	s, err := schema.Compile([]*graph.Graph{Graph(tb, sdl, source)}, schema.Policy{AllowWrite: true})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+var kinds = map[ast.DefinitionKind]graph.Kind{
+	ast.Scalar: graph.Scalar, ast.Enum: graph.Enum, ast.Object: graph.Object,
+	ast.InputObject: graph.Input, ast.Interface: graph.Interface, ast.Union: graph.Union,
+}
+
+type builder map[string]*graph.Type
+
+// Graph returns the graph that sdl describes.
+func Graph(tb testing.TB, sdl string, source graph.Executor) *graph.Graph {
+	tb.Helper()
+	doc, err := parser.ParseSchema(&ast.Source{Input: sdl})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	b := builder{}
+	for _, t := range []*graph.Type{graph.String, graph.Int, graph.Float, graph.Boolean, graph.ID, graph.JSON, graph.Date, graph.Decimal} {
+		b[t.Name] = t
+	}
+	for _, def := range doc.Definitions {
+		b[def.Name] = &graph.Type{Kind: kinds[def.Kind], Name: wire(def.Name, def.Directives), ID: def.Name, Description: def.Description}
+	}
+	g := &graph.Graph{Title: "Test API", Executor: source}
+	for _, def := range doc.Definitions {
+		if def.Name != "Query" && def.Name != "Mutation" {
+			b.fill(def)
+			continue
+		}
+		for _, f := range def.Fields {
+			g.Operations = append(g.Operations, b.operation(f, def.Name == "Query"))
+		}
+	}
+	return g
+}
+
+func (b builder) operation(f *ast.FieldDefinition, read bool) *graph.Operation {
+	path := strings.Split(f.Name, "__")
+	op := &graph.Operation{
+		Domain: path[:len(path)-1], Name: wire(path[len(path)-1], f.Directives), Path: "/" + strings.Join(path, "/"),
+		Summary: f.Description, Deprecation: directive(f.Directives, "deprecated"), Result: b.ref(f.Type),
+	}
+	if op.Origin = "POST " + op.Path; read {
+		op.Origin, op.Effect = "GET "+op.Path, graph.Read
+	}
+	for _, arg := range f.Arguments {
+		op.Args = append(op.Args, b.field(arg.Name, arg.Description, arg.Type, arg.Directives))
+	}
+	return op
+}
+
+func (b builder) fill(def *ast.Definition) {
+	t := b[def.Name]
+	for _, f := range def.Fields {
+		t.Fields = append(t.Fields, b.field(f.Name, f.Description, f.Type, f.Directives))
+		if f.Directives.ForName("id") != nil {
+			t.IDField = wire(f.Name, f.Directives)
+		}
+	}
+	for _, v := range def.EnumValues {
+		t.Values = append(t.Values, graph.EnumValue{
+			Name: wire(v.Name, v.Directives), Description: v.Description, Deprecation: directive(v.Directives, "deprecated"),
+		})
+	}
+	for _, name := range def.Interfaces {
+		t.Interfaces, b[name].Members = append(t.Interfaces, b[name]), append(b[name].Members, t)
+	}
+	for _, name := range def.Types {
+		t.Members = append(t.Members, b[name])
+	}
+}
+
+func (b builder) field(name, description string, t *ast.Type, directives ast.DirectiveList) *graph.Field {
+	return &graph.Field{
+		Name: wire(name, directives), Description: description, Type: b.ref(t),
+		Deprecation: directive(directives, "deprecated"), Rules: directive(directives, "rules"),
+	}
+}
+
+func (b builder) ref(ref *ast.Type) *graph.Type {
+	t := b[ref.NamedType]
+	if ref.Elem != nil {
+		t = graph.ListOf(b.ref(ref.Elem))
+	}
+	if ref.NonNull {
+		return graph.NonNullOf(t)
+	}
+	return t
+}
+
+// directive returns the first argument of the named directive, or "".
+func directive(list ast.DirectiveList, name string) string {
+	if d := list.ForName(name); d != nil {
+		return d.Arguments[0].Value.Raw
+	}
+	return ""
+}
+
+func wire(name string, directives ast.DirectiveList) string {
+	if other := directive(directives, "wire"); other != "" {
+		return other
+	}
+	return name
+}
