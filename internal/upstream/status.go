@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -28,10 +29,20 @@ func (r *Reply) StatusError(read bool, authHint string) *graph.Error {
 // BadReply describes a successful reply that cannot be used. What completes
 // "the reply is".
 func (r *Reply) BadReply(what, hint string) *graph.Error {
-	err := &graph.Error{Code: code.BadReply, Status: r.Status, Message: "the reply is " + what, Hint: hint}
 	if excerpt := r.Excerpt(); excerpt != "" {
-		err.Message += ": " + clip(excerpt, 200)
+		what += ": " + clip(excerpt, 200)
 	}
+	return r.unusable(what, hint)
+}
+
+// UnexpectedFile describes a successful reply that is binary where JSON is due.
+func (r *Reply) UnexpectedFile(hint string) *graph.Error {
+	mediaType := cmp.Or(MediaType(r.secrets.Text(r.Header.Get("Content-Type"))), "no media type")
+	return r.unusable(fmt.Sprintf("a file (%s, %d bytes), not the JSON that the API describes", clip(mediaType, 100), len(r.Body)), hint)
+}
+
+func (r *Reply) unusable(what, hint string) *graph.Error {
+	err := &graph.Error{Code: code.BadReply, Status: r.Status, Message: "the reply is " + what, Hint: hint}
 	if r.Applied {
 		return markApplied(err)
 	}

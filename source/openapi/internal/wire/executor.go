@@ -177,10 +177,7 @@ func (e *Executor) send(ctx context.Context, x *exchange) (*upstream.Reply, *gra
 	for renewed := false; ; renewed = true {
 		token, err := tokens.Get(ctx)
 		if err != nil {
-			if err.Hint == "" {
-				err.Hint = fmt.Sprintf("the operator should check %s_CLIENT_ID, _CLIENT_SECRET, _SCOPES and _TOKEN_URL", scheme.variable())
-			}
-			return nil, err
+			return nil, withoutToken(err, scheme, req.Read)
 		}
 		req.Header = req.Header.Clone() // The transport may still hold the last one.
 		req.Header.Set("Authorization", oauth.prefix+token)
@@ -195,4 +192,16 @@ func (e *Executor) send(ctx context.Context, x *exchange) (*upstream.Reply, *gra
 		}
 		reply.Release()
 	}
+}
+
+// withoutToken completes the error of a call that was not sent for lack of a token.
+func withoutToken(err *graph.Error, scheme *Scheme, read bool) *graph.Error {
+	// On a write, these two codes mean that it may have been applied.
+	if !read && (err.Code == code.Timeout || err.Code == code.Cancelled) {
+		err.Code = code.Unreachable
+	}
+	if err.Hint == "" {
+		err.Hint = fmt.Sprintf("the operator should check %s_CLIENT_ID, _CLIENT_SECRET, _SCOPES and _TOKEN_URL", scheme.variable())
+	}
+	return err
 }

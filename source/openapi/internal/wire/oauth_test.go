@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/skein-mcp/skein/graph"
 )
@@ -101,6 +102,20 @@ func TestNoToken(t *testing.T) {
 		err := e.Execute(ctx, call).Err
 		if err == nil || err.Code != tt.code || strings.Contains(err.Message, "client-secret") || len(a.take()) > 0 {
 			t.Errorf("got %+v, want %s and nothing sent", err, tt.code)
+		}
+	}
+}
+
+func TestWriteThatLacksATokenIsKnownNotToBeSent(t *testing.T) {
+	a := newAPI(t, nil)
+	e, call := setUpOAuth(t, a, newAPI(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	for effect, want := range map[graph.Effect]string{graph.Read: "TIMEOUT", graph.Write: "UNREACHABLE"} {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		call.Effect = effect
+		err := e.Execute(ctx, call).Err
+		cancel()
+		if err == nil || err.Code != want || !strings.HasPrefix(err.Message, "nothing was sent") || strings.Contains(err.Message, "applied") || len(a.take()) > 0 {
+			t.Errorf("got %+v, want %s and nothing sent", err, want)
 		}
 	}
 }

@@ -38,10 +38,8 @@ func (d *decoder) decode() ([]byte, *graph.Error) {
 	class := upstream.ClassOf(d.contentType)
 	text, isText := upstream.DecodeText(d.Body, d.contentType)
 	switch {
-	case !isText && (class == upstream.JSON || class == upstream.JSONLines) && d.jsonDue():
-		return nil, d.BadReply("not the JSON that it claims to be", "try again")
 	case !isText, class == upstream.Binary:
-		return d.descriptor(nil), nil
+		return d.binary(class)
 	case d.declared.Shape == Bytes:
 		return d.descriptor(text), nil
 	}
@@ -55,6 +53,18 @@ func (d *decoder) decode() ([]byte, *graph.Error) {
 		return trimmed, nil
 	}
 	return d.notJSON(text, class)
+}
+
+// binary describes a reply that is not text, if the result's type can hold that.
+// An object's fields would all be null, as if the API had sent nothing.
+func (d *decoder) binary(class upstream.Class) ([]byte, *graph.Error) {
+	switch shape := d.declared.Shape; {
+	case (class == upstream.JSON || class == upstream.JSONLines) && d.jsonDue():
+		return nil, d.BadReply("not the JSON that it claims to be", "try again")
+	case shape == Typed, shape == Lines:
+		return nil, d.UnexpectedFile("if an argument chooses the format, ask for JSON; a file's bytes cannot be returned")
+	}
+	return d.descriptor(nil), nil
 }
 
 // jsonDue reports whether the document promises JSON.

@@ -106,6 +106,27 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestFileWhereJSONIsDeclared(t *testing.T) {
+	for _, tt := range []struct {
+		method            string
+		shape             Shape
+		contentType, want string
+	}{
+		{"GET", Typed, "image/png", "the reply is a file (image/png, 3 bytes), not the JSON that the API describes"},
+		{"GET", Lines, "", "a file (no media type, 3 bytes)"},
+		{"POST", Typed, bytesType, "was applied"},
+	} {
+		a := newAPI(t, answering(200, tt.contentType, "\x00\x01\x02"))
+		e, call := setUp(t, a.url, Config{}, Endpoint{Method: tt.method, Path: "/", Reply: Reply{Shape: tt.shape}})
+		if tt.method == "GET" {
+			call.Effect = graph.Read
+		}
+		if err := e.Execute(t.Context(), call).Err; err == nil || err.Code != "BAD_REPLY" || !strings.Contains(err.Message, tt.want) {
+			t.Errorf("got %+v, want %q", err, tt.want)
+		}
+	}
+}
+
 func TestReadableHeaders(t *testing.T) {
 	a := newAPI(t, func(w http.ResponseWriter, r *http.Request) {
 		for _, name := range []string{"ETag", "X-RateLimit-Remaining", "X-Next-Page-Token", "X-Chosen", "Server", "Set-Cookie", "X-Auth-Token"} {
