@@ -23,32 +23,27 @@ const (
 
 var actionNames = map[string]action{"read": reads, "create": creates, "update": updates, "delete": deletes, "write": acts}
 
-// actionOf says what op does, from its effect, its method and its own verb.
-func actionOf(op *schema.Operation) action {
+// actionOf says what op does, from its effect, its method if it has one, and the
+// action of the verb that it describes itself with.
+func actionOf(op *schema.Operation, verb action) action {
 	method, _, _ := strings.Cut(op.Def.Origin, " ")
 	switch {
 	case op.IsRead():
 		return reads
-	case op.Effect == graph.Destructive:
+	case method == "DELETE":
 		return deletes
 	case method == "PATCH":
 		return updates
-	}
-	return 0
-}
-
-// actionOfWrite says what a write does when only its words tell.
-func actionOfWrite(op *schema.Operation, verb action) action {
-	put := strings.HasPrefix(op.Def.Origin, "PUT ")
-	switch {
-	case verb == 0 && put:
+	case method == "PUT" && verb == 0:
 		return updates | acts
-	case verb == 0:
-		return creates | acts
-	case put && verb&(deletes|reads) == 0:
+	case method == "PUT" && verb&(deletes|reads) == 0:
 		return verb | acts
+	case verb != 0:
+		return verb
+	case op.Effect == graph.Destructive:
+		return deletes | acts
 	}
-	return verb
+	return creates | acts
 }
 
 // fit is the factor by which doing has, when want was asked for, scales a score.

@@ -153,12 +153,9 @@ func (a *analyzer) appendTerms(terms []term, text string) []term {
 	return terms
 }
 
-// action says what the operation with the given document does.
-func (a *analyzer) action(op *schema.Operation, d *document) action {
-	if known := actionOf(op); known != 0 {
-		return known
-	}
-	// A summary starts with its verb. A name may have it at either end.
+// verb returns the action of the verb that a document describes itself with.
+func (a *analyzer) verb(d *document) action {
+	// A summary starts with its verb. A name may have it at either end, or only a method.
 	summary, name := d[summaryField], d[nameField]
 	candidates := summary[:min(len(summary), 1):min(len(summary), 1)]
 	if len(name) > 0 {
@@ -166,10 +163,10 @@ func (a *analyzer) action(op *schema.Operation, d *document) action {
 	}
 	for _, t := range candidates {
 		if stem := a.vocabulary.stems[t]; a.verbs[stem] != 0 && stem != "post" && stem != "put" {
-			return actionOfWrite(op, a.verbs[stem])
+			return a.verbs[stem]
 		}
 	}
-	return actionOfWrite(op, 0)
+	return 0
 }
 
 // union adds to set those of terms that it lacks, until it is full.

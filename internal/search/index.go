@@ -57,7 +57,7 @@ func New(ops []*schema.Operation) *Index {
 	for i, op := range ops {
 		r := routeOf(op)
 		docs[i] = a.document(op, r)
-		x.entries[i] = entry{op: op, route: r, action: a.action(op, &docs[i]), prior: priorOf(op, r), callers: r.isCallers()}
+		x.entries[i] = entry{op: op, route: r, action: actionOf(op, a.verb(&docs[i])), prior: priorOf(op, r), callers: r.isCallers()}
 		x.noteCollections(a, r)
 	}
 	newPoster(x, a, docs).post()
