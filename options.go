@@ -33,6 +33,10 @@ type Options struct {
 	// writes, whatever their source says. MarkWrite wins.
 	MarkRead, MarkWrite []string
 
+	// Relations correct and add to those that the sources infer.
+	Relations []RelationRule
+	Batches   []Batch
+
 	// ForwardHeaders names the caller's headers that sources get. A server
 	// with one source forwards Authorization too, unless DropAuthorization is
 	// set. A token that the server itself checks is never forwarded.
@@ -121,11 +125,18 @@ func (l Limits) env() graph.Env {
 }
 
 func (o *Options) policy() schema.Policy {
-	return schema.Policy{
+	p := schema.Policy{
 		Include: o.Include, Exclude: o.Exclude,
 		AllowWrite: o.AllowWrite, WriteInclude: o.WriteInclude,
 		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite,
 	}
+	for _, rule := range o.Relations {
+		p.Relations = append(p.Relations, schema.RelationRule(rule))
+	}
+	for _, batch := range o.Batches {
+		p.Batches = append(p.Batches, schema.BatchRule(batch))
+	}
+	return p
 }
 
 // neverForwarded are the headers that describe the caller's own message or

@@ -13,6 +13,8 @@ type Report struct {
 	Fields []Field      `json:"fields"`
 	Skips  []graph.Skip `json:"skips"`
 
+	Relations []Relation `json:"relations"`
+
 	// Warnings are faults that loading worked around, and Notes are advice.
 	Warnings []string `json:"warnings"`
 	Notes    []string `json:"notes"`
@@ -30,6 +32,20 @@ type Field struct {
 	Kind string `json:"kind"`
 }
 
+// A Relation is a field of a type that is answered by a read.
+type Relation struct {
+	// Field is the type and the field, joined by a dot. It is the type alone for
+	// the read that fetches what a bare id stands for.
+	Field string `json:"field"`
+
+	// Operation and Address identify the read, as in [Field].
+	Operation string `json:"operation"`
+	Address   string `json:"address"`
+
+	// Evidence says why the relation is believed to hold.
+	Evidence string `json:"evidence"`
+}
+
 func fieldOf(op *schema.Operation) Field {
 	return Field{Operation: op.Def.Origin, Address: op.Address, Kind: op.Kind()}
 }
@@ -45,6 +61,15 @@ func (s *Server) Report() Report {
 	}
 	for i, op := range s.schema.Operations {
 		r.Fields[i] = fieldOf(op)
+	}
+	r.Relations = []Relation{}
+	for _, related := range s.schema.Relations() {
+		field := related.On.Name
+		if related.Field != nil {
+			field += "." + related.Field.Name
+		}
+		op := related.Operation
+		r.Relations = append(r.Relations, Relation{Field: field, Operation: op.Def.Origin, Address: op.Address, Evidence: related.Def.Evidence})
 	}
 	return r
 }

@@ -65,7 +65,10 @@ func printReport(out io.Writer, r skein.Report) error {
 		}
 		fmt.Fprintln(w)
 	}
-	var fields, skips []string
+	var fields, relations, skips []string
+	for _, related := range r.Relations {
+		relations = append(relations, related.Field+"\t"+related.Address+"\t"+related.Evidence)
+	}
 	for _, f := range r.Fields {
 		fields = append(fields, f.Kind+"\t"+f.Address+"\t"+f.Operation)
 	}
@@ -73,6 +76,7 @@ func printReport(out io.Writer, r skein.Report) error {
 		skips = append(skips, s.Operation+"\t"+s.Reason)
 	}
 	section("Exposed", fields)
+	section("Relations", relations)
 	section("Skipped", skips)
 	section("Warnings", r.Warnings)
 	section("Notes", r.Notes)

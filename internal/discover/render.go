@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -26,20 +27,23 @@ var details = []detail{
 	{operation: 140, rules: 120},
 }
 
-// wholeSDL returns every definition, or "" if they take more than limit bytes.
+// wholeSDL returns the definitions that concern the API, or "" if they take more
+// than limit bytes.
 func wholeSDL(s *schema.Schema, d detail, limit int) string {
 	var b strings.Builder
 	for t := range s.Defined() {
 		if len(t.Fields) > limit/len("a:B ") {
 			return ""
 		}
-		if b.WriteString(d.definition(t)); b.Len() > limit {
-			return ""
+		members := d.members(t)
+		if t == s.Root.Query && len(members) > 1 && t.Field(schema.OwnDomain) != nil {
+			members = members[:len(members)-1]
 		}
-	}
-	for _, directive := range schema.Directives {
-		if !directive.Specified {
-			b.WriteString(described(directive.Description, "directive @"+directive.Name+" on "+strings.Join(directive.Locations, " | ")) + "\n")
+		if !s.IsOwn(t) || s.Root.Reads == 0 {
+			b.WriteString(d.enclose(t, members))
+		}
+		if b.Len() > limit {
+			return ""
 		}
 	}
 	return b.String()
@@ -96,6 +100,11 @@ func (d detail) members(t *schema.Type) []string {
 	members := make([]string, 0, len(t.Fields)+len(t.Values))
 	for _, f := range t.Fields {
 		members = append(members, d.field(f, d.limitFor(t), t.Kind == graph.Input))
+	}
+	for _, f := range t.Relations {
+		// Its optional arguments are those of its operation, shown when asked for.
+		required := slices.DeleteFunc(slices.Clone(f.Args), func(arg *schema.Field) bool { return !arg.Required() })
+		members = append(members, spaced("", detail{}.signature(f, detail{}.arguments(required))))
 	}
 	for _, v := range t.Values {
 		members = append(members, spaced(prose.Brief(v.Description, d.input), v.Name+d.deprecation(v.Deprecation)))

@@ -78,12 +78,12 @@ func (g *Guide) lookUpMember(name string) (target, bool) {
 	if op := g.schema.Operation(owner); op != nil {
 		fields = op.Field.Args
 	} else if t := g.schema.Type(strings.TrimPrefix(owner, typePrefix)); t != nil {
-		fields = t.Fields
+		fields = t.AllFields()
 	}
 	switch i := slices.IndexFunc(fields, func(f *schema.Field) bool { return f.Name == member }); {
 	case i < 0:
 		return target{}, false
-	case fields[i].Operation != nil:
+	case fields[i].Operation != nil && fields[i].Relation == nil:
 		return target{operation: fields[i].Operation}, true
 	case fields[i].Type.Domain != nil:
 		return target{domain: fields[i].Type.Domain}, true

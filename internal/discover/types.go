@@ -157,6 +157,8 @@ func cut(t *schema.Type, budget int) string {
 		switch {
 		case t.Kind == graph.Input && t.Fields[i].Required():
 			required = append(required, member)
+		case i >= len(t.Fields):
+			others = append(others, member)
 		case t.Kind == graph.Object && likely.IsLink(t.Fields[i].Name):
 			links = append(links, member)
 		default:
@@ -169,8 +171,8 @@ func cut(t *schema.Type, budget int) string {
 
 func mentionedBy(t *schema.Type) []*schema.Type {
 	var types []*schema.Type
-	for _, f := range t.Fields {
-		types = append(append(types, f.Type), argumentTypes(f.Args)...)
+	for _, f := range t.AllFields() {
+		types = append(types, f.Type)
 	}
 	return append(types, t.Members...)
 }
@@ -218,7 +220,10 @@ func (s *slicer) usedBy(t *schema.Type) string {
 func (s *slicer) field(t target, share int) {
 	d := fullDetail
 	d.rules = share
+	if t.field.Relation != nil {
+		d = s.choose(nil, share/2, func(d detail) string { return d.field(t.field, 0, true) })
+	}
 	text := "# " + t.name + "\n" + strings.TrimSpace(d.field(t.field, share, true)) + "\n"
 	s.write(text)
-	s.types(s.reach([]*schema.Type{t.field.Type}), d, share-footerCost-cost(text))
+	s.types(s.reach(append(argumentTypes(t.field.Args), t.field.Type)), d, share-footerCost-cost(text))
 }

@@ -39,10 +39,7 @@ func (t *Tool) Input() *Schema {
 		}
 	}
 	if t.selector != "" {
-		var fields []string
-		for _, f := range t.op.Field.Type.Named().Fields {
-			fields = append(fields, f.Name)
-		}
+		fields := schema.Names(t.op.Field.Type.Named().AllFields())
 		input.Properties[t.selector] = &Schema{
 			Type:        "string",
 			Description: "Return only these fields, as in a, b.c. Choose from: " + suggest.List(fields, 30) + ".",

@@ -65,7 +65,7 @@ func (p *pick) child(name string) (*pick, *diag.Error) {
 	if f == nil {
 		err := diag.New(code.BadArgument, nil, "%s has no field %s.", p.typ.Name, diag.Clip(name))
 		var fields []string
-		for _, known := range p.typ.Fields {
+		for _, known := range p.typ.AllFields() {
 			fields = append(fields, known.Name)
 		}
 		if fields == nil {

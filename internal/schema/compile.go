@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -38,11 +37,13 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		s.admit(op, &policy, c)
 	}
 	s.buildDomain(l.root, c)
-	if s.Root.Query == nil {
-		s.Root.Query = placeholderQuery(s.Root, c)
-	}
+	s.relate(graphs, c)
+	s.mountOwn(policy.Own, c)
 	s.indexTypes(c.named)
 	breakInputCycles(s.Types)
+	if err := (ruleApplier{s, l, c.names}).apply(&policy); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -65,6 +66,13 @@ func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
 	if p.def.Caution != "" && effect == graph.Read && p.firstMatch(policy.MarkRead) == "" {
 		s.Warnings = append(s.Warnings, p.def.Caution+"; if so, give "+p.address+" to --mark-write or --exclude, and if not, to --mark-read")
 	}
+	op := c.operation(p, effect)
+	s.Operations = append(s.Operations, op)
+	s.operations[op.Address] = op
+	p.domain.Operations = append(p.domain.Operations, op)
+}
+
+func (c *converter) operation(p *placed, effect graph.Effect) *Operation {
 	op := &Operation{Address: p.address, Domain: p.domain, Effect: effect, Def: p.def, Graph: p.graph}
 	op.Field = &Field{
 		Name:        p.name,
@@ -74,9 +82,7 @@ func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
 		Type:        c.convert(p.def.Result),
 		Operation:   op,
 	}
-	s.Operations = append(s.Operations, op)
-	s.operations[op.Address] = op
-	p.domain.Operations = append(p.domain.Operations, op)
+	return op
 }
 
 func joinParagraphs(a, b string) string {
@@ -132,28 +138,3 @@ func (s *Schema) indexTypes(named []*Type) {
 	}
 	s.Types = slices.SortedFunc(maps.Values(s.types), func(a, b *Type) int { return strings.Compare(a.Name, b.Name) })
 }
-
-// placeholderQuery makes the Query root of a graph with no reads, since
-// GraphQL requires one with at least one field.
-func placeholderQuery(root *Domain, c *converter) *Type {
-	own := &Domain{Name: reservedDomain, Address: reservedDomain, Parent: root}
-	about := &Operation{
-		Address: own.AddressOf("about"), Domain: own, Effect: graph.Read,
-		Def:   &graph.Operation{Name: "about", Origin: own.AddressOf("about"), Effect: graph.Read, Result: graph.String},
-		Graph: &graph.Graph{Executor: noReads{}},
-	}
-	about.Field = &Field{Name: "about", Type: String, Operation: about}
-	own.Query = c.domainType(own, "_SkeinQuery", []*Field{about.Field})
-	return c.domainType(root, "Query", []*Field{{Name: own.Name, Description: noReadsText, Type: own.Query}})
-}
-
-const noReadsText = "This graph exposes no reads."
-
-// noReads answers the one field of a placeholder Query.
-type noReads struct{}
-
-func (noReads) Execute(context.Context, *graph.Call) graph.Result {
-	return graph.Result{Data: []byte(`"` + noReadsText + `"`)}
-}
-
-func (noReads) Preview(*graph.Call) (string, *graph.Error) { return "no upstream call", nil }

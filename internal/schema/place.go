@@ -7,9 +7,6 @@ import (
 	"github.com/skein-mcp/skein/internal/names"
 )
 
-// reservedDomain is the root field that holds Skein's own fields.
-const reservedDomain = "_skein"
-
 // placed is an operation with its address, whether or not it is exposed.
 type placed struct {
 	def           *graph.Operation
@@ -50,7 +47,7 @@ func newLayout(graphs []*graph.Graph) *layout {
 
 func domainName(parent *Domain, raw string) string {
 	name := names.Legal(raw)
-	if parent.Parent == nil && name == reservedDomain {
+	if parent.Parent == nil && name == OwnDomain {
 		return name + "_" + names.Suffix(raw)
 	}
 	return name
@@ -98,7 +95,7 @@ func (l *layout) nameOperations(d *Domain, ops []*placed) {
 		claims = append(claims, claim{name: child.Name, key: "the domain " + child.Address})
 	}
 	if d == l.root {
-		claims = append(claims, claim{name: reservedDomain, key: "Skein's own field"})
+		claims = append(claims, claim{name: OwnDomain, key: "Skein's own field"})
 	}
 	for _, c := range settle(claims) {
 		winner, loser := claims[c.winner], claims[c.loser]

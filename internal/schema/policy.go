@@ -24,6 +24,12 @@ type Policy struct {
 
 	// MarkRead and MarkWrite override effects. MarkWrite wins.
 	MarkRead, MarkWrite []string
+
+	Relations []RelationRule
+	Batches   []BatchRule
+
+	// Own, if set, holds Skein's own reads, which go under [OwnDomain].
+	Own *graph.Graph
 }
 
 // effect returns what the operation counts as.

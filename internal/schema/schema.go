@@ -7,6 +7,7 @@
 package schema
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
@@ -33,6 +34,7 @@ type Schema struct {
 	domains    map[string]*Domain
 	operations map[string]*Operation
 	gated      map[string]bool
+	own        map[*Type]bool
 }
 
 // Type returns the type with the given name, or nil.
@@ -99,6 +101,9 @@ type Operation struct {
 	// Def is the operation as Graph defines it.
 	Def   *graph.Operation
 	Graph *graph.Graph
+
+	// Batch, if set, can do many calls of this operation in one.
+	Batch *Batch
 }
 
 // IsRead reports whether the operation is a query rather than a mutation.
@@ -145,6 +150,13 @@ type Type struct {
 	Values              []EnumValue
 	Interfaces, Members []*Type
 
+	// Relations are the fields of an object that make a call; Fields has those
+	// that come with it. Expand, if set, fetches what a bare id stands for.
+	Relations []*Field
+	Expand    *Relation
+
+	hiddenRelations []string
+
 	// Domain is set on the root types and those of domains.
 	Domain *Domain
 
@@ -171,8 +183,10 @@ type Field struct {
 	// Default is a GraphQL literal, or empty.
 	Default string
 
-	// Operation is set if selecting the field makes a call.
+	// Operation is set if selecting the field makes a call, and Relation too if
+	// the field belongs to an object rather than to a domain.
 	Operation *Operation
+	Relation  *Relation
 }
 
 // Required reports whether an argument or input field must be given.
@@ -194,13 +208,35 @@ type EnumValue struct {
 	Name, Wire, Description, Deprecation string
 }
 
-// Field returns the field of t with the given name, or nil.
+// Field returns the field or relation of t with the given name, or nil.
 func (t *Type) Field(name string) *Field {
-	i := t.find(name, len(t.Fields), func(i int) string { return t.Fields[i].Name })
-	if i < 0 {
-		return nil
+	at := func(i int) *Field {
+		if i < len(t.Fields) {
+			return t.Fields[i]
+		}
+		return t.Relations[i-len(t.Fields)]
 	}
-	return t.Fields[i]
+	if i := t.find(name, len(t.Fields)+len(t.Relations), func(i int) string { return at(i).Name }); i >= 0 {
+		return at(i)
+	}
+	return nil
+}
+
+// AllFields returns the fields of t and then its relations.
+func (t *Type) AllFields() []*Field {
+	if len(t.Relations) == 0 {
+		return t.Fields
+	}
+	return slices.Concat(t.Fields, t.Relations)
+}
+
+// Names returns the names of fields.
+func Names(fields []*Field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Name
+	}
+	return names
 }
 
 // Value returns the value of an enum with the given name, or nil.

@@ -72,7 +72,7 @@ func (p *printer) typ(t *Type) {
 		p.typeList(" = ", " | ", t.Members)
 	default:
 		p.write(" {\n")
-		for _, f := range t.Fields {
+		for _, f := range t.AllFields() {
 			p.field(f, "  ")
 		}
 		for _, v := range t.Values {

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"strings"
+
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/names"
 )
@@ -55,6 +57,8 @@ func (n *typeNames) visit(t *graph.Type) {
 	c := claimFor(t.Name, t.ID)
 	if reservedTypeNames[c.name] {
 		c.name, c.rank = c.name+"Type", rankAltered
+	} else if strings.HasPrefix(c.name, ownTypePrefix) {
+		c.name, c.rank = "Api"+c.name, rankAltered
 	}
 	if t.Derived {
 		c.rank = rankDerived
@@ -72,7 +76,14 @@ func (n *typeNames) visit(t *graph.Type) {
 	}
 }
 
-func (n *typeNames) name(t *graph.Type) string { return n.claims[n.of[t]].name }
+// name returns the name of t. A type that no source's operation reaches is one
+// of Skein's own.
+func (n *typeNames) name(t *graph.Type) string {
+	if i, ok := n.of[t]; ok {
+		return n.claims[i].name
+	}
+	return ownTypeName(t)
+}
 
 func (n *typeNames) domain(d *Domain) (query, mutation string) {
 	i := n.domains[d]

@@ -168,7 +168,7 @@ func (c *coercer) object(v *ast.Value, t *schema.Type) {
 			return f.Wire, f.Type
 		}
 		c.fail(child.Value, "has no field "+diag.Clip(child.Name), func() string {
-			if near := suggest.Near(child.Name, fieldNames(t.Fields)); len(near) > 0 {
+			if near := suggest.Near(child.Name, schema.Names(t.Fields)); len(near) > 0 {
 				return suggest.Question(near)
 			}
 			return fields()

@@ -32,7 +32,7 @@ func (v *validator) unknownField(f *ast.Field, parent *schema.Type) {
 		v.unknownOperation(e, f, parent)
 		return
 	}
-	if near := suggest.Near(f.Name, fieldNames(parent.Fields)); len(near) > 0 {
+	if near := suggest.Near(f.Name, schema.Names(parent.AllFields())); len(near) > 0 {
 		e.WithHint(suggest.Question(near))
 		return
 	}
@@ -79,7 +79,7 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 	}
 	if elsewhere := v.operationsNamed(f.Name); len(elsewhere) > 0 {
 		e.WithHint(suggest.Question(elsewhere))
-	} else if near := suggest.Near(f.Name, fieldNames(parent.Fields)); len(near) > 0 {
+	} else if near := suggest.Near(f.Name, schema.Names(parent.Fields)); len(near) > 0 {
 		e.WithHint(suggest.Question(near))
 	} else {
 		e.WithHint(suggest.Question(v.operationsNear(f.Name)), fieldsOf(parent))
@@ -129,7 +129,7 @@ func (v *validator) unknownArgument(arg *ast.Argument, owner *schema.Field) {
 	if v.dropped > 0 {
 		return
 	}
-	repair := suggest.Question(suggest.Near(arg.Name, fieldNames(owner.Args)))
+	repair := suggest.Question(suggest.Near(arg.Name, schema.Names(owner.Args)))
 	for _, def := range owner.Args {
 		if def.Type.Nullable().Field(arg.Name) != nil {
 			repair = "It goes inside " + def.Name + ": {" + arg.Name + ": …}."
@@ -163,13 +163,17 @@ func fieldsOf(t *schema.Type) string {
 	if len(t.Fields) == 0 {
 		return "Select __typename, or use ... on one of: " + suggest.List(typeNames(t.Members), mostListed) + "."
 	}
-	names := fieldNames(t.Fields)
+	names := schema.Names(t.Fields)
 	for i, f := range t.Fields[:min(len(names), mostListed)] {
 		if t.Domain == nil && !f.Type.Named().IsLeaf() {
 			names[i] += "{…}"
 		}
 	}
-	return "Choose from: " + suggest.List(names, mostListed) + "."
+	text := "Choose from: " + suggest.List(names, mostListed) + "."
+	if len(t.Relations) > 0 {
+		text += " Relations: " + suggest.List(schema.Names(t.Relations), mostListed/2) + "."
+	}
+	return text
 }
 
 func valuesOf(t *schema.Type) string {
@@ -188,14 +192,6 @@ func directivesOnFields() string {
 		}
 	}
 	return "A field can take " + strings.Join(names, ", ") + "."
-}
-
-func fieldNames(fields []*schema.Field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.Name
-	}
-	return names
 }
 
 func typeNames(types []*schema.Type) []string {

@@ -141,7 +141,7 @@ func (in *introspector) typ(n *plan.Node, t *schema.Type) {
 		case name == "ofType":
 			in.typ(n, t.Of)
 		case name == "fields" && hasFields, name == "inputFields" && t.Kind == graph.Input:
-			in.fields(n, t.Fields)
+			in.fields(n, t.AllFields())
 		case name == "interfaces" && hasFields:
 			each(in, n, t.Interfaces, in.typ)
 		case name == "possibleTypes" && t.IsAbstract():

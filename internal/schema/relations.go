@@ -1,0 +1,110 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// A Relation is an exposed [graph.Relation].
+type Relation struct {
+	On  *Type
+	Def *graph.Relation
+
+	// Field is nil for the relation that expands a bare id.
+	Field     *Field
+	Operation *Operation
+
+	// Free gives, for each argument of Field, its index among the operation's.
+	Free []int
+}
+
+// relate attaches the graphs' relations to the types that are exposed. It names
+// them all, so that hiding one never renames another.
+func (s *Schema) relate(graphs []*graph.Graph, c *converter) {
+	exposed := make(map[*graph.Operation]*Operation, len(s.Operations))
+	for _, op := range s.Operations {
+		if op.IsRead() {
+			exposed[op.Def] = op
+		}
+	}
+	var owners []*Type
+	byOwner := map[*Type][]*graph.Relation{}
+	for _, g := range graphs {
+		for _, def := range g.Relations {
+			on := c.done[def.On]
+			switch {
+			case on == nil:
+			case def.Name != "":
+				if byOwner[on] == nil {
+					owners = append(owners, on)
+				}
+				byOwner[on] = append(byOwner[on], def)
+			case exposed[def.Operation] != nil:
+				on.Expand = &Relation{On: on, Def: def, Operation: exposed[def.Operation]}
+			}
+		}
+	}
+	for _, on := range owners {
+		defs := byOwner[on]
+		for i, name := range relationNames(on, defs) {
+			if op := exposed[defs[i].Operation]; op != nil {
+				attach(on, name, defs[i], op)
+			} else {
+				on.hiddenRelations = append(on.hiddenRelations, name)
+			}
+		}
+	}
+}
+
+func relationNames(on *Type, defs []*graph.Relation) []string {
+	claims := make([]claim, 0, len(defs)+len(on.Fields))
+	for _, def := range defs {
+		c := claimFor(def.Name, def.Operation.Origin+" "+def.Evidence)
+		if slices.ContainsFunc(on.Fields, func(f *Field) bool { return f.Name == c.name }) {
+			suffix := "_ref"
+			if def.Many {
+				suffix = "_list"
+			}
+			c.name, c.rank = c.name+suffix, rankDerived
+		}
+		claims = append(claims, c)
+	}
+	for _, f := range on.Fields {
+		claims = append(claims, claim{name: f.Name})
+	}
+	settle(claims)
+	names := make([]string, len(defs))
+	for i := range defs {
+		names[i] = claims[i].name
+	}
+	return names
+}
+
+func attach(on *Type, name string, def *graph.Relation, op *Operation) {
+	r := &Relation{On: on, Def: def, Operation: op}
+	r.Field = &Field{
+		Name: name, Description: op.Def.Summary, Deprecation: op.Field.Deprecation,
+		Type: op.Field.Type.Nullable(), Operation: op, Relation: r,
+	}
+	for i, arg := range op.Field.Args {
+		if !slices.Contains(def.Bound, i) {
+			r.Field.Args, r.Free = append(r.Field.Args, arg), append(r.Free, i)
+		}
+	}
+	on.Relations = append(on.Relations, r.Field)
+}
+
+// Relations returns every exposed relation, in the order of their types' names.
+func (s *Schema) Relations() []*Relation {
+	var all []*Relation
+	for _, t := range s.Types {
+		if t.Expand != nil {
+			all = append(all, t.Expand)
+		}
+		for _, f := range t.Relations {
+			all = append(all, f.Relation)
+		}
+	}
+	return all
+}

@@ -1,0 +1,285 @@
+package schema
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// A RelationRule adds, renames or drops a relation. The root package's type of
+// the same name documents it.
+type RelationRule struct {
+	Type, Field string
+	Operation   string
+	Args        map[string]string
+	Rename      string
+	Drop        bool
+}
+
+// A BatchRule declares a [Batch]. The root package's Batch documents it.
+type BatchRule struct {
+	Operation, With, Argument, Key, Items string
+	Size                                  int
+}
+
+// A Batch is a read that does the work of many calls of another.
+type Batch struct {
+	With *Operation
+
+	// KeyArg is the other operation's argument that holds its key, and ListArg
+	// the argument of With that takes up to Size of them.
+	KeyArg, ListArg, Size int
+
+	// Items is the path to the list in With's result, and Key that to an item's
+	// key, both in the source's names.
+	Items, Key []string
+}
+
+// errHidden marks a rule about something that exists but is not exposed. Such a
+// rule has no effect, so that one config serves under any filters.
+var errHidden = errors.New("not exposed")
+
+type ruleApplier struct {
+	*Schema
+	layout *layout
+	names  *typeNames
+}
+
+func (a ruleApplier) apply(policy *Policy) error {
+	var errs []error
+	for _, rule := range policy.Relations {
+		if err := a.relation(rule); err != nil && !errors.Is(err, errHidden) {
+			errs = append(errs, fmt.Errorf("the relation %s.%s: %w", rule.Type, rule.Field, err))
+		}
+	}
+	for _, rule := range policy.Batches {
+		if err := a.batch(rule); err != nil && !errors.Is(err, errHidden) {
+			errs = append(errs, fmt.Errorf("the batch for %s: %w", rule.Operation, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func unknown(what, name string, candidates []string) error {
+	if near := suggest.Near(name, candidates); len(near) > 0 {
+		return fmt.Errorf("there is no %s %q; did you mean %q?", what, name, near[0])
+	}
+	return fmt.Errorf("there is no %s %q; skein check and skein schema list the names", what, name)
+}
+
+func (a ruleApplier) object(name string) (*Type, error) {
+	if t := a.Type(name); t != nil && t.Kind == graph.Object && t.Domain == nil && !t.Meta {
+		return t, nil
+	}
+	var all []string
+	for t, i := range a.names.of {
+		if t.Kind == graph.Object {
+			all = append(all, a.names.claims[i].name)
+		}
+	}
+	if slices.Sort(all); slices.Contains(all, name) {
+		return nil, errHidden
+	}
+	return nil, unknown("object type", name, all)
+}
+
+func (a ruleApplier) read(address string) (*Operation, error) {
+	var all []string
+	for _, p := range a.layout.ops {
+		all = append(all, p.address)
+	}
+	switch op := a.Operation(address); {
+	case !slices.Contains(all, address):
+		return nil, unknown("operation", address, all)
+	case a.Gated(address) || op != nil && !op.IsRead():
+		return nil, fmt.Errorf("%s is a write; if it changes nothing, give it to --mark-read", address)
+	case op == nil:
+		return nil, errHidden
+	default:
+		return op, nil
+	}
+}
+
+func (a ruleApplier) relation(rule RelationRule) error {
+	on, err := a.object(rule.Type)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(on.Relations, func(f *Field) bool { return f.Name == rule.Field })
+	switch adds, renames := rule.Operation != "", rule.Rename != ""; {
+	case adds && renames || rule.Drop == (adds || renames):
+		return errors.New("give just one of operation, rename and drop")
+	case adds:
+		// It replaces an inferred one of its name, even if it is itself hidden.
+		if i >= 0 {
+			on.Relations = slices.Delete(on.Relations, i, i+1)
+		}
+		return a.add(on, rule)
+	case rule.Drop && on.Expand != nil && rule.Field == on.IDField.Name:
+		on.Expand = nil
+	case i < 0 && slices.Contains(on.hiddenRelations, rule.Field):
+		return errHidden
+	case i < 0:
+		return unknown("such relation as", rule.Field, Names(on.Relations))
+	case rule.Drop:
+		on.Relations = slices.Delete(on.Relations, i, i+1)
+	default:
+		if err = checkFree(on, rule.Rename); err == nil {
+			on.Relations[i].Name = rule.Rename
+		}
+	}
+	return err
+}
+
+func checkFree(on *Type, name string) error {
+	if !names.IsLegal(name) {
+		return fmt.Errorf("%q is not a GraphQL name; use letters, digits and underscores", name)
+	}
+	if slices.Contains(Names(on.AllFields()), name) {
+		return fmt.Errorf("%s already has a field %s; choose another name", on.Name, name)
+	}
+	return nil
+}
+
+func (a ruleApplier) add(on *Type, rule RelationRule) error {
+	op, err := a.read(rule.Operation)
+	if err = cmp.Or(checkFree(on, rule.Field), err); err != nil {
+		return err
+	}
+	if len(rule.Args) == 0 {
+		return errors.New("args is empty; say which field of " + on.Name + " gives each argument")
+	}
+	def := &graph.Relation{Name: rule.Field, Operation: op.Def, Evidence: "declared in the configuration"}
+	var paths [][]string
+	for _, name := range slices.Sorted(maps.Keys(rule.Args)) {
+		i, err := argumentIndex(op, name)
+		path, _, pathErr := wirePath(on, rule.Args[name])
+		if err = cmp.Or(err, pathErr); err != nil {
+			return err
+		}
+		def.Bound, paths = append(def.Bound, i), append(paths, path)
+	}
+	def.Bind = func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
+		values := make([]json.RawMessage, len(paths))
+		for i, path := range paths {
+			value, arg := jsonscan.Get(parent.Data, path...), op.Field.Args[def.Bound[i]]
+			if jsonscan.IsNull(value) || string(value) == "[]" {
+				return nil, nil
+			}
+			if values[i] = Fit(value, arg.Type); values[i] == nil {
+				return nil, &graph.Error{
+					Code: code.Unbound, Message: "The value of " + strings.Join(path, ".") + " does not fit the argument " + arg.Name + ".",
+					Hint: "Call " + op.Address + " directly.",
+				}
+			}
+		}
+		return values, nil
+	}
+	attach(on, rule.Field, def, op)
+	return nil
+}
+
+func argumentIndex(op *Operation, name string) (int, error) {
+	all := Names(op.Field.Args)
+	if i := slices.Index(all, name); i >= 0 {
+		return i, nil
+	}
+	return 0, unknown("argument of "+op.Address+" named", name, all)
+}
+
+// wirePath returns a dotted path of fields in the source's names, and the type
+// at its end. Inside a JSON value the names are taken as they are.
+func wirePath(t *Type, dotted string) ([]string, *Type, error) {
+	var path []string
+	for name := range strings.SplitSeq(dotted, ".") {
+		if t = t.Nullable(); t == JSON {
+			path = append(path, name)
+			continue
+		}
+		all := Names(t.Fields)
+		i := slices.Index(all, name)
+		if i < 0 {
+			return nil, nil, unknown("field of "+t.String()+" named", name, all)
+		}
+		path, t = append(path, t.Fields[i].Wire), t.Fields[i].Type
+	}
+	return path, t.Nullable(), nil
+}
+
+// Fit returns a key from a reply as a value for an argument of type t, or nil
+// if it cannot be one. APIs are loose about ids being numbers or strings.
+func Fit(value []byte, t *Type) json.RawMessage {
+	switch t = t.Nullable(); {
+	case t == JSON:
+		return jsonscan.AppendCompact(nil, value)
+	case t.Kind == graph.List:
+		if value[0] != '[' {
+			value = slices.Concat([]byte("["), value, []byte("]"))
+		}
+		var items [][]byte
+		for item := range jsonscan.Items(value) {
+			if item = Fit(item, t.Of); item == nil {
+				return nil
+			}
+			items = append(items, item)
+		}
+		return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
+	case value[0] == '{' || value[0] == '[' || jsonscan.IsNull(value) || !t.IsLeaf():
+		return nil
+	case t == Int || t == Float:
+		digits := jsonscan.Unquote(value)
+		if len(digits) == 0 || !strings.ContainsRune("-0123456789", rune(digits[0])) || jsonscan.Value(digits, 0) != len(digits) {
+			return nil
+		}
+		return slices.Clone(digits)
+	case t == Boolean || value[0] == '"':
+		return slices.Clone(value)
+	default:
+		return json.RawMessage(`"` + string(value) + `"`)
+	}
+}
+
+func (a ruleApplier) batch(rule BatchRule) error {
+	const usualSize = 100
+	single, err := a.read(rule.Operation)
+	with, withErr := a.read(rule.With)
+	if err = cmp.Or(err, withErr); err != nil {
+		return err
+	}
+	required := single.Field.RequiredArgs()
+	if len(required) != 1 {
+		return fmt.Errorf("it has %d required arguments; only an operation with one, its key, can be batched", len(required))
+	}
+	b := &Batch{With: with, KeyArg: slices.Index(Names(single.Field.Args), required[0]), Size: cmp.Or(max(rule.Size, 0), usualSize)}
+	if b.ListArg, err = argumentIndex(with, rule.Argument); err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(with.Field.RequiredArgs(), func(name string) bool { return name == rule.Argument })
+	if t := with.Field.Args[b.ListArg].Type.Nullable(); len(others) > 0 || t.Kind != graph.List && t != String {
+		return fmt.Errorf("%s must take a list or a comma-separated string as %s, and require nothing else", with.Address, rule.Argument)
+	}
+	list := with.Field.Type.Nullable()
+	if rule.Items != "" {
+		if b.Items, list, err = wirePath(list, rule.Items); err != nil {
+			return err
+		}
+	}
+	if list.Kind != graph.List && list != JSON {
+		return fmt.Errorf("%s gives %s, not a list; name the field that holds the list under items", with.Address, list)
+	}
+	if b.Key, _, err = wirePath(list.Named(), cmp.Or(rule.Key, "id")); err == nil {
+		single.Batch = b
+	}
+	return err
+}
