@@ -28,6 +28,9 @@ type Env struct {
 	// canonical form. They carry identity, so they must not be arguments.
 	Forwarded []string
 
+	// Files keeps the files that a source is sent or asked to send. It may be nil.
+	Files Files
+
 	// Logger takes a debug record for each upstream call. It is never nil.
 	Logger *slog.Logger
 }

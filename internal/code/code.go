@@ -31,6 +31,8 @@ const (
 	ResultTooLarge = "RESULT_TOO_LARGE"
 	NotExpanded    = "NOT_EXPANDED"
 	Unbound        = "UNBOUND_ARGUMENT"
+	NotSaved       = "NOT_SAVED"
+	NotFound       = "NOT_FOUND"
 	Skipped        = "SKIPPED"
 	Internal       = "INTERNAL"
 )

@@ -1,0 +1,23 @@
+package graph
+
+import "context"
+
+// Files keeps the files that pass between a caller and a source. The context
+// must be that of [Executor.Execute], since it says whose files they are.
+type Files interface {
+	// Save keeps a file that a call with this effect replied with, and returns
+	// its URI. It does not hold on to the file's Content.
+	Save(ctx context.Context, file File, effect Effect) (uri string, err *Error)
+
+	// Open returns a file that the same caller saved earlier.
+	Open(ctx context.Context, uri string) (File, *Error)
+}
+
+// A File is content with the labels that came with it.
+type File struct {
+	// Name may be empty. It is only a label, and is never used as a path.
+	Name string
+
+	MediaType string
+	Content   []byte
+}

@@ -1,0 +1,71 @@
+package results
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+	"time"
+)
+
+// memoryBytes bounds what is held for want of a disk.
+const memoryBytes = 256 << 20
+
+// A memory holds what writes returned and the disk would not take. Nothing
+// leaves it before it expires.
+type memory struct {
+	mu   sync.Mutex
+	room int64
+	held []heldItem
+}
+
+type heldItem struct {
+	*Item
+	content []byte
+}
+
+// hold reports false if there is no room.
+func (m *memory) hold(item *Item, content []byte, now time.Time) bool {
+	m.expire(now)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if item.weight() > m.room {
+		return false
+	}
+	item.InMemory = true
+	m.room -= item.weight()
+	m.held = append(m.held, heldItem{item, bytes.Clone(content)})
+	return true
+}
+
+func (m *memory) expire(now time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.held = slices.DeleteFunc(m.held, func(h heldItem) bool {
+		if h.expired(now) {
+			m.room += h.weight()
+		}
+		return h.expired(now)
+	})
+}
+
+func (m *memory) get(who owner, uri string) (*Item, []byte) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, h := range m.held {
+		if h.owner == who && h.URI == uri {
+			return h.Item, h.content
+		}
+	}
+	return nil, nil
+}
+
+func (m *memory) list(who owner) (items []*Item) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, h := range m.held {
+		if h.owner == who {
+			items = append(items, h.Item)
+		}
+	}
+	return items
+}
