@@ -47,7 +47,7 @@ func classify(mediaType string) mediaClass {
 		return multipartMedia
 	case bare == "*/*", bare == "application/*", bare == "*", bare == "":
 		return anyMedia
-	case bare == "json":
+	case strings.Contains(bare, "json") && !strings.Contains(bare, "/"): // Misspelled.
 		return jsonMedia
 	}
 	switch upstream.ClassOf(mediaType) {

@@ -80,7 +80,7 @@ func (l *loader) declaredParameters(r *route) []parameter {
 
 func (l *loader) readParameter(n tree.Node) (parameter, bool) {
 	p := parameter{node: l.doc.Deref(n)}
-	p.name, p.in = p.node.Get("name").Text(), wire.Location(strings.ToLower(p.node.Get("in").Text()))
+	p.name, p.in = p.node.Get("name").Text(), wire.Location(strings.ToLower(prose(p.node, "in")))
 	if p.node != n {
 		p.description = prose(n, "description")
 	}
@@ -129,7 +129,7 @@ func (l *loader) withhold(p parameter, endpoint *wire.Endpoint) bool {
 		return false
 	}
 	key := keyOf(p.name, p.in)
-	if l.security.fill(key, endpoint) {
+	if l.security.fill(key, p.node.Get("required").IsTrue(), endpoint) {
 		return true
 	}
 	switch p.in {

@@ -179,6 +179,7 @@ func TestHeldAndForwardedHeadersAreNotArguments(t *testing.T) {
 
 func TestServers(t *testing.T) {
 	const v3, v2, fetched = "openapi: 3.0.0\n", "swagger: '2.0'\n", "http://docs.test:81/spec/api.yaml"
+	const slashed = v3 + "servers: [{url: 'https://a.test/{base}', variables: {base: {default: /api/v1}}}]"
 	const regional = v3 + "servers: [{url: 'https://{region}.test/{v}', variables: {region: {default: eu}, v: {enum: [v1]}}}]"
 	for _, c := range []struct {
 		name, top, operation, location, base string
@@ -192,6 +193,8 @@ func TestServers(t *testing.T) {
 		{name: "an unknown variable", top: regional, variables: map[string]string{"regoin": "us"}, wantErr: "they have region, v"},
 		{name: "a variable with no default", top: v3 + "servers: [{url: 'https://{h}'}]", wantErr: "--server-variable h=VALUE"},
 		{name: "the operation's own", top: regional, operation: "servers: [{url: 'https://up.test'}]", want: "https://up.test/x"},
+		{name: "a variable that brings its own slash", top: slashed, want: "https://a.test/api/v1/x"},
+		{name: "a base over that variable", top: slashed, base: "http://b.test", want: "http://b.test/api/v1/x"},
 		{name: "no scheme", top: v3 + "servers: [{url: a.test/v1}]", want: "https://a.test/v1/x"},
 		{name: "none", top: v3, wantErr: "api.yaml: the description names no server's host; give the API's address with --base-url"},
 		{name: "relative, in a file", top: v3 + "servers: [{url: /v1}]", wantErr: "api.yaml:2: "},
@@ -252,6 +255,27 @@ paths:
 	for _, g := range []*graph.Graph{g, load(t, "api.yaml", &openapi.Options{Document: []byte(strings.Replace(text, "kim:hunter2@", "", 1))})} {
 		if notes := slices.DeleteFunc(g.Notes, func(note string) bool { return !strings.Contains(note, "https://b.test") }); len(notes) != 1 {
 			t.Errorf("notes of the other origin: %q", notes)
+		}
+	}
+}
+
+func TestRequiredCredentialsAreAllSent(t *testing.T) {
+	const text = `
+openapi: 3.0.0
+servers: [{url: 'https://a.test'}]
+security: [{key: []}, {token: []}]
+components: {securitySchemes: {key: {type: apiKey, in: query, name: key}, token: {type: apiKey, in: query, name: token}}}
+paths:
+  /both: {get: {parameters: [{name: key, in: query, required: true}, {name: token, in: query, required: true}]}}
+  /either: {get: {parameters: [{name: key, in: query}, {name: token, in: query}]}}`
+	var net network
+	getenv := func(name string) string {
+		return map[string]string{"SKEIN_AUTH_KEY": "k", "SKEIN_AUTH_TOKEN": "t"}[name]
+	}
+	g := load(t, "api.yaml", &openapi.Options{Document: []byte(text), Transport: &net, Getenv: getenv})
+	for i, want := range []string{"key=k&token=t", "key=k"} {
+		if call(t, g, i); net.last().URL.RawQuery != want {
+			t.Errorf("%s sent %q, want %q", g.Operations[i].Origin, net.last().URL.RawQuery, want)
 		}
 	}
 }

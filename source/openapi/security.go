@@ -159,7 +159,8 @@ func bind(scheme *wire.Scheme, server *url.URL, scopes tree.Node) *wire.Scheme {
 
 // fill reports whether a scheme stands for a parameter. If the endpoint has no
 // scheme in that place it gets this one, so that the value can still be sent.
-func (s *security) fill(key parameterKey, endpoint *wire.Endpoint) bool {
+// A required parameter must be filled whichever alternative is used.
+func (s *security) fill(key parameterKey, required bool, endpoint *wire.Endpoint) bool {
 	scheme := s.byParameter[key]
 	if scheme == nil {
 		return false
@@ -170,7 +171,7 @@ func (s *security) fill(key parameterKey, endpoint *wire.Endpoint) bool {
 		}
 		return key == keyOf("Authorization", wire.InHeader)
 	}
-	if slices.ContainsFunc(slices.Concat(endpoint.Security...), fillsKey) {
+	if !required && slices.ContainsFunc(slices.Concat(endpoint.Security...), fillsKey) {
 		return true
 	}
 	scheme = bind(scheme, endpoint.Server, tree.Node{})
@@ -179,7 +180,9 @@ func (s *security) fill(key parameterKey, endpoint *wire.Endpoint) bool {
 		alternatives = [][]*wire.Scheme{nil}
 	}
 	for i, alternative := range alternatives {
-		alternatives[i] = append(slices.Clip(alternative), scheme)
+		if !slices.ContainsFunc(alternative, fillsKey) {
+			alternatives[i] = append(slices.Clip(alternative), scheme)
+		}
 	}
 	endpoint.Security = alternatives
 	return true

@@ -22,6 +22,9 @@ var (
 
 	// authority matches what precedes the path of a server, even an unfilled one.
 	authority = regexp.MustCompile(`^(([^/]*:)?//[^/?#]*|\{[^/]*)`)
+
+	// doubledSlash matches what "https://host/{base}" gives with a base of "/v1".
+	doubledSlash = regexp.MustCompile(`^((?:[^/]*:)?//[^/?#]+|\{[^/]*\})//+`)
 )
 
 // servers decides where each operation is sent.
@@ -218,6 +221,7 @@ func (s *servers) resolve(server string) (*url.URL, error) {
 	if hostFirst.MatchString(server) {
 		server = s.withScheme(server)
 	}
+	server = doubledSlash.ReplaceAllString(server, "$1/")
 	if s.base != nil {
 		server = authority.ReplaceAllString(server, "")
 		if s.base.Path != "" {

@@ -51,7 +51,7 @@ func compose(text []byte) (root *yaml.Node, err error) {
 	var document yaml.Node
 	err = yaml.NewDecoder(bytes.NewReader(text)).Decode(&document)
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, &SyntaxError{load.Mark.Line, load.Message}
+		return nil, &SyntaxError{load.Mark.Line, load.Message + likelyCause(text, load.Mark.Line)}
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, &SyntaxError{Reason: err.Error()}
@@ -60,6 +60,24 @@ func compose(text []byte) (root *yaml.Node, err error) {
 		return nil, &SyntaxError{Reason: "the text is empty"}
 	}
 	return document.Content[0], nil
+}
+
+// likelyCause names what pasting or an editor has put on a line that cannot be
+// read, or on the one before it. Some of that cannot be seen.
+func likelyCause(text []byte, failed int) string {
+	number := 0
+	for line := range bytes.Lines(text) {
+		switch number++; {
+		case number < failed-1 || number > failed:
+		case bytes.HasPrefix(line, []byte("```")):
+			return fmt.Sprintf(" (line %d is a Markdown fence)", number)
+		case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
+			return fmt.Sprintf(" (line %d is indented with a tab, which YAML forbids)", number)
+		case bytes.Contains(line, []byte(":\u00a0")), bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\u00a0")):
+			return fmt.Sprintf(" (line %d has a no-break space in place of a space)", number)
+		}
+	}
+	return ""
 }
 
 // isForbidden reports the characters that YAML refuses or takes for line

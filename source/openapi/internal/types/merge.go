@@ -108,15 +108,18 @@ func mergeProperty(j joint, definitions []property) property {
 }
 
 // mergeRequired returns the keys that any member of an allOf requires, or that
-// every member of a union does.
+// every member of a union does. One that only some members do is false.
 func mergeRequired(j joint, members []*shape) map[string]bool {
 	required := map[string]bool{}
 	maps.Copy(required, members[0].required)
 	for _, m := range members[1:] {
-		if j == every {
-			maps.Copy(required, m.required)
-		} else {
-			maps.DeleteFunc(required, func(name string, _ bool) bool { return !m.required[name] })
+		for name, always := range m.required {
+			required[name] = required[name] || j == every && always
+		}
+		if j == either {
+			for name := range required {
+				required[name] = required[name] && m.required[name]
+			}
 		}
 	}
 	return required

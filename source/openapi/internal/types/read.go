@@ -92,10 +92,14 @@ func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
 		parts = append(parts, b.readParent(n, member))
 	}
 	own := b.readOwn(n)
-	parts = append(parts, own)
+	var unions []*usage
 	if withVariants {
-		parts = append(parts, b.readVariants(n, len(parts) == 1 && len(own.properties) == 0)...)
+		unions = b.readVariants(n, len(parts) == 0 && len(own.properties) == 0)
 	}
+	if isOverruled(n, own, parts, unions) {
+		own.shape, own.binary = anyShape, false
+	}
+	parts = append(append(parts, own), unions...)
 	if len(parts) == 1 {
 		return own
 	}
@@ -104,6 +108,19 @@ func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
 		u.description = own.description
 	}
 	return u
+}
+
+// isOverruled reports whether the kind that n itself suggests must yield: to a
+// reference that it contradicts or, if n has no type, to a union of unlike kinds.
+func isOverruled(n tree.Node, own *usage, parents, unions []*usage) bool {
+	switch {
+	case own.kind < boolean:
+		return false
+	case n.Get("$ref").Kind() == tree.String:
+		target := parents[0]
+		return target.kind >= boolean && target.kind != mixed && !target.isBareObject() && widen(own.kind, target.kind) == mixed
+	}
+	return !n.Get("type").Exists() && len(own.values) == 0 && slices.ContainsFunc(unions, func(u *usage) bool { return u.kind == mixed })
 }
 
 // readOwn returns what n says without the help of other schemas.

@@ -33,8 +33,9 @@ type shape struct {
 	// item is nil for a list of anything.
 	item *term
 
-	// required may name keys that are not among properties. extraKeys reports
-	// that the schema explicitly allows more.
+	// required may name keys that are not among properties, and is false for one
+	// that only some members of a union require. extraKeys reports that the
+	// schema explicitly allows more.
 	properties []property
 	required   map[string]bool
 	extraKeys  bool

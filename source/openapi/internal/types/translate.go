@@ -184,15 +184,17 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 		}
 		fields = append(fields, b.field(p.name, u, t, d, d == input && s.required[p.name]))
 	}
-	if d == input {
-		for _, name := range s.undeclared() {
-			fields = append(fields, &graph.Field{Name: name, Type: graph.JSON, Rules: requiredNote})
+	for _, name := range s.undeclared() {
+		f := &graph.Field{Name: name, Type: graph.JSON}
+		if d == input && s.required[name] {
+			f.Rules = requiredNote
 		}
+		fields = append(fields, f)
 	}
 	return fields
 }
 
-// undeclared returns the keys that s requires but does not describe.
+// undeclared returns the keys that s, or a member of it, requires but does not describe.
 func (s *shape) undeclared() []string {
 	missing := maps.Clone(s.required)
 	for _, p := range s.properties {

@@ -1,0 +1,149 @@
+package paging
+
+import "strings"
+
+// Names are compared folded: in lower case, with only letters and digits.
+
+const idMember = "id"
+
+// A role is what a parameter does for paging.
+type role uint8
+
+const (
+	noRole role = iota
+	pageNumber
+	itemOffset
+	pageSize
+	cursor
+
+	// afterID and beforeID take the id of the item that a page starts beside.
+	afterID
+	beforeID
+
+	// A bound is more often a filter. It takes only a value that the reply offers
+	// under its name, as next_since is offered for since.
+	bound
+)
+
+var roles = table(map[role]string{
+	pageNumber: "page pagenumber pagenum pageno pagenr pageindex currentpage",
+	itemOffset: "offset skip startindex startat skipcount pageoffset startoffset startrow startrecord " +
+		"startposition firstresult resultoffset",
+	pageSize: "limit pagesize perpage size count maxresults max top rows take first pagelimit pagelen maxitems " +
+		"maxrecords maxkeys maxcount itemsperpage resultsperpage recordsperpage hitsperpage maxpagesize numresults",
+	cursor: "cursor pagetoken nexttoken nextpagetoken continuationtoken continuation continue marker nextmarker " +
+		"skiptoken pagecursor startcursor nextcursor aftercursor paginationtoken paginationkey pagekey pageinfo " +
+		"scrollid bookmark next nextpage pageafter exclusivestartkey startkey starttoken offsettoken",
+	afterID:  "startingafter startafter afterid lastid",
+	beforeID: "endingbefore beforeid",
+	bound:    "after before since sinceid maxid from start until token position",
+})
+
+// A kind is what a member or header of a reply says about paging.
+type kind uint8
+
+const (
+	noKind kind = iota
+
+	// nextPage is a link, a cursor or a number that is given only if there is a
+	// next page. maybeNext may be one too, or be there regardless, or be unrelated.
+	nextPage
+	maybeNext
+
+	hasMore
+	isLast
+	totalItems
+
+	// maybeTotal may be a sum of money, and count the length of this page.
+	maybeTotal
+	count
+
+	totalPages
+	thisPage
+	thisOffset
+	thisSize
+	lastID
+)
+
+var memberKinds = table(map[kind]string{
+	nextPage: "nexturl nexturi nextlink nexthref nextpage nextpageurl nextpageuri nextpagelink nextpagepath " +
+		"odatanextlink nextrecordsurl nextcursor nextpagecursor nexttoken nextpagetoken nextmarker nextoffset " +
+		"nextpagenumber nextpagestart nextpagekey nextcontinuationtoken continuationtoken continuation continue " +
+		"lastevaluatedkey paginationtoken skiptoken",
+	maybeNext: "next cursor endcursor aftercursor after marker pagetoken scrollid bookmark",
+	hasMore: "hasmore hasnext hasnextpage more moreresults moreitems moreavailable hasmoreitems hasmoreresults " +
+		"hasmorepages hasmoredata morerecords moreitemsincollection istruncated truncated",
+	isLast: "islast islastpage last endofstream",
+	totalItems: "totalcount totalresults totalitems totalelements totalrecords totalentries totalrows totalhits " +
+		"totalrecordcount totalitemcount totalresultcount odatacount numfound nbhits",
+	maybeTotal: "total totalsize",
+	count:      "count",
+	totalPages: "totalpages pages pagecount lastpage numpages nbpages numberofpages totalpagecount",
+	thisPage:   "page currentpage pagenumber pagenum pageno pageindex number",
+	thisOffset: "offset skip startindex startat start",
+	thisSize:   "limit pagesize perpage itemsperpage maxresults hitsperpage pagelen",
+	lastID:     "lastid",
+})
+
+// A rank is how likely a member of this name is to be the list of a page.
+type rank int8
+
+const (
+	besideList rank = iota - 1
+	anyList
+	usualList
+	namedList
+)
+
+var listRanks = table(map[rank]string{
+	usualList: "items data results result value values records entries elements content list rows hits docs " +
+		"edges nodes resources objects collection member hydramember",
+	besideList: "errors warnings messages links included includes facets aggregations sort filters schemas " +
+		"fields columns unreachable",
+})
+
+// methodOverrides are query parameters by which frameworks turn a read into a write.
+var methodOverrides = table(map[bool]string{true: "_method $httpmethod httpmethod x-http-method-override x-http-method x-method-override"})
+
+func table[T comparable](groups map[T]string) map[string]T {
+	byName := map[string]T{}
+	for value, names := range groups {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = value
+		}
+	}
+	return byName
+}
+
+func appendFolded[T string | []byte](dst []byte, name T) []byte {
+	for i := range len(name) {
+		if c := name[i]; 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' {
+			dst = append(dst, c|0x20)
+		}
+	}
+	return dst
+}
+
+func fold(name string) string { return string(appendFolded(make([]byte, 0, 32), name)) }
+
+// aboutPages reports whether a folded name is that of an object which holds
+// facts about the page rather than data.
+func aboutPages(name string) bool {
+	switch name {
+	case "meta", "metadata", "responsemetadata", "links", "link", "cursor", "cursors", "info", "next", "resultinfo":
+		return true
+	}
+	return strings.Contains(name, "page") && name != "homepage" || strings.Contains(name, "pagin")
+}
+
+// nounOf returns the last segment of a path that is not a placeholder, folded.
+func nounOf(path string) string {
+	path, _, _ = strings.Cut(path, "?")
+	var noun string
+	for segment := range strings.SplitSeq(path, "/") {
+		if segment != "" && segment[0] != '{' {
+			noun, _, _ = strings.Cut(segment, ".")
+		}
+	}
+	return fold(noun)
+}

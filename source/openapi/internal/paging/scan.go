@@ -1,0 +1,264 @@
+package paging
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+// These bound what is kept of a reply that is a large map rather than an envelope.
+const (
+	deepestObject = 4
+	deepestList   = 3
+	mostLists     = 32
+	mostFacts     = 64
+)
+
+// A list is an array in a reply.
+type list struct {
+	path        []string
+	length      int
+	first, last []byte
+
+	// records reports that the items are objects.
+	records bool
+}
+
+// A fact is a member or a header whose name suggests that it is about paging.
+type fact struct {
+	kind  kind
+	name  string
+	value []byte
+
+	// owner is the path of the object that the fact is about, and grouped reports
+	// that it was among other facts about pages, apart from the data.
+	owner   []string
+	grouped bool
+}
+
+// A survey is what one pass over a reply finds.
+type survey struct {
+	pager *Pager
+	data  []byte
+	lists []list
+	facts []fact
+
+	// isRecord reports that the reply has an id, and so is more likely a thing than an envelope.
+	isRecord bool
+
+	// path leads to the member being read.
+	path [][]byte
+}
+
+// A scope says what the object being read is.
+type scope struct {
+	// owner is how much of the path leads to data, the rest being about pages.
+	owner int
+
+	// underNext reports an object such as next in {"next": {"href": …}}.
+	underNext bool
+}
+
+// scan reports whether data is a well-formed array or object.
+func (s *survey) scan() bool {
+	switch i := jsonscan.Space(s.data, 0); jsonscan.Peek(s.data, i) {
+	case '[':
+		return s.array(i) != jsonscan.Bad
+	case '{':
+		s.path = make([][]byte, 0, deepestObject+1)
+		return s.object(i, scope{}) != jsonscan.Bad
+	}
+	return false
+}
+
+func (s *survey) array(i int) int {
+	var l list
+	for i = jsonscan.Space(s.data, i+1); jsonscan.Peek(s.data, i) != ']'; l.length++ {
+		end := jsonscan.Value(s.data, i)
+		if end == jsonscan.Bad {
+			return end
+		}
+		if l.last = s.data[i:end]; l.length == 0 {
+			l.first, l.records = l.last, l.last[0] == '{'
+		}
+		i = s.afterComma(end)
+	}
+	if len(s.lists) < mostLists {
+		l.path = s.names(len(s.path))
+		s.lists = append(s.lists, l)
+	}
+	return i + 1
+}
+
+func (s *survey) afterComma(i int) int {
+	if i = jsonscan.Space(s.data, i); jsonscan.Peek(s.data, i) == ',' {
+		return jsonscan.Space(s.data, i+1)
+	}
+	return i
+}
+
+func (s *survey) object(i int, in scope) int {
+	for i = jsonscan.Space(s.data, i+1); jsonscan.Peek(s.data, i) != '}'; {
+		start, nameEnd, _ := jsonscan.Key(s.data, i)
+		if start == jsonscan.Bad {
+			return start
+		}
+		s.path = append(s.path, jsonscan.Unquote(s.data[i:nameEnd]))
+		end := s.member(start, in)
+		if s.path = s.path[:len(s.path)-1]; end == jsonscan.Bad {
+			return end
+		}
+		i = s.afterComma(end)
+	}
+	return i + 1
+}
+
+// member reads the value at i, whose name ends the path.
+func (s *survey) member(i int, in scope) (end int) {
+	depth := len(s.path)
+	name := appendFolded(make([]byte, 0, 32), s.path[depth-1])
+	opener := jsonscan.Peek(s.data, i)
+	switch {
+	case opener == '{' && depth < deepestObject:
+		inner := scope{owner: depth}
+		if aboutPages(string(name)) {
+			inner = scope{owner: in.owner, underNext: string(name) == "next" || string(name) == "nextpage"}
+		}
+		end = s.object(i, inner)
+	case opener == '[' && (depth <= deepestList || s.pager.rule.Items != ""):
+		end = s.array(i)
+	default:
+		end = jsonscan.Value(s.data, i)
+	}
+	if end != jsonscan.Bad {
+		s.isRecord = s.isRecord || depth == 1 && string(s.path[0]) == idMember
+		s.note(name, s.data[i:end], in)
+	}
+	return end
+}
+
+// note keeps a member if it may be a fact.
+func (s *survey) note(name, value []byte, in scope) {
+	if s.pager.stated != nil {
+		if k := s.pager.stated[string(bytes.Join(s.path, []byte(".")))]; k != noKind {
+			s.facts = append(s.facts, fact{kind: k, name: string(name), value: value, grouped: true})
+			return
+		}
+	}
+	k, prefix, grouped := kindOf(name, value), "", in.owner < len(s.path)-1
+	switch {
+	case in.underNext:
+		k, prefix = maybeNext, "next"
+		if memberKinds[prefix+string(name)] == nextPage {
+			k = nextPage
+		}
+	case value[0] == '[' && string(name) == "links", value[0] == '[' && string(name) == "link":
+		k, name, value, grouped = maybeNext, []byte("next"), nextAmongLinks(value), true
+	case string(name) == "size" && grouped:
+		k = thisSize
+	}
+	if k != noKind && value != nil && len(s.facts) < mostFacts && !s.pager.rule.states(k) {
+		s.facts = append(s.facts, fact{kind: k, name: prefix + string(name), value: value, owner: s.names(in.owner), grouped: grouped})
+	}
+}
+
+// kindOf goes by a folded name, and by the value where a name has two meanings.
+func kindOf(name, value []byte) kind {
+	switch k := memberKinds[string(name)]; {
+	case k == noKind && bytes.HasPrefix(name, []byte("next")) && roles[string(name[len("next"):])] != noRole:
+		return maybeNext
+	case k == totalPages && string(name) == "lastpage" && isBoolean(value):
+		return isLast
+	case k == thisOffset && string(name) == "offset" && value[0] == '"' && !isNumber(jsonscan.Unquote(value)):
+		return nextPage
+	default:
+		return k
+	}
+}
+
+func isBoolean(value []byte) bool { return value[0] == 't' || value[0] == 'f' }
+
+// nextAmongLinks reads a list such as [{"rel": "next", "href": …}].
+func nextAmongLinks(links []byte) []byte {
+	for link := range jsonscan.Items(links) {
+		var isNext bool
+		var target []byte
+		for name, value := range jsonscan.Members(link) {
+			switch string(name) {
+			case "rel", "relation":
+				isNext = string(value) == `"next"`
+			case "href", "url", "uri":
+				target = value
+			}
+		}
+		if isNext {
+			return target
+		}
+	}
+	return nil
+}
+
+func (s *survey) names(depth int) []string {
+	if depth == 0 {
+		return nil
+	}
+	names := make([]string, depth)
+	for i := range names {
+		names[i] = string(s.path[i])
+	}
+	return names
+}
+
+// keepAbout drops the facts that are about some other part of the reply than l.
+func (s *survey) keepAbout(l *list) {
+	s.facts = slices.DeleteFunc(s.facts, func(f fact) bool {
+		return len(f.owner) > len(l.path) || !slices.Equal(f.owner, l.path[:len(f.owner)])
+	})
+}
+
+// number returns the first fact of a kind that is a number.
+func (s *survey) number(k kind) number {
+	for _, f := range s.facts {
+		if f.kind == k {
+			if n := numberOf(f.value); n.known {
+				return n
+			}
+		}
+	}
+	return number{}
+}
+
+// choose returns the list that is most likely to be the page's, or nil.
+func (p *Pager) choose(lists []list) *list {
+	var best *list
+	var bestScore []int
+	for i := range lists {
+		l := &lists[i]
+		if len(l.path) == 0 || strings.Join(l.path, ".") == p.rule.Items {
+			return l
+		}
+		if score := p.score(l); p.rule.Items == "" && score != nil && slices.Compare(score, bestScore) > 0 {
+			best, bestScore = l, score
+		}
+	}
+	return best
+}
+
+// score orders lists, and is nil for one that cannot be the page's.
+func (p *Pager) score(l *list) []int {
+	name := fold(l.path[len(l.path)-1])
+	r := listRanks[name]
+	switch {
+	case name == p.noun:
+		r = namedList
+	case len(l.path) > 1 && aboutPages(fold(l.path[0])) && r != usualList, name == "links", name == "errors":
+		return nil
+	}
+	records := 0
+	if l.records {
+		records = 1
+	}
+	return []int{int(r), -len(l.path), records, l.length}
+}
