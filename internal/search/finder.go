@@ -21,16 +21,26 @@ func isID(stems []string) bool { return len(stems) > 0 && isOneOf(stems[len(stem
 // that identifies a record: a list or a search of such records which does not
 // itself need one. It returns nil unless one clearly does.
 func (x *Index) Finder(op *schema.Operation, arg *schema.Field) *schema.Operation {
-	if l := x.listers().find(op, arg, &query{}); l != nil {
-		return l.op
+	key := argument{op, arg}
+	known, ok := x.finders.Load(key)
+	if !ok {
+		var finder *schema.Operation
+		if l := x.listers().find(op, arg, &query{}); l != nil {
+			finder = l.op
+		}
+		known, _ = x.finders.LoadOrStore(key, finder)
 	}
-	return nil
+	return known.(*schema.Operation)
+}
+
+type argument struct {
+	op  *schema.Operation
+	arg *schema.Field
 }
 
 // A need is an argument whose value has to be found.
 type need struct {
-	op    *schema.Operation
-	arg   *schema.Field
+	argument
 	stems []string
 
 	// before is the part of the route that leads to the argument, or all of it.
@@ -41,7 +51,7 @@ type need struct {
 // find prefers the collection that op's route passes through unless q speaks of
 // the caller's own records or calls one by name, which takes a search.
 func (ls *listers) find(op *schema.Operation, arg *schema.Field, q *query) *lister {
-	n := &need{op: op, arg: arg, stems: nounStems(arg.Name), before: routeOf(op)}
+	n := &need{argument: argument{op, arg}, stems: nounStems(arg.Name), before: routeOf(op)}
 	if t := arg.Type.Named(); len(n.stems) == 0 || !isOneOf(t.Name, "String Int ID UUID Float JSON") {
 		return nil
 	}

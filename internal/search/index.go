@@ -11,6 +11,7 @@ import (
 type Index struct {
 	vocabulary
 	entries []entry
+	byName  map[string][]int32
 
 	// postings, rarity and titled are indexed by term. titled reports that the
 	// term is in some operation's title, and so is one of the API's own words.
@@ -20,6 +21,9 @@ type Index struct {
 
 	// collections holds the last term of each plural segment that an id follows.
 	collections map[term]bool
+
+	// finders remembers the answer of [Index.Finder] for each argument.
+	finders sync.Map
 
 	listers func() *listers
 	nouns   func() []noun
@@ -50,6 +54,7 @@ func New(ops []*schema.Operation) *Index {
 	x := &Index{
 		vocabulary:  vocabulary{byStem: map[string]term{}, byPair: map[[2]term]term{}},
 		entries:     make([]entry, len(ops)),
+		byName:      namesOf(ops),
 		collections: map[term]bool{},
 	}
 	a := newAnalyzer(&x.vocabulary)
@@ -86,17 +91,27 @@ func priorOf(op *schema.Operation, r route) float32 {
 	return prior
 }
 
-// exact returns the operations whose address, name or origin is text.
+// exact returns the operations whose address, name, path or origin is text. An
+// address comes first, and an origin may have its method in lower case.
 func (x *Index) exact(text string) []int32 {
-	var byAddress, others []int32
-	for i := range x.entries {
-		switch op := x.entries[i].op; {
-		case op.Address == text:
-			byAddress = append(byAddress, int32(i))
-		case op.Field.Name == text, op.Def.Name == text, op.Def.Path == text && text != "",
-			len(text) == len(op.Def.Origin) && strings.EqualFold(op.Def.Origin, text):
-			others = append(others, int32(i))
+	if method, path, ok := strings.Cut(text, " /"); ok {
+		text = strings.ToUpper(method) + " /" + path
+	}
+	return x.byName[text]
+}
+
+func namesOf(ops []*schema.Operation) map[string][]int32 {
+	byName := make(map[string][]int32, 3*len(ops))
+	for i, op := range ops {
+		byName[op.Address] = []int32{int32(i)}
+	}
+	for i, op := range ops {
+		for _, name := range [...]string{op.Field.Name, op.Def.Name, op.Def.Origin, op.Def.Path} {
+			same := byName[name]
+			if name != "" && name != op.Address && (same == nil || same[len(same)-1] != int32(i)) {
+				byName[name] = append(same, int32(i))
+			}
 		}
 	}
-	return append(byAddress, others...)
+	return byName
 }

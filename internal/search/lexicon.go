@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	snowball "github.com/kljensen/snowball/english"
 )
 
@@ -32,6 +33,9 @@ type lexicon struct {
 	verbs     map[string]action   // by phrase
 	plain     map[string]bool     // by stem
 	synonyms  map[string][]string
+
+	// stemmed spares the stemmer, which would take a third of a search's time.
+	stemmed *lru.Cache[string, string]
 }
 
 // longestPhrase is the most words that a phrase of the lexicon has.
@@ -42,6 +46,8 @@ var english = sync.OnceValue(func() *lexicon {
 		acronyms: map[string][]string{}, forms: map[string]string{}, stopwords: map[string]bool{},
 		verbs: map[string]action{}, plain: map[string]bool{}, synonyms: map[string][]string{},
 	}
+	const cachedStems = 1 << 13
+	l.stemmed, _ = lru.New[string, string](cachedStems) // Only a size below one fails.
 	for line := range entries(acronymsText) {
 		acronym, long, _ := strings.Cut(line, ": ")
 		l.acronyms[acronym], l.acronyms[acronym+"s"] = strings.Fields(long), strings.Fields(long)
@@ -124,7 +130,13 @@ func (l *lexicon) stem(word string) string {
 	if term, ok := l.forms[word]; ok {
 		return term
 	}
-	return snowball.Stem(word, true)
+	stem, ok := l.stemmed.Get(word)
+	if !ok {
+		word = strings.Clone(word) // The cache must not hold on to a whole text.
+		stem = snowball.Stem(word, true)
+		l.stemmed.Add(word, stem)
+	}
+	return stem
 }
 
 func (l *lexicon) phrase(text string) string {

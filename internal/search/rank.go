@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"sync"
 )
 
 // A ranking is the scores of every operation for one query.
@@ -22,19 +23,39 @@ type match struct {
 	confidence float32
 }
 
+// A table hands out rows of zeros from memory that searches reuse.
+type table struct{ cells, free []float32 }
+
+var tables = sync.Pool{New: func() any { return new(table) }}
+
+func (t *table) reset(cells int) {
+	t.cells = slices.Grow(t.cells[:0], cells)[:cells]
+	clear(t.cells)
+	t.free = t.cells
+}
+
+func (t *table) row(n int) (row []float32) {
+	row, t.free = t.free[:n:n], t.free[n:]
+	return row
+}
+
 // rank returns the best operations for q, at most limit of them.
 func (x *Index) rank(q *query, limit int) []match {
 	n := len(x.entries)
-	r := &ranking{Index: x, query: q, gains: make([][]float32, len(q.concepts)), factors: make([]float32, n)}
-	cells, scores := make([]float32, n*len(q.concepts)), make([]float32, n)
+	r := &ranking{Index: x, query: q, gains: make([][]float32, len(q.concepts))}
+	table := tables.Get().(*table)
+	defer tables.Put(table)
+	table.reset(n * (len(q.concepts) + 3))
+	scores, covers := table.row(n), table.row(n)
+	r.factors = table.row(n)
 	for c := range q.concepts {
-		r.gains[c] = cells[c*n : (c+1)*n]
+		r.gains[c] = table.row(n)
 		r.score(&q.concepts[c], r.gains[c])
 		for i, gain := range r.gains[c] {
 			scores[i] += gain
 		}
 	}
-	covers := r.covers()
+	r.cover(covers)
 	for i := range scores {
 		if scores[i] > 0 {
 			r.factors[i] = r.factor(&x.entries[i], covers[i])
@@ -64,8 +85,8 @@ func (r *ranking) worth(c *concept, reading reading) float32 {
 	return r.rarity[reading.term]
 }
 
-// covers finds how much of each operation's title the query says.
-func (r *ranking) covers() []float32 {
+// cover finds how much of each operation's title the query says.
+func (r *ranking) cover(covers []float32) {
 	var said []reading
 	for _, c := range r.query.concepts {
 		for _, reading := range c.readings {
@@ -74,13 +95,11 @@ func (r *ranking) covers() []float32 {
 		}
 	}
 	slices.SortFunc(said, func(a, b reading) int { return cmp.Or(cmp.Compare(a.term, b.term), cmp.Compare(b.weight, a.weight)) })
-	covers := make([]float32, len(r.entries))
 	for _, reading := range slices.CompactFunc(said, func(a, b reading) bool { return a.term == b.term }) {
 		for _, p := range r.postings[reading.term] {
 			covers[p.entry] += reading.weight * p.share
 		}
 	}
-	return covers
 }
 
 func (r *ranking) factor(e *entry, cover float32) float32 {
