@@ -160,6 +160,10 @@ func kindOfUnion(shapes []*shape, home tree.Node) kind {
 			k = widen(k, s.kind)
 		}
 	}
+	// A map's keys could not be selected among another member's fields.
+	if k == object && slices.ContainsFunc(shapes, (*shape).isMap) && slices.ContainsFunc(shapes, func(s *shape) bool { return len(s.properties) > 0 }) {
+		return mixed
+	}
 	if k == nothing || vague && k != object && k != mixed && home.Exists() {
 		return anything
 	}

@@ -120,7 +120,7 @@ func isOverruled(n tree.Node, own *usage, parents, unions []*usage) bool {
 		target := parents[0]
 		return target.kind >= boolean && target.kind != mixed && !target.isBareObject() && widen(own.kind, target.kind) == mixed
 	}
-	return !n.Get("type").Exists() && len(own.values) == 0 && slices.ContainsFunc(unions, func(u *usage) bool { return u.kind == mixed })
+	return !n.Get("type").Exists() && !own.isScalar() && slices.ContainsFunc(unions, func(u *usage) bool { return u.kind == mixed })
 }
 
 // readOwn returns what n says without the help of other schemas.

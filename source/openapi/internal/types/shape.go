@@ -133,3 +133,8 @@ func (s *shape) property(name string) *term {
 func (s *shape) isBareObject() bool {
 	return s.kind == object && len(s.properties) == 0 && !s.extraKeys
 }
+
+// isMap reports whether s has no properties, and gives its other keys a schema.
+func (s *shape) isMap() bool {
+	return s.kind == object && len(s.properties) == 0 && s.home.Get("additionalProperties").Len() > 0
+}
