@@ -67,6 +67,7 @@ func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)
 	}
+	l.graph.Relations = l.relations(routes)
 	return l.finish(origin)
 }
 
@@ -103,9 +104,12 @@ func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
 	executor, err := wire.NewExecutor(wire.Config{
 		Endpoints: l.endpoints, Origin: origin, Header: l.held, Getenv: l.opts.Getenv,
 		ResponseHeaders: slices.Clone(l.opts.ResponseHeaders), Transport: l.opts.Transport,
-		MaxReplyBytes: l.env.MaxReplyBytes, Logger: l.env.Logger,
+		MaxReplyBytes: l.env.MaxReplyBytes, Files: l.env.Files, Logger: l.env.Logger,
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := l.statePaging(executor); err != nil {
 		return nil, err
 	}
 	g := l.graph

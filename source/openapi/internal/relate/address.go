@@ -1,0 +1,160 @@
+package relate
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+// A template is a path's segments, with wildcard for each placeholder.
+type template []string
+
+// match returns the placeholders' values if a path ends with t, and else nil.
+func (t template) match(path []string) []string {
+	if len(path) < len(t) {
+		return nil
+	}
+	var values []string
+	for i, segment := range path[len(path)-len(t):] {
+		if t[i] == wildcard {
+			values = append(values, segment)
+		} else if t[i] != segment {
+			return nil
+		}
+	}
+	return values
+}
+
+// pathAt returns the decoded segments of the URL at a property, or nil.
+func pathAt(data []byte, property []string) []string {
+	value := jsonscan.Get(data, property...)
+	if jsonscan.Peek(value, 0) != '"' {
+		return nil
+	}
+	text, _, _ := strings.Cut(string(jsonscan.Unquote(value)), "{") // An optional tail, as in {?page}.
+	u, err := url.Parse(text)
+	if err != nil {
+		return nil
+	}
+	segments := splitPath(u.EscapedPath())
+	for i, segment := range segments {
+		if segments[i], err = url.PathUnescape(segment); err != nil {
+			return nil
+		}
+	}
+	return segments
+}
+
+// An address is a way to take placeholders' values from a URL in an object.
+type address struct {
+	property []string
+	template template
+
+	// gives is how many of the template's placeholders are the home's too.
+	gives int
+
+	// longer are the templates that end like this one. A URL that fits one of
+	// them is not this one's with a prefix.
+	longer []template
+}
+
+func (a *address) values(data []byte) []string {
+	path := pathAt(data, a.property)
+	values := a.template.match(path)
+	if values == nil || slices.ContainsFunc(a.longer, func(t template) bool { return t.match(path) != nil }) {
+		return nil
+	}
+	return values[:a.gives]
+}
+
+// selfTerms are the names of an object's own URL, best first.
+var selfTerms = [...]string{"self", "selfurl", "selflink", "selfuri", "apiurl", "url", "href", "uri", "resourceuri", "odataid"}
+
+func isText(t *graph.Type) bool { return nullable(t) == graph.String }
+
+// isOpen reports whether t is a value whose members the description leaves open.
+func isOpen(t *graph.Type) bool { return nullable(t) == graph.JSON }
+
+// ownURLs returns the paths to the properties that may hold t's own URL.
+func (l lexicon) ownURLs(t *graph.Type) [][]string {
+	var paths [][]string
+	for _, f := range t.Fields {
+		if (f.Name == "_links" || f.Name == "links") && (isObject(f.Type) || isOpen(f.Type)) {
+			paths = append(paths, selfLinks(f)...)
+		}
+	}
+	for _, name := range selfTerms {
+		if f := l.field(t, name, isText); f != nil {
+			paths = append(paths, []string{f.Name})
+		}
+	}
+	return paths
+}
+
+func selfLinks(links *graph.Field) [][]string {
+	text, object := []string{links.Name, "self"}, []string{links.Name, "self", "href"}
+	if isOpen(links.Type) {
+		return [][]string{object, text}
+	}
+	for _, f := range nullable(links.Type).Fields {
+		if f.Name == "self" && isText(f.Type) {
+			return [][]string{text}
+		} else if f.Name == "self" {
+			return [][]string{object, text}
+		}
+	}
+	return nil
+}
+
+// addresses returns the ways to read the item at p from the URL at a property.
+func (in *inference) addresses(property []string, p *place, gives int, r *read) []address {
+	t := p.template()
+	if !slices.ContainsFunc(t, func(segment string) bool { return segment != wildcard }) {
+		return nil
+	}
+	list := []address{{property: property, template: t, gives: gives}}
+	for _, other := range in.byNoun[p.noun][:min(len(in.byNoun[p.noun]), 4*maxNamesakes)] {
+		if u := other.template(); len(u) > len(t) && slices.Equal(u[len(u)-len(t):], t) {
+			list[0].longer = append(list[0].longer, u)
+		}
+	}
+	if in.hasWebForm(p, r) {
+		list = append(list, address{property: property, template: t[1:], gives: gives, longer: list[0].longer})
+	}
+	return list
+}
+
+// hasWebForm reports whether the item at p can be told from the address of its
+// web page, which lacks the first collection: /ann/shop/pulls/3 for
+// /repos/{owner}/{repo}/pulls/{index}. Pages have names where the API may have
+// ids, so that collection's key must be a pair of names.
+func (in *inference) hasWebForm(p *place, r *read) bool {
+	t := p.template()
+	if len(t) < 5 || t[0] == wildcard || t[1] != wildcard || t[2] != wildcard || t[3] == wildcard {
+		return false
+	}
+	for hole := range 2 {
+		if _, word := in.term(r.names[hole]).last(); word == "id" || !isText(r.arg(hole).Type) {
+			return false
+		}
+	}
+	return true
+}
+
+// scopeURL returns the property of t that holds the URL of the item at scope,
+// such as issue_url, or nil.
+func (l lexicon) scopeURL(t *graph.Type, scope *place) []string {
+	texts := []string{scope.noun}
+	if scope.item != nil {
+		texts = append(texts, l.subject(scope.item.Name))
+	}
+	for _, text := range texts {
+		if f := l.field(t, text+"url", isText); f != nil && text != "" {
+			return []string{f.Name}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+package relate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// bare is the kind of a placeholder that only repeats its noun, as in
+// /orders/{order}, and so does not say which property it takes.
+const bare = ""
+
+var (
+	// handles are the properties that name an account, most specific first.
+	handles = reduced("login username handle slug")
+
+	// keyWords are the kinds of key that say nothing of whose key it is.
+	keyWords = reduced("id uuid guid number index iid name slug key code sha ref login username handle")
+
+	// synonyms lists the properties that can stand for a kind of key.
+	synonyms = map[string][]string{
+		"index":    {"number"},
+		"username": {"login", "handle"},
+		"login":    {"username"},
+		"ref":      {"sha"},
+	}
+)
+
+// kindOf returns what sort of key a placeholder of a collection takes: "number"
+// for /issues/{issue_number}. For one that is about something else, such as
+// /profiles/{user_id}, it is the whole name.
+func (l lexicon) kindOf(placeholder, noun string) string {
+	name := l.term(placeholder)
+	qualifier, word := name.last()
+	switch {
+	case name.text == "username":
+		return name.text
+	case slices.Contains(keyWords, word) && (qualifier == "" || overlaps(qualifier, noun)):
+		return word
+	case overlaps(name.text, noun):
+		if rest := strings.TrimPrefix(name.text, noun); slices.Contains(keyWords, rest) {
+			return rest
+		}
+		return bare
+	default:
+		return name.text
+	}
+}
+
+// ownKey returns the property of t that fills the last placeholder of p, as r
+// spells it, or "" if none surely does.
+func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
+	hole := p.holes - 1
+	name, arg := l.term(r.names[hole]), r.arg(hole)
+	kind := l.kindOf(r.names[hole], p.noun)
+	if kind == bare {
+		return l.impliedKey(t, arg)
+	}
+	texts := append([]string{name.text, kind, p.noun + kind}, synonyms[kind]...)
+	if kind == "id" && nullable(arg.Type) == graph.UUID {
+		texts = append(texts, "uuid")
+	}
+	return l.firstKey(t, arg, texts...)
+}
+
+// firstKey returns the first of t's properties, by their terms, that fits arg.
+func (l lexicon) firstKey(t *graph.Type, arg *graph.Field, texts ...string) string {
+	for _, text := range texts {
+		if f := l.field(t, text, isKey); f != nil && canFill(f.Type, arg.Type) {
+			return f.Name
+		}
+	}
+	return ""
+}
+
+// canFill reports whether a key of one type can be meant for an argument.
+func canFill(key, arg *graph.Type) bool {
+	if nullable(arg) == graph.UUID {
+		return !isNumber(key)
+	}
+	return isKey(arg) && (!isNumber(arg) || nullable(key) != graph.UUID)
+}
+
+// impliedKey chooses the property for a placeholder whose name does not say, by
+// the argument's description and type.
+func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field) string {
+	words := l.term(arg.Description).words
+	says := func(texts ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(texts, word) })
+	}
+	id, handle := l.field(t, "id", isKey), l.firstKey(t, arg, handles...)
+	switch {
+	case says("id"):
+		return l.firstKey(t, arg, "id")
+	case isNumber(arg.Type) && says("number", "index"):
+		return l.firstKey(t, arg, "number", "index")
+	case isNumber(arg.Type):
+		if id != nil && isNumber(id.Type) && l.firstKey(t, arg, "number", "index", "iid") == "" {
+			return id.Name
+		}
+	case says("name") || says(handles...) || id == nil:
+		return l.firstKey(t, arg, append(slices.Clip(handles), "name")...)
+	case !isNumber(id.Type) && handle == "":
+		return id.Name
+	}
+	return ""
+}
+
+// properties returns, for each placeholder of p, the path to the property of t
+// that fills it, or nil. t is the item at p.
+func (l lexicon) properties(t *graph.Type, p *place, r *read) [][]string {
+	paths := make([][]string, p.holes)
+	if scope := p.scope(); scope != nil {
+		copy(paths, l.scopeProperties(t, scope, r))
+	}
+	for hole := p.collection.holes; hole < p.holes-1; hole++ {
+		paths[hole] = l.companion(t, p.noun, r, hole)
+	}
+	if key := l.ownKey(t, p, r); key != "" {
+		paths[p.holes-1] = []string{key}
+	}
+	return paths
+}
+
+// companion finds a placeholder that shares a collection with the item's own
+// key, as {owner} does in /repos/{owner}/{repo}.
+func (l lexicon) companion(t *graph.Type, noun string, r *read, hole int) []string {
+	name, arg := l.term(r.names[hole]).text, r.arg(hole)
+	if key := l.firstKey(t, arg, name, l.kindOf(r.names[hole], noun)); key != "" {
+		return []string{key}
+	}
+	holder := l.field(t, name, isObject)
+	if holder == nil {
+		return nil
+	}
+	key := l.impliedKey(nullable(holder.Type), arg)
+	if key == "" && !isNumber(arg.Type) {
+		key = l.firstKey(nullable(holder.Type), arg, handles...)
+	}
+	if key == "" {
+		return nil
+	}
+	return []string{holder.Name, key}
+}
+
+// scopeProperties is like properties for a t that lies under the item at scope,
+// and so may hold that item or its key.
+func (l lexicon) scopeProperties(t *graph.Type, scope *place, r *read) [][]string {
+	paths := make([][]string, scope.holes)
+	if outer := scope.scope(); outer != nil {
+		copy(paths, l.scopeProperties(t, outer, r))
+	}
+	if holder := l.field(t, scope.noun, isObject); holder != nil {
+		for hole, path := range l.properties(nullable(holder.Type), scope, r) {
+			if path != nil {
+				paths[hole] = append([]string{holder.Name}, path...)
+			}
+		}
+	}
+	if hole := scope.holes - 1; scope.parent == scope.collection {
+		if key := l.firstKey(t, r.arg(hole), l.foreignNames(scope, r)...); key != "" {
+			paths[hole] = []string{key}
+		}
+	}
+	return paths
+}
+
+// foreignNames returns what another object would call the key of the item at p.
+func (l lexicon) foreignNames(p *place, r *read) []string {
+	placeholder := r.names[p.holes-1]
+	name, kind := l.term(placeholder).text, l.kindOf(placeholder, p.noun)
+	switch {
+	case kind == bare && p.item != nil && l.term(l.ownKey(p.item, p, r)).text == "id":
+		return []string{name, name + "id"}
+	case slices.Contains(keyWords, name):
+		return []string{p.noun + kind}
+	default:
+		return []string{name, p.noun + kind}
+	}
+}
+
+// agree reports whether two reads mean the same by the last placeholder of p.
+// They do not in /users/{id} and /users/{login}/repos.
+func (l lexicon) agree(p *place, a, b *read) bool {
+	hole := p.holes - 1
+	if a.names[hole] == b.names[hole] {
+		return true
+	}
+	x, y := l.kindOf(a.names[hole], p.noun), l.kindOf(b.names[hole], p.noun)
+	if x == y || slices.Contains(synonyms[x], y) || slices.Contains(synonyms[y], x) {
+		return true
+	}
+	return p.item != nil && l.ownKey(p.item, p, a) != "" && l.ownKey(p.item, p, a) == l.ownKey(p.item, p, b)
+}

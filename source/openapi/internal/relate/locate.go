@@ -1,0 +1,132 @@
+package relate
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+// A search is one use of a locator.
+type search struct {
+	*locator
+	parent graph.Parent
+	values []json.RawMessage
+}
+
+// locate returns the values of the first n slots for an object, to be used in a
+// call of op. It returns nil and no error if a key is null.
+func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]json.RawMessage, *graph.Error) {
+	s := search{locator: loc, parent: parent, values: make([]json.RawMessage, n, n+1)}
+	isHere := s.fromURL(loc.own)
+	if loc.item.returned(parent) {
+		isHere = true
+		s.fromCall(loc.item)
+	}
+	isListed := loc.list.returned(parent)
+	if !isHere && !isListed && s.isElsewhere() {
+		return nil, unbound(op, "this object belongs to another collection")
+	}
+	isHere = s.fromURL(loc.outer) || isHere || isListed
+	if !isHere && !loc.trusted {
+		return nil, loc.withAdvice(unbound(op, "nothing shows that this object is one of those under that path"))
+	}
+	hasNull := s.fromProperties()
+	if isListed {
+		s.fromCall(loc.list)
+	}
+	missing := slices.IndexFunc(s.values, func(v json.RawMessage) bool { return v == nil })
+	switch {
+	case missing < 0:
+		return s.values, nil
+	case hasNull:
+		return nil, nil
+	default:
+		return nil, loc.withAdvice(unbound(op, "this object does not say what its {"+loc.slots[missing].name+"} is"))
+	}
+}
+
+// fromURL takes what the first address that matches gives.
+func (s *search) fromURL(addresses []address) bool {
+	for i := range addresses {
+		if values := addresses[i].values(s.parent.Data); values != nil {
+			for hole, value := range values {
+				s.offer(hole, quote(value))
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (s *search) fromCall(o origin) {
+	for hole, arg := range o.args {
+		if arg < len(s.parent.Call.Args) {
+			s.offer(hole, s.parent.Call.Args[arg])
+		}
+	}
+}
+
+func (s *search) offer(hole int, value json.RawMessage) {
+	if hole < len(s.values) && s.values[hole] == nil && !s.slots[hole].apart {
+		s.values[hole] = value
+	}
+}
+
+// fromProperties fills the slots that are still empty, and reports whether the
+// object has a null for one of them.
+func (s *search) fromProperties() (hasNull bool) {
+	for hole := range s.values {
+		if property := s.slots[hole].property; property != nil && s.values[hole] == nil {
+			if value := keyAt(s.parent.Data, property, s.idField); isBlank(value) {
+				hasNull = hasNull || len(value) > 0
+			} else {
+				s.values[hole] = value
+			}
+		}
+	}
+	return hasNull
+}
+
+// keyAt returns the value at a property, which is null if an object on the way
+// is. A bare id in an object's place answers for that object's id.
+func keyAt(data []byte, property []string, idField string) []byte {
+	for i, name := range property {
+		if jsonscan.Peek(data, jsonscan.Space(data, 0)) == '{' {
+			data = jsonscan.Get(data, name)
+		} else if !jsonscan.IsNull(data) && name != idField && (i == 0 || name != "id") {
+			return nil
+		}
+	}
+	return data
+}
+
+func (s *search) isElsewhere() bool {
+	return slices.ContainsFunc(s.rivals, func(o origin) bool { return o.returned(s.parent) }) ||
+		slices.ContainsFunc(s.elsewhere, func(a address) bool { return a.values(s.parent.Data) != nil })
+}
+
+func unbound(op *graph.Operation, why string) *graph.Error {
+	return &graph.Error{
+		Code: code.Unbound, Message: fmt.Sprintf("%s cannot be called from here: %s", op.Origin, why),
+		Hint: fmt.Sprintf("Call %s directly, with its arguments.", op.Name),
+	}
+}
+
+// withAdvice adds to an error the reads after which the relation does work.
+func (loc *locator) withAdvice(err *graph.Error) *graph.Error {
+	var names []string
+	for _, o := range [...]origin{loc.item, loc.list} {
+		if o.op != nil {
+			names = append(names, o.op.Name)
+		}
+	}
+	if names != nil {
+		err.Hint = strings.TrimSuffix(err.Hint, ".") + ", or select this field on the result of " + strings.Join(names, " or ") + "."
+	}
+	return err
+}

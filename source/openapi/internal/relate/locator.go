@@ -1,0 +1,195 @@
+package relate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// A locator finds the values of a home's placeholders for one object. It is all
+// that a relation keeps of the inference, and does not change once made.
+type locator struct {
+	slots   []slot
+	idField string
+
+	// own are URLs of the object itself, and outer those of what it lies under.
+	own, outer []address
+
+	// item is the home's own read, and list that of its collection.
+	item, list origin
+
+	// trusted is as in home. Even so, an object whose URL or call is among
+	// elsewhere and rivals belongs to another collection.
+	trusted   bool
+	elsewhere []address
+	rivals    []origin
+}
+
+// A slot is one placeholder.
+type slot struct {
+	name string
+
+	// property is the path to the value within the object, or nil.
+	property []string
+
+	// apart reports that the home's URLs and calls hold another kind of key here.
+	apart bool
+}
+
+// An origin is a read whose result has, at one depth, only a place's items.
+type origin struct {
+	op    *graph.Operation
+	depth int
+	args  []int
+}
+
+func (o origin) returned(parent graph.Parent) bool {
+	return o.op != nil && parent.Call != nil && parent.Call.Operation == o.op && parent.Depth == o.depth
+}
+
+// locatorFor returns the locator of h for a read at or under its place.
+func (in *inference) locatorFor(h *home, r *read) *locator {
+	usual := h.spelling()
+	if h.locator == nil {
+		h.locator = in.newLocator(h)
+	}
+	if slices.Equal(r.names[:h.holes], usual.names[:h.holes]) {
+		return h.locator
+	}
+	loc := *h.locator
+	loc.slots = in.slots(h, r)
+	for p := h.place; p != nil; p = p.parent.nearestItem() {
+		s := &loc.slots[p.holes-1]
+		if s.apart = !in.agree(p, r, usual); !s.apart && s.property == nil {
+			s.property = h.locator.slots[p.holes-1].property
+		}
+	}
+	return &loc
+}
+
+func (in *inference) slots(h *home, r *read) []slot {
+	slots := make([]slot, h.holes)
+	for hole, property := range in.properties(h.t, h.place, r) {
+		slots[hole] = slot{name: r.names[hole], property: property}
+	}
+	return slots
+}
+
+func (in *inference) newLocator(h *home) *locator {
+	r, urls := h.spelling(), in.ownURLs(h.t)
+	loc := &locator{slots: in.slots(h, r), idField: h.t.IDField, trusted: h.trusted}
+	loc.item, loc.list = in.origins(h)
+	for _, property := range urls {
+		loc.own = append(loc.own, in.addresses(property, h.place, h.holes, r)...)
+	}
+	for _, other := range in.homes[h.t] {
+		if other != h {
+			in.allowFor(loc, h, other, urls)
+		}
+	}
+	for scope := h.scope(); scope != nil; scope = scope.scope() {
+		if property := in.scopeURL(h.t, scope); property != nil {
+			loc.outer = append(loc.outer, in.addresses(property, scope, scope.holes, r)...)
+		}
+	}
+	return loc
+}
+
+// allowFor tells h's locator what to make of an object from another home.
+func (in *inference) allowFor(loc *locator, h, other *home, urls [][]string) {
+	// Two paths to one thing, as /commits/{ref} and /git/commits/{sha} are.
+	isAlias := h.scope() != nil && other.scope() == h.scope() && other.noun == h.noun && (h.item == nil || other.item == nil)
+	isRival := other.key == h.key && !slices.Equal(other.template(), h.template())
+	for _, property := range urls {
+		if isAlias {
+			loc.own = append(loc.own, in.addresses(property, other.place, h.scope().holes, other.spelling())...)
+		} else if isRival {
+			loc.elsewhere = append(loc.elsewhere, in.addresses(property, other.place, other.holes, other.spelling())...)
+		}
+	}
+	if isRival && other.scope() == nil {
+		item, list := in.origins(other)
+		loc.rivals = append(loc.rivals, item, list)
+	}
+}
+
+// origins returns the reads that give h's type as its item and as its
+// collection's. Any other list's items may live elsewhere.
+func (in *inference) origins(h *home) (item, list origin) {
+	if h.item == h.t && occurrences(h.get.op.Result, h.t, h.depth) == 1 {
+		item = origin{h.get.op, h.depth, h.get.args}
+	}
+	r := h.collection.get
+	if r == nil || !in.agreeThrough(h.scope(), r, h.spelling()) {
+		return item, list
+	}
+	if t, depth := in.elementOf(r.op.Result, h.noun); t == h.t && occurrences(r.op.Result, t, depth) == 1 {
+		list = origin{r.op, depth, r.args}
+	}
+	return item, list
+}
+
+// canLocate reports whether a value of t says where at p it is, by itself.
+func (in *inference) canLocate(t *graph.Type, p *place) bool {
+	return len(in.ownURLs(t)) > 0 || !slices.ContainsFunc(in.properties(t, p, p.spelling()), func(path []string) bool { return path == nil })
+}
+
+// A reach is how widely a locator can be expected to work.
+type reach uint8
+
+const (
+	never reach = iota
+	// afterCall needs the object to come from its home's own reads.
+	afterCall
+	byURL
+	byProperties
+)
+
+// reach rates the locator for its first n slots.
+func (loc *locator) reach(n int) reach {
+	result := byProperties
+	for hole := range n {
+		result = min(result, loc.reachOf(hole))
+	}
+	return result
+}
+
+func (loc *locator) reachOf(hole int) reach {
+	s := loc.slots[hole]
+	gives := func(a address) bool { return a.gives > hole }
+	switch {
+	case s.property != nil && loc.trusted:
+		return byProperties
+	case s.apart && s.property == nil:
+		return never
+	case slices.ContainsFunc(loc.own, gives), slices.ContainsFunc(loc.outer, gives), s.property != nil && len(loc.own)+len(loc.outer) > 0:
+		return byURL
+	case loc.item.op != nil, loc.list.op != nil && (s.property != nil || hole < len(loc.list.args)):
+		return afterCall
+	default:
+		return never
+	}
+}
+
+// sources says where the first n slots get their values, in the order tried.
+func (loc *locator) sources(n int) string {
+	var sources, properties []string
+	for _, a := range slices.Concat(loc.own, loc.outer) {
+		if name := strings.Join(a.property, "."); !slices.Contains(sources, name) {
+			sources = append(sources, name)
+		}
+	}
+	for _, s := range loc.slots[:n] {
+		if s.property != nil {
+			properties = append(properties, "{"+s.name+"} = "+strings.Join(s.property, "."))
+		}
+	}
+	if properties != nil {
+		sources = append(sources, strings.Join(properties, ", "))
+	}
+	if loc.reach(n) < byProperties && (loc.item.op != nil || loc.list.op != nil) {
+		sources = append(sources, "the call that read it")
+	}
+	return strings.Join(sources, ", or ")
+}

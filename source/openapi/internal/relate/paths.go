@@ -1,0 +1,189 @@
+package relate
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+const (
+	// wildcard is a placeholder among segments. No literal segment is empty.
+	wildcard = ""
+
+	// maxSegments bounds the paths that are considered.
+	maxSegments = 24
+)
+
+// A place is a path, whatever its placeholders are called.
+type place struct {
+	parent   *place
+	segment  string
+	children map[string]*place
+
+	// get reads the place, if anything does.
+	get *read
+
+	// holes counts the placeholders up to and including this segment.
+	holes int
+
+	// The rest is set only where the segment is a placeholder. The collection is
+	// the literal before it and its neighbours: /repos for /repos/{owner}/{repo}.
+	collection *place
+	noun       string
+
+	// below are the reads whose paths add only literals to this one.
+	below []*read
+
+	// item is the object that get returns, and depth how many envelopes hold it.
+	item  *graph.Type
+	depth int
+}
+
+// A read is a GET with a path of plain segments.
+type read struct {
+	op *graph.Operation
+	at *place
+
+	// args holds the index of each placeholder's argument, and names its name.
+	args  []int
+	names []string
+}
+
+// mapPaths arranges the reads in a tree of places.
+func (in *inference) mapPaths(routes []Route) {
+	root := &place{}
+	for i := range routes {
+		if r, segments := parseRead(&routes[i]); r != nil {
+			r.at = root
+			for _, segment := range segments {
+				r.at = in.enter(r.at, segment)
+			}
+			in.attach(r)
+		}
+	}
+}
+
+// parseRead returns nil for a route that is no GET, or whose path mixes
+// placeholders with other text.
+func parseRead(route *Route) (*read, []string) {
+	if route.Method != http.MethodGet || strings.ContainsAny(route.Path, "?#(") {
+		return nil, nil
+	}
+	segments := splitPath(route.Path)
+	if len(segments) > maxSegments {
+		return nil, nil
+	}
+	r := &read{op: route.Operation}
+	for i, segment := range segments {
+		if !strings.ContainsAny(segment, "{}") {
+			continue
+		}
+		name := strings.TrimSuffix(strings.TrimPrefix(segment, "{"), "}")
+		arg := slices.Index(route.Params, Param{Name: name, In: "path"})
+		if arg < 0 || len(name) != len(segment)-2 || slices.Contains(r.args, arg) {
+			return nil, nil
+		}
+		name, _, _ = strings.Cut(name, ":")
+		r.args, r.names, segments[i] = append(r.args, arg), append(r.names, name), wildcard
+	}
+	return r, segments
+}
+
+// splitPath returns the segments of a template or of a URL's path.
+func splitPath(path string) []string {
+	return strings.FieldsFunc(strings.TrimSuffix(path, ".json"), func(r rune) bool { return r == '/' })
+}
+
+func (in *inference) enter(parent *place, segment string) *place {
+	if p := parent.children[segment]; p != nil {
+		return p
+	}
+	p := &place{parent: parent, segment: segment, holes: parent.holes}
+	if parent.children == nil {
+		parent.children = map[string]*place{}
+	}
+	parent.children[segment] = p
+	if segment == wildcard {
+		p.holes++
+		if p.collection = parent.collection; p.collection == nil {
+			p.collection = parent
+		}
+		p.noun = in.term(p.collection.segment).text
+		in.places, in.byNoun[p.noun] = append(in.places, p), append(in.byNoun[p.noun], p)
+	}
+	return p
+}
+
+func (in *inference) attach(r *read) {
+	if r.at.get != nil {
+		return
+	}
+	r.at.get, in.reads = r, append(in.reads, r)
+	if owner := r.at.nearestItem(); owner == r.at {
+		r.at.item, r.at.depth = in.itemOf(r.op.Result, r.at.noun)
+	} else if owner != nil {
+		owner.below = append(owner.below, r)
+	}
+}
+
+// nearestItem returns the last placeholder of p's path, or nil.
+func (p *place) nearestItem() *place {
+	for p != nil && p.collection == nil {
+		p = p.parent
+	}
+	return p
+}
+
+// scope returns the item that p's collection lies under, or nil.
+func (p *place) scope() *place { return p.collection.nearestItem() }
+
+// isWithin reports whether p is outer or lies under it.
+func (p *place) isWithin(outer *place) bool {
+	for p != nil && p != outer {
+		p = p.parent
+	}
+	return p != nil
+}
+
+// segmentsAfter returns the part of p's path that follows outer's. With nil it
+// is the whole path.
+func (p *place) segmentsAfter(outer *place) []string {
+	var segments []string
+	for ; p != outer && p.parent != nil; p = p.parent {
+		segments = append(segments, p.segment)
+	}
+	slices.Reverse(segments)
+	return segments
+}
+
+// template returns p's path without the leading segments that name the API.
+func (p *place) template() template {
+	segments := p.segmentsAfter(nil)
+	for len(segments) > 1 && isVersion(segments[0]) && segments[1] != wildcard {
+		segments = segments[1:]
+	}
+	return segments
+}
+
+// namespace returns the literals before the collection of a top-level item.
+func (p *place) namespace() string {
+	t := p.template()
+	return strings.Join(t[:max(slices.Index(t, wildcard)-1, 0)], "/")
+}
+
+// spelling returns the read whose names stand for p's placeholders, or nil.
+func (p *place) spelling() *read {
+	switch {
+	case p.get != nil:
+		return p.get
+	case len(p.below) > 0:
+		return p.below[0]
+	default:
+		return nil
+	}
+}
+
+// arg returns the argument of a read's placeholder.
+func (r *read) arg(hole int) *graph.Field { return r.op.Args[r.args[hole]] }

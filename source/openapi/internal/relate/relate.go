@@ -1,0 +1,98 @@
+// Package relate infers the relations of an HTTP API from its description.
+//
+// Start with [Infer]. It works out which types are the items at which paths, and
+// from that finds what lies under an item and what an id refers to; declared
+// links are added to those. A wrong join answers with someone else's data, so
+// whatever is ambiguous is left out, or is an error when it is followed. The
+// package sees graph types and path templates, never the description itself.
+package relate
+
+import (
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// A Route is an operation and what the description says of its request.
+type Route struct {
+	Operation *graph.Operation
+	Method    string
+
+	// Path is the template, as in "/orders/{order_id}".
+	Path string
+
+	// Params are the operation's first arguments, in order. An argument after
+	// them is the body.
+	Params []Param
+
+	// Links are those of the response that types the result.
+	Links []Link
+}
+
+// A Param is a parameter's name on the wire, and its location: "path", "query",
+// "header" or "cookie".
+type Param struct{ Name, In string }
+
+// An inference holds the state of one [Infer]. No relation refers to it.
+type inference struct {
+	lexicon
+
+	// places are all those that end in a placeholder, in the order written.
+	places []*place
+	byNoun map[string][]*place
+
+	// reads are the routes that the paths' structure is taken from.
+	reads []*read
+
+	// objects are the types that a result can hold, in the order found.
+	objects []*graph.Type
+	homes   map[*graph.Type][]*home
+
+	// listedAs holds the nouns of the top-level lists that each type is found in.
+	listedAs map[*graph.Type][]string
+
+	relations []*graph.Relation
+	named     map[relationKey]*graph.Relation
+}
+
+type relationKey struct {
+	on   *graph.Type
+	name string
+}
+
+// Infer returns the relations among routes, in an order that depends only on
+// theirs. No type gets two of one name.
+func Infer(routes []Route) []*graph.Relation {
+	in := &inference{
+		lexicon: newLexicon(), byNoun: map[string][]*place{}, homes: map[*graph.Type][]*home{},
+		listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
+	}
+	in.objects = objectsOf(routes)
+	in.mapPaths(routes)
+	in.findHomes()
+	for _, t := range in.objects {
+		in.addChildren(t)
+		in.addReferences(t)
+		in.addExpansion(t)
+	}
+	in.addLinks(routes)
+	return in.relations
+}
+
+// add keeps a relation unless its name is taken.
+func (in *inference) add(r *graph.Relation) {
+	if key := (relationKey{r.On, r.Name}); in.named[key] == nil {
+		in.named[key] = r
+		in.relations = append(in.relations, r)
+	}
+}
+
+// needsOnly reports whether op can be called with the given arguments alone.
+func needsOnly(op *graph.Operation, bound []int) bool {
+	for i, arg := range op.Args {
+		if arg.Type.Kind == graph.NonNull && !slices.Contains(bound, i) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,175 @@
+package relate
+
+import (
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// maxEnvelopeFields is how many fields an object may have and still be no more
+// than the wrapping of one item.
+const maxEnvelopeFields = 5
+
+// wrapperWords are the usual names of an envelope's content.
+var wrapperWords = reduced("data item result value record entry content element embedded")
+
+// nullable returns t without its NonNull.
+func nullable(t *graph.Type) *graph.Type {
+	if t.Kind == graph.NonNull {
+		return t.Of
+	}
+	return t
+}
+
+// named returns the type within any lists.
+func named(t *graph.Type) *graph.Type {
+	for t.Of != nil {
+		t = t.Of
+	}
+	return t
+}
+
+func isObject(t *graph.Type) bool { return nullable(t).Kind == graph.Object }
+
+func isObjectList(t *graph.Type) bool {
+	t = nullable(t)
+	return t.Kind == graph.List && isObject(t.Of)
+}
+
+// isKey reports whether a value of t can fill a placeholder.
+func isKey(t *graph.Type) bool {
+	t = nullable(t)
+	return t.Kind == graph.Enum || t.Kind == graph.Scalar && t != graph.Boolean && t != graph.DateTime
+}
+
+func isNumber(t *graph.Type) bool { return nullable(t) == graph.Int || nullable(t) == graph.Float }
+
+// objectsOf returns the object types that the routes' results can hold.
+func objectsOf(routes []Route) []*graph.Type {
+	var objects []*graph.Type
+	seen := map[*graph.Type]bool{}
+	visit := func(t *graph.Type) {
+		if t = named(t); t.Kind == graph.Object && !seen[t] {
+			seen[t], objects = true, append(objects, t)
+		}
+	}
+	for i := range routes {
+		visit(routes[i].Operation.Result)
+	}
+	for i := 0; i < len(objects); i++ {
+		for _, f := range objects[i].Fields {
+			visit(f.Type)
+		}
+	}
+	return objects
+}
+
+// field returns the one field of t that has a term's text and a wanted type.
+func (l lexicon) field(t *graph.Type, text string, wanted func(*graph.Type) bool) *graph.Field {
+	var found *graph.Field
+	for _, f := range t.Fields {
+		if !wanted(f.Type) || l.term(f.Name).text != text || isPlural(f.Name) {
+			continue
+		}
+		if found != nil {
+			return nil
+		}
+		found = f
+	}
+	return found
+}
+
+// content returns the field that an envelope wraps: the only one of a wanted
+// type that has a usual name or the noun. An object with an id is no envelope.
+func (l lexicon) content(t *graph.Type, noun string, wanted func(*graph.Type) bool) *graph.Field {
+	var found *graph.Field
+	for _, f := range t.Fields {
+		text := l.term(f.Name).text
+		if text == "id" {
+			return nil
+		}
+		if wanted(f.Type) && (overlaps(text, noun) || slices.Contains(wrapperWords, text)) {
+			if found != nil {
+				return nil
+			}
+			found = f
+		}
+	}
+	return found
+}
+
+// itemOf returns the object that a result is or wraps, and its depth there.
+func (l lexicon) itemOf(result *graph.Type, noun string) (item *graph.Type, depth int) {
+	if item = nullable(result); item.Kind != graph.Object {
+		return nil, 0
+	}
+	if len(item.Fields) <= maxEnvelopeFields {
+		if f := l.content(item, noun, isObject); f != nil && (l.term(f.Name).text == noun || slices.Contains(wrapperWords, l.term(f.Name).text)) {
+			return nullable(f.Type), 1
+		}
+	}
+	return item, 0
+}
+
+// elementOf returns the object that a result lists, bare or in up to two
+// envelopes, and its depth there.
+func (l lexicon) elementOf(result *graph.Type, noun string) (element *graph.Type, depth int) {
+	const maxEnvelopes = 2
+	for t := nullable(result); !isObjectList(result); depth++ {
+		if t.Kind != graph.Object || depth == maxEnvelopes {
+			return nil, 0
+		}
+		f := l.content(t, noun, isObjectList)
+		if f == nil {
+			f = l.content(t, noun, isObject)
+		}
+		if f == nil {
+			return nil, 0
+		}
+		result, t = f.Type, nullable(f.Type)
+	}
+	return named(result), depth
+}
+
+// occurrences counts the fields through which a result holds t at a depth.
+func occurrences(result, t *graph.Type, depth int) int {
+	if result = named(result); depth == 0 && result == t {
+		return 1
+	}
+	n := 0
+	for i := 0; depth > 0 && i < len(result.Fields); i++ {
+		n += occurrences(result.Fields[i].Type, t, depth-1)
+	}
+	return n
+}
+
+// alike reports whether two objects could be views of one thing: the larger has
+// at least two thirds of the smaller's fields.
+func alike(a, b *graph.Type) bool {
+	if a == b {
+		return true
+	}
+	if len(a.Fields) > len(b.Fields) {
+		a, b = b, a
+	}
+	names := make(map[string]bool, len(a.Fields))
+	for _, f := range a.Fields {
+		names[f.Name] = true
+	}
+	shared := 0
+	for _, f := range b.Fields {
+		if names[f.Name] {
+			shared++
+		}
+	}
+	return 3*shared >= 2*len(a.Fields)
+}
+
+// returnsMany reports whether an operation's result is a list or wraps one.
+func (l lexicon) returnsMany(op *graph.Operation, name string) bool {
+	if nullable(op.Result).Kind == graph.List {
+		return true
+	}
+	element, _ := l.elementOf(op.Result, l.term(name).text)
+	return isPlural(name) && (element != nil || op.Result == graph.JSON)
+}

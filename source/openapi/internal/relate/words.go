@@ -1,0 +1,145 @@
+package relate
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A term is a name reduced so that its spellings and its plural compare equal:
+// "line-items", "LineItem" and "line_item" have one text.
+type term struct {
+	text  string
+	words []string
+}
+
+// last returns the final word, and what comes before it.
+func (t term) last() (qualifier, word string) {
+	if len(t.words) == 0 {
+		return "", ""
+	}
+	word = t.words[len(t.words)-1]
+	return strings.TrimSuffix(t.text, word), word
+}
+
+// A lexicon remembers terms, since a description repeats its names.
+type lexicon struct{ terms map[string]term }
+
+func newLexicon() lexicon { return lexicon{terms: map[string]term{}} }
+
+func (l lexicon) term(name string) term {
+	t, ok := l.terms[name]
+	if !ok {
+		t.words = split(name)
+		for i, word := range t.words {
+			t.words[i] = reduce(word)
+		}
+		t.text = strings.Join(t.words, "")
+		l.terms[name] = t
+	}
+	return t
+}
+
+// split returns the words of a name, in lower case.
+func split(name string) []string {
+	var words []string
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		start, afterLower := 0, false
+		for i, r := range part {
+			if afterLower && unicode.IsUpper(r) {
+				words, start = append(words, strings.ToLower(part[start:i])), i
+			}
+			afterLower = !unicode.IsUpper(r)
+		}
+		words = append(words, strings.ToLower(part[start:]))
+	}
+	return words
+}
+
+var irregularPlurals = map[string]string{
+	"people": "person", "children": "child", "men": "man", "women": "woman", "mice": "mouse", "geese": "goose",
+	"feet": "foot", "teeth": "tooth", "oxen": "ox", "indices": "index", "matrices": "matrix", "vertices": "vertex",
+	"appendices": "appendix", "criteria": "criterion", "phenomena": "phenomenon", "media": "medium", "quizzes": "quiz",
+	"schemata": "schema", "corpora": "corpus", "curricula": "curriculum", "alumni": "alumnus", "cacti": "cactus",
+	"fungi": "fungus", "radii": "radius", "syllabi": "syllabus", "formulae": "formula", "antennae": "antenna",
+	"shelves": "shelf", "knives": "knife", "leaves": "leaf", "wives": "wife", "lives": "life", "halves": "half",
+	"wolves": "wolf", "calves": "calf", "thieves": "thief", "loaves": "loaf", "scarves": "scarf", "elves": "elf",
+}
+
+var abbreviations = map[string]string{
+	"repo": "repository", "org": "organization", "organisation": "organization", "app": "application",
+	"env": "environment", "config": "configuration", "doc": "document", "msg": "message", "num": "number",
+}
+
+// reduce gives a word and its plural one form, which need not be a word.
+func reduce(word string) string {
+	if singular, ok := irregularPlurals[word]; ok {
+		word = singular
+	}
+	if stem, ok := strings.CutSuffix(word, "sis"); ok {
+		word = stem + "ses"
+	}
+	word = strings.TrimSuffix(word, "s")
+	if whole, ok := abbreviations[word]; ok {
+		word = whole
+	}
+	if n := len(word); n > 2 && word[n-1] == 'e' && strings.IndexByte("sxzhoi", word[n-2]) >= 0 {
+		word = word[:n-1]
+	}
+	if stem, ok := strings.CutSuffix(word, "y"); ok {
+		return stem + "i"
+	}
+	return strings.TrimRight(word, "s")
+}
+
+func isPlural(name string) bool {
+	if stem, ok := strings.CutSuffix(name, "s"); ok {
+		return stem != "" && strings.IndexByte("suia", stem[len(stem)-1]) < 0
+	}
+	return irregularPlurals[name] != ""
+}
+
+// reduced returns the reduced forms of words separated by spaces.
+func reduced(words string) []string {
+	list := strings.Fields(words)
+	for i, word := range list {
+		list[i] = reduce(word)
+	}
+	return list
+}
+
+// viewWords mark a type as one view of a thing, not as another thing.
+var viewWords = reduced(`simple nullable minimal mini full short brief summary compact base basic lite meta
+	detail detailed extended public private deleted read out response dto model resource`)
+
+// subject returns what a type's name says that it is: "user" for SimpleUser and
+// for UserOrDeletedUser. It is empty for a union of different things.
+func (l lexicon) subject(typeName string) string {
+	var subject, member string
+	for _, word := range append(slices.Clip(l.term(typeName).words), "or") {
+		switch {
+		case word == "or" && subject != "" && subject != member:
+			return ""
+		case word == "or":
+			subject, member = member, ""
+		case !slices.Contains(viewWords, word):
+			member += word
+		}
+	}
+	return subject
+}
+
+// overlaps reports whether one text starts or ends the other, as "pull" does
+// "pullrequest" and "run" does "workflowrun".
+func overlaps(a, b string) bool {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	return b != "" && (strings.HasPrefix(a, b) || strings.HasSuffix(a, b))
+}
+
+// isVersion reports whether a segment only says which API a path belongs to.
+func isVersion(segment string) bool {
+	digits := strings.TrimPrefix(segment, "v")
+	return segment == "api" || digits != "" && '0' <= digits[0] && digits[0] <= '9'
+}

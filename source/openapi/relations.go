@@ -1,0 +1,94 @@
+package openapi
+
+import (
+	"encoding/json"
+	"net/url"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi/internal/relate"
+	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+)
+
+// maxLinkValueBytes bounds the constant or expression of a link's parameter.
+const maxLinkValueBytes = 4096
+
+// relations infers the relations among the graph's operations.
+func (l *loader) relations(routes []*route) []*graph.Relation {
+	byOrigin := make(map[string]*route, len(routes))
+	for _, r := range routes {
+		byOrigin[r.origin()] = r
+	}
+	related := make([]relate.Route, len(l.graph.Operations))
+	for i, op := range l.graph.Operations {
+		endpoint := l.endpoints[op]
+		params := make([]relate.Param, len(endpoint.Params))
+		for j, p := range endpoint.Params {
+			params[j] = relate.Param{Name: p.Name, In: string(p.In)}
+		}
+		related[i] = relate.Route{Operation: op, Method: endpoint.Method, Path: endpoint.Path, Params: params}
+	}
+	targets := linkTargets{operations: l.graph.Operations, routes: byOrigin}
+	for i, op := range l.graph.Operations {
+		_, response := l.success(byOrigin[op.Origin])
+		for name, n := range response.Get("links").Members() {
+			if link, ok := l.link(name, l.doc.Deref(n), &targets); ok {
+				related[i].Links = append(related[i].Links, link)
+			}
+		}
+	}
+	return relate.Infer(related)
+}
+
+// link reads a link, unless it needs a body or a server of its own.
+func (l *loader) link(name string, n tree.Node, targets *linkTargets) (relate.Link, bool) {
+	to, ok := targets.find(n)
+	if !ok || n.Get("server").Exists() || n.Get("requestBody").Exists() {
+		return relate.Link{}, false
+	}
+	link := relate.Link{Name: name, To: to}
+	for parameter, value := range n.Get("parameters").Members() {
+		literal, ok := value.Literal(maxLinkValueBytes)
+		if !ok || !json.Valid([]byte(literal)) {
+			return relate.Link{}, false
+		}
+		link.Parameters = append(link.Parameters, relate.LinkParameter{Name: parameter, Value: json.RawMessage(literal)})
+	}
+	return link, true
+}
+
+// linkTargets finds the operations that links name.
+type linkTargets struct {
+	operations []*graph.Operation
+	routes     map[string]*route
+
+	// byID and byRef are made when first needed. An id that repeats gives -1.
+	byID, byRef map[string]int
+}
+
+func (t *linkTargets) find(link tree.Node) (int, bool) {
+	if t.byID == nil {
+		t.index()
+	}
+	if id := link.Get("operationId").Text(); id != "" {
+		i, ok := t.byID[id]
+		return i, ok && i >= 0
+	}
+	ref, err := url.PathUnescape(link.Get("operationRef").Text())
+	i, ok := t.byRef[ref]
+	return i, ok && err == nil
+}
+
+func (t *linkTargets) index() {
+	t.byID, t.byRef = map[string]int{}, map[string]int{}
+	escape := strings.NewReplacer("~", "~0", "/", "~1")
+	for i, op := range t.operations {
+		r := t.routes[op.Origin]
+		t.byRef["#/paths/"+escape.Replace(r.path)+"/"+strings.ToLower(r.method)] = i
+		id := r.node.Get("operationId").Text()
+		if _, repeats := t.byID[id]; repeats {
+			i = -1
+		}
+		t.byID[id] = i
+	}
+}
