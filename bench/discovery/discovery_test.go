@@ -1,0 +1,29 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestScore(t *testing.T) {
+	hits := []operation{{Origin: "a"}, {Origin: "b"}, {Origin: "c"}, {Origin: "d"}, {Origin: "e"}, {Origin: "f"}}
+	for _, c := range []struct {
+		match, gold string
+		want        float64
+	}{{"any", "a e x", 1}, {"any", "f", 0}, {"all", "a e f x", 0.5}} {
+		set := taskSet{Match: c.match}
+		if got := set.score(task{Gold: strings.Fields(c.gold)}, hits); got != c.want {
+			t.Errorf("%s of %s scores %v, want %v", c.match, c.gold, got, c.want)
+		}
+	}
+}
+
+func TestReportCountsMisses(t *testing.T) {
+	var out strings.Builder
+	r := report{out: &out}
+	r.figure("on the line", 900, atMost(900), atLeast(900), under(900))
+	r.figure("of no tasks", outcomes{}.percent(nil), atLeast(80))
+	if r.missed != 2 || strings.Count(out.String(), "MISSED") != 2 {
+		t.Errorf("%d missed, want 2:\n%s", r.missed, &out)
+	}
+}

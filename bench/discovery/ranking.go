@@ -1,0 +1,160 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// An outcome is how each server did on one task.
+type outcome struct {
+	api, wording string
+
+	// ours, first and fastMCP are scores: of five hits, of one, and of five.
+	ours, first, fastMCP float64
+	// weak is 1 if Skein called its match weak.
+	weak float64
+}
+
+type outcomes []outcome
+
+func (all outcomes) where(keep func(outcome) bool) outcomes {
+	return slices.DeleteFunc(slices.Clone(all), func(o outcome) bool { return !keep(o) })
+}
+
+func (all outcomes) of(apis ...string) outcomes {
+	return all.where(func(o outcome) bool { return slices.Contains(apis, o.api) })
+}
+
+func (all outcomes) percent(value func(outcome) float64) float64 {
+	var sum float64
+	for _, o := range all {
+		sum += value(o)
+	}
+	return 100 * sum / float64(len(all))
+}
+
+// row reports Skein's figure, with FastMCP's in its name.
+func (all outcomes) row(r *report, name string, targets ...target) {
+	theirs := all.percent(func(o outcome) float64 { return o.fastMCP })
+	r.figure(fmt.Sprintf("%s (%d tasks; FastMCP %s)", name, len(all), number(theirs)),
+		all.percent(func(o outcome) float64 { return o.ours }), targets...)
+}
+
+func (all outcomes) breakDown(r *report) {
+	all.where(func(o outcome) bool { return o.wording == "spec" }).row(r, "  in the description's words")
+	all.where(func(o outcome) bool { return o.wording == "user" }).row(r, "  in a user's words")
+	for i, o := range all {
+		if i == 0 || o.api != all[i-1].api {
+			all.of(o.api).row(r, "  "+o.api)
+		}
+	}
+	r.figure("  hit@1", all.percent(func(o outcome) float64 { return o.first }))
+}
+
+func measureRanking(b *bench, r *report) error {
+	restBench, err := readTaskSets(os.DirFS(b.restBench), "tmdb.json", "spotify.json")
+	if err != nil {
+		return fmt.Errorf("%w in %s; give RestBench's folder with -restbench", err, b.restBench)
+	}
+	groups := map[string]outcomes{}
+	var offTopic outcomes
+	for _, group := range []string{"tuned", "heldout", "fresh"} {
+		sets, err := readTaskSets(taskFiles, "tasks/"+group+"/*.json")
+		if err != nil {
+			return err
+		}
+		for _, set := range sets {
+			results, others, err := b.attempt(&set)
+			if err != nil {
+				return err
+			}
+			groups[group], offTopic = append(groups[group], results...), append(offTopic, others...)
+		}
+	}
+	reportRanking(r, groups["tuned"], groups["heldout"], groups["fresh"])
+	for _, set := range restBench {
+		results, _, err := b.attempt(&set)
+		if err != nil {
+			return err
+		}
+		results.row(r, "recall@5, RestBench "+set.API, atLeast(map[string]float64{"tmdb": 65, "spotify": 70}[set.API]))
+	}
+	reportWeak(r, slices.Concat(groups["tuned"], groups["heldout"], groups["fresh"]), offTopic)
+	return nil
+}
+
+func reportRanking(r *report, tuned, heldOut, fresh outcomes) {
+	tuned.of("github", "gitea", "slack").row(r, "hit@5, GitHub, Gitea and Slack", atLeast(80))
+	tuned.row(r, "hit@5, all tuned APIs", atLeast(80))
+	tuned.breakDown(r)
+	// About the same is within five points of the target.
+	slices.Concat(heldOut, fresh).row(r, "hit@5, all APIs not tuned on", atLeast(75))
+	heldOut.row(r, "hit@5, held out")
+	heldOut.breakDown(r)
+	fresh.row(r, "hit@5, written after tuning")
+	fresh.breakDown(r)
+}
+
+func reportWeak(r *report, tasks, offTopic outcomes) {
+	weak := func(o outcome) float64 { return o.weak }
+	r.figure("Called weak: off-topic requests", offTopic.percent(weak))
+	r.figure("  tasks that are missed", tasks.where(func(o outcome) bool { return o.ours == 0 }).percent(weak))
+	r.figure("  tasks that are hit", tasks.where(func(o outcome) bool { return o.ours > 0 }).percent(weak))
+}
+
+// attempt puts a set's tasks to both servers, and off-topic requests to Skein.
+func (b *bench) attempt(set *taskSet) (results, offTopic outcomes, err error) {
+	description := b.descriptionOf(set)
+	ours, err := hitsFor(b.skein(description, "search", "--json", "--limit", "5", "-"), set.texts())
+	if err != nil {
+		return nil, nil, err
+	}
+	theirs, err := hitsFor(b.fastMCP(description, "rank"), set.texts())
+	if err != nil {
+		return nil, nil, err
+	}
+	others, err := taskFiles.ReadFile("tasks/offtopic.txt")
+	if err != nil {
+		return nil, nil, err
+	}
+	err = b.with(b.skein(description, "serve"), func(c *client) {
+		for i, t := range set.Tasks {
+			results = append(results, outcome{
+				api: set.API, wording: t.Wording, weak: c.weakness(t.Text),
+				ours: set.score(t, ours[i]), first: set.score(t, ours[i][:min(len(ours[i]), 1)]), fastMCP: set.score(t, theirs[i]),
+			})
+		}
+		for text := range strings.Lines(string(others)) {
+			offTopic = append(offTopic, outcome{weak: c.weakness(text)})
+		}
+	})
+	return results, offTopic, err
+}
+
+func (c *client) weakness(text string) float64 {
+	if answer := c.search(text); strings.HasPrefix(answer, "# Weak match") || strings.HasPrefix(answer, "# No match") {
+		return 1
+	}
+	return 0
+}
+
+// hitsFor runs a command that reads one text a line and prints the hits of each.
+func hitsFor(cmd *exec.Cmd, texts []string) ([][]operation, error) {
+	cmd.Stdin = strings.NewReader(strings.Join(texts, "\n") + "\n")
+	out, err := output(cmd)
+	if err != nil {
+		return nil, err
+	}
+	hits, lines := make([][]operation, len(texts)), json.NewDecoder(bytes.NewReader(out))
+	for i := range hits {
+		if err := lines.Decode(&hits[i]); err != nil {
+			return nil, fmt.Errorf("%s: the hits for %q: %w", cmd, texts[i], err)
+		}
+	}
+	return hits, nil
+}
