@@ -23,7 +23,7 @@ func describe(complaint *liberrors.ValidationError) string {
 // schemas and that the request holds them.
 func (o *operation) classify(c *call, complaint *liberrors.ValidationError) *Finding {
 	i := slices.IndexFunc(c.args.parameters, func(p given) bool {
-		return p.Name == complaint.ParameterName && (complaint.ValidationSubType == p.In || !isLocation(complaint.ValidationSubType))
+		return p.Name == complaint.ParameterName && strings.HasPrefix(strings.ToLower(complaint.Message), p.In)
 	})
 	party, kind := Skein, "the validator rejects a part that no argument gave"
 	switch {
@@ -36,8 +36,6 @@ func (o *operation) classify(c *call, complaint *liberrors.ValidationError) *Fin
 	}
 	return finding(party, kind, "%s", describe(complaint))
 }
-
-func isLocation(s string) bool { return s == "path" || s == "query" || s == "header" || s == "cookie" }
 
 func isComposite(v any) bool { return sample.KindOf(v) == "object" || sample.KindOf(v) == "array" }
 

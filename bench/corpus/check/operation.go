@@ -2,12 +2,14 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/bench/corpus/sample"
 	"github.com/skein-mcp/skein/bench/corpus/spec"
 )
 
@@ -167,7 +169,10 @@ func (o *operation) judgeResult(r *reply, want any, lost error, response spec.Ob
 		got = spec.AsObject(got)[name]
 	}
 	var f *Finding
+	missing, _ := errors.AsType[*noField](lost)
 	switch difference := differ("result", want, got, o.schema.composite(o.def.Type) != nil); {
+	case missing != nil && missing.property == sample.ExtraKey:
+		return finding(Unsupported, "a reply's undeclared key cannot be selected on an object that has fields", "%v", lost)
 	case lost != nil:
 		f = finding(Skein, "a reply's value has no place in the result", "%v", lost)
 	case response.Has("errors"):

@@ -53,6 +53,13 @@ func spellings(wire string) []string {
 	return []string{names.Legal(legal + "_" + names.Suffix(wire)), legal}
 }
 
+// A noField is a property that a type has no field for.
+type noField struct{ typeName, property string }
+
+func (e *noField) Error() string {
+	return fmt.Sprintf("%s has no field for %q", e.typeName, e.property)
+}
+
 func fieldFor(def *ast.Definition, wire string) *ast.FieldDefinition {
 	for _, name := range spellings(wire) {
 		if f := def.Fields.ForName(name); f != nil {
@@ -99,7 +106,7 @@ func (s schema) inputObject(v map[string]any, def *ast.Definition) (_ map[string
 	for wire, member := range v {
 		f := fieldFor(def, wire)
 		if f == nil {
-			return nil, fmt.Errorf("%s has no field for %q", def.Name, wire)
+			return nil, &noField{def.Name, wire}
 		}
 		if object[f.Name], err = s.variable(member, f.Type); err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ func (s schema) expectObject(sel selection, v map[string]any, def *ast.Definitio
 	for _, wire := range slices.Sorted(maps.Keys(v)) {
 		f := fieldFor(def, wire)
 		if f == nil {
-			return nil, fmt.Errorf("%s has no field for %q", def.Name, wire)
+			return nil, &noField{def.Name, wire}
 		}
 		if sel[f.Name] == nil {
 			sel[f.Name] = selection{}

@@ -49,14 +49,16 @@ func (o *operation) resultClass() Count {
 func (o *operation) whyJSON(chosen offer) Count {
 	outline := o.maker.Outline(chosen.schema)
 	switch {
-	case len(outline.Kinds) > 1:
+	case len(outline.Kinds) > 1 && (outline.HasProperties || slices.ContainsFunc(outline.Kinds, isNotObject)):
 		return UnlikeKinds
 	case outline.HasProperties:
 		return Untyped
 	case slices.Equal(outline.Kinds, []string{""}), o.maker.IsFile(chosen.schema):
 		return NoSchema
-	case strings.HasSuffix(outline.Kinds[0], "object"):
+	case !isNotObject(outline.Kinds[0]):
 		return FreeForm
 	}
 	return Untyped
 }
+
+func isNotObject(kind string) bool { return !strings.HasSuffix(kind, "object") }

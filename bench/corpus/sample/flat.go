@@ -236,12 +236,14 @@ func (s flat) propertyNames() []string {
 	return slices.Compact(names)
 }
 
-func (s flat) property(name string) []any {
+// property returns a property's schemas and, withExtra, the additionalProperties
+// of the parts that do not declare it.
+func (s flat) property(name string, withExtra bool) []any {
 	var schemas []any
 	for _, part := range s {
 		if schema, ok := part.Object("properties")[name]; ok {
 			schemas = append(schemas, schema)
-		} else if extra := part.Object("additionalProperties"); extra != nil {
+		} else if extra := part.Object("additionalProperties"); withExtra && extra != nil {
 			schemas = append(schemas, extra)
 		}
 	}

@@ -36,6 +36,8 @@ func (m *Maker) outline(o *Outline, within string, depth int, schemas ...any) {
 			m.outline(o, within+"list of ", depth+1, s.all("items")...)
 		case kind == "string" && !s.typed() && s.listed() == nil:
 			o.Kinds = append(o.Kinds, "")
+		case kind == "object" && s.first("properties") == nil && len(spec.AsObject(s.first("additionalProperties"))) > 0:
+			o.Kinds = append(o.Kinds, within+"map object")
 		default:
 			o.Kinds = append(o.Kinds, within+kind)
 		}

@@ -21,6 +21,9 @@ const (
 	maxRequiredDepth = 12
 )
 
+// ExtraKey is the key that a map or a free-form object is given.
+const ExtraKey = "any_key"
+
 // A Plan says what kind of value to make.
 type Plan struct {
 	// Reply leaves out write-only properties. Otherwise read-only ones are left out.
@@ -174,7 +177,7 @@ func (r *run) object(s flat, depth int) (any, *Flaw) {
 	var flaw *Flaw
 	for _, name := range names {
 		wanted := len(object) < least || !r.Lean && len(object)+len(required) < most && (depth == 0 || depth < maxDepth && r.made < maxValues)
-		if !required[name] && !wanted {
+		if !required[name] && (!wanted || slices.Contains(s.property(name, false), false)) {
 			continue
 		}
 		property := r.property(s, name)
@@ -194,17 +197,22 @@ func (r *run) object(s flat, depth int) (any, *Flaw) {
 	}
 	if len(names) == 0 && !r.Lean && s.invitesKeys() || len(object) < least {
 		if v, own := r.value(r.flatten(r.Branch, s.all("additionalProperties")...), depth+1); own == nil && depth < maxDepth {
-			object["key"] = v
+			object[ExtraKey] = v
 		}
 	}
 	return object, flaw
 }
 
 func (r *run) property(s flat, name string) flat {
-	schemas := s.property(name)
+	// An API that is described as some properties and a map does not mean the
+	// map's schema to apply to them. A validator would, so a request obeys it.
+	schemas := s.property(name, !r.Reply)
 	if schemas == nil {
-		schemas = r.siblings(s).property(name)
+		schemas = r.siblings(s).property(name, false)
 		schemas = schemas[:min(len(schemas), 1)]
+	}
+	if schemas == nil && r.Reply { // Nothing is known of it, but it needs a field.
+		return flat{{"type": "null"}}
 	}
 	return r.flatten(r.Branch, schemas...)
 }
