@@ -49,6 +49,10 @@ type Options struct {
 	Mode                 Mode
 	ProgressiveThreshold int
 
+	// OutputDir holds saved results and files, and is created when first
+	// needed. Empty means a private folder in the user's cache.
+	OutputDir string
+
 	Limits Limits
 
 	// Logger receives a debug record for each upstream call, and errors that
@@ -89,6 +93,17 @@ type Limits struct {
 
 	// DescriptionBytes bounds the description of an API. 256 MiB.
 	DescriptionBytes int64
+
+	// InlineBytes bounds the result of an MCP tool; a larger one is saved and
+	// linked. 32 KiB.
+	InlineBytes int64
+
+	// OutputBytes bounds all that is saved in [Options.OutputDir]. 1 GiB.
+	OutputBytes int64
+
+	// OutputExpiry is how long something saved lasts, unless its caller named
+	// it. 24 hours.
+	OutputExpiry time.Duration
 }
 
 // DefaultLimits returns the limits that zero stands for.
@@ -96,6 +111,7 @@ func DefaultLimits() Limits {
 	return Limits{
 		Depth: 10, Fields: 500, Calls: 200, InFlight: 16, Timeout: 30 * time.Second,
 		DocumentBytes: 256 << 10, ReplyBytes: 32 << 20, ResultBytes: 64 << 20, DescriptionBytes: 256 << 20,
+		InlineBytes: 32 << 10, OutputBytes: 1 << 30, OutputExpiry: 24 * time.Hour,
 	}
 }
 

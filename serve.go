@@ -20,6 +20,7 @@ import (
 // ServeStdio serves MCP to one client until in ends or ctx is done. It writes
 // nothing but JSON-RPC to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	defer s.tendStore(ctx)()
 	return s.mcp().ServeStdio(ctx, in, out)
 }
 
@@ -67,7 +68,7 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN, or drop them and let callers send their own")
 	}
 	return web.New(web.Options{
-		MCP: s.mcp().Handler(), Execute: s.engine.Execute, Logger: s.logger,
+		MCP: s.mcp().Handler(), Execute: s.engine.Execute, Identify: s.asRemote, Logger: s.logger,
 		BearerToken: opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: opts.AllowHosts, MaxBodyBytes: opts.MaxBodyBytes,
 	})
 }
@@ -98,6 +99,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 	if opts.Listening != nil {
 		opts.Listening(ln.Addr())
 	}
+	defer s.tendStore(ctx)()
 	return web.Serve(ctx, ln, handler)
 }
 
@@ -109,7 +111,7 @@ func (s *Server) mcp() *mcpserver.Server {
 	if s.mode == ModeOperations {
 		opts.Operations = optool.New(s.schema, s.engine.Limits)
 	}
-	return mcpserver.New(backend{s.engine, s.guide}, opts)
+	return mcpserver.New(backend{s.engine, s.guide}, s.store, opts)
 }
 
 // backend answers the MCP tools.

@@ -17,6 +17,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -25,6 +26,7 @@ type Server struct {
 	schema *schema.Schema
 	engine *engine.Engine
 	guide  *discover.Guide
+	store  *results.Store
 	logger *slog.Logger
 	mode   Mode
 
@@ -43,7 +45,7 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 	if err := opts.Mode.check(); err != nil {
 		return nil, err
 	}
-	s := &Server{logger: opts.Logger}
+	s := &Server{logger: opts.Logger, store: opts.store()}
 	if s.logger == nil {
 		s.logger = slog.New(slog.DiscardHandler)
 	}
@@ -52,7 +54,7 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 		return nil, err
 	}
 	env := opts.Limits.env()
-	env.Forwarded, env.Logger = forward, s.logger
+	env.Forwarded, env.Files, env.Logger = forward, s.store, s.logger
 
 	graphs := make([]*graph.Graph, len(sources))
 	for i, source := range sources {
@@ -61,7 +63,9 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 		}
 		s.holdsCredentials = s.holdsCredentials || graphs[i].HoldsCredentials
 	}
-	if s.schema, err = schema.Compile(graphs, opts.policy()); err != nil {
+	policy := opts.policy()
+	policy.Own = s.store.Graph()
+	if s.schema, err = schema.Compile(graphs, policy); err != nil {
 		return nil, err
 	}
 	s.schema.Warnings = append(s.schema.Warnings, warnings...)
@@ -82,7 +86,8 @@ type Request struct {
 	Variables json.RawMessage
 
 	// Header holds the caller's headers, of which sources get those that
-	// [Options] forwards.
+	// [Options] forwards. Its credentials say whose saved files the request
+	// reaches; if it is nil, they are those of the user who runs the process.
 	Header http.Header
 }
 
@@ -102,7 +107,7 @@ type Response struct {
 // Execute runs a query or, if writes are allowed, a mutation, and returns the
 // GraphQL response. Whatever goes wrong is in the response's errors.
 func (s *Server) Execute(ctx context.Context, req Request) Response {
-	resp := s.engine.Execute(ctx, req.forEngine())
+	resp := s.engine.Execute(s.asCaller(ctx, req.Header), req.forEngine())
 	return Response{JSON: resp.JSON, HasErrors: resp.HasErrors}
 }
 

@@ -78,6 +78,10 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.Var(sizeLimit(&o.Limits.ReplyBytes), "max-reply-bytes", "size of a reply from the API, decompressed")
 	f.Var(sizeLimit(&o.Limits.ResultBytes), "max-result-bytes", "size of a result")
 	f.Var(sizeLimit(&o.Limits.DescriptionBytes), "max-description-bytes", "size of the API's description")
+	f.Var(sizeLimit(&o.Limits.InlineBytes), "max-inline-bytes", "size of a tool's result; a larger one is saved and linked")
+	f.Var(sizeLimit(&o.Limits.OutputBytes), "max-output-bytes", "size of all that is saved in the output directory")
+	f.Var(timeLimit(&o.Limits.OutputExpiry), "output-expiry", "time that a saved result lasts, unless it was named")
+	f.StringVar(&o.OutputDir, "output-dir", "", "`DIR` for saved results and files (default: a folder in the user's cache)")
 	f.BoolVar(&l.debug, "debug", false, "log each call to the API on stderr, without secrets")
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/results"
 )
 
 const (
@@ -73,6 +74,17 @@ func (b *fakeBackend) SDL() string {
 		return b.sdl()
 	}
 	return fakeSDL
+}
+
+func newServer(t testing.TB, backend Backend, opts Options) *Server {
+	t.Helper()
+	return New(backend, results.New(results.Config{Dir: t.TempDir()}), opts)
+}
+
+// An answer is a tool's result that is only text.
+type answer struct {
+	text    string
+	isError bool
 }
 
 // A reply is a JSON-RPC response.
@@ -187,7 +199,7 @@ func eachClient(t *testing.T, test func(*testing.T, client)) {
 }
 
 // toolResult requires that r is one block of text and nothing more.
-func toolResult(t *testing.T, r reply) result {
+func toolResult(t *testing.T, r reply) answer {
 	t.Helper()
 	if r.Result == nil {
 		t.Fatalf("got the protocol error %+v, want a result", r.Error)
@@ -200,10 +212,10 @@ func toolResult(t *testing.T, r reply) result {
 	if len(got.Content) != 1 || got.Content[0].Type != "text" || got.StructuredContent != nil {
 		t.Fatalf("got %s, want one block of text", r.Result)
 	}
-	return result{got.Content[0].Text, got.IsError}
+	return answer{got.Content[0].Text, got.IsError}
 }
 
-func callTool(t *testing.T, s *Server, name, arguments string) result {
+func callTool(t *testing.T, s *Server, name, arguments string) answer {
 	t.Helper()
 	return toolResult(t, decode[reply](t, serve(s, post(newest, toolCall(newest, name, arguments))).Body.Bytes()))
 }
@@ -214,7 +226,7 @@ type problem struct {
 }
 
 // wantRefusal requires a GraphQL error for each of messages, with a remedy.
-func wantRefusal(t *testing.T, got result, errorCode string, messages ...string) {
+func wantRefusal(t *testing.T, got answer, errorCode string, messages ...string) {
 	t.Helper()
 	problems := decode[struct{ Errors []problem }](t, []byte(got.text)).Errors
 	if !got.isError || len(problems) != len(messages) {

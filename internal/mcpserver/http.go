@@ -19,10 +19,10 @@ import (
 // It checks neither Host, Origin, a token nor the size of a body: package web
 // does that for every face.
 func (s *Server) Handler() http.Handler {
-	transport := func(asJSON bool) http.Handler {
+	transport := func(plain bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
 			Stateless:                  true,
-			JSONResponse:               asJSON,
+			JSONResponse:               plain,
 			DisableLocalhostProtection: true,
 			MaxRequestBodyBytes:        -1,
 		})
@@ -54,7 +54,7 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	next := h.json
-	if wantsOnlyEvents(r.Header) {
+	if wantsEvents(r.Header, body) {
 		next = h.events
 	}
 	r = r.Clone(withCaller(r.Context()))
@@ -77,12 +77,13 @@ func isLongBatch(body []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Unmarshal(body, &batch) == nil && batch[maxBatch] != nil
 }
 
-// wantsOnlyEvents reports whether Accept names an event stream and leaves no
-// room for JSON. Any other Accept, or none, gets JSON.
-func wantsOnlyEvents(header http.Header) bool {
+// wantsEvents reports whether Accept names an event stream, and either leaves no
+// room for JSON or comes with a request for progress, which only a stream can
+// carry. Any other request gets JSON.
+func wantsEvents(header http.Header, body []byte) bool {
 	accept := strings.ToLower(strings.Join(header.Values("Accept"), ","))
-	return strings.Contains(accept, "text/event-stream") &&
-		!strings.Contains(accept, "application/") && !strings.Contains(accept, "*/*")
+	takesJSON := strings.Contains(accept, "application/") || strings.Contains(accept, "*/*")
+	return strings.Contains(accept, "text/event-stream") && (!takesJSON || asksForProgress(body))
 }
 
 func refuseBody(w http.ResponseWriter, err error) {

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAnyAcceptIsServed(t *testing.T) {
-	s := New(&fakeBackend{}, Options{})
+	s := newServer(t, &fakeBackend{}, Options{})
 	for accept, want := range map[string]string{
 		"":                                    "application/json",
 		"*/*":                                 "application/json",
@@ -41,7 +41,7 @@ func TestCallNeedsNoHandshakeOrSession(t *testing.T) {
 	r := post(lastHandshake, slowCall(lastHandshake))
 	r.Header.Del("Mcp-Protocol-Version")
 	r.Header.Set("Mcp-Session-Id", "from-another-server")
-	w := serve(New(&fakeBackend{}, Options{}), r)
+	w := serve(newServer(t, &fakeBackend{}, Options{}), r)
 	if got := toolResult(t, decode[reply](t, w.Body.Bytes())); got.text != fakeData || w.Header().Get("Mcp-Session-Id") != "" {
 		t.Errorf("got %+v with %v", got, w.Header())
 	}
@@ -49,7 +49,7 @@ func TestCallNeedsNoHandshakeOrSession(t *testing.T) {
 
 func TestNotificationsAreAccepted(t *testing.T) {
 	for _, method := range []string{"notifications/initialized", "notifications/unheard_of"} {
-		w := serve(New(&fakeBackend{}, Options{}), post(lastHandshake, `{"jsonrpc":"2.0","method":"`+method+`"}`))
+		w := serve(newServer(t, &fakeBackend{}, Options{}), post(lastHandshake, `{"jsonrpc":"2.0","method":"`+method+`"}`))
 		if w.Code != http.StatusAccepted || w.Body.Len() > 0 {
 			t.Errorf("%s gave %d %s", method, w.Code, w.Body)
 		}
@@ -79,7 +79,7 @@ func TestEveryErrorIsJSONRPC(t *testing.T) {
 			if test.change != nil {
 				test.change(r)
 			}
-			w := serve(New(&fakeBackend{}, Options{}), r)
+			w := serve(newServer(t, &fakeBackend{}, Options{}), r)
 			got := decode[reply](t, w.Body.Bytes())
 			if w.Code != test.status || w.Header().Get("Content-Type") != "application/json" ||
 				got.Error.Code != test.code || got.Error.Message == "" || string(got.ID) != test.id {
@@ -93,7 +93,7 @@ func TestCallersKeepTheirOwnHeaders(t *testing.T) {
 	const callers = 20
 	var arrived, finished sync.WaitGroup
 	arrived.Add(callers)
-	s := New(&fakeBackend{execute: func(_ context.Context, req engine.Request) engine.Response {
+	s := newServer(t, &fakeBackend{execute: func(_ context.Context, req engine.Request) engine.Response {
 		arrived.Done()
 		arrived.Wait()
 		return engine.Response{JSON: []byte(req.Header.Get("Authorization"))}
@@ -115,7 +115,7 @@ func TestDisconnectCancelsTheCall(t *testing.T) {
 	for _, revision := range revisions {
 		synctest.Test(t, func(t *testing.T) {
 			cancelled := make(chan struct{}, 1)
-			s := New(&fakeBackend{execute: func(ctx context.Context, _ engine.Request) engine.Response {
+			s := newServer(t, &fakeBackend{execute: func(ctx context.Context, _ engine.Request) engine.Response {
 				<-ctx.Done()
 				cancelled <- struct{}{}
 				return engine.Response{}
@@ -139,7 +139,7 @@ func TestBatchesAreBounded(t *testing.T) {
 		for id := range size {
 			messages = append(messages, withID(ping, fmt.Sprint(id)))
 		}
-		return serve(New(&fakeBackend{}, Options{}), post("2025-03-26", " ["+strings.Join(messages, ",")+"]")).Body.Bytes()
+		return serve(newServer(t, &fakeBackend{}, Options{}), post("2025-03-26", " ["+strings.Join(messages, ",")+"]")).Body.Bytes()
 	}
 	if got := decode[[]reply](t, send(maxBatch)); len(got) != maxBatch {
 		t.Errorf("a full batch got %d answers", len(got))

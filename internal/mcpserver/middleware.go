@@ -60,13 +60,19 @@ func followCaller(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// listTools replaces the SDK's list, which is alphabetical and includes the
-// unlisted tools.
+// A toolList is the SDK's result with our tools in place of its own.
+type toolList struct {
+	*mcp.ListToolsResult
+	Tools []listing `json:"tools"`
+}
+
+// listTools replaces the SDK's list, which is alphabetical, includes the
+// unlisted tools and spends tokens on default values.
 func (s *Server) listTools(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		res, err := next(ctx, method, req)
 		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
-			list.Tools = s.listed
+			return &toolList{list, s.listed}, nil
 		}
 		return res, err
 	}

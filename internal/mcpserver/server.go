@@ -19,6 +19,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/optool"
+	"github.com/skein-mcp/skein/internal/results"
 )
 
 const (
@@ -70,20 +71,22 @@ type Options struct {
 // A Server serves one [Backend] to any number of clients at once.
 type Server struct {
 	backend Backend
+	store   *results.Store
 	opts    Options
 	sdk     *mcp.Server
 
 	// listed is the answer to tools/list, in the order of use.
-	listed []*mcp.Tool
+	listed []listing
 }
 
-// New returns a server for backend.
-func New(backend Backend, opts Options) *Server {
+// New returns a server for backend. store keeps the results that are not
+// returned inline.
+func New(backend Backend, store *results.Store, opts Options) *Server {
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
 	opts.Title = shortTitle(opts.Title)
-	s := &Server{backend: backend, opts: opts, listed: []*mcp.Tool{}}
+	s := &Server{backend: backend, store: store, opts: opts, listed: []listing{}}
 	tools := s.tools()
 	s.sdk = mcp.NewServer(
 		&mcp.Implementation{Name: "skein", Title: opts.Title, Version: cmp.Or(opts.Version, "devel")},
@@ -107,7 +110,7 @@ func New(backend Backend, opts Options) *Server {
 		Description: "The GraphQL schema, in SDL.",
 		MIMEType:    schemaMediaType,
 	}, s.readSchema)
-	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, s.listTools)
+	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, s.listTools, s.serveSaved)
 	return s
 }
 

@@ -21,7 +21,7 @@ func TestGreeting(t *testing.T) {
 		if c.revision == newest {
 			message = request(newest, "server/discover")
 		}
-		raw := c.send(New(&fakeBackend{}, Options{Title: "Shop", Version: "1.2.3"}), message).Result
+		raw := c.send(newServer(t, &fakeBackend{}, Options{Title: "Shop", Version: "1.2.3"}), message).Result
 		got := decode[struct {
 			Capabilities json.RawMessage
 			Instructions string
@@ -44,8 +44,8 @@ func TestQueryReachesTheBackendAndBack(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
 		backend := &fakeBackend{}
 		const variables = `{"big":9223372036854775807,"exact":0.10000000000000000001}`
-		r := c.send(New(backend, Options{}), toolCall(c.revision, "graphql_query", `{"query":"{ id }","operationName":"A","variables":`+variables+`}`))
-		if got := toolResult(t, r); got != (result{text: fakeData}) {
+		r := c.send(newServer(t, backend, Options{}), toolCall(c.revision, "graphql_query", `{"query":"{ id }","operationName":"A","variables":`+variables+`}`))
+		if got := toolResult(t, r); got != (answer{text: fakeData}) {
 			t.Errorf("got %+v, want %s", got, fakeData)
 		}
 		req := backend.executed[0]
@@ -58,7 +58,7 @@ func TestQueryReachesTheBackendAndBack(t *testing.T) {
 func TestWritesDisabled(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
 		backend := &fakeBackend{}
-		s := New(backend, Options{})
+		s := newServer(t, backend, Options{})
 		if list := c.send(s, request(c.revision, "tools/list")).Result; list == nil || bytes.Contains(list, []byte("graphql_mutate")) {
 			t.Errorf("tools/list is %s, want a list without graphql_mutate", list)
 		}
@@ -75,7 +75,7 @@ func TestWritesDisabled(t *testing.T) {
 
 func TestSchemaResource(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
-		s := New(&fakeBackend{}, Options{})
+		s := newServer(t, &fakeBackend{}, Options{})
 		if list := c.send(s, request(c.revision, "resources/list")).Result; !bytes.Contains(list, []byte(`"uri":"graphql://schema"`)) {
 			t.Errorf("resources/list is %s", list)
 		}
@@ -90,7 +90,7 @@ func TestSchemaResource(t *testing.T) {
 }
 
 func TestNothingIsCachedPublicly(t *testing.T) {
-	s := New(&fakeBackend{}, Options{})
+	s := newServer(t, &fakeBackend{}, Options{})
 	for _, message := range []string{
 		request(newest, "server/discover"),
 		request(newest, "tools/list"),
@@ -105,7 +105,7 @@ func TestNothingIsCachedPublicly(t *testing.T) {
 
 func TestUnknownMethodAndTool(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
-		s := New(&fakeBackend{}, Options{})
+		s := newServer(t, &fakeBackend{}, Options{})
 		if r := c.send(s, request(c.revision, "no/such")); r.Error.Code != jsonrpc.CodeMethodNotFound || string(r.ID) != "1" {
 			t.Errorf("an unknown method gave %+v with the id %s", r.Error, r.ID)
 		}
@@ -118,7 +118,7 @@ func TestUnknownMethodAndTool(t *testing.T) {
 func TestPanicFailsOneCall(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
 		var log bytes.Buffer
-		s := New(&fakeBackend{
+		s := newServer(t, &fakeBackend{
 			execute: func(context.Context, engine.Request) engine.Response { panic("token s3cret") },
 			sdl:     func() string { panic("token s3cret") },
 		}, Options{AllowWrite: true, Logger: slog.New(slog.NewTextHandler(&log, nil))})
@@ -142,7 +142,7 @@ func TestPanicFailsOneCall(t *testing.T) {
 }
 
 func TestToolsIsWhatAClientGets(t *testing.T) {
-	s := New(&fakeBackend{}, Options{AllowWrite: true})
+	s := newServer(t, &fakeBackend{}, Options{AllowWrite: true})
 	got, err := s.Tools(t.Context())
 	want := decode[reply](t, serve(s, post(lastHandshake, request(lastHandshake, "tools/list"))).Body.Bytes()).Result
 	if err != nil || !bytes.Equal(got, want) {

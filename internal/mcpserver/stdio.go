@@ -12,6 +12,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/results"
 )
 
 // maxLine bounds one line of input.
@@ -30,7 +32,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 		closed:   make(chan struct{}),
 		pending:  newPendingCalls(),
 	}
-	session, err := s.sdk.Connect(withCaller(ctx), conn, nil)
+	session, err := s.sdk.Connect(withCaller(results.AsLocal(ctx)), conn, nil)
 	if err != nil {
 		return fmt.Errorf("serving on stdio: %w", err)
 	}

@@ -37,7 +37,7 @@ func TestMalformedLineDoesNotEndTheServer(t *testing.T) {
 		"too long":      {strings.Repeat("x", maxLine+100_000), "null", jsonrpc.CodeInvalidRequest},
 	} {
 		t.Run(name, func(t *testing.T) {
-			lines := pipeIn(t, New(&fakeBackend{}, Options{}), test.line+"\n"+ping+"\n")
+			lines := pipeIn(t, newServer(t, &fakeBackend{}, Options{}), test.line+"\n"+ping+"\n")
 			if len(lines) != 2 {
 				t.Fatalf("got %q, want two answers", lines)
 			}
@@ -57,7 +57,7 @@ func TestLinesThatNeedNoAnswer(t *testing.T) {
 		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":99}}` + "\n" +
 		`{"jsonrpc":"2.0","method":"notifications/cancelled"}` + "\n" +
 		`{"jsonrpc":"2.0","id":5,"result":{}}` + "\r\n" + ping
-	lines := pipeIn(t, New(&fakeBackend{}, Options{}), input)
+	lines := pipeIn(t, newServer(t, &fakeBackend{}, Options{}), input)
 	if len(lines) != 1 || decode[reply](t, lines[0]).Result == nil {
 		t.Errorf("got %q, want only the answer to the ping", lines)
 	}
@@ -67,7 +67,7 @@ func TestBatch(t *testing.T) {
 	const revision = "2025-03-26"
 	notification := `{"jsonrpc":"2.0","method":"notifications/unheard_of"}`
 	batch := "[" + withID(ping, "2") + "," + notification + ",5," + toolCall(revision, "graphql_query", `{"query":"{ id }"}`) + "]"
-	lines := pipeIn(t, New(&fakeBackend{}, Options{}), handshake(revision)+batch+"\n["+notification+"]\n")
+	lines := pipeIn(t, newServer(t, &fakeBackend{}, Options{}), handshake(revision)+batch+"\n["+notification+"]\n")
 	var ids []string
 	for _, r := range decode[[]reply](t, bytes.Join(lines, nil)) {
 		ids = append(ids, string(r.ID))
@@ -87,10 +87,10 @@ type stdioRun struct {
 	result    chan error
 }
 
-func startStdio(ctx context.Context) *stdioRun {
+func startStdio(t *testing.T, ctx context.Context) *stdioRun {
 	in, stdin := io.Pipe()
 	run := &stdioRun{stdin: stdin, release: make(chan struct{}), cancelled: make(chan struct{}, 100), result: make(chan error, 1)}
-	s := New(&fakeBackend{execute: func(ctx context.Context, _ engine.Request) engine.Response {
+	s := newServer(t, &fakeBackend{execute: func(ctx context.Context, _ engine.Request) engine.Response {
 		select {
 		case <-run.release:
 		case <-ctx.Done():
@@ -135,7 +135,7 @@ func slowCall(revision string) string {
 
 func TestRequestsAreAnsweredAfterInputEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		run := startStdio(t.Context())
+		run := startStdio(t, t.Context())
 		for id := range 20 {
 			run.send(t, withID(slowCall(newest), strconv.Itoa(id)))
 		}
@@ -151,7 +151,7 @@ func TestRequestsAreAnsweredAfterInputEnds(t *testing.T) {
 func TestCancellationNotice(t *testing.T) {
 	for _, revision := range revisions {
 		synctest.Test(t, func(t *testing.T) {
-			run := startStdio(t.Context())
+			run := startStdio(t, t.Context())
 			run.send(t, handshake(revision)+slowCall(revision))
 			run.send(t, withID(slowCall(revision), "2"))
 			run.send(t, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
@@ -168,7 +168,7 @@ func TestCancellationNotice(t *testing.T) {
 func TestStopCancelsCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
-		run := startStdio(ctx)
+		run := startStdio(t, ctx)
 		run.send(t, slowCall(newest))
 		stop()
 		if err := <-run.result; err != nil || len(run.cancelled) != 1 {
@@ -183,7 +183,7 @@ func TestStopWhileTheClientIsNotReading(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		unread, out := io.Pipe()
 		result := make(chan error)
-		go func() { result <- New(&fakeBackend{}, Options{}).ServeStdio(ctx, strings.NewReader(ping), out) }()
+		go func() { result <- newServer(t, &fakeBackend{}, Options{}).ServeStdio(ctx, strings.NewReader(ping), out) }()
 		synctest.Wait()
 		stop()
 		if err := errors.Join(<-result, unread.Close()); err != nil {
@@ -194,7 +194,7 @@ func TestStopWhileTheClientIsNotReading(t *testing.T) {
 
 func TestIDInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		run := startStdio(t.Context())
+		run := startStdio(t, t.Context())
 		run.send(t, slowCall(newest))
 		run.send(t, slowCall(newest))
 		if r := decode[reply](t, run.stdout.Bytes()); r.Error.Code != jsonrpc.CodeInvalidRequest || string(r.ID) != "null" {
@@ -209,7 +209,7 @@ func TestIDInUse(t *testing.T) {
 }
 
 func TestBrokenStreamsAreErrors(t *testing.T) {
-	s := New(&fakeBackend{}, Options{})
+	s := newServer(t, &fakeBackend{}, Options{})
 	broken := errors.New("broken")
 	if err := s.ServeStdio(t.Context(), iotest.ErrReader(broken), io.Discard); !errors.Is(err, broken) {
 		t.Errorf("a broken input gave %v", err)

@@ -16,7 +16,7 @@ type tool struct {
 	name        string
 	description string
 	input       *optool.Schema
-	annotations mcp.ToolAnnotations
+	annotations annotations
 
 	// unlisted keeps a tool out of tools/list. It still answers a call, so that
 	// a model that tries it learns why it is missing.
@@ -27,23 +27,34 @@ type tool struct {
 	run func(context.Context, *call) result
 }
 
+// annotations leaves out the hints that would only repeat the protocol's defaults.
+type annotations struct {
+	ReadOnly    bool  `json:"readOnlyHint"`
+	Destructive *bool `json:"destructiveHint,omitempty"`
+	OpenWorld   *bool `json:"openWorldHint,omitempty"`
+}
+
+// A listing is a tool in tools/list.
+type listing struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	InputSchema *optool.Schema `json:"inputSchema"`
+	Annotations annotations    `json:"annotations"`
+}
+
 // A call is one use of a tool.
 type call struct {
 	*arguments
 
 	// header holds the HTTP caller's headers. It is nil on stdio.
 	header http.Header
+
+	// progress is nil unless the client asked for it.
+	progress func(items int)
 }
 
 func object(properties map[string]*optool.Schema, required ...string) *optool.Schema {
 	return &optool.Schema{Type: "object", Properties: properties, Required: required}
-}
-
-// A result is one block of text. It has no structured twin, because some
-// clients then drop the text and round big integers.
-type result struct {
-	text    string
-	isError bool
 }
 
 func newProblem(errorCode, message, hint string) *diag.Error {
@@ -58,13 +69,11 @@ func refusal(problems ...*diag.Error) result {
 // addTool uses the SDK's untyped handler, since the typed one rounds 64-bit
 // integers and turns a model's mistake into a protocol error.
 func (s *Server) addTool(t tool) {
-	declared := &mcp.Tool{Name: t.name, Description: t.description, InputSchema: t.input, Annotations: &t.annotations}
 	if !t.unlisted {
-		s.listed = append(s.listed, declared)
+		s.listed = append(s.listed, listing{t.name, t.description, t.input, t.annotations})
 	}
-	s.sdk.AddTool(declared, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		r := s.runTool(ctx, &t, req)
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.text}}, IsError: r.isError}, nil
+	s.sdk.AddTool(&mcp.Tool{Name: t.name, InputSchema: t.input}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return s.runTool(ctx, &t, req).forClient(req.ProtocolVersion()), nil
 	})
 }
 
@@ -79,7 +88,7 @@ func (s *Server) runTool(ctx context.Context, t *tool, req *mcp.CallToolRequest)
 	if !ok {
 		return refusal(newProblem(code.BadArgument, "arguments must be a JSON object", "Send the arguments by name, as the tool's input schema lists them."))
 	}
-	c := &call{arguments: args}
+	c := &call{arguments: args, progress: progressOf(ctx, req)}
 	if req.Extra != nil {
 		c.header = req.Extra.Header
 	}
@@ -88,7 +97,7 @@ func (s *Server) runTool(ctx context.Context, t *tool, req *mcp.CallToolRequest)
 
 func internalError(t *tool) result {
 	hint := "This is a bug in Skein, and its log has the details. Other calls still work."
-	if !t.annotations.ReadOnlyHint {
+	if !t.annotations.ReadOnly {
 		hint += " The write may have been applied: check before you repeat it."
 	}
 	return refusal(newProblem(code.Internal, t.name+" failed with an internal error", hint))

@@ -2,10 +2,10 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/optool"
@@ -31,14 +31,20 @@ var (
 	// empty free-form object. An object is accepted too.
 	variablesProperty = &optool.Schema{Type: "string", Description: "JSON object"}
 
+	formatProperty = &optool.Schema{Type: "string", Bounds: graph.Bounds{
+		Values: []json.RawMessage{[]byte(`"` + asJSON + `"`), []byte(`"` + asTable + `"`), []byte(`"` + asStructured + `"`)},
+	}}
+
 	documentInput = object(map[string]*optool.Schema{
 		"query":         stringProperty,
 		"variables":     variablesProperty,
 		"operationName": stringProperty,
+		"output_format": formatProperty,
+		"output_file":   stringProperty,
 	}, "query")
 
 	// local marks a tool that never reaches the API.
-	local = mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
+	local = annotations{ReadOnly: true, OpenWorld: new(false)}
 )
 
 func (s *Server) searchTool() tool {
@@ -101,10 +107,10 @@ func (s *Server) validateTool() tool {
 func (s *Server) queryTool() tool {
 	return tool{
 		name: "graphql_query",
-		description: "Read with GraphQL. Operations live under domains: { domain { operation(arg: 1) { field } } }. " +
-			"Select only the fields you need. Aliases put many calls in one query: { domain { a: get(id: 1) { name } b: get(id: 2) { name } } }",
+		description: "Read with GraphQL: { domain { operation(arg: 1) { field } } }. Select only what you need; aliases batch calls. " +
+			`Lists take @all (pages), @filter(where: {a: {gt: 1}}), @sort(by: "-a"), @first(n: 5), @count(by: "a"); graphql_schema "@" has more.`,
 		input:       documentInput,
-		annotations: mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(true)},
+		annotations: annotations{ReadOnly: true},
 		run:         func(ctx context.Context, c *call) result { return s.execute(ctx, c, engine.Reads) },
 	}
 }
@@ -115,7 +121,7 @@ func (s *Server) mutateTool() tool {
 		description: "Write with GraphQL. A request body is the argument input: mutation { domain { operation(input: {name: \"x\"}) { id } } }. " +
 			"Writes run in order and stop at the first failure.",
 		input:       documentInput,
-		annotations: mcp.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(true)},
+		annotations: annotations{Destructive: new(true)},
 		unlisted:    !s.opts.AllowWrite,
 		run: func(ctx context.Context, c *call) result {
 			if !s.opts.AllowWrite {
@@ -129,12 +135,15 @@ func (s *Server) mutateTool() tool {
 
 func (s *Server) execute(ctx context.Context, c *call, only engine.Only) result {
 	req := c.request(only)
-	c.checkOutput()
+	out := s.readOutput(ctx, c)
 	if len(c.mistakes) > 0 {
 		return refusal(c.mistakes...)
 	}
-	resp := s.backend.Execute(ctx, req)
-	return result{text: string(resp.JSON), isError: resp.Failed}
+	effect := graph.Write
+	if only == engine.Reads {
+		effect = graph.Read
+	}
+	return s.run(ctx, c, req, out, effect)
 }
 
 // request reads the arguments that make up a GraphQL request.
@@ -149,16 +158,5 @@ func (c *call) request(only engine.Only) engine.Request {
 		Header:        c.header,
 		Only:          only,
 		Lenient:       true,
-	}
-}
-
-// checkOutput refuses a form of output that cannot be given. Ignoring it
-// would run a write and then lose its result.
-func (c *call) checkOutput() {
-	if format := strings.TrimSpace(c.text("output_format")); format != "" && !strings.EqualFold(format, "json") {
-		c.mistakes = append(c.mistakes, newProblem(code.Unsupported, "output_format can only be json", "Leave output_format out."))
-	}
-	if c.has("output_file") {
-		c.mistakes = append(c.mistakes, newProblem(code.Unsupported, "output_file is not available", "Leave output_file out; the result comes back inline."))
 	}
 }

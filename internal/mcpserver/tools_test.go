@@ -23,7 +23,7 @@ type listedTool struct {
 
 func listTools(t *testing.T, opts Options) (tools []listedTool, size int) {
 	t.Helper()
-	raw, err := New(&fakeBackend{}, opts).Tools(t.Context())
+	raw, err := newServer(t, &fakeBackend{}, opts).Tools(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,8 +40,8 @@ func TestToolsAndTheirArguments(t *testing.T) {
 	want := []string{
 		"graphql_schema(names) ",
 		"graphql_validate(query variables) query",
-		"graphql_query(operationName query variables) query",
-		"graphql_mutate(operationName query variables) query",
+		"graphql_query(operationName output_file output_format query variables) query",
+		"graphql_mutate(operationName output_file output_format query variables) query",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -68,20 +68,20 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 func TestCatalogStaysSmall(t *testing.T) {
 	opts := Options{AllowWrite: true, Search: true, Title: strings.Repeat("A long\ntitle ", 100)}
 	_, size := listTools(t, opts)
-	text := instructions(New(&fakeBackend{}, opts).opts)
+	text := instructions(newServer(t, &fakeBackend{}, opts).opts)
 	if size += len(text); size > 2600 || strings.Contains(text, "\n") {
 		t.Errorf("tools and instructions take %d bytes, want at most 2600; the instructions are %q", size, text)
 	}
 }
 
 func TestAnnotations(t *testing.T) {
-	local := map[string]bool{"readOnlyHint": true, "idempotentHint": true, "openWorldHint": false}
+	local := map[string]bool{"readOnlyHint": true, "openWorldHint": false}
 	want := map[string]map[string]bool{
 		"graphql_search":   local,
 		"graphql_schema":   local,
 		"graphql_validate": local,
-		"graphql_query":    {"readOnlyHint": true, "idempotentHint": true, "openWorldHint": true},
-		"graphql_mutate":   {"readOnlyHint": false, "idempotentHint": false, "openWorldHint": true, "destructiveHint": true},
+		"graphql_query":    {"readOnlyHint": true},
+		"graphql_mutate":   {"readOnlyHint": false, "destructiveHint": true},
 	}
 	tools, _ := listTools(t, Options{AllowWrite: true, Search: true})
 	if len(tools) != len(want) {
@@ -95,7 +95,7 @@ func TestAnnotations(t *testing.T) {
 }
 
 func TestSearch(t *testing.T) {
-	s := New(&fakeBackend{}, Options{Search: true})
+	s := newServer(t, &fakeBackend{}, Options{Search: true})
 	if got := callTool(t, s, "graphql_search", `{"query":"open orders","limit":"3"}`); got.isError || got.text != "found open orders" {
 		t.Errorf("got %+v", got)
 	}
@@ -118,7 +118,7 @@ func TestClientHabits(t *testing.T) {
 		`"{\"query\":\"{ id }\",\"variables\":{\"n\":9007199254740993}}"`:                                  big,
 	} {
 		backend := &fakeBackend{}
-		if got := callTool(t, New(backend, Options{}), "graphql_query", arguments); got.isError {
+		if got := callTool(t, newServer(t, backend, Options{}), "graphql_query", arguments); got.isError {
 			t.Errorf("%s gave %s", arguments, got.text)
 			continue
 		}
@@ -145,8 +145,8 @@ func TestNames(t *testing.T) {
 		`{"names":"['posts.get_post', 'Post']"}`:    both,
 	} {
 		backend := &fakeBackend{}
-		got := callTool(t, New(backend, Options{}), "graphql_schema", arguments)
-		if got != (result{text: fakeSDL}) || !slices.Equal(backend.described[0], want) {
+		got := callTool(t, newServer(t, backend, Options{}), "graphql_schema", arguments)
+		if got != (answer{text: fakeSDL}) || !slices.Equal(backend.described[0], want) {
 			t.Errorf("%s gave %+v and the names %q, want %q", arguments, got, backend.described, want)
 		}
 	}
@@ -164,14 +164,14 @@ func TestMistakesRunNothing(t *testing.T) {
 		{"graphql_query", `{"query":"{ id }","variables":"{id: 1}"}`, code.BadArgument, []string{"variables is not valid JSON"}},
 		{"graphql_query", `{"query":7,"operationName":[],"variables":[1]}`, code.BadArgument,
 			[]string{"query must be a string", "operationName must be a string", "variables must be a JSON object"}},
-		{"graphql_mutate", `{"query":"mutation { id }","output_format":"csv","output_file":"a.csv"}`, code.Unsupported,
-			[]string{"output_format can only be json", "output_file is not available"}},
+		{"graphql_mutate", `{"query":"mutation { id }","output_format":"csv","output_file":"../a.csv"}`, code.BadArgument,
+			[]string{`output_format cannot be "csv"`, `output_file cannot be "../a.csv"`}},
 		{"graphql_validate", `{"variables":true}`, code.BadArgument, []string{"query is required", "variables must be"}},
 		{"graphql_schema", `{"names":[1]}`, code.BadArgument, []string{"names must be a list of strings"}},
 	} {
 		t.Run(test.arguments, func(t *testing.T) {
 			backend := &fakeBackend{}
-			wantRefusal(t, callTool(t, New(backend, Options{AllowWrite: true}), test.tool, test.arguments), test.code, test.messages...)
+			wantRefusal(t, callTool(t, newServer(t, backend, Options{AllowWrite: true}), test.tool, test.arguments), test.code, test.messages...)
 			if len(backend.executed)+len(backend.validated)+len(backend.described) > 0 {
 				t.Error("the backend was called")
 			}
@@ -180,17 +180,17 @@ func TestMistakesRunNothing(t *testing.T) {
 }
 
 func TestUnknownNameIsAnError(t *testing.T) {
-	got := callTool(t, New(&fakeBackend{}, Options{}), "graphql_schema", `{"names":["nope"]}`)
+	got := callTool(t, newServer(t, &fakeBackend{}, Options{}), "graphql_schema", `{"names":["nope"]}`)
 	wantRefusal(t, got, code.BadArgument, "nothing is named nope")
 }
 
 func TestValidateExecutesNothing(t *testing.T) {
 	backend := &fakeBackend{}
-	s := New(backend, Options{})
-	if got := callTool(t, s, "graphql_validate", `{"query":"{ id }","variables":"{\"a\":1}"}`); got != (result{text: `{"valid":true}`}) {
+	s := newServer(t, backend, Options{})
+	if got := callTool(t, s, "graphql_validate", `{"query":"{ id }","variables":"{\"a\":1}"}`); got != (answer{text: `{"valid":true}`}) {
 		t.Errorf("a valid document gave %+v", got)
 	}
-	if got := callTool(t, s, "graphql_validate", `{"query":"{ nope }"}`); got != (result{`{"valid":false}`, true}) {
+	if got := callTool(t, s, "graphql_validate", `{"query":"{ nope }"}`); got != (answer{`{"valid":false}`, true}) {
 		t.Errorf("an invalid document gave %+v", got)
 	}
 	if req := backend.validated[0]; len(backend.executed) > 0 || string(req.Variables) != `{"a":1}` || req.Only != engine.ReadsAndWrites || !req.Lenient {
@@ -203,7 +203,7 @@ func TestIsErrorOnlyWhenEverythingFailed(t *testing.T) {
 		backend := &fakeBackend{execute: func(context.Context, engine.Request) engine.Response {
 			return engine.Response{JSON: []byte(`{"errors":[]}`), HasErrors: true, Failed: failed}
 		}}
-		got := callTool(t, New(backend, Options{AllowWrite: true}), "graphql_mutate", `{"query":"mutation { id }"}`)
+		got := callTool(t, newServer(t, backend, Options{AllowWrite: true}), "graphql_mutate", `{"query":"mutation { id }"}`)
 		if got.isError != failed || backend.executed[0].Only != engine.Writes {
 			t.Errorf("Failed %t gave %+v from %+v", failed, got, backend.executed[0])
 		}

@@ -31,6 +31,10 @@ type Options struct {
 	// Execute answers at /graphql.
 	Execute func(context.Context, engine.Request) engine.Response
 
+	// Identify, if set, returns the context of a request that the guards have
+	// admitted, given its headers with the bearer token still among them.
+	Identify func(context.Context, http.Header) context.Context
+
 	// BearerToken, if set, must accompany every request to /mcp and /graphql.
 	// The header that carries it is removed before they see the request.
 	BearerToken string
@@ -60,6 +64,8 @@ type handler struct {
 	bearer  *bearerGuard // nil if there is no token
 	maxBody int64
 	logger  *slog.Logger
+
+	identify func(context.Context, http.Header) context.Context // may be nil
 }
 
 // New returns the handler of all the endpoints. The error lists every problem
@@ -82,6 +88,8 @@ func New(opts Options) (http.Handler, error) {
 		bearer:  bearer,
 		maxBody: cmp.Or(opts.MaxBodyBytes, DefaultMaxBodyBytes),
 		logger:  cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+
+		identify: opts.Identify,
 	}, nil
 }
 
@@ -122,11 +130,17 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *refusal {
 func endpoint(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "/") }
 
 func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http.Request) *refusal {
-	r = r.Clone(r.Context())
 	if h.bearer != nil {
 		if refused := h.bearer.check(w, r); refused != nil {
 			return refused
 		}
+	}
+	ctx := r.Context()
+	if h.identify != nil {
+		ctx = h.identify(ctx, r.Header)
+	}
+	r = r.Clone(ctx)
+	if h.bearer != nil {
 		r.Header.Del("Authorization") // it is meant for us, so it must never be forwarded
 	}
 	if h.maxBody > 0 {

@@ -1,0 +1,42 @@
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+// progressOf returns what tells the client of a call's progress, or nil if it
+// did not ask to be told.
+func progressOf(ctx context.Context, req *mcp.CallToolRequest) func(items int) {
+	token := req.Params.GetProgressToken()
+	if token == nil {
+		return nil
+	}
+	return func(items int) {
+		// A client that cannot be told still wants its result.
+		_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+			ProgressToken: token, Progress: float64(items), Message: fmt.Sprintf("%d items so far", items),
+		})
+	}
+}
+
+// asksForProgress reports whether a message, or one in a batch, has a token.
+func asksForProgress(body []byte) bool {
+	if !bytes.Contains(body, []byte(`"progressToken"`)) {
+		return false
+	}
+	hasToken := func(message []byte) bool {
+		return !jsonscan.IsNull(jsonscan.Get(message, "params", "_meta", "progressToken"))
+	}
+	for message := range jsonscan.Items(body) {
+		if hasToken(message) {
+			return true
+		}
+	}
+	return hasToken(body)
+}

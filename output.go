@@ -1,0 +1,37 @@
+package skein
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/skein-mcp/skein/internal/results"
+)
+
+func (o *Options) store() *results.Store {
+	l, d := o.Limits, DefaultLimits()
+	return results.New(results.Config{
+		Dir:         o.OutputDir,
+		InlineBytes: bound(l.InlineBytes, d.InlineBytes),
+		Quota:       bound(l.OutputBytes, d.OutputBytes),
+		Expiry:      bound(l.OutputExpiry, d.OutputExpiry),
+	})
+}
+
+// asCaller says in ctx whose saved files a [Request] reaches.
+func (s *Server) asCaller(ctx context.Context, header http.Header) context.Context {
+	if header == nil {
+		return results.AsLocal(ctx)
+	}
+	return s.asRemote(ctx, header)
+}
+
+func (s *Server) asRemote(ctx context.Context, header http.Header) context.Context {
+	return results.AsRemote(ctx, header, s.engine.Forward)
+}
+
+// tendStore removes expired results in the background until stop is called.
+func (s *Server) tendStore(ctx context.Context) (stop context.CancelFunc) {
+	ctx, stop = context.WithCancel(ctx)
+	go s.store.Tend(ctx)
+	return stop
+}
