@@ -56,6 +56,14 @@ func described(description, text string) string {
 	return schema.Quote(description) + " " + text
 }
 
+func directive(def *schema.Directive) string {
+	text := "directive @" + def.Name
+	if len(def.Args) > 0 {
+		text += "(" + strings.TrimSpace(strings.Join(detail{}.arguments(def.Args), "")) + ")"
+	}
+	return described(def.Description, text+" on "+strings.Join(def.Locations, " | ")) + "\n"
+}
+
 // definition returns the definition of a named type.
 func (d detail) definition(t *schema.Type) string { return d.enclose(t, d.members(t)) }
 

@@ -18,13 +18,14 @@ const (
 	typePrefix = "type:"
 )
 
-// A target is what one name asks for: a domain, an operation, a type, or one
-// field of a type or argument of an operation.
+// A target is what one name asks for: a domain, an operation, a type, one field
+// of a type or argument of an operation, or directives.
 type target struct {
-	domain    *schema.Domain
-	operation *schema.Operation
-	typ       *schema.Type
-	field     *schema.Field
+	domain     *schema.Domain
+	operation  *schema.Operation
+	typ        *schema.Type
+	field      *schema.Field
+	directives []*schema.Directive
 
 	// name asks for the target, and page counts from zero.
 	name string
@@ -51,6 +52,12 @@ func (g *Guide) lookUp(name string) (target, bool) {
 	s := g.schema
 	if d := s.Domain(name); d != nil {
 		return target{domain: d}, true
+	}
+	if rest, ok := strings.CutPrefix(name, "@"); ok {
+		if d := schema.DirectiveNamed(rest); d != nil {
+			return target{directives: []*schema.Directive{d}}, true
+		}
+		return target{directives: slices.DeleteFunc(slices.Clone(schema.Directives), func(d *schema.Directive) bool { return d.Specified })}, true
 	}
 	if op := s.Operation(name); op != nil {
 		return target{operation: op}, true

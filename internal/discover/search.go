@@ -32,7 +32,7 @@ func (g *Guide) Search(text string, limit int) Found {
 		b.WriteString(weakNote(result))
 	}
 	step, named := "", map[string]bool{}
-	for i, hit := range result.Hits {
+	for i, hit := range byStep(result.Hits) {
 		if hit.Step != "" && hit.Step != step {
 			step = hit.Step
 			b.WriteString("# " + prose.Brief(step, 60) + "\n")
@@ -52,6 +52,14 @@ func (g *Guide) Search(text string, limit int) Found {
 	}
 	found.Text = b.String()
 	return found
+}
+
+// byStep puts the hits of each step together, in the order of their best.
+func byStep(hits []search.Hit) []search.Hit {
+	first := func(hit search.Hit) int {
+		return slices.IndexFunc(hits, func(other search.Hit) bool { return other.Step == hit.Step })
+	}
+	return slices.SortedStableFunc(slices.Values(hits), func(a, b search.Hit) int { return first(a) - first(b) })
 }
 
 // beyondPurpose reports the names that text speaks of and that op's own purpose

@@ -87,6 +87,11 @@ func (s *slicer) target(t target, left int) bool {
 		return s.operation(t, share, room)
 	case t.typ != nil:
 		return s.namedType(t, share, room)
+	case t.directives != nil:
+		for _, d := range t.directives {
+			s.write(directive(d))
+		}
+		return true
 	default:
 		s.field(t, share)
 		return true

@@ -31,8 +31,8 @@ func slow(ctx context.Context, _ *graph.Call) graph.Result {
 
 func TestReadsOverlapUpToTheBoundAndWritesDoNot(t *testing.T) {
 	for query, want := range map[string]time.Duration{
-		`{ shop { ` + repeat(4, "a<n>: text ") + `} }`:                                     time.Second,
-		`{ shop { ` + repeat(9, "a<n>: text ") + `} }`:                                     3 * time.Second,
+		`{ shop { stock { ` + repeat(4, "a<n>: count(key: <n>) ") + `} } }`:                time.Second,
+		`{ shop { stock { ` + repeat(9, "a<n>: count(key: <n>) ") + `} } }`:                3 * time.Second,
 		`mutation { shop { a: drop(id: 1) b: drop(id: 2) } files { upload(input: "x") } }`: 3 * time.Second,
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -48,7 +48,7 @@ func TestReadsOverlapUpToTheBoundAndWritesDoNot(t *testing.T) {
 func TestTimeoutCountsQueueingAndWarnsOfWrites(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := newEngine(t, &graphtest.Source{Answer: slow}, engine.Limits{InFlight: 1, Timeout: 1500 * time.Millisecond})
-		r := execute(t, e, `{ shop { a: text b: text c: text } }`, "")
+		r := execute(t, e, `{ shop { text old stock { count } } }`, "")
 		if len(r.Errors) != 2 || r.Errors[0].Extensions.Code != "TIMEOUT" || r.Errors[1].Extensions.Code != "TIMEOUT" {
 			t.Errorf("got %+v, want two of three to time out", r.Errors)
 		}
@@ -66,9 +66,11 @@ func TestCancellationReachesTheSourceAndTheQueue(t *testing.T) {
 		source := &graphtest.Source{Answer: slow}
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(time.Millisecond, cancel)
-		resp := newEngine(t, source, engine.Limits{InFlight: 1}).Execute(ctx, engine.Request{Query: `{ shop { a: text b: text } }`})
+		resp := newEngine(t, source, engine.Limits{InFlight: 1}).Execute(ctx, engine.Request{Query: `{ shop { a: text b: old } }`})
 		parse(t, resp).want(t, `{"shop":{"a":null,"b":null}}`, "CANCELLED [shop a]", "CANCELLED [shop b]")
-		wantCalls(t, source, "text()")
+		if calls := source.Calls(); len(calls) != 1 {
+			t.Errorf("got the calls %q, want only the one in flight", calls)
+		}
 	})
 }
 

@@ -25,6 +25,10 @@ type PlannedCall struct {
 
 	// Request is what would be sent, without its secrets.
 	Request string `json:"request,omitempty"`
+
+	// Each is set if the call repeats: it is "page", or the type for each of
+	// whose values a relation is followed.
+	Each string `json:"each,omitempty"`
 }
 
 // JSON returns the explanation as compact JSON.
@@ -73,10 +77,18 @@ func (e *Engine) explain(req Request, x *Explanation) {
 		op := t.Field.Operation
 		request, err := op.Graph.Executor.Preview(&t.call)
 		if err != nil {
-			t.fail(r.callError(err))
-			x.Errors = append(x.Errors, t.errs...)
+			t.fail(r.callError(err, false))
+			x.Errors = append(x.Errors, t.Errors...)
 			continue
 		}
-		x.Calls = append(x.Calls, PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Request: request})
+		planned := PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Request: request}
+		if t.All > 0 {
+			planned.Each = "page"
+		}
+		x.Calls = append(x.Calls, planned)
+	}
+	for _, related := range r.plan.Relations {
+		op := related.Operation
+		x.Calls = append(x.Calls, PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Each: related.On.Name})
 	}
 }

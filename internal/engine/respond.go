@@ -2,9 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
@@ -52,7 +49,7 @@ func (r *run) respond() Response {
 	if len(a.errs) > 0 {
 		a.out = a.errs.AppendJSON(append(a.out, `,"errors":`...))
 	}
-	a.headers()
+	a.out = appendExtensions(a.out, r.tasks)
 	a.out = append(a.out, '}')
 	*buffer = a.out
 	return Response{JSON: bytes.Clone(*buffer), HasErrors: len(a.errs) > 0, Failed: a.lost > 0 && a.lost == a.asked}
@@ -94,7 +91,7 @@ func (a *assembler) result() {
 	if t.failed {
 		a.lost++
 	}
-	a.errs = append(a.errs, t.errs...)
+	a.errs = append(a.errs, t.Errors...)
 	if t.value != nil {
 		a.out = append(a.out, *t.value...)
 		putBuffer(t.value)
@@ -115,32 +112,4 @@ func (a *assembler) introspect(n *plan.Node) {
 	tooLarge.At, tooLarge.Path = n.At(), []diag.Step{{Key: n.Key}}
 	a.errs = append(a.errs, tooLarge)
 	a.lost++
-}
-
-// headers writes what @headers asked for, under the path of each call.
-func (a *assembler) headers() {
-	wrote := false
-	for i := range a.tasks {
-		t := &a.tasks[i]
-		if !t.WantHeader {
-			continue
-		}
-		if wrote {
-			a.out = append(a.out, ',')
-		} else {
-			a.out, wrote = append(a.out, `,"extensions":{"headers":{`...), true
-		}
-		a.out = append(diag.AppendString(a.out, diag.PathString(t.Path)), ":{"...)
-		for j, name := range slices.Sorted(maps.Keys(t.header)) {
-			if j > 0 {
-				a.out = append(a.out, ',')
-			}
-			a.out = append(diag.AppendString(a.out, strings.ToLower(name)), ':')
-			a.out = diag.AppendString(a.out, strings.Join(t.header[name], ", "))
-		}
-		a.out = append(a.out, '}')
-	}
-	if wrote {
-		a.out = append(a.out, "}}"...)
-	}
 }

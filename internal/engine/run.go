@@ -29,6 +29,12 @@ type run struct {
 
 	// room is how many more bytes the result may take.
 	room atomic.Int64
+
+	// header is what sources get of the caller's headers.
+	header http.Header
+
+	// shared is nil unless some reply is needed for more than one projection.
+	shared *shared
 }
 
 // A task is one planned call, and what came of it.
@@ -38,12 +44,14 @@ type task struct {
 
 	// value is the projected result. It is nil or empty for null.
 	value  *[]byte
-	errs   diag.List
 	header http.Header
+	project.Result
 
 	// failed reports that there is no result. A write that was applied and
 	// whose result was then lost is not stopping, so later writes still run.
 	failed, stopping bool
+
+	follower
 }
 
 func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, values document.Values) (*run, diag.List) {
@@ -54,8 +62,7 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 	}
 	r.room.Store(room)
 
-	room = max(room, leastArgumentBytes)
-	header := forwarded(req.Header, e.Forward)
+	r.header, room = forwarded(req.Header, e.Forward), document.ArgumentBytes
 	for i, planned := range p.Calls {
 		t, target := &r.tasks[i], planned.Field.Operation
 		args, err := planned.Arguments(values, &room)
@@ -63,14 +70,13 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 			return nil, diag.List{err}
 		}
 		t.Call = planned
-		t.call = graph.Call{Operation: target.Def, Effect: target.Effect, Args: args, Header: header, WantHeader: planned.WantHeader}
+		t.call = graph.Call{Operation: target.Def, Effect: target.Effect, Args: args, Header: r.header, WantHeader: planned.WantHeader}
+	}
+	if r.needsSharing() {
+		r.shared = newShared(r, req.Progress)
 	}
 	return r, nil
 }
-
-// leastArgumentBytes is how much the arguments of a request may take with their
-// variables filled in, unless the result may be larger still.
-const leastArgumentBytes = 64 << 20
 
 // forwarded returns the named headers, less any that the caller marked as meant
 // for one hop only.
@@ -111,106 +117,76 @@ func (r *run) callAll(ctx context.Context) {
 
 func (t *task) fail(err *diag.Error) {
 	err.At, err.Path = t.At(), t.Path
-	t.errs, t.failed, t.stopping = diag.List{err}, true, true
+	t.value, t.Result = nil, project.Result{Errors: diag.List{err}}
+	t.failed, t.stopping = true, true
 }
 
+// call makes a task's call, follows its pages and relations, and projects.
 func (r *run) call(ctx context.Context, t *task) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.value = nil
 			t.fail(r.panicked(cause))
 		}
 	}()
-	if r.Limits.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, r.Limits.Timeout)
-		defer cancel()
+	t.run, t.ctx = r, ctx
+	op := t.Field.Operation
+	var failure, lost *diag.Error
+	if r.shared == nil {
+		// Nothing else needs the reply, so it is projected where it lies.
+		failure = r.send(ctx, op, &t.call, func(result *graph.Result) {
+			if t.header = result.Header; result.Err == nil {
+				lost = t.project(&project.Fetched{Data: result.Data, Call: &t.call, More: morePages(op, result.Page)})
+			}
+		})
+	} else {
+		failure, lost = t.compose()
 	}
-	source := t.Field.Operation.Graph
-	slots := r.slots[source]
-	if !acquire(ctx, slots) {
-		t.fail(r.neverSent(ctx))
-		return
-	}
-	// The place is held while projecting too, which bounds the replies in memory.
-	defer release(slots)
-
-	result := source.Executor.Execute(ctx, &t.call)
-	if result.Release != nil {
-		defer result.Release()
-	}
-	t.header = result.Header
-	if result.Err != nil {
-		t.fail(r.callError(result.Err))
-		return
-	}
-	if err := r.project(t, result.Data); err != nil {
+	switch {
+	case failure != nil:
+		t.fail(new(*failure))
+	case lost != nil:
 		if r.plan.Writes {
-			err.Message = "The write was applied. " + err.Message
-			err.Hint = "Do not repeat the write; read its result with a query."
+			lost.Message = "The write was applied. " + lost.Message
+			lost.Hint = "Do not repeat the write; read its result with a query."
 		}
-		t.fail(err)
+		t.fail(lost)
 		t.stopping = false
 	}
 }
 
-func acquire(ctx context.Context, slots chan struct{}) bool {
-	if ctx.Err() != nil || slots == nil {
-		return ctx.Err() == nil
-	}
-	select {
-	case slots <- struct{}{}:
-		return true
-	default:
-	}
-	select {
-	case slots <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func release(slots chan struct{}) {
-	if slots != nil {
-		<-slots
-	}
-}
-
-func (r *run) neverSent(ctx context.Context) *diag.Error {
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return diag.New(code.Cancelled, nil, "The request was cancelled before this call was sent.").WithHint("Send it again if it is still wanted.")
-	}
-	return diag.New(code.Timeout, nil, "This call was not sent: its time ran out while it waited for one of %d places in flight.", r.Limits.InFlight).
-		WithHint("Try again with fewer calls, or have the operator raise --timeout or --max-in-flight.")
-}
-
-// callError adds what only the engine knows to a source's error.
-func (r *run) callError(from *graph.Error) *diag.Error {
-	err := &diag.Error{Code: from.Code, Message: from.Message, Hint: from.Hint, Status: from.Status}
-	if err.Code == code.Timeout && r.Limits.Timeout > 0 {
-		err.Message += " (--timeout is " + r.Limits.Timeout.String() + ")"
-	}
-	if r.plan.Writes && !from.Applied && (err.Code == code.Timeout || err.Code == code.Cancelled) {
-		err.Message += "; the write may have been applied"
-		err.Hint = "Check with a read before repeating it."
-	}
-	return err
-}
-
-func (r *run) project(t *task, data []byte) *diag.Error {
+// project projects a result. While that finds relations to fetch, it fetches
+// them all at once and projects again, so each round goes one level deeper.
+func (t *task) project(from *project.Fetched) *diag.Error {
 	t.value = getBuffer()
 	var err error
-	*t.value, t.errs, err = project.Reply(*t.value, data, t.Call, int(r.room.Load()))
-	if err == nil && r.reserve(len(*t.value)) {
+	for {
+		*t.value, t.Result, err = project.Reply((*t.value)[:0], t.Call, from, t, int(t.run.room.Load()))
+		if err != nil || len(t.wanted) == 0 {
+			break
+		}
+		t.fetchWanted()
+	}
+	size := len(*t.value)
+	for _, note := range t.Counts {
+		size += len(note.Path) + len(note.Count)
+	}
+	switch {
+	case err == nil && t.run.reserve(size):
 		return nil
+	case errors.Is(err, project.ErrSyntax):
+		return notJSON(from.Data)
+	case errors.Is(err, project.ErrTooMuchWork) && t.ctx.Err() != nil:
+		return diag.New(code.Cancelled, nil, "The request was cancelled.").WithHint("Send it again if it is still wanted.")
+	case errors.Is(err, project.ErrTooMuchWork):
+		return diag.New(code.TooComplex, nil, "Relations and directives here would read the replies over too many times.").
+			WithHint("Nest fewer of them or narrow the lists first, or have the operator raise --max-result-bytes.")
 	}
-	*t.value = (*t.value)[:0]
-	if errors.Is(err, project.ErrSyntax) {
-		return diag.New(code.BadReply, nil, "The reply is not valid JSON: %s", strings.Join(strings.Fields(diag.Clip(data)), " ")).
-			WithHint("Try again; if it lasts, the API is at fault.")
-	}
-	return r.tooLarge()
+	return t.run.tooLarge()
+}
+
+func notJSON(data []byte) *diag.Error {
+	return diag.New(code.BadReply, nil, "The reply is not valid JSON: %s", strings.Join(strings.Fields(diag.Clip(data)), " ")).
+		WithHint("Try again; if it lasts, the API is at fault.")
 }
 
 // reserve takes n bytes from the result's room, if they are there.

@@ -49,7 +49,7 @@ func (s *Source) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	return graph.Result{Data: []byte(s.Replies[call.Operation.Name])}
 }
 
-// Preview writes a call as `name(arg=JSON arg=JSON)`.
+// Preview writes a call as `name(arg=JSON arg=JSON)`, then its cursor.
 func (s *Source) Preview(call *graph.Call) (string, *graph.Error) {
 	var args []string
 	for i, value := range call.Args {
@@ -57,7 +57,7 @@ func (s *Source) Preview(call *graph.Call) (string, *graph.Error) {
 			args = append(args, call.Operation.Args[i].Name+"="+string(value))
 		}
 	}
-	return call.Operation.Name + "(" + strings.Join(args, " ") + ")", nil
+	return call.Operation.Name + "(" + strings.Join(args, " ") + ")" + call.Cursor, nil
 }
 
 // Schema compiles the graph that sdl describes, with writes allowed.
@@ -85,7 +85,7 @@ func Graph(tb testing.TB, sdl string, source graph.Executor) *graph.Graph {
 		tb.Fatal(err)
 	}
 	b := builder{}
-	for _, t := range []*graph.Type{graph.String, graph.Int, graph.Float, graph.Boolean, graph.ID, graph.JSON, graph.Date, graph.Decimal} {
+	for _, t := range []*graph.Type{graph.String, graph.Int, graph.Float, graph.Boolean, graph.ID, graph.JSON, graph.Date, graph.DateTime, graph.Decimal} {
 		b[t.Name] = t
 	}
 	for _, def := range doc.Definitions {

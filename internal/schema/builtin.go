@@ -51,44 +51,6 @@ func (t *Type) IsText() bool {
 	return t == DateTime || t == Date || t == Time || t == UUID || t == Decimal
 }
 
-// A Directive is one that a document may use or a schema may show.
-type Directive struct {
-	Name, Description string
-	Locations         []string
-	Args              []*Field
-
-	// Specified reports that the GraphQL specification defines the directive.
-	Specified bool
-}
-
-var onSelections = []string{"FIELD", "FRAGMENT_SPREAD", "INLINE_FRAGMENT"}
-
-// The directives that the engine acts on.
-var (
-	Skip = &Directive{
-		Name: "skip", Description: "Leaves this out if the argument is true.",
-		Locations: onSelections, Args: []*Field{{Name: "if", Type: NonNullOf(Boolean)}}, Specified: true,
-	}
-	Include = &Directive{
-		Name: "include", Description: "Leaves this out unless the argument is true.",
-		Locations: onSelections, Args: []*Field{{Name: "if", Type: NonNullOf(Boolean)}}, Specified: true,
-	}
-	Headers = &Directive{
-		Name: "headers", Description: "On an operation: puts its reply's Location, ETag, rate limits and the like in extensions.headers.",
-		Locations: []string{"FIELD"},
-	}
-)
-
-// Directives are those of every schema.
-var Directives = []*Directive{Skip, Include, Headers, {
-	Name: "deprecated", Description: "Marks what should no longer be used.",
-	Locations: []string{"FIELD_DEFINITION", "ARGUMENT_DEFINITION", "INPUT_FIELD_DEFINITION", "ENUM_VALUE"},
-	Args:      []*Field{{Name: "reason", Type: String, Default: `"No longer supported"`}}, Specified: true,
-}, {
-	Name: "specifiedBy", Description: "Links a scalar to its specification.",
-	Locations: []string{"SCALAR"}, Args: []*Field{{Name: "url", Type: NonNullOf(String)}}, Specified: true,
-}}
-
 // metaTypes are the types of introspection, by name.
 var metaTypes = newMetaTypes()
 

@@ -14,20 +14,29 @@ const OwnDomain = "_skein"
 // ownTypePrefix starts the names of their types.
 const ownTypePrefix = "_Skein"
 
-// IsOwn reports whether only Skein's own operations use t.
+// IsOwn reports whether only Skein's own operations and directives use t.
 func (s *Schema) IsOwn(t *Type) bool { return s.own[t] }
 
 // mountOwn adds Skein's own reads to the Query root. They can be looked up and
 // called, but no list of operations or domains has them. GraphQL requires a
 // Query with a field, so a graph with no reads always gets some.
 func (s *Schema) mountOwn(own *graph.Graph, c *converter) {
+	first := len(c.named)
+	defer func() {
+		s.own = map[*Type]bool{}
+		for _, t := range c.named[first:] {
+			s.own[t] = t != s.Root.Query
+		}
+	}()
+	// Our directives take these.
+	c.convert(graph.Int)
+	c.convert(graph.JSON)
 	if own == nil && s.Root.Query != nil {
 		return
 	}
 	if own == nil {
 		own = noReadsGraph
 	}
-	first := len(c.named)
 	d := &Domain{Name: OwnDomain, Address: OwnDomain, Description: own.Description, Parent: s.Root}
 	var fields []*Field
 	for _, def := range own.Operations {
@@ -36,10 +45,6 @@ func (s *Schema) mountOwn(own *graph.Graph, c *converter) {
 		d.Operations, d.Reads = append(d.Operations, op), d.Reads+1
 	}
 	d.Query, s.domains[d.Address] = c.domainType(d, ownTypePrefix+"Query", fields), d
-	s.own = map[*Type]bool{}
-	for _, t := range c.named[first:] {
-		s.own[t] = true
-	}
 	field := &Field{Name: d.Name, Description: d.Description, Type: d.Query}
 	if s.Root.Query == nil {
 		s.Root.Query = c.domainType(s.Root, "Query", []*Field{field})

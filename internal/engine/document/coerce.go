@@ -35,19 +35,23 @@ type coercer struct {
 	out  []byte
 }
 
-// Arguments returns one value for each argument of a validated field, or nil
-// for one that is omitted. If room is not nil, the bytes that variables add are
-// taken from it, since one variable can be used many times.
-func Arguments(f *ast.Field, def *schema.Field, values Values, room *int64) ([]json.RawMessage, *diag.Error) {
-	if len(def.Args) == 0 {
+// ArgumentBytes bounds the arguments of a request with its variables filled in,
+// since one variable can be used many times.
+const ArgumentBytes = 64 << 20
+
+// Arguments returns one value for each argument of a validated field or
+// directive, or nil for one that is omitted. If room is not nil, the bytes that
+// variables add are taken from it.
+func Arguments(given ast.ArgumentList, defs []*schema.Field, values Values, room *int64) ([]json.RawMessage, *diag.Error) {
+	if len(defs) == 0 {
 		return nil, nil
 	}
-	args := make([]json.RawMessage, len(def.Args))
+	args := make([]json.RawMessage, len(defs))
 	c := coercer{problems: &problems{}, values: values, room: room}
-	for _, arg := range f.Arguments {
-		i := slices.IndexFunc(def.Args, func(a *schema.Field) bool { return a.Name == arg.Name })
+	for _, arg := range given {
+		i := slices.IndexFunc(defs, func(a *schema.Field) bool { return a.Name == arg.Name })
 		if !c.unset(arg.Value) {
-			args[i] = c.coerce(arg.Name, arg.Value, def.Args[i].Type)
+			args[i] = c.coerce(arg.Name, arg.Value, defs[i].Type)
 		}
 	}
 	if len(c.errs) > 0 {

@@ -191,7 +191,7 @@ func directivesOnFields() string {
 			names = append(names, "@"+d.Name)
 		}
 	}
-	return "A field can take " + strings.Join(names, ", ") + "."
+	return "A field can take " + strings.Join(names, ", ") + `; graphql_schema "@" explains them.`
 }
 
 func typeNames(types []*schema.Type) []string {

@@ -43,9 +43,7 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 		below.fields++
 		return below
 	}
-	if def.Operation == nil && f.Directives.ForName(schema.Headers.Name) != nil {
-		v.invalid(f.Position, "@headers belongs on an operation, and %s is not one.", f.Name).WithHint("Move it to the field that makes the call.")
-	}
+	v.placement(f, def)
 	v.arguments(f.Arguments, def, f.Position)
 	below := v.selections(f.SelectionSet, v.subSelection(f, def))
 	measure(&below, def, parent)
@@ -146,13 +144,12 @@ func (v *validator) canApply(on, parent *schema.Type, at *ast.Position) {
 func (v *validator) directives(used ast.DirectiveList, location string) {
 	var seen []*schema.Directive
 	for _, d := range used {
-		i := slices.IndexFunc(schema.Directives, func(def *schema.Directive) bool { return def.Name == d.Name })
-		if i < 0 {
+		def := schema.DirectiveNamed(d.Name)
+		if def == nil {
 			v.invalid(d.Position, "There is no directive @%s.", diag.Clip(d.Name)).WithHint(directivesOnFields())
 			v.noteUses(d.Arguments)
 			continue
 		}
-		def := schema.Directives[i]
 		switch {
 		case !slices.Contains(def.Locations, location):
 			v.invalid(d.Position, "@%s cannot be used on %s.", d.Name, location).WithHint("Remove it.")

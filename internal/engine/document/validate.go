@@ -16,7 +16,8 @@ type Operation struct {
 	// Depth and Fields are what the limits of those names count.
 	Depth, Fields int
 
-	// Conditional reports that a variable decides a @skip or an @include.
+	// Conditional reports that a directive takes a variable, so that the plan
+	// depends on the request.
 	Conditional bool
 
 	fragments map[string]*definition

@@ -14,8 +14,8 @@ import (
 
 // New plans an operation. values matter only if it is conditional.
 func New(s *schema.Schema, op *document.Operation, values document.Values) (*Plan, diag.List) {
-	b := &builder{schema: s, op: op, values: values}
 	p := &Plan{Writes: op.Def.Operation == ast.Mutation}
+	b := &builder{schema: s, op: op, values: values, plan: p, room: document.ArgumentBytes}
 	p.Root = b.object(op.Root, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
 	p.findCalls(p.Root, nil)
 	if p.Writes {
@@ -44,15 +44,22 @@ type builder struct {
 	schema *schema.Schema
 	op     *document.Operation
 	values document.Values
+	plan   *Plan
 	errs   diag.List
+	room   int64
 
 	// abstract keeps the selections on abstract types, which would otherwise be
 	// planned again under each member of an enclosing one.
 	abstract map[abstractKey]*Selection
 
-	// fixed and canonical keep the work on a field's arguments, for a fragment spread often.
-	fixed     map[*ast.Field]*Node
+	// compiled and canonical keep the work on a field's arguments, for a fragment spread often.
+	compiled  map[compiledKey]Node
 	canonical map[*ast.Field]string
+}
+
+type compiledKey struct {
+	ast   *ast.Field
+	field *schema.Field
 }
 
 type abstractKey struct {
@@ -108,8 +115,12 @@ func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
 	}
 	s := &Selection{Type: t, Nodes: make([]*Node, len(keys))}
 	for i, key := range keys {
-		s.Nodes[i] = b.node(t, groups[key])
-		s.Lengths |= 1 << (len(s.Nodes[i].Field.Wire) % 64)
+		n := b.node(t, groups[key])
+		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Field.Wire)%64)
+		if t.Expand != nil && n.Field != t.IDField && n.Field != schema.TypenameField {
+			s.Expands = true
+			b.follows(t.Expand)
+		}
 	}
 	return s
 }
@@ -169,13 +180,16 @@ func (b *builder) included(directives ast.DirectiveList) bool {
 func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	first := group[0]
 	n := &Node{Key: first.Alias, Label: `"` + first.Alias + `":`, Field: b.schema.Field(parent, first.Name), ast: first}
+	b.compile(n)
 	for _, f := range group {
 		if !b.canMerge(first, f) {
 			return n
 		}
 		n.WantHeader = n.WantHeader || f.Directives.ForName(schema.Headers.Name) != nil
 	}
-	b.fixArguments(n)
+	if n.Field.Relation != nil {
+		b.follows(n.Field.Relation)
+	}
 	named := n.Field.Type.Named()
 	if named.IsComposite() {
 		n.Sub = b.selection(named, group)
@@ -191,25 +205,27 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	return n
 }
 
-// fixArguments coerces arguments that hold no variable, once for all requests.
-func (b *builder) fixArguments(n *Node) {
-	if len(n.Field.Args) == 0 {
-		n.fixed = true
+// compile works out a node's directives and, if they hold no variable, its
+// arguments. A field in a fragment that is spread often is compiled once.
+func (b *builder) compile(n *Node) {
+	if n.fixed = len(n.Field.Args) == 0; n.fixed && len(n.ast.Directives) == 0 {
 		return
 	}
-	if same := b.fixed[n.ast]; same != nil && same.Field == n.Field {
-		n.args, n.fixed = same.args, same.fixed
+	key := compiledKey{n.ast, n.Field}
+	if same, ok := b.compiled[key]; ok {
+		*n = same
 		return
 	}
+	b.compileDirectives(n)
 	if !slices.ContainsFunc(n.ast.Arguments, func(arg *ast.Argument) bool { return hasVariable(arg.Value) }) {
 		var err *diag.Error
-		n.args, err = document.Arguments(n.ast, n.Field, nil, nil)
+		n.args, err = n.Arguments(nil, nil)
 		n.fixed = err == nil
 	}
-	if b.fixed == nil {
-		b.fixed = map[*ast.Field]*Node{}
+	if b.compiled == nil {
+		b.compiled = map[compiledKey]Node{}
 	}
-	b.fixed[n.ast] = n
+	b.compiled[key] = *n
 }
 
 func hasVariable(v *ast.Value) bool {

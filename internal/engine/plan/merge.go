@@ -21,7 +21,7 @@ func (b *builder) canMerge(first, f *ast.Field) bool {
 		b.fail(diag.New(code.Invalid, f.Position, "The key %s is used for both %s and %s.", key, first.Name, f.Name).
 			WithHint("Give one another alias."))
 	case f != first && b.canonicalArguments(f) != b.canonicalArguments(first):
-		b.fail(diag.New(code.Invalid, f.Position, "%s is selected twice with different arguments.", key).
+		b.fail(diag.New(code.Invalid, f.Position, "%s is selected twice with different arguments or directives.", key).
 			WithHint("Give each an alias: a: " + f.Name + "(…) b: " + f.Name + "(…)."))
 	default:
 		return true
@@ -29,9 +29,10 @@ func (b *builder) canMerge(first, f *ast.Field) bool {
 	return false
 }
 
-// canonicalArguments returns text that is equal for equal arguments.
+// canonicalArguments returns text that is equal for fields whose arguments are,
+// and whose directives shape them alike.
 func (b *builder) canonicalArguments(f *ast.Field) string {
-	if len(f.Arguments) == 0 {
+	if len(f.Arguments) == 0 && !slices.ContainsFunc(f.Directives, shapes) {
 		return ""
 	}
 	if text, ok := b.canonical[f]; ok {
@@ -40,6 +41,15 @@ func (b *builder) canonicalArguments(f *ast.Field) string {
 	all := &ast.Value{Kind: ast.ObjectValue}
 	for _, arg := range f.Arguments {
 		all.Children = append(all.Children, &ast.ChildValue{Name: arg.Name, Value: arg.Value})
+	}
+	for _, d := range f.Directives {
+		if shapes(d) {
+			value := &ast.Value{Kind: ast.NullValue}
+			if len(d.Arguments) > 0 {
+				value = d.Arguments[0].Value
+			}
+			all.Children = append(all.Children, &ast.ChildValue{Name: "@" + d.Name, Value: value})
+		}
 	}
 	if b.canonical == nil {
 		b.canonical = map[*ast.Field]string{}

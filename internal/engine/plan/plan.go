@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -21,6 +22,9 @@ type Plan struct {
 
 	// Calls are in the order of a depth-first walk of Root.
 	Calls []Call
+
+	// Relations are those that the plan may follow.
+	Relations []*schema.Relation
 
 	// Writes reports that the operation is a mutation.
 	Writes bool
@@ -42,6 +46,9 @@ type Selection struct {
 	// Members replaces Nodes for an abstract type. Its keys are the source's
 	// names of the possible types.
 	Members map[string]*Selection
+
+	// Expands reports that a bare id in the object's place has to be fetched.
+	Expands bool
 
 	// Lengths has bit n%64 set if some node's name in the source is n bytes
 	// long, so that most keys of a reply are passed over with one test.
@@ -66,6 +73,14 @@ type Node struct {
 	// WantHeader reports that the field has @headers.
 	WantHeader bool
 
+	// All is how many items @all gathers, or zero. The rest are nil or false
+	// unless their directives are there.
+	All    int
+	List   *shape.List
+	Pick   shape.Pick
+	Decode bool
+	encode shape.Encode
+
 	ast *ast.Field
 
 	// args are the arguments, if fixed says that no variable is among them.
@@ -81,5 +96,9 @@ func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage
 	if n.fixed {
 		return n.args, nil
 	}
-	return document.Arguments(n.ast, n.Field, values, room)
+	args, err := document.Arguments(n.ast.Arguments, n.Field.Args, values, room)
+	if err != nil {
+		return nil, err
+	}
+	return n.encode.Apply(args), nil
 }

@@ -3,7 +3,6 @@ package project
 import (
 	"slices"
 
-	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -22,17 +21,17 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 		end = p.skip(i)
 		return end, p.wrongShape(n, n.Sub.Type, span{i, end})
 	}
+	if isID {
+		end = p.skip(i)
+		return end, p.err == nil && p.fromID(n, span{i, end})
+	}
 	base := len(p.spans)
 	p.spans = slices.Grow(p.spans, len(sel.Nodes))[:base+len(sel.Nodes)]
 	clear(p.spans[base:])
-	var id span
-	if isID {
-		end = p.skip(i)
-		id = span{i, end}
-	} else {
-		end = p.find(sel, i, p.spans[base:])
-	}
-	ok = p.err == nil && p.fields(sel, base, id)
+	end = p.find(sel, i, p.spans[base:])
+	ok = p.err == nil && p.fields(sel, func(k int, child *plan.Node) bool {
+		return p.field(child, p.spans[base+k], span{i, end})
+	})
 	p.spans = p.spans[:base]
 	return end, ok
 }
@@ -72,55 +71,45 @@ func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 	}
 }
 
-// fields writes an object from the spans at base or, if id is set, from the
-// bare id that stands for it.
-func (p *projector) fields(sel *plan.Selection, base int, id span) bool {
+// fields writes an object, with write giving the value of each node.
+func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) bool) bool {
 	p.out = append(p.out, '{')
 	depth := len(p.path)
 	p.path = append(p.path, diag.Step{})
 	ok := true
-	for k, n := range sel.Nodes {
+	for k := 0; k < len(sel.Nodes) && ok && p.fits(); k++ {
+		n := sel.Nodes[k]
 		if k > 0 {
 			p.out = append(p.out, ',')
 		}
 		p.out = append(p.out, n.Label...)
 		p.path[depth].Key = n.Key
-		switch at := p.spans[base+k]; {
-		case n.Field == schema.TypenameField:
+		if n.Field == schema.TypenameField {
 			p.out = diag.AppendString(p.out, sel.Type.Name)
-		case id.end != 0:
-			ok = p.fromID(sel.Type, n, id)
-		case at.end == 0:
-			ok = p.null(n, n.Field.Type)
-		case n.Field.Type.Of == nil && n.Sub == nil:
-			// The commonest case, a nullable leaf, needs no second scan.
-			if !p.leaf(n, n.Field.Type, at) {
-				p.out = append(p.out, "null"...)
-			}
-		default:
-			_, ok = p.value(n, n.Field.Type, at.start)
-		}
-		if len(p.out) > p.limit {
-			p.abort(ErrTooLarge)
-		}
-		if !ok || p.err != nil {
-			break
+		} else {
+			ok = write(k, n)
 		}
 	}
 	p.path, p.out = p.path[:depth], append(p.out, '}')
 	return ok
 }
 
-func (p *projector) fromID(t *schema.Type, n *plan.Node, id span) bool {
-	if n.Field == t.IDField {
-		_, ok := p.value(n, n.Field.Type, id.start)
-		return ok
+// field writes the value at one place in an object.
+func (p *projector) field(n *plan.Node, at, object span) bool {
+	switch {
+	case n.Field.Relation != nil:
+		p.relation(n, p.parent(object))
+		return true
+	case at.end == 0 || p.data[at.start] == 'n':
+		return p.null(n, n.Field.Type)
+	case n.Field.Type.Of == nil && n.Sub == nil && n.List == nil:
+		// The commonest case, a nullable leaf, needs no second scan.
+		return p.leaf(n, n.Field.Type, at) || p.undo(n.Field.Type, len(p.out))
 	}
-	p.fail(n, code.NotExpanded, func() (string, string) {
-		return "The API sent only the id " + diag.Clip(p.data[id.start:id.end]) + " of this " + t.Name + ", so its " + n.Field.Name + " is unknown.",
-			"Fetch it by that id, or pass the argument that makes the API expand it."
-	})
-	return p.undo(n.Field.Type, len(p.out))
+	p.depth++
+	_, ok := p.value(n, n.Field.Type, at.start)
+	p.depth--
+	return ok
 }
 
 // typenameKey finds the key under which a value gives its concrete type.

@@ -20,32 +20,41 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // The reasons that a whole value could not be written.
 var (
-	ErrSyntax   = errors.New("not valid JSON")
-	ErrTooLarge = errors.New("past the limit")
+	ErrSyntax      = errors.New("not valid JSON")
+	ErrTooLarge    = errors.New("past the limit")
+	ErrTooMuchWork = errors.New("too much to read")
 )
 
-// mostErrors bounds the errors listed for one reply, whose every row may have
-// the same fault.
+// mostErrors bounds the errors of one code that are listed for one call, since
+// every row may have the same fault.
 const mostErrors = 10
 
 // A span is where a value lies in a reply. The zero span is a missing value.
 type span struct{ start, end int }
 
 type projector struct {
-	data, out []byte
-	limit     int
-	err       error
+	// data is the reply being read, call the call that gave it, and depth the
+	// number of its objects that are open.
+	data  []byte
+	call  *graph.Call
+	depth int
 
-	root    *plan.Node
-	path    []diag.Step
-	errs    diag.List
-	dropped int
+	out     []byte
+	limit   int
+	err     error
+	fetcher Fetcher
+
+	path         []diag.Step
+	errs         diag.List
+	seen         map[string]int // errors by code, listed or not
+	counts, more []Note
 
 	// spans is a stack, with one entry for each node of each open object.
 	spans []span
@@ -54,22 +63,29 @@ type projector struct {
 
 var projectors = sync.Pool{New: func() any { return new(projector) }}
 
-// Reply appends to out what the call selects from data, and returns the errors
-// of the fields in it. It gives up if out grows past limit bytes. If the call's
-// type is non-null and its value is null, it appends nothing.
-func Reply(out, data []byte, call plan.Call, limit int) ([]byte, diag.List, error) {
+// A Result is what a projection has to say beside its data.
+type Result struct {
+	Errors       diag.List
+	Counts, More []Note
+}
+
+// Reply appends to out what the call selects from its result. It gives up if out
+// grows past limit bytes. If the call's type is non-null and its value is null,
+// it appends nothing.
+func Reply(out []byte, call plan.Call, from *Fetched, fetcher Fetcher, limit int) ([]byte, Result, error) {
 	p := projectors.Get().(*projector) //nolint:errcheck // The pool holds nothing else.
 	defer func() {
 		*p = projector{path: p.path[:0], spans: p.spans[:0], name: p.name[:0]}
 		projectors.Put(p)
 	}()
-	start := jsonscan.Space(data, 0)
+	data, start := from.Data, jsonscan.Space(from.Data, 0)
 	if start == len(data) {
 		data, start = []byte("null"), 0
 	}
-	p.data, p.out, p.limit, p.root = data, out, limit, call.Node
+	p.data, p.call, p.out, p.limit, p.fetcher = data, from.Call, out, limit, fetcher
 	p.path = append(p.path, call.Path...)
 
+	p.report(call.Node, from)
 	end, _ := p.value(call.Node, call.Field.Type, start)
 	if p.err == nil && jsonscan.Space(data, end) != len(data) {
 		p.err = ErrSyntax
@@ -77,22 +93,39 @@ func Reply(out, data []byte, call plan.Call, limit int) ([]byte, diag.List, erro
 	if p.err == nil && !utf8.Valid(p.out[len(out):]) {
 		p.out = append(p.out[:len(out)], bytes.ToValidUTF8(p.out[len(out):], []byte("\uFFFD"))...)
 	}
-	if p.err == nil && len(p.out) > limit {
-		p.err = ErrTooLarge
+	if !p.fits() {
+		return p.out[:len(out)], Result{}, p.err
 	}
-	if p.err != nil {
-		return p.out[:len(out)], nil, p.err
+	for _, err := range slices.Backward(p.errs) {
+		if dropped := p.seen[err.Code] - listed(err.Code); dropped > 0 {
+			err.Message += fmt.Sprintf(" %d more values are null for such a reason.", dropped)
+		}
+		delete(p.seen, err.Code)
 	}
-	if p.dropped > 0 {
-		last := p.errs[len(p.errs)-1]
-		last.Message += fmt.Sprintf(" %d more values of this reply are null for such reasons.", p.dropped)
-	}
-	return p.out, p.errs, nil
+	return p.out, Result{Errors: p.errs, Counts: p.counts, More: p.more}, nil
 }
 
-// value writes the value at i as type t, and returns its end. ok is false if
-// it is a null that t forbids, which the nearest nullable parent then becomes.
+// fits reports whether there is no error yet, the limit included.
+func (p *projector) fits() bool {
+	if len(p.out) > p.limit {
+		p.abort(ErrTooLarge)
+	}
+	return p.err == nil
+}
+
+// value writes a field's value at i as type t, and returns its end. ok is false
+// if it is a null that t forbids, which the nearest nullable parent then becomes.
 func (p *projector) value(n *plan.Node, t *schema.Type, i int) (end int, ok bool) {
+	if n.List == nil || jsonscan.Peek(p.data, i) == 'n' {
+		return p.item(n, t, i)
+	}
+	mark := len(p.out)
+	end = p.skip(i)
+	return end, p.err == nil && p.shaped(n, t.Nullable(), span{i, end}) || p.undo(t, mark)
+}
+
+// item is value, less the directives on a list.
+func (p *projector) item(n *plan.Node, t *schema.Type, i int) (end int, ok bool) {
 	mark := len(p.out)
 	switch inner := t.Nullable(); {
 	case jsonscan.Peek(p.data, i) == 'n':
@@ -120,8 +153,8 @@ func (p *projector) undo(t *schema.Type, mark int) bool {
 
 func (p *projector) null(n *plan.Node, t *schema.Type) bool {
 	if t.Kind == graph.NonNull {
-		p.fail(n, code.BadReply, func() (string, string) {
-			return "The reply has no value for " + n.Field.Name + ", whose type " + t.String() + " needs one.", "Leave this field out."
+		p.fail(n, code.BadReply, func() *diag.Error {
+			return diag.New("", nil, "The reply has no value for %s, whose type %s needs one.", n.Field.Name, t).WithHint("Leave this field out.")
 		})
 	}
 	return p.undo(t, len(p.out))
@@ -148,10 +181,19 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 	switch {
 	case value[0] == '{' || value[0] == '[':
 		// An operation's whole reply is never thrown away for its shape.
-		if (t.Specified() || t.IsText() || t.Kind == graph.Enum) && n != p.root {
+		if (t.Specified() || t.IsText() || t.Kind == graph.Enum) && n.Field.Operation == nil {
 			return p.wrongShape(n, t, at)
 		}
-		p.out = jsonscan.AppendCompact(p.out, value)
+		p.out = n.Pick.Append(p.out, value)
+	case n.Decode:
+		text, problem := shape.Decode(value)
+		if problem != "" {
+			p.fail(n, code.BadReply, func() *diag.Error {
+				return diag.New("", nil, "This value %s: %s", problem, diag.Clip(value)).WithHint("Select it without @decode.")
+			})
+			return false
+		}
+		p.out = diag.AppendString(p.out, string(text))
 	case n.EnumNames != nil && value[0] == '"':
 		if name, renamed := n.EnumNames[string(p.unquote(value))]; renamed {
 			p.out = append(p.out, name...)
@@ -186,13 +228,12 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 	for index := 0; p.err == nil; index++ {
 		if ok {
 			p.path = append(p.path[:depth], diag.Step{Index: index})
-			i, ok = p.value(n, t.Of, i)
+			i, ok = p.item(n, t.Of, i)
 		} else {
 			i = p.skip(i)
 		}
 		switch i = jsonscan.Space(p.data, i); {
-		case len(p.out) > p.limit:
-			p.abort(ErrTooLarge)
+		case !p.fits():
 		case jsonscan.Peek(p.data, i) == ',':
 			p.out, i = append(p.out, ','), jsonscan.Space(p.data, i+1)
 		case jsonscan.Peek(p.data, i) == ']':
@@ -206,22 +247,31 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 }
 
 func (p *projector) wrongShape(n *plan.Node, t *schema.Type, at span) bool {
-	if p.err != nil {
-		return false
+	if p.err == nil {
+		p.fail(n, code.BadReply, func() *diag.Error {
+			return diag.New("", nil, "The API describes this as %s but sent %s", t, diag.Clip(p.data[at.start:at.end])).
+				WithHint("The API's description is wrong here; use the excerpt, or leave this field out.")
+		})
 	}
-	p.fail(n, code.BadReply, func() (string, string) {
-		return "The API describes this as " + t.String() + " but sent " + diag.Clip(p.data[at.start:at.end]),
-			"The API's description is wrong here; use the excerpt, or leave this field out."
-	})
 	return false
 }
 
-// fail records an error at the current path. words gives its message and hint.
-func (p *projector) fail(n *plan.Node, errorCode string, words func() (string, string)) {
-	if len(p.errs) >= mostErrors {
-		p.dropped++
-		return
+// listed returns how many errors with a code are worth reading.
+func listed(errorCode string) int {
+	if errorCode == code.TooManyCalls {
+		return 1
 	}
-	message, hint := words()
-	p.errs = append(p.errs, &diag.Error{Code: errorCode, Message: message, Hint: hint, At: n.At(), Path: slices.Clone(p.path)})
+	return mostErrors
+}
+
+// fail records an error at the current path. words is called only if it is listed.
+func (p *projector) fail(n *plan.Node, errorCode string, words func() *diag.Error) {
+	if p.seen == nil {
+		p.seen = map[string]int{}
+	}
+	if p.seen[errorCode]++; p.seen[errorCode] <= listed(errorCode) {
+		err := words()
+		err.Code, err.At, err.Path = errorCode, n.At(), slices.Clone(p.path)
+		p.errs = append(p.errs, err)
+	}
 }

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// send makes one call within the limits on time and on calls in flight. use gets
+// the result, failed or not, and must not keep its data. The call holds its
+// place in flight until then, which bounds the replies in memory.
+func (r *run) send(ctx context.Context, op *schema.Operation, call *graph.Call, use func(*graph.Result)) (err *diag.Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = r.panicked(cause)
+		}
+	}()
+	if r.Limits.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.Limits.Timeout)
+		defer cancel()
+	}
+	slots := r.slots[op.Graph]
+	if !acquire(ctx, slots) {
+		return r.neverSent(ctx)
+	}
+	defer release(slots)
+
+	result := op.Graph.Executor.Execute(ctx, call)
+	if result.Release != nil {
+		defer result.Release()
+	}
+	if use(&result); result.Err != nil {
+		return r.callError(result.Err, !op.IsRead())
+	}
+	return nil
+}
+
+func acquire(ctx context.Context, slots chan struct{}) bool {
+	if ctx.Err() != nil || slots == nil {
+		return ctx.Err() == nil
+	}
+	select {
+	case slots <- struct{}{}:
+		return true
+	default:
+	}
+	select {
+	case slots <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func release(slots chan struct{}) {
+	if slots != nil {
+		<-slots
+	}
+}
+
+func (r *run) neverSent(ctx context.Context) *diag.Error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return diag.New(code.Cancelled, nil, "The request was cancelled before this call was sent.").WithHint("Send it again if it is still wanted.")
+	}
+	return diag.New(code.Timeout, nil, "This call was not sent: its time ran out while it waited for one of %d places in flight.", r.Limits.InFlight).
+		WithHint("Try again with fewer calls, or have the operator raise --timeout or --max-in-flight.")
+}
+
+// callError adds what only the engine knows to a source's error.
+func (r *run) callError(from *graph.Error, write bool) *diag.Error {
+	err := &diag.Error{Code: from.Code, Message: from.Message, Hint: from.Hint, Status: from.Status}
+	if err.Code == code.Timeout && r.Limits.Timeout > 0 {
+		err.Message += " (--timeout is " + r.Limits.Timeout.String() + ")"
+	}
+	if write && !from.Applied && (err.Code == code.Timeout || err.Code == code.Cancelled) {
+		err.Message += "; the write may have been applied"
+		err.Hint = "Check with a read before repeating it."
+	}
+	return err
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/diag"
+)
+
+// appendExtensions appends a response's extensions, if it has any. Each is an
+// object keyed by the paths that it is about.
+func appendExtensions(out []byte, tasks []task) []byte {
+	var counts, more, headers []byte
+	for i := range tasks {
+		t := &tasks[i]
+		for _, note := range t.Counts {
+			counts = append(appendKey(counts, note.Path), note.Count...)
+		}
+		for _, note := range t.More {
+			var members []byte
+			if note.More.Total > 0 {
+				members = strconv.AppendInt(appendKey(members, "total"), int64(note.More.Total), 10)
+			}
+			hint := note.More.Hint
+			if note.Lists > 1 {
+				hint += " So it is for " + strconv.Itoa(note.Lists) + " lists at this field."
+			}
+			members = diag.AppendString(appendKey(members, "hint"), hint)
+			more = appendObject(appendKey(more, note.Path), members)
+		}
+		if t.WantHeader {
+			var members []byte
+			for _, name := range slices.Sorted(maps.Keys(t.header)) {
+				members = diag.AppendString(appendKey(members, strings.ToLower(name)), strings.Join(t.header[name], ", "))
+			}
+			headers = appendObject(appendKey(headers, diag.PathString(t.Path)), members)
+		}
+	}
+	var all []byte
+	for i, members := range [...][]byte{counts, more, headers} {
+		if members != nil {
+			all = appendObject(appendKey(all, [...]string{"counts", "more", "headers"}[i]), members)
+		}
+	}
+	if all == nil {
+		return out
+	}
+	return appendObject(append(out, `,"extensions":`...), all)
+}
+
+// appendKey starts another of an object's members.
+func appendKey(members []byte, key string) []byte {
+	if len(members) > 0 {
+		members = append(members, ',')
+	}
+	return append(diag.AppendString(members, key), ':')
+}
+
+func appendObject(out, members []byte) []byte {
+	return append(append(append(out, '{'), members...), '}')
+}

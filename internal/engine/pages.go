@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"hash/maphash"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/project"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// morePages says how to go on from a page that was fetched without @all, or
+// returns nil if there is no reason to.
+func morePages(op *schema.Operation, page *graph.Page) *project.More {
+	if page == nil || page.More < graph.LikelyMore {
+		return nil
+	}
+	var ways []string
+	if page.Cursor != "" {
+		ways = append(ways, "add @all")
+	}
+	return goesOn(op, page, ways...)
+}
+
+// goesOn words the ways to get the rest of a list, adding the page's own.
+func goesOn(op *schema.Operation, page *graph.Page, ways ...string) *project.More {
+	hint := "There may be more"
+	if page.More == graph.SurelyMore {
+		hint = "There is more"
+	}
+	var args []string
+	for _, arg := range op.Field.Args {
+		if value := page.Next[arg.Wire]; value != nil {
+			args = append(args, arg.Name+": "+literal(value, arg.Type))
+		}
+	}
+	if args != nil {
+		ways = append(ways, "pass "+strings.Join(args, ", "))
+	}
+	if ways == nil {
+		ways = []string{"narrow the request, since the API gives no way to the next page"}
+	}
+	return &project.More{Total: page.Total, Hint: hint + ": " + strings.Join(ways, ", or ") + "."}
+}
+
+// literal writes a value of an input type as a document would.
+func literal(value json.RawMessage, t *schema.Type) string {
+	var parts []string
+	switch t = t.Nullable(); {
+	case value[0] == '{':
+		for wire, member := range jsonscan.Members(value) {
+			f := &schema.Field{Name: string(wire), Type: schema.JSON}
+			if i := slices.IndexFunc(t.Fields, func(f *schema.Field) bool { return f.Wire == string(wire) }); i >= 0 {
+				f = t.Fields[i]
+			}
+			parts = append(parts, f.Name+": "+literal(member, f.Type))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case value[0] == '[' && t.Kind == graph.List:
+		for item := range jsonscan.Items(value) {
+			parts = append(parts, literal(item, t.Of))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case t.Kind == graph.Enum:
+		return string(jsonscan.Unquote(value))
+	}
+	return string(value)
+}
+
+// A pager gathers the pages of one list.
+type pager struct {
+	*shared
+	op   *schema.Operation
+	call *graph.Call
+	most int
+
+	items   [][]byte
+	cursors map[string]bool
+	lists   map[uint64]bool
+
+	// last is the latest page that added to items.
+	last *reply
+}
+
+var listSeed = maphash.MakeSeed()
+
+// pages returns the result of a call whose first reply is given. If most is
+// positive it follows the pages until it has that many items, and puts them all
+// in the last page's envelope.
+func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Call, first *reply, most int) *project.Fetched {
+	fetched := &project.Fetched{Data: first.data, Call: call, Err: first.err}
+	if first.page == nil || most == 0 {
+		fetched.More = morePages(op, first.page)
+		return fetched
+	}
+	p := &pager{shared: s, op: op, call: call, most: most, cursors: map[string]bool{}, lists: map[uint64]bool{}, last: first}
+	fetched.More, fetched.Err = p.follow(ctx, first)
+	if list := jsonscan.Get(p.last.data, p.last.page.Items...); len(p.items) > 0 {
+		fetched.Data = jsonscan.Replace(p.last.data, list, slices.Concat([]byte("["), bytes.Join(p.items, []byte(",")), []byte("]")))
+	}
+	return fetched
+}
+
+func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Error) {
+	const repeats = "There may be more, but the API repeats itself when asked for the next page; narrow the request instead."
+	raise := "raise max in @all(max: " + strconv.Itoa(p.most) + ")"
+	for before := rep.page; ; {
+		page, had := rep.page, len(p.items)
+		if !p.add(rep) {
+			// An API that ignores a guessed page number has simply no more.
+			if before.More < graph.LikelyMore {
+				return nil, nil
+			}
+			return &project.More{Total: before.Total, Hint: repeats}, nil
+		}
+		switch {
+		case len(p.items) > p.most:
+			p.items = p.items[:p.most]
+			return goesOn(p.op, &graph.Page{More: graph.SurelyMore, Total: page.Total}, raise), nil
+		case page.More == graph.NoMore, len(p.items) == had && page.More != graph.SurelyMore:
+			return nil, nil
+		case page.Cursor == "":
+			return morePages(p.op, page), nil
+		case len(p.items) == p.most:
+			return goesOn(p.op, page, raise), nil
+		case p.cursors[page.Cursor]:
+			return &project.More{Total: page.Total, Hint: repeats}, nil
+		}
+		p.cursors[page.Cursor], before = true, page
+		next := *p.call
+		next.Cursor, next.WantHeader = page.Cursor, false
+		if rep = p.fetch(ctx, p.op, &next, false); rep.err != nil && !pastTheEnd(page, rep.err) {
+			err := *rep.err
+			err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items: " + err.Message
+			return goesOn(p.op, page, "try again"), &err
+		}
+		if rep.page == nil {
+			// A source need not take the last part of a list for a page.
+			rep = &reply{data: rep.data, page: &graph.Page{Items: page.Items}}
+		}
+	}
+}
+
+// add appends a page's items, unless an earlier page had the very same.
+func (p *pager) add(rep *reply) bool {
+	list, had := jsonscan.Get(rep.data, rep.page.Items...), len(p.items)
+	sum := maphash.Bytes(listSeed, list)
+	if p.lists[sum] {
+		return false
+	}
+	if p.items = slices.AppendSeq(p.items, jsonscan.Items(list)); len(p.items) > had {
+		p.lists[sum], p.last = true, rep
+		p.gather(min(len(p.items), p.most) - had)
+	}
+	return true
+}
+
+// pastTheEnd reports whether an error is how the API refuses a page that was
+// only a guess.
+func pastTheEnd(previous *graph.Page, err *diag.Error) bool {
+	refused := err.Status == http.StatusNotFound || err.Status == http.StatusRequestedRangeNotSatisfiable
+	return previous.More < graph.SurelyMore && refused || previous.More == graph.PossiblyMore && err.Status == http.StatusBadRequest
+}

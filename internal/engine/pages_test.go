@@ -1,0 +1,86 @@
+package engine_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine"
+)
+
+// page is a reply with the given ids, whose cursor is next.
+func page(list string, more graph.More, next string) graph.Result {
+	result := data(strings.TrimSuffix(strings.TrimPrefix(ids(list), `{"posts":`), "}"))
+	result.Page = &graph.Page{More: more, Cursor: next}
+	return result
+}
+
+func TestPages(t *testing.T) {
+	sure, possibly := page("1 2", graph.SurelyMore, "b"), page("1 2", graph.PossiblyMore, "b")
+	numbered := page("1 2", graph.SurelyMore, "b")
+	numbered.Page.Total, numbered.Page.Next = 9, map[string]json.RawMessage{"page": []byte("2")}
+	for _, c := range []struct {
+		name, directives string
+		first, second    graph.Result
+		limit            int
+		want, more, err  string
+	}{
+		{name: "told of more", first: numbered, want: "1 2", more: `{"total":9,"hint":"There is more: add @all, or pass page: 2."}`},
+		{name: "a full page", first: page("1", graph.LikelyMore, "b"), want: "1", more: "There may be more: add @all."},
+		{name: "not told without cause", first: possibly, want: "1 2"},
+		{name: "to the end", directives: "@all", first: sure, second: page("3", graph.NoMore, ""), want: "1 2 3"},
+		{name: "past short pages", directives: "@all", first: possibly, second: page("3", graph.PossiblyMore, "c"), want: "1 2 3 4"},
+		{name: "past an empty page", directives: "@all", first: sure, second: page("", graph.SurelyMore, "c"), want: "1 2 4"},
+		{name: "to an empty page", directives: "@all", first: possibly, second: page("", graph.PossiblyMore, "c"), want: "1 2"},
+		{name: "last part is no page", directives: "@all", first: sure, second: data(`[{"id":3}]`), want: "1 2 3"},
+		{name: "404 past a guess", directives: "@all", first: page("1", graph.LikelyMore, "nowhere"), want: "1"},
+		{name: "max within a page", directives: "@all(max: 3)", first: sure, second: page("3 4", graph.NoMore, ""), want: "1 2 3", more: "There is more: raise max"},
+		{name: "max at a page", directives: "@all(max: 2)", first: numbered, want: "1 2", more: "or pass page: 2"},
+		{name: "repeated cursor", directives: "@all", first: sure, second: page("3", graph.SurelyMore, "b"), want: "1 2 3", more: "repeats itself"},
+		{name: "repeated page", directives: "@all", first: sure, second: page("1 2", graph.SurelyMore, "c"), want: "1 2", more: "repeats itself"},
+		{name: "ignored guess", directives: "@all", first: possibly, second: page("1 2", graph.PossiblyMore, "c"), want: "1 2"},
+		{name: "failed page", directives: "@all", first: page("1", graph.SurelyMore, "nowhere"), want: "1", more: "There is more", err: "HTTP_404 [posts]"},
+		{name: "budget", directives: "@all", first: sure, limit: 1, want: "1 2", more: "There is more", err: "TOO_MANY_CALLS [posts]"},
+		{name: "shaped as one list", directives: `@all @sort(by: "-id") @first(n: 2)`, first: sure, second: page("3", graph.NoMore, ""), want: "3 2"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := newBlog(t, blogOptions{limits: engine.Limits{Calls: c.limit}, replies: map[string]graph.Result{
+				"posts()": c.first, "posts()b": c.second, "posts()c": page("4", graph.NoMore, ""),
+			}}).run(t, `{ posts `+c.directives+` { id } }`)
+			r.want(t, ids(c.want), slices.DeleteFunc([]string{c.err}, func(s string) bool { return s == "" })...)
+			if got := string(r.Extensions); (got == "") != (c.more == "") || !strings.Contains(got, c.more) {
+				t.Errorf("got the extensions %s, want them to say %q", got, c.more)
+			}
+		})
+	}
+}
+
+func TestPagesJoinInTheLastEnvelopeAndReportProgress(t *testing.T) {
+	first, last := data(`{"items": [{"id":1}, {"id":2}], "next": "b"}`), data(` {"next": null, "items": [{"id":3}]}`)
+	first.Page = &graph.Page{Items: []string{"items"}, More: graph.SurelyMore, Cursor: "b"}
+	last.Page = &graph.Page{Items: []string{"items"}}
+	b := newBlog(t, blogOptions{replies: map[string]graph.Result{"feed()": first, "feed()b": last}})
+	var progress []int
+	resp := b.Engine.Execute(t.Context(), engine.Request{Query: `{ feed @all { next items { id } } }`, Progress: func(n int) { progress = append(progress, n) }})
+	parse(t, resp).want(t, `{"feed":{"next":null,"items":[{"id":1},{"id":2},{"id":3}]}}`)
+	if !slices.Equal(progress, []int{2, 3}) {
+		t.Errorf("got the progress %v", progress)
+	}
+}
+
+func TestRelationsHavePagesToo(t *testing.T) {
+	opts := blogOptions{replies: map[string]graph.Result{
+		"posts()": page("1 2", graph.NoMore, ""), "comments(post=1)b": page("12", graph.NoMore, ""), "comments(post=2)b": page("", graph.NoMore, ""),
+		"comments(post=1)": page("11", graph.SurelyMore, "b"), "comments(post=2)": page("21", graph.SurelyMore, "b"),
+	}}
+	r := newBlog(t, opts).run(t, `{ posts { comments { id } } }`)
+	if want := `{"more":{"posts[0].comments":{"hint":"There is more: add @all. So it is for 2 lists at this field."}}}`; string(r.Extensions) != want {
+		t.Errorf("got %s, want %s", r.Extensions, want)
+	}
+	// A filter sees every page, and shares them with the selection.
+	b := newBlog(t, opts)
+	b.run(t, `{ posts @filter(where: {comments: {id: 12}}) { comments @all { id } } }`).want(t, `{"posts":[{"comments":[{"id":11},{"id":12}]}]}`)
+	b.wantCalls(t, "posts()", "comments(post=1)", "comments(post=1)b", "comments(post=2)", "comments(post=2)b")
+}

@@ -1,0 +1,211 @@
+package project
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A Fetched is the result of a call, with all the pages that were asked for.
+type Fetched struct {
+	Data []byte
+	Call *graph.Call
+
+	// Err is a failure. With Data, it is why the pages stopped short.
+	Err *diag.Error
+
+	// More is set if the list goes on.
+	More *More
+}
+
+// More says that a list goes on past what was returned.
+type More struct {
+	// Total is the whole list's length, or zero. Hint says how to go on.
+	Total int
+	Hint  string
+}
+
+// A Fetcher gives what relations lead to.
+type Fetcher interface {
+	// Follow returns the result of a relation, or nil if that is still to be
+	// fetched. The projection is then only good for finding what else is wanted,
+	// and has to be made again. n selects the relation, and may be nil.
+	Follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *Fetched
+
+	// Spend accounts for reading n bytes again, and reports whether to go on.
+	Spend(n int) bool
+}
+
+// A Note is something to say of one list beside the data.
+type Note struct {
+	Path string
+
+	// Count is the answer to @count. Otherwise More is set, and stands for that
+	// many Lists selected by one field.
+	Count json.RawMessage
+	More  *More
+	Lists int
+
+	node *plan.Node
+}
+
+func (p *projector) parent(at span) graph.Parent {
+	return graph.Parent{Data: p.data[at.start:at.end], Call: p.call, Depth: p.depth}
+}
+
+// within runs write with v in place of the reply being read.
+func (p *projector) within(v graph.Parent, write func() bool) bool {
+	data, call, depth := p.data, p.call, p.depth
+	p.data, p.call, p.depth = v.Data, v.Call, v.Depth
+	ok := write()
+	p.data, p.call, p.depth = data, call, depth
+	return ok
+}
+
+// relation writes a field that makes a call. Such a field is always nullable.
+func (p *projector) relation(n *plan.Node, parent graph.Parent) {
+	f := p.follow(n.Field.Relation, n, parent, n.All)
+	if f == nil {
+		p.out = append(p.out, "null"...)
+		return
+	}
+	p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
+		_, ok := p.value(n, n.Field.Type, jsonscan.Space(f.Data, 0))
+		return ok
+	})
+}
+
+// follow returns a relation's result if it has a value, and notes the rest.
+func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *Fetched {
+	selecting := n
+	if r.Field == nil {
+		selecting = nil
+	}
+	f := p.fetcher.Follow(r, selecting, parent, all)
+	if f == nil {
+		return nil
+	}
+	if p.report(n, f); len(f.Data) == 0 || !p.Spend(len(f.Data)) {
+		return nil
+	}
+	return f
+}
+
+// report records a result's error, and that its list goes on.
+func (p *projector) report(n *plan.Node, f *Fetched) {
+	if f.Err != nil {
+		p.fail(n, f.Err.Code, func() *diag.Error { return new(*f.Err) })
+	}
+	if f.More == nil {
+		return
+	}
+	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n }); i >= 0 {
+		p.more[i].Lists++
+	} else {
+		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: f.More, Lists: 1, node: n})
+	}
+}
+
+// Spend implements [shape.Follower].
+func (p *projector) Spend(n int) bool {
+	if p.err == nil && !p.fetcher.Spend(n) {
+		p.abort(ErrTooMuchWork)
+	}
+	return p.err == nil
+}
+
+// Whole implements [shape.Follower].
+func (p *projector) Whole(r *schema.Relation, parent shape.Value) (shape.Value, bool, *diag.Error) {
+	f := p.fetcher.Follow(r, nil, parent, schema.DefaultAll)
+	switch {
+	case f == nil || !p.Spend(len(f.Data)):
+		return shape.Value{}, false, nil
+	case f.Err != nil:
+		return shape.Value{}, true, f.Err
+	case f.More != nil:
+		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
+			WithHint("Select that relation with @all(max:) instead.")
+	}
+	return shape.Value{Data: jsonscan.Get(f.Data), Call: f.Call}, true, nil
+}
+
+// shaped writes a list that has directives.
+func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
+	if p.data[at.start] != '[' {
+		if t != schema.JSON {
+			return p.wrongShape(n, t, at)
+		}
+		p.fail(n, code.BadArgument, func() *diag.Error {
+			return diag.New("", nil, "This is not a list, so its list directives cannot apply: %s", diag.Clip(p.data[at.start:at.end])).
+				WithHint("Remove them, and narrow it with @pick.")
+		})
+		return false
+	}
+	outcome := n.List.Apply(p.parent(at), p)
+	if err := outcome.Err; err != nil {
+		p.fail(n, err.Code, func() *diag.Error {
+			cause := *err
+			cause.Message = "The list is null because its directives need a value that could not be fetched: " + err.Message
+			return &cause
+		})
+		return false
+	}
+	if outcome.Count != nil {
+		p.counts = append(p.counts, Note{Path: diag.PathString(p.path), Count: outcome.Count})
+		p.limit -= len(outcome.Count) + len(p.counts[len(p.counts)-1].Path)
+	}
+	item := t
+	if t.Kind == graph.List {
+		item = t.Of
+	}
+	p.out = append(p.out, '[')
+	depth, ok := len(p.path), true
+	for i := 0; i < len(outcome.Items) && ok && p.fits(); i++ {
+		if i > 0 {
+			p.out = append(p.out, ',')
+		}
+		p.path = append(p.path[:depth], diag.Step{Index: i})
+		ok = p.within(outcome.Items[i], func() bool {
+			_, ok := p.item(n, item, 0)
+			return ok
+		})
+	}
+	p.path, p.out = p.path[:depth], append(p.out, ']')
+	return ok
+}
+
+// fromID writes an object that came as a bare id, fetching it if more than the
+// id is wanted and a relation can.
+func (p *projector) fromID(n *plan.Node, at span) bool {
+	sel := n.Sub
+	if sel.Expands && !p.expanded(sel, at) {
+		if f := p.follow(sel.Type.Expand, n, p.parent(at), 0); f != nil {
+			return p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
+				_, ok := p.object(n, jsonscan.Space(f.Data, 0))
+				return ok
+			})
+		}
+	}
+	return p.fields(sel, func(_ int, child *plan.Node) bool {
+		if child.Field == sel.Type.IDField {
+			_, ok := p.value(child, child.Field.Type, at.start)
+			return ok
+		}
+		if !sel.Expands || p.expanded(sel, at) {
+			p.fail(child, code.NotExpanded, func() *diag.Error { return shape.NotExpanded(sel.Type, child.Field, p.data[at.start:at.end]) })
+		}
+		return p.undo(child.Field.Type, len(p.out))
+	})
+}
+
+// expanded reports whether the id is itself what expanding an id gave.
+func (p *projector) expanded(sel *plan.Selection, at span) bool {
+	return p.depth == 0 && p.call.Operation == sel.Type.Expand.Operation.Def && at.start == jsonscan.Space(p.data, 0)
+}

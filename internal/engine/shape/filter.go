@@ -1,0 +1,266 @@
+package shape
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// A truth is the answer to a condition. It is unknown while a relation is
+// pending, or after an error.
+type truth int8
+
+const (
+	no truth = iota - 1
+	unknown
+	yes
+)
+
+func truthOf(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+// A condition is a compiled filter.
+type condition struct {
+	test func(*evaluator, Value) truth
+
+	// remote reports that the test may need a call.
+	remote bool
+}
+
+const operatorNames = "eq, ne, gt, gte, lt, lte, in, like, is_null"
+
+// comparisons say which results of compare each operator accepts.
+var comparisons = map[string]func(int) bool{
+	"eq": func(c int) bool { return c == 0 }, "ne": func(c int) bool { return c != 0 },
+	"gt": func(c int) bool { return c > 0 }, "gte": func(c int) bool { return c >= 0 },
+	"lt": func(c int) bool { return c < 0 }, "lte": func(c int) bool { return c <= 0 },
+}
+
+// condition compiles a filter on a value of type t. An object is the conjunction
+// of its members, a list stands for in, and any other value for eq.
+func (c *compiler) condition(filter []byte, t *schema.Type) condition {
+	switch {
+	case filter[0] == '[':
+		return c.member("in", filter, t, false)
+	case filter[0] == 'n':
+		return c.member("is_null", []byte("true"), t, false)
+	case filter[0] != '{':
+		return c.member("eq", filter, t, false)
+	}
+	var all []condition
+	var ofItems []string
+	for name, value := range jsonscan.Members(filter) {
+		// Terms about a list's items are about one and the same item.
+		if t.Kind == graph.List && !slices.Contains(listOperators, string(name)) {
+			ofItems = append(ofItems, schema.Quote(string(name))+":"+string(value))
+		} else {
+			all = append(all, c.member(string(name), value, t, true))
+		}
+	}
+	if ofItems != nil {
+		all = append(all, c.quantifier("some", []byte("{"+strings.Join(ofItems, ",")+"}"), t))
+	}
+	return combine(all, no)
+}
+
+var listOperators = []string{"some", "none", "every", "count", "is_null", "and", "or", "not"}
+
+// member compiles one member of a filter. If it was written, and not implied, a
+// field of t wins over an operator of the same name.
+func (c *compiler) member(name string, value []byte, t *schema.Type, written bool) condition {
+	if c.terms++; c.terms > mostTerms {
+		return combine(nil, no)
+	}
+	switch isValue := t.IsLeaf(); {
+	case written && t.Field(name) != nil:
+	case name == "and" || name == "or":
+		return c.junction(name, value, t)
+	case name == "not":
+		return negate(c.condition(value, t))
+	case name == "is_null":
+		if value[0] != 't' && value[0] != 'f' {
+			c.fail("Give true or false.", "is_null cannot be %s.", diag.Clip(value))
+		}
+		return condition{test: func(_ *evaluator, v Value) truth { return truthOf(jsonscan.IsNull(v.Data) == (value[0] == 't')) }}
+	case slices.Contains(listOperators, name) && (t.Kind == graph.List || t == schema.JSON && value[0] == '{'):
+		return c.quantifier(name, value, t)
+	case t.Kind == graph.List:
+		return c.quantifier("some", []byte(`{"`+name+`":`+string(value)+`}`), t)
+	case isValue && comparisons[name] != nil:
+		return c.comparison(name, value, t)
+	case isValue && name == "in":
+		return c.oneOf(value, t)
+	case isValue && name == "like":
+		return c.like(value)
+	case !written || comparisons[name] != nil:
+		c.fail("Filter on its fields, as in {"+cmp.Or(append(schema.Names(t.Fields), "field")...)+": …}.", "%s is an object, and cannot be compared with %s.", t, diag.Clip(value))
+		return combine(nil, no)
+	}
+	s := c.step(t, name)
+	inner := c.condition(value, s.typ())
+	return condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
+		if next, ok := e.follow(v, s); ok {
+			return inner.test(e, next)
+		}
+		return unknown
+	}}
+}
+
+func negate(inner condition) condition {
+	return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth { return -inner.test(e, v) }}
+}
+
+func (c *compiler) junction(name string, value []byte, t *schema.Type) condition {
+	var parts []condition
+	if value[0] != '[' {
+		c.fail("Write "+name+": [{…}, {…}].", "%s takes a list of filters.", name)
+	}
+	for filter := range jsonscan.Items(value) {
+		c.terms++
+		parts = append(parts, c.condition(filter, t))
+	}
+	return combine(parts, truthOf(name == "or"))
+}
+
+// combine returns a conjunction if decisive is no, and a disjunction if it is
+// yes. Parts that need no call go first, and it waits for one call before it
+// asks for the next, so a call is made only for an item that still needs it.
+func combine(parts []condition, decisive truth) condition {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	slices.SortStableFunc(parts, func(a, b condition) int { return cmp.Compare(truthOf(a.remote), truthOf(b.remote)) })
+	return condition{remote: len(parts) > 0 && parts[len(parts)-1].remote, test: func(e *evaluator, v Value) truth {
+		for _, part := range parts {
+			if answer := part.test(e, v); answer != -decisive {
+				return answer
+			}
+		}
+		return -decisive
+	}}
+}
+
+// quantifier compiles a condition on a list, for which null counts as empty.
+func (c *compiler) quantifier(name string, filter []byte, t *schema.Type) condition {
+	if name == "count" {
+		inner := c.condition(filter, schema.Int)
+		return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
+			return inner.test(e, Value{Data: strconv.AppendInt(nil, int64(len(items(v))), 10)})
+		}}
+	}
+	if t.Kind == graph.List {
+		t = t.Of.Nullable()
+	}
+	inner := c.condition(filter, t)
+	if name == "every" {
+		inner = negate(inner)
+	}
+	some := condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
+		answer := no
+		for item := range jsonscan.Items(v.Data) {
+			if answer = max(answer, inner.test(e, Value{Data: item, Call: v.Call, Depth: v.Depth})); answer == yes {
+				break
+			}
+		}
+		return answer
+	}}
+	if name == "some" {
+		return some
+	}
+	return negate(some)
+}
+
+func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condition {
+	accepts, ordered := comparisons[name], name != "eq" && name != "ne"
+	test := func(v Value, other scalar) truth {
+		a, b := align(scalarOf(v.Data, t), other)
+		return truthOf(accepts(compare(a, b)) && (!ordered || a.class == b.class && a.class != null))
+	}
+	reference := jsonscan.Get(operand, "field")
+	if reference == nil {
+		constant := c.constant(operand, t)
+		return condition{test: func(_ *evaluator, v Value) truth { return test(v, constant) }}
+	}
+	p := c.path(string(jsonscan.Unquote(reference)))
+	if !p.typ.IsLeaf() {
+		c.fail("Name one of its scalar fields.", "%s is not a scalar.", diag.Clip(reference))
+	}
+	return condition{remote: p.remote, test: func(e *evaluator, v Value) truth {
+		found, ok := e.reach(nil, e.item, p.steps)
+		if !ok {
+			return unknown
+		}
+		return test(v, scalarOf(append(found, nil)[0], p.typ))
+	}}
+}
+
+// constant checks an operand against the type that it is compared with, since a
+// mismatch would match nothing and say nothing.
+func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
+	s := scalarOf(operand, t)
+	isNumber := t == schema.Int || t == schema.Float || t == schema.Decimal
+	switch {
+	case s.class == null || t == schema.JSON:
+	case t.Kind == graph.Enum:
+		if value := t.Value(s.text); value != nil {
+			return scalar{class: text, text: value.Wire}
+		}
+		var names []string
+		for _, value := range t.Values {
+			names = append(names, value.Name)
+		}
+		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, diag.Clip(operand))
+	case s.class == container || isNumber && s.class != number || (t == schema.Boolean) != (s.class == boolean):
+		c.fail(`Give a value of that type, or {field: "a.b"}.`, "a field of type %s cannot be compared with %s.", t, diag.Clip(operand))
+	}
+	return s
+}
+
+func (c *compiler) oneOf(operands []byte, t *schema.Type) condition {
+	if operands[0] != '[' {
+		operands = slices.Concat([]byte("["), operands, []byte("]"))
+	}
+	var constants []scalar
+	for operand := range jsonscan.Items(operands) {
+		constants = append(constants, c.constant(operand, t))
+	}
+	return condition{test: func(e *evaluator, v Value) truth {
+		if !e.Spend(16 * len(constants)) {
+			e.pending = true
+			return unknown
+		}
+		s := scalarOf(v.Data, t)
+		return truthOf(slices.ContainsFunc(constants, func(other scalar) bool { return compare(align(s, other)) == 0 }))
+	}}
+}
+
+// wildcards turns SQL's into a regular expression's, once QuoteMeta has run.
+var wildcards = strings.NewReplacer(`\\%`, "%", `\\_`, "_", `\\\\`, `\\`, "%", ".*", "_", ".")
+
+func (c *compiler) like(operand []byte) condition {
+	const longest = 256
+	pattern, err := regexp.Compile(`(?is)^` + wildcards.Replace(regexp.QuoteMeta(string(jsonscan.Unquote(operand)))) + `$`)
+	if operand[0] != '"' || len(operand) > longest || err != nil {
+		c.fail(`Give a short string such as "%word%".`, "like cannot take %s.", diag.Clip(operand))
+		return combine(nil, no)
+	}
+	return condition{test: func(e *evaluator, v Value) truth {
+		if !e.Spend(len(v.Data) * len(operand)) {
+			e.pending = true
+			return unknown
+		}
+		return truthOf(!jsonscan.IsNull(v.Data) && pattern.Match(jsonscan.Unquote(v.Data)))
+	}}
+}

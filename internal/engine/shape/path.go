@@ -1,0 +1,208 @@
+// Package shape compiles and applies the directives that reshape a value:
+// filtering, sorting, cutting and counting lists, picking from JSON, and base64.
+//
+// Start with [List]. Everything is checked against the schema when it is
+// compiled, and then works on a source's JSON bytes. A directive may follow
+// relations; one that has not been fetched yet makes its answer pending.
+package shape
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// A Value is a piece of a reply, with what a relation needs to know of it.
+type Value = graph.Parent
+
+// A Follower gives what relations lead to.
+type Follower interface {
+	// Whole returns the value of a relation with all its pages. If ready is
+	// false it has been asked for, and the caller will be run again.
+	Whole(r *schema.Relation, parent Value) (v Value, ready bool, err *diag.Error)
+
+	// Spend accounts for reading n bytes, and reports whether to go on.
+	Spend(n int) bool
+}
+
+// A step is one field on the way down from an item.
+type step struct {
+	// owner and field are nil inside a JSON value.
+	owner *schema.Type
+	field *schema.Field
+	wire  string
+}
+
+func (s step) typ() *schema.Type {
+	if s.field == nil {
+		return schema.JSON
+	}
+	return s.field.Type.Nullable()
+}
+
+// remote reports whether the step may need a call.
+func (s step) remote() bool {
+	return s.field != nil && (s.field.Relation != nil || s.owner.Expand != nil && s.field != s.owner.IDField)
+}
+
+// A compiler checks the arguments of one directive.
+type compiler struct {
+	directive string
+	item      *schema.Type
+	errs      diag.List
+
+	// terms counts what has been compiled.
+	terms int
+
+	// follows gathers the relations used.
+	follows []*schema.Relation
+}
+
+func (c *compiler) fail(hint, format string, args ...any) {
+	const most = 10
+	if len(c.errs) < most {
+		c.errs = append(c.errs, diag.New(code.BadArgument, nil, "@"+c.directive+": "+format, args...).WithHint(hint))
+	}
+}
+
+// step returns the field of t with the given name. After a mistake it is a
+// member of a JSON value, so that compiling can go on.
+func (c *compiler) step(t *schema.Type, name string) step {
+	c.terms++
+	if t == schema.JSON {
+		return step{wire: name}
+	}
+	f := t.Field(name)
+	switch {
+	case f == nil && len(t.Fields) == 0:
+		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, diag.Clip(name))
+	case f == nil:
+		names := schema.Names(t.AllFields())
+		hint := suggest.Question(suggest.Near(name, names))
+		if hint == "" {
+			hint = "Choose from: " + suggest.List(names, 40) + "."
+		}
+		c.fail(hint, "%s has no field %s.", t.Name, diag.Clip(name))
+	case len(f.RequiredArgs()) > 0:
+		c.fail("Select it with its arguments instead.", "%s.%s needs arguments.", t.Name, name)
+	default:
+		if f.Relation != nil {
+			c.follows = append(c.follows, f.Relation)
+		}
+		return step{owner: t, field: f, wire: f.Wire}
+	}
+	return step{wire: name}
+}
+
+// A path leads from an item to values. It passes through lists.
+type path struct {
+	steps []step
+
+	// typ is the type at its end.
+	typ    *schema.Type
+	remote bool
+}
+
+// path compiles dotted names. An empty text, or a dot, is the item itself.
+func (c *compiler) path(dotted string) path {
+	p := path{typ: c.item}
+	for name := range strings.SplitSeq(dotted, ".") {
+		if name == "" || c.terms > mostTerms {
+			continue
+		}
+		s := c.step(p.typ.Named(), name)
+		p.steps, p.typ, p.remote = append(p.steps, s), s.typ(), p.remote || s.remote()
+	}
+	return p
+}
+
+// An evaluator applies compiled directives to the items of one list.
+type evaluator struct {
+	Follower
+	pending bool
+	err     *diag.Error
+
+	// item is the one being filtered.
+	item Value
+}
+
+// follow takes one step from v. ok is false if the value is not known yet, or
+// cannot be.
+func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
+	if !e.Spend(len(v.Data) + 1) {
+		e.pending = true
+		return Value{}, false
+	}
+	if jsonscan.IsNull(v.Data) {
+		return Value{}, true
+	}
+	if s.field != nil && s.owner.IDField != nil && v.Data[0] != '{' {
+		if s.field == s.owner.IDField {
+			return v, true
+		}
+		if s.owner.Expand == nil {
+			e.err = NotExpanded(s.owner, s.field, v.Data)
+			return Value{}, false
+		}
+		if v, ok = e.whole(s.owner.Expand, v); !ok || jsonscan.IsNull(v.Data) {
+			return Value{}, ok
+		}
+	}
+	if s.field != nil && s.field.Relation != nil {
+		return e.whole(s.field.Relation, v)
+	}
+	return Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}, true
+}
+
+// NotExpanded is the error for a field of an object that came as a bare id.
+func NotExpanded(t *schema.Type, f *schema.Field, id []byte) *diag.Error {
+	return diag.New(code.NotExpanded, nil, "The API sent only the id %s of this %s, so its %s is unknown.", diag.Clip(id), t.Name, f.Name).
+		WithHint("Fetch it by that id, or pass the argument that makes the API expand it.")
+}
+
+func (e *evaluator) whole(r *schema.Relation, parent Value) (Value, bool) {
+	v, ready, err := e.Whole(r, parent)
+	if err != nil && e.err == nil {
+		e.err = err
+	}
+	e.pending = e.pending || !ready
+	return v, ready && err == nil
+}
+
+func isList(v Value) bool { return jsonscan.Peek(v.Data, 0) == '[' }
+
+// items returns the elements of v, or none if it is not a list.
+func items(v Value) []Value {
+	var all []Value
+	for item := range jsonscan.Items(v.Data) {
+		all = append(all, Value{Data: item, Call: v.Call, Depth: v.Depth})
+	}
+	return all
+}
+
+// reach appends the values at the end of steps. A list on the way gives one for
+// each of its items; a list at the end stays whole.
+func (e *evaluator) reach(found []json.RawMessage, v Value, steps []step) (_ []json.RawMessage, ok bool) {
+	switch {
+	case len(steps) == 0:
+		return append(found, v.Data), true
+	case isList(v):
+		ok = true
+		for _, item := range items(v) {
+			var known bool
+			found, known = e.reach(found, item, steps)
+			ok = ok && known
+		}
+		return found, ok
+	}
+	if v, ok = e.follow(v, steps[0]); !ok {
+		return found, false
+	}
+	return e.reach(found, v, steps[1:])
+}
