@@ -15,11 +15,8 @@ const maxLinkValueBytes = 4096
 
 // relations infers the relations among the graph's operations.
 func (l *loader) relations(routes []*route) []*graph.Relation {
-	byOrigin := make(map[string]*route, len(routes))
-	for _, r := range routes {
-		byOrigin[r.origin()] = r
-	}
-	related := make([]relate.Route, len(l.graph.Operations))
+	routes = routesOf(l.graph.Operations, routes)
+	related := make([]relate.Route, len(routes))
 	for i, op := range l.graph.Operations {
 		endpoint := l.endpoints[op]
 		params := make([]relate.Param, len(endpoint.Params))
@@ -28,9 +25,9 @@ func (l *loader) relations(routes []*route) []*graph.Relation {
 		}
 		related[i] = relate.Route{Operation: op, Method: endpoint.Method, Path: endpoint.Path, Params: params}
 	}
-	targets := linkTargets{operations: l.graph.Operations, routes: byOrigin}
-	for i, op := range l.graph.Operations {
-		_, response := l.success(byOrigin[op.Origin])
+	targets := linkTargets{routes: routes}
+	for i, r := range routes {
+		_, response := l.success(r)
 		for name, n := range response.Get("links").Members() {
 			if link, ok := l.link(name, l.doc.Deref(n), &targets); ok {
 				related[i].Links = append(related[i].Links, link)
@@ -38,6 +35,17 @@ func (l *loader) relations(routes []*route) []*graph.Relation {
 		}
 	}
 	return relate.Infer(related)
+}
+
+// routesOf returns the route of each operation. Both are in the order written.
+func routesOf(operations []*graph.Operation, routes []*route) []*route {
+	kept := make([]*route, 0, len(operations))
+	for _, r := range routes {
+		if len(kept) < len(operations) && operations[len(kept)].Origin == r.origin() {
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }
 
 // link reads a link, unless it needs a body or a server of its own.
@@ -59,8 +67,7 @@ func (l *loader) link(name string, n tree.Node, targets *linkTargets) (relate.Li
 
 // linkTargets finds the operations that links name.
 type linkTargets struct {
-	operations []*graph.Operation
-	routes     map[string]*route
+	routes []*route
 
 	// byID and byRef are made when first needed. An id that repeats gives -1.
 	byID, byRef map[string]int
@@ -82,8 +89,7 @@ func (t *linkTargets) find(link tree.Node) (int, bool) {
 func (t *linkTargets) index() {
 	t.byID, t.byRef = map[string]int{}, map[string]int{}
 	escape := strings.NewReplacer("~", "~0", "/", "~1")
-	for i, op := range t.operations {
-		r := t.routes[op.Origin]
+	for i, r := range t.routes {
 		t.byRef["#/paths/"+escape.Replace(r.path)+"/"+strings.ToLower(r.method)] = i
 		id := r.node.Get("operationId").Text()
 		if _, repeats := t.byID[id]; repeats {

@@ -116,7 +116,7 @@ func (in *inference) addresses(property []string, p *place, gives int, r *read) 
 		return nil
 	}
 	list := []address{{property: property, template: t, gives: gives}}
-	for _, other := range in.byNoun[p.noun][:min(len(in.byNoun[p.noun]), 4*maxNamesakes)] {
+	for _, other := range in.placesOf(p.noun) {
 		if u := other.template(); len(u) > len(t) && slices.Equal(u[len(u)-len(t):], t) {
 			list[0].longer = append(list[0].longer, u)
 		}
@@ -152,7 +152,7 @@ func (l lexicon) scopeURL(t *graph.Type, scope *place) []string {
 		texts = append(texts, l.subject(scope.item.Name))
 	}
 	for _, text := range texts {
-		if f := l.field(t, text+"url", isText); f != nil && text != "" {
+		if f := l.field(t, text+"url", isText); f != nil && text != "" && !isPlural(split(f.Name)[0]) {
 			return []string{f.Name}
 		}
 	}

@@ -26,6 +26,7 @@ func (in *inference) addChildren(t *graph.Type) {
 	byName := map[string][]child{}
 	for _, h := range in.homes[t] {
 		for _, r := range h.below {
+			// A read that may hand out a credential is left to be asked for by name.
 			name := childName(r.at.segmentsAfter(h.place))
 			if name == "" || r.op.Caution != "" || !needsOnly(r.op, r.args) {
 				continue

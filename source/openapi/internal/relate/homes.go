@@ -1,15 +1,19 @@
 package relate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 )
 
-// maxNamesakes bounds the places of one noun, and the homes of one type, that
-// are compared. A name shared by more than that is no evidence.
-const maxNamesakes = 12
+// The most places of one noun, and homes of one type, that are compared. They
+// keep the work linear in the size of the description.
+const (
+	maxPlaces = 48
+	maxHomes  = 12
+)
 
 // A home is a place whose items are of a type.
 type home struct {
@@ -47,10 +51,11 @@ func (in *inference) findHomes() {
 }
 
 func (in *inference) settle(t *graph.Type, p *place) {
-	if homes := in.homes[t]; len(homes) > maxNamesakes || slices.ContainsFunc(homes, func(h *home) bool { return h.place == p }) {
-		return
+	homes := in.homes[t]
+	isFull := len(homes) > maxHomes && (!p.isAtRoot() || len(homes) > maxPlaces)
+	if !isFull && !slices.ContainsFunc(homes, func(h *home) bool { return h.place == p }) {
+		in.homes[t] = append(homes, &home{place: p, t: t, key: in.ownKey(t, p, p.spelling())})
 	}
-	in.homes[t] = append(in.homes[t], &home{place: p, t: t, key: in.ownKey(t, p, p.spelling())})
 }
 
 // listed returns the type of the objects that p's collection lists, or nil.
@@ -81,10 +86,13 @@ func (in *inference) settleViews() {
 	}
 	for _, t := range in.objects {
 		subject := in.subject(t.Name)
-		if subject == "" || len(in.homes[t]) > 0 {
+		if subject == "" || in.isTombstone(t.Name) || slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.item == t }) {
 			continue
 		}
-		places := in.namesakes(subject, t.Derived)
+		var places []*place
+		if !t.Derived {
+			places = in.namesakes(subject)
+		}
 		for _, model := range models[subject] {
 			for _, h := range in.homes[model] {
 				places = append(places, h.place)
@@ -98,13 +106,18 @@ func (in *inference) settleViews() {
 	}
 }
 
-// namesakes returns the top-level places of a noun. A made-up name has none.
-func (in *inference) namesakes(noun string, madeUp bool) []*place {
+// placesOf returns the places of a noun, unless they are too many to tell apart.
+func (in *inference) placesOf(noun string) []*place {
+	if places := in.byNoun[noun]; len(places) <= maxPlaces {
+		return places
+	}
+	return nil
+}
+
+// namesakes returns the top-level places of a noun.
+func (in *inference) namesakes(noun string) []*place {
 	var places []*place
-	for _, p := range in.byNoun[noun] {
-		if madeUp || len(in.byNoun[noun]) > 4*maxNamesakes {
-			return nil
-		}
+	for _, p := range in.placesOf(noun) {
 		if p.scope() == nil && p.spelling() != nil {
 			places = append(places, p)
 		}
@@ -136,8 +149,8 @@ func (in *inference) settleByName() {
 		if len(in.homes[t]) > 0 || !t.Derived && !overlaps(in.subject(t.Name), noun) {
 			return
 		}
-		for _, p := range in.namesakes(noun, false) {
-			if (p.item != nil || in.resemblesListed(t, p)) && in.isViewOf(t, p) && in.ownKey(t, p, p.spelling()) != "" && p.namespace() == "" {
+		for _, p := range in.namesakes(noun) {
+			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.spelling()) != "" {
 				in.settle(t, p)
 			}
 		}
@@ -162,19 +175,19 @@ func (in *inference) settleByName() {
 	}
 }
 
-// resemblesListed reports whether t is like what p's collection lists, if it
-// lists anything.
-func (in *inference) resemblesListed(t *graph.Type, p *place) bool {
-	listed := in.listed(p)
-	return listed == nil || alike(t, listed)
+// resembles reports whether t is like p's item or else what its collection
+// lists, if either is described.
+func (in *inference) resembles(t *graph.Type, p *place) bool {
+	model := cmp.Or(p.item, in.listed(p))
+	return model == nil || alike(t, model) && addsLittle(t, model)
 }
 
 // decideTrust marks the homes that every value of t can be taken to have.
 func (in *inference) decideTrust(t *graph.Type) {
 	homes := in.homes[t]
-	if len(homes) == 0 || len(homes) > maxNamesakes {
-		in.homes[t] = slices.DeleteFunc(homes, func(h *home) bool { return h.scope() != nil || h.namespace() != "" || !in.isNamedFor(h) })
-		homes = in.homes[t]
+	if len(homes) > maxHomes {
+		homes = slices.DeleteFunc(homes, func(h *home) bool { return !h.isAtRoot() || !in.isNamedFor(h) })
+		in.homes[t] = homes
 	}
 	candidates := slices.DeleteFunc(slices.Clone(homes), func(h *home) bool { return !in.isNamedFor(h) })
 	if len(candidates) == 0 && len(homes) > 0 {
@@ -195,13 +208,14 @@ func (in *inference) isNamedFor(h *home) bool {
 }
 
 // isContestedBy reports whether a key might belong to other's collection and not
-// to h's. A top-level collection is taken to hold all that the nested ones do.
+// to h's. A top-level collection is taken to hold all that those in its part of
+// the API do.
 func (h *home) isContestedBy(other *home) bool {
 	if other.key != h.key || slices.Equal(other.template(), h.template()) {
 		return false
 	}
-	if h.scope() != nil {
-		return true
+	if h.isAtRoot() {
+		return other.isAtRoot()
 	}
-	return other.scope() == nil && (h.namespace() != "" || other.namespace() == "")
+	return h.scope() != nil || other.scope() == nil || !other.isWithin(h.collection.parent)
 }

@@ -36,6 +36,8 @@ func (l lexicon) kindOf(placeholder, noun string) string {
 	switch {
 	case name.text == "username":
 		return name.text
+	case name.text == noun:
+		return bare
 	case slices.Contains(keyWords, word) && (qualifier == "" || overlaps(qualifier, noun)):
 		return word
 	case overlaps(name.text, noun):

@@ -88,12 +88,27 @@ func (in *inference) newLocator(h *home) *locator {
 			in.allowFor(loc, h, other, urls)
 		}
 	}
-	for scope := h.scope(); scope != nil; scope = scope.scope() {
-		if property := in.scopeURL(h.t, scope); property != nil {
-			loc.outer = append(loc.outer, in.addresses(property, scope, scope.holes, r)...)
+	loc.outer = in.outerAddresses(h)
+	return loc
+}
+
+// outerAddresses finds the URLs of the collections that h's path passes through.
+// For /repos/{repo}/issues/comments/{id}, an issue_url gives the {repo}.
+func (in *inference) outerAddresses(h *home) []address {
+	var list []address
+	for p := h.collection.parent; p != nil; p = p.parent {
+		item := p
+		if p.collection == nil {
+			item = p.children[wildcard]
+		}
+		if item == nil || p.holes == 0 || item != p && h.isWithin(item) {
+			continue
+		}
+		if property := in.scopeURL(h.t, item); property != nil && (item.item != nil || item.children[wildcard] == nil) {
+			list = append(list, in.addresses(property, item, p.holes, h.spelling())...)
 		}
 	}
-	return loc
+	return list
 }
 
 // allowFor tells h's locator what to make of an object from another home.

@@ -173,6 +173,8 @@ func (p *place) namespace() string {
 	return strings.Join(t[:max(slices.Index(t, wildcard)-1, 0)], "/")
 }
 
+func (p *place) isAtRoot() bool { return p.scope() == nil && p.namespace() == "" }
+
 // spelling returns the read whose names stand for p's placeholders, or nil.
 func (p *place) spelling() *read {
 	switch {

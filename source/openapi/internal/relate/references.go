@@ -50,10 +50,7 @@ func (in *inference) isOwnID(t *graph.Type, noun string) bool {
 
 // targetOf returns the one place that the ids in a property of t can be read at.
 func (in *inference) targetOf(t *graph.Type, f *graph.Field, noun string) (target, bool) {
-	if len(in.byNoun[noun]) > 4*maxNamesakes {
-		return target{}, false
-	}
-	places := slices.DeleteFunc(slices.Clone(in.byNoun[noun]), func(p *place) bool { return !in.takesID(p) })
+	places := slices.DeleteFunc(slices.Clone(in.placesOf(noun)), func(p *place) bool { return !in.takesID(p) })
 	var near []target
 	for _, p := range places {
 		if to, ok := in.approach(t, p, len(places) == 1); ok && holdsIDs(f.Type, p.get.arg(p.holes-1).Type) {
@@ -64,19 +61,24 @@ func (in *inference) targetOf(t *graph.Type, f *graph.Field, noun string) (targe
 		return target{}, false
 	}
 	best := slices.MinFunc(near, func(a, b target) int { return len(a.template()) - len(b.template()) })
-	isRival := func(p *place) bool {
-		if p == best.place || slices.Equal(p.template(), best.template()) {
-			return false
-		}
-		if !slices.ContainsFunc(near, func(to target) bool { return to.place == p }) {
-			return best.isAtRoot() && !best.hasItemsOf(p)
-		}
-		return !best.isAtRoot() || !best.hasItemsOf(p)
-	}
-	return best, !slices.ContainsFunc(places, isRival)
+	return best, !slices.ContainsFunc(places, func(p *place) bool {
+		return best.hasRival(p, slices.ContainsFunc(near, func(to target) bool { return to.place == p }))
+	})
 }
 
-func (p *place) isAtRoot() bool { return p.scope() == nil && p.namespace() == "" }
+// hasRival reports whether an id that seems meant for p might be other's.
+func (p *place) hasRival(other *place, otherIsNear bool) bool {
+	switch {
+	case slices.Equal(p.template(), other.template()):
+		return false
+	case p.isAtRoot():
+		return !p.hasItemsOf(other)
+	case otherIsNear:
+		return true
+	default: // The same sort of thing may be kept in either.
+		return (p.item == nil || p.hasItemsOf(other)) && !other.isWithin(p.collection.parent)
+	}
+}
 
 func (p *place) hasItemsOf(other *place) bool {
 	return p.item != nil && other.item != nil && alike(p.item, other.item)
@@ -84,7 +86,7 @@ func (p *place) hasItemsOf(other *place) bool {
 
 // takesID reports whether p reads one item by its id, and not by a name or number.
 func (in *inference) takesID(p *place) bool {
-	if p.get == nil || p.parent != p.collection || p.get.op.Caution != "" || !needsOnly(p.get.op, p.get.args) {
+	if p.get == nil || p.parent != p.collection || !needsOnly(p.get.op, p.get.args) {
 		return false
 	}
 	if p.item == nil && p.get.op.Result != graph.JSON {
@@ -160,7 +162,7 @@ func (in *inference) addExpansion(t *graph.Type) {
 		if t.IDField == "" || !h.trusted || h.holes != 1 || h.key != t.IDField || h.item == nil || h.depth != 0 {
 			continue
 		}
-		if op, args := h.get.op, h.get.args; op.Caution == "" && needsOnly(op, args) {
+		if op, args := h.get.op, h.get.args; needsOnly(op, args) {
 			in.add(&graph.Relation{
 				On: t, Operation: op, Bound: args, Evidence: "reads the item by its " + t.IDField,
 				Bind: func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {

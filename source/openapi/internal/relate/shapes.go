@@ -146,12 +146,17 @@ func occurrences(result, t *graph.Type, depth int) int {
 // alike reports whether two objects could be views of one thing: the larger has
 // at least two thirds of the smaller's fields.
 func alike(a, b *graph.Type) bool {
-	if a == b {
-		return true
-	}
-	if len(a.Fields) > len(b.Fields) {
-		a, b = b, a
-	}
+	return a == b || 3*sharedFields(a, b) >= 2*min(len(a.Fields), len(b.Fields))
+}
+
+// addsLittle reports whether t has few fields that model lacks, which a union of
+// model with other things would have.
+func addsLittle(t, model *graph.Type) bool {
+	const few = 4
+	return len(t.Fields)-sharedFields(t, model) <= max(few, len(t.Fields)/4)
+}
+
+func sharedFields(a, b *graph.Type) int {
 	names := make(map[string]bool, len(a.Fields))
 	for _, f := range a.Fields {
 		names[f.Name] = true
@@ -162,7 +167,7 @@ func alike(a, b *graph.Type) bool {
 			shared++
 		}
 	}
-	return 3*shared >= 2*len(a.Fields)
+	return shared
 }
 
 // returnsMany reports whether an operation's result is a list or wraps one.
@@ -171,5 +176,8 @@ func (l lexicon) returnsMany(op *graph.Operation, name string) bool {
 		return true
 	}
 	element, _ := l.elementOf(op.Result, l.term(name).text)
-	return isPlural(name) && (element != nil || op.Result == graph.JSON)
+	if element != nil {
+		return isPlural(name) || len(nullable(op.Result).Fields) < maxEnvelopeFields
+	}
+	return isPlural(name) && op.Result == graph.JSON
 }

@@ -129,6 +129,12 @@ func (l lexicon) subject(typeName string) string {
 	return subject
 }
 
+// isTombstone reports whether a type's name says that the thing is gone.
+func (l lexicon) isTombstone(typeName string) bool {
+	words := l.term(typeName).words
+	return slices.Contains(words, "deleted") && !slices.Contains(words, "or")
+}
+
 // overlaps reports whether one text starts or ends the other, as "pull" does
 // "pullrequest" and "run" does "workflowrun".
 func overlaps(a, b string) bool {
