@@ -12,6 +12,7 @@ const (
 	summaryBytes     = 200
 	descriptionBytes = 400
 	inputTextBytes   = 120
+	aboutBytes       = 300
 	fieldTerms       = 160
 	enumValues       = 24
 )
@@ -22,22 +23,28 @@ type document [fieldCount][]term
 // inputs are the terms of an argument, or of all the fields of an input type.
 type inputs struct{ names, values, texts []term }
 
+type excerpt struct {
+	text  string
+	bytes int
+}
+
 // An analyzer turns operations into documents. Large APIs repeat their words,
 // texts and types, so it reads each of them once.
 type analyzer struct {
 	*lexicon
 	vocabulary *vocabulary
 
-	words   map[string][]term
-	texts   map[string][]term
-	inputs  map[*schema.Type]inputs
-	results map[*schema.Type][]term
+	words    map[string][]term
+	texts    map[string][]term
+	excerpts map[excerpt][]term
+	inputs   map[*schema.Type]inputs
+	results  map[*schema.Type][]term
 }
 
 func newAnalyzer(v *vocabulary) *analyzer {
 	return &analyzer{
 		lexicon: english(), vocabulary: v,
-		words: map[string][]term{}, texts: map[string][]term{},
+		words: map[string][]term{}, texts: map[string][]term{}, excerpts: map[excerpt][]term{},
 		inputs: map[*schema.Type]inputs{}, results: map[*schema.Type][]term{},
 	}
 }
@@ -57,14 +64,15 @@ func (a *analyzer) document(op *schema.Operation, route route) document {
 	}
 	return document{
 		nameField:        a.appendTerms(nil, op.Field.Name),
-		summaryField:     a.text(prose(op.Def.Summary, summaryBytes)),
+		summaryField:     a.description(op.Def.Summary, summaryBytes),
 		pathField:        path,
 		domainField:      a.text(op.Domain.Address),
-		descriptionField: a.text(prose(op.Def.Description, descriptionBytes)),
+		descriptionField: a.description(op.Def.Description, descriptionBytes),
 		inputField:       in.names,
 		valueField:       in.values,
 		inputTextField:   in.texts,
 		resultField:      a.result(op.Field.Type.Named()),
+		aboutField:       a.about(op),
 	}
 }
 
@@ -73,7 +81,7 @@ func (a *analyzer) document(op *schema.Operation, route route) document {
 func (a *analyzer) addInput(in *inputs, f *schema.Field, depth int) {
 	t := f.Type.Named()
 	in.names = union(in.names, a.text(f.Name))
-	in.texts = union(in.texts, a.description(f.Description))
+	in.texts = union(in.texts, a.description(f.Description, inputTextBytes))
 	for _, v := range t.Values[:min(len(t.Values), enumValues)] {
 		in.values = union(in.values, a.text(v.Name))
 	}
@@ -118,13 +126,27 @@ func (a *analyzer) result(t *schema.Type) []term {
 	return terms
 }
 
-// description returns the terms at the start of a field's description.
-func (a *analyzer) description(text string) []term {
-	text = clip(text, 2*inputTextBytes)
-	terms, ok := a.texts[text]
+// about reads what the API says of the things that op deals with, which is where
+// it explains its own nouns.
+func (a *analyzer) about(op *schema.Operation) []term {
+	records := op.Field.Type.Named()
+	if inner := wrapped(records); inner != nil {
+		records = inner.Type.Named()
+	}
+	terms := a.description(op.Domain.Description, aboutBytes)
+	if !records.IsComposite() {
+		return terms
+	}
+	return slices.Concat(terms, a.description(records.Description, aboutBytes))
+}
+
+// description returns the terms in the first bytes of a description.
+func (a *analyzer) description(text string, bytes int) []term {
+	key := excerpt{clip(text, 2*bytes), bytes}
+	terms, ok := a.excerpts[key]
 	if !ok {
-		terms = a.appendTerms(nil, prose(text, inputTextBytes))
-		a.texts[text] = terms
+		terms = a.appendTerms(nil, prose(text, bytes))
+		a.excerpts[key] = terms
 	}
 	return terms
 }

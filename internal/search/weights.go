@@ -16,6 +16,7 @@ const (
 	valueField     // the values of their enums
 	inputTextField // their descriptions
 	resultField    // the names of the result's fields
+	aboutField     // the descriptions of the domain and of the result's records
 	fieldCount
 
 	// The fields before titleEnd say what an operation is. The rest are detail.
@@ -24,7 +25,7 @@ const (
 
 var fieldWeights = [fieldCount]float32{
 	nameField: 1, summaryField: 2, pathField: 2, domainField: 0.5,
-	descriptionField: 0.6, inputField: 0.5, valueField: 0.7, inputTextField: 0.3, resultField: 0.2,
+	descriptionField: 0.6, inputField: 0.5, valueField: 0.7, inputTextField: 0.3, resultField: 0.2, aboutField: 0.35,
 }
 
 // settableWeight scales the inputs of an update, which is the way to do whatever
