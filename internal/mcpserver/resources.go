@@ -10,24 +10,31 @@ import (
 	"github.com/skein-mcp/skein/internal/results"
 )
 
-// serveSaved makes the caller's saved results resources. The SDK's own table of
-// resources is the same for everyone, so they stay out of it.
-func (s *Server) serveSaved(next mcp.MethodHandler) mcp.MethodHandler {
+// anyURI sends the reads of saved results to [Server.readSaved]. The SDK's table
+// of resources is the same for every caller, so they stay out of it.
+var anyURI = &mcp.ResourceTemplate{Name: "saved", URITemplate: "{+uri}"}
+
+// listSaved lists the caller's saved results as resources, and hides [anyURI].
+func (s *Server) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if read, ok := req.(*mcp.ReadResourceRequest); ok && read.Params != nil && read.Params.URI != schemaURI {
-			return s.readSaved(ctx, read.Params.URI)
-		}
 		res, err := next(ctx, method, req)
-		if list, ok := res.(*mcp.ListResourcesResult); ok && err == nil {
+		if err != nil {
+			return res, err
+		}
+		switch list := res.(type) {
+		case *mcp.ListResourceTemplatesResult:
+			list.ResourceTemplates = []*mcp.ResourceTemplate{}
+		case *mcp.ListResourcesResult:
 			for _, item := range s.store.List(ctx, results.MostListed) {
 				list.Resources = append(list.Resources, &mcp.Resource{URI: item.URI, Name: item.Name, MIMEType: item.MediaType, Size: item.Size})
 			}
 		}
-		return res, err
+		return res, nil
 	}
 }
 
-func (s *Server) readSaved(ctx context.Context, uri string) (mcp.Result, error) {
+func (s *Server) readSaved(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	uri := req.Params.URI
 	file, err := s.store.Open(ctx, uri)
 	if err != nil {
 		data, _ := json.Marshal(map[string]string{"uri": uri}) // strings always encode
@@ -39,7 +46,5 @@ func (s *Server) readSaved(ctx context.Context, uri string) (mcp.Result, error) 
 	} else {
 		contents.Blob = file.Content
 	}
-	res := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}
-	res.CacheScope = "private"
-	return res, nil
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 }

@@ -110,7 +110,8 @@ func New(backend Backend, store *results.Store, opts Options) *Server {
 		Description: "The GraphQL schema, in SDL.",
 		MIMEType:    schemaMediaType,
 	}, s.readSchema)
-	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, s.listTools, s.serveSaved)
+	s.sdk.AddResourceTemplate(anyURI, s.readSaved)
+	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, s.listTools, s.listSaved)
 	return s
 }
 

@@ -91,6 +91,9 @@ func TestSchemaResource(t *testing.T) {
 
 func TestNothingIsCachedPublicly(t *testing.T) {
 	s := newServer(t, &fakeBackend{}, Options{})
+	if body := serve(s, post(newest, request(newest, "tools/list"))).Body.String(); !strings.Contains(body, `"resultType":"complete"`) {
+		t.Errorf("tools/list gave %s", body)
+	}
 	for _, message := range []string{
 		request(newest, "server/discover"),
 		request(newest, "tools/list"),

@@ -23,7 +23,7 @@ var (
 	itemsOperation = &graph.Operation{
 		Name: "items", Origin: "saved items", Effect: graph.Read, Args: rangeArgs, Result: graph.ListOf(graph.JSON),
 		Summary:     "Read items of a list in a saved result, as many as fit inline.",
-		Description: "With @all, the other directives see the whole list.",
+		Description: "With @all(max: its length), the other directives see the whole list.",
 	}
 	valueOperation = &graph.Operation{
 		Name: "value", Origin: "saved value", Effect: graph.Read, Args: rangeArgs[:2], Result: graph.JSON,

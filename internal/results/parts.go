@@ -75,7 +75,7 @@ func (p part) items(content []byte) graph.Result {
 		if total++; total <= p.offset || full {
 			continue
 		}
-		if full = taken == p.limit || taken > 0 && len(out)+len(item) >= p.room; full {
+		if full = taken == p.limit || taken > 0 && len(out)+len(item)+len(",]") > p.room; full {
 			continue
 		}
 		if taken++; taken > 1 {

@@ -15,11 +15,15 @@ import (
 
 var errQuota = errors.New("over quota")
 
-const sweepInterval = 10 * time.Minute
+const (
+	sweepInterval = 10 * time.Minute
 
-// A ledger spares most saves a look at the whole directory. A process saves at
-// most a sixteenth of the quota between looks, which bounds how far several
-// can overshoot it together.
+	// slack divides the quota into what a process may save between sweeps.
+	slack = 16
+)
+
+// A ledger spares most saves a look at the whole directory. Its credit is
+// small, which bounds how far several processes can overshoot the quota.
 type ledger struct {
 	mu     sync.Mutex
 	credit int64
@@ -44,7 +48,7 @@ func (s *Store) reserve(root *os.Root, item *Item) error {
 		return nil
 	}
 	free, err := evict(root, kept, item, quota)
-	l.credit = min(free, quota/16)
+	l.credit = min(free, quota/slack)
 	return err
 }
 
@@ -62,7 +66,8 @@ func evict(root *os.Root, kept []*Item, incoming *Item, quota int64) (free int64
 		}
 	}
 	var doomed []*Item
-	for free < 0 {
+	// Once any must go, enough go that the next saves need no sweep.
+	for free < 0 || doomed != nil && free < quota/slack {
 		heaviest := incoming.owner
 		for who, share := range shares {
 			if share > shares[heaviest] {
@@ -70,12 +75,15 @@ func evict(root *os.Root, kept []*Item, incoming *Item, quota int64) (free int64
 			}
 		}
 		if len(queues[heaviest]) == 0 {
-			return 0, errQuota
+			break
 		}
 		oldest := queues[heaviest][0]
 		doomed, queues[heaviest] = append(doomed, oldest), queues[heaviest][1:]
 		shares[heaviest] -= oldest.weight()
 		free += oldest.weight()
+	}
+	if free < 0 {
+		return 0, errQuota
 	}
 	for _, item := range doomed {
 		item.remove(root)

@@ -1,0 +1,102 @@
+package render
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+func TestTable(t *testing.T) {
+	for _, test := range []struct{ name, response, want string }{
+		{"nested objects are dotted columns",
+			`{"data":{"a":{"list":[{"id":9007199254740993,"user":{"name":"Ann"},"tags":["x"]},{"id":0.10,"user":{"name":"Bo b"},"tags":[]}],"total":2}}}`,
+			"data.a.list (2 rows):\nid→user.name→tags\n9007199254740993→Ann→[\"x\"]\n0.10→Bo b→[]\ndata.a.total: 2"},
+		{"a null object is not an object of nulls",
+			`{"data":{"l":[{"id":1,"u":{"n":null}},{"id":2,"u":null},null]}}`,
+			"data.l (3 rows):\nid→u.n→u\n1→null→\n2→→null\nnull"},
+		{"strings that look like something else",
+			`{"data":{"l":[{"a":"","b":"12","c":"null","d":" x","e":"a\tb\nc","f":"[1]","g":"1st","h":"x` + "\u2028" + `y","a.b":{}}]}}`,
+			"data.l (1 row):\na→b→c→d→e→f→g→h→\"a.b\"\n" + `""→"12"→"null"→" x"→"a\tb\nc"→"[1]"→1st→"x\u2028y"→{}`},
+		{"errors and extensions",
+			`{"data":{"a":null,"l":[{"id":1}]},"errors":[{"message":"m"}],"extensions":{"n":[{"c":1}]}}`,
+			"data.a: null\ndata.l (1 row):\nid\n1\nerrors: [{\"message\":\"m\"}]\nextensions: {\"n\":[{\"c\":1}]}"},
+		{"no records", `{"data":{"a":{"id":1},"l":[1,{"id":2}],"e":[]}}`, `data: {"a":{"id":1},"l":[1,{"id":2}],"e":[]}`},
+		{"one column with a null record", `{"data":[{"a":null},null]}`, `data: [{"a":null},null]`},
+		{"a repeated name", `{"data":[{"a":1,"a":2}]}`, `data: [{"a":1,"a":2}]`},
+		{"nothing in common", `{"data":[{"a":1},{"b":1},{"c":1},{"d":1},{"e":1},{"f":1},{"g":1},{"h":1},{"i":1}]}`,
+			`data: [{"a":1},{"b":1},{"c":1},{"d":1},{"e":1},{"f":1},{"g":1},{"h":1},{"i":1}]`},
+	} {
+		if got := strings.ReplaceAll(string(Table([]byte(test.response))), "\t", "→"); got != test.want {
+			t.Errorf("%s:\n%s\nwant\n%s", test.name, got, test.want)
+		}
+	}
+}
+
+var awkward = rapid.Custom(func(t *rapid.T) string {
+	pieces := []string{"a", "b", "1", "-", ".", "e", " ", "\t", "\n", `"`, `\`, "[", "{", "null", "true", "é", "\u2028", "\u0085", ": "}
+	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3).Draw(t, "pieces"), "")
+})
+
+func anyValue(depth int) *rapid.Generator[any] {
+	kinds := []*rapid.Generator[any]{rapid.Just[any](nil), rapid.Bool().AsAny(), rapid.Float64Range(-9, 9).AsAny(), awkward.AsAny()}
+	if depth > 0 {
+		inner := anyValue(depth - 1)
+		kinds = append(kinds, rapid.SliceOfN(inner, 0, 3).AsAny(), rapid.MapOfN(awkward, inner, 0, 3).AsAny())
+	}
+	return rapid.OneOf(kinds...)
+}
+
+func encode(t *rapid.T, value any) []byte {
+	out, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+// readRow reads a record back by the documented rules.
+func readRow(headers []string, line string) map[string]any {
+	record := map[string]any{}
+	for i, cell := range strings.Split(line, "\t") {
+		if cell == "" {
+			continue
+		}
+		var value any
+		if json.Unmarshal([]byte(cell), &value) != nil {
+			value = cell
+		}
+		at, steps := record, pathStep.FindAllString(headers[i], -1)
+		for j, step := range steps {
+			name := string(jsonscan.Unquote([]byte(step)))
+			if j == len(steps)-1 {
+				at[name] = value
+			} else if inner, ok := at[name].(map[string]any); ok {
+				at = inner
+			} else {
+				inner = map[string]any{}
+				at[name], at = inner, inner
+			}
+		}
+	}
+	return record
+}
+
+func TestTableLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		records := rapid.SliceOfN(rapid.MapOfN(awkward, anyValue(2), 1, 4), 1, 5).Draw(t, "records")
+		lines := strings.Split(string(Table(encode(t, map[string]any{"data": records}))), "\n")
+		if len(lines) != len(records)+2 {
+			t.Fatalf("%d records became %q", len(records), lines)
+		}
+		for i, want := range records {
+			if got := readRow(strings.Split(lines[1], "\t"), lines[i+2]); !reflect.DeepEqual(got, want) {
+				t.Fatalf("%q reads as %v, want %v", lines, got, want)
+			}
+		}
+	})
+}
