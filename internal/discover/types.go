@@ -23,7 +23,7 @@ func (s *slicer) operation(t target, share, room int) bool {
 	}
 	own := s.reach(append(argumentTypes(op.Field.Args), op.Field.Type))
 	budget := share - footerCost - cost(head)
-	d := s.choose(own, budget, func(d detail) string { return signature(d, d.arguments(op.Field.Args)) })
+	d := s.choose(own, budget, len(op.Field.Args), func(d detail) string { return signature(d, d.arguments(op.Field.Args)) })
 
 	// Pages have one size, so that their numbers mean the same in any call.
 	args := d.arguments(op.Field.Args)
@@ -82,17 +82,35 @@ func (s *slicer) reach(types []*schema.Type) []*schema.Type {
 	return named
 }
 
-// choose returns the most detail at which lead and the types fit the budget. If
-// they never do, it is the most at which lead alone leaves them half.
-func (s *slicer) choose(types []*schema.Type, budget int, lead func(detail) string) detail {
+// leastMember is the fewest tokens that a field or a value can cost.
+const leastMember = 2
+
+func size(t *schema.Type) int { return len(t.Fields) + len(t.Relations) + len(t.Values) }
+
+// within returns a definition and its cost, without the work of writing one
+// that is sure to pass the budget.
+func (d detail) within(t *schema.Type, budget int) (text string, needs int) {
+	if size(t) > budget/leastMember {
+		return "", max(budget, 0) + 1
+	}
+	text = d.definition(t)
+	return text, cost(text)
+}
+
+// choose returns the most detail at which lead, which has leadSize members, and
+// the types fit the budget. If they never do, lead leaves the types most of it.
+func (s *slicer) choose(types []*schema.Type, budget, leadSize int, lead func(detail) string) detail {
 	last := details[len(details)-1]
+	if leadSize > budget/leastMember {
+		return last
+	}
 	for _, d := range details {
 		spent := cost(lead(d))
 		for _, t := range types {
 			if spent > budget {
 				break
 			}
-			needs := cost(d.definition(t))
+			_, needs := d.within(t, budget)
 			if t.IsComposite() && d.output == 0 {
 				// A large result is cut, so that the inputs keep their words.
 				needs = min(needs, budget*2/5)
@@ -125,11 +143,11 @@ func (s *slicer) types(own []*schema.Type, d detail, budget int) {
 		if i == len(own) {
 			d.output = 0
 		}
-		text := d.definition(t)
-		if cost(text) > budget {
-			text = detail{}.definition(t)
+		text, needs := d.within(t, budget)
+		if needs > budget {
+			text, needs = detail{}.within(t, budget)
 		}
-		if cost(text) > budget {
+		if needs > budget {
 			if s.reached = append(s.reached, t); i < len(own) && t.Kind != graph.Enum && budget >= leastCut {
 				text = cut(t, budget/min(2, len(own)-i))
 				s.write(text)
@@ -138,7 +156,7 @@ func (s *slicer) types(own []*schema.Type, d detail, budget int) {
 			continue
 		}
 		s.write(text)
-		s.shown[t], budget = true, budget-cost(text)
+		s.shown[t], budget = true, budget-needs
 		for _, next := range s.reach(mentionedBy(t)) {
 			if !slices.Contains(queue, next) {
 				queue = append(queue, next)
@@ -180,7 +198,7 @@ func mentionedBy(t *schema.Type) []*schema.Type {
 // namedType writes a type that was asked for, where it is used, and its types.
 func (s *slicer) namedType(t target, share, room int) bool {
 	head := s.usedBy(t.typ)
-	d := s.choose(nil, share-footerCost-cost(head), func(d detail) string { return d.definition(t.typ) })
+	d := s.choose(nil, share-footerCost-cost(head), size(t.typ), func(d detail) string { return d.definition(t.typ) })
 	members := d.members(t.typ)
 	pages := paginate(members, sliceBudget-footerCost-cost(head)-cost(d.enclose(t.typ, nil)))
 	t.page = min(t.page, len(pages)-1)
@@ -221,7 +239,7 @@ func (s *slicer) field(t target, share int) {
 	d := fullDetail
 	d.rules = share
 	if t.field.Relation != nil {
-		d = s.choose(nil, share/2, func(d detail) string { return d.field(t.field, 0, true) })
+		d = s.choose(nil, share/2, len(t.field.Args), func(d detail) string { return d.field(t.field, 0, true) })
 	}
 	text := "# " + t.name + "\n" + strings.TrimSpace(d.field(t.field, share, true)) + "\n"
 	s.write(text)

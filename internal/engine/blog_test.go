@@ -30,7 +30,7 @@ type Label { name: String }
 type User { id: Int @id name: String }
 type Comment { id: Int user_id: Int }
 type File { content: String }
-input FileInput { content: String @wire(name: "file-content") note: String more: [FileInput] }
+input FileInput { file_content: String @wire(name: "file-content") note: String more: [FileInput] }
 enum State { open closed on_hold @wire(name: "on hold") }
 `
 

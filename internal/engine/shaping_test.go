@@ -108,9 +108,9 @@ func TestBase64(t *testing.T) {
 		}
 	}
 	b := newBlog(t, blogOptions{})
-	const query = `mutation ($c: String) { edit(id: 1, input: {note: "n", content: $c, more: [{content: "b"}, {}]}) @encode(paths: ["input.content", "input.more.content"]) { id } }`
-	execute(t, b.Engine, query, `{"c": "hé\n"}`)
-	b.run(t, `mutation { edit(id: 1, input: {content: "a"}) @encode(paths: "input.content") { id } }`)
+	const query = `mutation ($c: String) { edit(id: 1, input: {note: "n", file_content: $c, more: [{file_content: "b"}, {}]}) @encode(paths: ["input.file_content", "input.more.file_content"]) { id } }`
+	execute(t, b.Engine, query, `{"c": "hé\n"}`).want(t, `{"edit":null}`, "HTTP_404 [edit]")
+	b.run(t, `mutation { edit(id: 1, input: {file_content: "a"}) @encode(paths: "input.file_content") { id } }`)
 	wantCalls(t, b.Source, `edit(id=1 input={"note":"n","file-content":"aMOpCg==","more":[{"file-content":"Yg=="},{}]})`, `edit(id=1 input={"file-content":"YQ=="})`)
 }
 

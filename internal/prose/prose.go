@@ -13,27 +13,29 @@ import (
 // markup lists what to remove from Markdown and HTML, in order. Angle brackets
 // that are not a known tag stay, since they often mark a placeholder.
 var markup = []struct {
+	// needs has the characters of which a match holds at least one.
+	needs   string
 	pattern *regexp.Regexp
 	with    string
 }{
-	{regexp.MustCompile(`(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>`), " "},
-	{regexp.MustCompile(`(?i)</?(a|b|i|u|em|strong|code|tt|span|sup|sub|small|font|kbd|abbr)(\s[^<>]*)?>`), ""},
-	{regexp.MustCompile(`(?i)</?(p|br|hr|div|pre|img|ul|ol|li|dl|dt|dd|h[1-6]|table|thead|tbody|tr|td|th|blockquote|details|summary|note|important)(\s[^<>]*)?/?>`), " "},
-	{regexp.MustCompile(`!\[[^\]]*\]\([^)]*\)`), ""},
-	{regexp.MustCompile(`\[([^\]]+)\]\((?:[^()\s]|\([^()]*\))*(?:\s+"[^"]*")?\)`), "$1"},
-	{regexp.MustCompile("(?m)^[ \t>]*(\\[![A-Z]+\\]|#{1,6}[ \t]|```\\w*|[-|: ]{4,}$|={4,}$)|^[ \t]*>+"), " "},
-	{regexp.MustCompile(`\*\*([^*]+)\*\*`), "$1"},
-	{regexp.MustCompile(`(^|\s)(?:\*([^*\s][^*\n]*)\*|_{1,2}([^_\s][^_\n]*)_{1,2})($|[\s.,:;])`), "$1$2$3$4"},
+	{"<", regexp.MustCompile(`(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>`), " "},
+	{"<", regexp.MustCompile(`(?i)</?(a|b|i|u|em|strong|code|tt|span|sup|sub|small|font|kbd|abbr)(\s[^<>]*)?>`), ""},
+	{"<", regexp.MustCompile(`(?i)</?(p|br|hr|div|pre|img|ul|ol|li|dl|dt|dd|h[1-6]|table|thead|tbody|tr|td|th|blockquote|details|summary|note|important)(\s[^<>]*)?/?>`), " "},
+	{"[", regexp.MustCompile(`!\[[^\]]*\]\([^)]*\)`), ""},
+	{"[", regexp.MustCompile(`\[([^\]]+)\]\((?:[^()\s]|\([^()]*\))*(?:\s+"[^"]*")?\)`), "$1"},
+	{">#`-=[", regexp.MustCompile("(?m)^[ \t>]*(\\[![A-Z]+\\]|#{1,6}[ \t]|```\\w*|[-|: ]{4,}$|={4,}$)|^[ \t]*>+"), " "},
+	{"*", regexp.MustCompile(`\*\*([^*]+)\*\*`), "$1"},
+	{"*_", regexp.MustCompile(`(^|\s)(?:\*([^*\s][^*\n]*)\*\B|_{1,2}([^_\s][^_\n]*)_{1,2}\b)`), "$1$2$3"},
 }
 
 // Plain returns text on one line, without Markdown or HTML.
 func Plain(text string) string {
-	if strings.ContainsAny(text, "<>[*_#`|=") {
-		for _, m := range markup {
+	for _, m := range markup {
+		if strings.ContainsAny(text, m.needs) {
 			text = m.pattern.ReplaceAllString(text, m.with)
 		}
-		text = strings.ReplaceAll(text, "`", "")
 	}
+	text = strings.ReplaceAll(text, "`", "")
 	return strings.Join(strings.Fields(html.UnescapeString(text)), " ")
 }
 
@@ -44,7 +46,7 @@ func Brief(text string, limit int) string {
 		return ""
 	}
 	// Markup can hide a lot, but there is no need to clean pages for a line.
-	text = Plain(prefix(text, 1000+4*limit))
+	text = Plain(prefix(text, 400+3*limit))
 	if len(text) <= limit {
 		return text
 	}

@@ -131,7 +131,7 @@ func (a ruleApplier) relation(rule RelationRule) error {
 	case i < 0 && slices.Contains(on.hiddenRelations, rule.Field):
 		return errHidden
 	case i < 0:
-		return unknown("such relation as", rule.Field, Names(on.Relations))
+		return unknown("relation", rule.Field, Names(on.Relations))
 	case rule.Drop:
 		on.Relations = slices.Delete(on.Relations, i, i+1)
 	default:

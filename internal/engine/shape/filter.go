@@ -214,11 +214,12 @@ func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
 	switch {
 	case s.class == null || t == schema.JSON:
 	case t.Kind == graph.Enum:
-		if value := t.Value(s.text); value != nil {
-			return scalar{class: text, text: value.Wire}
-		}
 		var names []string
 		for _, value := range t.Values {
+			// A variable of the enum's type is in the source's spelling by now.
+			if value.Name == s.text || value.Wire == s.text {
+				return scalar{class: text, text: value.Wire}
+			}
 			names = append(names, value.Name)
 		}
 		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, diag.Clip(operand))

@@ -92,6 +92,9 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	case len(f.RequiredArgs()) > 0:
 		c.fail("Select it with its arguments instead.", "%s.%s needs arguments.", t.Name, name)
 	default:
+		if t.Expand != nil && f != t.IDField {
+			c.follows = append(c.follows, t.Expand)
+		}
 		if f.Relation != nil {
 			c.follows = append(c.follows, f.Relation)
 		}

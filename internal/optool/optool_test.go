@@ -1,0 +1,133 @@
+package optool_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/optool"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+const notesSDL = `
+type Query { "List notes." notes__list(limit: Int, state: [State], fields: String): [Note] }
+type Mutation { notes__edit(id: Int!, input: Edit!): Note  notes__drop(id: Int!): Boolean }
+type Note { id: Int title: String owner: User parent: Note }
+type User { id: Int @id name: String }
+enum State { open closed }
+input Edit { id: String "The title." title: String! meta: JSON child: Edit }`
+
+type fixture struct {
+	tools  []*optool.Tool
+	engine *engine.Engine
+	source *graphtest.Source
+}
+
+func newFixture(t *testing.T, limits engine.Limits) fixture {
+	t.Helper()
+	source := &graphtest.Source{Replies: map[string]string{"list": `[{"id":1,"title":"a","owner":7}]`}}
+	g := graphtest.Graph(t, notesSDL, source)
+	g.Operations[0].Args[0].Bounds = &graph.Bounds{Minimum: "1", Maximum: "50", MaxLength: "3"}
+	g.Operations[0].Args[1].Bounds = &graph.Bounds{MaxItems: "2"}
+	s, err := schema.Compile([]*graph.Graph{g}, schema.Policy{AllowWrite: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fixture{optool.New(s, limits), engine.New(s, engine.Config{Limits: limits}), source}
+}
+
+func (f fixture) call(t *testing.T, tool int, arguments string) string {
+	t.Helper()
+	var args map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(arguments), &args); err != nil {
+		t.Fatal(err)
+	}
+	req, errs := f.tools[tool].Request(args)
+	if errs != nil {
+		return string(errs.Response())
+	}
+	return string(f.engine.Execute(t.Context(), req).JSON)
+}
+
+func TestSchemasAreFlatAndPlain(t *testing.T) {
+	const anyValue = `{"type":"string","description":"Any value; write an object or a list as JSON."}`
+	const selector = `{"type":"string","description":"Return only these fields, as in a, b.c. Choose from: id, title, owner, parent."}`
+	tools := newFixture(t, engine.Limits{}).tools
+	for i, want := range []string{
+		`notes_list {"type":"object","properties":{"fields":{"type":"string"},"limit":{"type":"integer","minimum":1,"maximum":50},` +
+			`"select_fields":` + selector + `,"state":{"type":"array","items":{"type":"string","enum":["open","closed"]},"maxItems":2}}}`,
+		`notes_edit {"type":"object","properties":{"child":{"type":"object","properties":{` +
+			`"child":{"type":"string","description":"A JSON object with id: String, title: String!, meta: JSON, child: Edit."},` +
+			`"id":{"type":"string"},"meta":` + anyValue + `,"title":{"type":"string","description":"The title."}},"required":["title"]},` +
+			`"fields":` + selector + `,"id":{"type":"integer"},"input_id":{"type":"string"},"meta":` + anyValue +
+			`,"title":{"type":"string","description":"The title."}},"required":["id","title"]}`,
+	} {
+		if input, err := json.Marshal(tools[i].Input()); err != nil || tools[i].Name+" "+string(input) != want {
+			t.Errorf("got  %s %s %v\nwant %s", tools[i].Name, input, err, want)
+		}
+	}
+}
+
+func TestArgumentsAsClientsSendThem(t *testing.T) {
+	for _, c := range []struct {
+		tool            int
+		arguments, want string
+	}{
+		{0, `{"limit": "5", "state": "[\"open\"]", "fields": "", "why": "x"}`, `list(limit=5 state=["open"])`},
+		{0, `{"limit": null, "state": "closed", "fields": "\") { id } }"}`, `list(state=["closed"] fields="\") { id } }")`},
+		{1, `{"id": 9007199254740993, "input_id": "x", "title": "", "meta": "{\"a\": 1}", "child": null}`, `edit(id=9007199254740993 input={"id":"x","meta":{"a":1},"title":""})`},
+		{1, `{"id": 1, "title": "[1]", "child": {"title": "b", "child": "{\"title\": \"c\"}"}}`, `edit(id=1 input={"child":{"child":{"title":"c"},"title":"b"},"title":"[1]"})`},
+		{1, `{"id": 1, "input": {"title": "a", "meta": null}}`, `edit(id=1 input={"meta":null,"title":"a"})`},
+	} {
+		f := newFixture(t, engine.Limits{})
+		if got := f.call(t, c.tool, c.arguments); strings.Join(f.source.Calls(), " ") != c.want {
+			t.Errorf("%s\ncalled %q and gave %s\nwant %s", c.arguments, f.source.Calls(), got, c.want)
+		}
+	}
+}
+
+func TestSelection(t *testing.T) {
+	f := newFixture(t, engine.Limits{})
+	for fields, want := range map[string]string{
+		`null`:                  `{"id":1,"title":"a","owner":{"id":7},"parent":null}`,
+		`"title, owner.id"`:     `{"title":"a","owner":{"id":7}}`,
+		`["id", "id"]`:          `{"id":1}`,
+		`"{ owner { id } id }"`: `{"owner":{"id":7},"id":1}`,
+	} {
+		if got := f.call(t, 0, `{"select_fields":`+fields+`}`); got != `{"data":{"notes":{"list":[`+want+`]}}}` {
+			t.Errorf("%s gave %s, want %s", fields, got, want)
+		}
+	}
+	if got := newFixture(t, engine.Limits{Depth: 2, Fields: 6}).call(t, 0, `{}`); strings.Contains(got, "errors") {
+		t.Errorf("the usual fields pass the limits: %s", got)
+	}
+}
+
+func TestMistakesSendNothing(t *testing.T) {
+	f := newFixture(t, engine.Limits{})
+	for arguments, want := range map[string]string{
+		`{}`:                          "title is required",
+		`{"id": "one", "title": "a"}`: "whole number",
+		`{"id": 1, "title": "a", "fields": "titl"}`:             "Did you mean title?",
+		`{"id": 1, "title": "a", "fields": "id } drop(id: 1)"}`: "no field drop",
+	} {
+		if got := f.call(t, 1, arguments); !strings.Contains(got, want) || len(f.source.Calls()) > 0 {
+			t.Errorf("%s gave %s and the calls %q, want %q", arguments, got, f.source.Calls(), want)
+		}
+	}
+}
+
+func TestNamesAreShortAndDistinct(t *testing.T) {
+	long := strings.Repeat("long_", 12)
+	s := graphtest.Schema(t, `type Query { a__b_c: Int a_b__c: Int x__`+long+`end: Int y__`+long+`end: Int }`, nil)
+	seen := map[string]bool{}
+	for _, tool := range optool.New(s, engine.Limits{}) {
+		if seen[tool.Name] || len(tool.Name) > 48 {
+			t.Errorf("%s is repeated or too long", tool.Name)
+		}
+		seen[tool.Name] = true
+	}
+}
