@@ -36,6 +36,7 @@ func TestBodies(t *testing.T) {
 		{Body{Format: TextBody, MediaType: "text/csv; charset=latin1"}, `"世"`, refused, ""},
 		{form, `{"z":"a&b","list":[1,2],"object":{"a":1},"none":null}`, "z=a%26b&list=1&list=2&object=%7B%22a%22%3A1%7D&none=", formType},
 		{form, `{"deep":{"a":[{"b":1}],"c":null,"d":[]}}`, "deep%5Ba%5D%5B0%5D%5Bb%5D=1&deep%5Bc%5D=&deep%5Bd%5D=", formType},
+		{form, `{"z":1,"deep":{"a":{}}}`, "z=1", formType},
 		{form, `{"csv":[1,2],"flat":{"a":1},"json":"x","url":"/a&b"}`, "csv=1,2&a=1&json=%22x%22&url=/a%26b", formType},
 		{form, `{"json":"{\"a\":1}","file":{"base64":"AP8"}}`, "json=%7B%22a%22%3A1%7D&file=%00%FF", formType},
 		{form, `{"flat":{"csv":1}}`, refused, ""},

@@ -175,7 +175,9 @@ func (w *pairs) exploded(object value) error {
 // deep writes a composite as name[key][0]=value.
 func (w *pairs) deep(name string, v value) error {
 	members := upstream.Members(v)
-	if len(members) == 0 && w.form {
+	// Servers take an empty value to unset a field. That is what an empty list
+	// means, but an empty object sets no key and must clear none.
+	if len(members) == 0 && w.form && v.Kind() == '[' {
 		w.add(name, nil)
 	}
 	for i, m := range members {
