@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -39,9 +40,9 @@ func checkCommand(p process) *cobra.Command {
 			return err
 		}
 		for _, warning := range report.Warnings {
-			fmt.Fprintln(p.stderr, "skein: error:", warning)
+			p.say("error: %s", warning)
 		}
-		fmt.Fprintf(p.stderr, "skein: --strict fails on %s and %s\n", counted(len(report.Skips), "skip"), counted(len(report.Warnings), "warning"))
+		p.say("--strict fails on %s and %s", counted(len(report.Skips), "skip"), counted(len(report.Warnings), "warning"))
 		return errResult
 	}
 	return cmd
@@ -54,16 +55,11 @@ func printJSON(w io.Writer, value any) error {
 }
 
 func printReport(out io.Writer, r skein.Report) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var b strings.Builder
 	section := func(title string, rows []string) {
-		if len(rows) == 0 {
-			return
+		if len(rows) > 0 {
+			b.WriteString(title + ":\n  " + strings.Join(rows, "\n  ") + "\n\n")
 		}
-		fmt.Fprintf(w, "%s:\n", title)
-		for _, row := range rows {
-			fmt.Fprintf(w, "  %s\n", row)
-		}
-		fmt.Fprintln(w)
 	}
 	var fields, relations, skips []string
 	for _, related := range r.Relations {
@@ -80,7 +76,11 @@ func printReport(out io.Writer, r skein.Report) error {
 	section("Skipped", skips)
 	section("Warnings", r.Warnings)
 	section("Notes", r.Notes)
-	fmt.Fprintf(w, "%s: %d exposed, %d skipped, %s\n", counted(r.Operations, "operation"), len(r.Fields), len(r.Skips), counted(len(r.Warnings), "warning"))
+	fmt.Fprintf(&b, "%s: %d exposed, %d skipped, %s\n", counted(r.Operations, "operation"), len(r.Fields), len(r.Skips), counted(len(r.Warnings), "warning"))
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(w, b.String()); err != nil {
+		return err
+	}
 	return w.Flush()
 }
 

@@ -117,7 +117,13 @@ func (l *loader) load(cmd *cobra.Command) (*skein.Server, error) {
 		level = slog.LevelDebug
 	}
 	opts.Logger = slog.New(slog.NewTextHandler(l.stderr, &slog.HandlerOptions{Level: level}))
-	return skein.New(cmd.Context(), []graph.Source{source}, &opts)
+	server, err := skein.New(cmd.Context(), []graph.Source{source}, &opts)
+	if err == nil && cmd.Name() != "check" {
+		if n := len(server.Report().Warnings); n > 0 {
+			l.say("%s, which skein check prints", counted(n, "warning"))
+		}
+	}
+	return server, err
 }
 
 func (l *loader) source(flags *pflag.FlagSet) (graph.Source, error) {

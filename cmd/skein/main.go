@@ -35,6 +35,11 @@ type process struct {
 	getenv         func(string) string
 }
 
+// say writes a line on stderr. There is nowhere to report a failure to.
+func (p process) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(p.stderr, "skein: "+format+"\n", args...)
+}
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
@@ -44,7 +49,7 @@ func main() {
 func run(ctx context.Context, p process, args []string) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			fmt.Fprintf(p.stderr, "skein: internal error: %v; please report it with the command that caused it\n", cause)
+			p.say("internal error: %v; please report it with the command that caused it", cause)
 			status = exitUsage
 		}
 	}()
@@ -56,7 +61,7 @@ func run(ctx context.Context, p process, args []string) (status int) {
 	case errors.Is(err, errResult):
 		return exitErrors
 	default:
-		fmt.Fprintln(p.stderr, "skein:", err)
+		p.say("%v", err)
 		return exitUsage
 	}
 }

@@ -75,12 +75,11 @@ func readDocument(arg string, stdin io.Reader) (string, error) {
 	switch ext := filepath.Ext(arg); {
 	case arg == "-":
 	case (ext == ".graphql" || ext == ".gql") && !strings.Contains(arg, "{"):
-		file, err := os.Open(arg)
+		text, err := os.ReadFile(arg)
 		if err != nil {
 			return "", fmt.Errorf("cannot read the document: %w", err)
 		}
-		defer file.Close()
-		from = file
+		from = bytes.NewReader(text)
 	default:
 		return arg, nil
 	}

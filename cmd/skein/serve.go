@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"net"
 	"strings"
 	"syscall"
@@ -69,17 +68,14 @@ Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 
 func announce(p process, server *skein.Server, where string) {
 	report := server.Report()
-	fmt.Fprintf(p.stderr, "skein: serving %d of %d operations %s\n", len(report.Fields), report.Operations, where)
-	if n := len(report.Warnings); n > 0 {
-		fmt.Fprintf(p.stderr, "skein: %s, which skein check prints\n", counted(n, "warning"))
-	}
+	p.say("serving %d of %d operations %s", len(report.Fields), report.Operations, where)
 }
 
-const demoAdvice = `The demo blog is at URL/mcp, with writes allowed. Its data is in memory.
+const demoAdvice = `the demo blog is at URL/mcp, with writes allowed. Its data is in memory.
 
 Query it:
   curl URL/graphql -H 'Content-Type: application/json' \
-    -d '{"query": "{ posts { list_posts { id title } } users { list_users { name } } }"}'
+    -d '{"query": "{ users { list_users { name posts { title comments { user { name } } } } } }"}'
 
 Add it to an MCP client:
   {"mcpServers": {"blog": {"type": "http", "url": "URL/mcp"}}}
@@ -87,8 +83,7 @@ Add it to an MCP client:
 Open it in MCP Inspector:
   npx @modelcontextprotocol/inspector --transport http --server-url URL/mcp
 
-Press Ctrl-C to stop.
-`
+Press Ctrl-C to stop.`
 
 func demoCommand(p process) *cobra.Command {
 	cmd := &cobra.Command{
@@ -112,7 +107,7 @@ func demoCommand(p process) *cobra.Command {
 		if !l.options.AllowWrite {
 			advice = strings.Replace(advice, "with writes allowed", "read-only", 1)
 		}
-		listening := func(url string) { fmt.Fprint(p.stderr, strings.ReplaceAll(advice, "URL", url)) }
+		listening := func(url string) { p.say("%s", strings.ReplaceAll(advice, "URL", url)) }
 		err = h.serve(cmd, p, server, listening)
 		if errors.Is(err, syscall.EADDRINUSE) && h.addr == usual && !cmd.Flags().Changed("http") {
 			h.addr = "127.0.0.1:0"

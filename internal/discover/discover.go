@@ -31,11 +31,11 @@ const (
 	// sliceBudget is for an operation or a type, and listBudget for a list of
 	// domains or operations.
 	sliceBudget = 1000
-	listBudget  = 1800
+	listBudget  = 1600
 
 	// answerBudget is for all the names of one call. It stays near the 10 KiB
 	// at which the strictest clients cut.
-	answerBudget = 2600
+	answerBudget = 2000
 )
 
 // A Guide answers questions about one schema. It is safe for concurrent use.
