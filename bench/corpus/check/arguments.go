@@ -119,7 +119,7 @@ func (o *operation) withBody(a arguments, chosen offer, lean bool) *arguments {
 	input := o.def.Arguments.ForName("input")
 	isUpload := input != nil && o.schema.isOurs(input.Type, "Upload")
 	isText := input != nil && input.Type.NamedType == "String" && (chosen.format == asForm || chosen.format == asLines)
-	if chosen.format >= asText || isText || isUpload && (chosen.format != asJSON || o.maker.IsFile(chosen.schema)) {
+	if chosen.format >= asText || isText || isUpload && o.mayBeFile(chosen) {
 		a.body.opaque, a.body.value = true, "text=1"
 		if isUpload {
 			a.body.value = someBytes
@@ -144,6 +144,11 @@ func (o *operation) withBody(a arguments, chosen offer, lean bool) *arguments {
 		a.note(finding(Description, "a form's schema is not an object", "%s", sample.KindOf(value)))
 	}
 	return &a
+}
+
+// mayBeFile reports whether Skein is right to take a whole body as one file.
+func (o *operation) mayBeFile(c offer) bool {
+	return o.maker.IsFile(c.schema) || c.format != asJSON && !o.maker.Outline(c.schema).HasProperties
 }
 
 // argumentFor finds a parameter's argument, which has its location added if the

@@ -29,6 +29,8 @@ func (o *operation) classify(c *call, complaint *liberrors.ValidationError) *Fin
 	switch {
 	case complaint.ValidationType == helpers.SecurityValidation:
 		party, kind = o.classifySecurity()
+	case strings.Contains(complaint.Message, "failed schema compilation"):
+		party, kind = Validator, "it cannot compile a schema"
 	case i >= 0:
 		party, kind = o.classifyParameter(c.args.parameters[i])
 	case complaint.ValidationType != helpers.ParameterValidation && c.args.body != nil:

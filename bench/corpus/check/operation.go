@@ -39,7 +39,7 @@ type call struct {
 func (o *operation) check(ctx context.Context, out *Outcome) {
 	class := o.resultClass()
 	if out.Counts[class]++; class == Untyped {
-		out.tally(class, o.Origin(), finding(Skein, "the result is JSON although its schema gives a type", "%s", o.def.Type))
+		out.tally(class, o.Origin(), finding(Skein, "the result is untyped although its schema gives a type", "%s", o.def.Type))
 	}
 	r, sel := o.makeReply(), selection{}
 	want, lost := o.schema.expect(sel, r.value, o.def.Type)

@@ -115,11 +115,14 @@ func repeated(name string, v any, mediaType string) []pair {
 }
 
 // bracketed nests as name[key][0], which is how servers extend deepObject. A
-// form keeps an empty list or object, as an empty value.
+// form keeps an empty list, as an empty value.
 func bracketed(name string, v any, keepEmpty bool) []pair {
 	var pairs []pair
 	switch v := v.(type) {
 	case []any:
+		if len(v) == 0 && keepEmpty {
+			return []pair{{name, ""}}
+		}
 		for i, item := range v {
 			pairs = append(pairs, bracketed(name+"["+strconv.Itoa(i)+"]", item, keepEmpty)...)
 		}
@@ -129,9 +132,6 @@ func bracketed(name string, v any, keepEmpty bool) []pair {
 		}
 	default:
 		pairs = []pair{{name, plain(v)}}
-	}
-	if pairs == nil && keepEmpty {
-		return []pair{{name, ""}}
 	}
 	return pairs
 }

@@ -17,7 +17,7 @@ const (
 	NoSchema    Count = "JSON: the content has no schema, or an empty one"
 	FreeForm    Count = "JSON: a free-form object or a map"
 	UnlikeKinds Count = "JSON: a union of unlike kinds"
-	Untyped     Count = "JSON: although the schema gives a type"
+	Untyped     Count = "untyped although the schema gives a type"
 )
 
 // ResultClasses lists them in the order of a report.
@@ -30,6 +30,8 @@ var ResultClasses = []Count{
 func (o *operation) resultClass() Count {
 	chosen, declared := o.replyOffer()
 	switch t := o.def.Type; {
+	case (o.schema.isOurs(t, "Binary") || t.NamedType == "String") && o.isStructured(chosen):
+		return Untyped
 	case o.schema.isOurs(t, "Binary"):
 		return TypedBinary
 	case o.schema.composite(t) != nil:
@@ -44,6 +46,12 @@ func (o *operation) resultClass() Count {
 		return TypedText
 	}
 	return TypedScalar
+}
+
+// isStructured reports whether an offer is JSON with properties, which Skein may
+// not pass off as text or a file.
+func (o *operation) isStructured(c offer) bool {
+	return (c.format == asJSON || c.format == asRange) && o.maker.Outline(c.schema).HasProperties
 }
 
 func (o *operation) whyJSON(chosen offer) Count {
