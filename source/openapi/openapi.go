@@ -48,6 +48,10 @@ type Options struct {
 	// that the description declares and those of general use.
 	ResponseHeaders []string
 
+	// Paging states how operations give their pages, where detection is not
+	// enough. A key is a method and path, as in "GET /notes".
+	Paging map[string]Paging
+
 	// Getenv looks up the variables that fill the description's security
 	// schemes; pass [os.Getenv] for the process's own. If nil, none are filled.
 	Getenv func(string) string

@@ -170,7 +170,6 @@ func (r *reading) weigh(s *step) *step {
 			s.more = graph.PossiblyMore
 		}
 	}
-	s.to.Guess = s.more != graph.SurelyMore && (s.to.Style == ByPage || s.to.Style == ByOffset)
 	return s
 }
 

@@ -3,7 +3,6 @@ package paging
 import (
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,9 +41,6 @@ type position struct {
 
 	// Probe identifies the first page when this one, number 1, may be it again.
 	Probe uint64 `json:"f,omitempty"`
-
-	// Guess reports that the page may not exist.
-	Guess bool `json:"g,omitempty"`
 }
 
 // A Turn is one call for a page.
@@ -127,15 +123,6 @@ func (t *Turn) Query(own string) string {
 		}
 	}
 	return upstream.JoinQuery(strings.Join(kept, "&"), t.at.Query)
-}
-
-// PastEnd returns an empty last page if a failing status only means that a page
-// which was asked for on a guess does not exist.
-func (t *Turn) PastEnd(status int) (json.RawMessage, *graph.Page) {
-	if !t.at.Guess || status != http.StatusNotFound && status != http.StatusRequestedRangeNotSatisfiable {
-		return nil, nil
-	}
-	return withMember(nil, t.at.Items, []byte("[]")), &graph.Page{Items: t.at.Items}
 }
 
 func (at position) encode() string {

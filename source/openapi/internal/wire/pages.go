@@ -1,0 +1,113 @@
+package wire
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/paging"
+)
+
+// StatePaging gives an operation a rule for its pages. It must be called before
+// the executor is used.
+func (e *Executor) StatePaging(op *graph.Operation, rule paging.Rule) error {
+	pager, err := e.newPager(op, rule)
+	if err == nil {
+		e.pagers.Store(op, pager)
+	}
+	return err
+}
+
+// pager returns nil for an operation that cannot give pages. Few operations are
+// ever called, so each is studied on first use.
+func (e *Executor) pager(op *graph.Operation) *paging.Pager {
+	found, ok := e.pagers.Load(op)
+	if !ok {
+		made, _ := e.newPager(op, paging.Rule{}) // Only a rule can be at fault.
+		found, _ = e.pagers.LoadOrStore(op, made)
+	}
+	pager, _ := found.(*paging.Pager)
+	return pager
+}
+
+func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Pager, error) {
+	endpoint := e.endpoints[op]
+	if rule == (paging.Rule{}) && (endpoint.Method == http.MethodHead || endpoint.Reply.Shape == Bytes) {
+		return nil, nil
+	}
+	places := make([]paging.Place, len(endpoint.Params), len(endpoint.Params)+1)
+	for i, p := range endpoint.Params {
+		if places[i].Name = p.Name; p.In == InQuery {
+			places[i].In = paging.InQuery
+		}
+	}
+	if endpoint.Body != nil {
+		places = append(places, paging.Place{In: paging.InBody})
+	}
+	b, selectors := &builder{keys: e.keys}, e.selectors(endpoint)
+	return paging.New(paging.Endpoint{
+		Operation: op, Places: places,
+		Credential: func(name string) bool { return b.credentialName(InQuery, name) },
+		Selector: func(name string) bool {
+			return slices.ContainsFunc(selectors, func(s string) bool { return sets(name, s) })
+		},
+	}, rule)
+}
+
+// selectors returns the names in the fixed queries of all endpoints with the path of this one.
+func (e *Executor) selectors(endpoint *Endpoint) []string {
+	own, _ := splitFixed(endpoint.Path)
+	fixed := []string{endpoint.Server.RawQuery}
+	for _, other := range e.endpoints {
+		if path, query := splitFixed(other.Path); query != "" && path == own {
+			fixed = append(fixed, query)
+		}
+	}
+	var names []string
+	for _, pair := range strings.FieldsFunc(strings.Join(fixed, "&"), func(r rune) bool { return r == '&' || r == '#' }) {
+		if name, content, _ := strings.Cut(pair, "="); !strings.HasPrefix(content, "{") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func splitFixed(template string) (path, fixed string) {
+	if i := strings.IndexAny(template, "?#"); i >= 0 {
+		return template[:i], template[i+1:]
+	}
+	return template, ""
+}
+
+// beginTurn moves a read to the page that its cursor names.
+func (e *Executor) beginTurn(x *exchange, call *graph.Call) *graph.Error {
+	var pager *paging.Pager
+	if call.Effect == graph.Read {
+		pager = e.pager(call.Operation)
+	}
+	if pager == nil {
+		if call.Cursor != "" {
+			return &graph.Error{Code: code.Internal, Message: "the operation has no pages"}
+		}
+		return nil
+	}
+	var err error
+	if x.turn, err = pager.Begin(call); err != nil {
+		return &graph.Error{Code: code.Internal, Message: err.Error()}
+	}
+	x.args = x.turn.Args
+	return nil
+}
+
+// readPage sets the page of a result whose data still has its secrets, since a
+// cursor may hold one. It reports a page that repeats the first.
+func (x *exchange) readPage(reply *upstream.Reply, result *graph.Result) (repeated bool) {
+	if x.turn != nil && result.Err == nil {
+		result.Page, repeated = x.turn.Read(paging.Reply{URL: x.request.URL, Header: reply.Header, Data: result.Data, Secrets: x.request.Secrets})
+	}
+	return repeated
+}
