@@ -35,7 +35,7 @@ func (b *Body) encode(input value) (content []byte, contentType string, err erro
 		content, err = encodeText(textOf(input), contentType)
 		return content, contentType, err
 	case FileBody:
-		f, err := readUpload(input, b.MediaType)
+		f, err := b.readUpload(input, b.MediaType)
 		return f.content, f.mediaType, err
 	}
 	// The transport may still be writing after the call has returned.
@@ -123,7 +123,7 @@ func (b *Body) writeField(w *pairs, field upstream.Member) error {
 			w.add(field.Name, textAs(item.Value, enc.ContentType))
 			continue
 		}
-		f, err := readUpload(item.Value, enc.ContentType)
+		f, err := b.readUpload(item.Value, enc.ContentType)
 		if err != nil {
 			return err
 		}

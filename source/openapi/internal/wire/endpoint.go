@@ -103,6 +103,9 @@ type Body struct {
 	// Fields says how the fields of a form or multipart body are encoded, by
 	// their names on the wire. One that is absent has the zero Encoding.
 	Fields map[string]Encoding
+
+	// open is set in the copy that encodes one call.
+	open opener
 }
 
 // An Encoding says how one field of a form or multipart body is written.

@@ -8,12 +8,14 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/paging"
 )
 
 // Config is what an [Executor] is made from.
@@ -40,6 +42,9 @@ type Config struct {
 	// MaxReplyBytes bounds a reply after decompression. Zero is no bound.
 	MaxReplyBytes int64
 
+	// Files keeps binary replies and supplies saved uploads. It may be nil.
+	Files graph.Files
+
 	// Logger takes a debug record for each attempt. It may be nil.
 	Logger *slog.Logger
 }
@@ -51,6 +56,8 @@ type Executor struct {
 	responseHeaders []string
 	keys            *keyring
 	client          *upstream.Client
+	files           graph.Files
+	pagers          sync.Map // *graph.Operation to *paging.Pager.
 }
 
 // NewExecutor reads the credentials and returns an executor. It sends nothing.
@@ -61,7 +68,7 @@ func NewExecutor(cfg Config) (*Executor, error) {
 		return nil, err
 	}
 	return &Executor{
-		endpoints: cfg.Endpoints, origin: cfg.Origin, responseHeaders: cfg.ResponseHeaders, keys: keys,
+		endpoints: cfg.Endpoints, origin: cfg.Origin, responseHeaders: cfg.ResponseHeaders, keys: keys, files: cfg.Files,
 		client: upstream.NewClient(upstream.Options{Transport: cfg.Transport, Logger: cfg.Logger, MaxReplyBytes: cfg.MaxReplyBytes}),
 	}, nil
 }
@@ -91,20 +98,29 @@ func (e *Executor) HoldsCredentials() bool { return len(e.keys.header) > 0 || le
 type exchange struct {
 	builder
 	request upstream.Request
+
+	// turn is nil unless the reply could be a page.
+	turn *paging.Turn
 }
 
-func (e *Executor) prepare(call *graph.Call) (*exchange, *graph.Error) {
+func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Error) {
 	endpoint := e.endpoints[call.Operation]
 	if endpoint == nil {
 		return nil, &graph.Error{Code: code.Internal, Message: "the operation does not belong to this source"}
 	}
-	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys}}
+	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys, open: open}}
 	if upstream.SameOrigin(endpoint.Server, e.origin) {
 		x.held, x.forwarded = e.keys.header, call.Header
 		x.auth = e.keys.present(endpoint.Security, call.Header)
 	}
+	if err := e.beginTurn(x, call); err != nil {
+		return nil, err
+	}
 	if err := x.build(&x.request, call.Effect); err != nil {
 		return nil, &graph.Error{Code: code.BadArgument, Message: err.Error(), Hint: "nothing was sent; correct the argument"}
+	}
+	if x.turn != nil {
+		x.request.URL.RawQuery = x.turn.Query(x.request.URL.RawQuery)
 	}
 	x.request.Secrets = e.keys.secrets.WithHeader(call.Header, upstream.Forwarded, e.keys.names)
 	return x, nil
@@ -112,7 +128,7 @@ func (e *Executor) prepare(call *graph.Call) (*exchange, *graph.Error) {
 
 // Preview returns the method and URL of the call, and the type and size of its body.
 func (e *Executor) Preview(call *graph.Call) (string, *graph.Error) {
-	x, err := e.prepare(call)
+	x, err := e.prepare(call, previewOpener)
 	if err != nil {
 		return "", err
 	}
@@ -126,7 +142,7 @@ func (e *Executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute makes the call.
 func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
-	x, err := e.prepare(call)
+	x, err := e.prepare(call, e.opener(ctx))
 	if err != nil {
 		return graph.Result{Err: err}
 	}
@@ -141,7 +157,14 @@ func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 		})
 	}
 	if reply.OK() {
-		result.Data, result.Err = x.decode(reply, call.Operation.Result)
+		result.Data, result.Err = x.decode(reply, call.Operation.Result, e.saver(ctx, call, &x.request.Secrets))
+		if repeated := x.readPage(reply, &result); repeated {
+			reply.Release()
+			next := *call
+			next.Cursor = result.Page.Cursor
+			return e.Execute(ctx, &next)
+		}
+		result.Data = x.request.Secrets.JSON(result.Data)
 	} else {
 		result.Err = reply.StatusError(x.request.Read, e.authHint(x.Endpoint, call.Header))
 	}
@@ -153,16 +176,15 @@ func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	return result
 }
 
-func (x *exchange) decode(reply *upstream.Reply, result *graph.Type) ([]byte, *graph.Error) {
+func (x *exchange) decode(reply *upstream.Reply, result *graph.Type, save saver) ([]byte, *graph.Error) {
 	if result != nil && result.Kind == graph.NonNull {
 		result = result.Of
 	}
 	d := decoder{
 		Reply: reply, declared: &x.Reply, contentType: reply.Header.Get("Content-Type"),
-		head: x.Method == http.MethodHead, wantString: result == graph.String,
+		head: x.Method == http.MethodHead, wantString: result == graph.String, save: save,
 	}
-	data, err := d.decode()
-	return x.request.Secrets.JSON(data), err
+	return d.decode()
 }
 
 // send adds an OAuth token if one is due. A token that the API rejects is

@@ -5,11 +5,12 @@ import "github.com/skein-mcp/skein/graph"
 // Upload is the type of a file in a request.
 var Upload = &graph.Type{
 	Kind: graph.Input, Name: "Upload", ID: "skein:Upload", Derived: true,
-	Description: "A file to send. Give either text or base64.",
+	Description: "A file to send. Give one of text, base64 and uri.",
 	IDField:     "text",
 	Fields: []*graph.Field{
 		{Name: "text", Type: graph.String},
 		{Name: "base64", Type: graph.String},
+		{Name: "uri", Type: graph.String, Description: "That of a saved file or result."},
 		{Name: "filename", Type: graph.String},
 		{Name: "media_type", Type: graph.String},
 	},
@@ -20,6 +21,7 @@ var Binary = &graph.Type{
 	Kind: graph.Object, Name: "Binary", ID: "skein:Binary", Derived: true,
 	Description: "Describes a file that the API replied with.",
 	Fields: []*graph.Field{
+		{Name: "uri", Type: graph.String, Description: "Where it is saved."},
 		{Name: "media_type", Type: graph.String},
 		{Name: "size", Type: graph.Int, Description: "In bytes."},
 		{Name: "filename", Type: graph.String},

@@ -57,7 +57,7 @@ func (w *partWriter) field(b *Body, field upstream.Member) error {
 		case !enc.File:
 			err = w.part(field.Name, plainPart(item.Value, enc.ContentType))
 		case !absent(item.Value):
-			err = w.upload(field.Name, item.Value, enc.ContentType)
+			err = w.upload(b, field.Name, item.Value, enc.ContentType)
 		}
 		if err != nil {
 			return err
@@ -92,8 +92,8 @@ func plainPart(v value, declared string) file {
 	return file{content: textAs(v, mediaType), mediaType: mediaType}
 }
 
-func (w *partWriter) upload(name string, v value, declared string) error {
-	f, err := readUpload(v, declared)
+func (w *partWriter) upload(b *Body, name string, v value, declared string) error {
+	f, err := b.readUpload(v, declared)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func received(t *testing.T, endpoint Endpoint, arg any) *http.Request {
 		t.Fatal(err)
 	}
 	e, call := setUp(t, parse(t, "http://api.invalid"), Config{}, endpoint, string(encoded))
-	x, refusal := e.prepare(call)
+	x, refusal := e.prepare(call, previewOpener)
 	if refusal != nil {
 		return nil
 	}

@@ -25,6 +25,9 @@ type decoder struct {
 
 	// head reports a reply to HEAD, and wantString that the result is a String.
 	head, wantString bool
+
+	// save is nil if files are not kept.
+	save saver
 }
 
 // decode may return a part of the reply's body.
@@ -41,7 +44,8 @@ func (d *decoder) decode() ([]byte, *graph.Error) {
 	case !isText, class == upstream.Binary:
 		return d.binary(class)
 	case d.declared.Shape == Bytes:
-		return d.descriptor(text), nil
+		uri, _ := d.keep() // the text is returned whether or not it is saved
+		return d.descriptor(uri, text), nil
 	}
 	trimmed := bytes.TrimSpace(text)
 	switch {
@@ -62,9 +66,25 @@ func (d *decoder) binary(class upstream.Class) ([]byte, *graph.Error) {
 	case (class == upstream.JSON || class == upstream.JSONLines) && d.jsonDue():
 		return nil, d.BadReply("not the JSON that it claims to be", "try again")
 	case shape == Typed, shape == Lines:
-		return nil, d.UnexpectedFile("if an argument chooses the format, ask for JSON; a file's bytes cannot be returned")
+		hint := "if an argument chooses the format, ask for JSON"
+		if uri, _ := d.keep(); uri != "" {
+			hint += "; the file is saved at " + uri
+		}
+		return nil, d.UnexpectedFile(hint)
 	}
-	return d.descriptor(nil), nil
+	uri, err := d.keep()
+	if err != nil {
+		return nil, err
+	}
+	return d.descriptor(uri, nil), nil
+}
+
+// keep saves the reply as a file, if files are kept.
+func (d *decoder) keep() (uri string, err *graph.Error) {
+	if d.save == nil {
+		return "", nil
+	}
+	return d.save(graph.File{Name: d.filename(), MediaType: d.mediaType(), Content: d.Body})
 }
 
 // jsonDue reports whether the document promises JSON.
@@ -83,7 +103,7 @@ func (d *decoder) empty() []byte {
 	case shape == Lines && !noContent:
 		return []byte("[]")
 	case shape == Bytes && d.Status != http.StatusNoContent:
-		return d.descriptor(nil)
+		return d.descriptor("", nil)
 	}
 	return []byte("null")
 }
@@ -153,13 +173,24 @@ func (d *decoder) lines(text []byte, class upstream.Class) ([]byte, *graph.Error
 	}
 }
 
-// descriptor returns a [Binary]. Text is nil unless the content is text.
-func (d *decoder) descriptor(text []byte) []byte {
-	mediaType := upstream.MediaType(d.contentType)
-	if mediaType == "" {
-		mediaType = upstream.MediaType(concrete(d.declared.MediaType, bytesType))
+func (d *decoder) mediaType() string {
+	if mediaType := upstream.MediaType(d.contentType); mediaType != "" {
+		return mediaType
 	}
-	out := quote([]byte(`{"media_type":`), []byte(mediaType))
+	return upstream.MediaType(concrete(d.declared.MediaType, bytesType))
+}
+
+func (d *decoder) filename() string {
+	_, params, _ := mime.ParseMediaType(d.Header.Get("Content-Disposition"))
+	return params["filename"]
+}
+
+// descriptor returns a [Binary]. Text is nil unless the content is text.
+func (d *decoder) descriptor(uri string, text []byte) []byte {
+	out := quote([]byte(`{"media_type":`), []byte(d.mediaType()))
+	if uri != "" {
+		out = quote(append(out, `,"uri":`...), []byte(uri))
+	}
 	size, known := int64(len(d.Body)), true
 	if d.head {
 		var err error
@@ -169,8 +200,8 @@ func (d *decoder) descriptor(text []byte) []byte {
 	if known {
 		out = strconv.AppendInt(append(out, `,"size":`...), size, 10)
 	}
-	if _, params, err := mime.ParseMediaType(d.Header.Get("Content-Disposition")); err == nil && params["filename"] != "" {
-		out = quote(append(out, `,"filename":`...), []byte(params["filename"]))
+	if name := d.filename(); name != "" {
+		out = quote(append(out, `,"filename":`...), []byte(name))
 	}
 	if text != nil {
 		out = quote(append(out, `,"text":`...), text)

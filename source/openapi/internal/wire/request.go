@@ -15,6 +15,7 @@ type builder struct {
 	*Endpoint
 	args []json.RawMessage
 	keys *keyring
+	open opener
 
 	// These are empty unless the endpoint is at the source's own origin.
 	held, forwarded http.Header
@@ -46,7 +47,9 @@ func (b *builder) build(req *upstream.Request, effect graph.Effect) (err error) 
 		return nil
 	}
 	var contentType string
-	if req.Body, contentType, err = b.Body.encode(input); err != nil {
+	body := *b.Body
+	body.open = b.open
+	if req.Body, contentType, err = body.encode(input); err != nil {
 		return badArgument("input", err)
 	}
 	req.Header["Content-Type"] = []string{contentType}

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"mime"
@@ -20,8 +21,9 @@ type file struct {
 }
 
 // readUpload decodes an [Upload] for a place that declares these media types.
-func readUpload(v value, declared string) (f file, err error) {
+func (b *Body) readUpload(v value, declared string) (f file, err error) {
 	var text, encoded value
+	var uri string
 	if v.Kind() == '"' {
 		text = v
 	}
@@ -31,6 +33,8 @@ func readUpload(v value, declared string) (f file, err error) {
 			text = m.Value
 		case "base64":
 			encoded = m.Value
+		case "uri":
+			uri = string(textOf(m.Value))
 		case "filename":
 			f.name = string(textOf(m.Value))
 		case "media_type":
@@ -39,8 +43,12 @@ func readUpload(v value, declared string) (f file, err error) {
 	}
 	// Clients send "" for what they leave out.
 	switch plain, packed := textOf(text), textOf(encoded); {
-	case text == nil && encoded == nil, len(plain) > 0 && len(packed) > 0:
-		return f, errors.New("give a file either text or base64")
+	case uri != "" && len(plain)+len(packed) == 0:
+		if err = f.fill(b.open, uri, declared); err != nil {
+			return f, err
+		}
+	case uri != "", text == nil && encoded == nil, len(plain) > 0 && len(packed) > 0:
+		return f, errors.New("give a file one of text, base64 and uri")
 	case len(packed) == 0:
 		f.content = bytes.Clone(plain)
 	default:
@@ -54,6 +62,16 @@ func readUpload(v value, declared string) (f file, err error) {
 		return f, errors.New("media_type must be a media type such as image/png")
 	}
 	return f, nil
+}
+
+// fill gives f the content of a saved file, and those of its labels that f lacks.
+func (f *file) fill(open opener, uri, declared string) error {
+	saved, err := open(uri)
+	f.content, f.name = saved.Content, cmp.Or(f.name, saved.Name)
+	if f.mediaType == "" && saved.MediaType != bytesType && allows(declared, saved.MediaType) {
+		f.mediaType = saved.MediaType
+	}
+	return err
 }
 
 func validMediaType(s string) bool {

@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+// maxUploadBytes bounds the saved files of one call. A few bytes of argument
+// name each, so no limit on arguments does.
+const maxUploadBytes = 256 << 20
+
+// An opener returns the saved file that an [Upload] names.
+type opener func(uri string) (graph.File, error)
+
+// previewOpener reads nothing, since a preview has no caller.
+func previewOpener(string) (graph.File, error) { return graph.File{}, nil }
+
+// opener returns the opener of one call.
+func (e *Executor) opener(ctx context.Context) opener {
+	total := 0
+	return func(uri string) (graph.File, error) {
+		if e.files == nil {
+			return graph.File{}, errors.New("this server saves no files; give text or base64")
+		}
+		saved, err := e.files.Open(ctx, uri)
+		if err != nil {
+			return saved, err
+		}
+		if total += len(saved.Content); total > maxUploadBytes {
+			return saved, fmt.Errorf("the saved files come to more than %d MiB; send fewer in one call", maxUploadBytes>>20)
+		}
+		return saved, nil
+	}
+}
+
+// A saver keeps the file that a reply holds.
+type saver func(graph.File) (uri string, err *graph.Error)
+
+// saver returns the saver of one call, or nil if files are not kept.
+func (e *Executor) saver(ctx context.Context, call *graph.Call, secrets *upstream.Secrets) saver {
+	if e.files == nil {
+		return nil
+	}
+	return func(f graph.File) (string, *graph.Error) {
+		f.Name, f.MediaType = secrets.Text(f.Name), secrets.Text(f.MediaType)
+		// Saved text must hide what it would hide if it were returned.
+		if text, ok := upstream.DecodeText(f.Content, f.MediaType); ok {
+			quoted := quote(nil, text)
+			if clean := secrets.JSON(quoted); !bytes.Equal(clean, quoted) {
+				f.Content = textOf(clean)
+			}
+		}
+		uri, err := e.files.Save(ctx, f, call.Effect)
+		if err == nil {
+			return uri, nil
+		}
+		err.Message = fmt.Sprintf("the reply is a file of %d bytes, and %s", len(f.Content), err.Message)
+		if err.Applied = call.Effect != graph.Read; err.Applied {
+			err.Message = "the write was applied, but " + err.Message
+			err.Hint = strings.TrimSpace("Do not repeat the write. " + err.Hint)
+		}
+		return "", err
+	}
+}
