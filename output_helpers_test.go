@@ -96,13 +96,13 @@ func (s *shop) answer(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPost:
 		if file, header, err := r.FormFile("file"); err == nil {
 			content, _ := io.ReadAll(file)
-			fmt.Fprintln(w, header.Filename, header.Header.Get("Content-Type"), base64.StdEncoding.EncodeToString(content))
+			_, _ = fmt.Fprintln(w, header.Filename, header.Header.Get("Content-Type"), base64.StdEncoding.EncodeToString(content))
 		}
 	case n < 0:
-		fmt.Fprint(w, "key=", r.Header.Get("X-Api-Key"))
+		_, _ = fmt.Fprint(w, "key=", r.Header.Get("X-Api-Key"))
 	default:
 		w.Header().Set("Content-Disposition", `attachment; filename="../../logo.png"`)
-		fmt.Fprint(w, logo, strings.Repeat("\x00", n))
+		_, _ = fmt.Fprint(w, logo, strings.Repeat("\x00", n))
 	}
 }
 

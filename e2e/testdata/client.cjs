@@ -46,9 +46,23 @@ async function main({ library, url, headers, command }) {
     return client.getNegotiatedProtocolVersion?.() ?? revision;
   });
 
+  // Calls a tool and gives the progress that was reported on the way. It listens
+  // to the transport, since the clients drop what arrives along with the result.
+  async function callWithProgress(params) {
+    const progress = [];
+    const deliver = transport.onmessage;
+    transport.onmessage = (message, ...rest) => {
+      if (message.method === "notifications/progress") progress.push(message.params.progress);
+      deliver(message, ...rest);
+    };
+    const options = { onprogress() {} };
+    await (library === "sdk" ? client.callTool(params, undefined, options) : client.callTool(params, options));
+    return progress;
+  }
+
   for await (const line of readline.createInterface({ input: process.stdin })) {
     const [method, params] = JSON.parse(line);
-    await answer(() => client[method](params ?? undefined));
+    await answer(() => (method === "callWithProgress" ? callWithProgress(params) : client[method](params ?? undefined)));
   }
   await client.close();
 }

@@ -38,7 +38,7 @@ func (s *Server) readSaved(ctx context.Context, req *mcp.ReadResourceRequest) (*
 	file, err := s.store.Open(ctx, uri)
 	if err != nil {
 		data, _ := json.Marshal(map[string]string{"uri": uri}) // strings always encode
-		return nil, &jsonrpc.Error{Code: mcp.CodeResourceNotFound, Message: "Resource not found: " + err.Message + ". " + err.Hint, Data: data}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Resource not found: " + err.Message + ". " + err.Hint, Data: data}
 	}
 	contents := &mcp.ResourceContents{URI: uri, MIMEType: file.MediaType}
 	if len(file.Content) > 0 && results.IsText(file) {

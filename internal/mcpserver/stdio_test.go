@@ -87,7 +87,7 @@ type stdioRun struct {
 	result    chan error
 }
 
-func startStdio(t *testing.T, ctx context.Context) *stdioRun {
+func startStdio(ctx context.Context, t *testing.T) *stdioRun {
 	in, stdin := io.Pipe()
 	run := &stdioRun{stdin: stdin, release: make(chan struct{}), cancelled: make(chan struct{}, 100), result: make(chan error, 1)}
 	s := newServer(t, &fakeBackend{execute: func(ctx context.Context, _ engine.Request) engine.Response {
@@ -135,7 +135,7 @@ func slowCall(revision string) string {
 
 func TestRequestsAreAnsweredAfterInputEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		run := startStdio(t, t.Context())
+		run := startStdio(t.Context(), t)
 		for id := range 20 {
 			run.send(t, withID(slowCall(newest), strconv.Itoa(id)))
 		}
@@ -151,7 +151,7 @@ func TestRequestsAreAnsweredAfterInputEnds(t *testing.T) {
 func TestCancellationNotice(t *testing.T) {
 	for _, revision := range revisions {
 		synctest.Test(t, func(t *testing.T) {
-			run := startStdio(t, t.Context())
+			run := startStdio(t.Context(), t)
 			run.send(t, handshake(revision)+slowCall(revision))
 			run.send(t, withID(slowCall(revision), "2"))
 			run.send(t, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
@@ -168,7 +168,7 @@ func TestCancellationNotice(t *testing.T) {
 func TestStopCancelsCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
-		run := startStdio(t, ctx)
+		run := startStdio(ctx, t)
 		run.send(t, slowCall(newest))
 		stop()
 		if err := <-run.result; err != nil || len(run.cancelled) != 1 {
@@ -183,7 +183,9 @@ func TestStopWhileTheClientIsNotReading(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		unread, out := io.Pipe()
 		result := make(chan error)
-		go func() { result <- newServer(t, &fakeBackend{}, Options{}).ServeStdio(ctx, strings.NewReader(ping), out) }()
+		go func() {
+			result <- newServer(t, &fakeBackend{}, Options{}).ServeStdio(ctx, strings.NewReader(ping), out)
+		}()
 		synctest.Wait()
 		stop()
 		if err := errors.Join(<-result, unread.Close()); err != nil {
@@ -194,7 +196,7 @@ func TestStopWhileTheClientIsNotReading(t *testing.T) {
 
 func TestIDInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		run := startStdio(t, t.Context())
+		run := startStdio(t.Context(), t)
 		run.send(t, slowCall(newest))
 		run.send(t, slowCall(newest))
 		if r := decode[reply](t, run.stdout.Bytes()); r.Error.Code != jsonrpc.CodeInvalidRequest || string(r.ID) != "null" {

@@ -30,7 +30,7 @@ func (s *Store) CheckName(ctx context.Context, given string) *graph.Error {
 	if err != nil {
 		return s.notSaved(err)
 	}
-	defer root.Close()
+	defer release(root)
 	if ownerOf(ctx) != local { // each of their files has a folder of its own
 		return nil
 	}

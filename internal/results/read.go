@@ -46,7 +46,7 @@ func (s *Store) find(who owner, uri string) (*Item, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer root.Close()
+	defer release(root)
 	id, err := idOf(root, who, uri)
 	if err != nil {
 		return nil, nil, err
@@ -110,7 +110,7 @@ func (s *Store) List(ctx context.Context, most int) []*Item {
 	}
 	items := s.memory.list(who)
 	if root, err := s.open(false); err == nil {
-		defer root.Close()
+		defer release(root)
 		present, _ := scan(root, who)
 		items = append(items, present...)
 	}

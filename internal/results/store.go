@@ -19,6 +19,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -62,7 +63,7 @@ func New(config Config) *Store {
 	return &Store{config: config, now: time.Now, memory: memory{room: memoryBytes}}
 }
 
-// open opens the output directory, which the caller must close.
+// open opens the output directory, which the caller must release.
 func (s *Store) open(create bool) (*os.Root, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,6 +83,9 @@ func (s *Store) open(create bool) (*os.Root, error) {
 	}
 	return root, err
 }
+
+// release closes a directory, which has nothing to flush.
+func release(dir io.Closer) { _ = dir.Close() }
 
 func (s *Store) locate() (string, error) {
 	switch {
@@ -114,7 +118,7 @@ func (s *Store) write(item *Item, content []byte) error {
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer release(root)
 	if err := s.reserve(root, item); err != nil {
 		return err
 	}

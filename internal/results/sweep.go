@@ -105,7 +105,7 @@ func (s *Store) Tend(ctx context.Context) {
 		s.memory.expire(s.now())
 		if root, err := s.open(false); err == nil {
 			s.sweep(root)
-			_ = root.Close() // nothing was written through it
+			release(root)
 		}
 	}
 }
@@ -168,7 +168,7 @@ func readDir(root *os.Root, dir string) []string {
 	if err != nil {
 		return nil
 	}
-	defer f.Close()
+	defer release(f)
 	names, _ := f.Readdirnames(0) // what could be read is still worth sweeping
 	return names
 }
