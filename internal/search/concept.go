@@ -29,7 +29,9 @@ type reading struct {
 type query struct {
 	concepts []concept
 	want     action
-	callers  bool
+
+	// callers and many report that the step is about the caller's own things, and about several.
+	callers, many bool
 
 	// named reports that the step calls something by a proper name.
 	named bool
@@ -39,7 +41,7 @@ func (x *Index) interpret(s *step) query {
 	if x.startsWithNoun(s) {
 		s.want, s.verb = 0, -1
 	}
-	q := query{want: s.want, callers: s.speaksOfCaller()}
+	q := query{want: s.want, callers: s.speaksOfCaller(), many: s.wantsMany()}
 	weights := x.weighTokens(s, &q)
 	for i := range s.tokens {
 		x.addPhrases(&q, s.tokens[i:], weights[i:])
@@ -69,7 +71,7 @@ func (x *Index) startsWithNoun(s *step) bool {
 	if s.verb != 0 || !x.collections[x.find(s.tokens[0].stem)] || english().plain[s.tokens[0].stem] {
 		return false
 	}
-	return len(s.tokens) == 1 || !s.tokens[1].noise && strings.HasSuffix(s.tokens[1].word, "s")
+	return len(s.tokens) == 1 || !s.tokens[1].noise && isPlural(s.tokens[1].word)
 }
 
 // add keeps c unless the query has it already.

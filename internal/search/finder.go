@@ -152,7 +152,7 @@ func (n *need) noun() string {
 
 // collection returns the stems of the segment just before the argument, or "".
 func (n *need) collection() string {
-	if len(n.before) == 0 || n.before[len(n.before)-1].parameter {
+	if n.before.picksOne() {
 		return ""
 	}
 	return strings.Join(without(nounStems(n.before.head()), listStems+" delet updat remov"), " ")

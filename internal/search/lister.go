@@ -50,7 +50,7 @@ func newListers(entries []entry) *listers {
 		if e.action&creates != 0 && strings.HasPrefix(e.op.Def.Origin, "PUT ") {
 			ls.adders[e.op] = true
 		}
-		if e.op.IsRead() && len(e.route) > 0 && !e.route[len(e.route)-1].parameter && e.op.Def.Deprecation == "" {
+		if e.op.IsRead() && len(e.route) > 0 && !e.route.picksOne() && e.op.Def.Deprecation == "" {
 			ls.add(e, stems)
 		}
 	}

@@ -123,7 +123,7 @@ func (p *poster) weighTitle(i int) float32 {
 	total := float32(math.SmallestNonzeroFloat32)
 	for _, terms := range [][]term{d[summaryField], d[pathField], p.analyzer.text(p.entries[i].route.head())} {
 		for _, t := range terms {
-			if !p.analyzer.plain[p.stems[t]] {
+			if !p.analyzer.plain[p.stems[t]] || p.collections[t] {
 				p.mass[t] += p.rarity[t]
 				total += p.rarity[t]
 			}

@@ -69,7 +69,7 @@ func (l *lexicon) tokenize(text string) []token {
 	return tokens
 }
 
-// steps cuts a request wherever a new verb follows "and", "then" or a pause.
+// steps cuts a request at "then", and wherever a new verb follows "and" or a pause.
 func (l *lexicon) steps(text string) []step {
 	tokens := l.tokenize(text)
 	var steps []step
@@ -80,7 +80,8 @@ func (l *lexicon) steps(text string) []step {
 			next++
 		}
 		joined := tokens[i].afterPause || next > i && tokens[i].word != "next"
-		if joined && l.isClause(tokens[from:i]) && l.startsStep(tokens[next:]) {
+		then := next > i && next < len(tokens)-1 && tokens[next-1].word == "then"
+		if joined && l.isClause(tokens[from:i]) && (then || l.startsStep(tokens[next:])) {
 			steps = append(steps, l.newStep(text, tokens[from:i]))
 			from, i = next, next
 		}
@@ -123,6 +124,9 @@ func (l *lexicon) intent(tokens []token) (want action, verb int) {
 			return want, i
 		}
 		if asks(tokens[i:]) {
+			return reads, -1
+		}
+		if !t.noise && isPlural(t.word) {
 			return reads, -1
 		}
 		if !t.noise || isOneOf(t.word, determiners) {
@@ -174,7 +178,23 @@ func (l *lexicon) verbAt(tokens []token) action {
 // from a verb, none of which gives an order.
 func isInflected(word string) bool {
 	ends := func(suffix string) bool { return len(word) > len(suffix)+2 && strings.HasSuffix(word, suffix) }
-	return ends("s") && !ends("ss") || ends("ed") || ends("ing") || ends("ment") && word != "comment" || ends("tion")
+	return isPlural(word) || ends("ed") || ends("ing") || ends("ment") && word != "comment" || ends("tion")
+}
+
+func isPlural(word string) bool {
+	return len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
+}
+
+// wantsMany reports whether the first run of nouns after the verb ends in a plural.
+func (s *step) wantsMany() bool {
+	many, started := false, false
+	for _, t := range s.tokens[s.verb+1:] {
+		if t.noise && started {
+			break
+		}
+		many, started = isPlural(t.word), !t.noise
+	}
+	return many && started
 }
 
 // speaksOfCaller reports whether the step is about the caller's own things.

@@ -53,6 +53,9 @@ func (r route) indexOf(arg *schema.Field) int {
 
 func (r route) has(arg *schema.Field) bool { return r.indexOf(arg) >= 0 }
 
+// picksOne reports whether the route ends in a parameter, such as an id.
+func (r route) picksOne() bool { return len(r) > 0 && r[len(r)-1].parameter }
+
 // head returns the last literal segment, which names what the route leads to.
 func (r route) head() string {
 	for _, s := range slices.Backward(r) {

@@ -21,6 +21,7 @@ func TestFirstHit(t *testing.T) {
 		{"a question reads", "which refunds does an order have?", "GET /orders/{order_id}/refunds"},
 		{"how to asks for a verb", "how do I refund an order?", "POST /orders/{order_id}/refunds"},
 		{"no verb reads", "order refunds", "GET /orders/{order_id}/refunds"},
+		{"a plural reads", "refunds on an order", "GET /orders/{order_id}/refunds"},
 		{"a synonym", "new client", "POST /customers"},
 		{"an idiom", "give the money back", "POST /orders/{order_id}/refunds"},
 		{"an abbreviation", "list orgs", "GET /organisations"},
@@ -51,8 +52,9 @@ func TestSteps(t *testing.T) {
 		"create a customer, then place an order and list coupons": {
 			"create a customer: POST /customers", "place an order: POST /orders", "list coupons: GET /v2/coupons",
 		},
-		"place an order and then delete it": {"place an order: POST /orders", "delete it: DELETE /orders/{order_id}"},
-		"list orders and refunds":           {": GET /orders/{order_id}/refunds"},
+		"place an order and then delete it":  {"place an order: POST /orders", "delete it: DELETE /orders/{order_id}"},
+		"create a customer, then gift cards": {"create a customer: POST /customers", "gift cards: GET /giftcards"},
+		"list orders and refunds":            {": GET /orders/{order_id}/refunds"},
 	} {
 		var got []string
 		for _, hit := range x.Search(text, len(want)).Hits {
