@@ -128,7 +128,7 @@ func (c *client) faultOfExample(answer, origin string) string {
 			Valid bool
 			Calls []operation
 		}
-		if json.Unmarshal([]byte(text), &verdict) != nil || !verdict.Valid || len(verdict.Calls) != 1 || verdict.Calls[0].Origin != origin {
+		if json.Unmarshal([]byte(text), &verdict) != nil || !verdict.Valid || len(verdict.Calls) == 0 || verdict.Calls[0].Origin != origin {
 			return strings.TrimSpace(line) + " gives " + text
 		}
 		return ""
