@@ -1,0 +1,69 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+)
+
+func page(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// words splits a command line whose only quoting is by single quotes.
+func words(line string) []string {
+	all := regexp.MustCompile(`'[^']*'|\S+`).FindAllString(line, -1)
+	for i, word := range all {
+		all[i] = strings.Trim(word, "'")
+	}
+	return all
+}
+
+func TestConsoleExamplesShowWhatTheDemoPrints(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	example, ran := regexp.MustCompile("```console\n\\$ skein (.*--demo.*)\n((?s:.*?))```"), 0
+	for _, path := range append(pages, "../../README.md") {
+		for _, match := range example.FindAllStringSubmatch(page(t, path), -1) {
+			ran++
+			if got := invoke(t, words(match[1])...); got.stdout != match[2] {
+				t.Errorf("%s: skein %s prints\n%s%s", path, match[1], got.stdout, got.stderr)
+			}
+		}
+	}
+	if ran < 4 {
+		t.Errorf("only %d examples were found", ran)
+	}
+}
+
+func TestHelpExamplesWorkAndEveryFlagIsDocumented(t *testing.T) {
+	reference := page(t, "../../docs/reference.md")
+	for _, cmd := range newRoot(process{}).Commands() {
+		if cmd.Example == "" {
+			t.Errorf("%s has no example", cmd.Name())
+		}
+		for line := range strings.Lines(cmd.Example) {
+			if strings.Contains(line, " --demo") {
+				if got := invoke(t, words(line)[1:]...); got.status != 0 || got.stdout == "" {
+					t.Errorf("%s gave %+v", line, got)
+				}
+			}
+		}
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if !regexp.MustCompile("`--" + f.Name + "[` ]").MatchString(reference) {
+				t.Errorf("the reference lacks --%s", f.Name)
+			}
+		})
+	}
+}
