@@ -59,12 +59,16 @@ type address struct {
 	// longer are the templates that end like this one. A URL that fits one of
 	// them is not this one's with a prefix.
 	longer []template
+
+	// isWhole allows no prefix. A template that starts with placeholders would
+	// otherwise match at the wrong segment.
+	isWhole bool
 }
 
 func (a *address) values(data []byte) []string {
 	path := pathAt(data, a.property)
 	values := a.template.match(path)
-	if values == nil || slices.ContainsFunc(a.longer, func(t template) bool { return t.match(path) != nil }) {
+	if values == nil || a.isWhole && len(path) != len(a.template) || slices.ContainsFunc(a.longer, func(t template) bool { return t.match(path) != nil }) {
 		return nil
 	}
 	return values[:a.gives]
@@ -100,9 +104,13 @@ func selfLinks(links *graph.Field) [][]string {
 		return [][]string{object, text}
 	}
 	for _, f := range nullable(links.Type).Fields {
-		if f.Name == "self" && isText(f.Type) {
+		switch {
+		case f.Name != "self":
+		case isText(f.Type):
 			return [][]string{text}
-		} else if f.Name == "self" {
+		case isObject(f.Type):
+			return [][]string{object}
+		default:
 			return [][]string{object, text}
 		}
 	}
@@ -122,7 +130,7 @@ func (in *inference) addresses(property []string, p *place, gives int, r *read) 
 		}
 	}
 	if in.hasWebForm(p, r) {
-		list = append(list, address{property: property, template: t[1:], gives: gives, longer: list[0].longer})
+		list = append(list, address{property: property, template: t[1:], gives: gives, isWhole: true})
 	}
 	return list
 }

@@ -12,6 +12,11 @@ import (
 // maxTail is how many segments a path may add to an item's and be its relation.
 const maxTail = 3
 
+// commands are verbs that suggest a GET which changes something. A relation
+// would do that to every item of a list.
+var commands = strings.Fields(`activate approve cancel create deactivate delete destroy disable enable generate
+	logout publish purge reboot refresh regenerate reject remove resend reset restart revoke send start stop unsubscribe`)
+
 // A child is a read under one of a type's homes.
 type child struct {
 	*read
@@ -48,10 +53,14 @@ func (in *inference) addChildren(t *graph.Type) {
 }
 
 // childName joins the segments that a path adds to an item's. It is empty if one
-// is not a plain word, as $count and a cast to a dotted type are not.
+// is not a plain word, as $count and a cast to a dotted type are not, or if the
+// last is a command.
 func childName(tail []string) string {
 	name := strings.Join(tail, "_")
 	if len(tail) > maxTail || strings.ContainsAny(name, "$.:@*=;,") {
+		return ""
+	}
+	if words := split(tail[len(tail)-1]); len(words) == 0 || slices.Contains(commands, words[0]) && !isPlural(words[len(words)-1]) {
 		return ""
 	}
 	return strings.ReplaceAll(name, "-", "_")

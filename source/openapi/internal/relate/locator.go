@@ -189,22 +189,34 @@ func (loc *locator) reachOf(hole int) reach {
 
 // sources says where the first n slots get their values, in the order tried.
 func (loc *locator) sources(n int) string {
-	var sources, properties []string
-	for _, a := range slices.Concat(loc.own, loc.outer) {
-		if name := strings.Join(a.property, "."); !slices.Contains(sources, name) {
-			sources = append(sources, name)
-		}
-	}
+	sources, completions := propertiesOf(loc.own), propertiesOf(loc.outer)
+	var properties []string
 	for _, s := range loc.slots[:n] {
 		if s.property != nil {
 			properties = append(properties, "{"+s.name+"} = "+strings.Join(s.property, "."))
 		}
 	}
-	if properties != nil {
-		sources = append(sources, strings.Join(properties, ", "))
-	}
 	if loc.reach(n) < byProperties && (loc.item.op != nil || loc.list.op != nil) {
-		sources = append(sources, "the call that read it")
+		completions = append(completions, "the call that read it")
+	}
+	own, rest := strings.Join(properties, ", "), strings.Join(completions, " or ")
+	switch {
+	case loc.reach(n) == byProperties:
+		sources = append(sources, own)
+	case own != "" && rest != "":
+		sources = append(sources, own+" with "+rest)
+	case rest != "":
+		sources = append(sources, rest)
 	}
 	return strings.Join(sources, ", or ")
+}
+
+func propertiesOf(addresses []address) []string {
+	var names []string
+	for _, a := range addresses {
+		if name := strings.Join(a.property, "."); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
