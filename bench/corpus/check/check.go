@@ -64,8 +64,13 @@ func (c *Checker) Check(ctx context.Context, path string) (*Outcome, error) {
 	operations := doc.Operations()
 	out := &Outcome{Counts: map[Count]int{Descriptions: 1, Operations: len(operations)}}
 	s := &subject{doc: doc, schemes: doc.Schemes(), maker: sample.New(doc), validator: newValidator(doc), standIn: c.standIn}
+	outputDir, err := os.MkdirTemp("", "skein-corpus-output-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(outputDir) }()
 	var failure *Finding
-	s.server, failure = c.load(ctx, path, content)
+	s.server, failure = c.load(ctx, path, content, outputDir)
 	if out.tally(Loaded, "", failure); failure != nil {
 		return out, nil
 	}
@@ -88,12 +93,13 @@ func charge(kind string, err error) *Finding {
 
 // load hands Skein the bytes, so that it follows no reference out of them, and
 // a transport that reaches only the stand-in.
-func (c *Checker) load(ctx context.Context, path string, content []byte) (*skein.Server, *Finding) {
+func (c *Checker) load(ctx context.Context, path string, content []byte, outputDir string) (*skein.Server, *Finding) {
 	source := openapi.New(path, &openapi.Options{
 		Document: content, BaseURL: c.standIn.server.URL, Transport: c.standIn, Getenv: credential,
 	})
 	server, err := skein.New(ctx, []graph.Source{source}, &skein.Options{
-		AllowWrite: true, Limits: skein.Limits{Depth: skein.NoLimit, Fields: skein.NoLimit, Timeout: skein.NoLimit},
+		AllowWrite: true, OutputDir: outputDir,
+		Limits: skein.Limits{Depth: skein.NoLimit, Fields: skein.NoLimit, Timeout: skein.NoLimit},
 	})
 	return server, charge("the description does not load", err)
 }
