@@ -21,11 +21,15 @@ import (
 // environment variable.
 var perCall = map[string]bool{"help": true, "version": true, "variables": true, "operation-name": true, "json": true, "limit": true}
 
+func variableOf(f *pflag.Flag) string {
+	return "SKEIN_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+}
+
 // applyEnvironment gives each flag that was not set the value of its variable.
 func applyEnvironment(flags *pflag.FlagSet, getenv func(string) string) error {
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
-		name := "SKEIN_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		name := variableOf(f)
 		text := strings.TrimSpace(getenv(name))
 		if f.Changed || text == "" || perCall[f.Name] {
 			return

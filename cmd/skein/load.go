@@ -21,7 +21,7 @@ import (
 type loader struct {
 	process
 
-	location                 string
+	location, configFile     string
 	demo, debug              bool
 	api                      openapi.Options
 	headers, documentHeaders []string
@@ -56,6 +56,7 @@ func (l *loader) sourceFlags(f *pflag.FlagSet) {
 func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.SortFlags = false
 	o := &l.options
+	f.Var(single{&l.configFile}, "config", "read settings from this YAML `FILE`; a flag or its variable wins")
 	f.Var(list{&o.Include, "GLOB"}, "include", "expose only these: an address (shop.*) or a path (/shop/*)")
 	f.Var(list{&o.Exclude, "GLOB"}, "exclude", "hide these")
 	f.BoolVar(&o.AllowWrite, "allow-write", o.AllowWrite, "expose operations that change data")
@@ -104,6 +105,9 @@ func (s single) Set(text string) error {
 const twice = "\x00"
 
 func (l *loader) load(cmd *cobra.Command) (*skein.Server, error) {
+	if err := l.applyConfig(cmd.Flags()); err != nil {
+		return nil, err
+	}
 	source, err := l.source(cmd.Flags())
 	if err != nil {
 		return nil, err
@@ -133,7 +137,7 @@ func (l *loader) source(flags *pflag.FlagSet) (graph.Source, error) {
 	case l.demo && l.location != "" && flags.Changed("demo") == flags.Changed("openapi"):
 		return nil, errors.New("--demo and --openapi are both set; give one")
 	case useDemo:
-		return openapi.New("demo", &openapi.Options{Document: demo.Document(), Transport: demo.Transport()}), nil
+		return openapi.New("demo", &openapi.Options{Document: demo.Document(), Transport: demo.Transport(), Paging: l.api.Paging}), nil
 	case l.location == "":
 		return nil, errors.New("there is no API to load; give --openapi FILE|URL, or try --demo")
 	case l.location == twice:

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skein-mcp/skein/internal/config"
+)
+
+// sourceChoices are the flags that say which API to load. Only one may be set.
+var sourceChoices = []string{"openapi", "demo"}
+
+// applyConfig gives each flag that neither the command line nor a variable has
+// set the value of its key in the config file.
+func (l *loader) applyConfig(flags *pflag.FlagSet) error {
+	switch {
+	case l.configFile == twice:
+		return errors.New("--config is given more than once; give one file")
+	case l.configFile == "" && flags.Changed("config"):
+		return errors.New("--config is empty; give a file")
+	case l.configFile == "":
+		return nil
+	}
+	file, err := config.Read(l.configFile, settings(), l.getenv)
+	if err != nil {
+		return err
+	}
+	l.api.Paging, l.options.Relations, l.options.Batches = file.Paging, file.Relations, file.Batches
+	chosen := l.demo || l.location != ""
+	var errs []error
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Changed || strings.TrimSpace(l.getenv(variableOf(f))) != "" || chosen && slices.Contains(sourceChoices, f.Name) {
+			return
+		}
+		for _, value := range file.Settings[f.Name] {
+			errs = append(errs, f.Value.Set(value))
+		}
+	})
+	return errors.Join(errs...)
+}
+
+// settings returns a key for each flag, of any command, that has a variable.
+// The flags are spare ones, so that values can be tried on them.
+func settings() []config.Setting {
+	var all []config.Setting
+	seen := map[string]bool{"config": true}
+	commands := newRoot(process{}).Commands()
+	// Where commands describe a flag differently, serve speaks for the file.
+	slices.SortStableFunc(commands, func(a, b *cobra.Command) int { return serveFirst(a) - serveFirst(b) })
+	for _, cmd := range commands {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if !seen[f.Name] && !perCall[f.Name] {
+				seen[f.Name], all = true, append(all, settingOf(f))
+			}
+		})
+	}
+	return all
+}
+
+func serveFirst(cmd *cobra.Command) int {
+	if cmd.Name() == "serve" {
+		return 0
+	}
+	return 1
+}
+
+// settingOf goes by a flag's type, and by the placeholder in its usage.
+func settingOf(f *pflag.Flag) config.Setting {
+	placeholder, usage := pflag.UnquoteUsage(f)
+	s := config.Setting{Name: f.Name, Description: usage, Check: func(text string) error {
+		err := f.Value.Set(text)
+		if number, ok := errors.AsType[*strconv.NumError](err); ok {
+			return number.Err // The rest quotes the value.
+		}
+		return err
+	}}
+	switch f.Value.(type) {
+	case list, pflag.SliceValue:
+		s.Kind = config.List
+	default:
+		if f.Value.Type() == "bool" {
+			s.Kind = config.Boolean
+		}
+	}
+	switch placeholder {
+	case "FILE", "DIR", "FILE|URL":
+		s.Path = true
+	case "'Name: value'":
+		s.Separator, s.Check = ": ", checkHeader
+	case "NAME=VALUE":
+		s.Separator = "="
+	}
+	return s
+}
+
+func checkHeader(line string) error {
+	if _, err := parseHeaders("", []string{line}); err != nil {
+		return errors.New("this is not a header; write it on one line as Name: value")
+	}
+	return nil
+}

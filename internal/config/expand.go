@@ -1,0 +1,33 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+// reference matches an escape, a variable with or without a default, or else the
+// start of a malformed one.
+var reference = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-([^{}]*))?\}|\$\{`)
+
+// expand replaces ${VAR} and ${VAR:-default}. What a variable holds is not
+// expanded again. An empty one counts as unset, so that no filter or credential
+// vanishes unnoticed.
+func expand(text string, getenv func(string) string) (expanded string, errs []error) {
+	expanded = reference.ReplaceAllStringFunc(text, func(match string) string {
+		parts := reference.FindStringSubmatch(match)
+		name, hasDefault, fallback := parts[1], parts[2] != "", parts[3]
+		switch {
+		case match == "$${":
+			return "${"
+		case name == "":
+			errs = append(errs, errors.New("write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${"))
+		case getenv(name) != "":
+			return getenv(name)
+		case !hasDefault:
+			errs = append(errs, fmt.Errorf("the variable %s is unset or empty; set it, or write ${%[1]s:-default}", name))
+		}
+		return fallback
+	})
+	return expanded, errs
+}

@@ -1,0 +1,94 @@
+package config
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+type object = map[string]any
+
+func ref(name string) object { return object{"$ref": "#/$defs/" + name} }
+
+func anyOf(members ...object) object { return object{"anyOf": members} }
+
+func listOf(item object) object { return object{"type": "array", "items": item} }
+
+func mapOf(value object) object { return object{"type": "object", "additionalProperties": value} }
+
+func described(schema object, description string) object {
+	schema["description"] = description
+	return schema
+}
+
+// definitions are the shapes of values. A variable can stand for any scalar.
+func definitions() object {
+	return object{
+		"variable": object{"type": "string", "pattern": `\$\{`},
+		"text":     object{"type": []string{"string", "number", "boolean"}},
+		"boolean": anyOf(object{"type": "boolean"}, ref("variable"),
+			object{"enum": []any{0, 1}}, object{"type": "string", "pattern": "^([01tTfF]|true|True|TRUE|false|False|FALSE)$"}),
+		"count": anyOf(object{"type": "integer", "minimum": 0}, ref("variable"), object{"type": "string", "pattern": "^[0-9]+$"}),
+		"list":  anyOf(ref("text"), listOf(ref("text"))),
+		"pair":  anyOf(ref("text"), mapOf(ref("text"))),
+		"pairs": anyOf(ref("pair"), listOf(ref("pair"))),
+	}
+}
+
+// Schema returns the JSON Schema of a file with these settings.
+func Schema(settings []Setting) ([]byte, error) {
+	properties := object{
+		versionKey:   object{"description": "version of the file's format", "enum": []any{version, "1"}},
+		pagingKey:    described(mapOf(anyOf(pagingStyle.schema(), entrySchema(pagingFields))), "how operations give pages, by method and path"),
+		relationsKey: described(listOf(entrySchema(relationFields)), "relations to add, rename or drop"),
+		batchesKey:   described(listOf(entrySchema(batchFields)), "reads that fetch many records at once"),
+	}
+	for _, s := range settings {
+		properties[s.Name] = described(s.schema(), s.Description)
+		if strings.Contains(s.Name, "-") {
+			properties[underscored(s.Name)] = object{"$ref": "#/properties/" + s.Name}
+		}
+	}
+	text, err := json.MarshalIndent(object{
+		"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Skein's config file",
+		"type": "object", "required": []string{versionKey}, "properties": properties, "additionalProperties": false,
+		"$defs": definitions(),
+	}, "", "  ")
+	return append(text, '\n'), err
+}
+
+func (s Setting) schema() object {
+	switch {
+	case s.Kind == Boolean:
+		return ref("boolean")
+	case s.Kind == Text:
+		return ref("text")
+	case s.Separator != "":
+		return ref("pairs")
+	}
+	return ref("list")
+}
+
+func entrySchema[T any](fields []field[T]) object {
+	properties, required := object{}, []string{}
+	for _, f := range fields {
+		if properties[f.name] = described(f.schema(), f.description); f.required {
+			required = append(required, f.name)
+		}
+	}
+	return object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+}
+
+func (f field[T]) schema() object {
+	switch f.into(new(T)).(type) {
+	case *bool:
+		return ref("boolean")
+	case *int, **int:
+		return ref("count")
+	case *map[string]string:
+		return mapOf(ref("text"))
+	}
+	if f.values != nil {
+		return anyOf(object{"enum": f.values}, ref("variable"))
+	}
+	return ref("text")
+}
