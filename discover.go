@@ -15,7 +15,7 @@ func (s *Server) SDL() string { return s.schema.SDL(0) }
 func (s *Server) Describe(names ...string) (string, error) {
 	text, found := s.guide.Describe(names)
 	if !found {
-		return "", errors.New(text)
+		return "", errors.New(text + " The name Query lists the domains.")
 	}
 	return text, nil
 }

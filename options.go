@@ -30,7 +30,8 @@ type Options struct {
 	WriteInclude []string
 
 	// MarkRead and MarkWrite hold globs of operations to treat as reads or as
-	// writes, whatever their source says. MarkWrite wins.
+	// writes, whatever their source says. MarkWrite wins, and only its exact
+	// address makes a destructive write a read.
 	MarkRead, MarkWrite []string
 
 	// Relations correct and add to those that the sources infer.

@@ -34,6 +34,10 @@ type Call struct {
 	// Header holds the caller's headers that may be forwarded. It may be nil.
 	Header http.Header
 
+	// Allows reports whether this call may amount to one of another operation,
+	// for a backend where an argument's value can make it so. It may be nil.
+	Allows func(*Operation) bool
+
 	// WantHeader asks for [Result.Header].
 	WantHeader bool
 

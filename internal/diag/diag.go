@@ -23,6 +23,9 @@ type Error struct {
 
 	// Status is the upstream's HTTP status, or zero.
 	Status int
+
+	// Applied reports that the message says a write took effect.
+	Applied bool
 }
 
 // A Step is one part of a path into a result: a Key or, without one, an Index.

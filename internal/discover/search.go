@@ -31,6 +31,9 @@ func (g *Guide) Search(text string, limit int) Found {
 	if result.Weak || len(result.Hits) == 0 {
 		b.WriteString(weakNote(result))
 	}
+	if g.schema.Root.Writes == 0 && g.schema.GatesWrites() {
+		b.WriteString("# Writes are off here, so only reads are found.\n")
+	}
 	step, named := "", map[string]bool{}
 	for i, hit := range byStep(result.Hits) {
 		if hit.Step != "" && hit.Step != step {

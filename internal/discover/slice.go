@@ -8,8 +8,12 @@ import (
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// mostUnknown bounds the names of one call for which the schema is searched.
-const mostUnknown = 3
+// mostNames bounds the names of one call that are looked up, and mostUnknown
+// those for which the schema is searched for near ones.
+const (
+	mostNames   = 50
+	mostUnknown = 3
+)
 
 // A slicer writes the answer to one list of names.
 type slicer struct {
@@ -33,15 +37,15 @@ func (g *Guide) slice(names []string) answer {
 	var targets []target
 	var unknown []string
 	seen := map[string]bool{}
-	for _, name := range names {
+	for _, name := range names[:min(len(names), mostNames)] {
 		if seen[name] {
 			continue
 		}
 		seen[name] = true
 		if t, ok := g.resolve(name); ok {
 			targets = append(targets, t)
-		} else if unknown = append(unknown, g.unknown(name)); len(unknown) == mostUnknown {
-			break
+		} else if len(unknown) < mostUnknown {
+			unknown = append(unknown, g.unknown(name))
 		}
 	}
 	if len(targets) == 0 {

@@ -14,7 +14,7 @@ import (
 
 // jobsFor returns the calls that get what is wanted, using a declared batch
 // wherever it stands for two or more.
-func jobsFor(wanted []*want) []job {
+func (r *run) jobsFor(wanted []*want) []job {
 	var jobs []job
 	var batched []*schema.Operation
 	groups := map[*schema.Operation][]*want{}
@@ -33,7 +33,7 @@ func jobsFor(wanted []*want) []job {
 			if len(group) == 1 {
 				jobs = append(jobs, group[0].job())
 			} else {
-				jobs = append(jobs, batchJob(op.Batch, group))
+				jobs = append(jobs, r.batchJob(op.Batch, group))
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func (w *want) batchable() bool {
 	return schema.Fit(key, list.Nullable().Of) != nil
 }
 
-func batchJob(b *schema.Batch, group []*want) job {
+func (r *run) batchJob(b *schema.Batch, group []*want) job {
 	list := b.With.Field.Args[b.ListArg].Type.Nullable()
 	keys := make([][]byte, len(group))
 	for i, w := range group {
@@ -70,7 +70,7 @@ func batchJob(b *schema.Batch, group []*want) job {
 			keys[i] = schema.Fit(w.call.Args[b.KeyArg], list.Of)
 		}
 	}
-	call := &graph.Call{Operation: b.With.Def, Effect: b.With.Effect, Header: group[0].call.Header, Args: make([]json.RawMessage, len(b.With.Def.Args))}
+	call := new(r.newCall(b.With, make([]json.RawMessage, len(b.With.Def.Args))))
 	if joined := bytes.Join(keys, []byte(",")); list.Kind == graph.List {
 		call.Args[b.ListArg] = slices.Concat([]byte("["), joined, []byte("]"))
 	} else {

@@ -37,7 +37,7 @@ enum State { open closed on_hold @wire(name: "on hold") }
 // blogData holds the reply to each call, as graphtest writes calls.
 var blogData = map[string]string{
 	"posts()": `[
-		{"id":1,"user_id":7,"title":"Bees","state":"open","score":2.5,"at":"2030-01-02T00:30:00+02:00","tags":["a","b"],"labels":[{"name":"x"},{"name":"y"}],"meta":{"n":1},"editor":8},
+		{"id":1,"user_id":7,"title":"Bees","state":"open","score":2.5,"at":"2030-01-02T00:30:00+02:00","tags":["a","b"],"labels":[{"name":"x"},{"name":"y"}],"meta":{"n":1,"rows":[{"x":1},{"x":2}]},"editor":8},
 		{"id":2,"user_id":8,"title":"50% off","state":"on hold","score":10,"at":"2030-01-01T23:00:00Z","tags":[],"labels":[{"name":"y"}],"meta":{"n":"2"},"editor":{"id":7,"name":"inline"}},
 		{"id":3,"user_id":7,"title":"beets","state":"open","score":null},
 		{"id":9007199254740993,"user_id":null,"title":null,"state":"closed","score":-1}]`,

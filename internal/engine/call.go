@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/skein-mcp/skein/graph"
@@ -9,6 +10,15 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
 )
+
+// newCall returns a call of op for this request's caller.
+func (r *run) newCall(op *schema.Operation, args []json.RawMessage) graph.Call {
+	call := graph.Call{Operation: op.Def, Effect: op.Effect, Args: args, Header: r.header, Allows: r.isExposed}
+	if op.IsRead() {
+		call.Allows = r.isRead
+	}
+	return call
+}
 
 // send makes one call within the limits on time and on calls in flight. use gets
 // the result, failed or not, and must not keep its data. The call holds its
@@ -73,7 +83,7 @@ func (r *run) neverSent(ctx context.Context) *diag.Error {
 
 // callError adds what only the engine knows to a source's error.
 func (r *run) callError(from *graph.Error, write bool) *diag.Error {
-	err := &diag.Error{Code: from.Code, Message: from.Message, Hint: from.Hint, Status: from.Status}
+	err := &diag.Error{Code: from.Code, Message: from.Message, Hint: from.Hint, Status: from.Status, Applied: from.Applied}
 	if err.Code == code.Timeout && r.Limits.Timeout > 0 {
 		err.Message += " (--timeout is " + r.Limits.Timeout.String() + ")"
 	}

@@ -118,6 +118,19 @@ func TestWriteOrder(t *testing.T) {
 	wantCalls(t, source, `add(input={"name":"a"})`, "drop(id=1)", "upload()", "drop(id=2)")
 }
 
+func TestAnAppliedWriteSaysSoAndHasNotFailed(t *testing.T) {
+	for _, result := range []graph.Result{
+		{Data: []byte(`[1]`)}, {Data: []byte(`{"id"`)},
+		{Err: &graph.Error{Code: "TIMEOUT", Message: "the write was applied, but the reply stalled", Applied: true}},
+	} {
+		source := &graphtest.Source{Answer: func(context.Context, *graph.Call) graph.Result { return result }}
+		resp := newEngine(t, source, usual).Execute(t.Context(), engine.Request{Query: `mutation { shop { a: add(input: {name: "a"}) { id } b: add(input: {name: "b"}) { id } } }`})
+		if resp.Failed || len(source.Calls()) != 2 || strings.Count(string(resp.JSON), "applied") != 2 {
+			t.Errorf("got %s, failed: %t", resp.JSON, resp.Failed)
+		}
+	}
+}
+
 func TestCallersKeepTheirOwnIdentityAndResultsAreNotCached(t *testing.T) {
 	source := &graphtest.Source{Answer: func(_ context.Context, call *graph.Call) graph.Result {
 		return graph.Result{Data: []byte(`"` + call.Header.Get("Authorization") + call.Header.Get("Cookie") + `"`)}

@@ -56,6 +56,9 @@ type Engine struct {
 
 	// slots has a semaphore for each source, unless InFlight is off.
 	slots map[*graph.Graph]chan struct{}
+
+	// isRead and isExposed say what a read and a write may amount to.
+	isRead, isExposed func(*graph.Operation) bool
 }
 
 // New returns an engine for the schema.
@@ -64,7 +67,11 @@ func New(s *schema.Schema, config Config) *Engine {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
 	e := &Engine{Config: config, schema: s, cache: newCache(), slots: map[*graph.Graph]chan struct{}{}}
+	exposed := make(map[*graph.Operation]*schema.Operation, len(s.Operations))
+	e.isExposed = func(def *graph.Operation) bool { return exposed[def] != nil }
+	e.isRead = func(def *graph.Operation) bool { return exposed[def] != nil && exposed[def].IsRead() }
 	for _, op := range s.Operations {
+		exposed[op.Def] = op
 		if e.slots[op.Graph] == nil && e.Limits.InFlight > 0 {
 			e.slots[op.Graph] = make(chan struct{}, e.Limits.InFlight)
 		}

@@ -57,21 +57,17 @@ type job struct {
 	done func(*project.Fetched)
 }
 
-// compose runs a task whose replies are shared. failure is why its own call
-// failed, and lost why that call's result could not be given.
-func (t *task) compose() (failure, lost *diag.Error) {
+// compose runs a task whose replies are shared.
+func (t *task) compose() *diag.Error {
 	s, op := t.run.shared, t.Field.Operation
 	if t.run.plan.Writes {
 		s.forget()
 	}
 	first := s.fetch(t.ctx, op, &t.call, true)
-	switch t.header = first.header; {
-	case first.lost:
-		return nil, new(*first.err)
-	case first.err != nil:
-		return first.err, nil
+	if t.header, t.answered = first.header, first.answered; first.err != nil {
+		return first.err
 	}
-	return nil, t.project(s.pages(t.ctx, op, &t.call, first, t.All))
+	return t.project(s.pages(t.ctx, op, &t.call, first, t.All))
 }
 
 // Spend implements [project.Fetcher].
@@ -104,7 +100,7 @@ func (f *follower) Follow(r *schema.Relation, n *plan.Node, parent graph.Parent,
 		return &project.Fetched{Err: err}
 	}
 	op := r.Operation
-	call := &graph.Call{Operation: op.Def, Effect: op.Effect, Header: f.run.header, Args: make([]json.RawMessage, len(op.Def.Args))}
+	call := new(f.run.newCall(op, make([]json.RawMessage, len(op.Def.Args))))
 	for i, value := range free {
 		call.Args[r.Free[i]] = value
 	}
@@ -144,7 +140,7 @@ func (f *follower) freeArguments(n *plan.Node) ([]json.RawMessage, *diag.Error) 
 // fetchWanted makes the calls that the last projection asked for.
 func (f *follower) fetchWanted() {
 	for len(f.wanted) > 0 {
-		f.runJobs(jobsFor(f.wanted))
+		f.runJobs(f.run.jobsFor(f.wanted))
 		missed := f.wanted[:0]
 		for _, w := range f.wanted {
 			if f.known[w.key] = w.result; w.result == nil {

@@ -11,23 +11,30 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// morePages says how to go on from a page that was fetched without @all, or
-// returns nil if there is no reason to.
-func morePages(op *schema.Operation, page *graph.Page) *project.More {
-	if page == nil || page.More < graph.LikelyMore {
-		return nil
+// onePage returns a result that was fetched without @all, with how to go on if
+// there is reason to. A short page is reason enough only if doubt is wanted.
+func (r *run) onePage(op *schema.Operation, call *graph.Call, data []byte, page *graph.Page, doubt bool) *project.Fetched {
+	fetched := &project.Fetched{Data: data, Call: call}
+	if page == nil || page.More == graph.NoMore || page.More == graph.PossiblyMore && !doubt {
+		return fetched
 	}
 	var ways []string
 	if page.Cursor != "" {
-		ways = append(ways, "add @all")
+		ways = append(ways, r.askAll)
 	}
-	return goesOn(op, page, ways...)
+	if more := goesOn(op, page, ways...); page.More == graph.PossiblyMore {
+		fetched.Doubt = more
+	} else {
+		fetched.More = more
+	}
+	return fetched
 }
 
 // goesOn words the ways to get the rest of a list, adding the page's own.
@@ -96,11 +103,13 @@ var listSeed = maphash.MakeSeed()
 // positive it follows the pages until it has that many items, and puts them all
 // in the last page's envelope.
 func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Call, first *reply, most int) *project.Fetched {
-	fetched := &project.Fetched{Data: first.data, Call: call, Err: first.err}
-	if first.page == nil || most == 0 {
-		fetched.More = morePages(op, first.page)
-		return fetched
+	if first.err != nil {
+		return &project.Fetched{Err: first.err}
 	}
+	if first.page == nil || most == 0 {
+		return s.run.onePage(op, call, first.data, first.page, true)
+	}
+	fetched := &project.Fetched{Data: first.data, Call: call}
 	p := &pager{shared: s, op: op, call: call, most: most, cursors: map[string]bool{}, lists: map[uint64]bool{}, last: first}
 	fetched.More, fetched.Err = p.follow(ctx, first)
 	if list := jsonscan.Get(p.last.data, p.last.page.Items...); len(p.items) > 0 {
@@ -128,7 +137,7 @@ func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Er
 		case page.More == graph.NoMore, len(p.items) == had && page.More != graph.SurelyMore:
 			return nil, nil
 		case page.Cursor == "":
-			return morePages(p.op, page), nil
+			return p.run.onePage(p.op, p.call, nil, page, false).More, nil
 		case len(p.items) == p.most:
 			return goesOn(p.op, page, raise), nil
 		case p.cursors[page.Cursor]:
@@ -137,10 +146,13 @@ func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Er
 		p.cursors[page.Cursor], before = true, page
 		next := *p.call
 		next.Cursor, next.WantHeader = page.Cursor, false
-		if rep = p.fetch(ctx, p.op, &next, false); rep.err != nil && !pastTheEnd(page, rep.err) {
-			err := *rep.err
+		rep = p.fetch(ctx, p.op, &next, false)
+		if err := pageError(page, rep); err != nil {
 			err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items: " + err.Message
-			return goesOn(p.op, page, "try again"), &err
+			if err.Code == code.TooManyCalls {
+				err.Hint = "Ask for larger pages or narrow the request, or have the operator raise --max-calls."
+			}
+			return goesOn(p.op, page, "see the error"), err
 		}
 		if rep.page == nil {
 			// A source need not take the last part of a list for a page.
@@ -163,9 +175,20 @@ func (p *pager) add(rep *reply) bool {
 	return true
 }
 
-// pastTheEnd reports whether an error is how the API refuses a page that was
-// only a guess.
-func pastTheEnd(previous *graph.Page, err *diag.Error) bool {
-	refused := err.Status == http.StatusNotFound || err.Status == http.StatusRequestedRangeNotSatisfiable
-	return previous.More < graph.SurelyMore && refused || previous.More == graph.PossiblyMore && err.Status == http.StatusBadRequest
+// pageError returns why the reply for the page after previous cuts the list
+// short. Where that page was only a guess, a refusal or an empty reply is the end.
+func pageError(previous *graph.Page, rep *reply) *diag.Error {
+	guess := previous.More < graph.SurelyMore
+	if err := rep.err; err != nil {
+		refused := err.Status == http.StatusNotFound || err.Status == http.StatusRequestedRangeNotSatisfiable
+		if guess && refused || previous.More == graph.PossiblyMore && err.Status == http.StatusBadRequest {
+			return nil
+		}
+		return new(*err)
+	}
+	list := jsonscan.Get(rep.data, previous.Items...)
+	if rep.page != nil || jsonscan.Peek(list, 0) == '[' || string(list) == "null" || guess && len(rep.data) <= len("{}") {
+		return nil
+	}
+	return diag.New(code.BadReply, nil, "the next page has no list: %s", diag.Clip(rep.data)).WithHint("Try again, or go on from the page that extensions.more names.")
 }

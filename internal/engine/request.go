@@ -31,8 +31,12 @@ type Request struct {
 	Only Only
 
 	// Lenient accepts a variable whose number, boolean, list or object was
-	// sent as a JSON string, as some MCP clients do.
+	// sent as a JSON string, as some MCP clients do, and a whole number for a
+	// String.
 	Lenient bool
+
+	// AskAll replaces "add @all" in advice, for a caller who writes no GraphQL.
+	AskAll string
 
 	// Progress, if set, is told how many items @all has gathered so far, after
 	// each page. The number only grows, and calls do not overlap.

@@ -102,12 +102,12 @@ func (a *assembler) introspect(n *plan.Node) {
 	a.asked++
 	mark := len(a.out)
 	var err error
-	if a.out, err = project.Introspection(a.out, a.schema, n, a.values, int(a.room.Load())); err == nil {
-		a.reserve(len(a.out) - mark)
+	if a.out, err = project.Introspection(a.out, a.schema, n, a.values, int(a.room)); err == nil {
+		a.room -= int64(len(a.out) - mark)
 		return
 	}
 	// What was written and thrown away counts too, or aliases could repeat it.
-	a.room.Store(0)
+	a.room = 0
 	tooLarge := a.tooLarge()
 	tooLarge.At, tooLarge.Path = n.At(), []diag.Step{{Key: n.Key}}
 	a.errs = append(a.errs, tooLarge)

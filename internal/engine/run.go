@@ -1,13 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // A run is one request being executed.
@@ -28,13 +30,20 @@ type run struct {
 	tasks  []task
 
 	// room is how many more bytes the result may take.
-	room atomic.Int64
+	room int64
 
 	// header is what sources get of the caller's headers.
 	header http.Header
 
 	// shared is nil unless some reply is needed for more than one projection.
 	shared *shared
+
+	// projecting guards room. Each projection may take all that is left, so if
+	// they overlapped, memory would pass the limit many times over.
+	projecting sync.Mutex
+
+	// askAll tells a caller how to get every page.
+	askAll string
 }
 
 // A task is one planned call, and what came of it.
@@ -47,9 +56,12 @@ type task struct {
 	header http.Header
 	project.Result
 
-	// failed reports that there is no result. A write that was applied and
-	// whose result was then lost is not stopping, so later writes still run.
-	failed, stopping bool
+	// failed reports that a read gave nothing, or that a write is not known to
+	// have been applied. One whose result was lost has not failed.
+	failed bool
+
+	// answered reports that the backend carried out the task's own call.
+	answered bool
 
 	follower
 }
@@ -60,7 +72,8 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 	if e.Limits.ResultBytes > 0 {
 		room = min(room, e.Limits.ResultBytes)
 	}
-	r.room.Store(room)
+	r.room = room
+	r.askAll = cmp.Or(req.AskAll, "add @all")
 
 	r.header, room = forwarded(req.Header, e.Forward), document.ArgumentBytes
 	for i, planned := range p.Calls {
@@ -70,7 +83,8 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 			return nil, diag.List{err}
 		}
 		t.Call = planned
-		t.call = graph.Call{Operation: target.Def, Effect: target.Effect, Args: args, Header: r.header, WantHeader: planned.WantHeader}
+		t.call = r.newCall(target, args)
+		t.call.WantHeader = planned.WantHeader
 	}
 	if r.needsSharing() {
 		r.shared = newShared(r, req.Progress)
@@ -109,7 +123,7 @@ func (r *run) callAll(ctx context.Context) {
 		if stopped != nil {
 			t.fail(diag.New(code.Skipped, nil, "This write was not sent, because %s failed before it.", diag.PathString(stopped.Path)).
 				WithHint("Once that is dealt with, send the skipped writes again."))
-		} else if r.call(ctx, t); t.stopping {
+		} else if r.call(ctx, t); t.failed {
 			stopped = t
 		}
 	}
@@ -118,7 +132,7 @@ func (r *run) callAll(ctx context.Context) {
 func (t *task) fail(err *diag.Error) {
 	err.At, err.Path = t.At(), t.Path
 	t.value, t.Result = nil, project.Result{Errors: diag.List{err}}
-	t.failed, t.stopping = true, true
+	t.failed = true
 }
 
 // call makes a task's call, follows its pages and relations, and projects.
@@ -130,48 +144,52 @@ func (r *run) call(ctx context.Context, t *task) {
 	}()
 	t.run, t.ctx = r, ctx
 	op := t.Field.Operation
-	var failure, lost *diag.Error
-	if r.shared == nil {
+	var err *diag.Error
+	if r.shared != nil {
+		err = t.compose()
+	} else {
 		// Nothing else needs the reply, so it is projected where it lies.
-		failure = r.send(ctx, op, &t.call, func(result *graph.Result) {
-			if t.header = result.Header; result.Err == nil {
-				lost = t.project(&project.Fetched{Data: result.Data, Call: &t.call, More: morePages(op, result.Page)})
+		var lost *diag.Error
+		err = r.send(ctx, op, &t.call, func(result *graph.Result) {
+			t.header, t.answered = result.Header, result.Err == nil || result.Err.Applied
+			if result.Err == nil {
+				lost = t.project(r.onePage(op, &t.call, result.Data, result.Page, t.Reshaped))
 			}
 		})
-	} else {
-		failure, lost = t.compose()
+		err = cmp.Or(err, lost)
 	}
+	if err != nil {
+		t.fail(new(*err))
+	}
+	t.settle()
+}
+
+// settle decides whether a task failed. A write that was applied did not, and
+// its errors say so, since a null invites a model to send it again.
+func (t *task) settle() {
+	own := slices.IndexFunc(t.Errors, func(e *diag.Error) bool { return len(e.Path) == len(t.Path) })
 	switch {
-	case failure != nil:
-		t.fail(new(*failure))
-	case lost != nil:
-		if r.plan.Writes {
-			lost.Message = "The write was applied. " + lost.Message
-			lost.Hint = "Do not repeat the write; read its result with a query."
+	case own < 0:
+	case !t.run.plan.Writes:
+		t.failed = t.value == nil || jsonscan.IsNull(*t.value)
+	case t.answered:
+		if err := t.Errors[own]; !err.Applied {
+			err.Message, err.Hint = "The write was applied. "+err.Message, "Do not repeat the write; read its result with a query."
 		}
-		t.fail(lost)
-		t.stopping = false
+		t.failed = false
 	}
 }
 
 // project projects a result. While that finds relations to fetch, it fetches
 // them all at once and projects again, so each round goes one level deeper.
 func (t *task) project(from *project.Fetched) *diag.Error {
-	t.value = getBuffer()
-	var err error
-	for {
-		*t.value, t.Result, err = project.Reply((*t.value)[:0], t.Call, from, t, int(t.run.room.Load()))
-		if err != nil || len(t.wanted) == 0 {
-			break
-		}
+	err := t.projectOnce(from)
+	for err == nil && len(t.wanted) > 0 {
 		t.fetchWanted()
-	}
-	size := len(*t.value)
-	for _, note := range t.Counts {
-		size += len(note.Path) + len(note.Count)
+		err = t.projectOnce(from)
 	}
 	switch {
-	case err == nil && t.run.reserve(size):
+	case err == nil:
 		return nil
 	case errors.Is(err, project.ErrSyntax):
 		return notJSON(from.Data)
@@ -184,22 +202,27 @@ func (t *task) project(from *project.Fetched) *diag.Error {
 	return t.run.tooLarge()
 }
 
+// projectOnce keeps the value, and takes its room, only if nothing is wanted.
+func (t *task) projectOnce(from *project.Fetched) (err error) {
+	r := t.run
+	r.projecting.Lock()
+	defer r.projecting.Unlock()
+	value := getBuffer()
+	*value, t.Result, err = project.Reply(*value, t.Call, from, t, int(r.room))
+	if err != nil || len(t.wanted) > 0 {
+		putBuffer(value)
+		return err
+	}
+	t.value, r.room = value, r.room-int64(len(*value))
+	for _, note := range t.Counts {
+		r.room -= int64(len(note.Path) + len(note.Count))
+	}
+	return nil
+}
+
 func notJSON(data []byte) *diag.Error {
 	return diag.New(code.BadReply, nil, "The reply is not valid JSON: %s", strings.Join(strings.Fields(diag.Clip(data)), " ")).
 		WithHint("Try again; if it lasts, the API is at fault.")
-}
-
-// reserve takes n bytes from the result's room, if they are there.
-func (r *run) reserve(n int) bool {
-	for {
-		room := r.room.Load()
-		if room < int64(n) {
-			return false
-		}
-		if r.room.CompareAndSwap(room, room-int64(n)) {
-			return true
-		}
-	}
 }
 
 func (r *run) tooLarge() *diag.Error {

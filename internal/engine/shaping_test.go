@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine"
 )
 
 func TestFilterSortAndFirst(t *testing.T) {
@@ -24,6 +25,11 @@ func TestFilterSortAndFirst(t *testing.T) {
 		`@filter(where: {at: {lt: "2030-01-01T22:45:00Z"}})`:                      "1",
 		`@filter(where: {at: {gte: "2030-01-02"}})`:                               "1",
 		`@filter(where: {or: [{id: 1}, {not: {state: {ne: closed}}}]})`:           "1 big",
+		`@filter(where: {at: {lte: "2030-01-01"}})`:                               "2",
+		`@filter(where: {at: "2030-01"})`:                                         "1 2",
+		`@filter(where: {labels: []})`:                                            "3 big",
+		`@filter(where: {tags: ["c", "b"]})`:                                      "1",
+		`@filter(where: {meta: {rows: {x: 2}}})`:                                  "1",
 		`@filter(where: {tags: "b"})`:                                             "1",
 		`@filter(where: {labels: {name: "y"}})`:                                   "1 2",
 		`@filter(where: {labels: {every: {name: "y"}}})`:                          "2 3 big",
@@ -71,8 +77,15 @@ func TestWhatNeedsNoRelationRunsBeforeTheFanOut(t *testing.T) {
 }
 
 func TestAFilterThatCannotBeDecidedIsAnError(t *testing.T) {
-	b := newBlog(t, blogOptions{replies: map[string]graph.Result{"posts()": data(`[{"id":1,"user_id":7},{"id":2,"user_id":5}]`)}})
-	b.run(t, `{ posts @filter(where: {user: {name: "ash"}}) { id } }`).want(t, `{"posts":null}`, "HTTP_404 [posts]")
+	b := newBlog(t, blogOptions{replies: map[string]graph.Result{"posts()": data(`[{"id":1,"user_id":7},{"id":2,"user_id":5},{"id":3,"user_id":6}]`), "user(id=6)": data("{")}})
+	resp := b.Engine.Execute(t.Context(), engine.Request{Query: `{ posts @filter(where: {id: {ne: 2}, user: {name: "ash"}}) { id } }`})
+	r := parse(t, resp)
+	r.want(t, `{"posts":null}`, "BAD_REPLY [posts]")
+	if r.wantSaid(t, "following Post to user"); !resp.Failed {
+		t.Error("the only read gave nothing, yet did not fail")
+	}
+	// A key to something that is gone decides it.
+	b.run(t, `{ posts @filter(where: {id: {ne: 3}, user: null}) { id } }`).want(t, ids("2"), "HTTP_404 [posts]")
 }
 
 func TestCountsGoInExtensions(t *testing.T) {
@@ -92,7 +105,7 @@ func TestPickAndListsInJSON(t *testing.T) {
 	const object = `{"a": {"b": 1, "c": 2}, "rows": [{"x": 1, "y": 2}, {"x": 3}, 4], "@odata.count": 9, "z": 0}`
 	for _, c := range []struct{ reply, directives, want string }{
 		{object, `@pick(paths: ["a.b", "rows.x", "nope.x", "@odata.count"])`, `{"a":{"b":1},"rows":[{"x":1},{"x":3},4],"@odata.count":9}`},
-		{object, `@pick(paths: ["a.b", "a", "a.c", "rows.1"])`, `{"a":{"b":1,"c":2},"rows":[{"x":3}]}`},
+		{object, `@pick(paths: ["a.b", "a", "a.c", "rows[1]"])`, `{"a":{"b":1,"c":2},"rows":[{"x":3}]}`},
 		{`[{"n": 2, "m": 0}, {"n": 1}, {"n": 3}]`, `@filter(where: {n: {gt: 1}}) @sort(by: "-n") @pick(paths: "n")`, `[{"n":3},{"n":2}]`},
 	} {
 		newBlog(t, blogOptions{replies: map[string]graph.Result{"raw()": data(c.reply)}}).run(t, `{ raw `+c.directives+` }`).want(t, `{"raw":`+c.want+`}`)
@@ -116,25 +129,30 @@ func TestBase64(t *testing.T) {
 
 func TestMistakenDirectivesAreRefusedBeforeAnyCall(t *testing.T) {
 	for query, says := range map[string]string{
-		`{ posts @filter(where: {titl: "a"}) { id } }`:                    "Did you mean title?",
-		`{ posts @filter(where: {title: {contains: "a"}}) { id } }`:       "like",
-		`{ posts @filter(where: {state: shut}) { id } }`:                  "open, closed, on_hold",
-		`{ posts @filter(where: {id: "one"}) { id } }`:                    "type Int",
-		`{ posts @filter(where: {user: 7}) { id } }`:                      "Filter on its fields",
-		`{ posts @filter(where: {or: {id: 1}}) { id } }`:                  "or: [",
-		`{ posts @filter(where: {id: {eq: {field: "nope"}}}) { id } }`:    "no field nope",
-		`{ posts @filter(where: {or: [` + repeat(600, "{}") + `]}) {id}}`: "500 terms",
-		`{ posts @sort(by: "user") { id } }`:                              "user.id",
-		`{ posts @first(n: -1) { id } }`:                                  "zero or more",
-		`{ posts @all(max: 0) { id } }`:                                   "one or more",
-		`{ feed @count { next } }`:                                        "list inside: items",
-		`{ feed { items @all { id } } }`:                                  "field that makes the call",
-		`mutation { edit(id: 1) @all { id } }`:                            "a read",
-		`{ posts { title @pick(paths: "a") } }`:                           "JSON field",
-		`{ posts { id @decode } }`:                                        "String field",
-		`mutation { edit(id: 1) @encode(paths: "id") { id } }`:            "not a string",
-		`mutation { edit(id: 1) @encode(paths: "") { id } }`:              "not a string",
-		`{ posts @first(n: 1) { id } posts { title } }`:                   "alias",
+		`{ posts @filter(where: {titl: "a"}) { id } }`:                                          "Did you mean title?",
+		`{ posts @filter(where: {title: {contains: "a"}}) { id } }`:                             "like",
+		`{ posts @filter(where: {state: shut}) { id } }`:                                        "open, closed, on_hold",
+		`{ posts @filter(where: {id: "one"}) { id } }`:                                          "type Int",
+		`{ posts @filter(where: {user: 7}) { id } }`:                                            "Filter on its fields",
+		`{ posts @filter(where: {or: {id: 1}}) { id } }`:                                        "or: [",
+		`{ posts @filter(where: {id: {eq: {field: "nope"}}}) { id } }`:                          "no field nope",
+		`{ posts @filter(where: {or: [` + repeat(600, "{}") + `]}) {id}}`:                       "500 terms",
+		`{ posts @filter(where: {at: {gt: "yesterday"}}) { id } }`:                              "not a date",
+		`{ posts @filter(where: {id: {gt: null}}) { id } }`:                                     "is_null",
+		`{ posts @filter(where: {labels: ["x"]}) { id } }`:                                      "Filter on its fields",
+		`{ posts @filter(where: ` + repeat(30, "{not:") + "{}" + repeat(30, "}") + `) { id } }`: "24 deep",
+		`{ posts @filter(where: {nope: 1}) { other } }`:                                         "no field nope",
+		`{ posts @sort(by: "user") { id } }`:                                                    "user.id",
+		`{ posts @first(n: -1) { id } }`:                                                        "zero or more",
+		`{ posts @all(max: 0) { id } }`:                                                         "one or more",
+		`{ feed @count { next } }`:                                                              "list inside: items",
+		`{ feed { items @all { id } } }`:                                                        "field that makes the call",
+		`mutation { edit(id: 1) @all { id } }`:                                                  "a read",
+		`{ posts { title @pick(paths: "a") } }`:                                                 "JSON field",
+		`{ posts { id @decode } }`:                                                              "String field",
+		`mutation { edit(id: 1) @encode(paths: "id") { id } }`:                                  "not a string",
+		`mutation { edit(id: 1) @encode(paths: "") { id } }`:                                    "not a string",
+		`{ posts @first(n: 1) { id } posts { title } }`:                                         "alias",
 	} {
 		b := newBlog(t, blogOptions{})
 		r := b.run(t, query)

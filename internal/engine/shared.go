@@ -48,8 +48,8 @@ type reply struct {
 	header http.Header
 	err    *diag.Error
 
-	// lost reports that the call succeeded, and err is about its result.
-	lost bool
+	// answered reports that the backend carried out the call.
+	answered bool
 }
 
 // needsSharing reports whether any reply will be read more than once.
@@ -122,9 +122,9 @@ func (s *shared) fetch(ctx context.Context, op *schema.Operation, call *graph.Ca
 
 	defer close(rep.done)
 	err := s.run.send(ctx, op, call, func(result *graph.Result) {
-		if rep.header = result.Header; result.Err == nil {
+		rep.header, rep.answered = result.Header, result.Err == nil || result.Err.Applied
+		if result.Err == nil {
 			rep.err = s.keep(rep, result)
-			rep.lost = rep.err != nil
 		}
 	})
 	if err != nil {

@@ -17,6 +17,9 @@ var telling = []string{
 	"email", "state", "status", "summary", "message", "text", "amount", "value", "path", "totalcount", "total", "count",
 }
 
+// identifying is how many of telling make an object a record.
+const identifying = 6
+
 // envelopes lists the usual names of the field that holds a reply's substance.
 var envelopes = []string{"data", "items", "results", "result", "value", "values", "records", "entries", "nodes", "content", "payload"}
 
@@ -54,11 +57,21 @@ func selection(t *schema.Type, wanted func(string) bool, most, levels int) strin
 	return "{ " + strings.Join(picked, " ") + " }"
 }
 
+// IsListing reports whether a result of type t is a list, or an envelope that
+// holds one.
+func IsListing(t *schema.Type) bool {
+	isList := func(t *schema.Type) bool { return t.Nullable().Kind == graph.List }
+	return isList(t) || !isRecord(t.Named().Fields) && slices.ContainsFunc(t.Named().Fields, func(f *schema.Field) bool { return isList(f.Type) })
+}
+
+func isRecord(fields []*schema.Field) bool {
+	return slices.ContainsFunc(fields, func(f *schema.Field) bool { return slices.Contains(telling[:identifying], fold(f.Name)) })
+}
+
 // substance returns the field that the rest of an object only wraps, or nil.
 func substance(leaves, objects []*schema.Field) *schema.Field {
 	const fewFields = 8
-	isRecord := slices.ContainsFunc(leaves, func(f *schema.Field) bool { return slices.Contains(telling[:6], fold(f.Name)) })
-	if len(objects) == 0 || isRecord {
+	if len(objects) == 0 || isRecord(leaves) {
 		return nil
 	}
 	for _, name := range envelopes {
@@ -78,7 +91,7 @@ func substance(leaves, objects []*schema.Field) *schema.Field {
 
 // pick returns the names of the likeliest leaves, in their own order.
 func pick(leaves []*schema.Field, wanted func(string) bool, most int) []string {
-	const identifying, mostWanted = 6, 3
+	const mostWanted = 3
 	ranks := make(map[*schema.Field]int, len(leaves))
 	asked := 0
 	for _, f := range leaves {

@@ -45,6 +45,9 @@ func (t *Tool) Input() *Schema {
 			Description: "Return only these fields, as in a, b.c. Choose from: " + suggest.List(fields, 30) + ".",
 		}
 	}
+	if t.allPages != "" {
+		input.Properties[t.allPages] = &Schema{Type: "boolean"}
+	}
 	return input
 }
 

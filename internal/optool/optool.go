@@ -11,6 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/likely"
 	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/internal/prose"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -34,8 +35,9 @@ type Tool struct {
 	// body is the argument whose fields are among params, or nil.
 	body *schema.Field
 
-	// selector is the name of the argument that selects fields, if there is one.
-	selector string
+	// selector and allPages name the arguments that select fields and that
+	// follow pages, if there are such.
+	selector, allPages string
 }
 
 // A param is an argument of the operation, or a field of its body.
@@ -97,6 +99,12 @@ func (t *Tool) flatten() {
 	}
 	if t.op.Field.Type.Named().IsComposite() {
 		t.selector = t.free("fields", "select_")
+	}
+	if t.op.IsRead() && likely.IsListing(t.op.Field.Type) {
+		t.allPages = t.free("all_pages", "get_")
+	}
+	if t.body != nil && t.Effect == graph.Destructive {
+		t.Description += ` To set a field to null or "", pass the body as JSON in input.`
 	}
 }
 

@@ -1,6 +1,7 @@
 package optool_test
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -57,7 +58,7 @@ func TestSchemasAreFlatAndPlain(t *testing.T) {
 	const selector = `{"type":"string","description":"Return only these fields, as in a, b.c. Choose from: id, title, owner, parent."}`
 	tools := newFixture(t, engine.Limits{}).tools
 	for i, want := range []string{
-		`notes_list {"type":"object","properties":{"fields":{"type":"string"},"limit":{"type":"integer","minimum":1,"maximum":50},` +
+		`notes_list {"type":"object","properties":{"all_pages":{"type":"boolean"},"fields":{"type":"string"},"limit":{"type":"integer","minimum":1,"maximum":50},` +
 			`"select_fields":` + selector + `,"state":{"type":"array","items":{"type":"string","enum":["open","closed"]},"maxItems":2}}}`,
 		`notes_edit {"type":"object","properties":{"child":{"type":"object","properties":{` +
 			`"child":{"type":"string","description":"A JSON object with id: String, title: String!, meta: JSON, child: Edit."},` +
@@ -103,6 +104,21 @@ func TestSelection(t *testing.T) {
 	}
 	if got := newFixture(t, engine.Limits{Depth: 2, Fields: 6}).call(t, 0, `{}`); strings.Contains(got, "errors") {
 		t.Errorf("the usual fields pass the limits: %s", got)
+	}
+}
+
+func TestAllPages(t *testing.T) {
+	f := newFixture(t, engine.Limits{})
+	f.source.Answer = func(_ context.Context, call *graph.Call) graph.Result {
+		if call.Cursor == "" {
+			return graph.Result{Data: []byte(`[{"id":1}]`), Page: &graph.Page{More: graph.SurelyMore, Cursor: "2"}}
+		}
+		return graph.Result{Data: []byte(`[{"id":2}]`)}
+	}
+	for all, want := range map[string]string{`false`: "There is more: set all_pages.", `"true"`: `[{"id":1},{"id":2}]}}}`} {
+		if got := f.call(t, 0, `{"select_fields": "id", "all_pages": `+all+`}`); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s, want %s", all, got, want)
+		}
 	}
 }
 

@@ -36,9 +36,15 @@ func (t *Tool) Request(args map[string]json.RawMessage) (engine.Request, diag.Li
 			passed = append(passed, arg.Name+": $"+arg.Name)
 		}
 	}
+	askAll := "set " + t.allPages
+	if t.allPages == "" {
+		askAll = "ask for the next page"
+	} else if strings.Trim(string(args[t.allPages]), `"`) == "true" {
+		selection = " @all" + selection
+	}
 	selected := strings.TrimPrefix(t.op.Selection(t.op.Field.Name+parenthesised(passed)+selection), "mutation")
 	req := engine.Request{Query: t.op.Kind() + parenthesised(declared) + selected, Variables: encode(variables), Only: engine.Writes, Lenient: true}
-	if t.op.IsRead() {
+	if req.AskAll = askAll; t.op.IsRead() {
 		req.Only = engine.Reads
 	}
 	return req, nil

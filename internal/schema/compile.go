@@ -36,6 +36,9 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	for _, op := range l.ops {
 		s.admit(op, &policy, c)
 	}
+	if len(s.Operations) == 0 && len(l.ops) > 0 {
+		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
+	}
 	s.buildDomain(l.root, c)
 	s.relate(graphs, c)
 	s.mountOwn(policy.Own, c)

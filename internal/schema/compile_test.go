@@ -74,6 +74,16 @@ func TestPolicy(t *testing.T) {
 	}
 }
 
+func TestOnlyItsAddressMakesADestructiveWriteARead(t *testing.T) {
+	g := graphtest.Graph(t, shopSDL, nil)
+	g.Operations[5].Effect = graph.Destructive
+	for glob, want := range map[string]bool{"/admin/wipe": false, "admin.*": false, "admin.wipe": true} {
+		if got := compile(t, g, schema.Policy{MarkRead: []string{glob}}).Operation("admin.wipe") != nil; got != want {
+			t.Errorf("%s makes it a read: %t", glob, got)
+		}
+	}
+}
+
 func TestAGlobThatMatchesNothingIsAnError(t *testing.T) {
 	_, err := schema.Compile([]*graph.Graph{graphtest.Graph(t, shopSDL, nil)},
 		schema.Policy{Exclude: []string{"admin", "/shop/tokn"}, WriteInclude: []string{""}, MarkWrite: []string{"shop.token*n"}})

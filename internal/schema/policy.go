@@ -40,6 +40,11 @@ func (p *Policy) effect(op *placed) graph.Effect {
 		if declared == graph.Read {
 			return graph.Write
 		}
+	case declared == graph.Destructive:
+		// A path has several methods, and a glob is meant for the one that reads.
+		if slices.Contains(p.MarkRead, op.address) {
+			return graph.Read
+		}
 	case op.firstMatch(p.MarkRead) != "":
 		return graph.Read
 	}

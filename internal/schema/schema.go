@@ -50,6 +50,9 @@ func (s *Schema) Operation(address string) *Operation { return s.operations[addr
 // withholds, or of a domain which holds one.
 func (s *Schema) Gated(address string) bool { return s.gated[address] }
 
+// GatesWrites reports whether the write gate withholds anything.
+func (s *Schema) GatesWrites() bool { return len(s.gated) > 0 }
+
 // Field returns the field that name selects on t, or nil. Unlike [Type.Field]
 // it knows the fields of introspection.
 func (s *Schema) Field(t *Type, name string) *Field {
@@ -220,6 +223,16 @@ func (t *Type) Field(name string) *Field {
 		return at(i)
 	}
 	return nil
+}
+
+// Namesake returns the name of the relation that would have had f's, or "".
+func (t *Type) Namesake(f *Field) string {
+	for _, r := range t.Relations {
+		if r.Name == f.Name+"_list" || r.Name == f.Name+"_ref" {
+			return r.Name
+		}
+	}
+	return ""
 }
 
 // AllFields returns the fields of t and then its relations.

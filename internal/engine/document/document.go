@@ -34,7 +34,7 @@ type Document struct {
 	limits Limits
 }
 
-const shape = "A query looks like { domain { operation(arg: 1) { field } } }."
+const example = "A query looks like { domain { operation(arg: 1) { field } } }."
 
 // Parse reads a document.
 func Parse(text string, limits Limits) (*Document, *diag.Error) {
@@ -47,7 +47,7 @@ func Parse(text string, limits Limits) (*Document, *diag.Error) {
 		return nil, syntaxError(text, err)
 	}
 	if len(parsed.Operations) == 0 {
-		return nil, diag.New(code.ParseFailed, nil, "The document has no operation.").WithHint(shape)
+		return nil, diag.New(code.ParseFailed, nil, "The document has no operation.").WithHint(example)
 	}
 	return &Document{ast: parsed, limits: limits}, nil
 }
@@ -79,10 +79,10 @@ func syntaxError(text string, err error) *diag.Error {
 		return diag.New(code.TooDeep, at, "The document nests more than %d levels, past any --max-depth.", parser.MaxNestingDepth).
 			WithHint("Select fewer levels, and fetch the rest in a second query.")
 	}
-	hint := shape
+	hint := example
 	switch {
 	case strings.Contains(message, `character "."`):
-		hint = "Write an address with braces, not dots. " + shape
+		hint = "Write an address with braces, not dots. " + example
 	case strings.Contains(message, "Expected Name, found String"):
 		hint = "Keys in an object take no quotes; pass one that GraphQL cannot spell inside a variable."
 	case strings.Contains(message, "found )"):

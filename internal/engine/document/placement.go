@@ -1,9 +1,12 @@
 package document
 
 import (
+	"slices"
+
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
@@ -58,4 +61,29 @@ func listsWithin(t *schema.Type) string {
 		return "Remove it."
 	}
 	return "Move it to a list inside: " + suggest.List(lists, 5) + "."
+}
+
+// listDirectives checks what the directives on a list say, where no variable is
+// needed to know, so that their mistakes come in one reply with the others.
+func (v *validator) listDirectives(f *ast.Field, def *schema.Field) {
+	var list shape.ListArgs
+	for _, d := range f.Directives {
+		if len(d.Arguments) == 1 && !HasVariable(d.Arguments[0].Value) {
+			directive := schema.DirectiveNamed(d.Name)
+			if args, err := Arguments(d.Arguments, directive.Args, nil, nil); err == nil {
+				list.Set(directive, args[0])
+			}
+		}
+	}
+	if list.Any() {
+		_, errs := shape.NewList(def.Type, list)
+		for _, err := range errs {
+			v.add(err).At = f.Position
+		}
+	}
+}
+
+// HasVariable reports whether there is a variable anywhere in a value.
+func HasVariable(v *ast.Value) bool {
+	return v.Kind == ast.Variable || slices.ContainsFunc(v.Children, func(child *ast.ChildValue) bool { return HasVariable(child.Value) })
 }

@@ -26,7 +26,7 @@ func (c *coercer) scalar(v *ast.Value, t *schema.Type) {
 			return
 		}
 		hint = "Give a whole number of up to 64 bits, without quotes."
-	case t == schema.ID && v.Kind == ast.IntValue:
+	case v.Kind == ast.IntValue && (t == schema.ID || t == schema.String && c.lenient):
 		c.out = diag.AppendString(c.out, v.Raw)
 		return
 	case t == schema.Float && !isNumber:

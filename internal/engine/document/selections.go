@@ -30,6 +30,7 @@ func (v *validator) selections(set ast.SelectionSet, parent *schema.Type) size {
 }
 
 func (v *validator) field(f *ast.Field, parent *schema.Type) size {
+	before := len(v.errs)
 	v.directives(f.Directives, "FIELD")
 	var def *schema.Field
 	if parent != nil {
@@ -43,9 +44,11 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 		below.fields++
 		return below
 	}
-	v.placement(f, def)
+	if v.placement(f, def); len(v.errs) == before && !v.full() {
+		v.listDirectives(f, def)
+	}
 	v.arguments(f.Arguments, def, f.Position)
-	below := v.selections(f.SelectionSet, v.subSelection(f, def))
+	below := v.selections(f.SelectionSet, v.subSelection(f, def, parent))
 	measure(&below, def, parent)
 	return below
 }
@@ -68,12 +71,15 @@ func measure(below *size, def *schema.Field, parent *schema.Type) {
 }
 
 // subSelection returns the type that f's own selections are made on, or nil.
-func (v *validator) subSelection(f *ast.Field, def *schema.Field) *schema.Type {
+func (v *validator) subSelection(f *ast.Field, def *schema.Field, parent *schema.Type) *schema.Type {
 	named := def.Type.Named()
 	switch {
 	case named.IsLeaf() && len(f.SelectionSet) > 0:
-		v.invalid(f.Position, "%s is of type %s, which has no fields to select.", f.Name, def.Type).
-			WithHint("Remove the braces after " + f.Name + "; it comes back whole.")
+		hint := "Remove the braces after " + f.Name + "; it comes back whole."
+		if relation := parent.Namesake(def); relation != "" {
+			hint = "Select the relation " + relation + " instead."
+		}
+		v.invalid(f.Position, "%s is of type %s, which has no fields to select.", f.Name, def.Type).WithHint(hint)
 		return nil
 	case named.IsLeaf():
 		return nil

@@ -193,7 +193,11 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	named := n.Field.Type.Named()
 	if named.IsComposite() {
 		n.Sub = b.selection(named, group)
+		n.Reshaped = slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
+			return child.List.NeedsAll() && child.Field.Operation == nil && n.Field.Type.Of == nil
+		})
 	}
+	n.Reshaped = n.Reshaped || n.List.NeedsAll()
 	for _, value := range named.Values {
 		if value.Name != value.Wire {
 			if n.EnumNames == nil {
@@ -217,7 +221,7 @@ func (b *builder) compile(n *Node) {
 		return
 	}
 	b.compileDirectives(n)
-	if !slices.ContainsFunc(n.ast.Arguments, func(arg *ast.Argument) bool { return hasVariable(arg.Value) }) {
+	if !slices.ContainsFunc(n.ast.Arguments, func(arg *ast.Argument) bool { return document.HasVariable(arg.Value) }) {
 		var err *diag.Error
 		n.args, err = n.Arguments(nil, nil)
 		n.fixed = err == nil
@@ -226,8 +230,4 @@ func (b *builder) compile(n *Node) {
 		b.compiled = map[compiledKey]Node{}
 	}
 	b.compiled[key] = *n
-}
-
-func hasVariable(v *ast.Value) bool {
-	return v.Kind == ast.Variable || slices.ContainsFunc(v.Children, func(child *ast.ChildValue) bool { return hasVariable(child.Value) })
 }

@@ -24,7 +24,6 @@ func shapes(d *ast.Directive) bool {
 // compileDirectives gives a node what its directives ask for.
 func (b *builder) compileDirectives(n *Node) {
 	var list shape.ListArgs
-	shapesList := false
 	for _, d := range n.ast.Directives {
 		if !shapes(d) {
 			continue
@@ -34,17 +33,9 @@ func (b *builder) compileDirectives(n *Node) {
 		if !ok {
 			return
 		}
-		switch def {
+		switch list.Set(def, arg); def {
 		case schema.All:
 			n.All = b.most(d, arg)
-		case schema.Filter:
-			list.Filter, shapesList = arg, true
-		case schema.Sort:
-			list.SortBy, shapesList = arg, true
-		case schema.First:
-			list.First, shapesList = arg, true
-		case schema.Count:
-			list.Count, list.CountBy, shapesList = true, arg, true
 		case schema.Pick:
 			n.Pick = shape.NewPick(arg)
 		case schema.Decode:
@@ -55,10 +46,13 @@ func (b *builder) compileDirectives(n *Node) {
 			b.failAt(d.Position, errs)
 		}
 	}
-	if shapesList {
+	if list.Any() {
 		var errs diag.List
 		n.List, errs = shape.NewList(n.Field.Type, list)
 		b.failAt(n.At(), errs)
+		if first, err := strconv.Atoi(string(list.First)); err == nil && !n.List.NeedsAll() {
+			n.All = min(n.All, first)
+		}
 		for _, r := range n.List.Follows {
 			b.follows(r)
 		}

@@ -81,6 +81,10 @@ type Node struct {
 	Decode bool
 	encode shape.Encode
 
+	// Reshaped reports that the field, or a list in its envelope, is counted,
+	// filtered or sorted.
+	Reshaped bool
+
 	ast *ast.Field
 
 	// args are the arguments, if fixed says that no variable is among them.

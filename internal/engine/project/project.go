@@ -51,6 +51,9 @@ type projector struct {
 	err     error
 	fetcher Fetcher
 
+	// shaping is the list whose directives are being applied.
+	shaping *plan.Node
+
 	path         []diag.Step
 	errs         diag.List
 	seen         map[string]int // errors by code, listed or not

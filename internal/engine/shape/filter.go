@@ -51,7 +51,14 @@ var comparisons = map[string]func(int) bool{
 // condition compiles a filter on a value of type t. An object is the conjunction
 // of its members, a list stands for in, and any other value for eq.
 func (c *compiler) condition(filter []byte, t *schema.Type) condition {
+	c.depth++
+	defer func() { c.depth-- }()
 	switch {
+	case c.depth > deepestFilter:
+		c.fail("Simplify it.", "the filter nests more than %d deep.", deepestFilter)
+		return combine(nil, no)
+	case string(filter) == "[]" && t.Kind == graph.List:
+		return c.quantifier("count", []byte("0"), t)
 	case filter[0] == '[':
 		return c.member("in", filter, t, false)
 	case filter[0] == 'n':
@@ -97,7 +104,7 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 	case slices.Contains(listOperators, name) && (t.Kind == graph.List || t == schema.JSON && value[0] == '{'):
 		return c.quantifier(name, value, t)
 	case t.Kind == graph.List:
-		return c.quantifier("some", []byte(`{"`+name+`":`+string(value)+`}`), t)
+		return c.quantifier("some", value, t)
 	case isValue && comparisons[name] != nil:
 		return c.comparison(name, value, t)
 	case isValue && name == "in":
@@ -110,11 +117,22 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 	}
 	s := c.step(t, name)
 	inner := c.condition(value, s.typ())
-	return condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
+	field := condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
 		if next, ok := e.follow(v, s); ok {
 			return inner.test(e, next)
 		}
 		return unknown
+	}}
+	if t != schema.JSON {
+		return field
+	}
+	// Only the value says whether JSON is a list, where a field means some item's.
+	ofItems := some(field)
+	return condition{remote: field.remote, test: func(e *evaluator, v Value) truth {
+		if isList(v) {
+			return ofItems.test(e, v)
+		}
+		return field.test(e, v)
 	}}
 }
 
@@ -164,10 +182,18 @@ func (c *compiler) quantifier(name string, filter []byte, t *schema.Type) condit
 		t = t.Of.Nullable()
 	}
 	inner := c.condition(filter, t)
-	if name == "every" {
-		inner = negate(inner)
+	switch name {
+	case "every":
+		return negate(some(negate(inner)))
+	case "none":
+		return negate(some(inner))
+	default:
+		return some(inner)
 	}
-	some := condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
+}
+
+func some(inner condition) condition {
+	return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
 		answer := no
 		for item := range jsonscan.Items(v.Data) {
 			if answer = max(answer, inner.test(e, Value{Data: item, Call: v.Call, Depth: v.Depth})); answer == yes {
@@ -176,10 +202,6 @@ func (c *compiler) quantifier(name string, filter []byte, t *schema.Type) condit
 		}
 		return answer
 	}}
-	if name == "some" {
-		return some
-	}
-	return negate(some)
 }
 
 func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condition {
@@ -191,6 +213,9 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 	reference := jsonscan.Get(operand, "field")
 	if reference == nil {
 		constant := c.constant(operand, t)
+		if ordered && constant.class == null {
+			c.fail("Use is_null.", "%s cannot take null.", name)
+		}
 		return condition{test: func(_ *evaluator, v Value) truth { return test(v, constant) }}
 	}
 	p := c.path(string(jsonscan.Unquote(reference)))
@@ -205,6 +230,8 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 		return test(v, scalarOf(append(found, nil)[0], p.typ))
 	}}
 }
+
+var startsAsDate = regexp.MustCompile(`^\d{4}(-\d\d(-\d\d.*)?)?$`)
 
 // constant checks an operand against the type that it is compared with, since a
 // mismatch would match nothing and say nothing.
@@ -223,6 +250,10 @@ func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
 			names = append(names, value.Name)
 		}
 		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, diag.Clip(operand))
+	case t == schema.DateTime || t == schema.Date:
+		if operand[0] != '"' || !startsAsDate.MatchString(s.text) {
+			c.fail(`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z".`, "%s is not a date.", diag.Clip(operand))
+		}
 	case s.class == container || isNumber && s.class != number || (t == schema.Boolean) != (s.class == boolean):
 		c.fail(`Give a value of that type, or {field: "a.b"}.`, "a field of type %s cannot be compared with %s.", t, diag.Clip(operand))
 	}

@@ -12,14 +12,39 @@ import (
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// mostTerms bounds the fields and operators in one list's directives.
-const mostTerms = 500
+// Bounds on one list's directives. Each level of a filter reads those below it
+// again, so its depth is bounded too.
+const (
+	mostTerms     = 500
+	deepestFilter = 24
+	largestFilter = 256 << 10
+)
 
 // ListArgs are the arguments of the directives on one list, as JSON.
 type ListArgs struct {
 	Filter, SortBy, First, CountBy json.RawMessage
 	Count                          bool
 }
+
+// Set records the argument of d, if it is a directive for lists.
+func (a *ListArgs) Set(d *schema.Directive, arg json.RawMessage) {
+	if jsonscan.IsNull(arg) {
+		arg = nil
+	}
+	switch d {
+	case schema.Filter:
+		a.Filter = arg
+	case schema.Sort:
+		a.SortBy = arg
+	case schema.First:
+		a.First = arg
+	case schema.Count:
+		a.Count, a.CountBy = true, arg
+	}
+}
+
+// Any reports whether any directive has been set.
+func (a *ListArgs) Any() bool { return a.Count || a.Filter != nil || a.SortBy != nil || a.First != nil }
 
 // A List is what the directives on one list do. It is immutable.
 type List struct {
@@ -49,6 +74,10 @@ func NewList(t *schema.Type, args ListArgs) (*List, diag.List) {
 		// Some models write the filter in a string.
 		if inner := jsonscan.Get(jsonscan.Unquote(args.Filter)); jsonscan.Peek(inner, 0) == '{' && json.Valid(inner) {
 			args.Filter = inner
+		}
+		if len(args.Filter) > largestFilter {
+			c.fail("Split the request.", "the filter is larger than %s.", diag.Size(largestFilter))
+			return l, c.errs
 		}
 		l.filter = new(c.condition(args.Filter, c.item))
 	}
@@ -87,12 +116,16 @@ func texts(list json.RawMessage) []string {
 func (c *compiler) scalarPath(dotted string, anyList bool) path {
 	c.terms++
 	p := c.path(dotted)
-	if named := p.typ.Named(); !named.IsLeaf() && (!anyList || p.typ.Kind != graph.List) {
+	if named := p.typ.Named(); c.terms <= mostTerms && !named.IsLeaf() && (!anyList || p.typ.Kind != graph.List) {
 		c.fail("Go on to one of its fields, as in "+strings.TrimPrefix(dotted+".", ".")+append(schema.Names(named.Fields), "id")[0]+".",
 			"%q is of type %s, not a scalar.", diag.Clip(dotted), p.typ)
 	}
 	return p
 }
+
+// NeedsAll reports whether l gives a wrong answer, not just a short one, from a
+// part of a list. l may be nil.
+func (l *List) NeedsAll() bool { return l != nil && (l.filter != nil || l.count || len(l.order) > 0) }
 
 // An Outcome is what became of a list.
 type Outcome struct {

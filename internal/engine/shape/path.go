@@ -57,8 +57,11 @@ type compiler struct {
 	item      *schema.Type
 	errs      diag.List
 
-	// terms counts what has been compiled.
-	terms int
+	// terms counts what has been compiled, and depth the filters that are open.
+	terms, depth int
+
+	// namesake is the relation named after the last field compiled, if any.
+	namesake string
 
 	// follows gathers the relations used.
 	follows []*schema.Relation
@@ -80,6 +83,8 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	}
 	f := t.Field(name)
 	switch {
+	case f == nil && len(t.Fields) == 0 && c.namesake != "":
+		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, diag.Clip(name))
 	case f == nil && len(t.Fields) == 0:
 		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, diag.Clip(name))
 	case f == nil:
@@ -92,6 +97,7 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	case len(f.RequiredArgs()) > 0:
 		c.fail("Select it with its arguments instead.", "%s.%s needs arguments.", t.Name, name)
 	default:
+		c.namesake = t.Namesake(f)
 		if t.Expand != nil && f != t.IDField {
 			c.follows = append(c.follows, t.Expand)
 		}

@@ -32,6 +32,9 @@ type scalar struct {
 	// approx is a number, whose text has its every digit, and at an instant.
 	approx float64
 	at     time.Time
+
+	// dated reports that the text is of a type for dates.
+	dated bool
 }
 
 // scalarOf reads a value of type t. A string counts as a number or an instant
@@ -50,7 +53,7 @@ func scalarOf(value []byte, t *schema.Type) scalar {
 		if t == schema.Int || t == schema.Float || t == schema.Decimal {
 			return s.asNumber()
 		}
-		if t == schema.DateTime {
+		if s.dated = t == schema.DateTime || t == schema.Date; s.dated {
 			if at, err := time.Parse(time.RFC3339, s.text); err == nil {
 				s.class, s.at = instant, at
 			}
@@ -79,8 +82,10 @@ func align(a, b scalar) (scalar, scalar) {
 		b = b.asNumber()
 	case a.class == text && b.class == number:
 		a = a.asNumber()
-	case a.class == instant && b.class == text || a.class == text && b.class == instant:
-		a.class, b.class = text, text
+	case (a.dated || b.dated) && (a.class == text || b.class == text) && a.text != "" && b.text != "":
+		// A day or a month stands for all of itself, as the other side writes it.
+		n := min(len(a.text), len(b.text))
+		return scalar{class: text, text: a.text[:n]}, scalar{class: text, text: b.text[:n]}
 	}
 	return a, b
 }

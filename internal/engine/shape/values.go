@@ -23,6 +23,7 @@ func NewPick(paths json.RawMessage) Pick {
 	root := Pick{}
 	for _, dotted := range texts(paths) {
 		at := root
+		dotted = strings.Trim(pathMarks.Replace(dotted), ".")
 		// A name may itself hold dots, so each tail of the path counts as one too.
 		for rest := dotted; at != nil; {
 			name, tail, more := strings.Cut(rest, ".")
@@ -37,6 +38,9 @@ func NewPick(paths json.RawMessage) Pick {
 	}
 	return root
 }
+
+// pathMarks reads the other usual spellings of a path: a[0].b, a[].b and a.*.b.
+var pathMarks = strings.NewReplacer("[]", "", "[*]", "", ".*", "", "[", ".", "]", "")
 
 // longestPick bounds how far into a path names are split.
 const longestPick = 512

@@ -57,6 +57,7 @@ type Executor struct {
 	keys            *keyring
 	client          *upstream.Client
 	files           graph.Files
+	routes          func() *route
 	pagers          sync.Map // *graph.Operation to *paging.Pager.
 }
 
@@ -69,6 +70,7 @@ func NewExecutor(cfg Config) (*Executor, error) {
 	}
 	return &Executor{
 		endpoints: cfg.Endpoints, origin: cfg.Origin, responseHeaders: cfg.ResponseHeaders, keys: keys, files: cfg.Files,
+		routes: sync.OnceValue(func() *route { return newRoutes(cfg.Endpoints) }),
 		client: upstream.NewClient(upstream.Options{Transport: cfg.Transport, Logger: cfg.Logger, MaxReplyBytes: cfg.MaxReplyBytes}),
 	}, nil
 }
@@ -118,6 +120,9 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	}
 	if err := x.build(&x.request, call.Effect); err != nil {
 		return nil, &graph.Error{Code: code.BadArgument, Message: err.Error(), Hint: "nothing was sent; correct the argument"}
+	}
+	if err := e.checkRoute(call, x); err != nil {
+		return nil, err
 	}
 	if x.turn != nil {
 		x.request.URL.RawQuery = x.turn.Query(x.request.URL.RawQuery)
