@@ -30,6 +30,7 @@ func TestFilterSortAndFirst(t *testing.T) {
 		`@filter(where: {labels: []})`:                                            "3 big",
 		`@filter(where: {tags: ["c", "b"]})`:                                      "1",
 		`@filter(where: {meta: {rows: {x: 2}}})`:                                  "1",
+		`@filter(where: {user_id: {field: "editor.id"}})`:                         "big",
 		`@filter(where: {tags: "b"})`:                                             "1",
 		`@filter(where: {labels: {name: "y"}})`:                                   "1 2",
 		`@filter(where: {labels: {every: {name: "y"}}})`:                          "2 3 big",
@@ -106,11 +107,13 @@ func TestPickAndListsInJSON(t *testing.T) {
 	for _, c := range []struct{ reply, directives, want string }{
 		{object, `@pick(paths: ["a.b", "rows.x", "nope.x", "@odata.count"])`, `{"a":{"b":1},"rows":[{"x":1},{"x":3},4],"@odata.count":9}`},
 		{object, `@pick(paths: ["a.b", "a", "a.c", "rows[1]"])`, `{"a":{"b":1,"c":2},"rows":[{"x":3}]}`},
+		{object, `@filter(where: {x: {gt: 1}}) @pick(paths: ["z", "rows.x"])`, `{"rows":[{"x":3}],"z":0}`},
+		{`[{"count": 3}, {"count": 0}, [1, 2]]`, `@filter(where: {count: {gt: 1}})`, `[{"count":3},[1,2]]`},
 		{`[{"n": 2, "m": 0}, {"n": 1}, {"n": 3}]`, `@filter(where: {n: {gt: 1}}) @sort(by: "-n") @pick(paths: "n")`, `[{"n":3},{"n":2}]`},
 	} {
 		newBlog(t, blogOptions{replies: map[string]graph.Result{"raw()": data(c.reply)}}).run(t, `{ raw `+c.directives+` }`).want(t, `{"raw":`+c.want+`}`)
 	}
-	newBlog(t, blogOptions{replies: map[string]graph.Result{"raw()": data(object)}}).run(t, `{ raw @first(n: 1) }`).want(t, `{"raw":null}`, "BAD_ARGUMENT [raw]")
+	newBlog(t, blogOptions{replies: map[string]graph.Result{"raw()": data(`{"a":[],"b":[]}`)}}).run(t, `{ raw @first(n: 1) }`).want(t, `{"raw":null}`, "BAD_ARGUMENT [raw]")
 }
 
 func TestBase64(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -58,7 +59,7 @@ func (s *secret) removeFromJSON(data []byte) []byte {
 	copied, anchor := 0, []byte(s.anchor)
 	for start, end := 0, 0; start < len(data); start = end {
 		end = tokenEnd(data, start)
-		if !bytes.Contains(data[start:end], anchor) {
+		if !bytes.Contains(data[start:end], anchor) || s.isWord() && bytes.HasPrefix(bytes.TrimSpace(data[end:min(end+8, len(data))]), []byte(":")) {
 			continue
 		}
 		if clean, changed := s.cleanToken(data[start:end]); changed {
@@ -73,6 +74,13 @@ func (s *secret) removeFromJSON(data []byte) []byte {
 	return append(out, data[copied:]...)
 }
 
+// isWord reports whether the secret could be an ordinary word. Removing one from
+// a member's name would lose that field, and hide nothing.
+func (s *secret) isWord() bool {
+	const longestWord = 16
+	return len(s.value) < longestWord && !strings.ContainsFunc(s.value, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
 func (s *secret) cleanToken(token []byte) (clean string, changed bool) {
 	distinct := len(s.value) >= minDistinct
 	if token[0] != '"' {
@@ -85,7 +93,7 @@ func (s *secret) cleanToken(token []byte) (clean string, changed bool) {
 	text := string(plain)
 	clean = s.remove(text, func(before, after string) bool {
 		if distinct {
-			return s.reach == everywhere || withinURL(before)
+			return s.reach == everywhere && (!s.isWord() || wordEnds(before, after)) || withinURL(before)
 		}
 		return queryValue(before, after) && withinURL(before)
 	})

@@ -40,6 +40,7 @@ func TestSecretsInData(t *testing.T) {
 		{Held, "X-Api-Key", "ab/cd-1234", `{"ab/cd-1234":["is ab\/cd-1234\n",1.10]}`, `{"#":["is #\n",1.10]}`},
 		{Held, "X-Api-Key", "12345678", `[12345678,123456789,"\"12345678"]`, `["#",123456789,"\"#"]`},
 		{Held, "X-Api-Key", "admin", `["admin","/admin/x","/x?key=admin&a=1"]`, `["admin","/admin/x","/x?key=#&a=1"]`},
+		{Held, "X-Api-Key", "customer", `{"customer_id" :"customers","customer":"a customer"}`, `{"customer_id" :"customers","customer":"a #"}`},
 		{Held, "X-Named-By-Scheme", "opensesame", `"opensesame"`, `"#"`},
 		{Held, "X-Custom", "9f8e7d6c5b4a39281706", `"9f8e7d6c5b4a39281706"`, `"#"`},
 		{Held, "X-Custom", "acme-corporation", `"/acme-corporation/x"`, same},

@@ -117,10 +117,7 @@ func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
 	for i, key := range keys {
 		n := b.node(t, groups[key])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Field.Wire)%64)
-		if t.Expand != nil && n.Field != t.IDField && n.Field != schema.TypenameField {
-			s.Expands = true
-			b.follows(t.Expand)
-		}
+		s.Expands = s.Expands || t.Expand != nil && n.Field != t.IDField && n.Field != schema.TypenameField
 	}
 	return s
 }
@@ -193,6 +190,10 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	named := n.Field.Type.Named()
 	if named.IsComposite() {
 		n.Sub = b.selection(named, group)
+		// What an operation returns is the object itself, never an id for it.
+		if n.Sub.Expands = n.Sub.Expands && (n.Field.Operation == nil || n.Field.Type.Nullable() != named); n.Sub.Expands {
+			b.follows(named.Expand)
+		}
 		n.Reshaped = slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
 			return child.List.NeedsAll() && child.Field.Operation == nil && n.Field.Type.Of == nil
 		})

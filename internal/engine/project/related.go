@@ -21,8 +21,9 @@ type Fetched struct {
 	// Err is a failure. With Data, it is why the pages stopped short.
 	Err *diag.Error
 
-	// More is set if the list goes on.
-	More *More
+	// More is set if the list goes on. Doubt is set instead if it only might,
+	// which is worth saying of a list that was counted, filtered or sorted.
+	More, Doubt *More
 }
 
 // More says that a list goes on past what was returned.
@@ -103,82 +104,18 @@ func (p *projector) report(n *plan.Node, f *Fetched) {
 	if f.Err != nil {
 		p.fail(n, f.Err.Code, func() *diag.Error { return new(*f.Err) })
 	}
-	if f.More == nil {
+	more := f.More
+	if more == nil && n.Reshaped {
+		more = f.Doubt
+	}
+	if more == nil {
 		return
 	}
 	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n }); i >= 0 {
 		p.more[i].Lists++
 	} else {
-		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: f.More, Lists: 1, node: n})
+		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: more, Lists: 1, node: n})
 	}
-}
-
-// Spend implements [shape.Follower].
-func (p *projector) Spend(n int) bool {
-	if p.err == nil && !p.fetcher.Spend(n) {
-		p.abort(ErrTooMuchWork)
-	}
-	return p.err == nil
-}
-
-// Whole implements [shape.Follower].
-func (p *projector) Whole(r *schema.Relation, parent shape.Value) (shape.Value, bool, *diag.Error) {
-	f := p.fetcher.Follow(r, nil, parent, schema.DefaultAll)
-	switch {
-	case f == nil || !p.Spend(len(f.Data)):
-		return shape.Value{}, false, nil
-	case f.Err != nil:
-		return shape.Value{}, true, f.Err
-	case f.More != nil:
-		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
-			WithHint("Select that relation with @all(max:) instead.")
-	}
-	return shape.Value{Data: jsonscan.Get(f.Data), Call: f.Call}, true, nil
-}
-
-// shaped writes a list that has directives.
-func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
-	if p.data[at.start] != '[' {
-		if t != schema.JSON {
-			return p.wrongShape(n, t, at)
-		}
-		p.fail(n, code.BadArgument, func() *diag.Error {
-			return diag.New("", nil, "This is not a list, so its list directives cannot apply: %s", diag.Clip(p.data[at.start:at.end])).
-				WithHint("Remove them, and narrow it with @pick.")
-		})
-		return false
-	}
-	outcome := n.List.Apply(p.parent(at), p)
-	if err := outcome.Err; err != nil {
-		p.fail(n, err.Code, func() *diag.Error {
-			cause := *err
-			cause.Message = "The list is null because its directives need a value that could not be fetched: " + err.Message
-			return &cause
-		})
-		return false
-	}
-	if outcome.Count != nil {
-		p.counts = append(p.counts, Note{Path: diag.PathString(p.path), Count: outcome.Count})
-		p.limit -= len(outcome.Count) + len(p.counts[len(p.counts)-1].Path)
-	}
-	item := t
-	if t.Kind == graph.List {
-		item = t.Of
-	}
-	p.out = append(p.out, '[')
-	depth, ok := len(p.path), true
-	for i := 0; i < len(outcome.Items) && ok && p.fits(); i++ {
-		if i > 0 {
-			p.out = append(p.out, ',')
-		}
-		p.path = append(p.path[:depth], diag.Step{Index: i})
-		ok = p.within(outcome.Items[i], func() bool {
-			_, ok := p.item(n, item, 0)
-			return ok
-		})
-	}
-	p.path, p.out = p.path[:depth], append(p.out, ']')
-	return ok
 }
 
 // fromID writes an object that came as a bare id, fetching it if more than the

@@ -63,7 +63,7 @@ func (c *compiler) condition(filter []byte, t *schema.Type) condition {
 		return c.member("in", filter, t, false)
 	case filter[0] == 'n':
 		return c.member("is_null", []byte("true"), t, false)
-	case filter[0] != '{':
+	case filter[0] != '{' || t.IsLeaf() && t != schema.JSON && jsonscan.Get(filter, "field") != nil:
 		return c.member("eq", filter, t, false)
 	}
 	var all []condition
@@ -101,7 +101,7 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 			c.fail("Give true or false.", "is_null cannot be %s.", diag.Clip(value))
 		}
 		return condition{test: func(_ *evaluator, v Value) truth { return truthOf(jsonscan.IsNull(v.Data) == (value[0] == 't')) }}
-	case slices.Contains(listOperators, name) && (t.Kind == graph.List || t == schema.JSON && value[0] == '{'):
+	case slices.Contains(listOperators, name) && t.Kind == graph.List:
 		return c.quantifier(name, value, t)
 	case t.Kind == graph.List:
 		return c.quantifier("some", value, t)
@@ -126,8 +126,12 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 	if t != schema.JSON {
 		return field
 	}
-	// Only the value says whether JSON is a list, where a field means some item's.
+	// Only the value says whether JSON is a list, where the name is an operator
+	// or a field of some item.
 	ofItems := some(field)
+	if slices.Contains(listOperators, name) {
+		ofItems = quantify(name, inner)
+	}
 	return condition{remote: field.remote, test: func(e *evaluator, v Value) truth {
 		if isList(v) {
 			return ofItems.test(e, v)
@@ -170,19 +174,21 @@ func combine(parts []condition, decisive truth) condition {
 	}}
 }
 
-// quantifier compiles a condition on a list, for which null counts as empty.
+// quantifier compiles a condition on a list of type t.
 func (c *compiler) quantifier(name string, filter []byte, t *schema.Type) condition {
 	if name == "count" {
-		inner := c.condition(filter, schema.Int)
+		return quantify(name, c.condition(filter, schema.Int))
+	}
+	return quantify(name, c.condition(filter, t.Of.Nullable()))
+}
+
+// quantify applies inner to a list's items or its length. Null counts as empty.
+func quantify(name string, inner condition) condition {
+	switch name {
+	case "count":
 		return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
 			return inner.test(e, Value{Data: strconv.AppendInt(nil, int64(len(items(v))), 10)})
 		}}
-	}
-	if t.Kind == graph.List {
-		t = t.Of.Nullable()
-	}
-	inner := c.condition(filter, t)
-	switch name {
 	case "every":
 		return negate(some(negate(inner)))
 	case "none":

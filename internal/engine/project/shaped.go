@@ -1,0 +1,121 @@
+package project
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// Spend implements [shape.Follower].
+func (p *projector) Spend(n int) bool {
+	if p.err == nil && !p.fetcher.Spend(n) {
+		p.abort(ErrTooMuchWork)
+	}
+	return p.err == nil
+}
+
+// Whole implements [shape.Follower].
+func (p *projector) Whole(r *schema.Relation, parent shape.Value) (shape.Value, bool, *diag.Error) {
+	f := p.fetcher.Follow(r, nil, parent, schema.DefaultAll)
+	switch {
+	case f == nil || !p.Spend(len(f.Data)):
+		return shape.Value{}, false, nil
+	case f.Err != nil:
+		err := *f.Err
+		err.Message = "following " + r.On.Name + " to " + r.Operation.Address + ": " + err.Message
+		if f.Data != nil || err.Status != http.StatusNotFound && err.Status != http.StatusGone {
+			return shape.Value{}, true, &err
+		}
+		// A key to something that is gone is as good as a null one, but is told of.
+		p.fail(p.shaping, err.Code, func() *diag.Error {
+			err.Message = "One item's relation was taken for null, " + err.Message
+			return err.WithHint("The rest of the list is as asked for.")
+		})
+		return shape.Value{}, true, nil
+	case f.More != nil:
+		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
+			WithHint("Select that relation with @all(max:) instead.")
+	}
+	return shape.Value{Data: jsonscan.Get(f.Data), Call: f.Call}, true, nil
+}
+
+// shaped writes a list that has directives.
+func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
+	if t == schema.JSON {
+		return p.shapedJSON(n, p.parent(at))
+	}
+	if p.data[at.start] != '[' {
+		return p.wrongShape(n, t, at)
+	}
+	items, ok := p.apply(n, p.parent(at))
+	p.out = append(p.out, '[')
+	depth := len(p.path)
+	for i := 0; i < len(items) && ok && p.fits(); i++ {
+		if i > 0 {
+			p.out = append(p.out, ',')
+		}
+		p.path = append(p.path[:depth], diag.Step{Index: i})
+		ok = p.within(items[i], func() bool {
+			_, ok := p.item(n, t.Of, 0)
+			return ok
+		})
+	}
+	p.path, p.out = p.path[:depth], append(p.out, ']')
+	return ok
+}
+
+// shapedJSON applies the directives to a JSON list or, in an object, to the one
+// list that @pick leaves there.
+func (p *projector) shapedJSON(n *plan.Node, whole graph.Parent) bool {
+	list, lists := whole, 0
+	if whole.Data[0] == '[' {
+		lists++
+	}
+	for name, member := range jsonscan.Members(whole.Data) {
+		if _, picked := n.Pick[string(name)]; member[0] == '[' && (picked || n.Pick == nil) {
+			list.Data, lists = member, lists+1
+		}
+	}
+	if lists != 1 {
+		p.fail(n, code.BadArgument, func() *diag.Error {
+			return diag.New("", nil, "List directives need a list, or an object that holds just one, and this is %s", diag.Clip([]byte(whole.Data))).
+				WithHint("Choose one with @pick, or remove them.")
+		})
+		return false
+	}
+	items, ok := p.apply(n, list)
+	kept := make([][]byte, len(items))
+	for i, item := range items {
+		kept[i] = item.Data
+	}
+	joined := slices.Concat([]byte("["), bytes.Join(kept, []byte(",")), []byte("]"))
+	p.out = n.Pick.Append(p.out, jsonscan.Replace(whole.Data, list.Data, joined))
+	return ok
+}
+
+// apply returns the items that the directives keep, and notes their count.
+func (p *projector) apply(n *plan.Node, list graph.Parent) (items []graph.Parent, ok bool) {
+	p.shaping = n
+	outcome := n.List.Apply(list, p)
+	if err := outcome.Err; err != nil {
+		p.fail(n, err.Code, func() *diag.Error {
+			cause := *err
+			cause.Message = "The list is null because its directives lack a value, " + err.Message
+			return &cause
+		})
+		return nil, false
+	}
+	if outcome.Count != nil {
+		note := Note{Path: diag.PathString(p.path), Count: outcome.Count}
+		p.counts, p.limit = append(p.counts, note), p.limit-len(note.Path)-len(note.Count)
+	}
+	return outcome.Items, true
+}
