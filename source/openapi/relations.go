@@ -8,6 +8,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/openapi/internal/relate"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 // maxLinkValueBytes bounds the constant or expression of a link's parameter.
@@ -23,7 +24,7 @@ func (l *loader) relations(routes []*route) []*graph.Relation {
 		for j, p := range endpoint.Params {
 			params[j] = relate.Param{Name: p.Name, In: string(p.In)}
 		}
-		related[i] = relate.Route{Operation: op, Method: endpoint.Method, Path: endpoint.Path, Params: params}
+		related[i] = relate.Route{Operation: op, Method: endpoint.Method, Path: endpoint.Path, Params: params, IsFile: op.Result == wire.Binary}
 	}
 	targets := linkTargets{routes: routes}
 	for i, r := range routes {

@@ -27,29 +27,41 @@ type child struct {
 
 // addChildren relates t to the paths under its homes.
 func (in *inference) addChildren(t *graph.Type) {
-	var names []string
-	byName := map[string][]child{}
+	children := in.childrenOf(t)
+	slices.SortStableFunc(children, func(a, b child) int { return strings.Compare(a.name, b.name) })
+	var evidence string
+	var explained *locator
+	for len(children) > 0 {
+		n := 1
+		for n < len(children) && children[n].name == children[0].name {
+			n++
+		}
+		if c, ok := bestChild(children[:n]); ok {
+			if c.locator != explained {
+				evidence, explained = "path under the item; bound from "+c.locator.sources(c.home.holes), c.locator
+			}
+			in.add(childRelation(t, c, evidence))
+		}
+		children = children[n:]
+	}
+}
+
+// childrenOf leaves a read that may hand out a credential to be asked for by name.
+func (in *inference) childrenOf(t *graph.Type) []child {
+	var children []child
 	for _, h := range in.homes[t] {
+		children = slices.Grow(children, len(h.below))
 		for _, r := range h.below {
-			// A read that may hand out a credential is left to be asked for by name.
-			name := childName(r.at.segmentsAfter(h.place))
-			if name == "" || r.op.Caution != "" || !needsOnly(r.op, r.args) {
+			if r.name == "" || r.op.Caution != "" || !needsOnly(r.op, r.args) {
 				continue
 			}
 			loc := in.locatorFor(h, r)
 			if reach := loc.reach(h.holes); reach != never {
-				if byName[name] == nil {
-					names = append(names, name)
-				}
-				byName[name] = append(byName[name], child{r, h, loc, reach})
+				children = append(children, child{r, h, loc, reach})
 			}
 		}
 	}
-	for _, name := range names {
-		if c, ok := bestChild(byName[name]); ok {
-			in.add(in.childRelation(t, name, c))
-		}
-	}
+	return children
 }
 
 // childName joins the segments that a path adds to an item's. It is empty if one
@@ -73,6 +85,9 @@ func bestChild(children []child) (child, bool) {
 		return cmp.Or(cmp.Compare(a.reach, b.reach), compareBool(a.home.trusted, b.home.trusted),
 			compareBool(a.op.Deprecation == "", b.op.Deprecation == ""))
 	}
+	if len(children) == 1 {
+		return children[0], true
+	}
 	slices.SortStableFunc(children, compare)
 	best := children[len(children)-1]
 	isTied := func(c child) bool { return compare(c, best) == 0 && !slices.Equal(c.at.template(), best.at.template()) }
@@ -90,11 +105,10 @@ func compareBool(a, b bool) int {
 	}
 }
 
-func (in *inference) childRelation(t *graph.Type, name string, c child) *graph.Relation {
+func childRelation(t *graph.Type, c child, evidence string) *graph.Relation {
 	loc, op, args := c.locator, c.op, c.args
 	return &graph.Relation{
-		On: t, Name: name, Many: in.returnsMany(op, c.at.segment), Operation: op, Bound: args,
-		Evidence: "path under the item; bound from " + loc.sources(len(args)),
+		On: t, Name: c.name, Many: c.many, Operation: op, Bound: args, Evidence: evidence,
 		Bind: func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
 			values, err := loc.locate(parent, len(args), op)
 			if values == nil {

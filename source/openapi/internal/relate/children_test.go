@@ -88,6 +88,28 @@ func TestPathStructure(t *testing.T) {
 			relations: "User.posts",
 		},
 		{
+			name: "a placeholder that is not the id",
+			api: `/users/{user_email} -> User
+				/users/{user_email}/posts -> [{title}]
+				/tasks/{task_gid} -> Task
+				/tasks/{task_gid}/stories -> [{text}]
+				/orders/{external_order_id} -> Order
+				/orders/{external_order_id}/lines -> [{sku}]
+				/projects/{project} -> Project
+				/projects/{project}/builds -> [{at}]
+				User = {id email}
+				Task = {gid name}
+				Order = {id}
+				Project = {username}`,
+			relations: "User.posts Task.stories Order.lines Project.builds",
+			uses: []use{
+				{relation: "User.posts", data: `{"id":"1","email":"e"}`, want: "/users/e/posts"},
+				{relation: "Task.stories", data: `{"gid":"1","name":"n"}`, want: "/tasks/1/stories"},
+				{relation: "Order.lines", data: `{"id":"1"}`, want: "unbound"},
+				{relation: "Project.builds", data: `{"username":"ann"}`, want: "unbound"},
+			},
+		},
+		{
 			name: "one place with two kinds of key",
 			api: `/users/{id:int} -> User
 				/users/{login}/keys -> [{key}]
@@ -225,6 +247,18 @@ func TestSeveralHomes(t *testing.T) {
 				/dogs/{id:int} -> Pet
 				/dogs/{id:int}/toys -> [{name}]
 				Pet = {id:int}`,
+		},
+		{
+			name: "a shape that is shared, and an id that is another thing's",
+			api: `/volumes/{id} -> {id name size}
+				/volumes/{id}/actions -> [{at}]
+				/disks -> {volumes:[Pair] balancers:[Pair]}
+				/user_profiles/{user_id} -> Profile
+				/user_profiles/{user_id}/views -> [{at}]
+				Pair = {id name}
+				Profile = {id}`,
+			relations: "GetVolumesByIdResult.actions Profile.views",
+			uses:      []use{{relation: "Profile.views", data: `{"id":"1"}`, want: "unbound"}},
 		},
 		{
 			name: "a general type that another list uses",

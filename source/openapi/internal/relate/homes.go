@@ -44,8 +44,9 @@ func (in *inference) findHomes() {
 	}
 	in.settleViews()
 	in.settleWithoutItemRead()
-	in.settleByName()
+	in.findCallings()
 	for _, t := range in.objects {
+		in.settleByName(t)
 		in.decideTrust(t)
 	}
 }
@@ -80,11 +81,17 @@ func (in *inference) isViewOf(t *graph.Type, p *place) bool {
 func (in *inference) settleViews() {
 	models := map[string][]*graph.Type{}
 	for _, t := range in.objects {
-		if len(in.homes[t]) > 0 && !t.Derived {
-			models[in.subject(t.Name)] = append(models[in.subject(t.Name)], t)
+		if len(in.homes[t]) == 0 || t.Derived {
+			continue
+		}
+		if subject := in.subject(t.Name); len(models[subject]) < maxHomes {
+			models[subject] = append(models[subject], t)
 		}
 	}
 	for _, t := range in.objects {
+		if t.Derived && !strings.Contains(t.Name, "Or") { // Only a union's made-up name says what it is.
+			continue
+		}
 		subject := in.subject(t.Name)
 		if subject == "" || in.isTombstone(t.Name) || slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.item == t }) {
 			continue
@@ -98,8 +105,8 @@ func (in *inference) settleViews() {
 				places = append(places, h.place)
 			}
 		}
-		for _, p := range places {
-			if p.item != nil && in.isViewOf(t, p) && in.canLocate(t, p) {
+		for i, p := range places {
+			if p.item != nil && slices.Index(places, p) == i && in.isViewOf(t, p) && in.canLocate(t, p) {
 				in.settle(t, p)
 			}
 		}
@@ -142,34 +149,45 @@ func (in *inference) settleWithoutItemRead() {
 	}
 }
 
-// settleByName houses the objects in a list or a field that is named after a
-// top-level collection: those of /users/{id}/posts at /posts/{id}.
-func (in *inference) settleByName() {
-	adopt := func(t *graph.Type, noun string) {
-		if len(in.homes[t]) > 0 || !t.Derived && !overlaps(in.subject(t.Name), noun) {
-			return
-		}
-		for _, p := range in.namesakes(noun) {
-			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.spelling()) != "" {
-				in.settle(t, p)
-			}
+// findCallings notes what the lists and fields that hold each type are called.
+func (in *inference) findCallings() {
+	note := func(t *graph.Type, name string) {
+		noun := in.term(name).text
+		if nouns := in.callings[t]; len(nouns) <= maxHomes && !slices.Contains(nouns, noun) && !slices.Contains(wrapperWords, noun) {
+			in.callings[t] = append(nouns, noun)
 		}
 	}
 	for _, r := range in.reads {
-		if r.at.collection != nil {
-			continue
-		}
-		noun := in.term(r.at.segment).text
-		if t, _ := in.elementOf(r.op.Result, noun); t != nil {
-			if adopt(t, noun); r.at.holes == 0 && isPlural(r.at.segment) {
-				in.listedAs[t] = append(in.listedAs[t], noun)
+		if t, _ := in.elementOf(r.op.Result, in.term(r.at.segment).text); t != nil && r.at.collection == nil {
+			if note(t, r.at.segment); r.at.holes == 0 && isPlural(r.at.segment) {
+				in.listedAs[t] = append(in.listedAs[t], in.term(r.at.segment).text)
 			}
 		}
 	}
 	for _, outer := range in.objects {
 		for _, f := range outer.Fields {
-			if t := named(f.Type); t.Kind == graph.Object && t.Derived && len(t.Fields) > 1 {
-				adopt(t, in.term(f.Name).text)
+			if t := named(f.Type); t.Kind == graph.Object {
+				note(t, f.Name)
+			}
+		}
+	}
+}
+
+// settleByName houses the objects in a list or a field that is named after a
+// top-level collection: those of /users/{id}/posts at /posts/{id}. A type that
+// is also called something else must itself be named after the collection.
+func (in *inference) settleByName(t *graph.Type) {
+	for _, noun := range in.callings[t] {
+		places := in.namesakes(noun)
+		if len(places) == 0 || len(in.homes[t]) > 0 {
+			continue
+		}
+		if t.Derived && len(in.callings[t]) > 1 || !t.Derived && !overlaps(in.subject(t.Name), noun) {
+			continue
+		}
+		for _, p := range places {
+			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.spelling()) != "" {
+				in.settle(t, p)
 			}
 		}
 	}
@@ -192,7 +210,10 @@ func (in *inference) decideTrust(t *graph.Type) {
 	candidates := slices.DeleteFunc(slices.Clone(homes), func(h *home) bool { return !in.isNamedFor(h) })
 	if len(candidates) == 0 && len(homes) > 0 {
 		isOther := func(noun string) bool { return noun != homes[0].noun }
-		if !slices.ContainsFunc(in.listedAs[t], isOther) && !slices.ContainsFunc(homes, func(h *home) bool { return isOther(h.noun) }) {
+		isShared := slices.ContainsFunc(in.listedAs[t], isOther) ||
+			slices.ContainsFunc(homes, func(h *home) bool { return isOther(h.noun) }) ||
+			slices.ContainsFunc(in.callings[t], func(noun string) bool { return isOther(noun) && len(in.namesakes(noun)) > 0 })
+		if !isShared {
 			candidates = homes
 		}
 	}

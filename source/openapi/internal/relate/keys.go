@@ -11,12 +11,21 @@ import (
 // /orders/{order}, and so does not say which property it takes.
 const bare = ""
 
+// maxDescriptionBytes is how much of a parameter's description is read.
+const maxDescriptionBytes = 200
+
 var (
 	// handles are the properties that name an account, most specific first.
-	handles = reduced("login username handle slug")
+	handles = reduced("login username handle")
 
 	// keyWords are the kinds of key that say nothing of whose key it is.
 	keyWords = reduced("id uuid guid number index iid name slug key code sha ref login username handle")
+
+	// outsiders mark a key as one that something else knows an item by.
+	outsiders = reduced("external foreign legacy parent")
+
+	// accounts are the nouns of things that have a handle.
+	accounts = reduced("user organization account owner member person author profile")
 
 	// synonyms lists the properties that can stand for a kind of key.
 	synonyms = map[string][]string{
@@ -24,6 +33,7 @@ var (
 		"username": {"login", "handle"},
 		"login":    {"username"},
 		"ref":      {"sha"},
+		"pk":       {"id"},
 	}
 )
 
@@ -34,20 +44,28 @@ func (l lexicon) kindOf(placeholder, noun string) string {
 	name := l.term(placeholder)
 	qualifier, word := name.last()
 	switch {
-	case name.text == "username":
+	case name.text == "username", word == "", slices.Contains(outsiders, name.words[0]) && !strings.HasPrefix(noun, name.words[0]):
 		return name.text
 	case name.text == noun:
 		return bare
-	case slices.Contains(keyWords, word) && (qualifier == "" || overlaps(qualifier, noun)):
+	case slices.Contains(keyWords, word) && (qualifier == "" || means(qualifier, noun)):
 		return word
-	case overlaps(name.text, noun):
-		if rest := strings.TrimPrefix(name.text, noun); slices.Contains(keyWords, rest) {
-			return rest
-		}
+	case qualifier == "id" && means(word, noun):
+		return qualifier
+	case means(name.text, noun):
 		return bare
 	default:
-		return name.text
+		return strings.TrimPrefix(name.text, noun)
 	}
+}
+
+// means reports whether a placeholder's text is about the items of a noun: "run"
+// and "workflowrun" each mean the other, but "usergroup" and "user" do not.
+func means(text, noun string) bool {
+	if rest, ok := strings.CutPrefix(text, noun); ok {
+		return slices.Contains([]string{"", "exposed", "unique", "idor"}, rest)
+	}
+	return strings.HasSuffix(text, noun) || strings.HasSuffix(noun, text)
 }
 
 // ownKey returns the property of t that fills the last placeholder of p, as r
@@ -57,7 +75,7 @@ func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 	name, arg := l.term(r.names[hole]), r.arg(hole)
 	kind := l.kindOf(r.names[hole], p.noun)
 	if kind == bare {
-		return l.impliedKey(t, arg)
+		return l.impliedKey(t, arg, slices.Contains(accounts, p.noun))
 	}
 	texts := append([]string{name.text, kind, p.noun + kind}, synonyms[kind]...)
 	if kind == "id" && nullable(arg.Type) == graph.UUID {
@@ -86,12 +104,16 @@ func canFill(key, arg *graph.Type) bool {
 
 // impliedKey chooses the property for a placeholder whose name does not say, by
 // the argument's description and type.
-func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field) string {
-	words := l.term(arg.Description).words
+func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field, isAccount bool) string {
+	words := l.term(arg.Description[:min(len(arg.Description), maxDescriptionBytes)]).words
 	says := func(texts ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(texts, word) })
 	}
-	id, handle := l.field(t, "id", isKey), l.firstKey(t, arg, handles...)
+	names := []string{"slug"}
+	if isAccount {
+		names = append(slices.Clip(handles), names...)
+	}
+	id := l.field(t, "id", isKey)
 	switch {
 	case says("id"):
 		return l.firstKey(t, arg, "id")
@@ -101,9 +123,9 @@ func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field) string {
 		if id != nil && isNumber(id.Type) && l.firstKey(t, arg, "number", "index", "iid") == "" {
 			return id.Name
 		}
-	case says("name") || says(handles...) || id == nil:
-		return l.firstKey(t, arg, append(slices.Clip(handles), "name")...)
-	case !isNumber(id.Type) && handle == "":
+	case says("name") || says(names...), id == nil && l.firstKey(t, arg, "uuid", "guid", "gid", "sid", reduce("key"), "code") == "":
+		return l.firstKey(t, arg, append(names, "name")...)
+	case id != nil && !isNumber(id.Type) && l.firstKey(t, arg, names...) == "":
 		return id.Name
 	}
 	return ""
@@ -136,7 +158,7 @@ func (l lexicon) companion(t *graph.Type, noun string, r *read, hole int) []stri
 	if holder == nil {
 		return nil
 	}
-	key := l.impliedKey(nullable(holder.Type), arg)
+	key := l.impliedKey(nullable(holder.Type), arg, true)
 	if key == "" && !isNumber(arg.Type) {
 		key = l.firstKey(nullable(holder.Type), arg, handles...)
 	}

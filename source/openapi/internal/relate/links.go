@@ -50,7 +50,7 @@ func (in *inference) addLinks(routes []Route) {
 		for _, link := range from.Links {
 			to := &routes[link.To]
 			bound, values, ok := compileLink(from, to, link)
-			if !ok || link.Name == "" || !isObject(from.Operation.Result) {
+			if !ok || link.Name == "" || from.IsFile || !isObject(from.Operation.Result) {
 				continue
 			}
 			key := relationKey{nullable(from.Operation.Result), link.Name}

@@ -46,6 +46,13 @@ type read struct {
 	op *graph.Operation
 	at *place
 
+	isFile bool
+
+	// name is that of the relation from the item above, or empty for none, and
+	// many is as in graph.Relation.
+	name string
+	many bool
+
 	// args holds the index of each placeholder's argument, and names its name.
 	args  []int
 	names []string
@@ -75,7 +82,7 @@ func parseRead(route *Route) (*read, []string) {
 	if len(segments) > maxSegments {
 		return nil, nil
 	}
-	r := &read{op: route.Operation}
+	r := &read{op: route.Operation, isFile: route.IsFile}
 	for i, segment := range segments {
 		if !strings.ContainsAny(segment, "{}") {
 			continue
@@ -121,10 +128,12 @@ func (in *inference) attach(r *read) {
 		return
 	}
 	r.at.get, in.reads = r, append(in.reads, r)
-	if owner := r.at.nearestItem(); owner == r.at {
+	switch owner := r.at.nearestItem(); {
+	case owner == r.at && !r.isFile:
 		r.at.item, r.at.depth = in.itemOf(r.op.Result, r.at.noun)
-	} else if owner != nil {
+	case owner != r.at && owner != nil:
 		owner.below = append(owner.below, r)
+		r.name, r.many = childName(r.at.segmentsAfter(owner)), in.returnsMany(r.op, r.at.segment)
 	}
 }
 

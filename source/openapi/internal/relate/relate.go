@@ -25,6 +25,9 @@ type Route struct {
 	// them is the body.
 	Params []Param
 
+	// IsFile reports that the result stands for a file, and is not the API's own.
+	IsFile bool
+
 	// Links are those of the response that types the result.
 	Links []Link
 }
@@ -48,8 +51,9 @@ type inference struct {
 	objects []*graph.Type
 	homes   map[*graph.Type][]*home
 
-	// listedAs holds the nouns of the top-level lists that each type is found in.
-	listedAs map[*graph.Type][]string
+	// callings holds the nouns of the lists and fields that each type is found
+	// in, and listedAs those of the top-level lists alone.
+	callings, listedAs map[*graph.Type][]string
 
 	relations []*graph.Relation
 	named     map[relationKey]*graph.Relation
@@ -65,7 +69,7 @@ type relationKey struct {
 func Infer(routes []Route) []*graph.Relation {
 	in := &inference{
 		lexicon: newLexicon(), byNoun: map[string][]*place{}, homes: map[*graph.Type][]*home{},
-		listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
+		callings: map[*graph.Type][]string{}, listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
 	}
 	in.objects = objectsOf(routes)
 	in.mapPaths(routes)

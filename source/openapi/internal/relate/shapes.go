@@ -2,6 +2,7 @@ package relate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 )
@@ -67,8 +68,9 @@ func objectsOf(routes []Route) []*graph.Type {
 // field returns the one field of t that has a term's text and a wanted type.
 func (l lexicon) field(t *graph.Type, text string, wanted func(*graph.Type) bool) *graph.Field {
 	var found *graph.Field
-	for _, f := range t.Fields {
-		if !wanted(f.Type) || l.term(f.Name).text != text || isPlural(f.Name) {
+	for i, fieldText := range l.textsOf(t) {
+		f := t.Fields[i]
+		if fieldText != text || !wanted(f.Type) || isPlural(f.Name) {
 			continue
 		}
 		if found != nil {
@@ -84,11 +86,13 @@ func (l lexicon) field(t *graph.Type, text string, wanted func(*graph.Type) bool
 func (l lexicon) content(t *graph.Type, noun string, wanted func(*graph.Type) bool) *graph.Field {
 	var found *graph.Field
 	for _, f := range t.Fields {
-		text := l.term(f.Name).text
-		if text == "id" {
+		if f.Name == "_id" || strings.EqualFold(f.Name, "id") {
 			return nil
 		}
-		if wanted(f.Type) && (overlaps(text, noun) || slices.Contains(wrapperWords, text)) {
+		if !wanted(f.Type) {
+			continue
+		}
+		if text := l.term(f.Name).text; overlaps(text, noun) || slices.Contains(wrapperWords, text) {
 			if found != nil {
 				return nil
 			}

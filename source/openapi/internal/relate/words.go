@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/skein-mcp/skein/graph"
 )
 
 // A term is a name reduced so that its spellings and its plural compare equal:
@@ -23,9 +25,27 @@ func (t term) last() (qualifier, word string) {
 }
 
 // A lexicon remembers terms, since a description repeats its names.
-type lexicon struct{ terms map[string]term }
+type lexicon struct {
+	terms      map[string]term
+	fieldTexts map[*graph.Type][]string
+}
 
-func newLexicon() lexicon { return lexicon{terms: map[string]term{}} }
+func newLexicon() lexicon {
+	return lexicon{terms: map[string]term{}, fieldTexts: map[*graph.Type][]string{}}
+}
+
+// textsOf returns the text of each of a type's fields.
+func (l lexicon) textsOf(t *graph.Type) []string {
+	texts := l.fieldTexts[t]
+	if texts == nil {
+		texts = make([]string, len(t.Fields))
+		for i, f := range t.Fields {
+			texts[i] = l.term(f.Name).text
+		}
+		l.fieldTexts[t] = texts
+	}
+	return texts
+}
 
 func (l lexicon) term(name string) term {
 	t, ok := l.terms[name]
