@@ -18,6 +18,16 @@ type Executor interface {
 	Preview(call *Call) (string, *Error)
 }
 
+// A BatchExecutor is an [Executor] that is handed together the reads that are
+// ready together. They count as one call against every limit.
+type BatchExecutor interface {
+	Executor
+
+	// ExecuteBatch returns a result for each of two or more reads, in order.
+	// They come from one request, and may be of different operations.
+	ExecuteBatch(ctx context.Context, calls []*Call) []Result
+}
+
 // A Call is one use of an operation. A source must not modify it.
 type Call struct {
 	Operation *Operation
@@ -33,6 +43,9 @@ type Call struct {
 
 	// Header holds the caller's headers that may be forwarded. It may be nil.
 	Header http.Header
+
+	// Selection says what is wanted of the result, if the graph is selective.
+	Selection []Selection
 
 	// Allows reports whether this call may amount to one of another operation,
 	// for a backend where an argument's value can make it so. It may be nil.
@@ -53,6 +66,9 @@ type Result struct {
 
 	// Err is set instead of Data if the call failed.
 	Err *Error
+
+	// Partial lists the failures of fields within Data, which are null there.
+	Partial []*Error
 
 	// Header holds the metadata of the reply that a caller may read, free of
 	// secrets. It may be nil.
@@ -76,6 +92,10 @@ type Error struct {
 
 	// Status is the HTTP status that the backend answered with, if it did.
 	Status int
+
+	// Path leads from the call's result to the field that failed, for an error
+	// in [Result.Partial]. Each part is a key of the data, or an index in digits.
+	Path []string
 
 	// Applied reports that the call was a write which is known to have taken
 	// effect, so that only its result was lost. The message says so.

@@ -58,6 +58,15 @@ type Graph struct {
 	// own, so whoever can reach the server acts with it.
 	HoldsCredentials bool
 
+	// Owned reports that the description is the operator's own code. Two
+	// operations with one name are then an error, not a warning.
+	Owned bool
+
+	// Selective reports that the backend returns only the fields that it is
+	// asked for. Its calls then have a [Call.Selection], and the fields of its
+	// types may have arguments.
+	Selective bool
+
 	Executor Executor
 }
 

@@ -15,6 +15,9 @@ type Relation struct {
 	Name string
 	Many bool
 
+	// Operation need not be among the graph's. It is then a resolver: a read that
+	// only this field reaches, that no filter hides, and whose non-null result
+	// makes the field non-null.
 	Operation *Operation
 
 	// Evidence says in a few words why the relation is believed to hold.

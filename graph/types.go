@@ -66,6 +66,14 @@ type Field struct {
 
 	Type *Type
 
+	// Args are the arguments of a field of an Interface, or of an Object in a
+	// selective graph.
+	Args []*Field
+
+	// Default is the GraphQL literal that the source takes an omitted input for.
+	// It makes the input optional. Skein shows it, and never sends it.
+	Default string
+
 	// Rules are sentences on what Type cannot express, such as a default or the
 	// values allowed. They follow Description, and outlast it when it is cut.
 	Rules string
