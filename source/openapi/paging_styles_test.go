@@ -109,6 +109,10 @@ func TestPagesByNumber(t *testing.T) {
 			script: []string{"", `{"data":#1-2,"total":3}`, "page=1", `{"data":#3-3,"total":3}`}},
 		{name: "from one, unsaid", params: "page", first: `surely in data {"page":2}`, items: 5, script: []string{
 			"", `{"data":#1-2,"pages":3}`, "page=1", `{"data":#1-2,"pages":3}`, "page=2", `{"data":#3-4,"pages":3}`, "page=3", `{"data":#5-5,"pages":3}`}},
+		{name: "all at once unless a page is named", params: fromOne, first: `possibly in data {"page":2}`, items: 5,
+			script: []string{"", `{"data":#1-5}`, "page=2", `{"data":#3-4}`}},
+		{name: "an item pushed to the next page", params: fromOne, first: `possibly {"page":2}`, items: 4,
+			script: []string{"", "#1-2", "page=2", "#2-3", "page=3", "[]"}},
 		{name: "from zero, by the reply", params: "page; size", first: `surely in content {"page":1}`, items: 3, script: []string{
 			"", `{"content":#1-2,"number":0,"totalPages":2}`, "page=1", `{"content":#3-3,"number":1,"totalPages":2}`}},
 		{name: "the last page, asked for", params: fromOne, args: pagedArgs{"page": "3", "limit": "2"}, first: "end of 5", items: 1,

@@ -2,11 +2,9 @@ package paging
 
 import (
 	"cmp"
-	"hash/fnv"
 	"strconv"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // byNumber counts on from this page's number or offset.
@@ -62,6 +60,9 @@ func (r *reading) nextPage() *step {
 	} else if r.total.known && !r.itemsBefore().known && !r.promised {
 		s.more = r.moreByTotal(earlier)
 	}
+	if s.more == graph.PossiblyMore && !r.total.known {
+		s.to.Marks = r.list.marks
+	}
 	// Unless pages surely count from 1, page 1 is tried: to skip it would lose
 	// items silently, and to get the first page again costs only a request.
 	if r.at.Style == "" && earlier == 0 && (n == 0 || r.sent(p) == nil && !p.first.known && !r.number(thisPage).known) {
@@ -85,29 +86,6 @@ func (r *reading) moreByTotal(earlier int) graph.More {
 		return graph.SurelyMore
 	}
 	return graph.PossiblyMore
-}
-
-// repeatOfFirst returns the step to page 2 if page 1 turned out to be the first.
-func (r *reading) repeatOfFirst() (*step, bool) {
-	if r.at.Probe == 0 || r.at.Probe != r.fingerprint() {
-		return nil, false
-	}
-	to := r.at
-	to.Value, to.Probe, to.First = r.moved().typed([]byte("2")), 0, 1
-	return &step{more: graph.PossiblyMore, to: to}, true
-}
-
-// fingerprint identifies a page by its ends: by their ids if they have any,
-// since other members may change between two requests.
-func (r *reading) fingerprint() uint64 {
-	h := fnv.New64a()
-	for _, item := range [...][]byte{r.list.first, r.list.last} {
-		if id := jsonscan.Get(item, idMember); id != nil {
-			item = id
-		}
-		h.Write(item)
-	}
-	return h.Sum64() | 1
 }
 
 func (r *reading) pageNumber() int {

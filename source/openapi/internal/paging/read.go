@@ -43,10 +43,12 @@ type step struct {
 
 // Read describes the page that a reply is, or returns nil. If repeated is set
 // the reply is the first page over again, and the call should be made anew with
-// the page's cursor. The page holds no part of the reply.
-func (t *Turn) Read(reply Reply) (page *graph.Page, repeated bool) {
+// the page's cursor. Items that the first reply had already are taken out of
+// reply.Data. The page holds no part of the reply.
+func (t *Turn) Read(reply *Reply) (page *graph.Page, repeated bool) {
 	r := reading{Turn: t, survey: survey{pager: t.of, data: reply.Data}, url: reply.URL}
 	r.readHeaders(reply.Header)
+	r.marking = t.at.Style == "" && t.of.page != nil && r.sent(t.of.page) == nil
 	if !r.worthScanning() || !r.scan() || !r.findList() {
 		return nil, false
 	}
@@ -54,7 +56,9 @@ func (t *Turn) Read(reply Reply) (page *graph.Page, repeated bool) {
 	r.readTotal()
 	r.readFlags()
 	s, repeated := r.repeatOfFirst()
-	if !repeated {
+	if !repeated && r.withinFirst() {
+		reply.Data, s = jsonscan.Replace(reply.Data, r.list.whole, []byte("[]")), &step{}
+	} else if !repeated {
 		s = r.decide()
 	}
 	if s == nil {

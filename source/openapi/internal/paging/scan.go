@@ -18,9 +18,12 @@ const (
 
 // A list is an array in a reply.
 type list struct {
-	path        []string
-	length      int
-	first, last []byte
+	path               []string
+	length             int
+	whole, first, last []byte
+
+	// marks holds a hash of each of the first items, if the survey makes them.
+	marks []byte
 
 	// records reports that the items are objects.
 	records bool
@@ -47,6 +50,9 @@ type survey struct {
 
 	// isRecord reports that the reply has an id, and so is more likely a thing than an envelope.
 	isRecord bool
+
+	// marking asks for the marks of lists.
+	marking bool
 
 	// path leads to the member being read.
 	path [][]byte
@@ -75,6 +81,7 @@ func (s *survey) scan() bool {
 
 func (s *survey) array(i int) int {
 	var l list
+	start := i
 	for i = jsonscan.Space(s.data, i+1); jsonscan.Peek(s.data, i) != ']'; l.length++ {
 		end := jsonscan.Value(s.data, i)
 		if end == jsonscan.Bad {
@@ -83,10 +90,13 @@ func (s *survey) array(i int) int {
 		if l.last = s.data[i:end]; l.length == 0 {
 			l.first, l.records = l.last, l.last[0] == '{'
 		}
+		if s.marking && l.length < mostMarks {
+			l.marks = appendMark(l.marks, l.last)
+		}
 		i = s.afterComma(end)
 	}
 	if len(s.lists) < mostLists {
-		l.path = s.names(len(s.path))
+		l.path, l.whole = s.names(len(s.path)), s.data[start:i+1]
 		s.lists = append(s.lists, l)
 	}
 	return i + 1

@@ -41,6 +41,9 @@ type position struct {
 
 	// Probe identifies the first page when this one, number 1, may be it again.
 	Probe uint64 `json:"f,omitempty"`
+
+	// Marks identifies the items of a first reply that may have been the whole list.
+	Marks []byte `json:"m,omitempty"`
 }
 
 // A Turn is one call for a page.

@@ -107,7 +107,9 @@ func (e *Executor) beginTurn(x *exchange, call *graph.Call) *graph.Error {
 // cursor may hold one. It reports a page that repeats the first.
 func (x *exchange) readPage(reply *upstream.Reply, result *graph.Result) (repeated bool) {
 	if x.turn != nil && result.Err == nil {
-		result.Page, repeated = x.turn.Read(paging.Reply{URL: x.request.URL, Header: reply.Header, Data: result.Data, Secrets: x.request.Secrets})
+		read := paging.Reply{URL: x.request.URL, Header: reply.Header, Data: result.Data, Secrets: x.request.Secrets}
+		result.Page, repeated = x.turn.Read(&read)
+		result.Data = read.Data
 	}
 	return repeated
 }
