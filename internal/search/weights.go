@@ -59,7 +59,7 @@ const (
 	wrongEffect   = 0.6 // a read for a write, or the reverse
 	otherWrite    = 0.7
 	nearWrite     = 0.9 // the request's verb does not say which kind of write
-	oneOfMany     = 0.8 // a read of one record for a plural
+	oneOfMany     = 0.7 // a read of one record for a plural
 	deprecated    = 0.8
 	aboutCaller   = 1.2
 
