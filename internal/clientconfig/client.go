@@ -1,0 +1,97 @@
+// Package clientconfig adds a server to the config file of an MCP client.
+//
+// Start with [Find], then call [Client.File] and [Client.Install]. A file is
+// edited in place, so that all but the server's own entry stays byte for byte.
+// No message quotes a file's content, since it holds other servers' secrets.
+package clientconfig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// A Client is a program that starts MCP servers from a JSON file.
+type Client struct {
+	Name, Title string
+
+	// key holds the map of servers. typed reports that an entry names its transport.
+	key   string
+	typed bool
+
+	// project is the file of one project, if the client has one.
+	project string
+	user    func(places) string
+}
+
+// places are the folders in which clients keep a user's settings.
+type places struct {
+	home, settings string
+	getenv         func(string) string
+}
+
+var clients = []Client{
+	{Name: "claude-code", Title: "Claude Code", key: "mcpServers", typed: true, project: ".mcp.json", user: func(p places) string {
+		return filepath.Join(cmp.Or(p.getenv("CLAUDE_CONFIG_DIR"), p.home), ".claude.json")
+	}},
+	{Name: "claude-desktop", Title: "Claude Desktop", key: "mcpServers", user: func(p places) string {
+		return filepath.Join(p.settings, "Claude", "claude_desktop_config.json")
+	}},
+	{Name: "vscode", Title: "VS Code", key: "servers", typed: true, project: ".vscode/mcp.json", user: func(p places) string {
+		return filepath.Join(p.settings, "Code", "User", "mcp.json")
+	}},
+	{Name: "cursor", Title: "Cursor", key: "mcpServers", typed: true, project: ".cursor/mcp.json", user: func(p places) string {
+		return filepath.Join(p.home, ".cursor", "mcp.json")
+	}},
+}
+
+// Names lists the clients.
+func Names() []string {
+	names := make([]string, len(clients))
+	for i, c := range clients {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Find returns the client of that name.
+func Find(name string) (Client, error) {
+	for _, c := range clients {
+		if strings.EqualFold(c.Name, name) {
+			return c, nil
+		}
+	}
+	return Client{}, fmt.Errorf("there is no such client; give one of %s", strings.Join(Names(), ", "))
+}
+
+// File returns the path of the user's config, or that of the project in the
+// working directory.
+func (c Client) File(project bool, getenv func(string) string) (string, error) {
+	switch {
+	case !project:
+		return c.userFile(runtime.GOOS, getenv)
+	case c.project == "":
+		return "", fmt.Errorf("%s has no config for a project; drop --project", c.Title)
+	}
+	return filepath.Abs(filepath.FromSlash(c.project))
+}
+
+func (c Client) userFile(goos string, getenv func(string) string) (string, error) {
+	p := places{home: getenv("HOME"), getenv: getenv}
+	switch goos {
+	case "windows":
+		p.home = getenv("USERPROFILE")
+		p.settings = cmp.Or(getenv("APPDATA"), filepath.Join(p.home, "AppData", "Roaming"))
+	case "darwin":
+		p.settings = filepath.Join(p.home, "Library", "Application Support")
+	default:
+		p.settings = cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(p.home, ".config"))
+	}
+	if p.home == "" {
+		return "", errors.New("the home folder is unknown; set HOME (USERPROFILE on Windows), or use --print")
+	}
+	return c.user(p), nil
+}

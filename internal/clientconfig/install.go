@@ -1,0 +1,130 @@
+package clientconfig
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// A Server is the command that a client starts, and the name that it has there.
+type Server struct {
+	Name, Command string
+	Args          []string
+}
+
+// Snippet returns a whole config that has only the server.
+func (c Client) Snippet(s Server) ([]byte, error) { return c.add(nil, s) }
+
+// Install adds the server to the file at path, which it creates if need be. An
+// earlier entry of Skein's by that name gets the new command and keeps its
+// other keys, and replaced is then true. On any error the file is as it was.
+func (c Client) Install(path string, s Server) (replaced bool, err error) {
+	before, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, fmt.Errorf("%w; use --print and add the server yourself", err)
+	}
+	if replaced, err = c.has(before, s); err != nil {
+		return false, fmt.Errorf("%s is left as it is: %w", path, err)
+	}
+	after, err := c.add(before, s)
+	if err != nil {
+		return false, fmt.Errorf("%s is left as it is: %w", path, err)
+	}
+	if !bytes.Equal(before, after) {
+		if err := replaceFile(path, after); err != nil {
+			return false, fmt.Errorf("%s is left as it is: %w; use --print and add the server yourself", path, err)
+		}
+	}
+	return replaced, nil
+}
+
+// has reports whether the config has the server, and fails if the name is another's.
+func (c Client) has(text []byte, s Server) (bool, error) {
+	doc, err := parse(text)
+	if err != nil {
+		return false, err
+	}
+	entry := member(member(&doc.root, c.key), s.Name)
+	if entry == nil {
+		return false, nil
+	}
+	if command := member(entry, "command"); command != nil {
+		if l, ok := command.Value.(hujson.Literal); ok && (l.String() == s.Command || strings.HasPrefix(filepath.Base(l.String()), "skein")) {
+			return true, nil
+		}
+	}
+	return false, fmt.Errorf("another server is named %q; choose a name with --name", s.Name)
+}
+
+func (c Client) add(text []byte, s Server) (_ []byte, err error) {
+	type entry struct {
+		key   string
+		value any
+	}
+	entries := []entry{{"type", "stdio"}, {"command", s.Command}, {"args", s.Args}}
+	if !c.typed {
+		entries = entries[1:]
+	}
+	for _, e := range entries {
+		if text, err = set(text, []string{c.key, s.Name, e.key}, e.value); err != nil {
+			return nil, err
+		}
+	}
+	return text, nil
+}
+
+// replaceFile gives the file, or the one that it links to, its new content all
+// at once. A new file is private, since arguments may hold a credential.
+func replaceFile(path string, content []byte) error {
+	path, err := linkTarget(path)
+	if err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		if mode = info.Mode().Perm(); mode&0o200 == 0 {
+			return errors.New("it is read-only")
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".skein-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name()) //nolint:errcheck // It is gone once it is renamed.
+	_, err = f.Write(content)
+	if err := errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+// linkTarget follows symbolic links, also to a file that does not exist yet.
+func linkTarget(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+			path = filepath.Join(dir, filepath.Base(path))
+		}
+		if info, _ := os.Lstat(path); info == nil || info.Mode()&fs.ModeSymlink == 0 {
+			return path, nil
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			return "", err
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+	}
+	return "", errors.New("its symbolic links form a loop")
+}
