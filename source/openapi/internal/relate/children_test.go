@@ -231,11 +231,14 @@ func TestSeveralHomes(t *testing.T) {
 			api: `/hooks/{id:int} -> Hook
 				/hooks/{id:int}/deliveries -> [{at}]
 				/traps/{id:int} -> Hook
+				/admin/hooks -> [Hook]
+				/admin/hooks/{id:int} -> Hook
 				/orgs/{org}/hooks/{id:int} -> Hook
 				Hook = {id:int url}`,
 			relations: "Hook.deliveries",
 			uses: []use{
 				{relation: "Hook.deliveries", data: `{"id":1}`, want: "/hooks/1/deliveries"},
+				{relation: "Hook.deliveries", data: `{"id":1}`, from: "/admin/hooks", want: "/hooks/1/deliveries"},
 				{relation: "Hook.deliveries", data: `{"id":1}`, from: "/traps/{id} 1", want: "unbound"},
 				{relation: "Hook.deliveries", data: `{"id":1,"url":"/orgs/o/hooks/1"}`, want: "unbound"},
 			},

@@ -123,7 +123,7 @@ func (in *inference) allowFor(loc *locator, h, other *home, urls [][]string) {
 			loc.elsewhere = append(loc.elsewhere, in.addresses(property, other.place, other.holes, other.spelling())...)
 		}
 	}
-	if isRival && other.scope() == nil {
+	if isRival && other.scope() == nil && other.noun != h.noun {
 		item, list := in.origins(other)
 		loc.rivals = append(loc.rivals, item, list)
 	}
