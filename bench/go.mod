@@ -5,9 +5,9 @@ go 1.26.0
 require (
 	github.com/dlclark/regexp2/v2 v2.14.0
 	github.com/kljensen/snowball v0.10.0
+	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/pb33f/jsonschema/v6 v6.1.0
 	github.com/pb33f/libopenapi v0.45.2
-	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/pb33f/libopenapi-validator v0.17.0
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/skein-mcp/skein v0.0.0
@@ -39,7 +39,7 @@ require (
 	golang.org/x/oauth2 v0.38.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
-	golang.org/x/time v0.15.0 // indirect
+	golang.org/x/time v0.16.0 // indirect
 )
 
 replace github.com/skein-mcp/skein => ../
