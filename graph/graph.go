@@ -24,6 +24,10 @@ type Env struct {
 	// MaxReplyBytes each reply after decompression. Zero is no bound.
 	MaxDescriptionBytes, MaxReplyBytes int64
 
+	// MaxInFlight is the most calls that Skein makes to the source at a time,
+	// or zero. A source whose work can outlast a call holds that work to it too.
+	MaxInFlight int
+
 	// Forwarded names the headers that may arrive in [Call.Header], in
 	// canonical form. They carry identity, so they must not be arguments.
 	Forwarded []string

@@ -41,10 +41,7 @@ type Client struct {
 
 // NewClient returns a client.
 func NewClient(opts Options) *Client {
-	c := &Client{transport: opts.Transport, logger: opts.Logger, limit: opts.MaxReplyBytes, sleep: sleep}
-	if c.transport == nil {
-		c.transport = defaultTransport()
-	}
+	c := &Client{transport: OrDefault(opts.Transport), logger: opts.Logger, limit: opts.MaxReplyBytes, sleep: sleep}
 	if c.logger == nil {
 		c.logger = slog.New(slog.DiscardHandler)
 	}

@@ -37,6 +37,14 @@ func NewTransport(opts TLSOptions) (http.RoundTripper, error) {
 	return newTransport(roots, certs), nil
 }
 
+// OrDefault returns transport or, if that is nil, the shared one.
+func OrDefault(transport http.RoundTripper) http.RoundTripper {
+	if transport == nil {
+		return defaultTransport()
+	}
+	return transport
+}
+
 var defaultTransport = sync.OnceValue(func() http.RoundTripper { return newTransport(nil, nil) })
 
 func newTransport(roots *x509.CertPool, certs []tls.Certificate) *http.Transport {

@@ -37,7 +37,7 @@ func (g hostGuard) check(r *http.Request) *refusal {
 		return nil
 	}
 	return &refusal{http.StatusForbidden, codeForbidden, fmt.Sprintf("host %.100q is not allowed", r.Host),
-		"If this name is the server's or its proxy's, start Skein with --allow-host and the name."}
+		"If this name is the server's or its proxy's, start Skein with --allow-host and the name (in Go, HTTPOptions.AllowHosts)."}
 }
 
 // splitHost returns a host's name in its one comparable form, and its port.

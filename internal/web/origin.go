@@ -56,7 +56,7 @@ func (g originGuard) check(r *http.Request) *refusal {
 		message = "a page of another origin may not embed this address"
 	}
 	return &refusal{http.StatusForbidden, codeForbidden, message,
-		"If you trust the page, start Skein with --allow-origin and its origin."}
+		"If you trust the page, start Skein with --allow-origin and its origin (in Go, HTTPOptions.AllowOrigins)."}
 }
 
 // isOwnOrigin takes the scheme from the origin, since a proxy may end TLS.

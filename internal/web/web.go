@@ -18,6 +18,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/inprocess"
 )
 
 // DefaultMaxBodyBytes bounds a request's body unless [Options] says otherwise.
@@ -139,9 +140,13 @@ func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http
 	if h.identify != nil {
 		ctx = h.identify(ctx, r.Header)
 	}
-	r = r.Clone(ctx)
+	caller := inprocess.Caller{Addr: r.RemoteAddr}
 	if h.bearer != nil {
-		r.Header.Del("Authorization") // it is meant for us, so it must never be forwarded
+		caller.Authorization = r.Header.Get("Authorization")
+	}
+	r = r.Clone(inprocess.WithCaller(ctx, caller))
+	if h.bearer != nil {
+		r.Header.Del("Authorization") // it is meant for this process, and must never leave it
 	}
 	if h.maxBody > 0 {
 		if r.ContentLength > h.maxBody {

@@ -103,7 +103,7 @@ func (l *loader) skip(r *route, reason string) {
 func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
 	executor, err := wire.NewExecutor(wire.Config{
 		Endpoints: l.endpoints, Origin: origin, Header: l.held, Getenv: l.opts.Getenv,
-		ResponseHeaders: slices.Clone(l.opts.ResponseHeaders), Transport: l.opts.Transport,
+		ResponseHeaders: slices.Clone(l.opts.ResponseHeaders), Transport: l.transport(origin),
 		MaxReplyBytes: l.env.MaxReplyBytes, Files: l.env.Files, Logger: l.env.Logger,
 	})
 	if err != nil {
@@ -114,6 +114,7 @@ func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
 	}
 	g := l.graph
 	g.Executor, g.HoldsCredentials = executor, executor.HoldsCredentials()
+	l.own(g)
 	g.Warnings = l.doc.Warnings()
 	g.Notes = append(executor.Notes(), l.servers.notes...)
 	if !g.HoldsCredentials { // Otherwise the executor has said so.

@@ -47,6 +47,7 @@ func (s *source) open(ctx context.Context, env graph.Env) (*loader, error) {
 	}
 	l.types = types.NewBuilder(l.doc)
 	l.servers = newServers(l.doc, base, s.opts.ServerVariables, l.swagger)
+	l.servers.inProcess = s.opts.Handler != nil
 	return l, nil
 }
 

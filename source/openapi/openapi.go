@@ -22,6 +22,11 @@ type Options struct {
 	// AllowRefOrigins. It must not change while the source is in use.
 	Document []byte
 
+	// Handler, if set, answers the calls in this process, with no socket. The
+	// description needs no server then, though a server's path still applies.
+	// Give the outermost handler, so that calls pass all of its middleware.
+	Handler http.Handler
+
 	// BaseURL says where the API is. With no path it replaces only the scheme
 	// and host of the description's servers; with one, even "/", all of them.
 	// User information in it becomes a Basic credential.
@@ -56,7 +61,8 @@ type Options struct {
 	// schemes; pass [os.Getenv] for the process's own. If nil, none are filled.
 	Getenv func(string) string
 
-	// Transport carries every request. If nil, a pooling one is used.
+	// Transport carries every request that Handler does not answer. If nil, a
+	// pooling one is used.
 	Transport http.RoundTripper
 }
 

@@ -34,6 +34,9 @@ type servers struct {
 	variables map[string]string
 	swagger   bool
 
+	// inProcess reports that a handler answers, so a server needs no host.
+	inProcess bool
+
 	// chosen remembers the outcome for each list of servers or of schemes.
 	chosen map[tree.Node]choice
 
@@ -254,6 +257,9 @@ func (s *servers) anchor(u *url.URL) (*url.URL, error) {
 	u.Fragment, u.RawFragment = "", ""
 	if s.base != nil {
 		u.Scheme, u.Host, u.RawQuery = s.base.Scheme, s.base.Host, upstream.JoinQuery(u.RawQuery, s.base.RawQuery)
+	}
+	if s.inProcess && u.Hostname() == "" {
+		u.Scheme, u.Host = "http", "localhost"
 	}
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https":
