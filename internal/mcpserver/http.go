@@ -19,8 +19,9 @@ import (
 // It checks neither Host, Origin, a token nor the size of a body: package web
 // does that for every face.
 func (s *Server) Handler() http.Handler {
+	sdk := s.fixed().sdk
 	transport := func(plain bool) http.Handler {
-		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return sdk }, &mcp.StreamableHTTPOptions{
 			Stateless:                  true,
 			JSONResponse:               plain,
 			DisableLocalhostProtection: true,

@@ -12,11 +12,11 @@ import (
 
 // recoverPanics keeps a panic from ending the process: the SDK runs each
 // request on a goroutine of its own and does not recover.
-func (s *Server) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
+func (f *front) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (res mcp.Result, err error) {
 		defer func() {
 			if v := recover(); v != nil {
-				s.logPanic(method, v)
+				f.current().logPanic(method, v)
 				res, err = nil, &jsonrpc.Error{
 					Code:    jsonrpc.CodeInternalError,
 					Message: method + " failed with an internal error; Skein's log has the details",
@@ -39,6 +39,10 @@ func (s *Server) logPanic(place string, v any) {
 
 type callerKey struct{}
 
+// inputKey holds a context that ends with a stdio client's input. It ends a
+// subscription, which would otherwise never be answered.
+type inputKey struct{}
+
 // withCaller marks ctx as the one whose end cancels the requests under it.
 // The SDK passes a context's values to handlers, but passes its cancellation
 // only over HTTP in the newest revision.
@@ -50,6 +54,9 @@ func withCaller(ctx context.Context) context.Context {
 func followCaller(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		caller, ok := ctx.Value(callerKey{}).(context.Context)
+		if input, onStdio := ctx.Value(inputKey{}).(context.Context); onStdio && method == "subscriptions/listen" {
+			caller = input
+		}
 		if !ok {
 			return next(ctx, method, req)
 		}
@@ -68,11 +75,11 @@ type toolList struct {
 
 // listTools replaces the SDK's list, which is alphabetical, includes the
 // unlisted tools and spends tokens on default values.
-func (s *Server) listTools(next mcp.MethodHandler) mcp.MethodHandler {
+func (f *front) listTools(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		res, err := next(ctx, method, req)
 		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
-			return &toolList{list, s.listed}, nil
+			return &toolList{list, f.current().listed}, nil
 		}
 		return res, err
 	}

@@ -15,7 +15,7 @@ import (
 var anyURI = &mcp.ResourceTemplate{Name: "saved", URITemplate: "{+uri}"}
 
 // listSaved lists the caller's saved results as resources, and hides [anyURI].
-func (s *Server) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
+func (f *front) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		res, err := next(ctx, method, req)
 		if err != nil {
@@ -25,7 +25,7 @@ func (s *Server) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.ListResourceTemplatesResult:
 			list.ResourceTemplates = []*mcp.ResourceTemplate{}
 		case *mcp.ListResourcesResult:
-			for _, item := range s.store.List(ctx, results.MostListed) {
+			for _, item := range f.current().store.List(ctx, results.MostListed) {
 				list.Resources = append(list.Resources, &mcp.Resource{URI: item.URI, Name: item.Name, MIMEType: item.MediaType, Size: item.Size})
 			}
 		}

@@ -1,13 +1,13 @@
 // Package mcpserver serves a graph to agents over the Model Context Protocol.
 //
-// Start with [New], then call [Server.ServeStdio] or mount [Server.Handler].
+// Start with [New], then call [Server.ServeStdio] or mount [Server.Handler]. A
+// server never changes; [Follow] carries a client from one to the next.
 // The package knows the protocol and the habits of its clients. It leaves
 // GraphQL to a [Backend], and the guarding of HTTP to package web.
 package mcpserver
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -73,7 +73,7 @@ type Server struct {
 	backend Backend
 	store   *results.Store
 	opts    Options
-	sdk     *mcp.Server
+	byName  map[string]*tool
 
 	// listed is the answer to tools/list, in the order of use.
 	listed []listing
@@ -86,32 +86,12 @@ func New(backend Backend, store *results.Store, opts Options) *Server {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
 	opts.Title = shortTitle(opts.Title)
-	s := &Server{backend: backend, store: store, opts: opts, listed: []listing{}}
-	tools := s.tools()
-	s.sdk = mcp.NewServer(
-		&mcp.Implementation{Name: "skein", Title: opts.Title, Version: cmp.Or(opts.Version, "devel")},
-		&mcp.ServerOptions{
-			Instructions: instructions(opts),
-			PageSize:     len(tools), // one page, which listTools reorders
-			// The SDK's defaults would promise logging and change notices.
-			Capabilities: &mcp.ServerCapabilities{
-				Tools:     &mcp.ToolCapabilities{},
-				Resources: &mcp.ResourceCapabilities{},
-			},
-			// Every answer describes an API that may sit behind a guard.
-			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
-		})
-	for _, t := range tools {
-		s.addTool(t)
+	s := &Server{backend: backend, store: store, opts: opts, byName: map[string]*tool{}, listed: []listing{}}
+	for _, t := range s.tools() {
+		if s.byName[t.name] = &t; !t.unlisted {
+			s.listed = append(s.listed, listing{t.name, t.description, t.input, t.annotations})
+		}
 	}
-	s.sdk.AddResource(&mcp.Resource{
-		URI:         schemaURI,
-		Name:        "schema",
-		Description: "The GraphQL schema, in SDL.",
-		MIMEType:    schemaMediaType,
-	}, s.readSchema)
-	s.sdk.AddResourceTemplate(anyURI, s.readSaved)
-	s.sdk.AddReceivingMiddleware(s.recoverPanics, followCaller, s.listTools, s.listSaved)
 	return s
 }
 

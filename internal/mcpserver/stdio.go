@@ -26,13 +26,20 @@ const maxLine = 16 << 20
 // already received are answered; when ctx ends, they are cancelled. Either way
 // the result is nil, so an error means that in or out failed.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	return s.fixed().serveStdio(ctx, in, out)
+}
+
+func (f *front) serveStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	input, endInput := context.WithCancel(ctx)
+	defer endInput()
 	conn := &stdioConn{
+		endInput: endInput,
 		messages: make(chan jsonrpc.Message),
 		outgoing: make(chan outgoingLine),
 		closed:   make(chan struct{}),
 		pending:  newPendingCalls(),
 	}
-	session, err := s.sdk.Connect(withCaller(results.AsLocal(ctx)), conn, nil)
+	session, err := f.sdk.Connect(withCaller(context.WithValue(results.AsLocal(ctx), inputKey{}, input)), conn, nil)
 	if err != nil {
 		return fmt.Errorf("serving on stdio: %w", err)
 	}
@@ -52,6 +59,7 @@ type stdioConn struct {
 	messages chan jsonrpc.Message
 	outgoing chan outgoingLine
 	pending  *pendingCalls
+	endInput context.CancelFunc
 
 	stopOnce sync.Once
 	closed   chan struct{}
@@ -152,6 +160,7 @@ func (c *stdioConn) readLines(in io.Reader) {
 		line, err = readLine(lines)
 		c.receive(line)
 	}
+	c.endInput()
 	select {
 	case <-c.pending.drained():
 	case <-c.closed:

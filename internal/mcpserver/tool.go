@@ -66,17 +66,6 @@ func refusal(problems ...*diag.Error) result {
 	return result{text: string(diag.List(problems).Response()), isError: true}
 }
 
-// addTool uses the SDK's untyped handler, since the typed one rounds 64-bit
-// integers and turns a model's mistake into a protocol error.
-func (s *Server) addTool(t tool) {
-	if !t.unlisted {
-		s.listed = append(s.listed, listing{t.name, t.description, t.input, t.annotations})
-	}
-	s.sdk.AddTool(&mcp.Tool{Name: t.name, InputSchema: t.input}, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return s.runTool(ctx, &t, req).forClient(req.ProtocolVersion()), nil
-	})
-}
-
 func (s *Server) runTool(ctx context.Context, t *tool, req *mcp.CallToolRequest) (r result) {
 	defer func() {
 		if v := recover(); v != nil {
