@@ -1,0 +1,146 @@
+package graphql
+
+import (
+	"context"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+const maxPreview = 2000
+
+type executor struct {
+	endpoint *endpoint
+	client   *upstream.Client
+
+	// operations holds the operation of each field of a root type.
+	operations map[*graph.Field]*graph.Operation
+}
+
+func newExecutor(e *endpoint, schema *sdlgraph.Schema, ops []*graph.Operation, maxReplyBytes int64) *executor {
+	x := &executor{endpoint: e, client: e.client(maxReplyBytes), operations: make(map[*graph.Field]*graph.Operation, len(ops))}
+	for _, op := range ops {
+		root := schema.Mutation
+		if isQuery(op) {
+			root = schema.Query
+		}
+		x.operations[sdlgraph.Find(root.Fields, op.Name)] = op
+	}
+	return x
+}
+
+// isQuery reports whether op is a field of the query root. An operator's
+// override changes the effect of a call, but not where its field is.
+func isQuery(op *graph.Operation) bool { return op.Effect == graph.Read }
+
+// Preview implements [graph.Executor].
+func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
+	if err := x.checkReach(call); err != nil {
+		return "", err
+	}
+	return "POST " + x.endpoint.String() + " " + clip(newDocument([]*graph.Call{call}).text, maxPreview), nil
+}
+
+// Execute implements [graph.Executor].
+func (x *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	if err := x.checkReach(call); err != nil {
+		return graph.Result{Err: err}
+	}
+	return x.send(ctx, []*graph.Call{call})[0]
+}
+
+// ExecuteBatch implements [graph.BatchExecutor].
+func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []graph.Result {
+	results := make([]graph.Result, len(calls))
+	var together []*graph.Call
+	var places []int
+	for i, call := range calls {
+		if !isQuery(call.Operation) {
+			results[i] = x.Execute(ctx, call)
+		} else if results[i].Err = x.checkReach(call); results[i].Err == nil {
+			together, places = append(together, call), append(places, i)
+		}
+	}
+	if len(together) > 0 {
+		for i, result := range x.send(ctx, together) {
+			results[places[i]] = result
+		}
+	}
+	return results
+}
+
+// send makes one request of calls to fields of one root.
+func (x *executor) send(ctx context.Context, calls []*graph.Call) []graph.Result {
+	doc := newDocument(calls)
+	req := x.endpoint.request(requestBody(doc.text, doc.variables.json()), calls[0].Header, calls[0].Effect == graph.Read)
+	reply, err := x.client.Do(ctx, req)
+	if err != nil {
+		return failAll(len(calls), err)
+	}
+	resp, err := readResponse(reply, req.Secrets, req.Read)
+	if err != nil {
+		reply.Release()
+		return failAll(len(calls), err)
+	}
+	results := resp.split(doc.keys)
+	for i := range results {
+		doc.aliases.restore(&results[i])
+		if calls[i].WantHeader {
+			results[i].Header = reply.ReadableHeader(func(string) bool { return false })
+		}
+	}
+	if len(results) == 1 { // Several share the reply, and leave it to the collector.
+		results[0].Release = reply.Release
+	}
+	return results
+}
+
+func failAll(n int, err *graph.Error) []graph.Result {
+	results := make([]graph.Result, n)
+	for i := range results {
+		own := *err
+		results[i].Err = &own
+	}
+	return results
+}
+
+// checkReach refuses a call that would reach a hidden operation through a field
+// whose type is a root type.
+func (x *executor) checkReach(call *graph.Call) *graph.Error {
+	op := x.hiddenIn(call, call.Selection, map[*graph.Selection]bool{})
+	if op == nil {
+		return nil
+	}
+	return &graph.Error{
+		Code:    code.Unsupported,
+		Message: "the selection reaches " + op.Origin + ", which this server does not allow here",
+		Hint:    "nothing was sent; leave out " + op.Name + ", or ask for it at the root",
+	}
+}
+
+func (x *executor) hiddenIn(call *graph.Call, selections []graph.Selection, seen map[*graph.Selection]bool) *graph.Operation {
+	for i := range selections {
+		if seen[&selections[i]] {
+			continue
+		}
+		seen[&selections[i]] = true
+		for _, f := range selections[i].Fields {
+			if op := x.operations[f.Field]; op != nil && !allows(call, op) {
+				return op
+			}
+			if op := x.hiddenIn(call, f.Sub, seen); op != nil {
+				return op
+			}
+		}
+	}
+	return nil
+}
+
+func allows(call *graph.Call, op *graph.Operation) bool {
+	if call.Effect == graph.Read && !isQuery(op) {
+		return false
+	}
+	return call.Allows == nil || call.Allows(op)
+}

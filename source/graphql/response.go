@@ -1,0 +1,178 @@
+package graphql
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+const (
+	// errUpstream is the code of an error that the endpoint gave none for.
+	errUpstream = "UPSTREAM_ERROR"
+
+	// errSibling is the code of a read whose value the endpoint dropped because
+	// another in the same document failed.
+	errSibling = "SIBLING_FAILED"
+
+	maxMessage = 600
+	maxCode    = 64
+)
+
+// A response is a GraphQL response, free of secrets. The paths of its errors
+// start at the root.
+type response struct {
+	data   []byte
+	errors []*graph.Error
+}
+
+// readResponse accepts a GraphQL response under any status, since servers differ
+// on which one goes with errors.
+func readResponse(reply *upstream.Reply, secrets upstream.Secrets, read bool) (*response, *graph.Error) {
+	var resp response
+	var listed []byte
+	if body := bytes.TrimSpace(bytes.TrimPrefix(reply.Body, []byte("\ufeff"))); jsonscan.Value(body, 0) == len(body) {
+		for name, value := range jsonscan.Members(body) {
+			switch {
+			case string(name) == "data" && value[0] == '{':
+				resp.data = secrets.JSON(value)
+			case string(name) == "errors":
+				listed = value
+			}
+		}
+	}
+	base := graph.Error{Code: errUpstream}
+	if !reply.OK() {
+		base = *reply.StatusError(read, authHint)
+	}
+	for item := range jsonscan.Items(listed) {
+		resp.errors = append(resp.errors, readError(item, base, secrets))
+	}
+	switch {
+	case len(resp.errors) > 0, resp.data != nil && reply.OK():
+		return &resp, nil
+	case !reply.OK():
+		return nil, &base
+	}
+	return nil, notGraphQL(reply, read)
+}
+
+func notGraphQL(reply *upstream.Reply, read bool) *graph.Error {
+	// In GraphQL a successful status does not say that a write took effect.
+	reply.Applied = false
+	err := reply.BadReply("not a GraphQL response", "the operator should check that --graphql is the endpoint's address")
+	if !read {
+		err.Hint = "the write may have been applied; check with a read before repeating it"
+	}
+	return err
+}
+
+// readError returns base with what an entry of "errors" says.
+func readError(item []byte, base graph.Error, secrets upstream.Secrets) *graph.Error {
+	text := func(value []byte, limit int) string {
+		if jsonscan.IsNull(value) {
+			return ""
+		}
+		return clip(secrets.Text(string(jsonscan.Unquote(value))), limit)
+	}
+	base.Message = cmp.Or(text(jsonscan.Get(item, "message"), maxMessage), text(item, maxMessage), "the endpoint gave no reason")
+	base.Code = cmp.Or(text(jsonscan.Get(item, "extensions", "code"), maxCode), text(jsonscan.Get(item, "type"), maxCode), base.Code)
+	for part := range jsonscan.Items(jsonscan.Get(item, "path")) {
+		base.Path = append(base.Path, secrets.Text(string(jsonscan.Unquote(part))))
+	}
+	return &base
+}
+
+// clip returns text on one line, cut to about limit bytes.
+func clip(text string, limit int) string {
+	if len(text) > limit {
+		text = strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "?")), " ")
+}
+
+// split returns the result of each root field of a document.
+func (r *response) split(keys []string) []graph.Result {
+	results := make([]graph.Result, len(keys))
+	byKey := make(map[string]*graph.Result, len(keys))
+	for i, key := range keys {
+		byKey[key] = &results[i]
+	}
+	for key, value := range jsonscan.Members(r.data) {
+		if result := byKey[string(key)]; result != nil {
+			result.Data = value
+		}
+	}
+	var general []*graph.Error
+	for _, err := range r.errors {
+		if len(err.Path) > 0 && byKey[err.Path[0]] != nil {
+			addError(byKey[err.Path[0]], *err, err.Path[1:])
+		} else {
+			general = append(general, err)
+		}
+	}
+	r.explainGaps(results, joined(general))
+	return results
+}
+
+func addError(result *graph.Result, err graph.Error, path []string) {
+	err.Path = path
+	switch {
+	case result.Err != nil && len(path) == 0:
+		result.Err = joined([]*graph.Error{result.Err, &err})
+	case result.Err != nil:
+	case len(path) == 0 && jsonscan.IsNull(result.Data):
+		*result = graph.Result{Err: &err}
+	default:
+		result.Partial = append(result.Partial, &err)
+	}
+}
+
+// explainGaps gives an error to each result that has neither a value nor an
+// error of its own. The general error, which may be nil, names no field.
+func (r *response) explainGaps(results []graph.Result, general *graph.Error) {
+	told := general == nil
+	for i := range results {
+		switch result := &results[i]; {
+		case result.Err != nil, len(result.Partial) > 0, !jsonscan.IsNull(result.Data):
+		case general != nil:
+			addError(result, *general, nil)
+			told = true
+		case result.Data == nil:
+			result.Err = r.dropped()
+		}
+	}
+	if !told {
+		addError(&results[0], *general, nil)
+	}
+}
+
+func (r *response) dropped() *graph.Error {
+	if len(r.errors) == 0 {
+		return &graph.Error{Code: code.BadReply, Message: "the endpoint's reply lacks this field, and gives no error", Hint: "the endpoint may differ from its schema"}
+	}
+	culprit := clip(r.errors[0].Path[0], maxCode)
+	return &graph.Error{
+		Code:    errSibling,
+		Message: "the endpoint dropped this field's value because " + culprit + " failed in the same request",
+		Hint:    "ask for it again without " + culprit,
+	}
+}
+
+// joined returns the first error with the messages of all, or nil.
+func joined(errs []*graph.Error) *graph.Error {
+	if len(errs) == 0 {
+		return nil
+	}
+	all := *errs[0]
+	for _, err := range errs[1:] {
+		if len(all.Message) < maxMessage && !strings.Contains(all.Message, err.Message) {
+			all.Message = clip(all.Message+"; "+err.Message, maxMessage)
+		}
+	}
+	return &all
+}
