@@ -15,12 +15,22 @@ func TestGiteaPages(t *testing.T) {
 	}
 	// Gitea gives 30 items unasked, and 50 at most.
 	const repo, many = `owner: "tester", repo: "big"`, 55
-	var writes strings.Builder
+	var writes, comments strings.Builder
+	for i := range 5 {
+		fmt.Fprintf(&comments, `c%d: issueCreateComment(%s, index: 1, input: {body: "c%[1]d"}) { id } `, i, repo)
+	}
 	for i := range many {
 		fmt.Fprintf(&writes, `i%d: issueCreateIssue(%s, input: {title: "t"}) { id } l%[1]d: issueCreateLabel(%[2]s, input: {name: "l%[1]d", color: "ffffff"}) { id } `, i, repo)
 	}
 	query(`mutation { repository { createCurrentUserRepo(input: {name: "big", private: true}) { id } } }`)
 	query("mutation { issue { " + writes.String() + "} }")
+
+	// The total of a timeline is only the length of the page.
+	query("mutation { issue { " + comments.String() + "} }")
+	timeline := query("{ issue { issueGetCommentsAndTimeline(" + repo + ", index: 1, page: 1, limit: 2) @all { body } } }")
+	if got := strings.Count(timeline, `"body"`); got != 5 {
+		t.Errorf("got %d of 5 comments: %s", got, timeline)
+	}
 
 	// Issues come with a Link header, and labels with only a total, all at once
 	// unless a page is named.

@@ -66,6 +66,8 @@ func TestPagesByCursor(t *testing.T) {
 			script: []string{"", `{"nextPageToken":"b"}`, "pageToken=b", `{"files":#1-1,"nextPageToken":"c"}`, "pageToken=c", "{}"}},
 		{name: "repeated", params: "cursor:string", first: `surely in data {"cursor":"b"}`, items: 3,
 			script: []string{"", `{"data":#1-2,"next_cursor":"b"}`, "cursor=b", `{"data":#3-3,"next_cursor":"b"}`}},
+		{name: "known by its description", params: "resume:string:description: A pagination token", first: `surely in data {"resume":"b"}`, items: 3,
+			script: []string{"", `{"data":#1-2,"next_token":"b"}`, "resume=b", `{"data":#3-3}`}},
 		{name: "only echoed", params: "cursor:string", args: pagedArgs{"cursor": `"a"`}, first: "end in data", items: 2,
 			script: []string{"cursor=a", `{"data":#1-2,"cursor":"a"}`}},
 		{name: "null on a full page", params: "cursor:string; limit", args: pagedArgs{"limit": "2"}, first: "end in data", items: 2,
@@ -84,7 +86,7 @@ func TestPagesByCursor(t *testing.T) {
 		{"after", `"pageInfo":{"endCursor":"b","hasNextPage":true}`}, {"after", `"paging":{"next":{"after":"b"}}`},
 		{"continue", `"metadata":{"continue":"b"}`}, {"offset", `"offset":"b"`}, {"page", `"next_page":"b","has_more":true`},
 		{"Marker", `"Marker":"b","IsTruncated":true`}, {"max_id", `"next_max_id":"b"`}, {"cursor", `"next":"b"`},
-		{"pagination_token", `"meta":{"next_token":"b"}`},
+		{"nextPagePointer", `"nextPagePointer":"b"`}, {"pagination_token", `"meta":{"next_token":"b"}`},
 	} {
 		cases = append(cases, pagedCase{name: c[1], params: c[0] + ":string", first: `surely in things {"` + c[0] + `":"b"}`, items: 3,
 			script: []string{"", `{"warnings":[1,2,3],"things":#1-2,` + c[1] + "}", c[0] + "=b", `{"warnings":[1,2,3],"things":#3-3}`}})
@@ -99,6 +101,10 @@ func TestPagesByNumber(t *testing.T) {
 			script: []string{"limit=9", "#1-2", "page=2&limit=9", "#3-3", "page=3&limit=9", "[]"}},
 		{name: "a capped limit and a total", params: fromOne, args: pagedArgs{"limit": "9"}, first: `surely of 3 {"page":2}`, items: 3,
 			script: []string{"limit=9", "X-Total-Count: 3\n#1-2", "page=2&limit=9", "X-Total-Count: 3\n#3-3"}},
+		{name: "a total that is only the page's length", params: fromOne, args: pagedArgs{"limit": "2"}, first: `possibly of 2 {"page":2}`, items: 3,
+			script: []string{"limit=2", "X-Total: 2\n#1-2", "page=2&limit=2", "X-Total: 1\n#3-3", "page=3&limit=2", "X-Total: 0\n[]"}},
+		{name: "a total reached by a full page", params: fromOne, args: pagedArgs{"limit": "2"}, first: `surely of 4 {"page":2}`, items: 4,
+			script: []string{"limit=2", "X-Total: 4\n#1-2", "page=2&limit=2", "X-Total: 4\n#3-4"}},
 		{name: "a full page", params: fromOne, args: pagedArgs{"limit": "2"}, first: `likely in data {"page":2}`, items: 2,
 			script: []string{"limit=2", `{"data":#1-2}`, "page=2&limit=2", `{"data":[]}`}},
 		{name: "full by default", params: "offset; limit:integer:default: 2", first: `likely {"offset":2}`, items: 2,

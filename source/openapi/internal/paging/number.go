@@ -80,7 +80,10 @@ func (r *reading) moreByTotal(earlier int) graph.More {
 	switch {
 	case earlier < 1:
 		return r.fullness()
-	case rest <= earlier*n, size.known && rest == earlier*size.n:
+	case rest < earlier*n: // The total is too small to be true.
+		r.total = number{}
+		return r.fullness()
+	case rest == earlier*n, size.known && rest == earlier*size.n:
 		return graph.NoMore
 	case rest%earlier != 0, size.known && rest > earlier*size.n:
 		return graph.SurelyMore

@@ -109,13 +109,14 @@ func roleName(name string) string {
 }
 
 var (
-	saysTime      = regexp.MustCompile(`(?i)\b(time|timestamp|timezone|date|epoch|unix|utc|gmt|year|(milli)?seconds|minutes|bytes?)\b`)
-	saysPosition  = regexp.MustCompile(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
-	saysCursor    = regexp.MustCompile(`(?i)cursor|token|opaque`)
-	saysPaging    = regexp.MustCompile(`(?i)pagin|\b(results?|items|records|rows|entries)\b`)
-	saysFromZero  = regexp.MustCompile(`(?i)\b(0|zero)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (0|zero)\b`)
-	saysFromOne   = regexp.MustCompile(`(?i)\b(1|one)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (1|one)\b`)
-	saysByDefault = regexp.MustCompile("(?i)default(?:s to| is| value is| value:|:| =)? [\"`]?(\\d+)\\b")
+	saysTime       = regexp.MustCompile(`(?i)\b(time|timestamp|timezone|date|epoch|unix|utc|gmt|year|(milli)?seconds|minutes|bytes?)\b`)
+	saysPosition   = regexp.MustCompile(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
+	saysCursor     = regexp.MustCompile(`(?i)cursor|token|opaque`)
+	saysPageCursor = regexp.MustCompile(`(?i)^(an? |the )?(opaque )?(pagination|paging|continuation) (cursor|token)\b`)
+	saysPaging     = regexp.MustCompile(`(?i)pagin|\b(results?|items|records|rows|entries)\b`)
+	saysFromZero   = regexp.MustCompile(`(?i)\b(0|zero)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (0|zero)\b`)
+	saysFromOne    = regexp.MustCompile(`(?i)\b(1|one)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (1|one)\b`)
+	saysByDefault  = regexp.MustCompile("(?i)default(?:s to| is| value is| value:|:| =)? [\"`]?(\\d+)\\b")
 )
 
 // guessRole goes by the name, unless the type or the description speaks against it.
@@ -140,6 +141,8 @@ func (p *param) guessRole(all []*param) role {
 		}
 		return bound
 	case r == bound && strings.Contains(strings.ToLower(text), "cursor") && p.name != "before" && p.name != "until":
+		return cursor
+	case r == noRole && !p.numeric() && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor.MatchString(text)):
 		return cursor
 	default:
 		return r

@@ -113,7 +113,7 @@ func (r *reading) readTotal() {
 	if c := r.number(count); !r.total.known && paged && c.n > n && (p.size == nil || p.size.name != "count") && c != r.askedSize() {
 		r.total = c
 	}
-	if r.total.n < n {
+	if n > 0 && r.total.n < r.itemsBefore().n+n {
 		r.total = number{}
 	}
 }
@@ -170,7 +170,9 @@ func (r *reading) weigh(s *step) *step {
 		s.more = graph.SurelyMore
 	case counted && before.n+r.list.length == r.total.n:
 		s.more = graph.NoMore
-		if s.to.Style == ByLink || s.to.Style == ByCursor { // The reply contradicts itself.
+		// A link or cursor contradicts the total, and one that equals a full first
+		// page may be only the length of that page.
+		if s.to.Style == ByLink || s.to.Style == ByCursor || before.n == 0 && r.askedSize() == r.total {
 			s.more = graph.PossiblyMore
 		}
 	}

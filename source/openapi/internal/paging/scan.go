@@ -179,6 +179,8 @@ func kindOf(name, value []byte) kind {
 	switch k := memberKinds[string(name)]; {
 	case k == noKind && bytes.HasPrefix(name, []byte("next")) && roles[string(name[len("next"):])] != noRole:
 		return maybeNext
+	case k == noKind && bytes.HasPrefix(name, []byte("nextpage")):
+		return maybeNext
 	case k == totalPages && string(name) == "lastpage" && isBoolean(value):
 		return isLast
 	case k == thisOffset && string(name) == "offset" && value[0] == '"' && !isNumber(jsonscan.Unquote(value)):
