@@ -1,6 +1,9 @@
 package skein
 
-import "github.com/skein-mcp/skein/graph"
+import (
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/schema"
+)
 
 // MountOptions gives one source a policy of its own, beside the server's. Its
 // globs are matched as if the source were alone at the root.
@@ -38,4 +41,14 @@ type mounted struct {
 	graph.Source
 	MountOptions
 	name string
+}
+
+func (m *mounted) mount(allowWrite bool) *schema.Mount {
+	if m.AllowWrite != nil {
+		allowWrite = *m.AllowWrite
+	}
+	return &schema.Mount{Name: m.name, Root: m.Root, Policy: schema.Policy{
+		Include: m.Include, Exclude: m.Exclude, AllowWrite: allowWrite, WriteInclude: m.WriteInclude,
+		MarkRead: m.MarkRead, MarkWrite: m.MarkWrite,
+	}}
 }

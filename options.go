@@ -38,9 +38,15 @@ type Options struct {
 	Relations []RelationRule
 	Batches   []Batch
 
+	// Rules are extra validation. Middleware goes around every call, the first
+	// outermost.
+	Rules      []Rule
+	Middleware []Middleware
+
 	// ForwardHeaders names the caller's headers that sources get. A server
 	// with one source forwards Authorization too, unless DropAuthorization is
-	// set. A token that the server itself checks is never forwarded.
+	// set. A token that the server itself checks goes only to a handler in the
+	// same process.
 	ForwardHeaders    []string
 	DropAuthorization bool
 
@@ -138,6 +144,7 @@ func (l Limits) env() graph.Env {
 	return graph.Env{
 		MaxDescriptionBytes: bound(l.DescriptionBytes, d.DescriptionBytes),
 		MaxReplyBytes:       bound(l.ReplyBytes, d.ReplyBytes),
+		MaxInFlight:         bound(l.InFlight, d.InFlight),
 	}
 }
 

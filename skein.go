@@ -13,6 +13,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/discover"
@@ -33,8 +34,8 @@ type Server struct {
 	holdsCredentials bool
 }
 
-// New loads the sources and joins them at the root of one graph. It calls none
-// of their operations. opts may be nil.
+// New loads the sources and joins them in one graph: at its root, or as [Mount]
+// says. It calls none of their operations. opts may be nil.
 func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is nothing to serve; give at least one source")
@@ -49,27 +50,19 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 	if s.logger == nil {
 		s.logger = slog.New(slog.DiscardHandler)
 	}
-	forward, warnings, err := opts.forwarded(len(sources))
-	if err != nil {
-		return nil, err
-	}
-	env := opts.Limits.env()
-	env.Forwarded, env.Files, env.Logger = forward, s.store, s.logger
-
-	graphs := make([]*graph.Graph, len(sources))
-	for i, source := range sources {
-		if graphs[i], err = source.Load(ctx, env); err != nil {
+	l := newLoading(opts, s.store, s.logger)
+	for _, source := range sources {
+		if err := l.load(ctx, source, len(sources)); err != nil {
 			return nil, err
 		}
-		s.holdsCredentials = s.holdsCredentials || graphs[i].HoldsCredentials
 	}
-	policy := opts.policy()
-	policy.Own = s.store.Graph()
-	if s.schema, err = schema.Compile(graphs, policy); err != nil {
+	var err error
+	if s.schema, err = schema.Compile(l.graphs, l.policy); err != nil {
 		return nil, err
 	}
-	s.schema.Warnings = append(s.schema.Warnings, warnings...)
-	s.engine = engine.New(s.schema, engine.Config{Limits: opts.Limits.engine(), Forward: forward, Logger: s.logger})
+	s.schema.Warnings = append(s.schema.Warnings, l.warnings...)
+	s.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
+	s.engine = engine.New(s.schema, l.config)
 	s.mode = opts.mode(s.schema)
 	s.guide = discover.New(s.schema, s.mode == ModeProgressive)
 	return s, nil

@@ -110,6 +110,10 @@ func (d detail) members(t *schema.Type) []string {
 		members = append(members, d.field(f, d.limitFor(t), t.Kind == graph.Input))
 	}
 	for _, f := range t.Relations {
+		if f.Relation.IsResolver() {
+			members = append(members, d.field(f, d.output, false))
+			continue
+		}
 		// Its optional arguments are those of its operation, shown when asked for.
 		required := slices.DeleteFunc(slices.Clone(f.Args), func(arg *schema.Field) bool { return !arg.Required() })
 		members = append(members, spaced("", detail{}.signature(f, detail{}.arguments(required))))

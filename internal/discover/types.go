@@ -190,7 +190,9 @@ func cut(t *schema.Type, budget int) string {
 func mentionedBy(t *schema.Type) []*schema.Type {
 	var types []*schema.Type
 	for _, f := range t.AllFields() {
-		types = append(types, f.Type)
+		if types = append(types, f.Type); f.Relation == nil || f.Relation.IsResolver() {
+			types = append(types, argumentTypes(f.Args)...)
+		}
 	}
 	return append(types, t.Members...)
 }

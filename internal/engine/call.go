@@ -14,16 +14,27 @@ import (
 // newCall returns a call of op for this request's caller.
 func (r *run) newCall(op *schema.Operation, args []json.RawMessage) graph.Call {
 	call := graph.Call{Operation: op.Def, Effect: op.Effect, Args: args, Header: r.header, Allows: r.isExposed}
+	if r.ForwardTo != nil {
+		call.Header = forwarded(r.header, r.ForwardTo[op.Graph])
+	}
 	if op.IsRead() {
 		call.Allows = r.isRead
 	}
 	return call
 }
 
-// send makes one call within the limits on time and on calls in flight. use gets
-// the result, failed or not, and must not keep its data. The call holds its
-// place in flight until then, which bounds the replies in memory.
-func (r *run) send(ctx context.Context, op *schema.Operation, call *graph.Call, use func(*graph.Result)) (err *diag.Error) {
+// send makes one call. use gets the result, failed or not, and must not keep its
+// data. The call holds its place in flight until then, which bounds the replies
+// in memory.
+func (r *run) send(ctx context.Context, op *schema.Operation, call *graph.Call, use func(*graph.Result)) *diag.Error {
+	return r.limited(ctx, op.Graph, func(ctx context.Context) *diag.Error {
+		result := r.invoke(ctx, op, call)
+		return r.consume(&result, !op.IsRead(), use)
+	})
+}
+
+// limited runs a call of a source within the limits on time and on calls in flight.
+func (r *run) limited(ctx context.Context, source *graph.Graph, call func(context.Context) *diag.Error) (err *diag.Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = r.panicked(cause)
@@ -34,18 +45,20 @@ func (r *run) send(ctx context.Context, op *schema.Operation, call *graph.Call, 
 		ctx, cancel = context.WithTimeout(ctx, r.Limits.Timeout)
 		defer cancel()
 	}
-	slots := r.slots[op.Graph]
+	slots := r.slots[source]
 	if !acquire(ctx, slots) {
 		return r.neverSent(ctx)
 	}
 	defer release(slots)
+	return call(ctx)
+}
 
-	result := op.Graph.Executor.Execute(ctx, call)
+func (r *run) consume(result *graph.Result, write bool, use func(*graph.Result)) *diag.Error {
 	if result.Release != nil {
 		defer result.Release()
 	}
-	if use(&result); result.Err != nil {
-		return r.callError(result.Err, !op.IsRead())
+	if use(result); result.Err != nil {
+		return r.callError(result.Err, write)
 	}
 	return nil
 }

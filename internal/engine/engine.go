@@ -44,6 +44,13 @@ type Config struct {
 	// Forward names, in canonical form, the caller's headers that sources get.
 	Forward []string
 
+	// ForwardTo, if set, narrows Forward for each source.
+	ForwardTo map[*graph.Graph][]string
+
+	// Rules can refuse a request. Around, if set, goes around every call.
+	Rules  []func(Summary) error
+	Around func(ctx context.Context, address string, call *graph.Call, next Next) graph.Result
+
 	// Logger receives panics. It may be nil.
 	Logger *slog.Logger
 }

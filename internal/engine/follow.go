@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strconv"
@@ -9,7 +10,6 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
-	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -29,8 +29,7 @@ type follower struct {
 	known  map[string]*project.Fetched
 	wanted []*want
 
-	// free has the arguments that the document gives each relation.
-	free map[*plan.Node][]json.RawMessage
+	templates map[project.Use]template
 
 	work, checked int64
 }
@@ -87,7 +86,7 @@ func (f *follower) Spend(n int) bool {
 var nullKey = &project.Fetched{}
 
 // Follow implements [project.Fetcher].
-func (f *follower) Follow(r *schema.Relation, n *plan.Node, parent graph.Parent, most int) *project.Fetched {
+func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Parent) *project.Fetched {
 	bound, bindErr := r.Def.Bind(parent)
 	if bindErr != nil {
 		return &project.Fetched{Err: f.run.callError(bindErr, false)}
@@ -95,13 +94,14 @@ func (f *follower) Follow(r *schema.Relation, n *plan.Node, parent graph.Parent,
 	if bound == nil {
 		return nullKey
 	}
-	free, err := f.freeArguments(n)
-	if err != nil {
-		return &project.Fetched{Err: err}
+	common, most := f.template(r, use), use.All
+	if common.err != nil {
+		return &project.Fetched{Err: common.err}
 	}
 	op := r.Operation
 	call := new(f.run.newCall(op, make([]json.RawMessage, len(op.Def.Args))))
-	for i, value := range free {
+	call.Selection = common.selection
+	for i, value := range common.free {
 		call.Args[r.Free[i]] = value
 	}
 	for i, value := range bound {
@@ -120,21 +120,33 @@ func (f *follower) Follow(r *schema.Relation, n *plan.Node, parent graph.Parent,
 	return fetched
 }
 
-func (f *follower) freeArguments(n *plan.Node) ([]json.RawMessage, *diag.Error) {
-	if n == nil || len(n.Field.Args) == 0 {
-		return nil, nil
+// A template is what the calls for one use of a relation have in common.
+type template struct {
+	free      []json.RawMessage
+	selection []graph.Selection
+	err       *diag.Error
+}
+
+func (f *follower) template(r *schema.Relation, use project.Use) template {
+	t, ok := f.templates[use]
+	if ok {
+		return t
 	}
-	if args, ok := f.free[n]; ok {
-		return args, nil
+	push := pusher{values: f.run.values, room: new(int64(document.ArgumentBytes))}
+	switch selective := r.Operation.Graph.Selective; {
+	case use.Node != nil:
+		if t.free, t.err = use.Node.Arguments(push.values, push.room); selective {
+			t.selection = push.node(use.Node)
+		}
+		t.err = cmp.Or(t.err, push.err)
+	case use.Want != nil && selective:
+		t.selection = unseen(r.Field.Type, use.Want.Sub)
 	}
-	args, err := n.Arguments(f.run.values, new(int64(document.ArgumentBytes)))
-	if f.free == nil {
-		f.free = map[*plan.Node][]json.RawMessage{}
+	if f.templates == nil {
+		f.templates = map[project.Use]template{}
 	}
-	if err == nil {
-		f.free[n] = args
-	}
-	return args, err
+	f.templates[use] = t
+	return t
 }
 
 // fetchWanted makes the calls that the last projection asked for.
@@ -159,6 +171,7 @@ func (f *follower) runJobs(jobs []job) {
 		}
 		return
 	}
+	s.sendTogether(f.ctx, jobs, false)
 	var wg sync.WaitGroup
 	for _, j := range jobs {
 		wg.Go(func() {

@@ -107,9 +107,11 @@ func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Ca
 		return &project.Fetched{Err: first.err}
 	}
 	if first.page == nil || most == 0 {
-		return s.run.onePage(op, call, first.data, first.page, true)
+		fetched := s.run.onePage(op, call, first.data, first.page, true)
+		fetched.Partial = first.partial
+		return fetched
 	}
-	fetched := &project.Fetched{Data: first.data, Call: call}
+	fetched := &project.Fetched{Data: first.data, Call: call, Partial: first.partial}
 	p := &pager{shared: s, op: op, call: call, most: most, cursors: map[string]bool{}, lists: map[uint64]bool{}, last: first}
 	fetched.More, fetched.Err = p.follow(ctx, first)
 	if list := jsonscan.Get(p.last.data, p.last.page.Items...); len(p.items) > 0 {

@@ -76,6 +76,7 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 	r.askAll = cmp.Or(req.AskAll, "add @all")
 
 	r.header, room = forwarded(req.Header, e.Forward), document.ArgumentBytes
+	push := pusher{values: values, room: &room}
 	for i, planned := range p.Calls {
 		t, target := &r.tasks[i], planned.Field.Operation
 		args, err := planned.Arguments(values, &room)
@@ -85,6 +86,15 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 		t.Call = planned
 		t.call = r.newCall(target, args)
 		t.call.WantHeader = planned.WantHeader
+		if target.Graph.Selective {
+			t.call.Selection = push.node(planned.Node)
+		}
+	}
+	if push.err != nil {
+		return nil, diag.List{push.err}
+	}
+	if errs := r.checkRules(req); errs != nil {
+		return nil, errs
 	}
 	if r.needsSharing() {
 		r.shared = newShared(r, req.Progress)
@@ -110,6 +120,13 @@ func forwarded(from http.Header, names []string) http.Header {
 // callAll makes reads at once, and writes one by one until one fails.
 func (r *run) callAll(ctx context.Context) {
 	if !r.plan.Writes && len(r.tasks) > 1 {
+		if r.shared != nil {
+			jobs := make([]job, len(r.tasks))
+			for i := range r.tasks {
+				jobs[i] = job{op: r.tasks[i].Field.Operation, call: &r.tasks[i].call}
+			}
+			r.shared.sendTogether(ctx, jobs, true)
+		}
 		var wg sync.WaitGroup
 		for i := range r.tasks {
 			wg.Go(func() { r.call(ctx, &r.tasks[i]) })
@@ -153,7 +170,9 @@ func (r *run) call(ctx context.Context, t *task) {
 		err = r.send(ctx, op, &t.call, func(result *graph.Result) {
 			t.header, t.answered = result.Header, result.Err == nil || result.Err.Applied
 			if result.Err == nil {
-				lost = t.project(r.onePage(op, &t.call, result.Data, result.Page, t.Reshaped))
+				fetched := r.onePage(op, &t.call, result.Data, result.Page, t.Reshaped)
+				fetched.Partial = result.Partial
+				lost = t.project(fetched)
 			}
 		})
 		err = cmp.Or(err, lost)
@@ -169,9 +188,9 @@ func (r *run) call(ctx context.Context, t *task) {
 func (t *task) settle() {
 	own := slices.IndexFunc(t.Errors, func(e *diag.Error) bool { return len(e.Path) == len(t.Path) })
 	switch {
-	case own < 0:
 	case !t.run.plan.Writes:
-		t.failed = t.value == nil || jsonscan.IsNull(*t.value)
+		t.failed = len(t.Errors) > 0 && (t.value == nil || jsonscan.IsNull(*t.value))
+	case own < 0:
 	case t.answered:
 		if err := t.Errors[own]; !err.Applied {
 			err.Message, err.Hint = "The write was applied. "+err.Message, "Do not repeat the write; read its result with a query."

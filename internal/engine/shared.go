@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"net/http"
 	"slices"
@@ -43,10 +44,11 @@ type shared struct {
 type reply struct {
 	done chan struct{}
 
-	data   []byte
-	page   *graph.Page
-	header http.Header
-	err    *diag.Error
+	data    []byte
+	partial []*graph.Error
+	page    *graph.Page
+	header  http.Header
+	err     *diag.Error
 
 	// answered reports that the backend carried out the call.
 	answered bool
@@ -63,7 +65,7 @@ func (r *run) needsSharing() bool {
 	seen := make(map[string]bool, len(r.tasks))
 	for i := range r.tasks {
 		key := callKey(r.tasks[i].Field.Operation, &r.tasks[i].call)
-		if seen[key] {
+		if seen[key] || batchSource(r.tasks[i].Field.Operation.Graph) != nil {
 			return true
 		}
 		seen[key] = true
@@ -84,7 +86,11 @@ func newShared(r *run, progress func(int)) *shared {
 
 // callKey is equal for identical calls. JSON has no NUL to confuse it.
 func callKey(op *schema.Operation, call *graph.Call) string {
-	key := strconv.AppendBool([]byte(op.Address+"\x00"), call.WantHeader)
+	key := strconv.AppendBool([]byte(op.Kind()+op.Address+"\x00"), call.WantHeader)
+	if len(call.Selection) > 0 {
+		// A selection is made once for each place in the document.
+		key = fmt.Appendf(key, "%p", call.Selection)
+	}
 	for _, arg := range call.Args {
 		key = append(append(key, 0), arg...)
 	}
@@ -121,21 +127,22 @@ func (s *shared) fetch(ctx context.Context, op *schema.Operation, call *graph.Ca
 	s.mu.Unlock()
 
 	defer close(rep.done)
-	err := s.run.send(ctx, op, call, func(result *graph.Result) {
-		rep.header, rep.answered = result.Header, result.Err == nil || result.Err.Applied
-		if result.Err == nil {
-			rep.err = s.keep(rep, result)
-		}
-	})
-	if err != nil {
+	if err := s.run.send(ctx, op, call, func(result *graph.Result) { s.keep(rep, result) }); err != nil {
 		rep.err = err
 	}
 	return rep
 }
 
-// keep checks a result's syntax, so that it cannot spoil the value around it,
-// and copies it into rep.
-func (s *shared) keep(rep *reply, result *graph.Result) *diag.Error {
+// keep copies a result into rep.
+func (s *shared) keep(rep *reply, result *graph.Result) {
+	rep.header, rep.answered = result.Header, result.Err == nil || result.Err.Applied
+	if result.Err == nil {
+		rep.err = s.keepData(rep, result)
+	}
+}
+
+// keepData checks the syntax first, so that it cannot spoil the value around it.
+func (s *shared) keepData(rep *reply, result *graph.Result) *diag.Error {
 	data := bytes.Trim(result.Data, " \t\r\n")
 	if len(data) > 0 && jsonscan.Value(data, 0) != len(data) {
 		return notJSON(data)
@@ -148,7 +155,7 @@ func (s *shared) keep(rep *reply, result *graph.Result) *diag.Error {
 		return diag.New(code.ResultTooLarge, nil, "The replies that this request has to hold are too large together.").
 			WithHint("Fetch fewer pages or relations, or have the operator raise --max-result-bytes.")
 	}
-	rep.data, rep.page = bytes.Clone(data), result.Page
+	rep.data, rep.page, rep.partial = bytes.Clone(data), result.Page, result.Partial
 	return nil
 }
 
@@ -157,14 +164,18 @@ func (s *shared) keep(rep *reply, result *graph.Result) *diag.Error {
 func (s *shared) afford(jobs []job) *diag.Error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	needed := map[string]bool{}
+	needed, together := map[string]bool{}, map[*graph.Graph]bool{}
 	for _, j := range jobs {
-		if key := callKey(j.op, j.call); s.replies[key] == nil {
+		switch key := callKey(j.op, j.call); {
+		case s.replies[key] != nil:
+		case batchSource(j.op.Graph) != nil:
+			together[j.op.Graph] = true
+		default:
 			needed[key] = true
 		}
 	}
-	if len(needed) > s.calls {
-		return s.overBudget(jobs[0].op, len(needed), s.calls)
+	if n := len(needed) + len(together); n > s.calls {
+		return s.overBudget(jobs[0].op, n, s.calls)
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,10 +9,10 @@ import (
 	"github.com/skein-mcp/skein/graph"
 )
 
-// Compile joins graphs at the root and applies the policy.
+// Compile joins graphs and applies the policy.
 func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
-	l := newLayout(graphs)
-	if err := policy.check(l.ops); err != nil {
+	l := newLayout(graphs, policy.Mounts)
+	if err := errors.Join(append(l.clashes, policy.checkGlobs(graphs, l.ops))...); err != nil {
 		return nil, err
 	}
 	s := &Schema{
@@ -22,17 +22,15 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		gated:      map[string]bool{},
 	}
 	for _, g := range graphs {
-		s.Title, s.Description = cmp.Or(s.Title, g.Title), cmp.Or(s.Description, g.Description)
-		s.Skips = append(s.Skips, g.Skips...)
-		s.Warnings = append(s.Warnings, g.Warnings...)
-		s.Notes = append(s.Notes, g.Notes...)
+		s.absorb(g, policy.Mounts[g], len(graphs) == 1)
 	}
 	s.Warnings = append(s.Warnings, l.warnings...)
 	if !policy.AllowWrite && len(policy.WriteInclude) > 0 {
 		s.Notes = append(s.Notes, "--write-include has no effect without --allow-write")
 	}
 
-	c := &converter{names: nameTypes(l), done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
+	resolvers := findResolvers(graphs)
+	c := &converter{names: nameTypes(l, resolvers), resolvers: resolvers, done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
 	for _, op := range l.ops {
 		s.admit(op, &policy, c)
 	}
@@ -50,12 +48,32 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	return s, nil
 }
 
+// absorb takes what a graph says of itself.
+func (s *Schema) absorb(g *graph.Graph, m *Mount, alone bool) {
+	if alone {
+		s.Description = g.Description
+	}
+	if s.Title != "" && g.Title != "" {
+		s.Title += ", "
+	}
+	s.Title += g.Title
+	for _, skip := range g.Skips {
+		s.Skips = append(s.Skips, graph.Skip{Operation: skip.Operation, Reason: m.about(skip.Reason)})
+	}
+	for _, warning := range g.Warnings {
+		s.Warnings = append(s.Warnings, m.about(warning))
+	}
+	for _, note := range g.Notes {
+		s.Notes = append(s.Notes, m.about(note))
+	}
+}
+
 // admit exposes the operation or records why not.
 func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
-	effect := policy.effect(p)
-	reason := policy.filter(p)
+	v := policy.judge(p)
+	effect, reason := v.effect, v.filtered
 	if reason == "" && effect != graph.Read {
-		if reason = policy.gate(p); reason != "" {
+		if reason = v.gated; reason != "" {
 			s.gated[p.address] = true
 			for d := p.domain; d.Parent != nil; d = d.Parent {
 				s.gated[d.Address] = true
@@ -63,19 +81,22 @@ func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
 		}
 	}
 	if reason != "" {
-		s.Skips = append(s.Skips, graph.Skip{Operation: p.def.Origin, Reason: reason})
+		s.Skips = append(s.Skips, graph.Skip{Operation: p.def.Origin, Reason: p.mount.about(reason)})
 		return
 	}
-	if p.def.Caution != "" && effect == graph.Read && p.firstMatch(policy.MarkRead) == "" {
+	if p.def.Caution != "" && effect == graph.Read && !v.trusted {
 		s.Warnings = append(s.Warnings, p.def.Caution+"; if so, give "+p.address+" to --mark-write or --exclude, and if not, to --mark-read")
 	}
 	op := c.operation(p, effect)
 	s.Operations = append(s.Operations, op)
-	s.operations[op.Address] = op
+	if s.operations[op.Address] == nil || op.IsRead() {
+		s.operations[op.Address] = op
+	}
 	p.domain.Operations = append(p.domain.Operations, op)
 }
 
 func (c *converter) operation(p *placed, effect graph.Effect) *Operation {
+	c.graph = p.graph
 	op := &Operation{Address: p.address, Domain: p.domain, Effect: effect, Def: p.def, Graph: p.graph}
 	op.Field = &Field{
 		Name:        p.name,

@@ -13,6 +13,11 @@ type converter struct {
 	done     map[*graph.Type]*Type
 	wrappers map[wrapper]*Type
 	named    []*Type
+
+	resolvers map[*graph.Type][]*graph.Relation
+
+	// graph is the one being converted.
+	graph *graph.Graph
 }
 
 type wrapper struct {
@@ -29,7 +34,7 @@ func (c *converter) convert(from *graph.Type) *Type {
 	}
 	t, shared := sharedScalars[from]
 	if !shared {
-		t = &Type{Kind: from.Kind, Name: c.names.name(from), Wire: from.Name, Description: from.Description}
+		t = &Type{Kind: from.Kind, Name: c.names.name(from), Wire: from.Name, Description: from.Description, Def: from, Selective: c.graph.Selective}
 	}
 	c.done[from] = t
 	c.named = append(c.named, t)
@@ -56,6 +61,9 @@ func (c *converter) fill(t *Type, from *graph.Type) {
 			t.IDField = f
 		}
 	}
+	for _, def := range c.resolvers[from] {
+		c.attachResolver(t, def)
+	}
 	t.Values = enumValues(from.Values)
 	for _, related := range from.Interfaces {
 		t.Interfaces = append(t.Interfaces, c.convert(related))
@@ -76,9 +84,10 @@ func (c *converter) fields(from []*graph.Field, input bool) []*Field {
 	allLegal := true
 	for i, f := range from {
 		block[i] = Field{Name: f.Name, Wire: f.Name, Rules: f.Rules, Deprecation: f.Deprecation, Bounds: f.Bounds, Type: c.convert(f.Type)}
+		block[i].Def, block[i].Default, block[i].Args = f, f.Default, c.fields(f.Args, true)
 		fields[i] = &block[i]
 		allLegal = allLegal && names.IsLegal(f.Name)
-		if input && f.Deprecation != "" && f.Type.Kind == graph.NonNull {
+		if input && f.Deprecation != "" && block[i].Required() {
 			// GraphQL forbids deprecating what must be given.
 			block[i].Rules, block[i].Deprecation = sentences(f.Rules, "Deprecated: "+f.Deprecation), ""
 		}

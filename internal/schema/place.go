@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/names"
@@ -11,6 +13,7 @@ import (
 type placed struct {
 	def           *graph.Operation
 	graph         *graph.Graph
+	mount         *Mount
 	domain        *Domain
 	name, address string
 }
@@ -23,24 +26,42 @@ type layout struct {
 	byAddress map[string]*Domain
 	ops       []*placed
 	warnings  []string
+
+	// clashes are collisions in the operator's own code.
+	clashes []error
 }
 
-func newLayout(graphs []*graph.Graph) *layout {
+func newLayout(graphs []*graph.Graph, mounts map[*graph.Graph]*Mount) *layout {
 	root := &Domain{}
 	l := &layout{root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}}
 	members := map[*Domain][]*placed{}
 	for _, g := range graphs {
+		m := mounts[g]
 		for _, def := range g.Operations {
-			op := &placed{def: def, graph: g, domain: l.domain(def.Domain)}
+			op := &placed{def: def, graph: g, mount: m, domain: l.domain(m.within(def.Domain))}
 			l.ops = append(l.ops, op)
 			members[op.domain] = append(members[op.domain], op)
 		}
 		for _, d := range g.Domains {
-			l.describe(d)
+			l.describe(graph.Domain{Path: m.within(d.Path), Description: d.Description})
+		}
+		if m.prefix() != "" {
+			l.describe(graph.Domain{Path: m.within(nil), Description: cmp.Or(g.Description, g.Title)})
 		}
 	}
 	for _, d := range l.domains {
-		l.nameOperations(d, members[d])
+		// A source with no domains is GraphQL itself, whose two roots may use one name.
+		var rootWrites []*placed
+		l.nameOperations(d, slices.DeleteFunc(members[d], func(op *placed) bool {
+			apart := len(op.def.Domain) == 0 && op.def.Effect != graph.Read
+			if apart {
+				rootWrites = append(rootWrites, op)
+			}
+			return apart
+		}))
+		if rootWrites != nil {
+			l.nameOperations(d, rootWrites)
+		}
 	}
 	return l
 }
@@ -89,7 +110,7 @@ func (l *layout) describe(described graph.Domain) {
 func (l *layout) nameOperations(d *Domain, ops []*placed) {
 	claims := make([]claim, 0, len(ops)+len(d.Children)+1)
 	for _, op := range ops {
-		claims = append(claims, claimFor(op.def.Name, op.def.Origin))
+		claims = append(claims, claimFor(op.def.Name, op.mount.about(op.def.Origin)))
 	}
 	for _, child := range d.Children {
 		claims = append(claims, claim{name: child.Name, key: "the domain " + child.Address})
@@ -99,6 +120,9 @@ func (l *layout) nameOperations(d *Domain, ops []*placed) {
 	}
 	for _, c := range settle(claims) {
 		winner, loser := claims[c.winner], claims[c.loser]
+		if ops[c.loser].graph.Owned {
+			l.clashes = append(l.clashes, fmt.Errorf("%s and %s both become %s; give one another name", winner.key, loser.key, d.AddressOf(winner.name)))
+		}
 		l.warnings = append(l.warnings, fmt.Sprintf(
 			"%s and %s both become %s, so the second is %s; to choose its name, give it another in the description",
 			winner.key, loser.key, d.AddressOf(winner.name), d.AddressOf(loser.name)))

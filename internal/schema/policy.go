@@ -28,6 +28,9 @@ type Policy struct {
 	Relations []RelationRule
 	Batches   []BatchRule
 
+	// Mounts has the graphs that have a name or a policy of their own.
+	Mounts map[*graph.Graph]*Mount
+
 	// Own, if set, holds Skein's own reads, which go under [OwnDomain].
 	Own *graph.Graph
 }
@@ -100,8 +103,10 @@ func globAdvice(glob string, ops []*placed) string {
 			continue
 		}
 		candidates = append(candidates, op.address)
-		for d := op.domain; d.Parent != nil; d = d.Parent {
-			candidates = append(candidates, d.Address+".*")
+		for i, c := range op.address {
+			if c == '.' {
+				candidates = append(candidates, op.address[:i]+".*")
+			}
 		}
 	}
 	if near := suggest.Near(glob, candidates); len(near) > 0 {

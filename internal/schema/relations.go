@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
 )
 
 // A Relation is an exposed [graph.Relation].
@@ -17,6 +18,51 @@ type Relation struct {
 
 	// Free gives, for each argument of Field, its index among the operation's.
 	Free []int
+
+	// Keys are the fields of On that a declared relation reads.
+	Keys []*Want
+}
+
+// IsResolver reports whether the relation is simply how its source gives a field.
+func (r *Relation) IsResolver() bool { return r.Operation.Domain == nil }
+
+// A Want is a field that is read without being selected, and what is read of it.
+type Want struct {
+	Name string
+	Sub  []*Want
+}
+
+// Add returns the want for a field of w's value, adding it if it is new.
+func (w *Want) Add(name string) *Want {
+	i := slices.IndexFunc(w.Sub, func(sub *Want) bool { return sub.Name == name })
+	if i < 0 {
+		i, w.Sub = len(w.Sub), append(w.Sub, &Want{Name: name})
+	}
+	return w.Sub[i]
+}
+
+// findResolvers returns, by type, the relations whose operations are their own.
+func findResolvers(graphs []*graph.Graph) map[*graph.Type][]*graph.Relation {
+	resolvers := map[*graph.Type][]*graph.Relation{}
+	for _, g := range graphs {
+		listed := make(map[*graph.Operation]bool, len(g.Operations))
+		for _, op := range g.Operations {
+			listed[op] = true
+		}
+		for _, def := range g.Relations {
+			if !listed[def.Operation] && def.Operation.Effect == graph.Read {
+				resolvers[def.On] = append(resolvers[def.On], def)
+			}
+		}
+	}
+	return resolvers
+}
+
+func (c *converter) attachResolver(on *Type, def *graph.Relation) {
+	name := names.Legal(def.Name)
+	op := c.operation(&placed{def: def.Operation, graph: c.graph, name: name, address: on.Name + "." + name}, graph.Read)
+	field := attach(on, name, def, op).Field
+	field.Type, field.Description = op.Field.Type, op.Field.Description
 }
 
 // relate attaches the graphs' relations to the types that are exposed. It names
@@ -34,7 +80,7 @@ func (s *Schema) relate(graphs []*graph.Graph, c *converter) {
 		for _, def := range g.Relations {
 			on := c.done[def.On]
 			switch {
-			case on == nil:
+			case on == nil || slices.Contains(c.resolvers[def.On], def):
 			case def.Name != "":
 				if byOwner[on] == nil {
 					owners = append(owners, on)
@@ -74,14 +120,14 @@ func relationNames(on *Type, defs []*graph.Relation) []string {
 		claims = append(claims, claim{name: f.Name})
 	}
 	settle(claims)
-	names := make([]string, len(defs))
+	settled := make([]string, len(defs))
 	for i := range defs {
-		names[i] = claims[i].name
+		settled[i] = claims[i].name
 	}
-	return names
+	return settled
 }
 
-func attach(on *Type, name string, def *graph.Relation, op *Operation) {
+func attach(on *Type, name string, def *graph.Relation, op *Operation) *Relation {
 	r := &Relation{On: on, Def: def, Operation: op}
 	r.Field = &Field{
 		Name: name, Description: op.Def.Summary, Deprecation: op.Field.Deprecation,
@@ -93,6 +139,7 @@ func attach(on *Type, name string, def *graph.Relation, op *Operation) {
 		}
 	}
 	on.Relations = append(on.Relations, r.Field)
+	return r
 }
 
 // Relations returns every exposed relation, in the order of their types' names.
@@ -103,7 +150,9 @@ func (s *Schema) Relations() []*Relation {
 			all = append(all, t.Expand)
 		}
 		for _, f := range t.Relations {
-			all = append(all, f.Relation)
+			if !f.Relation.IsResolver() {
+				all = append(all, f.Relation)
+			}
 		}
 	}
 	return all

@@ -162,11 +162,16 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 	}
 	def := &graph.Relation{Name: rule.Field, Operation: op.Def, Evidence: "declared in the configuration"}
 	var paths [][]string
+	keys := &Want{}
 	for _, name := range slices.Sorted(maps.Keys(rule.Args)) {
 		i, err := argumentIndex(op, name)
 		path, _, pathErr := wirePath(on, rule.Args[name])
 		if err = cmp.Or(err, pathErr); err != nil {
 			return err
+		}
+		at := keys
+		for field := range strings.SplitSeq(rule.Args[name], ".") {
+			at = at.Add(field)
 		}
 		def.Bound, paths = append(def.Bound, i), append(paths, path)
 	}
@@ -186,7 +191,7 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 		}
 		return values, nil
 	}
-	attach(on, rule.Field, def, op)
+	attach(on, rule.Field, def, op).Keys = keys.Sub
 	return nil
 }
 
@@ -256,6 +261,9 @@ func (a ruleApplier) batch(rule BatchRule) error {
 	with, withErr := a.read(rule.With)
 	if err = cmp.Or(err, withErr); err != nil {
 		return err
+	}
+	if with.Graph.Selective || single.Graph.Selective {
+		return errors.New("a GraphQL source is sent its calls together already; remove the batch")
 	}
 	required := single.Field.RequiredArgs()
 	if len(required) != 1 {

@@ -163,6 +163,11 @@ type Type struct {
 	// Domain is set on the root types and those of domains.
 	Domain *Domain
 
+	// Def is the type as its source defines it, and Selective reports that the
+	// source returns only what it is asked for.
+	Def       *graph.Type
+	Selective bool
+
 	// Meta reports that the type belongs to introspection.
 	Meta bool
 
@@ -179,6 +184,9 @@ type Field struct {
 	Description, Rules, Deprecation string
 
 	Bounds *graph.Bounds
+
+	// Def is the field as its source defines it, if one does.
+	Def *graph.Field
 
 	Type *Type
 	Args []*Field

@@ -13,6 +13,11 @@ type typeNames struct {
 	of      map[*graph.Type]int // index in claims
 	domains map[*Domain]int     // of the query type; the mutation type is next
 	claims  []claim
+
+	resolvers map[*graph.Type][]*graph.Relation
+
+	// prefix is that of the graph being visited.
+	prefix string
 }
 
 var reservedTypeNames = func() map[string]bool {
@@ -23,8 +28,8 @@ var reservedTypeNames = func() map[string]bool {
 	return reserved
 }()
 
-func nameTypes(l *layout) *typeNames {
-	n := &typeNames{of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
+func nameTypes(l *layout, resolvers map[*graph.Type][]*graph.Relation) *typeNames {
+	n := &typeNames{resolvers: resolvers, of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
 	for _, d := range l.domains {
 		n.domains[d] = len(n.claims)
 		for _, kind := range []string{"Query", "Mutation"} {
@@ -36,16 +41,24 @@ func nameTypes(l *layout) *typeNames {
 		}
 	}
 	for _, op := range l.ops {
-		n.visit(op.def.Result)
-		for _, arg := range op.def.Args {
-			n.visit(arg.Type)
-		}
+		n.prefix = op.mount.prefix()
+		n.visitField(op.def.Result, op.def.Args)
 	}
 	settle(n.claims)
 	return n
 }
 
 func domainTypeName(d *Domain) string { return names.Legal(names.Pascal(d.Address)) }
+
+func (n *typeNames) visitField(t *graph.Type, args []*graph.Field) {
+	n.visit(t)
+	for _, arg := range args {
+		n.visit(arg.Type)
+	}
+}
+
+// sharedID starts the ID of a type that several graphs have in common.
+const sharedID = "skein:"
 
 func (n *typeNames) visit(t *graph.Type) {
 	for t.Of != nil {
@@ -55,6 +68,9 @@ func (n *typeNames) visit(t *graph.Type) {
 		return
 	}
 	c := claimFor(t.Name, t.ID)
+	if n.prefix != "" && !strings.HasPrefix(t.ID, sharedID) {
+		c.name, c.key = names.Legal(n.prefix)+"_"+c.name, n.prefix+" "+c.key
+	}
 	if reservedTypeNames[c.name] {
 		c.name, c.rank = c.name+"Type", rankAltered
 	} else if strings.HasPrefix(c.name, ownTypePrefix) {
@@ -66,7 +82,10 @@ func (n *typeNames) visit(t *graph.Type) {
 	n.of[t] = len(n.claims)
 	n.claims = append(n.claims, c)
 	for _, f := range t.Fields {
-		n.visit(f.Type)
+		n.visitField(f.Type, f.Args)
+	}
+	for _, resolver := range n.resolvers[t] {
+		n.visitField(resolver.Operation.Result, resolver.Operation.Args)
 	}
 	for _, related := range t.Interfaces {
 		n.visit(related)

@@ -60,6 +60,15 @@ func Arguments(given ast.ArgumentList, defs []*schema.Field, values Values, room
 	return args, nil
 }
 
+// placeFor returns the type that v must have to be given for an input. One with
+// a default may be given a variable that is left unset.
+func placeFor(v *ast.Value, input *schema.Field) *schema.Type {
+	if v.Kind == ast.Variable && input.Default != "" {
+		return input.Type.Nullable()
+	}
+	return input.Type
+}
+
 // coerce returns v as JSON. name is what errors call it.
 func (c *coercer) coerce(name string, v *ast.Value, t *schema.Type) []byte {
 	c.path, c.out = append(c.path[:0], diag.Step{Key: name}), nil
@@ -169,6 +178,9 @@ func (c *coercer) object(v *ast.Value, t *schema.Type) {
 	}
 	given := c.members(v, func(child *ast.ChildValue) (string, *schema.Type) {
 		if f := t.Field(child.Name); f != nil {
+			if c.uses != nil {
+				return f.Wire, placeFor(child.Value, f)
+			}
 			return f.Wire, f.Type
 		}
 		c.fail(child.Value, "has no field "+diag.Clip(child.Name), func() string {

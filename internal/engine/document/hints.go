@@ -6,6 +6,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -160,7 +161,7 @@ func typedList(inputs []*schema.Field) string {
 
 // fieldsOf lists what can be selected on t, marking what needs braces.
 func fieldsOf(t *schema.Type) string {
-	if len(t.Fields) == 0 {
+	if t.Kind == graph.Union {
 		return "Select __typename, or use ... on one of: " + suggest.List(typeNames(t.Members), mostListed) + "."
 	}
 	names := schema.Names(t.Fields)

@@ -188,7 +188,7 @@ func (v *validator) arguments(given ast.ArgumentList, owner *schema.Field, at *a
 			v.noteUses(ast.ArgumentList{arg})
 		default:
 			seen[i] = true
-			c.coerce(arg.Name, arg.Value, owner.Args[i].Type)
+			c.coerce(arg.Name, arg.Value, placeFor(arg.Value, owner.Args[i]))
 		}
 	}
 	var missing []string

@@ -116,7 +116,7 @@ func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
 	s := &Selection{Type: t, Nodes: make([]*Node, len(keys))}
 	for i, key := range keys {
 		n := b.node(t, groups[key])
-		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Field.Wire)%64)
+		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
 		s.Expands = s.Expands || t.Expand != nil && n.Field != t.IDField && n.Field != schema.TypenameField
 	}
 	return s
@@ -178,6 +178,9 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	first := group[0]
 	n := &Node{Key: first.Alias, Label: `"` + first.Alias + `":`, Field: b.schema.Field(parent, first.Name), ast: first}
 	b.compile(n)
+	if n.Wire = n.Field.Wire; parent.Selective && (first.Alias != first.Name || len(first.Arguments) > 0) {
+		n.Wire = AliasPrefix + n.Key
+	}
 	for _, f := range group {
 		if !b.canMerge(first, f) {
 			return n

@@ -30,6 +30,10 @@ type Plan struct {
 	Writes bool
 }
 
+// AliasPrefix starts the name under which a selective source returns a field that
+// has an alias or arguments. The plain name stays free for what is read unseen.
+const AliasPrefix = "_skein_"
+
 // A Call is a node that selects an operation.
 type Call struct {
 	*Node
@@ -58,6 +62,9 @@ type Selection struct {
 // A Node is one key of a result.
 type Node struct {
 	Key string
+
+	// Wire is the name that the source returns the value under.
+	Wire string
 
 	// Label is the key as JSON, with its colon.
 	Label string

@@ -55,7 +55,7 @@ func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 		}
 		if sel.Lengths&(1<<(len(name)%64)) != 0 {
 			for k, n := range sel.Nodes {
-				if n.Field.Wire == string(name) {
+				if n.Wire == string(name) {
 					spans[k] = span{start, end}
 				}
 			}
@@ -98,8 +98,7 @@ func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) 
 func (p *projector) field(n *plan.Node, at, object span) bool {
 	switch {
 	case n.Field.Relation != nil:
-		p.relation(n, p.parent(object))
-		return true
+		return p.relation(n, p.parent(object))
 	case at.end == 0 || p.data[at.start] == 'n':
 		return p.null(n, n.Field.Type)
 	case n.Field.Type.Of == nil && n.Sub == nil && n.List == nil:
@@ -113,7 +112,7 @@ func (p *projector) field(n *plan.Node, at, object span) bool {
 }
 
 // typenameKey finds the key under which a value gives its concrete type.
-var typenameKey = &plan.Selection{Nodes: []*plan.Node{{Field: &schema.Field{Wire: "__typename"}}}, Lengths: ^uint64(0)}
+var typenameKey = &plan.Selection{Nodes: []*plan.Node{{Wire: "__typename"}}, Lengths: ^uint64(0)}
 
 // member returns the selection for the concrete type of the object at i, or nil
 // if it names none.

@@ -89,7 +89,13 @@ func Reply(out []byte, call plan.Call, from *Fetched, fetcher Fetcher, limit int
 	p.path = append(p.path, call.Path...)
 
 	p.report(call.Node, from)
-	end, _ := p.value(call.Node, call.Field.Type, start)
+	t := call.Field.Type
+	if from.explained() && data[start] == 'n' {
+		// The null has its reason already.
+		p.undo(t, len(p.out))
+		return p.out, Result{Errors: p.errs}, nil
+	}
+	end, _ := p.value(call.Node, t, start)
 	if p.err == nil && jsonscan.Space(data, end) != len(data) {
 		p.err = ErrSyntax
 	}

@@ -3,6 +3,8 @@ package project
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -21,6 +23,9 @@ type Fetched struct {
 	// Err is a failure. With Data, it is why the pages stopped short.
 	Err *diag.Error
 
+	// Partial lists the failures of fields within Data.
+	Partial []*graph.Error
+
 	// More is set if the list goes on. Doubt is set instead if it only might,
 	// which is worth saying of a list that was counted, filtered or sorted.
 	More, Doubt *More
@@ -33,12 +38,20 @@ type More struct {
 	Hint  string
 }
 
+// A Use is why a relation is followed: Node selects it, or a directive reads Want
+// of it. With neither, it expands a bare id. All is how many items to gather.
+type Use struct {
+	Node *plan.Node
+	Want *schema.Want
+	All  int
+}
+
 // A Fetcher gives what relations lead to.
 type Fetcher interface {
 	// Follow returns the result of a relation, or nil if that is still to be
 	// fetched. The projection is then only good for finding what else is wanted,
-	// and has to be made again. n selects the relation, and may be nil.
-	Follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *Fetched
+	// and has to be made again.
+	Follow(r *schema.Relation, use Use, parent graph.Parent) *Fetched
 
 	// Spend accounts for reading n bytes again, and reports whether to go on.
 	Spend(n int) bool
@@ -70,39 +83,64 @@ func (p *projector) within(v graph.Parent, write func() bool) bool {
 	return ok
 }
 
-// relation writes a field that makes a call. Such a field is always nullable.
-func (p *projector) relation(n *plan.Node, parent graph.Parent) {
+// relation writes a field that makes a call.
+func (p *projector) relation(n *plan.Node, parent graph.Parent) bool {
 	f := p.follow(n.Field.Relation, n, parent, n.All)
-	if f == nil {
+	switch {
+	case f == nil:
+		// Even a non-null field must not end its object now: its siblings' calls
+		// belong in the same round.
 		p.out = append(p.out, "null"...)
-		return
+		return true
+	case f.isNull() && f.explained():
+		return p.undo(n.Field.Type, len(p.out))
+	case f.isNull():
+		return p.null(n, n.Field.Type)
 	}
-	p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
+	return p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
 		_, ok := p.value(n, n.Field.Type, jsonscan.Space(f.Data, 0))
 		return ok
 	})
 }
 
-// follow returns a relation's result if it has a value, and notes the rest.
+func (f *Fetched) isNull() bool    { return jsonscan.IsNull(f.Data) }
+func (f *Fetched) explained() bool { return f.Err != nil || len(f.Partial) > 0 }
+
+// follow returns a relation's result, or nil if it is pending, and notes its errors.
 func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *Fetched {
-	selecting := n
-	if r.Field == nil {
-		selecting = nil
+	use := Use{All: all}
+	if r.Field != nil {
+		use.Node = n
 	}
-	f := p.fetcher.Follow(r, selecting, parent, all)
-	if f == nil {
+	f := p.fetcher.Follow(r, use, parent)
+	if f == nil || !p.Spend(len(f.Data)) {
 		return nil
 	}
-	if p.report(n, f); len(f.Data) == 0 || !p.Spend(len(f.Data)) {
-		return nil
-	}
+	p.report(n, f)
 	return f
+}
+
+// partial records the failure of a field within a result.
+func (p *projector) partial(n *plan.Node, from *graph.Error) {
+	depth := len(p.path)
+	for _, part := range from.Path {
+		if index, err := strconv.Atoi(part); err == nil {
+			p.path = append(p.path, diag.Step{Index: index})
+		} else {
+			p.path = append(p.path, diag.Step{Key: strings.TrimPrefix(part, plan.AliasPrefix)})
+		}
+	}
+	p.fail(n, from.Code, func() *diag.Error { return &diag.Error{Message: from.Message, Hint: from.Hint, Status: from.Status} })
+	p.path = p.path[:depth]
 }
 
 // report records a result's error, and that its list goes on.
 func (p *projector) report(n *plan.Node, f *Fetched) {
 	if f.Err != nil {
 		p.fail(n, f.Err.Code, func() *diag.Error { return new(*f.Err) })
+	}
+	for _, err := range f.Partial {
+		p.partial(n, err)
 	}
 	more := f.More
 	if more == nil && n.Reshaped {
@@ -123,7 +161,7 @@ func (p *projector) report(n *plan.Node, f *Fetched) {
 func (p *projector) fromID(n *plan.Node, at span) bool {
 	sel := n.Sub
 	if sel.Expands && !p.expanded(sel, at) {
-		if f := p.follow(sel.Type.Expand, n, p.parent(at), 0); f != nil {
+		if f := p.follow(sel.Type.Expand, n, p.parent(at), 0); f != nil && !f.isNull() {
 			return p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
 				_, ok := p.object(n, jsonscan.Space(f.Data, 0))
 				return ok

@@ -23,8 +23,8 @@ func (p *projector) Spend(n int) bool {
 }
 
 // Whole implements [shape.Follower].
-func (p *projector) Whole(r *schema.Relation, parent shape.Value) (shape.Value, bool, *diag.Error) {
-	f := p.fetcher.Follow(r, nil, parent, schema.DefaultAll)
+func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Value) (shape.Value, bool, *diag.Error) {
+	f := p.fetcher.Follow(r, Use{Want: want, All: schema.DefaultAll}, parent)
 	switch {
 	case f == nil || !p.Spend(len(f.Data)):
 		return shape.Value{}, false, nil
@@ -40,6 +40,8 @@ func (p *projector) Whole(r *schema.Relation, parent shape.Value) (shape.Value, 
 			return err.WithHint("The rest of the list is as asked for.")
 		})
 		return shape.Value{}, true, nil
+	case len(f.Partial) > 0:
+		return shape.Value{}, true, diag.New(f.Partial[0].Code, nil, "following %s to %s: %s", r.On.Name, r.Operation.Address, f.Partial[0].Message)
 	case f.More != nil:
 		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
 			WithHint("Select that relation with @all(max:) instead.")

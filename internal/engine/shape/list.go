@@ -51,6 +51,7 @@ type List struct {
 	// Follows lists the relations that it uses.
 	Follows []*schema.Relation
 
+	wants  []*schema.Want
 	filter *condition
 	order  []sortKey
 	first  int // negative for all
@@ -65,7 +66,7 @@ type sortKey struct {
 
 // NewList compiles the directives on a field of type t, a list or JSON.
 func NewList(t *schema.Type, args ListArgs) (*List, diag.List) {
-	c := &compiler{item: t.Nullable()}
+	c := newCompiler(t.Nullable())
 	if c.item.Kind == graph.List {
 		c.item = c.item.Of.Nullable()
 	}
@@ -99,7 +100,7 @@ func NewList(t *schema.Type, args ListArgs) (*List, diag.List) {
 	if c.directive = schema.Filter.Name; c.terms > mostTerms {
 		c.fail("Simplify it; in takes any number of values.", "this list's directives have more than %d terms.", mostTerms)
 	}
-	l.Follows = c.follows
+	l.Follows, l.wants = c.follows, c.wants.Sub
 	return l, c.errs
 }
 
@@ -121,6 +122,14 @@ func (c *compiler) scalarPath(dotted string, anyList bool) path {
 			"%q is of type %s, not a scalar.", diag.Clip(dotted), p.typ)
 	}
 	return p
+}
+
+// Wants returns what l reads of each item. l may be nil.
+func (l *List) Wants() []*schema.Want {
+	if l == nil {
+		return nil
+	}
+	return l.wants
 }
 
 // NeedsAll reports whether l gives a wrong answer, not just a short one, from a

@@ -25,7 +25,7 @@ type Value = graph.Parent
 type Follower interface {
 	// Whole returns the value of a relation with all its pages. If ready is
 	// false it has been asked for, and the caller will be run again.
-	Whole(r *schema.Relation, parent Value) (v Value, ready bool, err *diag.Error)
+	Whole(r *schema.Relation, want *schema.Want, parent Value) (v Value, ready bool, err *diag.Error)
 
 	// Spend accounts for reading n bytes, and reports whether to go on.
 	Spend(n int) bool
@@ -37,6 +37,9 @@ type step struct {
 	owner *schema.Type
 	field *schema.Field
 	wire  string
+
+	// want is what is read of the field's value.
+	want *schema.Want
 }
 
 func (s step) typ() *schema.Type {
@@ -60,11 +63,19 @@ type compiler struct {
 	// terms counts what has been compiled, and depth the filters that are open.
 	terms, depth int
 
+	// wants is what is read of an item, and at the part of it being compiled.
+	wants, at *schema.Want
+
 	// namesake is the relation named after the last field compiled, if any.
 	namesake string
 
 	// follows gathers the relations used.
 	follows []*schema.Relation
+}
+
+func newCompiler(item *schema.Type) *compiler {
+	wants := &schema.Want{}
+	return &compiler{item: item, wants: wants, at: wants}
 }
 
 func (c *compiler) fail(hint, format string, args ...any) {
@@ -83,9 +94,9 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	}
 	f := t.Field(name)
 	switch {
-	case f == nil && len(t.Fields) == 0 && c.namesake != "":
+	case f == nil && t.IsLeaf() && c.namesake != "":
 		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, diag.Clip(name))
-	case f == nil && len(t.Fields) == 0:
+	case f == nil && t.IsLeaf():
 		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, diag.Clip(name))
 	case f == nil:
 		names := schema.Names(t.AllFields())
@@ -104,7 +115,8 @@ func (c *compiler) step(t *schema.Type, name string) step {
 		if f.Relation != nil {
 			c.follows = append(c.follows, f.Relation)
 		}
-		return step{owner: t, field: f, wire: f.Wire}
+		c.at = c.at.Add(f.Name)
+		return step{owner: t, field: f, wire: f.Wire, want: c.at}
 	}
 	return step{wire: name}
 }
@@ -121,6 +133,8 @@ type path struct {
 // path compiles dotted names. An empty text, or a dot, is the item itself.
 func (c *compiler) path(dotted string) path {
 	p := path{typ: c.item}
+	defer func(outer *schema.Want) { c.at = outer }(c.at)
+	c.at = c.wants
 	for name := range strings.SplitSeq(dotted, ".") {
 		if name == "" || c.terms > mostTerms {
 			continue
@@ -159,12 +173,12 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 			e.err = NotExpanded(s.owner, s.field, v.Data)
 			return Value{}, false
 		}
-		if v, ok = e.whole(s.owner.Expand, v); !ok || jsonscan.IsNull(v.Data) {
+		if v, ok = e.whole(s.owner.Expand, nil, v); !ok || jsonscan.IsNull(v.Data) {
 			return Value{}, ok
 		}
 	}
 	if s.field != nil && s.field.Relation != nil {
-		return e.whole(s.field.Relation, v)
+		return e.whole(s.field.Relation, s.want, v)
 	}
 	return Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}, true
 }
@@ -175,8 +189,8 @@ func NotExpanded(t *schema.Type, f *schema.Field, id []byte) *diag.Error {
 		WithHint("Fetch it by that id, or pass the argument that makes the API expand it.")
 }
 
-func (e *evaluator) whole(r *schema.Relation, parent Value) (Value, bool) {
-	v, ready, err := e.Whole(r, parent)
+func (e *evaluator) whole(r *schema.Relation, want *schema.Want, parent Value) (Value, bool) {
+	v, ready, err := e.Whole(r, want, parent)
 	if err != nil && e.err == nil {
 		e.err = err
 	}

@@ -125,7 +125,8 @@ type encodePath struct {
 
 // NewEncode compiles a JSON list of dotted paths that start at an argument.
 func NewEncode(op *schema.Field, paths json.RawMessage) (Encode, diag.List) {
-	c := &compiler{directive: schema.Encode.Name, item: &schema.Type{Kind: graph.Input, Name: op.Name, Fields: op.Args}}
+	c := newCompiler(&schema.Type{Kind: graph.Input, Name: op.Name, Fields: op.Args})
+	c.directive = schema.Encode.Name
 	var all Encode
 	for _, dotted := range slices.Compact(slices.Sorted(slices.Values(texts(paths)))) {
 		p := c.path(dotted)

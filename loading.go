@@ -1,0 +1,76 @@
+package skein
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/results"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A loading gathers sources, with what the schema and the engine must know of each.
+type loading struct {
+	opts *Options
+	env  graph.Env
+
+	graphs   []*graph.Graph
+	policy   schema.Policy
+	config   engine.Config
+	warnings []string
+}
+
+func newLoading(opts *Options, store *results.Store, logger *slog.Logger) *loading {
+	l := &loading{opts: opts, env: opts.Limits.env(), policy: opts.policy()}
+	l.env.Files, l.env.Logger = store, logger
+	l.policy.Own, l.policy.Mounts = store.Graph(), map[*graph.Graph]*schema.Mount{}
+	l.config = engine.Config{Limits: opts.Limits.engine(), Logger: logger}
+	opts.hooks(&l.config)
+	return l
+}
+
+// load adds one of a number of sources.
+func (l *loading) load(ctx context.Context, source graph.Source, sources int) error {
+	m, isMounted := source.(*mounted)
+	opts := *l.opts
+	if isMounted {
+		opts.ForwardHeaders = slices.Concat(opts.ForwardHeaders, m.ForwardHeaders)
+	}
+	forward, warnings, err := opts.forwarded(sources)
+	var loaded *graph.Graph
+	if err == nil {
+		env := l.env
+		env.Forwarded = forward
+		loaded, err = source.Load(ctx, env)
+	}
+	if err != nil && isMounted {
+		return fmt.Errorf("source %s: %w", m.name, err)
+	} else if err != nil {
+		return err
+	}
+	// A graph is told apart by its address, and a source may return one twice.
+	g := new(*loaded)
+	l.graphs, l.warnings = append(l.graphs, g), union(l.warnings, warnings)
+	if l.config.Forward = union(l.config.Forward, forward); sources > 1 {
+		if l.config.ForwardTo == nil {
+			l.config.ForwardTo = map[*graph.Graph][]string{}
+		}
+		l.config.ForwardTo[g] = forward
+	}
+	if isMounted {
+		l.policy.Mounts[g] = m.mount(l.opts.AllowWrite)
+	}
+	return nil
+}
+
+func union(all, more []string) []string {
+	for _, s := range more {
+		if !slices.Contains(all, s) {
+			all = append(all, s)
+		}
+	}
+	return all
+}
