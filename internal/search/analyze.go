@@ -145,7 +145,7 @@ func (a *analyzer) description(text string, bytes int) []term {
 	key := excerpt{clip(text, 2*bytes), bytes}
 	terms, ok := a.excerpts[key]
 	if !ok {
-		terms = a.appendTerms(nil, prose(text, bytes))
+		terms = a.appendTerms(nil, prose(key.text, bytes))
 		a.excerpts[key] = terms
 	}
 	return terms

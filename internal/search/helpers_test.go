@@ -27,7 +27,7 @@ func shop(t *testing.T) *schema.Schema {
 		returning(many, endpoint("GET /orders/{order_id}/refunds", "List refunds")),
 		endpoint("POST /orders/{order_id}/refunds", "Create a refund"),
 		returning(many, endpoint("GET /me/orders", "List orders")),
-		returning(many, endpoint("GET /customers", "List customers")),
+		returning(many, endpoint("GET /customers", "List customers, oldest first")),
 		returning(many, endpoint("GET /customers/search", "Search customers", required("q"))),
 		endpoint("POST /customers", "Create a customer"),
 		returning(object("Customer", "id", "loyaltyPoints"), endpoint("GET /customers/{customer_id}", "Get a customer")),

@@ -119,9 +119,10 @@ func (p *poster) tally(terms []term, weight float32) {
 // weighTitle finds how much each term says about what operation i is, and
 // returns the total.
 func (p *poster) weighTitle(i int) float32 {
-	d := &p.docs[i]
+	e, d := &p.entries[i], &p.docs[i]
+	summary := p.analyzer.text(mainClause(prose(e.op.Def.Summary, summaryBytes)))
 	total := float32(math.SmallestNonzeroFloat32)
-	for _, terms := range [][]term{d[summaryField], d[pathField], p.analyzer.text(p.entries[i].route.head())} {
+	for _, terms := range [][]term{summary, d[pathField], p.analyzer.text(e.route.head())} {
 		for _, t := range terms {
 			if !p.analyzer.plain[p.stems[t]] || p.collections[t] {
 				p.mass[t] += p.rarity[t]

@@ -22,6 +22,7 @@ func TestFirstHit(t *testing.T) {
 		{"how to asks for a verb", "how do I refund an order?", "POST /orders/{order_id}/refunds"},
 		{"no verb reads", "order refunds", "GET /orders/{order_id}/refunds"},
 		{"a plural reads", "refunds on an order", "GET /orders/{order_id}/refunds"},
+		{"a plural lists", "customers", "GET /customers"},
 		{"a synonym", "new client", "POST /customers"},
 		{"an idiom", "give the money back", "POST /orders/{order_id}/refunds"},
 		{"an abbreviation", "list orgs", "GET /organisations"},

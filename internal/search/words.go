@@ -88,3 +88,12 @@ func clip(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit], "")
 }
+
+// mainClause returns a summary without what follows a comma or is in brackets, as
+// in "List posts, oldest first". A comma among its first words is in a list of verbs.
+func mainClause(summary string) string {
+	if i := strings.IndexAny(summary, ",(;"); i >= 0 && strings.Contains(summary[:i], " ") {
+		return summary[:i]
+	}
+	return summary
+}
