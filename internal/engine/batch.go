@@ -71,10 +71,10 @@ func (r *run) batchJob(b *schema.Batch, group []*want) job {
 		}
 	}
 	call := new(r.newCall(b.With, make([]json.RawMessage, len(b.With.Def.Args))))
-	if joined := bytes.Join(keys, []byte(",")); list.Kind == graph.List {
-		call.Args[b.ListArg] = slices.Concat([]byte("["), joined, []byte("]"))
+	if list.Kind == graph.List {
+		call.Args[b.ListArg] = jsonscan.Array(keys)
 	} else {
-		call.Args[b.ListArg] = diag.AppendString(nil, string(joined))
+		call.Args[b.ListArg] = diag.AppendString(nil, string(bytes.Join(keys, []byte(","))))
 	}
 	// Records are matched by key, never by position. One that is missing is
 	// fetched alone, which gives either the record or the API's reason.

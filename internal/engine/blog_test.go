@@ -25,7 +25,7 @@ type Query {
 }
 type Mutation { edit(id: Int!, input: FileInput): Post }
 type Post { id: Int user_id: Int title: String state: State score: Float at: DateTime tags: [String] labels: [Label] meta: JSON editor: User }
-type Feed { items: [Post] next: String }
+type Feed { items: [Post] next: String included: [Int] }
 type Label { name: String }
 type User { id: Int @id name: String }
 type Comment { id: Int user_id: Int }

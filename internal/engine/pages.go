@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"hash/maphash"
@@ -93,8 +92,8 @@ type pager struct {
 	cursors map[string]bool
 	lists   map[uint64]bool
 
-	// last is the latest page that added to items.
-	last *reply
+	// added are the pages that added to items.
+	added []*reply
 }
 
 var listSeed = maphash.MakeSeed()
@@ -112,12 +111,48 @@ func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Ca
 		return fetched
 	}
 	fetched := &project.Fetched{Data: first.data, Call: call, Partial: first.partial}
-	p := &pager{shared: s, op: op, call: call, most: most, cursors: map[string]bool{}, lists: map[uint64]bool{}, last: first}
+	p := &pager{shared: s, op: op, call: call, most: most, cursors: map[string]bool{}, lists: map[uint64]bool{}}
 	fetched.More, fetched.Err = p.follow(ctx, first)
-	if list := jsonscan.Get(p.last.data, p.last.page.Items...); len(p.items) > 0 {
-		fetched.Data = jsonscan.Replace(p.last.data, list, slices.Concat([]byte("["), bytes.Join(p.items, []byte(",")), []byte("]")))
+	if len(p.items) > 0 {
+		fetched.Data = p.joined()
 	}
 	return fetched
+}
+
+// joined returns the last page with every item in its list. The lists beside
+// that one, such as the records that the items refer to, are joined too.
+func (p *pager) joined() []byte {
+	last := p.added[len(p.added)-1]
+	path := last.page.Items
+	if len(path) == 0 {
+		return jsonscan.Array(p.items)
+	}
+	holder, name := path[:len(path)-1], path[len(path)-1]
+	envelope := jsonscan.Get(last.data, holder...)
+	var members []byte
+	for key, value := range jsonscan.Members(envelope) {
+		if string(key) == name {
+			value = jsonscan.Array(p.items)
+		} else if value[0] == '[' {
+			value = p.distinct(append(slices.Clip(holder), string(key)))
+		}
+		members = append(appendKey(members, string(key)), value...)
+	}
+	return jsonscan.Replace(last.data, envelope, appendObject(nil, members))
+}
+
+// distinct joins the lists at a path, without what a later page repeats.
+func (p *pager) distinct(path []string) []byte {
+	var items [][]byte
+	firstOn := map[string]*reply{}
+	for _, page := range p.added {
+		for item := range jsonscan.Items(jsonscan.Get(page.data, path...)) {
+			if on := firstOn[string(item)]; on == nil || on == page {
+				items, firstOn[string(item)] = append(items, item), page
+			}
+		}
+	}
+	return jsonscan.Array(items)
 }
 
 func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Error) {
@@ -171,7 +206,7 @@ func (p *pager) add(rep *reply) bool {
 		return false
 	}
 	if p.items = slices.AppendSeq(p.items, jsonscan.Items(list)); len(p.items) > had {
-		p.lists[sum], p.last = true, rep
+		p.lists[sum], p.added = true, append(p.added, rep)
 		p.gather(min(len(p.items), p.most) - had)
 	}
 	return true

@@ -61,13 +61,13 @@ func TestPages(t *testing.T) {
 }
 
 func TestPagesJoinInTheLastEnvelopeAndReportProgress(t *testing.T) {
-	first, last := data(`{"items": [{"id":1}, {"id":2}], "next": "b"}`), data(` {"next": null, "items": [{"id":3}]}`)
+	first, last := data(`{"items": [{"id":1}, {"id":2}], "next": "b", "included": [7, 7, 8]}`), data(` {"next": null, "included": [8, 9], "items": [{"id":3}]}`)
 	first.Page = &graph.Page{Items: []string{"items"}, More: graph.SurelyMore, Cursor: "b"}
 	last.Page = &graph.Page{Items: []string{"items"}}
 	b := newBlog(t, blogOptions{replies: map[string]graph.Result{"feed()": first, "feed()b": last}})
 	var progress []int
-	resp := b.Engine.Execute(t.Context(), engine.Request{Query: `{ feed @all { next items { id } } }`, Progress: func(n int) { progress = append(progress, n) }})
-	parse(t, resp).want(t, `{"feed":{"next":null,"items":[{"id":1},{"id":2},{"id":3}]}}`)
+	resp := b.Engine.Execute(t.Context(), engine.Request{Query: `{ feed @all { next included items { id } } }`, Progress: func(n int) { progress = append(progress, n) }})
+	parse(t, resp).want(t, `{"feed":{"next":null,"included":[7,7,8,9],"items":[{"id":1},{"id":2},{"id":3}]}}`)
 	if !slices.Equal(progress, []int{2, 3}) {
 		t.Errorf("got the progress %v", progress)
 	}

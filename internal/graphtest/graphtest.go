@@ -60,6 +60,26 @@ func (s *Source) Preview(call *graph.Call) (string, *graph.Error) {
 	return call.Operation.Name + "(" + strings.Join(args, " ") + ")" + call.Cursor, nil
 }
 
+// Together is a Source that takes calls together, and records each batch.
+type Together struct {
+	Source
+
+	// Batches has the size of each batch.
+	Batches []int
+}
+
+// ExecuteBatch implements [graph.BatchExecutor].
+func (s *Together) ExecuteBatch(ctx context.Context, calls []*graph.Call) []graph.Result {
+	s.mu.Lock()
+	s.Batches = append(s.Batches, len(calls))
+	s.mu.Unlock()
+	results := make([]graph.Result, len(calls))
+	for i, call := range calls {
+		results[i] = s.Execute(ctx, call)
+	}
+	return results
+}
+
 // Schema compiles the graph that sdl describes, with writes allowed.
 func Schema(tb testing.TB, sdl string, source graph.Executor) *schema.Schema {
 	tb.Helper()
@@ -113,16 +133,28 @@ func (b builder) operation(f *ast.FieldDefinition, read bool) *graph.Operation {
 	if op.Origin = "POST " + op.Path; read {
 		op.Origin, op.Effect = "GET "+op.Path, graph.Read
 	}
-	for _, arg := range f.Arguments {
-		op.Args = append(op.Args, b.field(arg.Name, arg.Description, arg.Type, arg.Directives))
-	}
+	op.Args = b.arguments(f)
 	return op
+}
+
+func (b builder) arguments(f *ast.FieldDefinition) []*graph.Field {
+	var args []*graph.Field
+	for _, arg := range f.Arguments {
+		field := b.field(arg.Name, arg.Description, arg.Type, arg.Directives)
+		if arg.DefaultValue != nil {
+			field.Default = arg.DefaultValue.String()
+		}
+		args = append(args, field)
+	}
+	return args
 }
 
 func (b builder) fill(def *ast.Definition) {
 	t := b[def.Name]
 	for _, f := range def.Fields {
-		t.Fields = append(t.Fields, b.field(f.Name, f.Description, f.Type, f.Directives))
+		field := b.field(f.Name, f.Description, f.Type, f.Directives)
+		field.Args = b.arguments(f)
+		t.Fields = append(t.Fields, field)
 		if f.Directives.ForName("id") != nil {
 			t.IDField = wire(f.Name, f.Directives)
 		}

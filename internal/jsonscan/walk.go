@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"bytes"
 	"iter"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -74,4 +75,9 @@ func IsNull(value []byte) bool { return len(value) == 0 || value[0] == 'n' }
 func Replace(data, part, with []byte) []byte {
 	start := cap(data) - cap(part)
 	return bytes.Join([][]byte{data[:start], with, data[start+len(part):]}, nil)
+}
+
+// Array returns the array of the given values.
+func Array(items [][]byte) []byte {
+	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -239,7 +238,7 @@ func Fit(value []byte, t *Type) json.RawMessage {
 			}
 			items = append(items, item)
 		}
-		return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
+		return jsonscan.Array(items)
 	case value[0] == '{' || value[0] == '[' || jsonscan.IsNull(value) || !t.IsLeaf():
 		return nil
 	case t == Int || t == Float:

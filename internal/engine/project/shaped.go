@@ -1,9 +1,7 @@
 package project
 
 import (
-	"bytes"
 	"net/http"
-	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -98,7 +96,7 @@ func (p *projector) shapedJSON(n *plan.Node, whole graph.Parent) bool {
 	for i, item := range items {
 		kept[i] = item.Data
 	}
-	joined := slices.Concat([]byte("["), bytes.Join(kept, []byte(",")), []byte("]"))
+	joined := jsonscan.Array(kept)
 	p.out = n.Pick.Append(p.out, jsonscan.Replace(whole.Data, list.Data, joined))
 	return ok
 }

@@ -157,7 +157,7 @@ func encodeAt(value []byte, steps []step) []byte {
 		for item := range jsonscan.Items(value) {
 			encoded = append(encoded, encodeAt(item, steps))
 		}
-		return slices.Concat([]byte("["), bytes.Join(encoded, []byte(",")), []byte("]"))
+		return jsonscan.Array(encoded)
 	case first == '"' && len(steps) == 0:
 		return append(base64.StdEncoding.AppendEncode([]byte(`"`), jsonscan.Unquote(value)), '"')
 	case first == '{' && len(steps) > 0:
