@@ -113,7 +113,9 @@ func (f field[T]) read(r *reader, n *yaml.Node, entry *T) {
 			r.fail(n, "%s must be one of %s", f.name, strings.Join(f.values, ", "))
 		}
 	case *bool:
-		*target, _ = r.boolean(f.name, n)
+		if value, ok := r.boolean(f.name, n); ok {
+			*target = value
+		}
 	case *int:
 		*target = r.count(f.name, n)
 	case **int:
