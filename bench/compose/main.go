@@ -1,0 +1,74 @@
+// Compose measures how much of a job one call does, and how many inferred
+// relations are right.
+//
+//	go run ./compose [-v] [questions] [live] [review]
+//
+// With no part named it runs all three. questions asks ten things of a seeded
+// Gitea on loopback, through MCP and directly. live follows each of that
+// server's relations. review scores samples of GitHub's and Stripe's. The exit
+// status is 1 if a target is missed. -v prints each query and its answer.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+)
+
+func main() {
+	verbose := flag.Bool("v", false, "print each query and its answer")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	r := &report{}
+	err := run(ctx, r, flag.Args(), *verbose)
+	stop()
+	fmt.Print(r.String())
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "compose:", err)
+		os.Exit(2)
+	}
+	if r.missed > 0 {
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, r *report, parts []string, verbose bool) error {
+	for _, part := range parts {
+		if !slices.Contains([]string{"questions", "live", "review"}, part) {
+			return fmt.Errorf("there is no part %q; choose from questions, live and review", part)
+		}
+	}
+	wants := func(part string) bool { return len(parts) == 0 || slices.Contains(parts, part) }
+	var err error
+	if wants("questions") || wants("live") {
+		err = withGitea(ctx, func(server *gitea) (err error) {
+			if wants("questions") {
+				err = askAll(ctx, server, r, verbose)
+			}
+			if err == nil && wants("live") {
+				err = checkLive(ctx, server, r)
+			}
+			return err
+		})
+	}
+	if err == nil && wants("review") {
+		err = review(ctx, r)
+	}
+	return err
+}
+
+func withGitea(ctx context.Context, use func(*gitea) error) error {
+	server, err := startGitea(ctx)
+	defer server.stop()
+	if err != nil {
+		return err
+	}
+	if err := seed(&api{ctx: ctx, server: server}); err != nil {
+		return fmt.Errorf("seeding Gitea: %w", err)
+	}
+	return use(server)
+}
