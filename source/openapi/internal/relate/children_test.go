@@ -156,6 +156,18 @@ func TestKeys(t *testing.T) {
 			},
 		},
 		{
+			name: "a URL that has a title in the key's place",
+			api: `/posts/{id} -> Post
+				/posts/{id}/tags -> [{name}]
+				Post = {id slug url}`,
+			relations: "Post.tags",
+			uses: []use{
+				{relation: "Post.tags", data: `{"id":7,"url":"https://blog.example/posts/hello"}`, want: "/posts/7/tags"},
+				{relation: "Post.tags", data: `{"id":"p7","slug":"2024","url":"https://blog.example/posts/2024"}`, want: "/posts/p7/tags"},
+				{relation: "Post.tags", data: `{"id":90,"slug":"hello","url":"https://api.example/posts/7"}`, want: "/posts/7/tags"},
+			},
+		},
+		{
 			name:      "arguments are inherited only from the item's own reads",
 			api:       forge + `Issue = {id:int number:int duplicate_of:Issue}`,
 			relations: "Repository.issues Issue.blockers",

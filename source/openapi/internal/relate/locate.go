@@ -53,7 +53,7 @@ func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]j
 // fromURL takes what the first address that matches gives.
 func (s *search) fromURL(addresses []address) bool {
 	for i := range addresses {
-		if values := addresses[i].values(s.parent.Data); values != nil {
+		if values := addresses[i].values(s.parent.Data); values != nil && !s.isPageAddress(values) {
 			for hole, value := range values {
 				s.offer(hole, quote(value))
 			}
@@ -61,6 +61,25 @@ func (s *search) fromURL(addresses []address) bool {
 		}
 	}
 	return false
+}
+
+// isPageAddress reports whether a URL's values end in a title where the object's
+// key should be, as in /posts/hello-world for the post 7. Such a URL is a web
+// page's, or another site's, and only happens to fit the template.
+func (s *search) isPageAddress(values []string) bool {
+	if len(values) == 0 || len(values) != len(s.slots) {
+		return false
+	}
+	last, property := values[len(values)-1], s.slots[len(values)-1].property
+	if property == nil || s.slots[len(values)-1].apart {
+		return false
+	}
+	key := keyAt(s.parent.Data, property, s.idField)
+	if isBlank(key) || string(jsonscan.Unquote(key)) == last {
+		return false
+	}
+	slug := jsonscan.Get(s.parent.Data, "slug")
+	return wholeNumber(string(key)) != nil && wholeNumber(last) == nil || !isBlank(slug) && string(jsonscan.Unquote(slug)) == last
 }
 
 func (s *search) fromCall(o origin) {
