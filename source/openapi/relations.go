@@ -30,7 +30,10 @@ func (l *loader) relations(routes []*route) []*graph.Relation {
 	for i, r := range routes {
 		_, response := l.success(r)
 		for name, n := range response.Get("links").Members() {
-			if link, ok := l.link(name, l.doc.Deref(n), &targets); ok {
+			if n = l.doc.Deref(n); !n.Exists() {
+				continue
+			}
+			if link, ok := l.link(name, n, &targets); ok {
 				related[i].Links = append(related[i].Links, link)
 			}
 		}
@@ -52,13 +55,23 @@ func routesOf(operations []*graph.Operation, routes []*route) []*route {
 // link reads a link, unless it needs a body or a server of its own.
 func (l *loader) link(name string, n tree.Node, targets *linkTargets) (relate.Link, bool) {
 	to, ok := targets.find(n)
-	if !ok || n.Get("server").Exists() || n.Get("requestBody").Exists() {
+	if !ok {
+		l.doc.Warnf(n, "the link %.60q is left out: it does not name one operation of this description", name)
 		return relate.Link{}, false
 	}
-	link := relate.Link{Name: name, To: to}
+	link := relate.Link{Name: name, To: to, Drop: func(reason string) {
+		if l.graph.Operations[to].Effect == graph.Read { // Nobody expects a field that writes.
+			l.doc.Warnf(n, "the link %.60q is left out: %s", name, reason)
+		}
+	}}
+	if n.Get("server").Exists() || n.Get("requestBody").Exists() {
+		link.Drop("it has a server or a body of its own")
+		return relate.Link{}, false
+	}
 	for parameter, value := range n.Get("parameters").Members() {
 		literal, ok := value.Literal(maxLinkValueBytes)
 		if !ok || !json.Valid([]byte(literal)) {
+			link.Drop("a parameter's value is too long, or is not JSON")
 			return relate.Link{}, false
 		}
 		link.Parameters = append(link.Parameters, relate.LinkParameter{Name: parameter, Value: json.RawMessage(literal)})

@@ -2,6 +2,7 @@ package relate
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ type Link struct {
 	To int
 
 	Parameters []LinkParameter
+
+	// Drop is told why the link gives no relation, if it gives none.
+	Drop func(reason string)
 }
 
 // A LinkParameter is a parameter's name, which may start with its location, and
@@ -49,8 +53,13 @@ func (in *inference) addLinks(routes []Route) {
 		from := &routes[i]
 		for _, link := range from.Links {
 			to := &routes[link.To]
-			bound, values, ok := compileLink(from, to, link)
-			if !ok || link.Name == "" || from.IsFile || !isObject(from.Operation.Result) {
+			if link.Name == "" || from.IsFile || !isObject(from.Operation.Result) {
+				link.Drop("the result is not an object, so it has no place for a field")
+				continue
+			}
+			bound, values, err := compileLink(from, to, link)
+			if err != nil {
+				link.Drop(err.Error())
 				continue
 			}
 			key := relationKey{nullable(from.Operation.Result), link.Name}
@@ -60,6 +69,8 @@ func (in *inference) addLinks(routes []Route) {
 			}
 			if l := linkings[key]; l.op == to.Operation && slices.Equal(l.bound, bound) {
 				l.uses = append(l.uses, linkUse{from.Operation, values})
+			} else {
+				link.Drop("an earlier link of the same type has that name; rename one")
 			}
 		}
 	}
@@ -109,7 +120,7 @@ func reordered(bind bindFunc, from, to []int) bindFunc {
 // compileLink returns the arguments that a link fills, in order, and their
 // values. It fails if any cannot be followed, since leaving out a filter would
 // answer with more than was meant.
-func compileLink(from, to *Route, link Link) (bound []int, values []expression, ok bool) {
+func compileLink(from, to *Route, link Link) (bound []int, values []expression, err error) {
 	byArg := map[int]expression{}
 	for _, p := range link.Parameters {
 		arg := to.param(p.Name, "")
@@ -117,8 +128,11 @@ func compileLink(from, to *Route, link Link) (bound []int, values []expression, 
 			arg = to.param(name, in)
 		}
 		value := compileExpression(from, p.Value)
-		if arg < 0 || value == nil || byArg[arg] != nil {
-			return nil, nil, false
+		if arg < 0 || byArg[arg] != nil {
+			return nil, nil, fmt.Errorf("%.60q does not name one parameter of %s", p.Name, to.Operation.Origin)
+		}
+		if value == nil {
+			return nil, nil, fmt.Errorf("the value of %.60q is not a constant, an argument of the request or a part of $response.body", p.Name)
 		}
 		bound, byArg[arg] = append(bound, arg), value
 	}
@@ -126,7 +140,10 @@ func compileLink(from, to *Route, link Link) (bound []int, values []expression, 
 	for _, arg := range bound {
 		values = append(values, byArg[arg])
 	}
-	return bound, values, needsOnly(to.Operation, bound)
+	if !needsOnly(to.Operation, bound) {
+		return nil, nil, fmt.Errorf("it does not give all that %s requires", to.Operation.Origin)
+	}
+	return bound, values, nil
 }
 
 // param returns the index of the one parameter with a name, or -1. An empty

@@ -1,6 +1,9 @@
 package relate_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const linked = `
 openapi: 3.0.3
@@ -65,4 +68,20 @@ func TestLinks(t *testing.T) {
 			{relation: "Person.notes", data: `{"id":7,"alias":9}`, from: `/search "x"`, want: "/people/7/notes"},
 		},
 	}.check(t, load(t, linked))
+}
+
+func TestUnusableLinksAreReported(t *testing.T) {
+	want := []string{
+		`api.yaml:19: the link "lacksRequired" is left out: it does not give all that GET /search requires`,
+		`the link "unknownParameter" is left out: "colour" does not name one parameter of GET /search`,
+		`the link "unknownOperation" is left out: it does not name one operation`,
+		`the link "byHeader" is left out: the value of "q" is not`,
+		`the link "elsewhere" is left out: it has a server`,
+	}
+	got := load(t, linked).Warnings
+	for _, warning := range want {
+		if len(got) != len(want) || !strings.Contains(strings.Join(got, "\n"), warning) {
+			t.Errorf("warnings are %q, want %d with %q", got, len(want), warning)
+		}
+	}
 }
