@@ -43,6 +43,7 @@ var texts = []struct{ name, text, want string }{
 	{"Windows-1252", "a: caf\xe9 \x80", `{"a":"café €"}`},
 	{"a stray byte", "a: é\xff", "{\"a\":\"é\uFFFD\"}"},
 	{"control characters", "a: x\x01y\u0085z", `{"a":"x y z"}`},
+	{"surrogates in YAML", `a: "\ud83d\uDE00 \ud83d \\ud83d"`, "{\"a\":\"😀 \uFFFD \\\\ud83d\"}"},
 	{"a repeated key", `{"a":{"x":1},"b":2,"a":{"y":3}}`, `{"a":{"y":3},"b":2}`},
 	{"a repeated path", "/a: {get: 1, put: 2}\n/a: {put: 3}", `{"/a":{"get":1,"put":3}}`},
 	{"merge keys", "a: &a {x: 1, y: 1}\nb: {<<: [*a, {x: 3, z: 3}], y: 2}", `{"a":{"x":1,"y":1},"b":{"y":2,"x":1,"z":3}}`},

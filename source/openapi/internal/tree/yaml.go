@@ -2,9 +2,12 @@ package tree
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -50,6 +53,9 @@ func compose(text []byte) (root *yaml.Node, err error) {
 	}
 	var document yaml.Node
 	err = yaml.NewDecoder(bytes.NewReader(text)).Decode(&document)
+	if err != nil && strings.Contains(err.Error(), "Unicode character escape") {
+		err = yaml.NewDecoder(bytes.NewReader(surrogates.ReplaceAllFunc(text, joinSurrogates))).Decode(&document)
+	}
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
 		return nil, &SyntaxError{load.Mark.Line, load.Message + likelyCause(text, load.Mark.Line)}
 	}
@@ -60,6 +66,18 @@ func compose(text []byte) (root *yaml.Node, err error) {
 		return nil, &SyntaxError{Reason: "the text is empty"}
 	}
 	return document.Content[0], nil
+}
+
+// surrogates matches JSON's escapes for a character beyond U+FFFF, which YAML
+// refuses. It matches an escaped backslash too, so as to step over it.
+var surrogates = regexp.MustCompile(`\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:d[89a-f][0-9a-f]{2})`)
+
+func joinSurrogates(escape []byte) []byte {
+	var text string
+	if escape[1] != 'u' || json.Unmarshal([]byte(`"`+string(escape)+`"`), &text) != nil {
+		return escape
+	}
+	return []byte(text)
 }
 
 // likelyCause names what pasting or an editor has put on a line that cannot be
