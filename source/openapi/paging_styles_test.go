@@ -84,7 +84,7 @@ func TestPagesByCursor(t *testing.T) {
 	for _, c := range [][2]string{
 		{"cursor", `"response_metadata":{"next_cursor":"b"}`}, {"page_token", `"next_page_token":"b"`}, {"NextToken", `"NextToken":"b"`},
 		{"after", `"pageInfo":{"endCursor":"b","hasNextPage":true}`}, {"after", `"paging":{"next":{"after":"b"}}`},
-		{"continue", `"metadata":{"continue":"b"}`}, {"offset", `"offset":"b"`}, {"page", `"next_page":"b","has_more":true`},
+		{"after", `"after":"b","has_more":true`}, {"continue", `"metadata":{"continue":"b"}`}, {"offset", `"offset":"b"`}, {"page", `"next_page":"b","has_more":true`},
 		{"Marker", `"Marker":"b","IsTruncated":true`}, {"max_id", `"next_max_id":"b"`}, {"cursor", `"next":"b"`},
 		{"nextPagePointer", `"nextPagePointer":"b"`}, {"pagination_token", `"meta":{"next_token":"b"}`},
 	} {
@@ -99,6 +99,8 @@ func TestPagesByNumber(t *testing.T) {
 	runPaged(t, []pagedCase{
 		{name: "a capped limit", params: fromOne, args: pagedArgs{"limit": "9"}, first: `possibly {"page":2}`, items: 3,
 			script: []string{"limit=9", "#1-2", "page=2&limit=9", "#3-3", "page=3&limit=9", "[]"}},
+		{name: "a round length", params: fromOne, args: pagedArgs{"limit": "99"}, first: `likely {"page":2}`, items: 10,
+			script: []string{"limit=99", "#1-10", "page=2&limit=99", "[]"}},
 		{name: "a capped limit and a total", params: fromOne, args: pagedArgs{"limit": "9"}, first: `surely of 3 {"page":2}`, items: 3,
 			script: []string{"limit=9", "X-Total-Count: 3\n#1-2", "page=2&limit=9", "X-Total-Count: 3\n#3-3"}},
 		{name: "a total that is only the page's length", params: fromOne, args: pagedArgs{"limit": "2"}, first: `possibly of 2 {"page":2}`, items: 3,

@@ -66,7 +66,7 @@ func (r *reading) target(f fact) *param {
 	stem := strings.TrimPrefix(f.name, "next")
 	for _, name := range [...]string{f.name, stem, strings.TrimPrefix(stem, "page")} {
 		for _, q := range p.params {
-			if q.name == name && q.role != noRole && q.role != pageSize && (q.role != bound || f.grouped || stem != f.name) {
+			if q.name == name && q.role != noRole && q.role != pageSize && (q.role != bound || f.grouped || stem != f.name || name == "after") {
 				return q
 			}
 		}
