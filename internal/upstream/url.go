@@ -90,3 +90,13 @@ func HasParam(query, name string) bool {
 	}
 	return false
 }
+
+// OverridesMethod reports whether a query parameter is one by which frameworks
+// turn a read into a write.
+func OverridesMethod(name string) bool {
+	switch strings.ToLower(name) {
+	case "_method", "$httpmethod", "httpmethod", "x-http-method-override", "x-http-method", "x-method-override":
+		return true
+	}
+	return false
+}

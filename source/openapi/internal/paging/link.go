@@ -65,7 +65,7 @@ func (r *reading) usableQuery(raw string) (query string, faithful bool) {
 	for pair := range strings.SplitSeq(strings.ReplaceAll(raw, "&amp;", "&"), "&") {
 		switch name := pairName(pair); {
 		case name == "", e.Credential(name):
-		case methodOverrides[strings.ToLower(name)]:
+		case upstream.OverridesMethod(name):
 			faithful = false
 		case e.Selector(name):
 			own, has := pairValue(r.url.RawQuery, name)

@@ -102,9 +102,6 @@ var listRanks = table(map[rank]string{
 		"fields columns unreachable",
 })
 
-// methodOverrides are query parameters by which frameworks turn a read into a write.
-var methodOverrides = table(map[bool]string{true: "_method $httpmethod httpmethod x-http-method-override x-http-method x-method-override"})
-
 func table[T comparable](groups map[T]string) map[string]T {
 	byName := map[string]T{}
 	for value, names := range groups {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -107,7 +108,7 @@ func (a *api) refuse(t *testing.T, e *Executor, call *graph.Call) {
 	if sent := a.take(); err == nil || err.Code != "BAD_ARGUMENT" || len(sent) > 0 {
 		t.Fatalf("got %v, and sent %v", err, sent)
 	}
-	if _, previewed := e.Preview(call); previewed == nil || *previewed != *err {
+	if _, previewed := e.Preview(call); previewed == nil || !reflect.DeepEqual(previewed, err) {
 		t.Errorf("preview gave %v, want %v", previewed, err)
 	}
 }

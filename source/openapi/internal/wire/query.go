@@ -15,7 +15,8 @@ func (b *builder) appendQuery(dst []byte, template string) ([]byte, error) {
 	fixed := string(w.buf)
 	var p *Param
 	w.taken = func(name string) bool {
-		return b.declaredBesides(p, name) || b.credentialName(InQuery, name) || upstream.HasParam(fixed, name)
+		return b.declaredBesides(p, name) || b.credentialName(InQuery, name) || upstream.HasParam(fixed, name) ||
+			upstream.OverridesMethod(name)
 	}
 	for i := range b.Params {
 		p = &b.Params[i]

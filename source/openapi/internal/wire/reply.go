@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -180,9 +181,11 @@ func (d *decoder) mediaType() string {
 	return upstream.MediaType(concrete(d.declared.MediaType, bytesType))
 }
 
+// filename leaves out any folders, since a client may save the file under it.
 func (d *decoder) filename() string {
 	_, params, _ := mime.ParseMediaType(d.Header.Get("Content-Disposition"))
-	return params["filename"]
+	name := params["filename"]
+	return name[strings.LastIndexAny(name, `/\`)+1:]
 }
 
 // descriptor returns a [Binary]. Text is nil unless the content is text.

@@ -133,7 +133,7 @@ func TestReadableHeaders(t *testing.T) {
 			w.Header().Set(name, "v")
 		}
 		w.Header().Set("Link", "</x?page=2&t="+r.Header.Get("X-Api-Key")+">; rel=next")
-		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''%C3%A9.bin")
+		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''..%2F..%5C%C3%A9.bin")
 	})
 	reply := Reply{Shape: Bytes, Headers: []string{"x-next-page-token", "Set-Cookie", "X-Auth-Token"}}
 	e, call := setUp(t, a.url, Config{ResponseHeaders: []string{"x-chosen"}}, Endpoint{Path: "/", Reply: reply})

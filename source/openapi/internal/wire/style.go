@@ -209,7 +209,7 @@ func (w *pairs) spend(name string) error {
 
 func (w *pairs) checkKey(name string) error {
 	if w.taken != nil && w.taken(name) {
-		return fmt.Errorf("the key %.60q would set another parameter or a credential; leave it out", name)
+		return fmt.Errorf("the key %.60q would set another parameter, a credential or the method; leave it out", name)
 	}
 	return nil
 }

@@ -117,6 +117,7 @@ func TestValues(t *testing.T) {
 		{query, `{"API_KEY":1}`, refused},
 		{query, `{"api_key[]":1}`, refused},
 		{query, `{"access_token":1}`, refused},
+		{query, `{"_method":"DELETE"}`, refused},
 		{joined, `[]`, "color="},
 		{joined, `["a,b","c"]`, "color=a%2Cb,c"},
 		{deep, `{"a":{"b":[{"c":1}]},"n":null,"owner":2}`, "color%5Ba%5D%5Bb%5D%5B0%5D%5Bc%5D=1&color%5Bowner%5D=2"},
@@ -130,6 +131,7 @@ func TestValues(t *testing.T) {
 		{whole, `"a=1&b=x y#"`, "a=1&b=x%20y%23"},
 		{whole, `"a=1&api%5Fkey=2"`, refused},
 		{whole, `{"api_key":2}`, refused},
+		{whole, `"%24httpMethod=DELETE"`, refused},
 		{Param{In: InQueryString, MediaType: jsonType}, `[1]`, "%5B1%5D"},
 
 		{header, `"a b/\"c\""`, `a b/"c"`},
