@@ -32,8 +32,9 @@ func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
 // HTTPOptions guards the HTTP endpoints. The zero value admits any program that
 // can reach them, and no web page of another origin.
 type HTTPOptions struct {
-	// BearerToken, if set, must accompany every request but a health check.
-	// A server whose sources hold credentials cannot do without it.
+	// BearerToken, if set, must accompany every request but those for the health
+	// check and GraphiQL's page. A server whose sources hold credentials cannot
+	// do without it.
 	BearerToken string
 
 	// AllowOrigins lists the web origins whose pages may call.
@@ -52,13 +53,17 @@ type HTTPOptions struct {
 	// [NoLimit] no bound.
 	MaxBodyBytes int64
 
+	// GraphiQLAssets is a folder that holds GraphiQL's npm packages. If it is
+	// empty, browsers fetch them from a CDN.
+	GraphiQLAssets string
+
 	// Listening, if set, is called by [Server.ListenAndServe] once it accepts
 	// connections.
 	Listening func(net.Addr)
 }
 
-// Handler serves MCP at /mcp, GraphQL at /graphql and a health check at
-// /healthz. opts may be nil.
+// Handler serves MCP at /mcp, GraphQL at /graphql, GraphiQL at /graphiql and a
+// health check at /healthz. opts may be nil.
 func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 	if opts == nil {
 		opts = &HTTPOptions{}
@@ -70,6 +75,7 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 	return web.New(web.Options{
 		MCP: s.mcp().Handler(), Execute: s.engine.Execute, Identify: s.asRemote, Logger: s.logger,
 		BearerToken: opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: opts.AllowHosts, MaxBodyBytes: opts.MaxBodyBytes,
+		Example: s.guide.Opening, GraphiQLAssets: opts.GraphiQLAssets,
 	})
 }
 

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs the pinned programs that the end-to-end tests and .ci/run use, and
-# prints the folder that holds them. Needs micromamba and npm. A part that is
-# already installed at these versions is left alone.
+# prints the folder that holds them. Needs micromamba and npm, and apt-get if
+# there is no chromium. A part already installed at these versions is left alone.
 #
-#   e2e/install.sh [PART...]    PART is lint, gitea, python, node or npm; default all
+#   e2e/install.sh [PART...]    PART is lint, gitea, python, node, npm, graphiql
+#                               or chromium; default all
 #
 # The folder is $SKEIN_E2E_CACHE, or else one in /var/tmp. It is not under the
 # home folder because Gitea refuses to run as root and `nobody` must reach it.
@@ -37,6 +38,14 @@ from_npm() {
 		--no-audit --no-fund --loglevel=error "$@"
 }
 
+# from_debian installs for the whole machine, so it needs root or sudo.
+from_debian() {
+	sudo=
+	[ "$(id -u)" -eq 0 ] || sudo=sudo
+	$sudo apt-get update --quiet
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends "$@"
+}
+
 # ensure PART INSTALLER PACKAGE... installs unless the same list was installed before.
 ensure() {
 	part=$1 installer=$2
@@ -51,7 +60,7 @@ ensure() {
 	echo "$*" >"$stamp"
 }
 
-[ $# -gt 0 ] || set -- lint gitea python node npm
+[ $# -gt 0 ] || set -- lint gitea python node npm graphiql chromium
 for part; do
 	case $part in
 	lint) ensure lint from_conda golangci-lint=2.12.2 ;;
@@ -66,8 +75,14 @@ for part; do
 			@octokit/openapi@24.0.0 \
 			graphql-http@1.23.1
 		;;
+	graphiql)
+		ensure graphiql from_npm \
+			graphiql@4.1.2 @graphiql/plugin-explorer@4.0.6 react@18.3.1 react-dom@18.3.1 \
+			playwright-core@1.66.1
+		;;
+	chromium) command -v chromium >/dev/null || from_debian chromium >&2 ;;
 	*)
-		echo "unknown part $part; choose from lint, gitea, python, node and npm" >&2
+		echo "unknown part $part; choose from lint, gitea, python, node, npm, graphiql and chromium" >&2
 		exit 2
 		;;
 	esac

@@ -5,6 +5,7 @@ import (
 	"net"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -23,6 +24,7 @@ func (h *httpFlags) register(f *pflag.FlagSet, addr, usage string) {
 	f.Var(list{&h.options.AllowOrigins, "ORIGIN"}, "allow-origin", "let web pages of this origin call")
 	f.Var(list{&h.options.AllowHosts, "HOST"}, "allow-host", "answer to this host name, as behind a reverse proxy")
 	f.BoolVar(&h.options.CallerCredentials, "caller-credentials", false, "listen beyond loopback with no token: callers bring their own credentials")
+	f.StringVar(&h.options.GraphiQLAssets, "graphiql-assets", "", "serve GraphiQL's npm packages from `DIR` instead of a CDN")
 	f.Var(sizeLimit(&h.options.MaxBodyBytes), "max-body-bytes", "size of an HTTP request's body (default 16MiB)")
 }
 
@@ -39,8 +41,12 @@ func serveCommand(p process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve an API over MCP, on stdio or HTTP",
-		Long: `Serve an API over MCP: on stdio, or with --http at /mcp, beside /graphql and
-/healthz. Set SKEIN_BEARER_TOKEN to make HTTP callers present a token.
+		Long: `Serve an API over MCP: on stdio, or with --http at /mcp, beside /graphql,
+/graphiql (a query editor for a browser) and /healthz. Set SKEIN_BEARER_TOKEN to
+make HTTP callers present a token.
+
+A changed config file or description is picked up while serving, and SIGHUP
+looks for a change at once.
 
 Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 		Example: `  skein serve --openapi https://api.example.com/openapi.json
@@ -52,11 +58,14 @@ Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 	l := newLoader(p, cmd)
 	var h httpFlags
 	h.register(cmd.Flags(), "", "listen at `ADDR` instead of stdio; a port alone means loopback")
+	refetch := time.Minute
+	cmd.Flags().Var(timeLimit(&refetch), "reload-interval", "time between looks at a description's URL for a change; 0 is never")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		server, err := l.load(cmd)
+		server, stop, err := l.follow(cmd, &refetch)
 		if err != nil {
 			return err
 		}
+		defer stop()
 		if h.addr != "" {
 			return h.serve(cmd, p, server, func(url string) { announce(p, server, "at "+url+"/mcp") })
 		}
@@ -72,6 +81,9 @@ func announce(p process, server *skein.Server, where string) {
 }
 
 const demoAdvice = `the demo blog is at URL/mcp, with writes allowed. Its data is in memory.
+
+Explore it in a browser:
+  URL/graphiql
 
 Query it:
   curl URL/graphql -H 'Content-Type: application/json' \
@@ -93,7 +105,7 @@ func demoCommand(p process) *cobra.Command {
   skein demo --http :9000 --allow-write=false`,
 		Args: arguments(0, ""),
 	}
-	l := &loader{process: p, demo: true, options: skein.Options{AllowWrite: true}}
+	l := &loader{process: p, apiFlags: apiFlags{demo: true}, options: skein.Options{AllowWrite: true}}
 	l.policyFlags(cmd.Flags())
 	const usual = "127.0.0.1:8080"
 	var h httpFlags

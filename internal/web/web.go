@@ -1,5 +1,5 @@
-// Package web serves a graph over HTTP: MCP at /mcp, GraphQL at /graphql and a
-// health check at /healthz, all behind the same guards.
+// Package web serves a graph over HTTP: MCP at /mcp, GraphQL at /graphql,
+// GraphiQL at /graphiql and a health check at /healthz, behind the same guards.
 //
 // Start with [New] and run the result with [Serve]. The package decides who
 // may call. What a call does is up to the handlers that it is given.
@@ -19,6 +19,7 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/inprocess"
+	"github.com/skein-mcp/skein/internal/web/graphiql"
 )
 
 // DefaultMaxBodyBytes bounds a request's body unless [Options] says otherwise.
@@ -31,6 +32,13 @@ type Options struct {
 
 	// Execute answers at /graphql.
 	Execute func(context.Context, engine.Request) engine.Response
+
+	// Example, if set, returns the query that GraphiQL opens on. It is not shown
+	// if there is a BearerToken, since the page needs none.
+	Example func() string
+
+	// GraphiQLAssets is a folder of GraphiQL's npm packages, or empty for a CDN.
+	GraphiQLAssets string
 
 	// Identify, if set, returns the context of a request that the guards have
 	// admitted, given its headers with the bearer token still among them.
@@ -60,6 +68,7 @@ type Options struct {
 type handler struct {
 	mcp     http.Handler
 	graphql http.Handler
+	page    *graphiql.Site
 	hosts   hostGuard
 	origins originGuard
 	bearer  *bearerGuard // nil if there is no token
@@ -78,12 +87,14 @@ func New(opts Options) (http.Handler, error) {
 	hosts, hostErr := newHostGuard(opts.AllowHosts)
 	origins, originErr := newOriginGuard(opts.AllowOrigins)
 	bearer, bearerErr := newBearerGuard(opts.BearerToken)
-	if err := errors.Join(hostErr, originErr, bearerErr); err != nil {
+	page, pageErr := graphiql.New(graphiql.Options{AssetDir: opts.GraphiQLAssets, Guarded: bearer != nil, Example: opts.Example})
+	if err := errors.Join(hostErr, originErr, bearerErr, pageErr); err != nil {
 		return nil, err
 	}
 	return &handler{
 		mcp:     opts.MCP,
 		graphql: graphqlHandler(opts.Execute),
+		page:    page,
 		hosts:   hosts,
 		origins: origins,
 		bearer:  bearer,
@@ -122,9 +133,11 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *refusal {
 		return h.serveGuarded(h.graphql, w, r)
 	case "/healthz":
 		return serveHealth(w, r)
-	default:
-		return &refusal{http.StatusNotFound, code.BadRequest, "nothing is served at this path", "MCP is at /mcp and GraphQL at /graphql."}
 	}
+	if h.page.Has(r.URL.Path) {
+		return h.servePage(w, r)
+	}
+	return &refusal{http.StatusNotFound, code.BadRequest, "nothing is served at this path", "MCP is at /mcp, GraphQL at /graphql and GraphiQL at /graphiql."}
 }
 
 // endpoint ignores a trailing slash, since a redirect breaks some MCP clients.
@@ -158,10 +171,27 @@ func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http
 	return nil
 }
 
+func onlyRead(w http.ResponseWriter, r *http.Request) *refusal {
+	if r.Method == http.MethodGet || r.Method == http.MethodHead {
+		return nil
+	}
+	w.Header().Set("Allow", "GET, HEAD")
+	return &refusal{http.StatusMethodNotAllowed, code.BadRequest, endpoint(r) + " is only read", "Use GET. Queries go to /graphql."}
+}
+
+func (h *handler) servePage(w http.ResponseWriter, r *http.Request) *refusal {
+	if refused := onlyRead(w, r); refused != nil {
+		return refused
+	}
+	if err := h.page.Serve(w, r.URL.Path); err != nil {
+		return &refusal{http.StatusInternalServerError, code.Internal, "GraphiQL's page could not be made: " + err.Error(), howToPost}
+	}
+	return nil
+}
+
 func serveHealth(w http.ResponseWriter, r *http.Request) *refusal {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		w.Header().Set("Allow", "GET, HEAD")
-		return &refusal{http.StatusMethodNotAllowed, code.BadRequest, "/healthz is only read", "Use GET."}
+	if refused := onlyRead(w, r); refused != nil {
+		return refused
 	}
 	writeBody(w, http.StatusOK, mediaJSON, []byte(`{"status":"ok"}`))
 	return nil

@@ -1,0 +1,138 @@
+// Package graphiql serves GraphiQL, a page on which people write queries.
+//
+// Start with [New]. The page is not guarded, so it is given nothing secret: it
+// learns the schema from /graphql, with the headers that its user types.
+package graphiql
+
+import (
+	"bytes"
+	"crypto/rand"
+	_ "embed"
+	"html/template"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// Path is where the page is served, with its assets below it.
+const Path = "/graphiql"
+
+var (
+	//go:embed page.html
+	pageText string
+
+	//go:embed page.js
+	script string
+
+	pageTemplate = template.Must(template.New("page").Parse(pageText))
+)
+
+// Options configures [New].
+type Options struct {
+	// AssetDir holds the page's npm packages. If it is empty, the browser
+	// fetches them from a CDN.
+	AssetDir string
+
+	// Guarded reports that /graphql needs a bearer token. Example is not called then.
+	Guarded bool
+
+	// Example returns a query to open on, or "" if it has none. It may be nil.
+	Example func() string
+}
+
+// A Site is the page and its assets.
+type Site struct {
+	opts  Options
+	files map[string]file // nil if they come from the CDN
+}
+
+type file struct {
+	mediaType string
+	content   []byte
+}
+
+// New reads the assets, if there is a folder of them.
+func New(opts Options) (*Site, error) {
+	if opts.AssetDir == "" {
+		return &Site{opts: opts}, nil
+	}
+	files, err := readAssets(opts.AssetDir)
+	if err != nil {
+		return nil, err
+	}
+	return &Site{opts: opts, files: files}, nil
+}
+
+// Has reports whether path is that of the page or of an asset.
+func (s *Site) Has(path string) bool {
+	_, isAsset := s.files[path]
+	return isAsset || strings.TrimSuffix(path, "/") == Path
+}
+
+// Serve answers for a path that the site has.
+func (s *Site) Serve(w http.ResponseWriter, path string) error {
+	f, isAsset := s.files[path]
+	if !isAsset {
+		nonce := rand.Text()
+		var page bytes.Buffer
+		data := map[string]any{"Nonce": nonce, "Settings": s.settings(), "Script": template.JS(script), "Guarded": s.opts.Guarded}
+		if err := pageTemplate.Execute(&page, data); err != nil {
+			return err
+		}
+		f = file{"text/html", page.Bytes()}
+		w.Header().Set("Content-Security-Policy", policy(nonce))
+		w.Header().Set("Referrer-Policy", "same-origin")
+	}
+	w.Header().Set("Content-Type", f.mediaType+"; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(f.content)))
+	_, _ = w.Write(f.content) // the caller has gone if this fails
+	return nil
+}
+
+// policy lets the page run and apply only what it has marked with the nonce, and
+// talk only to its own server. GraphiQL's fonts and icons are inline.
+func policy(nonce string) string {
+	return "default-src 'none'; script-src 'nonce-" + nonce + "'; style-src 'nonce-" + nonce + "'; connect-src 'self'; " +
+		"font-src data:; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+}
+
+// settings is what page.js is told.
+type settings struct {
+	Assets  []link `json:"assets"`
+	Query   string `json:"query"`
+	Headers string `json:"headers"`
+}
+
+// A link's URL is absolute, or relative to the server's root.
+type link struct {
+	URL       string `json:"url"`
+	Integrity string `json:"integrity,omitempty"`
+}
+
+const (
+	advice      = "# Ctrl-Enter runs this query. Ctrl-Space completes a name,\n# and the explorer adds fields with a click.\n"
+	tokenAdvice = "# This server needs its bearer token. Put it under Headers, below,\n# then re-fetch the schema with the arrows at the bottom left.\n"
+
+	// anyGraph works on every graph, and says nothing of this one.
+	anyGraph = "{\n  __schema {\n    queryType {\n      fields {\n        name\n        description\n      }\n    }\n  }\n}\n"
+)
+
+func (s *Site) settings() settings {
+	out := settings{Query: advice + anyGraph}
+	switch {
+	case s.opts.Guarded:
+		out.Query, out.Headers = tokenAdvice+anyGraph, `{"Authorization": "Bearer TOKEN"}`
+	case s.opts.Example != nil:
+		if example := s.opts.Example(); example != "" {
+			out.Query = advice + example
+		}
+	}
+	for _, a := range assets {
+		l := link{URL: a.url(), Integrity: a.integrity}
+		if s.files != nil {
+			l = link{URL: Path[1:] + "/" + a.path()}
+		}
+		out.Assets = append(out.Assets, l)
+	}
+	return out
+}
