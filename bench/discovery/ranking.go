@@ -96,7 +96,7 @@ func reportRanking(r *report, tuned, heldOut, fresh outcomes) {
 	slices.Concat(heldOut, fresh).row(r, "hit@5, all APIs not tuned on", atLeast(75))
 	heldOut.row(r, "hit@5, held out")
 	heldOut.breakDown(r)
-	fresh.row(r, "hit@5, written after tuning")
+	fresh.row(r, "hit@5, written after the thesaurus")
 	fresh.breakDown(r)
 }
 
