@@ -33,7 +33,7 @@ type converter struct {
 // Convert returns the types of a schema. The name is for messages.
 func Convert(name string, doc *ast.SchemaDocument) (*Schema, error) {
 	c := &converter{
-		Schema: &Schema{OneOf: map[*graph.Type]bool{}}, name: name,
+		Schema: &Schema{OneOf: map[*graph.Type]bool{}, Defaults: map[*graph.Field]*ast.Value{}}, name: name,
 		types: map[string]*graph.Type{}, taken: map[[2]string]bool{},
 	}
 	defs := slices.DeleteFunc(slices.Concat(doc.Definitions, doc.Extensions), func(def *ast.Definition) bool {
@@ -131,7 +131,7 @@ func (c *converter) field(def *ast.FieldDefinition) *graph.Field {
 		Deprecation: deprecation(def.Directives), Type: c.reference(def.Type),
 	}
 	if def.DefaultValue != nil {
-		f.Default = def.DefaultValue.String()
+		f.Default, c.Defaults[f] = def.DefaultValue.String(), def.DefaultValue
 	}
 	for _, arg := range def.Arguments {
 		f.Args = append(f.Args, c.field(&ast.FieldDefinition{

@@ -33,6 +33,9 @@ type Schema struct {
 	// OneOf holds the input types of which exactly one field must be given.
 	OneOf map[*graph.Type]bool
 
+	// Defaults holds the value that each [graph.Field.Default] spells.
+	Defaults map[*graph.Field]*ast.Value
+
 	Warnings []string
 }
 

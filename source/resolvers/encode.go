@@ -1,0 +1,215 @@
+package resolvers
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/sdlgraph"
+)
+
+// These keys are written only for a parent's copy, and no query can name them.
+const (
+	// extraPrefix starts the key of a struct field that the schema does not have.
+	extraPrefix = "__go_"
+
+	// heldKey has the label of the type that a Go interface held.
+	heldKey = "__held"
+)
+
+// maxNesting is far beyond what a query may select, and ends a value that refers
+// to itself in a way that its pointers do not show.
+const maxNesting = 500
+
+// An encoder writes one result as JSON.
+type encoder struct {
+	*model
+	out     []byte
+	path    []string
+	partial []*graph.Error
+
+	// cyclic is set, and nothing more is written, once a value is inside itself.
+	cyclic *graph.Error
+	inside []place
+
+	// inParent is positive within a value that a resolver may get a copy of.
+	inParent int
+}
+
+type place struct {
+	address uintptr
+	layout  *layout
+}
+
+// encode returns a Go value as a result of type t. A part that does not fit is
+// null, with an error.
+func (m *model) encode(v reflect.Value, t *graph.Type) graph.Result {
+	e := &encoder{model: m}
+	e.value(v, t)
+	switch {
+	case e.cyclic != nil:
+		return graph.Result{Err: e.cyclic}
+	case len(e.partial) == 1 && len(e.partial[0].Path) == 0:
+		return graph.Result{Err: e.partial[0]}
+	}
+	return graph.Result{Data: e.out, Partial: e.partial}
+}
+
+func misfit(err error) *graph.Error {
+	return &graph.Error{Code: code.BadReply, Message: "the resolver's result does not fit the schema: " + err.Error(), Hint: "this is a bug in the server; leave the field out"}
+}
+
+func (e *encoder) value(v reflect.Value, t *graph.Type) {
+	start := len(e.out)
+	if err := e.try(v, t); err != nil {
+		failure := misfit(err)
+		failure.Path = slices.Clone(e.path)
+		e.out, e.partial = append(e.out[:start], "null"...), append(e.partial, failure)
+	}
+}
+
+func (e *encoder) try(v reflect.Value, t *graph.Type) error {
+	inner := nullable(t)
+	var held verdict
+	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+		if v.Kind() == reflect.Interface && !v.IsNil() {
+			if held = *e.admit(v.Elem().Type(), t); held.err != nil {
+				return held.err
+			}
+		}
+		v = v.Elem()
+	}
+	switch {
+	case e.cyclic != nil:
+	case !v.IsValid(), t.Kind == graph.List && v.Kind() == reflect.Slice && v.IsNil():
+		e.out = append(e.out, "null"...)
+	case inner.Kind == graph.List:
+		e.list(v, inner.Of)
+	case inner.Kind == graph.Object:
+		return e.object(v, inner, false, held.label)
+	case sdlgraph.Abstract(inner):
+		member, err := e.member(v.Type(), inner)
+		if err != nil {
+			return err
+		}
+		return e.object(v, member, true, held.label)
+	default:
+		return e.leaf(v, inner)
+	}
+	return nil
+}
+
+func (e *encoder) list(v reflect.Value, of *graph.Type) {
+	e.out = append(e.out, '[')
+	for i := 0; i < v.Len() && e.cyclic == nil; i++ {
+		e.out = separate(e.out)
+		e.at(strconv.Itoa(i), v.Index(i), of)
+	}
+	e.out = append(e.out, ']')
+}
+
+func (e *encoder) at(key string, v reflect.Value, t *graph.Type) {
+	e.path = append(e.path, key)
+	e.value(v, t)
+	e.path = e.path[:len(e.path)-1]
+}
+
+func (e *encoder) object(v reflect.Value, t *graph.Type, named bool, label string) error {
+	l, nested := e.layout(v.Type(), t), e.inParent > 0
+	if !e.enter(v, l) {
+		return nil
+	}
+	defer e.leave(l)
+	e.out = append(e.out, '{')
+	if named {
+		e.out = appendString(appendKey(e.out, sdlgraph.Typename), t.Name)
+	}
+	if nested && label != "" {
+		e.out = appendString(appendKey(e.out, heldKey), label)
+	}
+	for _, s := range l.slots {
+		field, _ := v.FieldByIndexErr(s.index) // Under a nil pointer it is not valid, and so null.
+		e.out = appendKey(e.out, s.field.Name)
+		e.at(s.field.Name, field, s.field.Type)
+	}
+	if e.inParent > 0 {
+		if err := e.extras(v, l); err != nil {
+			return err
+		}
+	}
+	e.out = append(e.out, '}')
+	return nil
+}
+
+func (e *encoder) enter(v reflect.Value, l *layout) bool {
+	here := place{layout: l}
+	if v.CanAddr() {
+		here.address = v.Addr().Pointer()
+	}
+	if here.address != 0 && slices.Contains(e.inside, here) || len(e.inside) > maxNesting {
+		e.cyclic = misfit(fmt.Errorf("a %s holds itself; give a resolver to a field on the way back to it", l.on.Name))
+		return false
+	}
+	if e.inside = append(e.inside, here); e.parentOf[l.on] != nil {
+		e.inParent++
+	}
+	return true
+}
+
+func (e *encoder) leave(l *layout) {
+	if e.inside = e.inside[:len(e.inside)-1]; e.parentOf[l.on] != nil {
+		e.inParent--
+	}
+}
+
+func (e *encoder) extras(v reflect.Value, l *layout) error {
+	for _, f := range l.extra {
+		field, err := v.FieldByIndexErr(f.Index)
+		if err != nil || field.IsZero() {
+			continue
+		}
+		value, err := marshal(field)
+		if err != nil {
+			return fmt.Errorf("the field %s of %s cannot be copied for its resolvers: %w", f.Name, l.goType, err)
+		}
+		e.out = append(appendKey(e.out, extraPrefix+f.Name), value...)
+	}
+	return nil
+}
+
+func (e *encoder) leaf(v reflect.Value, t *graph.Type) error {
+	var value []byte
+	var err error
+	if v.Type() == stringType {
+		value = appendString(nil, v.String())
+	} else if value, err = marshal(v); err != nil {
+		return err
+	}
+	switch {
+	case string(value) == "null", t.Kind == graph.Enum && string(value) == `""`:
+		e.out = append(e.out, "null"...)
+	case !validLeaf(value, t):
+		return fmt.Errorf("%.80s is not a value of %s", value, t.Name)
+	case t == graph.ID && value[0] != '"':
+		e.out = appendString(e.out, string(value))
+	default:
+		e.out = append(e.out, value...)
+	}
+	return nil
+}
+
+var stringType = reflect.TypeFor[string]()
+
+// marshal encodes through a pointer, so that methods of either receiver count.
+func marshal(v reflect.Value) ([]byte, error) {
+	if !v.CanAddr() {
+		addressable := reflect.New(v.Type()).Elem()
+		addressable.Set(v)
+		v = addressable
+	}
+	return json.Marshal(v.Addr().Interface())
+}

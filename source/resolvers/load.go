@@ -1,0 +1,227 @@
+package resolvers
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/internal/suggest"
+)
+
+// sdlName stands for the SDL in messages.
+const sdlName = "schema"
+
+// A bound resolver is one with its field.
+type bound struct {
+	Resolver
+	on    *graph.Type
+	field *graph.Field
+
+	// input has the field's arguments for its fields.
+	input *graph.Type
+}
+
+func load(sdl string, resolvers []Resolver, env graph.Env) (*graph.Graph, error) {
+	schema, err := parse(sdl)
+	if err != nil {
+		return nil, err
+	}
+	m := newModel(schema)
+	c := newChecker(m)
+	var all []*bound
+	for _, r := range resolvers {
+		if b := c.bind(r); b != nil {
+			all = append(all, b)
+		}
+	}
+	c.requireResolvers()
+	for _, r := range resolvers {
+		c.declared(r)
+	}
+	for _, b := range all {
+		c.parent(b)
+	}
+	for _, b := range all {
+		c.arguments(b)
+		c.defaults(b.name, b.field.Args)
+		c.output(b.name+"'s result", b.result, b.field.Type)
+	}
+	for _, t := range schema.Types {
+		c.defaults(t.Name, t.Fields)
+	}
+	c.parents(all)
+	if len(c.faults) > 0 {
+		return nil, fmt.Errorf("the resolvers do not fit the schema:\n  %s", strings.Join(c.faults, "\n  "))
+	}
+	g := assemble(m, all, env)
+	g.Warnings = append(g.Warnings, c.warnings...)
+	return g, nil
+}
+
+func parse(sdl string) (*sdlgraph.Schema, error) {
+	if err := sdlgraph.Validate(sdlName, sdl); err != nil {
+		return nil, err
+	}
+	doc, err := sdlgraph.Parse(sdlName, sdl)
+	if err != nil {
+		return nil, err
+	}
+	return sdlgraph.Convert(sdlName, doc)
+}
+
+// bind finds a resolver's field. It returns nil for a [Type], and on a fault.
+func (c *checker) bind(r Resolver) *bound {
+	if r.args == nil {
+		return nil
+	}
+	typeName, fieldName, _ := strings.Cut(r.name, ".")
+	b := &bound{Resolver: r, on: c.types[typeName]}
+	if b.on != nil {
+		b.field = sdlgraph.Find(c.fields[b.on], fieldName)
+	}
+	switch {
+	case b.field == nil:
+		c.faultf(r.name, "the schema has no such field; %s", c.meant(r.name))
+		return nil
+	case b.on.Kind != graph.Object:
+		c.faultf(r.name, "%s is not an object type; resolve the field on each object type that has it", typeName)
+		return nil
+	case b.on == c.schema.Subscription:
+		c.faultf(r.name, "subscriptions are not supported; remove the resolver")
+		return nil
+	case c.resolved[b.field]:
+		c.faultf(r.name, "it has two resolvers; remove one")
+		return nil
+	}
+	c.resolved[b.field] = true
+	switch {
+	case r.call == nil:
+		c.faultf(r.name, "its function is nil; give one")
+	case c.isRoot(b.on) && r.parent != nil:
+		c.faultf(r.name, "a root field has no parent; use resolvers.Root")
+	case !c.isRoot(b.on) && r.parent == nil:
+		c.faultf(r.name, "it is not a root field; use resolvers.Field or resolvers.Batch")
+	}
+	return b
+}
+
+func (c *checker) meant(name string) string {
+	var known []string
+	for _, t := range c.schema.Types {
+		for _, f := range c.fields[t] {
+			known = append(known, t.Name+"."+f.Name)
+		}
+	}
+	if near := suggest.Near(name, known); len(near) > 0 {
+		return "did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return `name one as in "Query.post", or remove the resolver`
+}
+
+// requireResolvers reports the fields that no Go value could supply.
+func (c *checker) requireResolvers() {
+	for _, t := range c.schema.Types {
+		if t.Kind != graph.Object || t == c.schema.Subscription {
+			continue
+		}
+		for _, f := range c.fields[t] {
+			switch at := t.Name + "." + f.Name; {
+			case sdlgraph.Named(f.Type) == c.schema.Mutation:
+				c.faultf(at, "its type is the mutation root, whose fields are writes; give it another type")
+			case c.resolved[f]:
+			case c.isRoot(t):
+				c.faultf(at, "it has no resolver; add resolvers.Root(%q, …)", at)
+			case len(f.Args) > 0:
+				c.faultf(at, "it takes arguments and has no resolver; add resolvers.Field(%q, …)", at)
+			}
+		}
+	}
+}
+
+// declared checks a [Type].
+func (c *checker) declared(r Resolver) {
+	switch t := c.types[r.name]; {
+	case r.args != nil:
+	case r.result == nil:
+		c.faultf("a Resolver", "it is the zero value; make it with Root, Field, Batch or Type")
+	case t == nil || t.Kind != graph.Object:
+		c.faultf(r.name, "the schema has no such object type; correct the name in resolvers.Type")
+	case indirect(r.result).Kind() != reflect.Struct:
+		c.faultf(r.name, "%s is not a struct; give resolvers.Type one", r.result)
+	default:
+		c.produce("resolvers.Type", indirect(r.result), t)
+	}
+}
+
+func (c *checker) parent(b *bound) {
+	switch {
+	case b.parent == nil, c.isRoot(b.on):
+	case indirect(b.parent).Kind() != reflect.Struct:
+		c.faultf(b.name, "its parent is %s; take the struct that stands for %s", b.parent, b.on.Name)
+	default:
+		c.object(indirect(b.parent), b.on)
+	}
+}
+
+// parents checks that each resolver takes the Go type that its object comes as,
+// and that a copy of that type loses nothing.
+func (c *checker) parents(all []*bound) {
+	for _, b := range all {
+		if b.parent == nil || c.isRoot(b.on) || indirect(b.parent).Kind() != reflect.Struct {
+			continue
+		}
+		parent := indirect(b.parent)
+		for _, o := range c.objects {
+			if o.on == b.on && o.goType != parent && (o.producedAt != "" || o.goType == c.parentOf[b.on]) {
+				c.faultf(b.name, "its parent is %s, but %s is %s %s; use one Go type for it", parent, b.on.Name, o.goType, o.where())
+			}
+		}
+		if c.parentOf[b.on] == nil {
+			c.parentOf[b.on] = parent
+			c.copyable(b.name, parent, map[reflect.Type]bool{})
+		}
+	}
+}
+
+// assemble makes a relation of each resolver that has a parent.
+func assemble(m *model, all []*bound, env graph.Env) *graph.Graph {
+	g, x := m.schema.Graph(), newExecutor(m, env)
+	g.Owned, g.Executor = true, x
+	roots := map[string]*graph.Operation{}
+	for _, op := range g.Operations {
+		roots[op.Origin] = op
+	}
+	byField := map[*graph.Field]*bound{}
+	for _, b := range all {
+		byField[b.field] = b
+	}
+	for _, t := range m.schema.Types {
+		for _, f := range m.fields[t] {
+			b := byField[f]
+			if b == nil {
+				continue
+			}
+			op := roots[b.name]
+			if op == nil {
+				op = sdlgraph.Operation(t, f, graph.Read)
+				op.Args = slices.Concat([]*graph.Field{{Name: "__parent", Type: graph.JSON}}, f.Args)
+				g.Relations = append(g.Relations, &graph.Relation{On: t, Name: f.Name, Operation: op, Bound: []int{0}, Bind: bindParent})
+			} else if t == m.schema.Query && m.returns(t) {
+				g.Relations = append(g.Relations, &graph.Relation{On: t, Name: f.Name, Operation: op, Bind: bindNothing})
+			}
+			x.resolvers[op] = b
+		}
+		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolved[f] })
+	}
+	return g
+}
+
+func bindParent(p graph.Parent) ([]json.RawMessage, *graph.Error) {
+	return []json.RawMessage{p.Data}, nil
+}
+
+func bindNothing(graph.Parent) ([]json.RawMessage, *graph.Error) { return []json.RawMessage{}, nil }
