@@ -57,7 +57,7 @@ func (op *placed) alone() *placed {
 
 // checkGlobs checks the globs of the schema's policy and of each mount's.
 func (p *Policy) checkGlobs(graphs []*graph.Graph, ops []*placed) error {
-	errs := []error{p.check(ops)}
+	errs := []error{p.check(ops, findAbsent(graphs, p.Mounts))}
 	taken := map[string]bool{}
 	for _, g := range graphs {
 		m := p.Mounts[g]
@@ -74,7 +74,7 @@ func (p *Policy) checkGlobs(graphs []*graph.Graph, ops []*placed) error {
 				own = append(own, op.alone())
 			}
 		}
-		if err := m.Policy.check(own); err != nil {
+		if err := m.Policy.check(own, nil); err != nil && !g.Absent {
 			errs = append(errs, fmt.Errorf("source %s: %w", m.Name, err))
 		}
 	}

@@ -26,6 +26,7 @@ type layout struct {
 	byAddress map[string]*Domain
 	ops       []*placed
 	warnings  []string
+	absent    absent
 
 	// clashes are collisions in the operator's own code.
 	clashes []error
@@ -33,7 +34,7 @@ type layout struct {
 
 func newLayout(graphs []*graph.Graph, mounts map[*graph.Graph]*Mount) *layout {
 	root := &Domain{}
-	l := &layout{root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}}
+	l := &layout{root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}, absent: findAbsent(graphs, mounts)}
 	members := map[*Domain][]*placed{}
 	for _, g := range graphs {
 		m := mounts[g]

@@ -77,7 +77,7 @@ func (p *Policy) gate(op *placed) string {
 }
 
 // check refuses globs that match nothing, so that a typo cannot fail open.
-func (p *Policy) check(ops []*placed) error {
+func (p *Policy) check(ops []*placed, missing absent) error {
 	var errs []error
 	for _, list := range []struct {
 		flag  string
@@ -87,7 +87,7 @@ func (p *Policy) check(ops []*placed) error {
 		{"--mark-read", p.MarkRead}, {"--mark-write", p.MarkWrite},
 	} {
 		for _, glob := range list.globs {
-			if !slices.ContainsFunc(ops, func(op *placed) bool { return op.matches(glob) }) {
+			if !missing.mayMatch(glob) && !slices.ContainsFunc(ops, func(op *placed) bool { return op.matches(glob) }) {
 				errs = append(errs, fmt.Errorf("%s %q matches no operation; %s", list.flag, glob, globAdvice(glob, ops)))
 			}
 		}

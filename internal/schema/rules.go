@@ -87,7 +87,7 @@ func (a ruleApplier) object(name string) (*Type, error) {
 			all = append(all, a.names.claims[i].name)
 		}
 	}
-	if slices.Sort(all); slices.Contains(all, name) {
+	if slices.Sort(all); slices.Contains(all, name) || a.layout.absent.mayDefine(name) {
 		return nil, errHidden
 	}
 	return nil, unknown("object type", name, all)
@@ -99,7 +99,7 @@ func (a ruleApplier) read(address string) (*Operation, error) {
 		all = append(all, p.address)
 	}
 	switch op := a.Operation(address); {
-	case !slices.Contains(all, address):
+	case !slices.Contains(all, address) && !a.layout.absent.mayMatch(address):
 		return nil, unknown("operation", address, all)
 	case a.Gated(address) || op != nil && !op.IsRead():
 		return nil, fmt.Errorf("%s is a write; if it changes nothing, give it to --mark-read", address)
@@ -219,39 +219,6 @@ func wirePath(t *Type, dotted string) ([]string, *Type, error) {
 		path, t = append(path, t.Fields[i].Wire), t.Fields[i].Type
 	}
 	return path, t.Nullable(), nil
-}
-
-// Fit returns a key from a reply as a value for an argument of type t, or nil
-// if it cannot be one. APIs are loose about ids being numbers or strings.
-func Fit(value []byte, t *Type) json.RawMessage {
-	switch t = t.Nullable(); {
-	case t == JSON:
-		return jsonscan.AppendCompact(nil, value)
-	case t.Kind == graph.List:
-		if value[0] != '[' {
-			value = slices.Concat([]byte("["), value, []byte("]"))
-		}
-		var items [][]byte
-		for item := range jsonscan.Items(value) {
-			if item = Fit(item, t.Of); item == nil {
-				return nil
-			}
-			items = append(items, item)
-		}
-		return jsonscan.Array(items)
-	case value[0] == '{' || value[0] == '[' || jsonscan.IsNull(value) || !t.IsLeaf():
-		return nil
-	case t == Int || t == Float:
-		digits := jsonscan.Unquote(value)
-		if len(digits) == 0 || !strings.ContainsRune("-0123456789", rune(digits[0])) || jsonscan.Value(digits, 0) != len(digits) {
-			return nil
-		}
-		return slices.Clone(digits)
-	case t == Boolean || value[0] == '"':
-		return slices.Clone(value)
-	default:
-		return json.RawMessage(`"` + string(value) + `"`)
-	}
 }
 
 func (a ruleApplier) batch(rule BatchRule) error {

@@ -30,6 +30,11 @@ func TestPagesByLink(t *testing.T) {
 			script: []string{"", "Link: </v1/admin/purge?page=2>; rel=next\n#1-2"}},
 		{name: "another endpoint, but pages have numbers", params: "page:integer:minimum: 1", first: `surely {"page":2}`, items: 2,
 			script: []string{"", "Link: </v1/admin?page=2&all=1>; rel=next\n#1-2", "page=2", "[]"}},
+		{name: "next at another path", first: "surely in data", items: 2, script: []string{"", `{"data":#1-2,"next":"https://h.example/items/page/2"}`}},
+		{name: "next as another path alone", first: "surely in data", items: 2, script: []string{"", `{"data":#1-2,"next":"/items/2"}`}},
+		{name: "an envelope with an id", first: "surely in data", items: 3,
+			operation: "responses: {200: {content: {application/json: {schema: {properties: {id: {type: string}, data: {type: array, items: {}}}}}}}}",
+			script:    []string{"", `{"id":"s1","data":#1-2,"next_url":"?c=2"}`, "c=2", `{"id":"s1","data":#3-3}`}},
 		{name: "a method override", first: "surely", items: 2,
 			script: []string{"", "Link: <?page=2&_method=DELETE>; rel=next\n#1-2"}},
 		{name: "another operation's fixed query", rest: "  /items?action=purge: {get: {responses: {200: {}}}}", first: "surely", items: 2,
@@ -97,10 +102,12 @@ func TestPagesByCursor(t *testing.T) {
 func TestPagesByNumber(t *testing.T) {
 	const fromOne = "page:integer:default: 1; limit"
 	runPaged(t, []pagedCase{
+		{name: "an abbreviation", params: "p:integer:description: Page number starting at 1", first: `possibly {"p":2}`, items: 3,
+			script: []string{"", "#1-2", "p=2", "#3-3", "p=3", "[]"}},
 		{name: "a capped limit", params: fromOne, args: pagedArgs{"limit": "9"}, first: `possibly {"page":2}`, items: 3,
 			script: []string{"limit=9", "#1-2", "page=2&limit=9", "#3-3", "page=3&limit=9", "[]"}},
 		{name: "a round length", params: fromOne, args: pagedArgs{"limit": "99"}, first: `likely {"page":2}`, items: 10,
-			script: []string{"limit=99", "#1-10", "page=2&limit=99", "[]"}},
+			script: []string{"limit=99", "[0,1,2,3,4,5,6,7,8,9]", "page=2&limit=99", "[]"}},
 		{name: "a capped limit and a total", params: fromOne, args: pagedArgs{"limit": "9"}, first: `surely of 3 {"page":2}`, items: 3,
 			script: []string{"limit=9", "X-Total-Count: 3\n#1-2", "page=2&limit=9", "X-Total-Count: 3\n#3-3"}},
 		{name: "a total that is only the page's length", params: fromOne, args: pagedArgs{"limit": "2"}, first: `possibly of 2 {"page":2}`, items: 3,

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/suggest"
 )
 
 // A truth is the answer to a condition. It is unknown while a relation is
@@ -209,98 +207,5 @@ func some(inner condition) condition {
 			}
 		}
 		return answer
-	}}
-}
-
-func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condition {
-	accepts, ordered := comparisons[name], name != "eq" && name != "ne"
-	test := func(v Value, other scalar) truth {
-		a, b := align(scalarOf(v.Data, t), other)
-		return truthOf(accepts(compare(a, b)) && (!ordered || a.class == b.class && a.class != null))
-	}
-	reference := jsonscan.Get(operand, "field")
-	if reference == nil {
-		constant := c.constant(operand, t)
-		if ordered && constant.class == null {
-			c.fail("Use is_null.", "%s cannot take null.", name)
-		}
-		return condition{test: func(_ *evaluator, v Value) truth { return test(v, constant) }}
-	}
-	p := c.path(string(jsonscan.Unquote(reference)))
-	if !p.typ.IsLeaf() {
-		c.fail("Name one of its scalar fields.", "%s is not a scalar.", diag.Clip(reference))
-	}
-	return condition{remote: p.remote, test: func(e *evaluator, v Value) truth {
-		found, ok := e.reach(nil, e.item, p.steps)
-		if !ok {
-			return unknown
-		}
-		return test(v, scalarOf(append(found, nil)[0], p.typ))
-	}}
-}
-
-var startsAsDate = regexp.MustCompile(`^\d{4}(-\d\d(-\d\d.*)?)?$`)
-
-// constant checks an operand against the type that it is compared with, since a
-// mismatch would match nothing and say nothing.
-func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
-	s := scalarOf(operand, t)
-	isNumber := t == schema.Int || t == schema.Float || t == schema.Decimal
-	switch {
-	case s.class == null || t == schema.JSON:
-	case t.Kind == graph.Enum:
-		var names []string
-		for _, value := range t.Values {
-			// A variable of the enum's type is in the source's spelling by now.
-			if value.Name == s.text || value.Wire == s.text {
-				return scalar{class: text, text: value.Wire}
-			}
-			names = append(names, value.Name)
-		}
-		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, diag.Clip(operand))
-	case t == schema.DateTime || t == schema.Date:
-		if operand[0] != '"' || !startsAsDate.MatchString(s.text) {
-			c.fail(`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z".`, "%s is not a date.", diag.Clip(operand))
-		}
-	case s.class == container || isNumber && s.class != number || (t == schema.Boolean) != (s.class == boolean):
-		c.fail(`Give a value of that type, or {field: "a.b"}.`, "a field of type %s cannot be compared with %s.", t, diag.Clip(operand))
-	}
-	return s
-}
-
-func (c *compiler) oneOf(operands []byte, t *schema.Type) condition {
-	if operands[0] != '[' {
-		operands = slices.Concat([]byte("["), operands, []byte("]"))
-	}
-	var constants []scalar
-	for operand := range jsonscan.Items(operands) {
-		constants = append(constants, c.constant(operand, t))
-	}
-	return condition{test: func(e *evaluator, v Value) truth {
-		if !e.Spend(16 * len(constants)) {
-			e.pending = true
-			return unknown
-		}
-		s := scalarOf(v.Data, t)
-		return truthOf(slices.ContainsFunc(constants, func(other scalar) bool { return compare(align(s, other)) == 0 }))
-	}}
-}
-
-// wildcards turns SQL's into a regular expression's, once QuoteMeta has run.
-var wildcards = strings.NewReplacer(`\\%`, "%", `\\_`, "_", `\\\\`, `\\`, "%", ".*", "_", ".")
-
-func (c *compiler) like(operand []byte) condition {
-	const longest = 256
-	pattern, err := regexp.Compile(`(?is)^` + wildcards.Replace(regexp.QuoteMeta(string(jsonscan.Unquote(operand)))) + `$`)
-	if operand[0] != '"' || len(operand) > longest || err != nil {
-		c.fail(`Give a short string such as "%word%".`, "like cannot take %s.", diag.Clip(operand))
-		return combine(nil, no)
-	}
-	return condition{test: func(e *evaluator, v Value) truth {
-		if !e.Spend(len(v.Data) * len(operand)) {
-			e.pending = true
-			return unknown
-		}
-		return truthOf(!jsonscan.IsNull(v.Data) && pattern.Match(jsonscan.Unquote(v.Data)))
 	}}
 }

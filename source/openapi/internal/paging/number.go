@@ -2,6 +2,7 @@ package paging
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/skein-mcp/skein/graph"
@@ -161,10 +162,14 @@ func (r *reading) pageSize() number {
 	return size
 }
 
+// usualCaps are the lengths at which servers tend to cut a page without saying.
+var usualCaps = []int{10, 20, 25, 30, 50, 100, 200, 250, 500, 1000}
+
 // fullness is what the length of the page says by itself. One that is longer
 // than a page can be was not cut at all.
 func (r *reading) fullness() graph.More {
-	if size := r.pageSize(); size.known && r.list.length == size.n {
+	size, length := r.pageSize(), r.list.length
+	if size.known && length == size.n || (!size.known || length < size.n) && slices.Contains(usualCaps, length) {
 		return graph.LikelyMore
 	}
 	return graph.PossiblyMore
