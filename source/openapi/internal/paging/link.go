@@ -44,9 +44,21 @@ func (r *reading) byLink() *step {
 			return r.linkStep(query)
 		}
 		// The link cannot be followed, but it may still show that there is more.
-		r.promised = r.promised || f.kind == nextPage || p.positioned && f.grouped || len(r.positionsIn(query)) > 0
+		r.promised = r.promised || f.kind == nextPage || p.positioned && f.grouped || len(r.positionsIn(query)) > 0 ||
+			f.name == "next" && p.namesPage(r.list.path)
 	}
 	return nil
+}
+
+// linksOn reports whether the reply has a next link to its own endpoint.
+func (r *reading) linksOn() bool {
+	return slices.ContainsFunc(r.facts, func(f fact) bool {
+		if f.kind != nextPage && f.name != "next" || len(f.owner) > 0 || !isLink(f.value) {
+			return false
+		}
+		link, err := r.url.Parse(string(jsonscan.Unquote(f.value)))
+		return err == nil && link.RawQuery != "" && r.sameEndpoint(link)
+	})
 }
 
 // sameEndpoint reports whether a link could be the request's own address behind

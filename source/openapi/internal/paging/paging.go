@@ -103,7 +103,10 @@ func (p *Pager) mayBePage(t *graph.Type) bool {
 		return true
 	}
 	isRecord := slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return f.Name == idMember })
-	return !isRecord && (len(lists) > 0 || untyped)
+	if isRecord { // An envelope may have an id too, such as that of a search.
+		return p.namesPage(p.declared)
+	}
+	return len(lists) > 0 || untyped
 }
 
 // declaredLists returns the lists of an object and of its members, and whether

@@ -113,6 +113,7 @@ var (
 	saysPosition   = regexp.MustCompile(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
 	saysCursor     = regexp.MustCompile(`(?i)cursor|token|opaque`)
 	saysPageCursor = regexp.MustCompile(`(?i)^(an? |the )?(opaque )?(pagination|paging|continuation) (cursor|token)\b`)
+	saysPageNumber = regexp.MustCompile(`(?i)^(the )?page (number|index)\b`)
 	saysPaging     = regexp.MustCompile(`(?i)pagin|\b(results?|items|records|rows|entries)\b`)
 	saysFromZero   = regexp.MustCompile(`(?i)\b(0|zero)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (0|zero)\b`)
 	saysFromOne    = regexp.MustCompile(`(?i)\b(1|one)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (1|one)\b`)
@@ -144,6 +145,8 @@ func (p *param) guessRole(all []*param) role {
 		return cursor
 	case r == noRole && !p.numeric() && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor.MatchString(text)):
 		return cursor
+	case r == noRole && len(p.name) <= len("pg") && p.numeric() && saysPageNumber.MatchString(text):
+		return pageNumber
 	default:
 		return r
 	}

@@ -87,7 +87,7 @@ func (r *reading) findList() bool {
 		}
 		return true
 	}
-	if r.isRecord && !p.positioned && p.rule == (Rule{}) {
+	if r.isRecord && !p.positioned && p.rule == (Rule{}) && !r.linksOn() {
 		return false
 	}
 	if best := p.choose(r.lists); best != nil {

@@ -274,3 +274,12 @@ func (p *Pager) score(l *list) []int {
 	}
 	return []int{int(r), -len(l.path), records, l.length}
 }
+
+// namesPage reports whether the list at a path is named as a page's would be.
+func (p *Pager) namesPage(path []string) bool {
+	if len(path) == 0 {
+		return false
+	}
+	name := fold(path[len(path)-1])
+	return name == p.noun || listRanks[name] == usualList
+}

@@ -39,7 +39,7 @@ func (r *reading) byToken() *step {
 				if s := r.tokenStep(f, p); s != nil {
 					return s
 				}
-			} else if k == nextPage && r.list.length > 0 {
+			} else if k == nextPage && r.list.length > 0 || f.name == "next" && r.pager.namesPage(r.list.path) && bytes.HasPrefix(f.value, []byte(`"/`)) {
 				r.promised = true
 			}
 		}
