@@ -8,12 +8,12 @@ import (
 )
 
 // SDL returns the whole schema, with its descriptions in full.
-func (s *Server) SDL() string { return s.schema.SDL(0) }
+func (s *Server) SDL() string { return s.current.Load().schema.SDL(0) }
 
 // Describe answers as the tool graphql_schema does: with the part of the schema
 // that the named domains, operations or types make up, cut to a budget.
 func (s *Server) Describe(names ...string) (string, error) {
-	text, found := s.guide.Describe(names)
+	text, found := s.current.Load().guide.Describe(names)
 	if !found {
 		return "", errors.New(text + " The name Query lists the domains.")
 	}
@@ -47,7 +47,7 @@ func (s *Server) Search(text string, limit int) SearchResult {
 	if limit <= 0 {
 		limit = discover.DefaultHits
 	}
-	found := s.guide.Search(text, limit)
+	found := s.current.Load().guide.Search(text, limit)
 	result := SearchResult{Hits: make([]Hit, len(found.Hits)), Text: found.Text}
 	for i, hit := range found.Hits {
 		op := hit.Operation

@@ -18,15 +18,11 @@ func (o *Options) store() *results.Store {
 }
 
 // asCaller says in ctx whose saved files a [Request] reaches.
-func (s *Server) asCaller(ctx context.Context, header http.Header) context.Context {
+func (g *snapshot) asCaller(ctx context.Context, header http.Header) context.Context {
 	if header == nil {
 		return results.AsLocal(ctx)
 	}
-	return s.asRemote(ctx, header)
-}
-
-func (s *Server) asRemote(ctx context.Context, header http.Header) context.Context {
-	return results.AsRemote(ctx, header, s.engine.Forward)
+	return results.AsRemote(ctx, header, g.engine.Forward)
 }
 
 // tendStore removes expired results in the background until stop is called.

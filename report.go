@@ -52,18 +52,19 @@ func fieldOf(op *schema.Operation) Field {
 
 // Report returns what is exposed, and what is left out and why.
 func (s *Server) Report() Report {
+	compiled := s.current.Load().schema
 	r := Report{
-		Operations: len(s.schema.Operations) + len(s.schema.Skips),
-		Fields:     make([]Field, len(s.schema.Operations)),
-		Skips:      append([]graph.Skip{}, s.schema.Skips...),
-		Warnings:   append([]string{}, s.schema.Warnings...),
-		Notes:      append([]string{}, s.schema.Notes...),
+		Operations: len(compiled.Operations) + len(compiled.Skips),
+		Fields:     make([]Field, len(compiled.Operations)),
+		Skips:      append([]graph.Skip{}, compiled.Skips...),
+		Warnings:   append([]string{}, compiled.Warnings...),
+		Notes:      append([]string{}, compiled.Notes...),
 	}
-	for i, op := range s.schema.Operations {
+	for i, op := range compiled.Operations {
 		r.Fields[i] = fieldOf(op)
 	}
 	r.Relations = []Relation{}
-	for _, related := range s.schema.Relations() {
+	for _, related := range compiled.Relations() {
 		field := related.On.Name
 		if related.Field != nil {
 			field += "." + related.Field.Name

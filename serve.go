@@ -3,7 +3,6 @@ package skein
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -21,12 +20,15 @@ import (
 // nothing but JSON-RPC to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.tendStore(ctx)()
-	return s.mcp().ServeStdio(ctx, in, out)
+	return mcpserver.Follow(ctx, in, out, func() (*mcpserver.Server, <-chan struct{}) {
+		g := s.current.Load()
+		return g.mcp(), g.replaced
+	})
 }
 
 // Tools returns the result of tools/list, as a client would get it.
 func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
-	return s.mcp().Tools(ctx)
+	return s.current.Load().mcp().Tools(ctx)
 }
 
 // HTTPOptions guards the HTTP endpoints. The zero value admits any program that
@@ -68,14 +70,19 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 	if opts == nil {
 		opts = &HTTPOptions{}
 	}
-	if s.holdsCredentials && opts.BearerToken == "" {
-		return nil, errors.New("this server holds credentials for its API (from --header, a URL or the environment), " +
-			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN, or drop them and let callers send their own")
+	if opts.BearerToken == "" {
+		if err := s.dropGuard(); err != nil {
+			return nil, err
+		}
 	}
 	return web.New(web.Options{
-		MCP: s.mcp().Handler(), Execute: s.engine.Execute, Identify: s.asRemote, Logger: s.logger,
+		MCP: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.pinned(r.Context()).mcpHandler().ServeHTTP(w, r) }),
+		Execute: func(ctx context.Context, req engine.Request) engine.Response {
+			return s.pinned(ctx).engine.Execute(ctx, req)
+		},
+		Identify: s.admit, Logger: s.logger,
 		BearerToken: opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: opts.AllowHosts, MaxBodyBytes: opts.MaxBodyBytes,
-		Example: s.guide.Opening, GraphiQLAssets: opts.GraphiQLAssets,
+		Example: func() string { return s.current.Load().guide.Opening() }, GraphiQLAssets: opts.GraphiQLAssets,
 	})
 }
 
@@ -109,15 +116,15 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 	return web.Serve(ctx, ln, handler)
 }
 
-func (s *Server) mcp() *mcpserver.Server {
+func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
 	opts := mcpserver.Options{
-		Version: version.String(), Title: s.schema.Title, Logger: s.logger,
-		AllowWrite: s.schema.Root.Writes > 0, Search: s.mode == ModeProgressive,
+		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
+		AllowWrite: g.schema.Root.Writes > 0, Search: g.mode == ModeProgressive,
 	}
-	if s.mode == ModeOperations {
-		opts.Operations = optool.New(s.schema, s.engine.Limits)
+	if g.mode == ModeOperations {
+		opts.Operations = optool.New(g.schema, g.engine.Limits)
 	}
-	return mcpserver.New(backend{s.engine, s.guide}, s.store, opts)
+	return mcpserver.New(backend{g.engine, g.guide}, s.store, opts)
 }
 
 // backend answers the MCP tools.

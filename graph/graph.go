@@ -62,6 +62,10 @@ type Graph struct {
 	// own, so whoever can reach the server acts with it.
 	HoldsCredentials bool
 
+	// Absent reports that the graph stands in for a source that could not be
+	// loaded. A glob, relation or batch that may refer to it is then no error.
+	Absent bool
+
 	// Owned reports that the description is the operator's own code. Two
 	// operations with one name are then an error, not a warning.
 	Owned bool

@@ -36,6 +36,9 @@ func checkCommand(p process) *cobra.Command {
 		} else {
 			err = printReport(p.stdout, report)
 		}
+		if err == nil && len(l.missing) > 0 {
+			return errResult
+		}
 		if err != nil || !strict || len(report.Skips)+len(report.Warnings) == 0 {
 			return err
 		}

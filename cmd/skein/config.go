@@ -9,39 +9,43 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/internal/config"
 )
 
-// sourceChoices are the flags that say which API to load. Only one may be set.
-var sourceChoices = []string{"openapi", "demo"}
-
 // applyConfig gives each flag that neither the command line nor a variable has
-// set the value of its key in the config file.
-func (l *loader) applyConfig(flags *pflag.FlagSet) error {
+// set the value of its key in the config file. With no file, it returns an empty one.
+func (l *loader) applyConfig(flags *pflag.FlagSet) (*config.File, error) {
 	switch {
 	case l.configFile == twice:
-		return errors.New("--config is given more than once; give one file")
+		return nil, errors.New("--config is given more than once; give one file")
 	case l.configFile == "" && flags.Changed("config"):
-		return errors.New("--config is empty; give a file")
+		return nil, errors.New("--config is empty; give a file")
 	case l.configFile == "":
-		return nil
+		return &config.File{}, nil
 	}
 	file, err := config.Read(l.configFile, settings(), l.getenv)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	l.api.Paging, l.options.Relations, l.options.Batches = file.Paging, file.Relations, file.Batches
-	chosen := l.demo || l.location != ""
+	// The demo and a real API exclude each other, and the file loses.
+	excluded := map[string]bool{"demo": l.location != "" || l.endpoint != "", "openapi": l.demo, "graphql": l.demo}
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
-		if f.Changed || strings.TrimSpace(l.getenv(variableOf(f))) != "" || chosen && slices.Contains(sourceChoices, f.Name) {
+		if l.overrides(f) || excluded[f.Name] {
 			return
 		}
 		for _, value := range file.Settings[f.Name] {
 			errs = append(errs, f.Value.Set(value))
 		}
 	})
-	return errors.Join(errs...)
+	return file, errors.Join(errs...)
+}
+
+// overrides reports whether the command line or a variable sets a flag.
+func (p process) overrides(f *pflag.Flag) bool {
+	return f.Changed || strings.TrimSpace(p.getenv(variableOf(f))) != ""
 }
 
 // settings returns a key for each flag, of any command, that has a variable.
@@ -49,13 +53,16 @@ func (l *loader) applyConfig(flags *pflag.FlagSet) error {
 func settings() []config.Setting {
 	var all []config.Setting
 	seen := map[string]bool{"config": true}
+	perSource := sourceKeys(&apiFlags{}, &skein.Options{})
 	commands := newRoot(process{}).Commands()
 	// Where commands describe a flag differently, serve speaks for the file.
 	slices.SortStableFunc(commands, func(a, b *cobra.Command) int { return serveFirst(a) - serveFirst(b) })
 	for _, cmd := range commands {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if !seen[f.Name] && !perCall[f.Name] {
-				seen[f.Name], all = true, append(all, settingOf(f))
+				s := settingOf(f)
+				s.PerSource = perSource.Lookup(f.Name) != nil
+				seen[f.Name], all = true, append(all, s)
 			}
 		})
 	}

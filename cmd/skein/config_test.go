@@ -97,7 +97,7 @@ func TestConfigProblems(t *testing.T) {
 		v1 + "header: *" + key:            {":2: this is not valid YAML"},
 		v1 + "header: \"" + key + "\\q\"": {":2: this is not valid YAML"},
 		v1 + "header: !" + key + " a":     {":2: header starts with !"},
-		v1 + "sources: {a: {}}":           {":2: several sources are not supported"},
+		v1 + "sources: {a: {}}":           {":2: the source a needs exactly one of"},
 		v1 + "bearer_token: " + key:       {":2:", "SKEIN_BEARER_TOKEN"},
 		v1 + key + ": 1":                  {":2: unknown key;"},
 		v1 + "base-url: a\nbase_url: b":   {":3: the key is already on line 2"},

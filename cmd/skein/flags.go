@@ -19,7 +19,10 @@ import (
 
 // perCall lists the flags that belong to one use of a command, and so have no
 // environment variable.
-var perCall = map[string]bool{"help": true, "version": true, "variables": true, "operation-name": true, "json": true, "limit": true}
+var perCall = map[string]bool{
+	"help": true, "version": true, "variables": true, "operation-name": true, "json": true, "limit": true,
+	"name": true, "output": true, "project": true, "print": true,
+}
 
 func variableOf(f *pflag.Flag) string {
 	return "SKEIN_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))

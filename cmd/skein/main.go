@@ -88,7 +88,8 @@ write unless you allow it.`,
 	root.SetErr(p.stderr)
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
-		serveCommand(p), demoCommand(p), queryCommand(p), schemaCommand(p), searchCommand(p), checkCommand(p), toolsCommand(p), versionCommand(p),
+		serveCommand(p), demoCommand(p), queryCommand(p), schemaCommand(p), searchCommand(p), checkCommand(p), toolsCommand(p),
+		initCommand(p), installCommand(p), versionCommand(p),
 	)
 	return root
 }

@@ -134,8 +134,8 @@ func TestResultsAndTheirStatus(t *testing.T) {
 
 func TestModesChooseTheTools(t *testing.T) {
 	for flags, want := range map[string]string{
-		"":                                        "schema validate query",
-		"--progressive-threshold 7":               "schema validate query",
+		"":                          "schema validate query",
+		"--progressive-threshold 7": "schema validate query",
 		"--progressive-threshold 7 --allow-write": "search schema validate query mutate",
 		"--progressive-threshold 0":               "search schema validate query",
 		"--progressive-threshold 0 --mode simple": "schema validate query",

@@ -29,11 +29,13 @@ const (
 	pagingKey    = "paging"
 	relationsKey = "relations"
 	batchesKey   = "batches"
+	sourcesKey   = "sources"
+	rootKey      = "root"
+	envKey       = "env"
 )
 
 // refusals answers the keys that a reader could expect to work.
 var refusals = map[string]string{
-	"sources":      "several sources are not supported; describe one at the top level, with openapi, base-url and header",
 	"bearer-token": "the bearer token has no key; set the variable SKEIN_BEARER_TOKEN",
 	"config":       "a config file cannot name another; remove the key",
 	"<<":           "merge keys are not supported; write the keys out",
@@ -47,6 +49,9 @@ type File struct {
 	Paging    map[string]openapi.Paging
 	Relations []skein.RelationRule
 	Batches   []skein.Batch
+
+	// Sources are in the order of the file.
+	Sources []Source
 }
 
 // A reader holds the state of one [Read].
@@ -113,13 +118,15 @@ func (r *reader) understands(root *yaml.Node) bool {
 }
 
 func (r *reader) readFile(root *yaml.Node, settings []Setting, file *File) {
-	keys := []string{versionKey, pagingKey, relationsKey, batchesKey}
+	keys := []string{versionKey, pagingKey, relationsKey, batchesKey, sourcesKey}
 	for _, s := range settings {
 		keys = append(keys, s.Name)
 	}
 	for key, value := range r.known(root, keys, refusals) {
 		switch key {
 		case versionKey:
+		case sourcesKey:
+			file.Sources = r.sources(value, settings)
 		case pagingKey:
 			file.Paging = r.paging(value)
 		case relationsKey:

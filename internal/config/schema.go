@@ -42,7 +42,20 @@ func Schema(settings []Setting) ([]byte, error) {
 		relationsKey: described(listOf(entrySchema(relationFields)), "relations to add, rename or drop"),
 		batchesKey:   described(listOf(entrySchema(batchFields)), "reads that fetch many records at once"),
 	}
+	source := object{
+		rootKey: described(ref("boolean"), "keep the source's domains and types at the root, without its name"),
+		envKey: object{
+			"description": "variables that fill this source's security schemes",
+			"type":        "object", "propertyNames": object{"pattern": schemeVariable.String()}, "additionalProperties": ref("text"),
+		},
+		pagingKey: object{"$ref": "#/properties/" + pagingKey},
+	}
+	properties[sourcesKey] = sourcesSchema(source)
 	for _, s := range settings {
+		if s.PerSource {
+			source[s.Name] = object{"$ref": "#/properties/" + s.Name}
+			source[underscored(s.Name)] = source[s.Name]
+		}
 		properties[s.Name] = described(s.schema(), s.Description)
 		if strings.Contains(s.Name, "-") {
 			properties[underscored(s.Name)] = object{"$ref": "#/properties/" + s.Name}
@@ -54,6 +67,18 @@ func Schema(settings []Setting) ([]byte, error) {
 		"$defs": definitions(),
 	}, "", "  ")
 	return append(text, '\n'), err
+}
+
+func sourcesSchema(properties object) object {
+	var kinds []object
+	for _, kind := range sourceKinds {
+		kinds = append(kinds, object{"required": []string{kind}})
+	}
+	return object{
+		"description": "APIs to join, each under its name",
+		"type":        "object", "propertyNames": object{"pattern": sourceName.String()},
+		"additionalProperties": object{"type": "object", "properties": properties, "additionalProperties": false, "oneOf": kinds},
+	}
 }
 
 func (s Setting) schema() object {

@@ -30,6 +30,9 @@ type Setting struct {
 	// Path reports that a value is a URL or else a path, relative to the file.
 	Path bool
 
+	// PerSource reports that an entry of sources may have the key too.
+	PerSource bool
+
 	// Check, if set, judges one value. Its error must not quote the value.
 	Check func(string) error
 }

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skein-mcp/skein/internal/clientconfig"
+)
+
+// An installation holds the flags of skein install that are not for the server.
+type installation struct {
+	process
+	name           string
+	project, print bool
+}
+
+func installCommand(p process) *cobra.Command {
+	clients := strings.Join(clientconfig.Names(), ", ")
+	cmd := &cobra.Command{
+		Use:   "install CLIENT",
+		Short: "Add the server to an MCP client's config",
+		Long: `Add "skein serve", with the flags given here, to an MCP client's config.
+The rest of that file stays as it is.
+
+CLIENT is one of ` + clients + `.`,
+		Example: `  skein install claude-code --config skein.yaml
+  skein install cursor --project --name shop --openapi openapi.yaml --allow-write
+  skein install vscode --demo --print`,
+		Args:      arguments(1, "one client ("+clients+")"),
+		ValidArgs: clientconfig.Names(),
+	}
+	in := installation{process: p}
+	cmd.Flags().StringVar(&in.name, "name", "skein", "the server's `NAME` in the client")
+	cmd.Flags().BoolVar(&in.project, "project", false, "edit the config of the project in this folder instead of the user's")
+	cmd.Flags().BoolVar(&in.print, "print", false, "print the snippet and change nothing")
+	l := newLoader(p, cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		client, err := clientconfig.Find(args[0])
+		if err != nil {
+			return err
+		}
+		server, err := in.server(l, cmd.Flags())
+		if err != nil {
+			return err
+		}
+		return in.install(client, server)
+	}
+	return cmd
+}
+
+func (in installation) install(client clientconfig.Client, server clientconfig.Server) error {
+	if in.print {
+		snippet, err := client.Snippet(server)
+		if err == nil {
+			_, err = in.stdout.Write(snippet)
+		}
+		return err
+	}
+	path, err := client.File(in.project, in.getenv)
+	if err != nil {
+		return err
+	}
+	replaced, err := client.Install(path, server)
+	if err != nil {
+		return err
+	}
+	did := "added %s to %s"
+	if replaced {
+		did = "replaced the command of %s in %s"
+	}
+	in.say(did+"; restart %s to use it", server.Name, path, client.Title)
+	return nil
+}
+
+// server returns the command that serves what the flags say, from any folder.
+func (in installation) server(l *loader, flags *pflag.FlagSet) (s clientconfig.Server, err error) {
+	if err := in.check(l, flags); err != nil {
+		return s, err
+	}
+	s = clientconfig.Server{Name: in.name, Args: []string{"serve"}}
+	var errs []error
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Changed && !perCall[f.Name] {
+			args, err := argumentsOf(f)
+			s.Args, errs = append(s.Args, args...), append(errs, err)
+		}
+	})
+	s.Command, err = ownPath()
+	if err = errors.Join(append(errs, err)...); err == nil && (flags.Changed("header") || flags.Changed("openapi-header")) {
+		in.say("the headers are written out in full; to keep a secret out of the client's config, use ${VARIABLE} in a --config file")
+	}
+	return s, err
+}
+
+// check refuses what would keep the server from starting. It reads no config
+// file, whose variables may be set only for the client.
+func (in installation) check(l *loader, flags *pflag.FlagSet) error {
+	switch {
+	case strings.TrimSpace(in.name) == "":
+		return errors.New("--name is empty; give the server a name")
+	case l.configFile == twice:
+		return errors.New("--config is given more than once; give one file")
+	case flags.Changed("config") && l.location != twice && l.endpoint != twice:
+		return nil
+	case !flags.Changed("openapi") && !flags.Changed("graphql") && !flags.Changed("demo"):
+		return errors.New("there is no API to serve; give --openapi FILE|URL, --graphql URL or --config FILE, or try --demo")
+	}
+	_, err := l.rootEntries(flags, false)
+	return err
+}
+
+// argumentsOf returns the arguments that give a flag its value again.
+func argumentsOf(f *pflag.Flag) (args []string, err error) {
+	values := []string{f.Value.String()}
+	if slice, ok := f.Value.(pflag.SliceValue); ok {
+		values = slice.GetSlice()
+	}
+	for _, value := range values {
+		if f.Value.Type() == "bool" {
+			args = append(args, strings.TrimSuffix("--"+f.Name+"="+value, "=true"))
+			continue
+		}
+		if settingOf(f).Path && !isURL(value) {
+			if value, err = absolute(f, value); err != nil {
+				return nil, err
+			}
+		}
+		args = append(args, "--"+f.Name, value)
+	}
+	return args, nil
+}
+
+func absolute(f *pflag.Flag, path string) (string, error) {
+	if placeholder, _ := pflag.UnquoteUsage(f); placeholder != "DIR" {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return "", fmt.Errorf("--%s: there is no file %q; check the path", f.Name, path)
+		}
+	}
+	return filepath.Abs(path)
+}
+
+// ownPath returns where this program is. It prefers the path that it was run by,
+// which may be a link that outlives an upgrade.
+func ownPath() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where this program is: %w", err)
+	}
+	if called, err := exec.LookPath(os.Args[0]); err == nil {
+		a, _ := os.Stat(called)
+		if b, _ := os.Stat(path); a != nil && b != nil && os.SameFile(a, b) {
+			path = called
+		}
+	}
+	return filepath.Abs(path)
+}

@@ -1,0 +1,131 @@
+package watch
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// replayTimeout bounds one look at a URL.
+const replayTimeout = 2 * time.Minute
+
+// Transport returns a transport that notes the requests of a followed source's
+// load, so that they can be repeated to see if the answers have changed. Other
+// requests pass straight to next.
+func Transport(next http.RoundTripper) http.RoundTripper { return recorder{next} }
+
+type recorder struct{ next http.RoundTripper }
+
+type recordingKey struct{}
+
+// A recording holds the latest answer to each request of one load.
+type recording struct {
+	mu      sync.Mutex
+	fetches map[string]*fetch
+}
+
+// A fetch is a request, and what identifies its answer.
+type fetch struct {
+	via     http.RoundTripper
+	request *http.Request
+	body    []byte
+
+	status int // zero if there was no answer
+	etag   string
+	digest hash.Hash
+}
+
+func (r recorder) RoundTrip(req *http.Request) (*http.Response, error) {
+	rec, loading := req.Context().Value(recordingKey{}).(*recording)
+	if !loading {
+		return r.next.RoundTrip(req)
+	}
+	f := &fetch{via: r.next, request: req.Clone(context.Background())}
+	if req.Body != nil {
+		var err error
+		f.body, err = io.ReadAll(req.Body)
+		if _ = req.Body.Close(); err != nil { // It was only read.
+			return nil, err
+		}
+	}
+	rec.mu.Lock()
+	if rec.fetches == nil {
+		rec.fetches = map[string]*fetch{}
+	}
+	rec.fetches[fmt.Sprintf("%s %s %v %s", req.Method, req.URL, req.Header, f.body)] = f
+	rec.mu.Unlock()
+	return f.send(req.Context(), "")
+}
+
+// send makes the request. The digest is whole once the body has been read.
+func (f *fetch) send(ctx context.Context, etag string) (*http.Response, error) {
+	req := f.request.Clone(ctx)
+	if len(f.body) > 0 {
+		req.Body = io.NopCloser(bytes.NewReader(f.body))
+	}
+	if etag != "" && req.Method == http.MethodGet {
+		req.Header.Set("If-None-Match", etag)
+	}
+	resp, err := f.via.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	f.status, f.digest = resp.StatusCode, sha256.New()
+	f.digest.Write([]byte(resp.Header.Get("Location")))
+	if f.succeeded() {
+		f.etag, resp.Body = resp.Header.Get("ETag"), digesting{resp.Body, f}
+	}
+	return resp, nil
+}
+
+func (f *fetch) succeeded() bool { return f.status/100 == 2 }
+
+type digesting struct {
+	io.ReadCloser
+	fetch *fetch
+}
+
+func (d digesting) Read(p []byte) (int, error) {
+	n, err := d.ReadCloser.Read(p)
+	d.fetch.digest.Write(p[:n])
+	return n, err
+}
+
+// changed repeats the requests, and reports whether any is answered otherwise.
+// A maxBytes of zero is no bound on an answer.
+func (r *recording) changed(ctx context.Context, maxBytes int64) bool {
+	for _, f := range r.fetches {
+		if f.changed(ctx, maxBytes) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *fetch) changed(ctx context.Context, maxBytes int64) bool {
+	ctx, cancel := context.WithTimeout(ctx, replayTimeout)
+	defer cancel()
+	again := &fetch{via: f.via, request: f.request, body: f.body}
+	resp, err := again.send(ctx, f.etag)
+	if err != nil {
+		return f.status != 0
+	}
+	defer resp.Body.Close() //nolint:errcheck // It was only read.
+	if again.status == http.StatusNotModified {
+		return false
+	}
+	if again.succeeded() {
+		var body io.Reader = resp.Body
+		if maxBytes > 0 {
+			body = io.LimitReader(body, maxBytes)
+		}
+		_, _ = io.Copy(io.Discard, body) // A part has another digest.
+	}
+	return again.status != f.status || !bytes.Equal(again.digest.Sum(nil), f.digest.Sum(nil))
+}

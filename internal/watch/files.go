@@ -1,0 +1,102 @@
+package watch
+
+import (
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Files notices changes to some files. It is not safe for concurrent use.
+type Files struct {
+	// taken is how the files were when last reported, and seen at the last look.
+	taken, seen map[string]os.FileInfo
+}
+
+// NewFiles notes how the files are now. They need not exist.
+func NewFiles(paths ...string) *Files {
+	f := &Files{taken: map[string]os.FileInfo{}}
+	for _, path := range paths {
+		f.taken[path] = nil
+	}
+	f.Differ()
+	return f
+}
+
+// Changed reports a change once it has lasted from one call to the next, so
+// that a file is not read while it is being written.
+func (f *Files) Changed() bool {
+	last := f.seen
+	if f.seen = f.look(); !maps.EqualFunc(last, f.seen, same) {
+		return false
+	}
+	return f.take()
+}
+
+// Differ reports a change at once.
+func (f *Files) Differ() bool {
+	f.seen = f.look()
+	return f.take()
+}
+
+func (f *Files) take() (changed bool) {
+	changed, f.taken = !maps.EqualFunc(f.taken, f.seen, same), f.seen
+	return changed
+}
+
+// look takes a pipe for absent, since it cannot be read again.
+func (f *Files) look() map[string]os.FileInfo {
+	now := make(map[string]os.FileInfo, len(f.taken))
+	for path := range f.taken {
+		now[path] = regular(path)
+	}
+	return now
+}
+
+func regular(path string) os.FileInfo {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		return info
+	}
+	return nil
+}
+
+func same(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	return a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime()) && os.SameFile(a, b)
+}
+
+// reference matches the file of a $ref in JSON or YAML.
+var reference = regexp.MustCompile(`\$ref["']?\s*:\s*(?:"([^"#\n]+)|'([^'#\n]+)|([^"'#\s,}]+))`)
+
+// withReferences returns a description's file and those that it seems to refer
+// to. One too many costs only a look.
+func withReferences(file string) []string {
+	if file == "" {
+		return nil
+	}
+	const maxFiles, maxBytes = 20_000, 256 << 20
+	paths, known := []string{file}, map[string]bool{filepath.Clean(file): true}
+	for i := 0; i < len(paths) && len(paths) < maxFiles; i++ {
+		if info := regular(paths[i]); info == nil || info.Size() > maxBytes {
+			continue
+		}
+		text, _ := os.ReadFile(paths[i]) // The source reports what cannot be read.
+		for _, match := range reference.FindAllSubmatch(text, -1) {
+			target, err := url.PathUnescape(string(match[1]) + string(match[2]) + string(match[3]))
+			if err != nil || strings.Contains(target, "://") {
+				continue
+			}
+			if target = filepath.FromSlash(target); !filepath.IsAbs(target) {
+				target = filepath.Join(filepath.Dir(paths[i]), target)
+			}
+			if !known[target] {
+				known[target], paths = true, append(paths, target)
+			}
+		}
+	}
+	return paths
+}

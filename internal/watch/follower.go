@@ -1,0 +1,140 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// longestWait bounds the wait after a failure, which doubles each time.
+const longestWait = 30 * time.Second
+
+// A follower loads one source, and loads it again when there is a reason to.
+type follower struct {
+	Spec
+	set     *Set
+	env     graph.Env
+	stop    context.CancelFunc
+	refresh chan struct{}
+
+	// settled ends with the first load, or with the patience for it.
+	settled context.Context
+
+	mu    sync.Mutex
+	graph *graph.Graph
+	err   error
+	asked bool // a load has been answered, so the next graph is news
+
+	// The rest is the goroutine's own. due is zero if no URL is to be looked at.
+	files   *Files
+	fetched *recording
+	due     time.Time
+	backoff time.Duration
+}
+
+func (s *Set) follow(spec Spec, env graph.Env) *follower {
+	ctx, stop := context.WithCancel(s.ctx)
+	f := &follower{Spec: spec, set: s, env: env, stop: stop, refresh: make(chan struct{}, 1)}
+	var settle context.CancelFunc
+	if spec.Patience > 0 {
+		f.settled, settle = context.WithTimeout(context.Background(), spec.Patience)
+	} else {
+		f.settled, settle = context.WithCancel(context.Background())
+	}
+	go func() {
+		f.load(ctx)
+		settle()
+		f.run(ctx)
+	}()
+	return f
+}
+
+func (f *follower) result(ctx context.Context) (*graph.Graph, error) {
+	select {
+	case <-f.settled.Done():
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch f.asked = true; {
+	case f.graph != nil:
+		return f.graph, nil
+	case f.err != nil:
+		return nil, f.err
+	}
+	return nil, fmt.Errorf("its description has not arrived within %v", f.Patience)
+}
+
+func (f *follower) run(ctx context.Context) {
+	ticker := time.NewTicker(f.set.opts.Poll)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.refresh:
+			if f.files.Differ() || f.remoteChanged(ctx) {
+				f.load(ctx)
+			}
+		case now := <-ticker.C:
+			if f.files.Changed() || !f.due.IsZero() && now.After(f.due) && f.remoteChanged(ctx) {
+				f.load(ctx)
+			}
+		}
+	}
+}
+
+// remoteChanged reports whether a load could now end otherwise than the last did.
+func (f *follower) remoteChanged(ctx context.Context) bool {
+	if f.fetched.changed(ctx, f.env.MaxDescriptionBytes) {
+		return true
+	}
+	f.schedule(f.backoff > 0)
+	return false
+}
+
+// schedule sets the time of the next look at URLs.
+func (f *follower) schedule(failing bool) {
+	wait := f.set.opts.Refetch
+	if failing {
+		f.backoff = min(max(2*f.backoff, f.set.opts.Poll), longestWait)
+		wait = f.backoff
+	} else {
+		f.backoff = 0
+	}
+	if f.due = (time.Time{}); wait > 0 {
+		f.due = time.Now().Add(wait)
+	}
+}
+
+func (f *follower) load(ctx context.Context) {
+	f.files, f.fetched = NewFiles(withReferences(f.File)...), &recording{}
+	g, err := f.try(context.WithValue(ctx, recordingKey{}, f.fetched))
+	f.schedule(err != nil)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case err == nil:
+		if f.graph = g; f.asked {
+			signal(f.set.changed)
+		}
+	case f.graph != nil && ctx.Err() == nil && (f.err == nil || f.err.Error() != err.Error()):
+		f.set.opts.Stale(f.Name, err)
+	}
+	f.err = err
+}
+
+// try keeps a source's panic from ending the process. Its value could hold a secret.
+func (f *follower) try(ctx context.Context) (g *graph.Graph, err error) {
+	defer func() {
+		if recover() != nil {
+			g, err = nil, errors.New("loading it failed on a bug in Skein, which is worth reporting")
+		}
+	}()
+	return f.Load(ctx, f.env)
+}

@@ -1,0 +1,115 @@
+package skein
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/mcpserver"
+	"github.com/skein-mcp/skein/internal/results"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A snapshot is one compiled graph with its policy. It never changes, so a
+// request that has it needs no lock.
+type snapshot struct {
+	schema *schema.Schema
+	engine *engine.Engine
+	guide  *discover.Guide
+	mode   Mode
+
+	holdsCredentials bool
+
+	// mcp and mcpHandler are built when first needed.
+	mcp        func() *mcpserver.Server
+	mcpHandler func() http.Handler
+
+	// replaced closes when the server has a later snapshot.
+	replaced chan struct{}
+}
+
+// compile loads the sources into a snapshot.
+func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Options) (*snapshot, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("there is nothing to serve; give at least one source")
+	}
+	if err := opts.Mode.check(); err != nil {
+		return nil, err
+	}
+	l := newLoading(opts, s.store, s.logger)
+	for _, source := range sources {
+		if err := l.load(ctx, source, len(sources)); err != nil {
+			return nil, err
+		}
+	}
+	compiled, err := schema.Compile(l.graphs, l.policy)
+	if err != nil {
+		return nil, err
+	}
+	compiled.Warnings = append(compiled.Warnings, l.warnings...)
+	g := &snapshot{schema: compiled, engine: engine.New(compiled, l.config), mode: opts.mode(compiled), replaced: make(chan struct{})}
+	g.guide = discover.New(compiled, g.mode == ModeProgressive)
+	g.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
+	g.mcp = sync.OnceValue(func() *mcpserver.Server { return s.newMCP(g) })
+	g.mcpHandler = sync.OnceValue(func() http.Handler { return g.mcp().Handler() })
+	return g, nil
+}
+
+// Reload loads sources as [New] does, and serves that graph from then on, on
+// every handler and stdio session. Requests in progress finish on the graph that
+// they started on. After an error the server is as it was.
+//
+// The server keeps its Logger, its OutputDir and the limits on what it saves and
+// returns inline. Once it has given out a handler with no bearer token, it
+// refuses sources that hold credentials. opts may be nil.
+func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Options) error {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	next, err := s.compile(ctx, sources, cmp.Or(opts, &Options{}))
+	if err != nil {
+		return err
+	}
+	s.guard.Lock()
+	defer s.guard.Unlock()
+	if s.unguarded && next.holdsCredentials {
+		return errors.New("a source would hold credentials, and over HTTP any caller could act with them; " +
+			"restart with SKEIN_BEARER_TOKEN set, or drop them and let callers send their own")
+	}
+	close(s.current.Swap(next).replaced)
+	return nil
+}
+
+// dropGuard notes that anyone may call, unless the server holds credentials.
+func (s *Server) dropGuard() error {
+	s.guard.Lock()
+	defer s.guard.Unlock()
+	if s.current.Load().holdsCredentials {
+		return errors.New("this server holds credentials for its API (from --header, a URL or the environment), " +
+			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN, or drop them and let callers send their own")
+	}
+	s.unguarded = true
+	return nil
+}
+
+// A pin is the key of the snapshot that an HTTP request was admitted to.
+type pin struct{}
+
+// admit ties an HTTP request to the current snapshot, and says who its caller is.
+func (s *Server) admit(ctx context.Context, header http.Header) context.Context {
+	g := s.current.Load()
+	return results.AsRemote(context.WithValue(ctx, pin{}, g), header, g.engine.Forward)
+}
+
+// pinned returns the snapshot of a request that [Server.admit] has seen.
+func (s *Server) pinned(ctx context.Context) *snapshot {
+	if g, ok := ctx.Value(pin{}).(*snapshot); ok {
+		return g
+	}
+	return s.current.Load()
+}
