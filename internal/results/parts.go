@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/skein-mcp/skein/graph"
@@ -53,8 +54,15 @@ func (p part) find(content []byte) ([]byte, *graph.Error) {
 	if err == nil {
 		return value, nil
 	}
-	if value, inData := render.Find(jsonscan.Get(content, "data"), p.path); inData == nil {
-		return value, nil
+	if data := jsonscan.Get(content, "data"); data != nil {
+		value, inData := render.Find(data, p.path)
+		if inData == nil {
+			return value, nil
+		}
+		first := p.path[:strings.IndexAny(p.path+".", ".[")]
+		if jsonscan.Get(content, first) == nil && jsonscan.Get(data, first) != nil {
+			err = inData // The fault is further along.
+		}
 	}
 	return nil, badPart(err.Error(), "Write the path as data.posts.list_posts[3].body.")
 }
