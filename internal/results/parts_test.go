@@ -127,3 +127,13 @@ func TestNotice(t *testing.T) {
 		}
 	}
 }
+
+func TestBadPathNamesTheStepAtFault(t *testing.T) {
+	for path, want := range map[string]string{
+		"rows[5]": "no 5 at rows,", "data.rows[5]": "no 5 at data.rows,", "cols": "no cols at the top",
+	} {
+		if _, err := (part{path: path}).find([]byte(`{"data":{"rows":[1]}}`)); err == nil || !strings.Contains(err.Message, want) {
+			t.Errorf("%s: got %+v, want %q", path, err, want)
+		}
+	}
+}
