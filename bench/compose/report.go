@@ -14,7 +14,7 @@ type report struct {
 	missed int
 }
 
-func (r *report) note(format string, args ...any) { fmt.Fprintf(r, format+"\n", args...) }
+func (r *report) note(format string, args ...any) { fmt.Fprintf(&r.Builder, format+"\n", args...) }
 
 func (r *report) heading(title string) { r.note("\n%s\n", title) }
 
