@@ -166,6 +166,9 @@ func TestTheSchemaAndTheReaderAgree(t *testing.T) {
 		"nonsense: @", "sources: @", "config: @", "json: @", "paging: @", "paging: {GET /a: @}", "relations: @", "batches: @",
 		"relations: [{type: A, field: b, args: @}]", "relations: [{type: A, field: b, drop: @}]", "relations: [{type: @}]",
 		"batches: [{operation: a, with: b, argument: c, size: @}]", "paging: {GET /a: {first: @}}", "paging: {GET /a: {next: @}}",
+		"sources: {a: @}", "sources: {a: {demo: true, root: @}}", "sources: {a: {demo: true, env: @}}", "sources: {a: {demo: true, paging: @}}",
+		"sources: {a: {demo: true, env: {SKEIN_AUTH_A: @}}}", "sources: {a: {demo: true, openapi: @}}", "sources: {a: {graphql: @}}",
+		"sources: {a: {demo: true, header: @}}", "sources: {a: {demo: true, allow_write: @}}", "sources: {a: {demo: true, mode: @}}", "sources: {_a: {demo: @}}",
 	}
 	for _, s := range settings() {
 		places = append(places, s.Name+": @", strings.ReplaceAll(s.Name, "-", "_")+": @")
@@ -182,7 +185,7 @@ func TestTheSchemaAndTheReaderAgree(t *testing.T) {
 }
 
 func TestDocumentedConfigsAreValid(t *testing.T) {
-	texts := []string{page(t, "testdata/version1.yaml")}
+	texts := []string{page(t, "testdata/version1.yaml"), page(t, "../../examples/join/skein.yaml")}
 	for _, name := range []string{"config", "paging"} {
 		for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(page(t, "../../docs/"+name+".md"), -1) {
 			texts = append(texts, "version: 1\n"+strings.Replace(match[1], "version: 1\n", "", 1))

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skein-mcp/skein/internal/clientconfig"
+)
+
+func TestInitWritesAFileThatLoads(t *testing.T) {
+	url := newBackend(t).url
+	withUser := strings.Replace(url, "://", "://u:"+secret+"@", 1) + "/openapi.json"
+	for _, c := range []struct {
+		args          []string
+		variable, has string
+	}{
+		{[]string{url + "/openapi.json"}, "", "notes.me.get"},
+		{[]string{url}, "", "notes.me.get"},
+		{[]string{url + "/graphql"}, "", "api.greet"},
+		{[]string{tempFile(t, "my #1 ${api}.json", keyedDocument), "--base-url", url}, "", "notes.me.get"},
+		{[]string{url, "--name", "skein_a", "--header", "Authorization: Bearer " + secret}, "SKEIN_A_TOKEN=t", "skein_a.me.get"},
+		{[]string{withUser, "--name", "skein_a"}, "SKEIN_A_OPENAPI_URL=" + withUser, "skein_a.me.get"},
+	} {
+		t.Chdir(t.TempDir())
+		name, _, _ := strings.Cut(c.variable, "=")
+		invoke(t, append([]string{"init"}, c.args...)...).wantSaid(t, 0, name)
+		text := page(t, "skein.yaml")
+		invoke(t, strings.Fields("check --config skein.yaml "+c.variable)...).wantPrinted(t, c.has)
+		invoke(t, "init", url+"/graphql").wantSaid(t, exitUsage, "exists already")
+		if strings.Contains(text, secret) || page(t, "skein.yaml") != text {
+			t.Errorf("%q wrote a secret, or was overwritten:\n%s", c.args, text)
+		}
+	}
+	t.Chdir(t.TempDir())
+	down := newBackend(t)
+	down.down.Store(true)
+	invoke(t, "init", down.url).wantSaid(t, exitUsage, "no API was found")
+	if files, _ := filepath.Glob("*"); files != nil {
+		t.Errorf("a failure left %v", files)
+	}
+}
+
+func TestInstallWritesACommandThatRunsAnywhere(t *testing.T) {
+	description, home := tempFile(t, "api.json", keyedDocument), t.TempDir()
+	t.Chdir(filepath.Dir(description))
+	getenv := func(name string) string { return map[string]string{"HOME": home, "USERPROFILE": home}[name] }
+	flags := []string{"--name", "notes", "--openapi", "api.json", "--base-url", "http://127.0.0.1", "--allow-write", "--exclude", "me.set", "--timeout", "0"}
+	want := []string{"serve", "--openapi", description, "--base-url", "http://127.0.0.1", "--exclude", "me.set", "--allow-write", "--timeout", "0s"}
+	for _, name := range clientconfig.Names() {
+		var out strings.Builder
+		if status := run(t.Context(), process{nil, &out, &out, getenv}, append([]string{"install", name}, flags...)); status != 0 {
+			t.Fatalf("%s gave %s", name, &out)
+		}
+		client, _ := clientconfig.Find(name)
+		path, _ := client.File(false, getenv)
+		var file map[string]map[string]struct {
+			Command string
+			Args    []string
+		}
+		err := json.Unmarshal([]byte(page(t, path)), &file)
+		entry := file["mcpServers"]["notes"]
+		if name == "vscode" {
+			entry = file["servers"]["notes"]
+		}
+		if err != nil || !strings.HasPrefix(path, home) || !filepath.IsAbs(entry.Command) || !slices.Equal(entry.Args, want) {
+			t.Errorf("%s has %+v, and %v", path, file, err)
+		}
+		invoke(t, append([]string{"install", name, "--print"}, flags...)...).wantPrinted(t, page(t, path))
+	}
+	invoke(t, "install", "cursor", "--project", "--demo").wantSaid(t, 0, "added skein to")
+	invoke(t, "install", "cursor", "--project", "--demo").wantSaid(t, 0, filepath.Join(".cursor", "mcp.json"))
+	for says, args := range map[string][]string{
+		"give one of claude-code": {"emacs", "--demo"},
+		"no API to serve":         {"cursor"},
+		"no file":                 {"cursor", "--config", "absent.yaml"},
+		"drop --project":          {"claude-desktop", "--demo", "--project"},
+	} {
+		invoke(t, append([]string{"install"}, args...)...).wantSaid(t, exitUsage, says)
+	}
+}
