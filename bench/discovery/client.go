@@ -24,6 +24,8 @@ type client struct {
 	// catalog is the instructions and the tools, as a model would get them.
 	catalog string
 	tools   []*mcp.Tool
+	// outputSchemas are what the catalog leaves out, as JSON.
+	outputSchemas []string
 	// started is the time from the start of the process to its list of tools.
 	started time.Duration
 }
@@ -53,6 +55,9 @@ func (c *client) listTools(start time.Time) {
 	for tool, err := range c.session.Tools(c.ctx, nil) {
 		if c.err = err; err != nil {
 			return
+		}
+		if text, err := json.Marshal(tool.OutputSchema); err == nil && tool.OutputSchema != nil {
+			c.outputSchemas = append(c.outputSchemas, string(text))
 		}
 		tool.OutputSchema, tool.Meta = nil, nil
 		c.tools = append(c.tools, tool)

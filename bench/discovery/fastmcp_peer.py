@@ -2,7 +2,8 @@
 
 The mode "all" serves a tool for each endpoint on stdio, and "search" serves BM25
 search over them. Both turn off output validation, which is FastMCP at its fastest;
-"default-search" leaves it on. "rank" reads one request a line and prints the hits
+"default-all" and "default-search" leave it on.
+"rank" reads one request a line and prints the hits
 of the same search as JSON, without listing every tool again for each request.
 """
 
@@ -27,12 +28,12 @@ def main(mode, description, base_url):
     with open(description, encoding="utf-8") as file:
         spec = json.load(file)
     client = httpx.AsyncClient(base_url=base_url)
-    server = FastMCP.from_openapi(spec, client=client, validate_output=mode == "default-search")
+    server = FastMCP.from_openapi(spec, client=client, validate_output=mode.startswith("default-"))
     search = BM25SearchTransform(search_result_serializer=serialize_tools_for_output_markdown)
     if mode == "rank":
         asyncio.run(rank(server, search))
         return
-    if mode != "all":
+    if mode.endswith("search"):
         server.add_transform(search)
     server.run(show_banner=False)
 

@@ -71,7 +71,8 @@ func measureNotes(b *bench, r *report, size int) error {
 	})
 	fastMCP, fastErr := b.read(b.fastMCP(notes, "all"), nil)
 	ivotoby, ivoErr := b.read(b.ivotoby(notes, "all"), nil)
-	if err := errors.Join(ourErr, fastErr, ivoErr); err != nil {
+	byDefault, defaultErr := b.read(b.fastMCP(notes, "default-all"), func(c *client) []string { return c.outputSchemas })
+	if err := errors.Join(ourErr, fastErr, ivoErr, defaultErr); err != nil {
 		return err
 	}
 	targets := map[int][]target{5: {atMost(800)}, 100: {atMost(1250)}}[size]
@@ -80,6 +81,7 @@ func measureNotes(b *bench, r *report, size int) error {
 	}
 	r.figure(fmt.Sprintf("Notes API of %d operations: Skein", size), ours, targets...)
 	r.figure("  FastMCP, a tool for each endpoint", fastMCP)
+	r.figure("  FastMCP by default, with its output schemas", byDefault)
 	r.figure("  ivotoby, a tool for each endpoint", ivotoby)
 	return nil
 }

@@ -30,7 +30,7 @@ const (
 const (
 	// sliceBudget is for an operation or a type, and listBudget for a list of
 	// domains or operations.
-	sliceBudget = 900
+	sliceBudget = 850
 	listBudget  = 1600
 
 	// answerBudget is for all the names of one call. It stays near the 10 KiB

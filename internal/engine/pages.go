@@ -52,7 +52,7 @@ func goesOn(op *schema.Operation, page *graph.Page, ways ...string) *project.Mor
 		ways = append(ways, "pass "+strings.Join(args, ", "))
 	}
 	if ways == nil {
-		ways = []string{"narrow the request, since the API gives no way to the next page"}
+		ways = []string{"no way to the next page was found, so use the operation's own arguments"}
 	}
 	return &project.More{Total: page.Total, Hint: hint + ": " + strings.Join(ways, ", or ") + "."}
 }
@@ -113,6 +113,9 @@ func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Ca
 	fetched := &project.Fetched{Data: first.data, Call: call, Partial: first.partial}
 	p := &pager{shared: s, op: op, call: call, most: most, cursors: map[string]bool{}, lists: map[uint64]bool{}}
 	fetched.More, fetched.Err = p.follow(ctx, first)
+	if first.page.More == graph.PossiblyMore && first.page.Cursor == "" {
+		fetched.Doubt = goesOn(op, first.page)
+	}
 	if len(p.items) > 0 {
 		fetched.Data = p.joined()
 	}
@@ -218,7 +221,8 @@ func pageError(previous *graph.Page, rep *reply) *diag.Error {
 	guess := previous.More < graph.SurelyMore
 	if err := rep.err; err != nil {
 		refused := err.Status == http.StatusNotFound || err.Status == http.StatusRequestedRangeNotSatisfiable
-		if guess && refused || previous.More == graph.PossiblyMore && err.Status == http.StatusBadRequest {
+		invalid := err.Status == http.StatusBadRequest || err.Status == http.StatusUnprocessableEntity
+		if guess && refused || previous.More == graph.PossiblyMore && invalid {
 			return nil
 		}
 		return new(*err)

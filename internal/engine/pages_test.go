@@ -33,6 +33,7 @@ func TestPages(t *testing.T) {
 		{name: "told of doubt when it matters", directives: `@sort(by: "id")`, first: possibly, want: "1 2", more: "There may be more"},
 		{name: "no more than the first need", directives: "@all @first(n: 2)", first: sure, second: data("{"), want: "1 2", more: "There is more"},
 		{name: "a page that is no list", directives: "@all", first: sure, second: data(`{"ok":false}`), want: "1 2", more: "There is more", err: "BAD_REPLY [posts]"},
+		{name: "no way on", directives: "@all", first: page("1", graph.PossiblyMore, ""), want: "1", more: "no way to the next page"},
 		{name: "to the end", directives: "@all", first: sure, second: page("3", graph.NoMore, ""), want: "1 2 3"},
 		{name: "past short pages", directives: "@all", first: possibly, second: page("3", graph.PossiblyMore, "c"), want: "1 2 3 4"},
 		{name: "past an empty page", directives: "@all", first: sure, second: page("", graph.SurelyMore, "c"), want: "1 2 4"},

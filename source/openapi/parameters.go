@@ -128,6 +128,9 @@ func (l *loader) withhold(p parameter, endpoint *wire.Endpoint) bool {
 	if p.placeholder != "" {
 		return false
 	}
+	if effectOf(endpoint.Method) == graph.Read && upstream.OverridesMethod(p.name) {
+		return true // It could turn a read into a write.
+	}
 	key := keyOf(p.name, p.in)
 	if l.security.fill(key, p.node.Get("required").IsTrue(), endpoint) {
 		return true

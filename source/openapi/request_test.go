@@ -177,6 +177,14 @@ func TestHeldAndForwardedHeadersAreNotArguments(t *testing.T) {
 	}
 }
 
+func TestAReadHasNoArgumentThatOverridesItsMethod(t *testing.T) {
+	const parameters = "{parameters: [{name: X-HTTP-Method-Override, in: header}, {name: _method, in: query}]}"
+	ops := loadText(t, "openapi: 3.0.0\npaths: {/a: {get: "+parameters+", post: "+parameters+"}}").Operations
+	if len(ops[0].Args) != 0 || len(ops[1].Args) != 2 {
+		t.Errorf("%s has %d arguments and %s has %d", ops[0].Origin, len(ops[0].Args), ops[1].Origin, len(ops[1].Args))
+	}
+}
+
 func TestServers(t *testing.T) {
 	const v3, v2, fetched = "openapi: 3.0.0\n", "swagger: '2.0'\n", "http://docs.test:81/spec/api.yaml"
 	const slashed = v3 + "servers: [{url: 'https://a.test/{base}', variables: {base: {default: /api/v1}}}]"

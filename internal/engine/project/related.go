@@ -27,7 +27,8 @@ type Fetched struct {
 	Partial []*graph.Error
 
 	// More is set if the list goes on. Doubt is set instead if it only might,
-	// which is worth saying of a list that was counted, filtered or sorted.
+	// which is worth saying of a list that was counted, filtered or sorted, or
+	// that was wanted whole.
 	More, Doubt *More
 }
 
@@ -143,7 +144,7 @@ func (p *projector) report(n *plan.Node, f *Fetched) {
 		p.partial(n, err)
 	}
 	more := f.More
-	if more == nil && n.Reshaped {
+	if more == nil && (n.Reshaped || n.All > 0) {
 		more = f.Doubt
 	}
 	if more == nil {

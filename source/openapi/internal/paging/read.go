@@ -155,8 +155,8 @@ func (r *reading) decide() *step {
 		return &step{more: graph.SurelyMore}
 	case r.total.known, r.pager.first(cursor) != nil:
 		return &step{}
-	case r.pager.size != nil && r.fullness() == graph.LikelyMore:
-		return &step{more: graph.LikelyMore}
+	case r.pager.size != nil && r.list.length > 0:
+		return &step{more: r.fullness()}
 	}
 	return nil
 }
