@@ -73,6 +73,8 @@ for part; do
 			@modelcontextprotocol/client@2.6.0 \
 			@modelcontextprotocol/conformance@0.2.0-alpha.12 \
 			@octokit/openapi@24.0.0 \
+			@octokit/graphql-schema@16.0.0 \
+			graphql@16.15.0 \
 			graphql-http@1.23.1
 		;;
 	graphiql)

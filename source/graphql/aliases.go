@@ -10,7 +10,7 @@ import (
 )
 
 // aliasPrefix starts the keys that are made up for one document.
-const aliasPrefix = "_skein_as_"
+const aliasPrefix = "_skeinAlias"
 
 // aliases keep a document valid under abstract types. There GraphQL forbids one
 // key for unlike fields, even of different members: "email" of a type where it

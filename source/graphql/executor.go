@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"context"
+	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -15,7 +16,7 @@ type executor struct {
 	endpoint *endpoint
 	client   *upstream.Client
 
-	// operations holds the operation of each field of a root type.
+	// operations holds the operations that the fields of root types amount to.
 	operations map[*graph.Field]*graph.Operation
 }
 
@@ -26,9 +27,19 @@ func newExecutor(e *endpoint, schema *sdlgraph.Schema, ops []*graph.Operation, m
 		if isQuery(op) {
 			root = schema.Query
 		}
-		x.operations[sdlgraph.Find(root.Fields, op.Name)] = op
+		if !isIdentity(root, op) {
+			x.operations[sdlgraph.Find(root.Fields, op.Name)] = op
+		}
 	}
 	return x
+}
+
+// isIdentity reports whether op is the id that a query root has for being a
+// member of an interface. Asking that interface for ids must work even where a
+// filter hides the operation.
+func isIdentity(root *graph.Type, op *graph.Operation) bool {
+	return isQuery(op) && len(op.Args) == 0 && sdlgraph.Named(op.Result) == graph.ID &&
+		slices.ContainsFunc(root.Interfaces, func(t *graph.Type) bool { return sdlgraph.Find(t.Fields, op.Name) != nil })
 }
 
 // isQuery reports whether op is a field of the query root. An operator's

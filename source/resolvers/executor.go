@@ -80,7 +80,7 @@ func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 	}
 	for i, call := range calls {
 		if !answered[i] {
-			results[i].Err = unfinished(ctx.Err(), call.Operation.Origin, call.Effect != graph.Read && started > 0)
+			results[i].Err = unfinished(ctx.Err(), call.Operation.Origin)
 		}
 	}
 	return results
@@ -175,14 +175,14 @@ func (x *executor) resolve(ctx context.Context, j *job) []graph.Result {
 	each, separately := errors.AsType[Errors](err)
 	switch {
 	case err != nil && (!separately || !j.batched):
-		return j.failAll(x.describe(ctx, j, err))
+		return j.failAll(describe(ctx, j, err))
 	case len(values) != len(parents) || len(each) > 0 && len(each) != len(parents):
 		return j.failAll(misfit(fmt.Errorf("%s returned %d results and %d errors for %d parents", j.name, len(values), len(each), len(parents))))
 	}
 	results := make([]graph.Result, len(values))
 	for i, value := range values {
 		if len(each) > 0 && each[i] != nil {
-			results[i].Err = x.describe(ctx, j, each[i])
+			results[i].Err = describe(ctx, j, each[i])
 		} else if results[i] = x.encode(value, j.field.Type); results[i].Err != nil && j.on == x.schema.Mutation {
 			markApplied(results[i].Err)
 		}
@@ -220,27 +220,23 @@ func (j *job) failAll(err *graph.Error) []graph.Result {
 }
 
 // describe words a resolver's error for the caller.
-func (x *executor) describe(ctx context.Context, j *job, err error) *graph.Error {
+func describe(ctx context.Context, j *job, err error) *graph.Error {
 	if own, ok := errors.AsType[*graph.Error](err); ok {
 		described := *own
 		described.Code, described.Path = cmp.Or(own.Code, errResolver), nil
 		return &described
 	}
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return unfinished(ctx.Err(), j.name, j.on == x.schema.Mutation)
+		return unfinished(ctx.Err(), j.name)
 	}
 	return &graph.Error{Code: errResolver, Message: err.Error()}
 }
 
-func unfinished(cause error, field string, startedWrite bool) *graph.Error {
-	err := &graph.Error{Code: code.Timeout, Message: "the resolver of " + field + " did not answer in time", Hint: "try again or ask for less"}
+func unfinished(cause error, field string) *graph.Error {
 	if errors.Is(cause, context.Canceled) {
-		err = &graph.Error{Code: code.Cancelled, Message: "the call was cancelled"}
+		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled"}
 	}
-	if startedWrite {
-		err.Message, err.Hint = err.Message+"; the write may have been applied", "check with a read before repeating it"
-	}
-	return err
+	return &graph.Error{Code: code.Timeout, Message: "the resolver of " + field + " did not answer in time", Hint: "try again or ask for less"}
 }
 
 func markApplied(err *graph.Error) {
