@@ -93,29 +93,6 @@ func (c *checker) object(goType reflect.Type, t *graph.Type) *layout {
 	return l
 }
 
-// copyable checks what a parent holds besides the schema's fields.
-func (c *checker) copyable(at string, goType reflect.Type, seen map[reflect.Type]bool) {
-	if seen[goType] || marshals(goType) {
-		return
-	}
-	seen[goType] = true
-	switch goType.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		c.copyable(at, goType.Elem(), seen)
-	case reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
-		c.faultf(at, "its parent holds a %s, which cannot be copied; keep only data in the struct", goType)
-	case reflect.Struct:
-		for f := range goType.Fields() {
-			if f.IsExported() || flattened(f) && f.Type.Kind() == reflect.Struct {
-				c.copyable(at, f.Type, seen)
-			} else if f.Name != "_" {
-				c.warnings = append(c.warnings, fmt.Sprintf("%s: the field %s of %s is not exported, so it is empty in the resolver's copy of its parent; export it", at, f.Name, goType))
-			}
-		}
-	default:
-	}
-}
-
 // arguments checks that a resolver's struct has its field's arguments, and no more.
 func (c *checker) arguments(b *bound) {
 	goType := indirect(b.args)

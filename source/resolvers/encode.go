@@ -60,10 +60,13 @@ func (m *model) encode(v reflect.Value, t *graph.Type) graph.Result {
 }
 
 func misfit(err error) *graph.Error {
-	return &graph.Error{Code: code.BadReply, Message: "the resolver's result does not fit the schema: " + err.Error(), Hint: "this is a bug in the server; leave the field out"}
+	return &graph.Error{Code: code.BadReply, Message: "the resolver's result does not fit the schema: " + err.Error(), Hint: "this is a bug in the server, which its operator must fix"}
 }
 
 func (e *encoder) value(v reflect.Value, t *graph.Type) {
+	if e.cyclic != nil {
+		return
+	}
 	start := len(e.out)
 	if err := e.try(v, t); err != nil {
 		failure := misfit(err)
@@ -84,7 +87,6 @@ func (e *encoder) try(v reflect.Value, t *graph.Type) error {
 		v = v.Elem()
 	}
 	switch {
-	case e.cyclic != nil:
 	case !v.IsValid(), t.Kind == graph.List && v.Kind() == reflect.Slice && v.IsNil():
 		e.out = append(e.out, "null"...)
 	case inner.Kind == graph.List:

@@ -157,36 +157,6 @@ func (c *checker) declared(r Resolver) {
 	}
 }
 
-func (c *checker) parent(b *bound) {
-	switch {
-	case b.parent == nil, c.isRoot(b.on):
-	case indirect(b.parent).Kind() != reflect.Struct:
-		c.faultf(b.name, "its parent is %s; take the struct that stands for %s", b.parent, b.on.Name)
-	default:
-		c.object(indirect(b.parent), b.on)
-	}
-}
-
-// parents checks that each resolver takes the Go type that its object comes as,
-// and that a copy of that type loses nothing.
-func (c *checker) parents(all []*bound) {
-	for _, b := range all {
-		if b.parent == nil || c.isRoot(b.on) || indirect(b.parent).Kind() != reflect.Struct {
-			continue
-		}
-		parent := indirect(b.parent)
-		for _, o := range c.objects {
-			if o.on == b.on && o.goType != parent && (o.producedAt != "" || o.goType == c.parentOf[b.on]) {
-				c.faultf(b.name, "its parent is %s, but %s is %s %s; use one Go type for it", parent, b.on.Name, o.goType, o.where())
-			}
-		}
-		if c.parentOf[b.on] == nil {
-			c.parentOf[b.on] = parent
-			c.copyable(b.name, parent, map[reflect.Type]bool{})
-		}
-	}
-}
-
 // assemble makes a relation of each resolver that has a parent.
 func assemble(m *model, all []*bound, env graph.Env) *graph.Graph {
 	g, x := m.schema.Graph(), newExecutor(m, env)

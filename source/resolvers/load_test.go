@@ -69,6 +69,26 @@ func TestFaultsComeTogetherByName(t *testing.T) {
 	}
 }
 
+type level int
+
+func (level) MarshalText() ([]byte, error) { return []byte("HIGH"), nil }
+
+func TestParentThatCannotBeCopied(t *testing.T) {
+	type job struct {
+		*row
+		Level  level
+		Causes []error
+		Run    func()
+	}
+	_, err := load(t, 0, `type Query { job: Job }  type Job { level: String  cost: Int }`, constant("Query.job", job{row: &row{}}),
+		resolvers.Field("Job.cost", func(context.Context, job, none) (int, error) { return 0, nil }))
+	for _, want := range []string{"embeds the unexported *resolvers_test.row", "encoded but not decoded", "the interface error in the field Causes", "holds a func()"} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v\nwant %s", err, want)
+		}
+	}
+}
+
 func TestInvalidSchema(t *testing.T) {
 	for sdl, want := range map[string]string{
 		"type Query {\n a: }":                                 "schema:2:5: Expected Name",
