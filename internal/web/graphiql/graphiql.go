@@ -110,8 +110,8 @@ type link struct {
 }
 
 const (
-	advice      = "# Ctrl-Enter runs this query. Ctrl-Space completes a name,\n# and the explorer adds fields with a click.\n"
-	tokenAdvice = "# This server needs its bearer token. Put it under Headers, below,\n# then re-fetch the schema with the arrows at the bottom left.\n"
+	advice      = "# Ctrl-Enter runs the query.\n# Ctrl-Space completes a name.\n# The folder icon is an explorer.\n"
+	tokenAdvice = "# This server needs its token.\n# Put it under Headers, below,\n# then re-fetch the schema with\n# the arrows at the bottom left.\n"
 
 	// anyGraph works on every graph, and says nothing of this one.
 	anyGraph = "{\n  __schema {\n    queryType {\n      fields {\n        name\n        description\n      }\n    }\n  }\n}\n"

@@ -21,14 +21,20 @@
     });
   }
 
+  // GraphiQL's history keeps each request's headers even when told to keep none.
+  function withoutSecrets(key, value) {
+    if (!/:(queries|favorites)$/.test(key)) return value;
+    return JSON.stringify(JSON.parse(value), (name, member) => (name === 'headers' ? undefined : member));
+  }
+
   // Servers of different graphs take turns at one address, and each should open
-  // on its own example. Headers are never stored unless the user asks.
+  // on its own example.
   function storage() {
     const prefix = `skein ${endpoint} ${settings.query} `;
     const keys = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
     return {
       getItem: (key) => localStorage.getItem(prefix + key),
-      setItem: (key, value) => localStorage.setItem(prefix + key, value),
+      setItem: (key, value) => localStorage.setItem(prefix + key, withoutSecrets(key, value)),
       removeItem: (key) => localStorage.removeItem(prefix + key),
       clear: () => keys().forEach((key) => localStorage.removeItem(key)),
       get length() { return keys().length; },
@@ -36,15 +42,10 @@
   }
 
   function start() {
-    const explorer = GraphiQLPluginExplorer.explorerPlugin();
-    const kept = storage();
-    if (kept.length === 0) {
-      kept.setItem('graphiql:visiblePlugin', explorer.title);
-    }
     ReactDOM.createRoot(element('graphiql')).render(React.createElement(GraphiQL, {
       fetcher: GraphiQL.createFetcher({ url: endpoint, enableIncrementalDelivery: false }),
-      plugins: [explorer],
-      storage: kept,
+      plugins: [GraphiQLPluginExplorer.explorerPlugin()],
+      storage: storage(),
       defaultQuery: settings.query,
       defaultHeaders: settings.headers || undefined,
       defaultEditorToolsVisibility: settings.headers ? 'headers' : true,
