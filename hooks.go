@@ -41,7 +41,7 @@ type CallFunc func(ctx context.Context, address string, call *graph.Call) graph.
 // Middleware goes around every call of an operation, those for pages and
 // relations too. It may refuse a call, pass on a changed copy, or change the
 // result. Calls that a source takes together each pass through it, and then go
-// on together, with the request's context.
+// on together, except those whose context or headers it has changed.
 type Middleware func(next CallFunc) CallFunc
 
 // hooks gives the rules and the middleware to an engine's configuration.
@@ -65,6 +65,14 @@ func (o *Options) hooks(config *engine.Config) {
 		chain = middleware(chain)
 	}
 	config.Around = func(ctx context.Context, address string, call *graph.Call, end engine.Next) graph.Result {
-		return chain(context.WithValue(ctx, endKey{}, end), address, call)
+		var given context.Context
+		given = context.WithValue(ctx, endKey{}, engine.Next(func(passed context.Context, call *graph.Call) graph.Result {
+			// The engine batches a call only if it gets its own context back.
+			if passed == given {
+				passed = ctx
+			}
+			return end(passed, call)
+		}))
+		return chain(given, address, call)
 	}
 }

@@ -37,6 +37,9 @@ func (l *loading) load(ctx context.Context, source graph.Source, sources int) er
 	m, isMounted := source.(*mounted)
 	opts := *l.opts
 	if isMounted {
+		if inner, twice := m.Source.(*mounted); twice {
+			return fmt.Errorf("source %s is mounted again as %s; mount it once, with all its options", inner.name, m.name)
+		}
 		opts.ForwardHeaders = slices.Concat(opts.ForwardHeaders, m.ForwardHeaders)
 	}
 	forward, warnings, err := opts.forwarded(sources)

@@ -65,6 +65,7 @@ func TestMistakesInJoiningSources(t *testing.T) {
 	owned := echoing(t)
 	owned.Owned = true
 	for want, sources := range map[string][]graph.Source{
+		"mounted again":                     {skein.Mount("a", skein.Mount("b", echoing(t), nil), nil)},
 		"used twice":                        {skein.Mount("a", echoing(t), nil), skein.Mount("a", echoing(t), nil)},
 		`source a: --exclude "a.admin.*"`:   {skein.Mount("a", echoing(t), &skein.MountOptions{Exclude: []string{"a.admin.*"}})},
 		"both become items.get; give one a": {owned, owned},
@@ -72,6 +73,17 @@ func TestMistakesInJoiningSources(t *testing.T) {
 		if _, err := skein.New(t.Context(), sources, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestCallersAreToldThatASourceIsDown(t *testing.T) {
+	server, err := skein.New(t.Context(), []graph.Source{echoing(t), skein.Mount("crm", loaded{&graph.Graph{Absent: true}}, nil)}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = server.Describe("crm.items")
+	if resp := server.Execute(t.Context(), skein.Request{Query: `{ crm { items } }`}); !strings.Contains(string(resp.JSON), "crm is down") || !strings.Contains(fmt.Sprint(err), "is down") {
+		t.Errorf("got %s and %v", resp.JSON, err)
 	}
 }
 

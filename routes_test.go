@@ -34,6 +34,11 @@ func TestAnArgumentCannotSpellAHiddenOperation(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// A rule sees only addresses, so with one not even an exposed route is reached.
+	ruled, err := skein.New(t.Context(), []graph.Source{source}, &skein.Options{Rules: []skein.Rule{func(skein.Plan) error { return nil }}})
+	if err != nil || !ruled.Execute(t.Context(), skein.Request{Query: `{ users { get(id: "me") } }`}).HasErrors {
+		t.Errorf("a call went round a rule: %v", err)
+	}
 	for field, refused := range map[string]bool{
 		`get(id: "7")`: false, `get(id: "me")`: false, `get(id: "all")`: false, `get(id: "a/b")`: false, `drop(id: "export")`: false,
 		`get(id: "export")`: true, `get(id: "EXPORT")`: true, `get(id: "logout")`: true, `get(id: "7/keys")`: true,

@@ -115,7 +115,7 @@ var (
 	JSON     = &Type{Name: "JSON", Description: "Any JSON value; takes no sub-selection."}
 	DateTime = &Type{Name: "DateTime", Description: "A string such as 2030-01-31T09:30:00Z."}
 	Date     = &Type{Name: "Date", Description: "A string such as 2030-01-31."}
-	Time     = &Type{Name: "Time", Description: "A string such as 09:30:00."}
+	Time     = &Type{Name: "Time", Description: "A time, as a string in the API's form."}
 	UUID     = &Type{Name: "UUID", Description: "A UUID string."}
 	Decimal  = &Type{Name: "Decimal", Description: "An exact number, or a string that holds one."}
 )

@@ -33,6 +33,7 @@ const (
 	Unbound        = "UNBOUND_ARGUMENT"
 	NotSaved       = "NOT_SAVED"
 	NotFound       = "NOT_FOUND"
+	Failed         = "FAILED"
 	Skipped        = "SKIPPED"
 	Internal       = "INTERNAL"
 )

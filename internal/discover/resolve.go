@@ -119,6 +119,9 @@ func (g *Guide) nameOf(t *schema.Type) string {
 
 // unknown explains a name that means nothing.
 func (g *Guide) unknown(name string) string {
+	if g.schema.Down(name) {
+		return diag.Clip(name) + " belongs to a source that is down; try again later."
+	}
 	if g.schema.Gated(name) {
 		return name + " is for writes that this server does not allow."
 	}

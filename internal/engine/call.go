@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -96,7 +97,7 @@ func (r *run) neverSent(ctx context.Context) *diag.Error {
 
 // callError adds what only the engine knows to a source's error.
 func (r *run) callError(from *graph.Error, write bool) *diag.Error {
-	err := &diag.Error{Code: from.Code, Message: from.Message, Hint: from.Hint, Status: from.Status, Applied: from.Applied}
+	err := &diag.Error{Code: cmp.Or(from.Code, code.Failed), Message: from.Message, Hint: from.Hint, Status: from.Status, Applied: from.Applied}
 	if err.Code == code.Timeout && r.Limits.Timeout > 0 {
 		err.Message += " (--timeout is " + r.Limits.Timeout.String() + ")"
 	}

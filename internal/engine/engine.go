@@ -78,7 +78,11 @@ func New(s *schema.Schema, config Config) *Engine {
 	e.isExposed = func(def *graph.Operation) bool { return exposed[def] != nil }
 	e.isRead = func(def *graph.Operation) bool { return exposed[def] != nil && exposed[def].IsRead() }
 	for _, op := range s.Operations {
-		exposed[op.Def] = op
+		// Rules and middleware see only addresses, so with them no call may amount
+		// to another operation's.
+		if len(e.Rules) == 0 && e.Around == nil {
+			exposed[op.Def] = op
+		}
 		if e.slots[op.Graph] == nil && e.Limits.InFlight > 0 {
 			e.slots[op.Graph] = make(chan struct{}, e.Limits.InFlight)
 		}

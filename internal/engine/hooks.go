@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"net/http"
-	"sync"
+	"slices"
+	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -56,67 +59,102 @@ func (e *Engine) invoke(ctx context.Context, op *schema.Operation, call *graph.C
 }
 
 // invokeBatch makes calls together. Each passes through the middleware on its
-// own, and the batch goes when all have either come out of it or been answered.
+// own, and those that come out with their context and headers unchanged go on
+// as a batch.
 func (e *Engine) invokeBatch(ctx context.Context, source graph.BatchExecutor, jobs []job) []graph.Result {
-	calls := make([]*graph.Call, len(jobs))
 	if e.Around == nil {
+		calls := make([]*graph.Call, len(jobs))
 		for i, j := range jobs {
 			calls[i] = j.call
 		}
 		return source.ExecuteBatch(ctx, calls)
 	}
-	results, inner := make([]graph.Result, len(jobs)), make([]graph.Result, len(jobs))
-	var arriving, finished sync.WaitGroup
-	sent := make(chan struct{})
-	arriving.Add(len(jobs))
+	results := make([]graph.Result, len(jobs))
+	arrivals, finished := make(chan arrival), make(chan struct{})
+	alone := make(chan struct{}, cmp.Or(e.Limits.InFlight, len(jobs)))
 	for i, j := range jobs {
-		finished.Go(func() {
-			var once sync.Once
-			defer once.Do(arriving.Done)
+		go func() {
+			defer func() { finished <- struct{}{} }()
 			defer e.recoverInto(&results[i])
-			results[i] = e.Around(ctx, j.op.Address, j.call, func(ctx context.Context, call *graph.Call) graph.Result {
-				first := false
-				once.Do(func() { calls[i], first = call, true; arriving.Done() })
-				if !first {
-					return source.Execute(ctx, call)
+			results[i] = e.Around(ctx, j.op.Address, j.call, func(own context.Context, call *graph.Call) graph.Result {
+				if own == ctx && maps.EqualFunc(call.Header, j.call.Header, slices.Equal) {
+					return joinBatch(ctx, arrivals, call)
 				}
-				<-sent
-				return inner[i]
+				alone <- struct{}{}
+				defer release(alone)
+				return source.Execute(own, call)
 			})
-		})
+		}()
 	}
-	arriving.Wait()
-	e.sendArrived(ctx, source, calls, inner)
-	close(sent)
-	finished.Wait()
+	e.collect(ctx, source, len(jobs), arrivals, finished)
 	return results
 }
 
-// sendArrived fills in the results of the calls that are not nil.
-func (e *Engine) sendArrived(ctx context.Context, source graph.BatchExecutor, calls []*graph.Call, results []graph.Result) {
-	var arrived []*graph.Call
-	var places []int
-	for i, call := range calls {
-		if call != nil {
-			arrived, places = append(arrived, call), append(places, i)
+// An arrival is a call that has come out of the middleware.
+type arrival struct {
+	call   *graph.Call
+	answer chan graph.Result
+}
+
+func joinBatch(ctx context.Context, arrivals chan<- arrival, call *graph.Call) graph.Result {
+	a := arrival{call, make(chan graph.Result, 1)}
+	select {
+	case arrivals <- a:
+		return <-a.answer
+	case <-ctx.Done():
+		return graph.Result{Err: &graph.Error{Code: code.Unreachable, Message: "the call's time ran out before it was sent", Hint: "Try again."}}
+	}
+}
+
+// stragglerWait is how long a batch waits for a call that is still in the
+// middleware. It may be held there by a lock that a call in the batch has.
+const stragglerWait = 10 * time.Millisecond
+
+// collect sends the calls that arrive until all of those running have finished.
+func (e *Engine) collect(ctx context.Context, source graph.BatchExecutor, running int, arrivals <-chan arrival, finished <-chan struct{}) {
+	var waiting []arrival
+	for running > 0 {
+		var patience <-chan time.Time
+		if len(waiting) > 0 {
+			patience = time.After(stragglerWait)
+		}
+		late := false
+		select {
+		case a := <-arrivals:
+			waiting = append(waiting, a)
+		case <-finished:
+			running--
+		case <-patience:
+			late = true
+		}
+		if len(waiting) > 0 && (late || len(waiting) >= running) {
+			e.sendArrived(ctx, source, waiting)
+			waiting = nil
 		}
 	}
+}
+
+func (e *Engine) sendArrived(ctx context.Context, source graph.BatchExecutor, arrived []arrival) {
 	var failure graph.Result
-	func() {
-		defer e.recoverInto(&failure)
-		if len(arrived) == 1 {
-			results[places[0]] = source.Execute(ctx, arrived[0])
-		} else if len(arrived) > 1 {
-			batch := source.ExecuteBatch(ctx, arrived)
-			for k, i := range places {
-				results[i] = batch[k]
-			}
+	answered := 0
+	defer func() {
+		for _, a := range arrived[answered:] {
+			a.answer <- failure
 		}
 	}()
-	for _, i := range places {
-		if failure.Err != nil {
-			results[i] = failure
-		}
+	defer e.recoverInto(&failure)
+	calls := make([]*graph.Call, len(arrived))
+	for i, a := range arrived {
+		calls[i] = a.call
+	}
+	var results []graph.Result
+	if len(calls) == 1 {
+		results = []graph.Result{source.Execute(ctx, calls[0])}
+	} else {
+		results = source.ExecuteBatch(ctx, calls)
+	}
+	for ; answered < len(arrived); answered++ {
+		arrived[answered].answer <- results[answered]
 	}
 }
 

@@ -47,6 +47,10 @@ func TestProjection(t *testing.T) {
 			reply: `[{"id":1,"__typename":"Person"},{"__typename":"Item","id":2,"state":"open"},{"id":3}]`,
 			want:  `[{"__typename":"Person","id":1},{"__typename":"Item","id":2,"state":"open"},null]`, errs: []string{"BAD_REPLY [shop r 2]"},
 		},
+		{
+			name: "union filtered by type", field: `find @filter(where: {__typename: "Item"}) { __typename }`,
+			reply: `[{"__typename":"Person"},{"__typename":"Item"}]`, want: `[{"__typename":"Item"}]`,
+		},
 		{name: "interface", field: `node { id ... on Person { name } }`, reply: `{"__typename":"Item","id":1,"name":"x"}`, want: `{"id":1}`},
 		{name: "truncated", field: `items { id }`, reply: `[{"id":1},{"id"`, want: `null`, errs: []string{"BAD_REPLY [shop r]"}},
 		{name: "bad in what is skipped", field: `item(id: 1) { id }`, reply: `{"id":1,"x":[1,]}`, want: `null`, errs: []string{"BAD_REPLY [shop r]"}},

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
@@ -57,7 +58,7 @@ func (r *run) respond() Response {
 
 // domain writes a root or a domain, which is null if a non-null field of it is.
 func (a *assembler) domain(sel *plan.Selection) {
-	mark, ok := len(a.out), true
+	mark, first, ok := len(a.out), a.next, true
 	a.out = append(a.out, '{')
 	for i, n := range sel.Nodes {
 		if i > 0 {
@@ -81,6 +82,19 @@ func (a *assembler) domain(sel *plan.Selection) {
 	}
 	if a.out = append(a.out, '}'); !ok {
 		a.out = append(a.out[:mark], "null"...)
+		a.noteErased(a.tasks[first:a.next])
+	}
+}
+
+// noteErased says which writes were applied among tasks whose results a null has
+// just replaced, since a model would otherwise send them again.
+func (a *assembler) noteErased(tasks []task) {
+	for i := range tasks {
+		if t := &tasks[i]; a.plan.Writes && !t.failed {
+			err := diag.New(code.BadReply, t.At(), "This write was applied, but its result is lost, because a non-null field beside it failed.")
+			err.Path = t.Path
+			a.errs = append(a.errs, err.WithHint("Do not repeat the write; read its result with a query."))
+		}
 	}
 }
 

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
@@ -16,7 +18,7 @@ import (
 
 const selectiveSDL = `
 type Query { repos(first: Int! = 10): [Repo] repo(id: Int): Repo node: Node must: Repo! }
-type Mutation { repo: Repo }
+type Mutation { repo: Repo must: Repo! }
 interface Node { id: Int }
 type Repo implements Node { id: Int name: String parent_id: Int owner: User issues(first: Int): [Issue] }
 type User implements Node { id: Int login: String }
@@ -89,6 +91,24 @@ func TestPartialErrorsKeepTheirPaths(t *testing.T) {
 	})
 	execute(t, e, `{ r: repos { id who: owner { id } } }`, "").want(t, `{"r":[{"id":1,"who":null}]}`, "FORBIDDEN [r 0 who]")
 	execute(t, e, `{ must { id } }`, "").want(t, `null`, "FORBIDDEN [must id]")
+
+	e, _ = selective(t, map[string]graph.Result{"repos": {
+		Data:    []byte(`[{"id":1,"name":"a","owner":null},{"id":2,"name":null,"owner":{"id":7}}]`),
+		Partial: []*graph.Error{{Code: "A", Path: []string{"0", "owner", "id"}}, {Code: "B", Path: []string{"1", "name"}}},
+	}})
+	execute(t, e, `{ repos @sort(by: "-id") { name owner { id } } }`, "").
+		want(t, `{"repos":[{"name":null,"owner":{"id":7}},{"name":"a","owner":null}]}`, "B [repos 0 name]", "A [repos 1 owner id]")
+	execute(t, e, `{ repos @filter(where: {id: 1}) { name } }`, "").want(t, `{"repos":[{"name":"a"}]}`)
+	execute(t, e, `{ repos @filter(where: {name: null}) { id } }`, "").want(t, `{"repos":null}`, "B [repos]")
+	execute(t, e, `{ repos @all { id } }`, "").wantRefusal(t, "VALIDATION_FAILED", "its own arguments")
+}
+
+func TestAWriteErasedByANullSaysThatItWasApplied(t *testing.T) {
+	e, _ := selective(t, map[string]graph.Result{"repo": data(`{"id":1}`), "must": {Err: &graph.Error{Code: "NO"}}})
+	r := execute(t, e, `mutation { repo { id } must { id } }`, "")
+	if r.want(t, `null`, "NO [must]", "BAD_REPLY [repo]"); !strings.Contains(r.Errors[1].Message, "was applied") {
+		t.Errorf("got %+v", r.Errors)
+	}
 }
 
 // resolving returns an engine in which Post.author is a non-null resolver.
@@ -131,20 +151,48 @@ func TestResolversRunTogetherAndMayBeNonNull(t *testing.T) {
 }
 
 func TestMiddlewareSeesEachCallOfABatch(t *testing.T) {
-	e, source := resolving(t, engine.Config{Around: func(ctx context.Context, address string, call *graph.Call, next engine.Next) graph.Result {
-		switch {
-		case address != "Post.author":
-		case string(call.Args[0]) == `{"id":3}`:
-			panic("bug")
-		case string(call.Args[0]) == `{"id":4}`:
-			return data(`{"name":"stand-in"}`)
-		case string(call.Args[0]) == `{"id":2}`:
-			next(ctx, call)
+	synctest.Test(t, func(t *testing.T) {
+		e, source := resolving(t, engine.Config{Around: func(ctx context.Context, address string, call *graph.Call, next engine.Next) graph.Result {
+			switch {
+			case address != "Post.author":
+			case string(call.Args[0]) == `{"id":3}`:
+				panic("bug")
+			case string(call.Args[0]) == `{"id":4}`:
+				return data(`{"name":"stand-in"}`)
+			case string(call.Args[0]) == `{"id":2}`:
+				next(ctx, call)
+			}
+			return next(ctx, call)
+		}})
+		execute(t, e, `{ posts { author { name } } }`, "").want(t, `{"posts":[`+authors+`,null,{"author":{"name":"stand-in"}}]}`, "INTERNAL [posts 2 author]")
+		if !slices.Equal(source.Batches, []int{2}) || len(source.Calls()) != 4 {
+			t.Errorf("got batches of %v and the calls %q", source.Batches, source.Calls())
 		}
-		return next(ctx, call)
-	}})
-	execute(t, e, `{ posts { author { name } } }`, "").want(t, `{"posts":[`+authors+`,null,{"author":{"name":"stand-in"}}]}`, "INTERNAL [posts 2 author]")
-	if !slices.Equal(source.Batches, []int{2}) || len(source.Calls()) != 4 {
-		t.Errorf("got batches of %v and the calls %q", source.Batches, source.Calls())
+	})
+}
+
+func TestMiddlewareThatCannotBeBatchedStillWorks(t *testing.T) {
+	var mu sync.Mutex
+	for name, around := range map[string]func(context.Context, string, *graph.Call, engine.Next) graph.Result{
+		"lock": func(ctx context.Context, _ string, call *graph.Call, next engine.Next) graph.Result {
+			mu.Lock()
+			defer mu.Unlock()
+			return next(ctx, call)
+		},
+		"header": func(ctx context.Context, _ string, call *graph.Call, next engine.Next) graph.Result {
+			own := *call
+			own.Header = map[string][]string{"Authorization": {"own"}}
+			return next(ctx, &own)
+		},
+		"context": func(ctx context.Context, _ string, call *graph.Call, next engine.Next) graph.Result {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			return next(ctx, call)
+		},
+	} {
+		e, source := resolving(t, engine.Config{Around: around})
+		if execute(t, e, `{ posts @first(n: 2) { author { name } } }`, "").want(t, `{"posts":[`+authors+`]}`); source.Batches != nil {
+			t.Errorf("%s: got batches of %v", name, source.Batches)
+		}
 	}
 }

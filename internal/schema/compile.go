@@ -20,6 +20,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		domains:    map[string]*Domain{},
 		operations: make(map[string]*Operation, len(l.ops)),
 		gated:      map[string]bool{},
+		absent:     l.absent,
 	}
 	for _, g := range graphs {
 		s.absorb(g, policy.Mounts[g], len(graphs) == 1)
@@ -36,6 +37,12 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	}
 	if len(s.Operations) == 0 && len(l.ops) > 0 {
 		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
+	}
+	if len(graphs) > 1 {
+		// One source's null must not climb to the root, and erase the others' data.
+		for _, op := range l.root.Operations {
+			op.Field.Type = op.Field.Type.Nullable()
+		}
 	}
 	s.buildDomain(l.root, c)
 	s.relate(graphs, c)

@@ -216,6 +216,9 @@ func wirePath(t *Type, dotted string) ([]string, *Type, error) {
 		if i < 0 {
 			return nil, nil, unknown("field of "+t.String()+" named", name, all)
 		}
+		if len(t.Fields[i].RequiredArgs()) > 0 {
+			return nil, nil, fmt.Errorf("%s.%s needs arguments, so it cannot be a key; choose another field", t, name)
+		}
 		path, t = append(path, t.Fields[i].Wire), t.Fields[i].Type
 	}
 	return path, t.Nullable(), nil

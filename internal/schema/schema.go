@@ -7,6 +7,9 @@
 package schema
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/skein-mcp/skein/graph"
 )
 
@@ -31,6 +34,7 @@ type Schema struct {
 	domains    map[string]*Domain
 	operations map[string]*Operation
 	gated      map[string]bool
+	absent     absent
 	own        map[*Type]bool
 }
 
@@ -46,6 +50,12 @@ func (s *Schema) Operation(address string) *Operation { return s.operations[addr
 // Gated reports whether the address is that of a write which the write gate
 // withholds, or of a domain which holds one.
 func (s *Schema) Gated(address string) bool { return s.gated[address] }
+
+// Down reports whether an address is within a source that could not be loaded.
+func (s *Schema) Down(address string) bool {
+	domain, _, _ := strings.Cut(address, ".")
+	return domain != "" && slices.Contains(s.absent, domain)
+}
 
 // GatesWrites reports whether the write gate withholds anything.
 func (s *Schema) GatesWrites() bool { return len(s.gated) > 0 }

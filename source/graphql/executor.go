@@ -127,7 +127,7 @@ func (x *executor) checkReach(call *graph.Call) *graph.Error {
 	return &graph.Error{
 		Code:    code.Unsupported,
 		Message: "the selection reaches " + op.Origin + ", which this server does not allow here",
-		Hint:    "nothing was sent; leave out " + op.Name + ", or ask for it at the root",
+		Hint:    "nothing was sent; leave out " + op.Name,
 	}
 }
 

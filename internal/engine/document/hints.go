@@ -63,6 +63,10 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 	address := d.AddressOf(f.Name)
 	exists := v.schema.Operation(address) != nil || v.schema.Domain(address) != nil
 	switch {
+	case v.schema.Down(address):
+		e.Code, e.Message = code.Unreachable, "The source "+address+" is down, so its operations are unknown."
+		e.WithHint("Leave it out, or try again later.")
+		return
 	case v.schema.Gated(address) && (!exists || parent == d.Mutation && v.schema.Operation(address) == nil):
 		e.Code, e.Message = code.WritesDisabled, "This server does not allow the writes at "+address+"."
 		e.WithHint("Only its operator can, with --allow-write and --write-include.")

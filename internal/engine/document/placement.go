@@ -34,6 +34,9 @@ func misplaced(d *schema.Directive, def *schema.Field) (needs, hint string) {
 		if def.Operation == nil || !def.Operation.IsRead() {
 			return "a read or a relation", moveToCall
 		}
+		if def.Operation.Graph.Selective {
+			return "an operation whose pages can be followed", "Page with its own arguments, and select its cursor."
+		}
 	case schema.Filter, schema.Sort, schema.First, schema.Count:
 		if t.Kind != graph.List && t != schema.JSON || named.Meta {
 			return "a list of the API's", listsWithin(named)

@@ -51,6 +51,9 @@ type projector struct {
 	err     error
 	fetcher Fetcher
 
+	// faults are the partial errors of the results met, by the null of each.
+	faults map[*byte][]fault
+
 	// shaping is the list whose directives are being applied.
 	shaping *plan.Node
 
@@ -138,7 +141,7 @@ func (p *projector) item(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 	mark := len(p.out)
 	switch inner := t.Nullable(); {
 	case jsonscan.Peek(p.data, i) == 'n':
-		return p.skip(i), p.null(n, t)
+		return p.skip(i), p.nullAt(n, t, i)
 	case inner.Kind == graph.List:
 		end, ok = p.list(n, inner, i)
 	case n.Sub != nil:
@@ -158,6 +161,14 @@ func (p *projector) undo(t *schema.Type, mark int) bool {
 	}
 	p.out = append(p.out, "null"...)
 	return true
+}
+
+// nullAt writes the null at i, with the source's reason for it if there is one.
+func (p *projector) nullAt(n *plan.Node, t *schema.Type, i int) bool {
+	if p.faults != nil && p.reportFaults(n, p.faults[&p.data[i]]) {
+		return p.undo(t, len(p.out))
+	}
+	return p.null(n, t)
 }
 
 func (p *projector) null(n *plan.Node, t *schema.Type) bool {

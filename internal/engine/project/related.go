@@ -3,8 +3,6 @@ package project
 import (
 	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -25,6 +23,8 @@ type Fetched struct {
 
 	// Partial lists the failures of fields within Data.
 	Partial []*graph.Error
+	tied    map[*byte][]fault
+	loose   []fault
 
 	// More is set if the list goes on. Doubt is set instead if it only might,
 	// which is worth saying of a list that was counted, filtered or sorted, or
@@ -121,28 +121,13 @@ func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent
 	return f
 }
 
-// partial records the failure of a field within a result.
-func (p *projector) partial(n *plan.Node, from *graph.Error) {
-	depth := len(p.path)
-	for _, part := range from.Path {
-		if index, err := strconv.Atoi(part); err == nil {
-			p.path = append(p.path, diag.Step{Index: index})
-		} else {
-			p.path = append(p.path, diag.Step{Key: strings.TrimPrefix(part, plan.AliasPrefix)})
-		}
-	}
-	p.fail(n, from.Code, func() *diag.Error { return &diag.Error{Message: from.Message, Hint: from.Hint, Status: from.Status} })
-	p.path = p.path[:depth]
-}
-
 // report records a result's error, and that its list goes on.
 func (p *projector) report(n *plan.Node, f *Fetched) {
 	if f.Err != nil {
 		p.fail(n, f.Err.Code, func() *diag.Error { return new(*f.Err) })
 	}
-	for _, err := range f.Partial {
-		p.partial(n, err)
-	}
+	p.expect(f)
+	p.reportFaults(n, f.loose)
 	more := f.More
 	if more == nil && (n.Reshaped || n.All > 0) {
 		more = f.Doubt

@@ -8,6 +8,7 @@ package shape
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -26,6 +27,9 @@ type Follower interface {
 	// Whole returns the value of a relation with all its pages. If ready is
 	// false it has been asked for, and the caller will be run again.
 	Whole(r *schema.Relation, want *schema.Want, parent Value) (v Value, ready bool, err *diag.Error)
+
+	// Fault returns why a value is null, if that is because its field failed.
+	Fault(value []byte) *diag.Error
 
 	// Spend accounts for reading n bytes, and reports whether to go on.
 	Spend(n int) bool
@@ -89,7 +93,7 @@ func (c *compiler) fail(hint, format string, args ...any) {
 // member of a JSON value, so that compiling can go on.
 func (c *compiler) step(t *schema.Type, name string) step {
 	c.terms++
-	if t == schema.JSON {
+	if t == schema.JSON || t.IsAbstract() && name == schema.TypenameField.Name {
 		return step{wire: name}
 	}
 	f := t.Field(name)
@@ -98,6 +102,8 @@ func (c *compiler) step(t *schema.Type, name string) step {
 		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, diag.Clip(name))
 	case f == nil && t.IsLeaf():
 		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, diag.Clip(name))
+	case f == nil && t.Kind == graph.Union:
+		c.fail("Use __typename.", "%s is a union, so has no field %s.", t.Name, diag.Clip(name))
 	case f == nil:
 		names := schema.Names(t.AllFields())
 		hint := suggest.Question(suggest.Near(name, names))
@@ -105,8 +111,10 @@ func (c *compiler) step(t *schema.Type, name string) step {
 			hint = "Choose from: " + suggest.List(names, 40) + "."
 		}
 		c.fail(hint, "%s has no field %s.", t.Name, diag.Clip(name))
+	case slices.ContainsFunc(t.Members, func(member *schema.Type) bool { return member.Field(name) != nil && member.Field(name).Relation != nil }):
+		c.fail("Select it, and use another field here.", "%s.%s is resolved in a different way for each type.", t.Name, name)
 	case len(f.RequiredArgs()) > 0:
-		c.fail("Select it with its arguments instead.", "%s.%s needs arguments.", t.Name, name)
+		c.fail("A directive cannot pass arguments; use another field.", "%s.%s needs arguments.", t.Name, name)
 	default:
 		c.namesake = t.Namesake(f)
 		if t.Expand != nil && f != t.IDField {
@@ -163,7 +171,7 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 		return Value{}, false
 	}
 	if jsonscan.IsNull(v.Data) {
-		return Value{}, true
+		return Value{}, e.sound(v)
 	}
 	if s.field != nil && s.owner.IDField != nil && v.Data[0] != '{' {
 		if s.field == s.owner.IDField {
@@ -180,7 +188,17 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 	if s.field != nil && s.field.Relation != nil {
 		return e.whole(s.field.Relation, s.want, v)
 	}
-	return Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}, true
+	next = Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}
+	return next, e.sound(next)
+}
+
+// sound reports whether v is a value, and not the null of a failure.
+func (e *evaluator) sound(v Value) bool {
+	err := e.Fault(v.Data)
+	if err != nil && e.err == nil {
+		e.err = err
+	}
+	return err == nil
 }
 
 // NotExpanded is the error for a field of an object that came as a bare id.
