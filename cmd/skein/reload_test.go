@@ -69,6 +69,13 @@ func (r *running) wantHeardOnce(text string) {
 
 func (r *running) want(query, part string) {
 	r.t.Helper()
+	if got := r.ask(query); !strings.Contains(got, part) {
+		r.t.Errorf("%s gave %s, want %s", query, got, part)
+	}
+}
+
+func (r *running) ask(query string) string {
+	r.t.Helper()
 	req, _ := http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.url+"/graphql", strings.NewReader(`{"query": `+strconv.Quote(query)+`}`))
 	req.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer caller"}}
 	resp, err := http.DefaultClient.Do(req)
@@ -76,9 +83,8 @@ func (r *running) want(query, part string) {
 		r.t.Fatal(err)
 	}
 	defer resp.Body.Close() //nolint:errcheck // It was only read.
-	if got, _ := io.ReadAll(resp.Body); !strings.Contains(string(got), part) {
-		r.t.Errorf("%s gave %s, want %s", query, got, part)
-	}
+	got, _ := io.ReadAll(resp.Body)
+	return string(got)
 }
 
 func rewrite(t *testing.T, path, text string) {
@@ -140,7 +146,10 @@ func TestEditsArePickedUpAndBrokenOnesAreNot(t *testing.T) {
 	rewrite(t, description, "{")
 	r.await("keeps its last good description")
 	rewrite(t, description, strings.Replace(keyedDocument, `"operationId": "get"`, `"operationId": "show"`, 1))
-	r.await("reloaded: serving 2")
+	// The refused config follows the file too, and may notice first.
+	for !strings.Contains(r.ask("{ me { show { saw } } }"), "data") {
+		r.await("reloaded: serving 2")
+	}
 	r.want("{ me { show { saw } } }", "key 0, token 13")
 
 	rewrite(t, file, base)
