@@ -55,7 +55,8 @@ func TestGitHub(t *testing.T) {
 		repos { get(owner: "octo", repo: "hello") { id name owner { login } } }
 		issues { list_for_repo(owner: "octo", repo: "hello", state: closed, per_page: 1) { number title reactions { plus_1 } } }
 	}`}), `{"data":{"repos":{"get":{"id":9007199254740993,"name":"hello","owner":{"login":"octo"}}},`+
-		`"issues":{"list_for_repo":[{"number":7,"title":"per_page=1&state=closed","reactions":{"plus_1":3}}]}}}`)
+		`"issues":{"list_for_repo":[{"number":7,"title":"per_page=1&state=closed","reactions":{"plus_1":3}}]}},`+
+		`"extensions":{"more":{"issues.list_for_repo":{"hint":"There may be more: add @all, or pass page: 2."}}}}`)
 	wantEqual(t, c.call(t, "graphql_mutate", object{"query": `mutation { issues { create(owner: "octo", repo: "hello", input: {title: "Hi"}) { number body } } }`}),
 		`{"data":{"issues":{"create":{"number":8,"body":"{\"title\":\"Hi\"}"}}}}`)
 	wantContains(t, c.refused(t, "graphql_query", object{"query": `{ issues { get(owner: "octo", repo: "hello", issue_number: 9) { title } } }`}),

@@ -58,7 +58,7 @@ func BenchmarkSmallReply(b *testing.B) {
 
 // BenchmarkLargeReply takes 3 of 80 fields from 10 MB.
 func BenchmarkLargeReply(b *testing.B) {
-	reply := rows(4200, repeat(25, `"text_<n>":"https://example.test/some/path","count_<n>":1234,"flag_<n>":false,`)+`"user":{"id":1,"tags":["a"]},"note":null,`)
+	reply := rows(5130, repeat(25, `"text_<n>":"https://example.test/some/path","count_<n>":1234,"flag_<n>":false,`)+`"user":{"id":1,"tags":["a"]},"note":null,`)
 	b.Run("engine", func(b *testing.B) {
 		benchmarkQuery(b, reply, func(int) engine.Request { return engine.Request{Query: threeFields} })
 	})
