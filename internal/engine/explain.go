@@ -50,8 +50,10 @@ func (e *Engine) Explain(req Request) (x Explanation) {
 		}
 	}()
 	names := []string{req.OperationName}
-	if doc, err := e.parse(req.Query); err == nil && req.OperationName == "" {
-		names = doc.OperationNames()
+	if req.OperationName == "" {
+		if doc, err := e.parse(req.Query); err == nil {
+			names = doc.OperationNames()
+		}
 	}
 	if len(names) > mostExplained {
 		return Explanation{Errors: diag.List{diag.New(code.TooComplex, nil,

@@ -93,7 +93,7 @@ func (a *assembler) noteErased(tasks []task) {
 		if t := &tasks[i]; a.plan.Writes && !t.failed {
 			err := diag.New(code.BadReply, t.At(), "This write was applied, but its result is lost, because a non-null field beside it failed.")
 			err.Path = t.Path
-			a.errs = append(a.errs, err.WithHint("Do not repeat the write; read its result with a query."))
+			a.errs = append(a.errs, err.WithHint(doNotRepeat))
 		}
 	}
 }

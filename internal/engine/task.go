@@ -45,6 +45,9 @@ func (r *run) call(ctx context.Context, t *task) {
 	t.settle()
 }
 
+// doNotRepeat is the hint for a write that was applied and whose result was lost.
+const doNotRepeat = "Do not repeat the write; read its result with a query."
+
 // settle decides whether a task failed. A write that was applied did not, and
 // its errors say so, since a null invites a model to send it again.
 func (t *task) settle() {
@@ -55,7 +58,7 @@ func (t *task) settle() {
 	case own < 0:
 	case t.answered:
 		if err := t.Errors[own]; !err.Applied {
-			err.Message, err.Hint = "The write was applied. "+err.Message, "Do not repeat the write; read its result with a query."
+			err.Message, err.Hint = "The write was applied. "+err.Message, doNotRepeat
 		}
 		t.failed = false
 	}

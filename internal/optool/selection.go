@@ -64,11 +64,8 @@ func (p *pick) child(name string) (*pick, *diag.Error) {
 	f := p.typ.Field(name)
 	if f == nil {
 		err := diag.New(code.BadArgument, nil, "%s has no field %s.", p.typ.Name, diag.Clip(name))
-		var fields []string
-		for _, known := range p.typ.AllFields() {
-			fields = append(fields, known.Name)
-		}
-		if fields == nil {
+		fields := schema.Names(p.typ.AllFields())
+		if len(fields) == 0 {
 			return nil, err.WithHint("Select " + p.name + " alone; it comes back whole.")
 		}
 		return nil, err.WithHint(suggest.Question(suggest.Near(name, fields)), "Choose from: "+suggest.List(fields, 40)+".")

@@ -12,7 +12,7 @@ import (
 // Compile joins graphs and applies the policy.
 func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	l := newLayout(graphs, policy.Mounts)
-	if err := errors.Join(append(l.clashes, policy.checkGlobs(graphs, l.ops))...); err != nil {
+	if err := errors.Join(append(l.clashes, policy.checkGlobs(graphs, l))...); err != nil {
 		return nil, err
 	}
 	s := &Schema{

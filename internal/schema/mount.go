@@ -56,8 +56,8 @@ func (op *placed) alone() *placed {
 }
 
 // checkGlobs checks the globs of the schema's policy and of each mount's.
-func (p *Policy) checkGlobs(graphs []*graph.Graph, ops []*placed) error {
-	errs := []error{p.check(ops, findAbsent(graphs, p.Mounts))}
+func (p *Policy) checkGlobs(graphs []*graph.Graph, l *layout) error {
+	errs := []error{p.check(l.ops, l.absent)}
 	taken := map[string]bool{}
 	for _, g := range graphs {
 		m := p.Mounts[g]
@@ -69,7 +69,7 @@ func (p *Policy) checkGlobs(graphs []*graph.Graph, ops []*placed) error {
 		}
 		taken[names.Legal(m.Name)] = true
 		var own []*placed
-		for _, op := range ops {
+		for _, op := range l.ops {
 			if op.graph == g {
 				own = append(own, op.alone())
 			}

@@ -126,7 +126,7 @@ func isOverruled(n tree.Node, own *usage, parents, unions []*usage) bool {
 // readOwn returns what n says without the help of other schemas.
 func (b *Builder) readOwn(n tree.Node) *usage {
 	u := &usage{
-		description:  strings.TrimSpace(n.Get("description").Text()),
+		description:  describeSchema(n),
 		deprecation:  Deprecation(n),
 		defaultValue: n.Get("default"),
 		bounded:      boundsAt(n),
