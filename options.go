@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/store"
 )
 
 // Options adjusts a [Server]. The zero value exposes every read and no write.
@@ -61,6 +62,27 @@ type Options struct {
 	OutputDir string
 
 	Limits Limits
+
+	// Scopes say what a caller's token must allow.
+	Scopes []ScopeRule
+
+	// Named offers documents as tools of their own.
+	Named NamedOperations
+
+	// ConfirmDestructive has the person confirm each destructive write, through
+	// their MCP client. A caller who cannot be asked is refused.
+	ConfirmDestructive bool
+
+	Rates Rates
+
+	// Store keeps what outlasts a request: rate counts and confirmations and, if
+	// it is shared, saved results. Nil keeps them in memory. The server does not
+	// close it.
+	Store store.Store
+
+	// Audit, if set, receives a record of each call: who, which operation, and how
+	// it ended. It never receives an argument or a secret.
+	Audit *slog.Logger
 
 	// Logger receives a debug record for each upstream call, and errors that
 	// no caller is told of. It never receives a secret. Nil logs nothing.

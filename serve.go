@@ -39,6 +39,12 @@ type HTTPOptions struct {
 	// do without it.
 	BearerToken string
 
+	// Guard, if set, takes the place of BearerToken, and knows each caller.
+	Guard Guard
+
+	// Metrics, if set, answers at /metrics, behind the same token.
+	Metrics http.Handler
+
 	// AllowOrigins lists the web origins whose pages may call.
 	AllowOrigins []string
 

@@ -3,8 +3,7 @@
 # prints the folder that holds them. Needs micromamba and npm, and apt-get if
 # there is no chromium. A part already installed at these versions is left alone.
 #
-#   e2e/install.sh [PART...]    PART is lint, gitea, python, node, npm, graphiql
-#                               or chromium; default all
+#   e2e/install.sh [PART...]    PART is one of $parts below; default all
 #
 # The folder is $SKEIN_E2E_CACHE, or else one in /var/tmp. It is not under the
 # home folder because Gitea refuses to run as root and `nobody` must reach it.
@@ -60,12 +59,17 @@ ensure() {
 	echo "$*" >"$stamp"
 }
 
-[ $# -gt 0 ] || set -- lint gitea python node npm graphiql chromium
+parts="lint gitea python node npm graphiql chromium clis postgres valkey"
+# shellcheck disable=SC2086
+[ $# -gt 0 ] || set -- $parts
 for part; do
 	case $part in
 	lint) ensure lint from_conda golangci-lint=2.12.2 ;;
 	gitea) ensure gitea from_conda gitea=1.25.5 git ;;
 	python) ensure python from_conda fastapi=0.136.3 uvicorn=0.48.0 python=3.12 ;;
+	clis) ensure clis from_conda restic=0.18.1 rclone=1.73.3 gh=2.102.0 ;;
+	postgres) ensure postgres from_conda postgresql=18.6 ;;
+	valkey) ensure valkey from_conda valkey-server=9.1.0 ;;
 	node) ensure node from_conda nodejs=24.16.0 ;;
 	npm)
 		ensure npm from_npm \
@@ -84,7 +88,7 @@ for part; do
 		;;
 	chromium) command -v chromium >/dev/null || from_debian chromium >&2 ;;
 	*)
-		echo "unknown part $part; choose from lint, gitea, python, node, npm, graphiql and chromium" >&2
+		echo "unknown part $part; choose from: $parts" >&2
 		exit 2
 		;;
 	esac

@@ -77,6 +77,13 @@ type Result struct {
 	// Page is set if Data is one part of a list that comes in pages.
 	Page *Page
 
+	// Cut lists the lists within Data that have more items than their field's
+	// arguments let through, each by the keys that lead to it, without indexes.
+	Cut [][]string
+
+	// Notes is what the backend said beside its result. The source bounds it.
+	Notes string
+
 	// Release, if set, is called once Data is no longer in use.
 	Release func()
 }

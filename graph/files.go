@@ -21,3 +21,14 @@ type File struct {
 	MediaType string
 	Content   []byte
 }
+
+// A Workspace is the output directory, for a source that runs programs in it.
+type Workspace interface {
+	// Dir returns the absolute path of the directory, which it creates if it must.
+	// The folder .skein in it is Skein's own.
+	Dir() (string, *Error)
+
+	// Link offers the caller a file that a call has made, and returns its URI. name
+	// is relative to Dir, and ctx is that of [Executor.Execute].
+	Link(ctx context.Context, name string) (uri string, err *Error)
+}

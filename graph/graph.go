@@ -35,6 +35,9 @@ type Env struct {
 	// Files keeps the files that a source is sent or asked to send. It may be nil.
 	Files Files
 
+	// Workspace is where a source that runs programs lets them work. It may be nil.
+	Workspace Workspace
+
 	// Logger takes a debug record for each upstream call. It is never nil.
 	Logger *slog.Logger
 }
@@ -61,6 +64,10 @@ type Graph struct {
 	// HoldsCredentials reports that calls carry a credential of the server's
 	// own, so whoever can reach the server acts with it.
 	HoldsCredentials bool
+
+	// Personal reports that calls act as the user who runs the process. Over HTTP
+	// it is served on loopback alone, unless a guard knows each caller.
+	Personal bool
 
 	// Absent reports that the graph stands in for a source that could not be
 	// loaded. A glob, relation or batch that may refer to it is then no error.
@@ -127,4 +134,15 @@ type Operation struct {
 	Effect Effect
 	Args   []*Field
 	Result *Type
+
+	// Subjects are the data that the operation cannot do without, its own first.
+	Subjects []Subject
+}
+
+// A Subject is data that a backend offers by several ways, such as a table or one
+// of its columns. A glob that matches "Whole" or "Whole.Part" hides or guards all
+// that has the subject, so that no way to it is left open.
+type Subject struct {
+	// Part is empty for the whole.
+	Whole, Part string
 }

@@ -80,6 +80,13 @@ type Field struct {
 
 	// Bounds, if set, restricts an input beyond its type.
 	Bounds *Bounds
+
+	// Subjects are the data that the field shows, tests or changes.
+	Subjects []Subject
+
+	// Via, if set, is the read whose data the field reaches. The field is exposed
+	// only while that is, and only to those who may call it.
+	Via *Operation
 }
 
 // Bounds are what the backend accepts, in JSON Schema's terms. They are shown
@@ -102,6 +109,9 @@ type Bounds struct {
 // An EnumValue is one of the strings that an Enum allows.
 type EnumValue struct {
 	Name, Description, Deprecation string
+
+	// Subjects are the data that the value names.
+	Subjects []Subject
 }
 
 // The scalars that every source shares. They must not be modified.

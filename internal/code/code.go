@@ -16,6 +16,9 @@ const (
 	TooComplex     = "TOO_COMPLEX"
 	TooManyCalls   = "TOO_MANY_CALLS"
 	TooLarge       = "TOO_LARGE"
+	NotListed      = "NOT_ALLOW_LISTED"
+	Unconfirmed    = "NOT_CONFIRMED"
+	Unavailable    = "UNAVAILABLE"
 )
 
 // Codes of one field's failure. BadArgument also refuses a whole request
@@ -33,6 +36,8 @@ const (
 	Unbound        = "UNBOUND_ARGUMENT"
 	NotSaved       = "NOT_SAVED"
 	NotFound       = "NOT_FOUND"
+	Forbidden      = "FORBIDDEN"
+	RateLimited    = "RATE_LIMITED"
 	Failed         = "FAILED"
 	Skipped        = "SKIPPED"
 	Internal       = "INTERNAL"
