@@ -1,25 +1,92 @@
 package manifest
 
-import "regexp"
-
-var (
-	pathName       = regexp.MustCompile(`(?i)(^|[-_])(files?|paths?|dirs?|director(y|ies)|folders?|filenames?|output|dest|destination)($|[-_])`)
-	credentialName = regexp.MustCompile(`(?i)(^|[-_])(password|passwd|passphrase|secret|token|credentials?|api-?key)($|[-_])`)
-	commandName    = regexp.MustCompile(`(?i)(^|[-_])(command|cmd|exec|shell|editor|pager|program|script|hook)($|[-_])`)
+import (
+	"regexp"
+	"strings"
+	"sync"
 )
+
+// These guesses err towards yes: a wrong yes costs a line in the manifest, and a
+// wrong no exposes a file, a secret or a shell. Patterns for names are matched
+// against lower-case words joined by hyphens.
+var (
+	pathName = pattern(`(^|-)(\w*(file|path|folder)s?|\w*dirs?|director(y|ies)|(file|dir|path)-?names?)(-(name|list|in|out|to)|\d)?$` +
+		`|(^|-)(files?|paths?|dirs?|director(y|ies))-(from|to|or)(-|$)|(in|ex)clude-from$|(^|-)(cwd|chdir|mount-?point|\w*cert|socket|keyring|keystore)$` +
+		`|^(in|out|input|output|src|dst|dest|destination|config|kubeconfig|root|log)s?\d?$`)
+	notPathName = pattern(`(^|-)(profiles?|xpath|json-?path|redir)$|(^|-)(url|uri|api|http|max|min|num)-(path|file)s?$`)
+	pathHelp    = pattern(`(?i)^(an? |the )?(\w+ )?(paths?|files?|file ?names?|director(y|ies)|folders?)( (to|of|for|in|into|where|that|which|with|containing|holding|from)\b|[.,]|$| \()` +
+		`|\b(read|load|writ|sav|stor|output|report|log|dump|export|import|download|extract)\w*\b.*\b(from|to|into|in) (an? |the |this |that )?(given |specified |named |local |\w+ )?(file|directory|folder|path)\b` +
+		`|\b(paths? (to|of)|(file|local|directory) paths?|on disk)\b|` + "`(file|path|dir|directory|folder|filename)`")
+	notPathHelp = pattern(`(?i)^(the )?(\w+ )?(format|level|style|mode)\b`)
+	atHelp      = pattern(`(?i)(^|[^\w@])@[<{\[]?(file|path)|["'` + "`" + `]@["'` + "`" + `].*\bfile\b|\b(with|by) (an? )?@.*\bfile\b`)
+	keyHelp     = pattern(`(?i)\b(key|name|field)>?=`)
+	keyPathHelp = pattern(`(?i)\b(key|name)>?=\]?<?(file|path|dir)`)
+
+	credentialName = pattern(`(^|-)(\w*password|passwd|passphrase|pass|pwd|secrets?|token|credentials?|creds|cookies?|bearer|jwt|otp|auth|authorization|` +
+		`(api|access|secret|private|client|account|license|encryption|signing)-?key)(-(file|path|command|cmd|stdin|env|id|key|value|base64|\d))?$`)
+	notCredentialName = pattern(`(^|-)(page|next|continuation|pagination|starting|sync|idempotency|max|min)-token$|^(no|skip)-|(first|second|single|one|two|multi)-pass$`)
+	credentialHelp    = pattern(`(?i)^(an? |the |your )?(\w+ ){0,2}(password|passphrase|(api|access|secret|private) key|(api|access|auth|authentication|bearer) token|client secret)( (to|for|of|used)\b|[.,]|$| \()` +
+		`|\b(display|show|print|reveal)s? (the )?(\w+ )?(token|password|secret)s?($|[.,]| in\b)`)
+
+	commandName = pattern(`(^|-)(commands?|cmd|exec|execute|executable|eval|shell|editor|pager|browser|program|script|hook|interpreter|entrypoint|rsh|askpass)(-(batch|path|file|line|args))?$` +
+		`|(^|-)(upload|receive)-pack$`)
+	commandHelp = pattern(`(?i)\b(shell|external) (command|program)|\b(command|program|script|executable|binary) (to|that is|which is) (be )?(run|execute|invoke|launch|call|use)` +
+		`|^(run|execute|invoke|launch)s? (an? |the |this )?(given |specified )?(command|program|script)\b|\bpath (to|of) (the |an? )?(\S+ )?(executable|binary|program)\b` +
+		`|\b(in|with|opens?|launch) (the |a |your )?(default )?(web |text )?(browser|editor)\b`)
+
+	wordStart = pattern(`([a-z])([A-Z])`)
+	notWord   = pattern(`[^a-z0-9]+`)
+)
+
+// pattern compiles on first use, so that a program that links this package starts
+// no slower.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
 
 // LooksLikePath returns where the parameter seems to name a file, or "".
 func (p *Param) LooksLikePath() Path {
-	if p.takesText() && pathName.MatchString(p.Name) {
+	if !p.takesText() {
+		return ""
+	}
+	name := p.nameWords()
+	switch at := atHelp().MatchString(p.Help); {
+	case at && keyHelp().MatchString(p.Help):
+		return KeyAtPath
+	case at:
+		return AtPath
+	case keyPathHelp().MatchString(p.Help):
+		return KeyPath
+	case pathHelp().MatchString(p.Help):
+		return WholePath
+	case pathName().MatchString(name) && !notPathName().MatchString(name) && !notPathHelp().MatchString(p.Help):
 		return WholePath
 	}
 	return ""
 }
 
 // LooksLikeCredential reports that the parameter seems to take or show a secret.
-func (p *Param) LooksLikeCredential() bool { return credentialName.MatchString(p.Name) }
+func (p *Param) LooksLikeCredential() bool {
+	name := p.nameWords()
+	if !p.takesText() && p.Type != Boolean || notCredentialName().MatchString(name) {
+		return false
+	}
+	return credentialName().MatchString(name) || credentialHelp().MatchString(p.Help)
+}
 
-// LooksLikeCommand reports that the parameter seems to run another program.
-func (p *Param) LooksLikeCommand() bool { return commandName.MatchString(p.Name) }
+// LooksLikeCommand reports that the parameter seems to run another program, an
+// editor or a browser included.
+func (p *Param) LooksLikeCommand() bool {
+	name := p.nameWords()
+	if !p.takesText() && p.Type != Boolean || strings.HasPrefix(name, "no-") {
+		return false
+	}
+	return commandName().MatchString(name) || commandHelp().MatchString(p.Help)
+}
 
-func (p *Param) takesText() bool { return (p.Type == "" || p.Type == String) && p.Choices == nil }
+func (p *Param) takesText() bool { return (p.Type == "" || p.Type == String) && len(p.Choices) == 0 }
+
+func (p *Param) nameWords() string {
+	name := strings.ToLower(wordStart().ReplaceAllString(p.Name, "$1-$2"))
+	return strings.Trim(notWord().ReplaceAllString(name, "-"), "-")
+}
