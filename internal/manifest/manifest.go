@@ -20,6 +20,7 @@ type Manifest struct {
 	Args    []string `yaml:"args,omitempty"`
 
 	Description  string       `yaml:"description,omitempty"`
+	Syntax       Syntax       `yaml:"syntax,omitempty"`
 	Capabilities Capabilities `yaml:"capabilities,omitempty"`
 	Env          Env          `yaml:"env,omitempty"`
 	Grant        Grant        `yaml:"grant,omitempty"`
@@ -32,6 +33,21 @@ type Manifest struct {
 
 	Groups   []Group   `yaml:"groups,omitempty"`
 	Commands []Command `yaml:"commands"`
+}
+
+// Syntax says how the program reads its arguments. The zero value assumes the
+// least, and so refuses some values that the program might have taken.
+type Syntax struct {
+	// DoubleDash reports that all which follows "--" is positional. Without it a
+	// positional cannot start with a dash.
+	DoubleDash bool `yaml:"double-dash,omitempty"`
+
+	// PlainAt reports that an argument which starts with @ is not replaced by the
+	// arguments in a file, as it may be by argparse.
+	PlainAt bool `yaml:"plain-at,omitempty"`
+
+	// SeparateValues reports that the program does not take --flag=value.
+	SeparateValues bool `yaml:"separate-values,omitempty"`
 }
 
 // Capabilities name groups of commands. A command's is its first word.
@@ -72,6 +88,9 @@ type Group struct {
 	// Name is its words, with spaces between them.
 	Name    string `yaml:"name"`
 	Summary string `yaml:"summary,omitempty"`
+
+	// Aliases are other spellings of its last word.
+	Aliases []string `yaml:"aliases,omitempty"`
 }
 
 // An Effect is "read", "write" or "destructive". Empty counts as a write, and is
@@ -93,6 +112,9 @@ type Command struct {
 	Summary     string `yaml:"summary,omitempty"`
 	Description string `yaml:"description,omitempty"`
 
+	// Aliases are other spellings of its last word.
+	Aliases []string `yaml:"aliases,omitempty"`
+
 	// SuggestedEffect is the importer's, for a person to confirm. It has no force.
 	Effect          Effect `yaml:"effect,omitempty"`
 	SuggestedEffect Effect `yaml:"suggested-effect,omitempty"`
@@ -100,6 +122,10 @@ type Command struct {
 	// Capability, if set, replaces the first word.
 	Capability string `yaml:"capability,omitempty"`
 	Hidden     bool   `yaml:"hidden,omitempty"`
+
+	// NoDoubleDash reports that the command gives "--" a meaning of its own, such as
+	// handing what follows to another program.
+	NoDoubleDash bool `yaml:"no-double-dash,omitempty"`
 
 	// Stdin, if set, describes the text that the command takes as its input.
 	Stdin string `yaml:"stdin,omitempty"`
