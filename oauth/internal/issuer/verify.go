@@ -1,0 +1,132 @@
+package issuer
+
+import (
+	"context"
+	"crypto/rsa"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-jose/go-jose/v4/jwt"
+
+	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/oauth/internal/site"
+)
+
+// skew is how far an issuer's clock may run ahead of ours.
+const skew = time.Minute
+
+var asymmetric = []jose.SignatureAlgorithm{
+	jose.RS256, jose.RS384, jose.RS512, jose.PS256, jose.PS384, jose.PS512, jose.ES256, jose.ES384, jose.ES512, jose.EdDSA,
+}
+
+// ErrNotSigned marks a token that is not a JWT with an asymmetric signature.
+var ErrNotSigned = Invalid("it is not a JWT signed with a public-key algorithm")
+
+// Invalid returns an error that wraps [skein.ErrInvalidToken].
+func Invalid(reason string) error { return fmt.Errorf("%w: %s", skein.ErrInvalidToken, reason) }
+
+// Verify returns the claims of a JWT that the issuer signed for one of the
+// audiences, and that is in force.
+func (i *Issuer) Verify(ctx context.Context, token string, audiences []string) (Claims, error) {
+	signed, err := jose.ParseSignedCompact(token, asymmetric)
+	if err != nil {
+		return nil, ErrNotSigned
+	}
+	var keys *[]jose.JSONWebKey
+	for range 2 { // The second time, the keys may have been rotated.
+		if keys, err = i.keys.get(ctx, keys); err != nil {
+			return nil, fmt.Errorf("the issuer's keys are not to be had: %w", err)
+		}
+		payload, ok := verified(signed, *keys)
+		if !ok {
+			continue
+		}
+		var claims Claims
+		if json.Unmarshal(payload, &claims) != nil || claims.Text("iss") == "" || claims.Expiry().IsZero() {
+			return nil, Invalid("it lacks the claim iss or exp")
+		}
+		return claims, claims.Check(i.Name(), audiences)
+	}
+	return nil, Invalid("no key of the issuer signed it")
+}
+
+func verified(signed *jose.JSONWebSignature, keys []jose.JSONWebKey) ([]byte, bool) {
+	header := signed.Signatures[0].Header
+	for _, key := range keys {
+		if header.KeyID != "" && key.KeyID != header.KeyID || key.Algorithm != "" && key.Algorithm != header.Algorithm {
+			continue
+		}
+		if payload, err := signed.Verify(key.Key); err == nil {
+			return payload, true
+		}
+	}
+	return nil, false
+}
+
+// fetchKeys passes over keys that it cannot use, as RFC 7517 asks.
+func (i *Issuer) fetchKeys(ctx context.Context) (*[]jose.JSONWebKey, error) {
+	m, err := i.Metadata(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var keys []jose.JSONWebKey
+	if m.Keys == "" {
+		return &keys, nil
+	}
+	var set struct{ Keys []json.RawMessage }
+	if err := get(ctx, i.client, m.Keys, &set); err != nil {
+		return nil, err
+	}
+	if set.Keys == nil {
+		return nil, errors.New("its jwks_uri holds no set of keys")
+	}
+	for _, raw := range set.Keys {
+		var key jose.JSONWebKey
+		if key.UnmarshalJSON(raw) != nil || !key.IsPublic() || key.Use != "" && key.Use != "sig" {
+			continue
+		}
+		if public, ok := key.Key.(*rsa.PublicKey); !ok || public.Size() >= 2048/8 {
+			keys = append(keys, key)
+		}
+	}
+	return &keys, nil
+}
+
+// Check judges the audience, and the issuer and times if they are there.
+func (c Claims) Check(issuer string, audiences []string) error {
+	now := time.Now()
+	wanted := func(audience string) bool {
+		return slices.ContainsFunc(audiences, func(ours string) bool { return site.SameResource(ours, audience) })
+	}
+	notBefore, readable := c.date("nbf")
+	switch {
+	case c["iss"] != nil && c.Text("iss") != issuer:
+		return Invalid("its issuer is not " + issuer)
+	case c["exp"] != nil && !now.Before(c.Expiry()):
+		return Invalid("it has expired")
+	case c["nbf"] != nil && (!readable || notBefore.After(now.Add(skew))):
+		return Invalid("it is not in force yet")
+	case !slices.ContainsFunc(c.Values("aud"), wanted):
+		return Invalid("its audience is not " + strings.Join(audiences, " or "))
+	}
+	return nil
+}
+
+// Expiry is zero if the claims give none.
+func (c Claims) Expiry() time.Time {
+	expiry, _ := c.date("exp")
+	return expiry
+}
+
+func (c Claims) date(name string) (time.Time, bool) {
+	var date *jwt.NumericDate
+	if json.Unmarshal(c[name], &date) != nil || date == nil {
+		return time.Time{}, false
+	}
+	return date.Time(), true
+}
