@@ -36,7 +36,7 @@ func (m *memory) get(key string) entry {
 }
 
 func (m *memory) set(key string, value []byte, ttl time.Duration) {
-	if value == nil {
+	if len(value) == 0 {
 		delete(m.entries, key)
 		return
 	}
@@ -78,12 +78,14 @@ func (m *memory) Swap(_ context.Context, key string, old, value []byte, ttl time
 func (m *memory) Add(_ context.Context, key string, n int64, ttl time.Duration) (int64, time.Duration, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if e := m.get(key); e.value != nil {
-		sum, _ := strconv.ParseInt(string(e.value), 10, 64) // Anything else counts as zero.
-		n, ttl = n+sum, max(time.Until(e.expires), 1)
+	e := m.get(key)
+	if e.value == nil {
+		m.set(key, strconv.AppendInt(nil, n, 10), ttl)
+		return n, ttl, nil
 	}
-	m.set(key, strconv.AppendInt(nil, n, 10), ttl)
-	return n, ttl, nil
+	sum, _ := strconv.ParseInt(string(e.value), 10, 64) // Anything else counts as zero.
+	m.entries[key] = entry{strconv.AppendInt(nil, sum+n, 10), e.expires}
+	return sum + n, max(time.Until(e.expires), 1), nil
 }
 
 func (m *memory) Keys(_ context.Context, prefix string) ([]string, error) {

@@ -12,7 +12,8 @@ import (
 
 // A Store maps keys to values that expire. Each method is atomic, and safe for
 // concurrent use. A ttl of zero is for good, and a value is never empty. An error
-// means that the store could not be asked, and holds no secret.
+// means that the store could not be asked or did not answer, so a change may or may
+// not have been made. It holds no secret, but may say where the store is.
 type Store interface {
 	// Get returns nil if there is no such key.
 	Get(ctx context.Context, key string) ([]byte, error)
@@ -25,7 +26,8 @@ type Store interface {
 	Swap(ctx context.Context, key string, old, value []byte, ttl time.Duration) (bool, error)
 
 	// Add adds n to a counter, which it starts at zero for ttl if there is none. It
-	// returns the sum and the time that the counter has left. ttl must be positive.
+	// returns the sum and the time that the counter has left. ttl must be positive,
+	// and the key must be used for nothing but a counter.
 	Add(ctx context.Context, key string, n int64, ttl time.Duration) (sum int64, left time.Duration, err error)
 
 	// Keys returns the keys that start with prefix, in any order.
