@@ -8,11 +8,8 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/mcpserver"
-	"github.com/skein-mcp/skein/internal/optool"
-	"github.com/skein-mcp/skein/internal/version"
 	"github.com/skein-mcp/skein/internal/web"
 )
 
@@ -41,9 +38,6 @@ type HTTPOptions struct {
 
 	// Guard, if set, takes the place of BearerToken, and knows each caller.
 	Guard Guard
-
-	// Metrics, if set, answers at /metrics, behind the same token.
-	Metrics http.Handler
 
 	// AllowOrigins lists the web origins whose pages may call.
 	AllowOrigins []string
@@ -121,29 +115,3 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 	defer s.tendStore(ctx)()
 	return web.Serve(ctx, ln, handler)
 }
-
-func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
-	opts := mcpserver.Options{
-		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
-		AllowWrite: g.schema.Root.Writes > 0, Search: g.mode == ModeProgressive,
-	}
-	if g.mode == ModeOperations {
-		opts.Operations = optool.New(g.schema, g.engine.Limits)
-	}
-	return mcpserver.New(backend{g.engine, g.guide}, s.store, opts)
-}
-
-// backend answers the MCP tools.
-type backend struct {
-	*engine.Engine
-	*discover.Guide
-}
-
-func (b backend) Validate(req engine.Request) (report []byte, valid bool) {
-	x := b.Explain(req)
-	return x.JSON(), x.Valid
-}
-
-func (b backend) Search(text string) string { return b.Guide.Search(text, discover.DefaultHits).Text }
-
-func (b backend) SDL() string { return b.Resource() }

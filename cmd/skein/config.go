@@ -30,7 +30,10 @@ func (l *loader) applyConfig(flags *pflag.FlagSet) (*config.File, error) {
 	}
 	l.api.Paging, l.options.Relations, l.options.Batches = file.Paging, file.Relations, file.Batches
 	// The demo and a real API exclude each other, and the file loses.
-	excluded := map[string]bool{"demo": l.location != "" || l.endpoint != "", "openapi": l.demo, "graphql": l.demo}
+	excluded := map[string]bool{"demo": l.hasReal()}
+	for _, kind := range realKinds {
+		excluded[kind] = l.demo
+	}
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
 		if l.overrides(f) || excluded[f.Name] {
@@ -95,11 +98,11 @@ func settingOf(f *pflag.Flag) config.Setting {
 		}
 	}
 	switch placeholder {
-	case "FILE", "DIR", "FILE|URL":
+	case "FILE", "DIR", "FILE|URL", "DSN":
 		s.Path = true
 	case "'Name: value'":
 		s.Separator, s.Check = ": ", checkHeader
-	case "NAME=VALUE":
+	case "NAME=VALUE", "GLOB=SCOPE":
 		s.Separator = "="
 	}
 	return s

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ import (
 // environment variable.
 var perCall = map[string]bool{
 	"help": true, "version": true, "variables": true, "operation-name": true, "json": true, "limit": true,
-	"name": true, "output": true, "project": true, "print": true,
+	"name": true, "output": true, "project": true, "print": true, "merge": true,
 }
 
 func variableOf(f *pflag.Flag) string {
@@ -74,6 +75,23 @@ func (l list) Set(text string) error {
 	for item := range strings.SplitSeq(text, ",") {
 		*l.items = append(*l.items, strings.TrimSpace(item))
 	}
+	return nil
+}
+
+// A choice is a flag with a few possible values.
+type choice struct {
+	value  *string
+	values []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.values, "|") }
+
+func (c choice) Set(text string) error {
+	if !slices.Contains(c.values, text) {
+		return errors.New("give " + strings.Join(c.values, " or "))
+	}
+	*c.value = text
 	return nil
 }
 

@@ -120,7 +120,7 @@ func (s *starter) detect(ctx context.Context, address string) (*graph.Graph, err
 
 func (s *starter) try(ctx context.Context, location, endpoint string) (*graph.Graph, error) {
 	s.location, s.endpoint = location, endpoint
-	entries, err := s.entries(nil)
+	entries, err := s.entries(s.process, nil)
 	if err != nil || len(entries) == 0 {
 		return nil, cmp.Or(err, errors.New("the URL is empty; give that of an API"))
 	}

@@ -48,7 +48,7 @@ func toolsCommand(p process) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tools, err := server.Tools(cmd.Context())
+		tools, err := server.Tools(l.team.asGranted(cmd.Context()))
 		if err != nil {
 			return err
 		}

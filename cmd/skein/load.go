@@ -20,6 +20,8 @@ type loader struct {
 
 	configFile string
 	debug      bool
+	logFormat  string
+	team       teamFlags
 	options    skein.Options
 
 	// level is shared with the copies that reloading makes, so that it reaches
@@ -63,6 +65,8 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.Var(sizeLimit(&o.Limits.OutputBytes), "max-output-bytes", "size of all that is saved in the output directory")
 	f.Var(timeLimit(&o.Limits.OutputExpiry), "output-expiry", "time that a saved result lasts, unless it was named")
 	f.StringVar(&o.OutputDir, "output-dir", "", "`DIR` for saved results and files (default: a folder in the user's cache)")
+	l.team.register(f, o)
+	f.Var(choice{&l.logFormat, []string{"text", "json"}}, "log-format", "form of the log on stderr (default text)")
 	f.BoolVar(&l.debug, "debug", false, "log each call to the API on stderr, without secrets")
 }
 
@@ -135,5 +139,9 @@ func (l *loader) logger() *slog.Logger {
 	if l.level.Set(slog.LevelWarn); l.debug {
 		l.level.Set(slog.LevelDebug)
 	}
-	return slog.New(slog.NewTextHandler(l.stderr, &slog.HandlerOptions{Level: l.level}))
+	opts := &slog.HandlerOptions{Level: l.level}
+	if l.logFormat == "json" {
+		return slog.New(slog.NewJSONHandler(l.stderr, opts))
+	}
+	return slog.New(slog.NewTextHandler(l.stderr, opts))
 }

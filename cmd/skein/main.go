@@ -89,7 +89,7 @@ write unless you allow it.`,
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		serveCommand(p), demoCommand(p), queryCommand(p), schemaCommand(p), searchCommand(p), checkCommand(p), toolsCommand(p),
-		initCommand(p), installCommand(p), versionCommand(p),
+		importCommand(p), initCommand(p), installCommand(p), versionCommand(p),
 	)
 	return root
 }

@@ -38,30 +38,33 @@ func (l *loader) plan(flags *pflag.FlagSet) (*plan, error) {
 	}
 	var errs []error
 	for _, source := range file.Sources {
-		if err := p.mount(source, l.overrides(flags.Lookup("allow-write")) && !l.options.AllowWrite); err != nil {
+		if err := p.mount(l.process, source, l.overrides(flags.Lookup("allow-write")) && !l.options.AllowWrite); err != nil {
 			errs = append(errs, fmt.Errorf("%s:%d: source %s: %w", l.configFile, source.Line, source.Name, err))
 		}
 	}
-	return p, errors.Join(errs...)
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	return p, l.team.apply(l.process, &p.options)
 }
 
 // rootEntries returns the sources that flags and top-level keys describe.
 func (l *loader) rootEntries(flags *pflag.FlagSet, hasOthers bool) ([]entry, error) {
 	a := l.apiFlags
 	// A flag beats a variable, also when they choose different sources.
-	realByFlag := flags.Changed("openapi") || flags.Changed("graphql")
-	switch hasReal := a.location != "" || a.endpoint != ""; {
+	realByFlag := slices.ContainsFunc(realKinds, flags.Changed)
+	switch hasReal := a.hasReal(); {
 	case a.demo && hasReal && flags.Changed("demo") == realByFlag:
-		return nil, errors.New("--demo and --openapi or --graphql are both set; give one")
+		return nil, errors.New("--demo and a real source are both set; give one")
 	case !a.demo && !hasReal && !hasOthers && a.schemaFile == "":
-		return nil, errors.New("there is no API to load; give --openapi FILE|URL, --graphql URL or --config FILE, or try --demo")
+		return nil, errors.New("there is no API to load; give --openapi FILE|URL, --graphql URL, --cli MANIFEST, --sql DSN or --config FILE, or try --demo")
 	}
 	a.demo = a.demo && (flags.Changed("demo") || !realByFlag)
-	return a.entries(l.getenv)
+	return a.entries(l.process, l.getenv)
 }
 
 // mount adds an entry of sources. readOnly overrules its allow-write.
-func (p *plan) mount(source config.Source, readOnly bool) error {
+func (p *plan) mount(host process, source config.Source, readOnly bool) error {
 	var a apiFlags
 	var o skein.Options
 	flags := sourceKeys(&a, &o)
@@ -73,12 +76,12 @@ func (p *plan) mount(source config.Source, readOnly bool) error {
 		}
 	}
 	a.api.Paging = source.Paging
-	entries, err := a.entries(func(name string) string { return source.Env[name] })
+	entries, err := a.entries(host, func(name string) string { return source.Env[name] })
 	if err != nil {
 		return err
 	}
 	if len(entries) != 1 {
-		return errors.New("it names no API; give openapi or graphql a value")
+		return errors.New("it names no API; give openapi, graphql, cli or sql a value")
 	}
 	forward, none := withoutNone(o.ForwardHeaders)
 	if none && len(p.options.ForwardHeaders) > 0 {

@@ -52,7 +52,7 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 		if dryRun {
 			resp = server.Validate(req)
 		} else {
-			resp = server.Execute(cmd.Context(), req)
+			resp = server.Execute(l.team.asGranted(cmd.Context()), req)
 		}
 		if _, err = p.stdout.Write(append(resp.JSON, '\n')); err == nil && resp.HasErrors {
 			return errResult

@@ -27,8 +27,8 @@ const (
 	patience = 5 * time.Second
 )
 
-// storeKeys are the settings of saved results, which outlive a graph.
-var storeKeys = []string{"output-dir", "max-inline-bytes", "max-output-bytes", "output-expiry"}
+// lastingKeys are the settings of what outlives a graph.
+var lastingKeys = []string{"output-dir", "max-inline-bytes", "max-output-bytes", "output-expiry", "store", "audit-log", "log-format", "grant-scope"}
 
 // A reloader keeps a server's graph in step with its config and its sources.
 type reloader struct {
@@ -131,7 +131,7 @@ func (r *reloader) reread(ctx context.Context) {
 		return
 	}
 	r.flags.VisitAll(func(f *pflag.Flag) {
-		fixed := flags.Lookup(f.Name) == nil || slices.Contains(storeKeys, f.Name)
+		fixed := flags.Lookup(f.Name) == nil || slices.Contains(lastingKeys, f.Name)
 		if fixed && !l.overrides(f) && !slices.Equal(before[f.Name], p.settings[f.Name]) {
 			r.say("%s has changed, which takes a restart", f.Name)
 		}

@@ -16,6 +16,7 @@ import (
 // httpFlags holds the flags of the commands that listen.
 type httpFlags struct {
 	addr    string
+	oauth   oauthFlags
 	options skein.HTTPOptions
 }
 
@@ -26,15 +27,21 @@ func (h *httpFlags) register(f *pflag.FlagSet, addr, usage string) {
 	f.BoolVar(&h.options.CallerCredentials, "caller-credentials", false, "listen beyond loopback with no token: callers bring their own credentials")
 	f.StringVar(&h.options.GraphiQLAssets, "graphiql-assets", "", "serve GraphiQL's npm packages from `DIR` instead of a CDN")
 	f.Var(sizeLimit(&h.options.MaxBodyBytes), "max-body-bytes", "size of an HTTP request's body (default 16MiB)")
+	h.oauth.register(f)
 }
 
 // serve listens until the command is interrupted. listening gets the base URL.
-func (h *httpFlags) serve(cmd *cobra.Command, p process, server *skein.Server, listening func(url string)) error {
+func (h *httpFlags) serve(cmd *cobra.Command, l *loader, server *skein.Server, listening func(url string)) (err error) {
 	opts := h.options
 	// The token has no flag, since other users can read a process's arguments.
-	opts.BearerToken = p.getenv("SKEIN_BEARER_TOKEN")
+	opts.BearerToken = l.getenv("SKEIN_BEARER_TOKEN")
+	if h.oauth.set() {
+		if opts.Guard, err = h.oauth.guard(cmd.Context(), l.process, l.team.kept.store, l.logger()); err != nil {
+			return err
+		}
+	}
 	opts.Listening = func(addr net.Addr) { listening("http://" + addr.String()) }
-	return server.ListenAndServe(cmd.Context(), h.addr, &opts)
+	return server.ListenAndServe(l.team.asGranted(cmd.Context()), h.addr, &opts)
 }
 
 func serveCommand(p process) *cobra.Command {
@@ -67,10 +74,13 @@ Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 		}
 		defer stop()
 		if h.addr != "" {
-			return h.serve(cmd, p, server, func(url string) { announce(p, server, "at "+url+"/mcp") })
+			return h.serve(cmd, l, server, func(url string) { announce(p, server, "at "+url+"/mcp") })
+		}
+		if h.oauth.set() {
+			return errors.New("OAuth guards HTTP, and stdio has no use for it; add --http ADDR")
 		}
 		announce(p, server, "on stdio")
-		return server.ServeStdio(cmd.Context(), p.stdin, p.stdout)
+		return server.ServeStdio(l.team.asGranted(cmd.Context()), p.stdin, p.stdout)
 	}
 	return cmd
 }
@@ -120,10 +130,10 @@ func demoCommand(p process) *cobra.Command {
 			advice = strings.Replace(advice, "with writes allowed", "read-only", 1)
 		}
 		listening := func(url string) { p.say("%s", strings.ReplaceAll(advice, "URL", url)) }
-		err = h.serve(cmd, p, server, listening)
+		err = h.serve(cmd, l, server, listening)
 		if errors.Is(err, syscall.EADDRINUSE) && h.addr == usual && !cmd.Flags().Changed("http") {
 			h.addr = "127.0.0.1:0"
-			return h.serve(cmd, p, server, listening)
+			return h.serve(cmd, l, server, listening)
 		}
 		return err
 	}

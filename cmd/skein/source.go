@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -27,6 +28,8 @@ type apiFlags struct {
 	headers, documentHeaders       []string
 	serverVariables                []string
 	tls                            upstream.TLSOptions
+	cli                            cliFlags
+	sql                            sqlFlags
 }
 
 func (a *apiFlags) register(f *pflag.FlagSet) {
@@ -34,6 +37,8 @@ func (a *apiFlags) register(f *pflag.FlagSet) {
 	f.Var(single{&a.location}, "openapi", "OpenAPI or Swagger description, as a `FILE|URL`")
 	f.Var(single{&a.endpoint}, "graphql", "`URL` of a GraphQL endpoint")
 	f.StringVar(&a.schemaFile, "graphql-schema", "", "read the endpoint's schema from this `FILE` instead of introspecting")
+	a.cli.register(f)
+	a.sql.register(f)
 	f.BoolVar(&a.demo, "demo", false, "use the bundled blog instead of an API")
 	f.StringVar(&a.api.BaseURL, "base-url", "", "`URL` of the API; with no path it replaces only the description's scheme and host")
 	f.StringArrayVar(&a.headers, "header", nil, "send `'Name: value'` with every call (repeatable)")
@@ -60,9 +65,16 @@ type entry struct {
 	credentials bool
 }
 
+// realKinds are the flags that each name a source other than the demo.
+var realKinds = []string{"openapi", "graphql", "cli", "sql"}
+
+func (a *apiFlags) hasReal() bool {
+	return a.location != "" || a.endpoint != "" || a.cli.manifest != "" || a.sql.dsn != ""
+}
+
 // entries returns the sources that the flags describe: none, one, or one of each
-// kind. getenv fills security schemes.
-func (a *apiFlags) entries(getenv func(string) string) ([]entry, error) {
+// kind. auth fills security schemes.
+func (a *apiFlags) entries(p process, auth func(string) string) ([]entry, error) {
 	if a.demo {
 		opts := &openapi.Options{Document: demo.Document(), Transport: demo.Transport(), Paging: a.api.Paging}
 		return []entry{{Spec: watch.Spec{Source: openapi.New("demo", opts), Name: "demo", Key: a.key()}}}, nil
@@ -70,7 +82,7 @@ func (a *apiFlags) entries(getenv func(string) string) ([]entry, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	api, err := a.options(getenv)
+	api, err := a.options(auth)
 	if err != nil {
 		return nil, err
 	}
@@ -86,10 +98,14 @@ func (a *apiFlags) entries(getenv func(string) string) ([]entry, error) {
 		source := graphql.New(a.endpoint, &graphql.Options{Schema: a.schemaFile, Header: api.Header, Transport: api.Transport})
 		entries = append(entries, entry{Spec: watch.Spec{Source: source, Name: "graphql", File: a.schemaFile}, remote: a.schemaFile == ""})
 	}
+	programs, cliErr := a.cli.entries(p.getenv)
+	databases, sqlErr := a.sql.entries()
+	overHTTP := len(entries)
+	entries = slices.Concat(entries, programs, databases)
 	for i := range entries {
-		entries[i].Key, entries[i].credentials = a.key(), len(api.Header) > 0
+		entries[i].Key, entries[i].credentials = a.key(), i >= overHTTP || len(api.Header) > 0
 	}
-	return entries, nil
+	return entries, errors.Join(cliErr, sqlErr)
 }
 
 // check refuses flags that would be ignored, or would send a header astray.
@@ -100,6 +116,8 @@ func (a *apiFlags) check() error {
 		return errors.New("--openapi is given more than once; give one description, or list several under sources in a --config file")
 	case a.endpoint == twice:
 		return errors.New("--graphql is given more than once; give one endpoint, or list several under sources in a --config file")
+	case a.cli.manifest == twice || a.sql.dsn == twice:
+		return errors.New("--cli or --sql is given more than once; give one, or list several under sources in a --config file")
 	case a.schemaFile != "" && a.endpoint == "":
 		return errors.New("--graphql-schema needs the endpoint too; give --graphql URL")
 	case both && a.headers != nil && !sameOrigin(a.api.BaseURL, a.endpoint):
@@ -119,6 +137,8 @@ func (a *apiFlags) check() error {
 		case !f.set || a.location != "" || f.anyKind && a.endpoint != "":
 		case a.endpoint != "":
 			return fmt.Errorf("--%s is for an OpenAPI description, not a GraphQL endpoint; remove it", f.name)
+		case a.hasReal():
+			return fmt.Errorf("--%s is for an API that is called over HTTP; remove it", f.name)
 		default:
 			return fmt.Errorf("--%s belongs to no source; move it under the one of sources that it is for", f.name)
 		}

@@ -3,6 +3,7 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -82,6 +83,9 @@ func (r *reader) value(s Setting, prefix string, n *yaml.Node) []string {
 	return []string{text}
 }
 
+// notAPath matches what may stand in a path's place: a URL, a DSN or a stream.
+var notAPath = regexp.MustCompile(`://|^(file|sqlite):|^\w+\s*=|^-$`)
+
 // locate makes a path independent of the working directory.
 func (r *reader) locate(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
@@ -89,7 +93,7 @@ func (r *reader) locate(path string) string {
 			return filepath.Join(home, rest)
 		}
 	}
-	if path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+	if path == "" || filepath.IsAbs(path) || notAPath.MatchString(path) {
 		return path
 	}
 	return filepath.Join(r.dir, path)

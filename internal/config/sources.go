@@ -26,7 +26,7 @@ type Source struct {
 }
 
 // sourceKinds are the keys that say what a source is. It has exactly one.
-var sourceKinds = []string{"openapi", "graphql", "demo"}
+var sourceKinds = []string{"openapi", "graphql", "cli", "sql", "demo"}
 
 var (
 	sourceName     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
@@ -48,7 +48,7 @@ func (r *reader) sources(n *yaml.Node, settings []Setting) []Source {
 		case twin >= 0:
 			r.fail(key, "the source on line %d has this name in GraphQL too; rename one", sources[twin].Line)
 		case value.Kind != yaml.MappingNode:
-			r.fail(key, "a source must be a map; give it the key openapi or graphql")
+			r.fail(key, "a source must be a map; give it the key openapi, graphql, cli or sql")
 		default:
 			r.source(value, settings, &s)
 			sources = append(sources, s)

@@ -1,0 +1,35 @@
+package skein
+
+import (
+	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/mcpserver"
+	"github.com/skein-mcp/skein/internal/optool"
+	"github.com/skein-mcp/skein/internal/version"
+)
+
+func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
+	opts := mcpserver.Options{
+		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
+		AllowWrite: g.schema.Root.Writes > 0, Search: g.mode == ModeProgressive,
+	}
+	if g.mode == ModeOperations {
+		opts.Operations = optool.New(g.schema, g.engine.Limits)
+	}
+	return mcpserver.New(backend{g.engine, g.guide}, s.store, opts)
+}
+
+// backend answers the MCP tools.
+type backend struct {
+	*engine.Engine
+	*discover.Guide
+}
+
+func (b backend) Validate(req engine.Request) (report []byte, valid bool) {
+	x := b.Explain(req)
+	return x.JSON(), x.Valid
+}
+
+func (b backend) Search(text string) string { return b.Guide.Search(text, discover.DefaultHits).Text }
+
+func (b backend) SDL() string { return b.Resource() }
