@@ -55,7 +55,7 @@ func (w *want) batchable() bool {
 			return false
 		}
 	}
-	key, list := w.call.Args[b.KeyArg], b.With.Field.Args[b.ListArg].Type
+	key, list := w.call.Args[b.KeyArg], b.With.Field.AllArgs()[b.ListArg].Type
 	if list.Nullable().Kind != graph.List {
 		return !bytes.ContainsRune(key, ',')
 	}
@@ -63,7 +63,7 @@ func (w *want) batchable() bool {
 }
 
 func (r *run) batchJob(b *schema.Batch, group []*want) job {
-	list := b.With.Field.Args[b.ListArg].Type.Nullable()
+	list := b.With.Field.AllArgs()[b.ListArg].Type.Nullable()
 	keys := make([][]byte, len(group))
 	for i, w := range group {
 		if keys[i] = jsonscan.Unquote(w.call.Args[b.KeyArg]); list.Kind == graph.List {

@@ -90,7 +90,7 @@ func unseenFields(t *schema.Type, wants []*schema.Want) []graph.Selected {
 		case f.Relation != nil:
 			fields = append(fields, unseenFields(t, f.Relation.Keys)...)
 		default:
-			fields = append(fields, graph.Selected{Key: f.Wire, Field: f.Def, Args: make([]json.RawMessage, len(f.Args)), Sub: unseen(f.Type, want.Sub)})
+			fields = append(fields, graph.Selected{Key: f.Wire, Field: f.Def, Args: make([]json.RawMessage, len(f.AllArgs())), Sub: unseen(f.Type, want.Sub)})
 		}
 	}
 	return fields

@@ -3,10 +3,12 @@
 // The fields of Query are reads and those of Mutation writes. Two underscores
 // in such a field's name end a domain: shop__list is shop.list. @wire(name:)
 // gives anything another name in the source, and @id marks an IDField.
+// @of(subjects: "books books.title") gives subjects, and @via(read:) a Via.
 package graphtest
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -121,6 +123,14 @@ func Graph(tb testing.TB, sdl string, source graph.Executor) *graph.Graph {
 			g.Operations = append(g.Operations, b.operation(f, def.Name == "Query"))
 		}
 	}
+	for _, def := range doc.Definitions {
+		for i, f := range b[def.Name].Fields {
+			read := directive(def.Fields[i].Directives, "via")
+			if at := slices.IndexFunc(g.Operations, func(op *graph.Operation) bool { return op.Name == read }); at >= 0 {
+				f.Via = g.Operations[at]
+			}
+		}
+	}
 	return g
 }
 
@@ -129,6 +139,7 @@ func (b builder) operation(f *ast.FieldDefinition, read bool) *graph.Operation {
 	op := &graph.Operation{
 		Domain: path[:len(path)-1], Name: wire(path[len(path)-1], f.Directives), Path: "/" + strings.Join(path, "/"),
 		Summary: f.Description, Deprecation: directive(f.Directives, "deprecated"), Result: b.ref(f.Type),
+		Subjects: subjects(f.Directives),
 	}
 	if op.Origin = "POST " + op.Path; read {
 		op.Origin, op.Effect = "GET "+op.Path, graph.Read
@@ -162,6 +173,7 @@ func (b builder) fill(def *ast.Definition) {
 	for _, v := range def.EnumValues {
 		t.Values = append(t.Values, graph.EnumValue{
 			Name: wire(v.Name, v.Directives), Description: v.Description, Deprecation: directive(v.Directives, "deprecated"),
+			Subjects: subjects(v.Directives),
 		})
 	}
 	for _, name := range def.Interfaces {
@@ -175,8 +187,18 @@ func (b builder) fill(def *ast.Definition) {
 func (b builder) field(name, description string, t *ast.Type, directives ast.DirectiveList) *graph.Field {
 	return &graph.Field{
 		Name: wire(name, directives), Description: description, Type: b.ref(t),
-		Deprecation: directive(directives, "deprecated"), Rules: directive(directives, "rules"),
+		Deprecation: directive(directives, "deprecated"), Rules: directive(directives, "rules"), Subjects: subjects(directives),
 	}
+}
+
+// subjects reads @of. A slash stands for a dot within a whole.
+func subjects(directives ast.DirectiveList) []graph.Subject {
+	var all []graph.Subject
+	for name := range strings.FieldsSeq(directive(directives, "of")) {
+		whole, part, _ := strings.Cut(name, ".")
+		all = append(all, graph.Subject{Whole: strings.ReplaceAll(whole, "/", "."), Part: part})
+	}
+	return all
 }
 
 func (b builder) ref(ref *ast.Type) *graph.Type {

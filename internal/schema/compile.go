@@ -12,6 +12,9 @@ import (
 // Compile joins graphs and applies the policy.
 func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	l := newLayout(graphs, policy.Mounts)
+	resolvers := findResolvers(graphs)
+	typeNames := nameTypes(l, resolvers)
+	l.focus(&policy, typeNames.subjects)
 	if err := errors.Join(append(l.clashes, policy.checkGlobs(graphs, l))...); err != nil {
 		return nil, err
 	}
@@ -30,13 +33,9 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		s.Notes = append(s.Notes, "--write-include has no effect without --allow-write")
 	}
 
-	resolvers := findResolvers(graphs)
-	c := &converter{names: nameTypes(l, resolvers), resolvers: resolvers, done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
+	c := &converter{names: typeNames, resolvers: resolvers, done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
 	for _, op := range l.ops {
 		s.admit(op, &policy, c)
-	}
-	if len(s.Operations) == 0 && len(l.ops) > 0 {
-		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
 	}
 	if len(graphs) > 1 {
 		// One source's null must not climb to the root, and erase the others' data.
@@ -51,6 +50,12 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	breakInputCycles(s.Types)
 	if err := (ruleApplier{s, l, c.names}).apply(&policy); err != nil {
 		return nil, err
+	}
+	if len(l.lenses) > 0 {
+		s.hideSubjects(l, &policy, c)
+	}
+	if len(s.Operations) == 0 && len(l.ops) > 0 {
+		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
 	}
 	return s, nil
 }

@@ -34,7 +34,7 @@ func (c *converter) convert(from *graph.Type) *Type {
 	}
 	t, shared := sharedScalars[from]
 	if !shared {
-		t = &Type{Kind: from.Kind, Name: c.names.name(from), Wire: from.Name, Description: from.Description, Def: from, Selective: c.graph.Selective}
+		t = &Type{Kind: from.Kind, Name: c.names.name(from), Wire: from.Name, Description: from.Description, Def: from, Selective: c.graph.Selective, graph: c.graph}
 	}
 	c.done[from] = t
 	c.named = append(c.named, t)
@@ -134,7 +134,7 @@ func enumValues(from []graph.EnumValue) []EnumValue {
 	}
 	settle(claims)
 	for i, v := range from {
-		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation}
+		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation, subjects: v.Subjects}
 	}
 	return values
 }

@@ -49,6 +49,7 @@ func (m *Mount) about(text string) string {
 // alone returns the operation as its mount's policy sees it.
 func (op *placed) alone() *placed {
 	local := *op
+	local.lenses = op.lenses[min(1, len(op.lenses)):]
 	if op.mount.prefix() != "" {
 		_, local.address, _ = strings.Cut(op.address, ".")
 	}

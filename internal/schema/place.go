@@ -16,6 +16,10 @@ type placed struct {
 	mount         *Mount
 	domain        *Domain
 	name, address string
+
+	// lenses has that of the schema's policy and then that of the mount's, if the
+	// graph has subjects.
+	lenses []*lens
 }
 
 // A layout gives every operation its address. It ignores the policy, so a
@@ -27,6 +31,7 @@ type layout struct {
 	ops       []*placed
 	warnings  []string
 	absent    absent
+	lenses    map[*graph.Graph][]*lens
 
 	// clashes are collisions in the operator's own code.
 	clashes []error

@@ -13,7 +13,8 @@ import (
 // Policy says which operations are exposed. The zero value exposes every read.
 //
 // A glob matches an address or, if it starts with a slash, a path. A star in
-// it matches any run of characters.
+// it matches any run of characters. Those of Include, Exclude and WriteInclude
+// also match subjects: see [graph.Subject].
 type Policy struct {
 	Include, Exclude []string
 
@@ -59,10 +60,10 @@ func (p *Policy) filter(op *placed) string {
 	if glob := op.firstMatch(p.Exclude); glob != "" {
 		return fmt.Sprintf("excluded by %q", glob)
 	}
-	if len(p.Include) > 0 && op.firstMatch(p.Include) == "" {
+	if len(p.Include) > 0 && op.firstMatch(p.Include) == "" && !op.lens().includes(op.def) {
 		return "matches no --include"
 	}
-	return ""
+	return op.lens().hides(op.def.Subjects)
 }
 
 // gate returns why a write is withheld, or "".
@@ -71,7 +72,9 @@ func (p *Policy) gate(op *placed) string {
 	case !p.AllowWrite:
 		return "writes are off"
 	case len(p.WriteInclude) > 0 && op.firstMatch(p.WriteInclude) == "":
-		return "matches no --write-include"
+		if ok, _ := op.lens().letsWrite(op.def); !ok {
+			return "matches no --write-include"
+		}
 	}
 	return ""
 }
@@ -79,24 +82,38 @@ func (p *Policy) gate(op *placed) string {
 // check refuses globs that match nothing, so that a typo cannot fail open.
 func (p *Policy) check(ops []*placed, missing absent) error {
 	var errs []error
+	subjects := subjectNames(ops)
 	for _, list := range []struct {
-		flag  string
-		globs []string
+		flag            string
+		globs, subjects []string
 	}{
-		{"--include", p.Include}, {"--exclude", p.Exclude}, {"--write-include", p.WriteInclude},
-		{"--mark-read", p.MarkRead}, {"--mark-write", p.MarkWrite},
+		{"--include", p.Include, subjects}, {"--exclude", p.Exclude, subjects}, {"--write-include", p.WriteInclude, subjects},
+		{"--mark-read", p.MarkRead, nil}, {"--mark-write", p.MarkWrite, nil},
 	} {
+		what := "operation"
+		if len(list.subjects) > 0 {
+			what = "operation, table or column"
+		}
 		for _, glob := range list.globs {
-			if !missing.mayMatch(glob) && !slices.ContainsFunc(ops, func(op *placed) bool { return op.matches(glob) }) {
-				errs = append(errs, fmt.Errorf("%s %q matches no operation; %s", list.flag, glob, globAdvice(glob, ops)))
+			if !missing.mayMatch(glob) && !matchesAny(glob, ops, list.subjects) {
+				errs = append(errs, fmt.Errorf("%s %q matches no %s; %s", list.flag, glob, what, globAdvice(glob, ops, list.subjects)))
 			}
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func globAdvice(glob string, ops []*placed) string {
-	var candidates []string
+func matchesAny(glob string, ops []*placed, others []string) bool {
+	return slices.ContainsFunc(ops, func(op *placed) bool { return op.matches(glob) }) ||
+		slices.ContainsFunc(others, func(name string) bool { return matchGlob(glob, name) })
+}
+
+func globAdvice(glob string, ops []*placed, others []string) string {
+	// The likeliest slip is to leave out the name of the source.
+	if i := slices.IndexFunc(others, func(name string) bool { return strings.HasSuffix(name, "."+glob) }); i >= 0 {
+		return fmt.Sprintf("did you mean %q?", others[i])
+	}
+	candidates := slices.Clone(others)
 	for _, op := range ops {
 		if strings.HasPrefix(glob, "/") {
 			candidates = append(candidates, op.def.Path)

@@ -43,6 +43,8 @@ type Batch struct {
 	// Items is the path to the list in With's result, and Key that to an item's
 	// key, both in the source's names.
 	Items, Key []string
+
+	item *Type
 }
 
 // errHidden marks a rule about something that exists but is not exposed. Such a
@@ -190,7 +192,8 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 		}
 		return values, nil
 	}
-	attach(on, rule.Field, def, op).Keys = keys.Sub
+	r := attach(on, rule.Field, def, op)
+	r.Keys, r.keyPaths = keys.Sub, paths
 	return nil
 }
 
@@ -255,7 +258,8 @@ func (a ruleApplier) batch(rule BatchRule) error {
 	if list.Kind != graph.List && list != JSON {
 		return fmt.Errorf("%s gives %s, not a list; name the field that holds the list under items", with.Address, list)
 	}
-	if b.Key, _, err = wirePath(list.Named(), cmp.Or(rule.Key, "id")); err == nil {
+	b.item = list.Named()
+	if b.Key, _, err = wirePath(b.item, cmp.Or(rule.Key, "id")); err == nil {
 		single.Batch = b
 	}
 	return err

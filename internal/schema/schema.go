@@ -36,6 +36,10 @@ type Schema struct {
 	gated      map[string]bool
 	absent     absent
 	own        map[*Type]bool
+
+	// deniedMutation is the root of the writes, if scopes deny them all.
+	deniedMutation *Type
+	conceals       bool
 }
 
 // Type returns the type with the given name, or nil.

@@ -16,7 +16,11 @@ type typeNames struct {
 
 	resolvers map[*graph.Type][]*graph.Relation
 
-	// prefix is that of the graph being visited.
+	// subjects are gathered on the way, which spares a second walk.
+	subjects catalog
+
+	// graph is the one being visited, and prefix its mount's.
+	graph  *graph.Graph
 	prefix string
 }
 
@@ -29,7 +33,7 @@ var reservedTypeNames = func() map[string]bool {
 }()
 
 func nameTypes(l *layout, resolvers map[*graph.Type][]*graph.Relation) *typeNames {
-	n := &typeNames{resolvers: resolvers, of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
+	n := &typeNames{resolvers: resolvers, subjects: catalog{}, of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
 	for _, d := range l.domains {
 		n.domains[d] = len(n.claims)
 		for _, kind := range []string{"Query", "Mutation"} {
@@ -41,8 +45,8 @@ func nameTypes(l *layout, resolvers map[*graph.Type][]*graph.Relation) *typeName
 		}
 	}
 	for _, op := range l.ops {
-		n.prefix = op.mount.prefix()
-		n.visitField(op.def.Result, op.def.Args)
+		n.graph, n.prefix = op.graph, op.mount.prefix()
+		n.visitOperation(op.def)
 	}
 	settle(n.claims)
 	return n
@@ -50,10 +54,17 @@ func nameTypes(l *layout, resolvers map[*graph.Type][]*graph.Relation) *typeName
 
 func domainTypeName(d *Domain) string { return names.Legal(names.Pascal(d.Address)) }
 
-func (n *typeNames) visitField(t *graph.Type, args []*graph.Field) {
-	n.visit(t)
-	for _, arg := range args {
-		n.visit(arg.Type)
+func (n *typeNames) visitOperation(op *graph.Operation) {
+	n.visitField(&graph.Field{Type: op.Result, Args: op.Args, Subjects: op.Subjects})
+}
+
+func (n *typeNames) visitField(f *graph.Field) {
+	if len(f.Subjects) > 0 || f.Via != nil {
+		n.subjects.add(n.graph, f.Subjects)
+	}
+	n.visit(f.Type)
+	for _, arg := range f.Args {
+		n.visitField(arg)
 	}
 }
 
@@ -82,10 +93,15 @@ func (n *typeNames) visit(t *graph.Type) {
 	n.of[t] = len(n.claims)
 	n.claims = append(n.claims, c)
 	for _, f := range t.Fields {
-		n.visitField(f.Type, f.Args)
+		n.visitField(f)
+	}
+	for i := range t.Values {
+		if subjects := t.Values[i].Subjects; len(subjects) > 0 {
+			n.subjects.add(n.graph, subjects)
+		}
 	}
 	for _, resolver := range n.resolvers[t] {
-		n.visitField(resolver.Operation.Result, resolver.Operation.Args)
+		n.visitOperation(resolver.Operation)
 	}
 	for _, related := range t.Interfaces {
 		n.visit(related)

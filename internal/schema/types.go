@@ -38,6 +38,21 @@ type Type struct {
 	// Meta reports that the type belongs to introspection.
 	Meta bool
 
+	// Guarded reports that a value of the type, as its source sends it, may hold
+	// a field that is withheld.
+	Guarded bool
+
+	// Denial is set if the type is withheld, and ExpandDenial if scopes keep a
+	// bare id of it from being shown or fetched.
+	Denial, ExpandDenial *Denial
+
+	// withheld has the fields and the enum values that were taken out, and
+	// lostMembers the members.
+	withheld    []*Field
+	lostMembers []*Type
+
+	graph *graph.Graph
+
 	indexOnce sync.Once
 	index     map[string]int
 }
@@ -65,6 +80,10 @@ type Field struct {
 	// the field belongs to an object rather than to a domain.
 	Operation *Operation
 	Relation  *Relation
+
+	// Denial is set if the field is withheld. allArgs is set if an argument is.
+	Denial  *Denial
+	allArgs []*Field
 }
 
 // Required reports whether an argument or input field must be given.
@@ -84,6 +103,8 @@ func (f *Field) RequiredArgs() []string {
 // An EnumValue is a [graph.EnumValue] under its GraphQL name.
 type EnumValue struct {
 	Name, Wire, Description, Deprecation string
+
+	subjects []graph.Subject
 }
 
 // Field returns the field or relation of t with the given name, or nil.

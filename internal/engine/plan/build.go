@@ -216,7 +216,7 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 // compile works out a node's directives and, if they hold no variable, its
 // arguments. A field in a fragment that is spread often is compiled once.
 func (b *builder) compile(n *Node) {
-	if n.fixed = len(n.Field.Args) == 0; n.fixed && len(n.ast.Directives) == 0 {
+	if n.fixed = len(n.Field.AllArgs()) == 0; n.fixed && len(n.ast.Directives) == 0 {
 		return
 	}
 	key := compiledKey{n.ast, n.Field}

@@ -107,7 +107,7 @@ func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage
 	if n.fixed {
 		return n.args, nil
 	}
-	args, err := document.Arguments(n.ast.Arguments, n.Field.Args, values, room)
+	args, err := document.Arguments(n.ast.Arguments, n.Field.AllArgs(), values, room)
 	if err != nil {
 		return nil, err
 	}

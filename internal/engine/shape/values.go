@@ -133,7 +133,7 @@ func NewEncode(op *schema.Field, paths json.RawMessage) (Encode, diag.List) {
 		if t := p.typ.Named(); t != schema.String && t != schema.JSON {
 			c.fail("Name a String argument or input field.", "%q is not a string.", diag.Clip(dotted))
 		} else if len(c.errs) == 0 {
-			all = append(all, encodePath{slices.Index(op.Args, p.steps[0].field), p.steps[1:]})
+			all = append(all, encodePath{slices.Index(op.AllArgs(), p.steps[0].field), p.steps[1:]})
 		}
 	}
 	return all, c.errs

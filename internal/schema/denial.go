@@ -1,0 +1,72 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+)
+
+// A Denial says why a part of a schema is withheld. A schema lists no such
+// part. One that scopes withhold can still be looked up by name, so that a
+// caller who asks for it is told what it needs.
+type Denial struct {
+	// Scopes are sorted. They are empty if the operator's filters are the cause.
+	Scopes []string
+
+	reason string
+}
+
+// ForScopes reports whether d, which may be nil, is for want of scopes.
+func (d *Denial) ForScopes() bool { return d != nil && len(d.Scopes) > 0 }
+
+// and returns a denial for the reasons of both. other may be nil.
+func (d *Denial) and(other *Denial) *Denial {
+	if other == nil || other == d {
+		return d
+	}
+	return &Denial{Scopes: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Scopes, other.Scopes)))), reason: d.reason}
+}
+
+// Forbid returns the error for a caller who asks for what is denied.
+func (d *Denial) Forbid(what string) *diag.Error {
+	noun := "scope"
+	if len(d.Scopes) > 1 {
+		noun = "scopes"
+	}
+	return diag.New(code.Forbidden, nil, "This caller may not use %s.", what).
+		WithHint("It needs the " + noun + " " + strings.Join(d.Scopes, ", ") + "; leave it out, or ask the user to grant that.")
+}
+
+// Denied returns the field, input field or enum value of t that has the given
+// name and that scopes withhold, or nil.
+func (t *Type) Denied(name string) *Field { return denied(t.withheld, name) }
+
+// DeniedArg is [Type.Denied] for arguments.
+func (f *Field) DeniedArg(name string) *Field { return denied(f.allArgs, name) }
+
+func denied(fields []*Field, name string) *Field {
+	if f := named(fields, name); f != nil && f.Denial.ForScopes() {
+		return f
+	}
+	return nil
+}
+
+// AllArgs returns the arguments with those that are withheld, so that each is
+// at the index that a call has it at.
+func (f *Field) AllArgs() []*Field {
+	if f.allArgs != nil {
+		return f.allArgs
+	}
+	return f.Args
+}
+
+// Mutation returns the type that a mutation selects on, or nil if the server
+// allows no writes. Unlike Root.Mutation, it is there when scopes deny them all.
+func (s *Schema) Mutation() *Type {
+	if s.deniedMutation != nil {
+		return s.deniedMutation
+	}
+	return s.Root.Mutation
+}
