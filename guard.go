@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/web"
 )
 
 // A Guard decides who may call the HTTP endpoints. Package
@@ -28,7 +29,7 @@ type Guard interface {
 }
 
 // ErrInvalidToken is what a [Guard] wraps to say that a token is wrong or expired.
-var ErrInvalidToken = errors.New("the token is not valid")
+var ErrInvalidToken = web.ErrInvalidToken
 
 // An Admission is what a [Guard] knows of a caller.
 type Admission struct {
@@ -38,4 +39,32 @@ type Admission struct {
 	// the sources that Authorization is forwarded to. The token that was verified
 	// never goes to a remote one.
 	Upstream string
+}
+
+// webGuard is a [Guard] as package web knows one.
+type webGuard struct{ Guard }
+
+func (g webGuard) Admit(r *http.Request, token string) (id *graph.Identity, upstream string, err error) {
+	admitted, err := g.Guard.Admit(r, token)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case admitted == nil || admitted.Identity == nil || admitted.Identity.Subject == "":
+		return nil, "", errors.New("the guard admitted a caller with no subject")
+	}
+	return admitted.Identity, admitted.Upstream, nil
+}
+
+var errPersonal = errors.New("a command-line program acts as the user who runs it, so over HTTP it is for this machine alone; " +
+	"listen on loopback with no --allow-host, or guard the endpoint with OAuth")
+
+// goPublic notes that other machines may call, unless a source is personal.
+func (s *Server) goPublic() error {
+	s.guard.Lock()
+	defer s.guard.Unlock()
+	if s.current.Load().personal {
+		return errPersonal
+	}
+	s.public = true
+	return nil
 }

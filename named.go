@@ -8,3 +8,5 @@ type NamedOperations struct {
 	// Only refuses every other document, on every face.
 	Only bool
 }
+
+func (g *snapshot) nameOperations(*Options) error { return nil }

@@ -1,6 +1,11 @@
 package skein
 
-import "time"
+import (
+	"time"
+
+	"github.com/skein-mcp/skein/internal/rate"
+	"github.com/skein-mcp/skein/store"
+)
 
 // Rates bound what each caller may do in a time. The zero value bounds nothing.
 type Rates struct {
@@ -14,3 +19,5 @@ type Rate struct {
 	Count int
 	Per   time.Duration
 }
+
+func (r Rate) limit(s store.Store, what string) *rate.Limit { return rate.New(s, what, r.Count, r.Per) }

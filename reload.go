@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/mcpserver"
+	"github.com/skein-mcp/skein/internal/rate"
 	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -24,7 +25,10 @@ type snapshot struct {
 	guide  *discover.Guide
 	mode   Mode
 
-	holdsCredentials bool
+	holdsCredentials, personal bool
+
+	// requests is the rate of each caller over HTTP.
+	requests *rate.Limit
 
 	// mcp and mcpHandler are built when first needed.
 	mcp        func() *mcpserver.Server
@@ -43,6 +47,9 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 		return nil, err
 	}
 	l := newLoading(opts, s.store, s.logger)
+	if calls := opts.Rates.Calls.limit(s.state, "calls"); calls != nil {
+		l.config.Spend = calls.Spend
+	}
 	for _, source := range sources {
 		if err := l.load(ctx, source, len(sources)); err != nil {
 			return nil, err
@@ -56,6 +63,11 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 	g := &snapshot{schema: compiled, engine: engine.New(compiled, l.config), mode: opts.mode(compiled), replaced: make(chan struct{})}
 	g.guide = discover.New(compiled, g.mode == ModeProgressive)
 	g.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
+	g.personal = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.Personal })
+	g.requests = opts.Rates.Requests.limit(s.state, "requests")
+	if err := g.nameOperations(opts); err != nil {
+		return nil, err
+	}
 	g.mcp = sync.OnceValue(func() *mcpserver.Server { return s.newMCP(g) })
 	g.mcpHandler = sync.OnceValue(func() http.Handler { return g.mcp().Handler() })
 	return g, nil
@@ -81,6 +93,9 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Optio
 		return errors.New("a source would hold credentials, and over HTTP any caller could act with them; " +
 			"restart with SKEIN_BEARER_TOKEN set, or drop them and let callers send their own")
 	}
+	if s.public && next.personal {
+		return errPersonal
+	}
 	close(s.current.Swap(next).replaced)
 	return nil
 }
@@ -90,8 +105,8 @@ func (s *Server) dropGuard() error {
 	s.guard.Lock()
 	defer s.guard.Unlock()
 	if s.current.Load().holdsCredentials {
-		return errors.New("this server holds credentials for its API (from --header, a URL or the environment), " +
-			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN, or drop them and let callers send their own")
+		return errors.New("this server holds credentials for its API (from --header, a URL, a DSN, a program's login or the environment), " +
+			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN or use OAuth, or drop them and let callers send their own")
 	}
 	s.unguarded = true
 	return nil

@@ -7,16 +7,21 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/drain"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/mcpserver"
 	"github.com/skein-mcp/skein/internal/web"
 )
 
-// ServeStdio serves MCP to one client until in ends or ctx is done. It writes
-// nothing but JSON-RPC to out.
+// ServeStdio serves MCP to one client until in ends or ctx is done, and then
+// lets the writes in progress finish. It writes nothing but JSON-RPC to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.tendStore(ctx)()
+	ctx, in, stop := drain.Stream(ctx, in)
+	defer stop()
 	return mcpserver.Follow(ctx, in, out, func() (*mcpserver.Server, <-chan struct{}) {
 		g := s.current.Load()
 		return g.mcp(), g.replaced
@@ -64,26 +69,48 @@ type HTTPOptions struct {
 	Listening func(net.Addr)
 }
 
-// Handler serves MCP at /mcp, GraphQL at /graphql, GraphiQL at /graphiql and a
-// health check at /healthz. opts may be nil.
+// Handler serves MCP at /mcp, GraphQL at /graphql, GraphiQL at /graphiql, health
+// checks at /healthz and /readyz, and the pages of the Guard. opts may be nil.
 func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 	if opts == nil {
 		opts = &HTTPOptions{}
 	}
-	if opts.BearerToken == "" {
-		if err := s.dropGuard(); err != nil {
-			return nil, err
+	var guard web.Guard
+	var err error
+	hosts := opts.AllowHosts
+	switch {
+	case opts.Guard != nil:
+		if guard = (webGuard{opts.Guard}); opts.Guard.Host() != "" {
+			hosts = append(slices.Clip(hosts), opts.Guard.Host())
 		}
+	case opts.BearerToken == "":
+		err = s.dropGuard()
+	case len(hosts) > 0:
+		err = s.goPublic()
+	}
+	if err != nil {
+		return nil, err
 	}
 	return web.New(web.Options{
 		MCP: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.pinned(r.Context()).mcpHandler().ServeHTTP(w, r) }),
 		Execute: func(ctx context.Context, req engine.Request) engine.Response {
 			return s.pinned(ctx).engine.Execute(ctx, req)
 		},
-		Identify: s.admit, Logger: s.logger,
-		BearerToken: opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: opts.AllowHosts, MaxBodyBytes: opts.MaxBodyBytes,
+		Identify: s.admit, Guard: guard, Ready: s.ready, Logger: s.logger,
+		OnlyLoopback: func() bool { return guard == nil && s.current.Load().personal },
+		Throttle:     func(ctx context.Context) *diag.Error { return s.pinned(ctx).requests.Spend(ctx, 1) },
+		BearerToken:  opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: hosts, MaxBodyBytes: opts.MaxBodyBytes,
 		Example: func() string { return s.current.Load().guide.Opening() }, GraphiQLAssets: opts.GraphiQLAssets,
 	})
+}
+
+// ready reports a shared store that cannot be reached.
+func (s *Server) ready(ctx context.Context) error {
+	if !s.state.Shared() {
+		return nil
+	}
+	_, err := s.state.Get(ctx, "ready")
+	return err
 }
 
 // ListenAndServe serves [Server.Handler] at addr until ctx is done, then lets
@@ -101,9 +128,14 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 	if err != nil {
 		return err
 	}
-	if !loopback && opts.BearerToken == "" && !opts.CallerCredentials {
-		return fmt.Errorf("%s can be reached from other machines, and nothing guards it; set SKEIN_BEARER_TOKEN, "+
-			"or pass --caller-credentials if every caller brings its own credentials for the API", addr)
+	if !loopback && opts.Guard == nil {
+		if opts.BearerToken == "" && !opts.CallerCredentials {
+			return fmt.Errorf("%s can be reached from other machines, and nothing guards it; set SKEIN_BEARER_TOKEN, use OAuth, "+
+				"or pass --caller-credentials if every caller brings its own credentials for the API", addr)
+		}
+		if err := s.goPublic(); err != nil {
+			return err
+		}
 	}
 	ln, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {

@@ -19,27 +19,33 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/results"
+	"github.com/skein-mcp/skein/store"
 )
 
 // A Server is a compiled graph with its policy. It is safe for concurrent use.
 type Server struct {
 	store  *results.Store
+	state  store.Store
 	logger *slog.Logger
 
 	current   atomic.Pointer[snapshot]
 	reloading sync.Mutex
 
-	// guard is held to replace current, and to set unguarded: that a handler
-	// admits callers with no token.
-	guard     sync.Mutex
-	unguarded bool
+	// guard is held to replace current, and to set unguarded, that a handler
+	// admits callers with no token, and public, that one who is not known by name
+	// may call from another machine.
+	guard             sync.Mutex
+	unguarded, public bool
 }
 
 // New loads the sources and joins them in one graph: at its root, or as [Mount]
 // says. It calls none of their operations. opts may be nil.
 func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, error) {
 	opts = cmp.Or(opts, &Options{})
-	s := &Server{logger: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)), store: opts.store()}
+	s := &Server{logger: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)), store: opts.store(), state: opts.Store}
+	if s.state == nil {
+		s.state = store.Memory()
+	}
 	first, err := s.compile(ctx, sources, opts)
 	if err != nil {
 		return nil, err

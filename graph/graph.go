@@ -82,6 +82,10 @@ type Graph struct {
 	// types may have arguments.
 	Selective bool
 
+	// Unpaged reports that lists come in pages which the source cannot follow, so
+	// that asking for all of one is refused rather than answered with a part.
+	Unpaged bool
+
 	Executor Executor
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/telemetry/export"
 )
 
 func queryCommand(p process) *cobra.Command {
@@ -52,6 +53,11 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 		if dryRun {
 			resp = server.Validate(req)
 		} else {
+			flush, err := export.Start(cmd.Context(), l.logger(), false)
+			if err != nil {
+				return err
+			}
+			defer flush()
 			resp = server.Execute(l.team.asGranted(cmd.Context()), req)
 		}
 		if _, err = p.stdout.Write(append(resp.JSON, '\n')); err == nil && resp.HasErrors {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/telemetry/export"
 )
 
 // httpFlags holds the flags of the commands that listen.
@@ -73,6 +74,11 @@ Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 			return err
 		}
 		defer stop()
+		flush, err := export.Start(cmd.Context(), l.logger(), true)
+		if err != nil {
+			return err
+		}
+		defer flush()
 		if h.addr != "" {
 			return h.serve(cmd, l, server, func(url string) { announce(p, server, "at "+url+"/mcp") })
 		}
@@ -125,6 +131,11 @@ func demoCommand(p process) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		flush, err := export.Start(cmd.Context(), l.logger(), true)
+		if err != nil {
+			return err
+		}
+		defer flush()
 		advice := demoAdvice
 		if !l.options.AllowWrite {
 			advice = strings.Replace(advice, "with writes allowed", "read-only", 1)

@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
 // newCall returns a call of op for this request's caller.
@@ -28,30 +30,48 @@ func (r *run) newCall(op *schema.Operation, args []json.RawMessage) graph.Call {
 // data. The call holds its place in flight until then, which bounds the replies
 // in memory.
 func (r *run) send(ctx context.Context, op *schema.Operation, call *graph.Call, use func(*graph.Result)) *diag.Error {
-	return r.limited(ctx, op.Graph, func(ctx context.Context) *diag.Error {
+	start := time.Now()
+	err := r.limited(ctx, op, argumentBytes(call), func(ctx context.Context) (int, *diag.Error) {
 		result := r.invoke(ctx, op, call)
-		return r.consume(&result, !op.IsRead(), use)
+		return len(result.Data), r.consume(&result, !op.IsRead(), use)
 	})
+	r.auditCall(ctx, op, start, err)
+	return err
 }
 
-// limited runs a call of a source within the limits on time and on calls in flight.
-func (r *run) limited(ctx context.Context, source *graph.Graph, call func(context.Context) *diag.Error) (err *diag.Error) {
+func argumentBytes(call *graph.Call) (n int) {
+	for _, arg := range call.Args {
+		n += len(arg)
+	}
+	return n
+}
+
+// limited runs a call in a span of its own, within the limits on time and on calls
+// in flight. sent and received count its bytes.
+func (r *run) limited(ctx context.Context, op *schema.Operation, sent int, call func(context.Context) (received int, err *diag.Error)) (err *diag.Error) {
+	ctx, span := telemetry.StartCall(ctx, op.Def.Origin)
+	received := 0
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = r.panicked(cause)
 		}
+		if codeOf(err) == code.Timeout {
+			span.TimedOut()
+		}
+		span.End(ctx, telemetry.Ending{Subject: op.Address, Code: codeOf(err), In: received, Out: sent})
 	}()
 	if r.Limits.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, r.Limits.Timeout)
 		defer cancel()
 	}
-	slots := r.slots[source]
-	if !acquire(ctx, slots) {
+	slots := r.slots[op.Graph]
+	if !acquire(ctx, slots, span) {
 		return r.neverSent(ctx)
 	}
 	defer release(slots)
-	return call(ctx)
+	received, err = call(ctx)
+	return err
 }
 
 func (r *run) consume(result *graph.Result, write bool, use func(*graph.Result)) *diag.Error {
@@ -64,7 +84,7 @@ func (r *run) consume(result *graph.Result, write bool, use func(*graph.Result))
 	return nil
 }
 
-func acquire(ctx context.Context, slots chan struct{}) bool {
+func acquire(ctx context.Context, slots chan struct{}, span telemetry.Span) bool {
 	if ctx.Err() != nil || slots == nil {
 		return ctx.Err() == nil
 	}
@@ -73,6 +93,7 @@ func acquire(ctx context.Context, slots chan struct{}) bool {
 		return true
 	default:
 	}
+	defer span.Queued()
 	select {
 	case slots <- struct{}{}:
 		return true

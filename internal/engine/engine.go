@@ -22,6 +22,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
 // Limits bound a request. Zero is no bound.
@@ -51,8 +52,17 @@ type Config struct {
 	Rules  []func(Summary) error
 	Around func(ctx context.Context, address string, call *graph.Call, next Next) graph.Result
 
-	// Logger receives panics. It may be nil.
-	Logger *slog.Logger
+	// Listed, if set, is the allow-list of documents.
+	Listed func(query, operationName string) bool
+
+	// Confirm refuses a destructive write unless its request is Confirmed.
+	Confirm bool
+
+	// Spend, if set, takes calls from the rate of the caller of ctx, or refuses.
+	Spend func(ctx context.Context, calls int) *diag.Error
+
+	// Logger receives panics, and Audit a record of each call. Either may be nil.
+	Logger, Audit *slog.Logger
 }
 
 // An Engine is safe for concurrent use.
@@ -92,17 +102,25 @@ func New(s *schema.Schema, config Config) *Engine {
 
 // Execute answers a request. Whatever goes wrong is in the response.
 func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
+	ctx, span := telemetry.StartDocument(ctx)
+	var r *run
 	defer func() {
 		if cause := recover(); cause != nil {
 			resp = refusal(diag.List{e.panicked(cause)})
+		}
+		ending := telemetry.Ending{Subject: "query", Code: resp.Code, In: len(req.Query) + len(req.Variables), Out: len(resp.JSON)}
+		if req.Only == Writes || r != nil && r.plan.Writes {
+			ending.Subject = "mutation"
+		}
+		if span.End(ctx, ending); resp.Refusal != "" {
+			e.auditRefusal(ctx, r, resp.Refusal)
 		}
 	}()
 	r, errs := e.start(req)
 	if errs != nil {
 		return refusal(errs)
 	}
-	r.callAll(ctx)
-	return r.respond()
+	return r.execute(ctx, req)
 }
 
 // panicked logs where a panic happened. Its value might hold a secret, so only
@@ -119,6 +137,9 @@ func (e *Engine) panicked(cause any) *diag.Error {
 
 // start takes a request as far as its first call.
 func (e *Engine) start(req Request) (*run, diag.List) {
+	if errs := e.listed(req); errs != nil {
+		return nil, errs
+	}
 	ready, errs := e.prepare(req)
 	if errs != nil {
 		return nil, errs

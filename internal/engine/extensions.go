@@ -2,17 +2,27 @@ package engine
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 )
+
+// An aside is what a call's result has beside its data.
+type aside struct {
+	header http.Header
+	notes  string
+}
+
+func asideOf(result *graph.Result) aside { return aside{result.Header, result.Notes} }
 
 // appendExtensions appends a response's extensions, if it has any. Each is an
 // object keyed by the paths that it is about.
 func appendExtensions(out []byte, tasks []task) []byte {
-	var counts, more, headers []byte
+	var counts, more, headers, notes []byte
 	for i := range tasks {
 		t := &tasks[i]
 		for _, note := range t.Counts {
@@ -30,6 +40,9 @@ func appendExtensions(out []byte, tasks []task) []byte {
 			members = diag.AppendString(appendKey(members, "hint"), hint)
 			more = appendObject(appendKey(more, note.Path), members)
 		}
+		if t.notes != "" {
+			notes = diag.AppendString(appendKey(notes, diag.PathString(t.Path)), t.notes)
+		}
 		if t.WantHeader {
 			var members []byte
 			for _, name := range slices.Sorted(maps.Keys(t.header)) {
@@ -39,9 +52,9 @@ func appendExtensions(out []byte, tasks []task) []byte {
 		}
 	}
 	var all []byte
-	for i, members := range [...][]byte{counts, more, headers} {
+	for i, members := range [...][]byte{counts, more, headers, notes} {
 		if members != nil {
-			all = appendObject(appendKey(all, [...]string{"counts", "more", "headers"}[i]), members)
+			all = appendObject(appendKey(all, [...]string{"counts", "more", "headers", "notes"}[i]), members)
 		}
 	}
 	if all == nil {

@@ -63,7 +63,7 @@ func (t *task) compose() *diag.Error {
 		s.forget()
 	}
 	first := s.fetch(t.ctx, op, &t.call, true)
-	if t.header, t.answered = first.header, first.answered; first.err != nil {
+	if t.aside, t.answered = first.aside, first.answered; first.err != nil {
 		return first.err
 	}
 	return t.project(s.pages(t.ctx, op, &t.call, first, t.All))

@@ -107,7 +107,7 @@ func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Ca
 	}
 	if first.page == nil || most == 0 {
 		fetched := s.run.onePage(op, call, first.data, first.page, true)
-		fetched.Partial = first.partial
+		fetched.Partial, fetched.Cut = first.partial, first.cut
 		return fetched
 	}
 	fetched := &project.Fetched{Data: first.data, Call: call, Partial: first.partial}
@@ -118,6 +118,9 @@ func (s *shared) pages(ctx context.Context, op *schema.Operation, call *graph.Ca
 	}
 	if len(p.items) > 0 {
 		fetched.Data = p.joined()
+	}
+	for _, page := range p.added {
+		fetched.Cut = append(fetched.Cut, page.cut...)
 	}
 	return fetched
 }
@@ -196,7 +199,7 @@ func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Er
 		}
 		if rep.page == nil {
 			// A source need not take the last part of a list for a page.
-			rep = &reply{data: rep.data, page: &graph.Page{Items: page.Items}}
+			rep = &reply{data: rep.data, cut: rep.cut, page: &graph.Page{Items: page.Items}}
 		}
 	}
 }

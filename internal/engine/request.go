@@ -35,6 +35,9 @@ type Request struct {
 	// String.
 	Lenient bool
 
+	// Confirmed reports that the person has agreed to [Response.Pending].
+	Confirmed bool
+
 	// AskAll replaces "add @all" in advice, for a caller who writes no GraphQL.
 	AskAll string
 
@@ -52,8 +55,12 @@ type Response struct {
 	// case JSON has no data. Otherwise it is empty.
 	Refusal string
 
-	// HasErrors reports that JSON lists an error.
+	// HasErrors reports that JSON lists an error, and Code is that of the first.
 	HasErrors bool
+	Code      string
+
+	// Pending holds the calls of a request that was refused as unconfirmed.
+	Pending []string
 
 	// Failed reports that nothing was executed, or that every call failed.
 	Failed bool

@@ -26,7 +26,7 @@ func putBuffer(b *[]byte) {
 
 // refusal is the response to a request of which nothing was executed.
 func refusal(errs diag.List) Response {
-	return Response{JSON: errs.Response(), Refusal: errs[0].Code, HasErrors: true, Failed: true}
+	return Response{JSON: errs.Response(), Refusal: errs[0].Code, HasErrors: true, Code: errs[0].Code, Failed: true}
 }
 
 // An assembler writes a run's results into the tree of domains around them.
@@ -53,7 +53,11 @@ func (r *run) respond() Response {
 	a.out = appendExtensions(a.out, r.tasks)
 	a.out = append(a.out, '}')
 	*buffer = a.out
-	return Response{JSON: bytes.Clone(*buffer), HasErrors: len(a.errs) > 0, Failed: a.lost > 0 && a.lost == a.asked}
+	resp := Response{JSON: bytes.Clone(*buffer), Failed: a.lost > 0 && a.lost == a.asked}
+	if len(a.errs) > 0 {
+		resp.HasErrors, resp.Code = true, a.errs[0].Code
+	}
+	return resp
 }
 
 // domain writes a root or a domain, which is null if a non-null field of it is.

@@ -48,8 +48,8 @@ type task struct {
 	call graph.Call
 
 	// value is the projected result. It is nil or empty for null.
-	value  *[]byte
-	header http.Header
+	value *[]byte
+	aside
 	project.Result
 
 	// failed reports that a read gave nothing, or that a write is not known to

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"net/http"
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -46,9 +46,10 @@ type reply struct {
 
 	data    []byte
 	partial []*graph.Error
+	cut     [][]string
 	page    *graph.Page
-	header  http.Header
 	err     *diag.Error
+	aside
 
 	// answered reports that the backend carried out the call.
 	answered bool
@@ -127,6 +128,12 @@ func (s *shared) fetch(ctx context.Context, op *schema.Operation, call *graph.Ca
 	s.mu.Unlock()
 
 	defer close(rep.done)
+	if !planned {
+		if rep.err = s.run.spend(ctx, 1); rep.err != nil {
+			s.run.auditCall(ctx, op, time.Now(), rep.err)
+			return rep
+		}
+	}
 	if err := s.run.send(ctx, op, call, func(result *graph.Result) { s.keep(rep, result) }); err != nil {
 		rep.err = err
 	}
@@ -135,7 +142,7 @@ func (s *shared) fetch(ctx context.Context, op *schema.Operation, call *graph.Ca
 
 // keep copies a result into rep.
 func (s *shared) keep(rep *reply, result *graph.Result) {
-	rep.header, rep.answered = result.Header, result.Err == nil || result.Err.Applied
+	rep.aside, rep.answered = asideOf(result), result.Err == nil || result.Err.Applied
 	if result.Err == nil {
 		rep.err = s.keepData(rep, result)
 	}
@@ -155,7 +162,7 @@ func (s *shared) keepData(rep *reply, result *graph.Result) *diag.Error {
 		return diag.New(code.ResultTooLarge, nil, "The replies that this request has to hold are too large together.").
 			WithHint("Fetch fewer pages or relations, or have the operator raise --max-result-bytes.")
 	}
-	rep.data, rep.page, rep.partial = bytes.Clone(data), result.Page, result.Partial
+	rep.data, rep.page, rep.partial, rep.cut = bytes.Clone(data), result.Page, result.Partial, result.Cut
 	return nil
 }
 

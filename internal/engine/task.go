@@ -30,10 +30,10 @@ func (r *run) call(ctx context.Context, t *task) {
 		// Nothing else needs the reply, so it is projected where it lies.
 		var lost *diag.Error
 		err = r.send(ctx, op, &t.call, func(result *graph.Result) {
-			t.header, t.answered = result.Header, result.Err == nil || result.Err.Applied
+			t.aside, t.answered = asideOf(result), result.Err == nil || result.Err.Applied
 			if result.Err == nil {
 				fetched := r.onePage(op, &t.call, result.Data, result.Page, t.Reshaped)
-				fetched.Partial = result.Partial
+				fetched.Partial, fetched.Cut = result.Partial, result.Cut
 				lost = t.project(fetched)
 			}
 		})

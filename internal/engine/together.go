@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
@@ -23,9 +25,9 @@ func (s *shared) sendTogether(ctx context.Context, jobs []job, planned bool) {
 			groups[j.op.Graph] = append(groups[j.op.Graph], j)
 		}
 	}
-	for g, group := range groups {
+	for _, group := range groups {
 		if fresh, replies := s.register(group, planned); fresh != nil {
-			go s.sendBatch(ctx, g, fresh, replies)
+			go s.sendBatch(ctx, fresh, replies, planned)
 		}
 	}
 }
@@ -52,22 +54,33 @@ func (s *shared) register(jobs []job, planned bool) (fresh []job, replies []*rep
 	return fresh, replies
 }
 
-func (s *shared) sendBatch(ctx context.Context, g *graph.Graph, jobs []job, replies []*reply) {
-	r, answered := s.run, 0
-	err := r.limited(ctx, g, func(ctx context.Context) *diag.Error {
-		results := r.invokeBatch(ctx, batchSource(g), jobs)
-		for ; answered < len(replies); answered++ {
-			rep := replies[answered]
-			if err := r.consume(&results[answered], false, func(result *graph.Result) { s.keep(rep, result) }); err != nil {
-				rep.err = err
-			}
+func (s *shared) sendBatch(ctx context.Context, jobs []job, replies []*reply, planned bool) {
+	r, start, answered := s.run, time.Now(), 0
+	var err *diag.Error
+	if !planned {
+		err = r.spend(ctx, 1)
+	}
+	if sent := 0; err == nil {
+		for _, j := range jobs {
+			sent += argumentBytes(j.call)
 		}
-		return nil
-	})
+		err = r.limited(ctx, jobs[0].op, sent, func(ctx context.Context) (received int, first *diag.Error) {
+			results := r.invokeBatch(ctx, batchSource(jobs[0].op.Graph), jobs)
+			for ; answered < len(replies); answered++ {
+				rep := replies[answered]
+				received += len(results[answered].Data)
+				if err := r.consume(&results[answered], false, func(result *graph.Result) { s.keep(rep, result) }); err != nil {
+					rep.err, first = err, cmp.Or(first, err)
+				}
+			}
+			return received, first
+		})
+	}
 	for i, rep := range replies {
 		if i >= answered {
 			rep.err = err
 		}
+		r.auditCall(ctx, jobs[i].op, start, rep.err)
 		close(rep.done)
 	}
 }

@@ -2,63 +2,34 @@ package results
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
+
+	"github.com/skein-mcp/skein/internal/access"
 )
 
 // An owner names a caller, and the folder that holds what they saved.
 type owner string
 
 const (
-	// local is the user who runs the process.
-	local owner = "local"
+	// local alone is told paths, and may name files by them.
+	local owner = access.Local
 
-	// anonymous is everyone who presents no credentials. They cannot be told
-	// apart, so they list nothing and only an id's secrecy protects its file.
-	anonymous owner = "anonymous"
+	// anonymous callers cannot be told apart, so they list nothing and only an id's
+	// secrecy protects its file.
+	anonymous owner = access.Anonymous
 )
 
-type ownerKey struct{}
+// AsLocal is [access.AsLocal].
+func AsLocal(ctx context.Context) context.Context { return access.AsLocal(ctx) }
 
-// AsLocal returns a context whose calls are those of the user who runs the
-// process. Only that user is told paths, and may name files by them.
-func AsLocal(ctx context.Context) context.Context { return context.WithValue(ctx, ownerKey{}, local) }
-
-// perRequest lists headers that are often forwarded, and differ between the
-// requests of one caller.
-var perRequest = []string{"Baggage", "Idempotency-Key", "Traceparent", "Tracestate", "X-Correlation-Id", "X-Request-Id"}
-
-// AsRemote returns a context whose calls are those of whoever presents this
-// Authorization and these values of the forwarded headers.
+// AsRemote is [access.AsRemote].
 func AsRemote(ctx context.Context, header http.Header, forwarded []string) context.Context {
-	names := append([]string{"Authorization"}, forwarded...)
-	slices.Sort(names)
-	var presented []byte
-	for _, name := range slices.Compact(names) {
-		for _, value := range header[name] {
-			if value != "" && !slices.Contains(perRequest, name) {
-				presented = fmt.Appendf(presented, "%s:%q\n", name, value)
-			}
-		}
-	}
-	who := anonymous
-	if presented != nil {
-		digest := sha256.Sum256(append([]byte("skein caller\n"), presented...))
-		who = owner(hex.EncodeToString(digest[:16]))
-	}
-	return context.WithValue(ctx, ownerKey{}, who)
+	return access.AsRemote(ctx, header, forwarded)
 }
 
-func ownerOf(ctx context.Context) owner {
-	if who, ok := ctx.Value(ownerKey{}).(owner); ok {
-		return who
-	}
-	return anonymous
-}
+func ownerOf(ctx context.Context) owner { return owner(access.Caller(ctx)) }
 
 // A Trail records what one request did with the store.
 type Trail struct {

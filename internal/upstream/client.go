@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
 // Options adjusts a [Client]. The zero value is usable.
@@ -112,6 +113,7 @@ func (c *Client) Do(ctx context.Context, req *Request) (*Reply, *graph.Error) {
 	if req.Header["Range"] == nil {
 		req.Header["Accept-Encoding"] = acceptEncoding
 	}
+	telemetry.Inject(ctx, req.Header)
 	h := hop{Request: *req}
 	for {
 		reply, fault := c.retrying(ctx, &h)

@@ -48,12 +48,16 @@ func (execute graphqlHandler) serve(w http.ResponseWriter, r *http.Request) *ref
 }
 
 // statusOf is 200 for a response with data. Under the older media type it is
-// 200 for any well-formed request, as clients there trust no other status.
+// 200 for any well-formed request that need not wait, as clients there trust no other status.
 func statusOf(resp engine.Response, mediaType string) int {
 	switch {
+	case resp.Refusal == code.RateLimited:
+		return http.StatusTooManyRequests
+	case resp.Refusal == code.Unavailable:
+		return http.StatusServiceUnavailable
 	case resp.Refusal == "" || mediaType == mediaJSON:
 		return http.StatusOK
-	case resp.Refusal == code.WritesDisabled:
+	case resp.Refusal == code.WritesDisabled, resp.Refusal == code.NotListed, resp.Refusal == code.Unconfirmed, resp.Refusal == code.Forbidden:
 		return http.StatusForbidden
 	case resp.Refusal == code.Internal:
 		return http.StatusInternalServerError

@@ -71,7 +71,7 @@ func TestCORS(t *testing.T) {
 		for token, status := range map[string]int{"s3cret": 200, "wrong": 401} {
 			w := s.post(path, query, "Origin: "+origin, "Authorization: Bearer "+token)
 			if h := w.Header(); w.Code != status || h.Get("Access-Control-Allow-Origin") != origin || h.Get("Vary") != "Origin" ||
-				h.Get("Access-Control-Expose-Headers") != "WWW-Authenticate" || h.Get("Access-Control-Allow-Credentials") != "" {
+				h.Get("Access-Control-Expose-Headers") != "WWW-Authenticate, Retry-After" || h.Get("Access-Control-Allow-Credentials") != "" {
 				t.Errorf("%s gave %d %v, want %d with CORS headers", path, w.Code, h, status)
 			}
 		}

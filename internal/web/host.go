@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/code"
 )
 
 // A hostGuard is the set of allowed names, each with or without a port.
@@ -36,7 +38,7 @@ func (g hostGuard) check(r *http.Request) *refusal {
 	if _, err := netip.ParseAddr(name); err == nil || isLocalhost(name) || g["*:"] || g[name+":"] || g[name+":"+port] {
 		return nil
 	}
-	return &refusal{http.StatusForbidden, codeForbidden, fmt.Sprintf("host %.100q is not allowed", r.Host),
+	return &refusal{http.StatusForbidden, code.Forbidden, fmt.Sprintf("host %.100q is not allowed", r.Host),
 		"If this name is the server's or its proxy's, start Skein with --allow-host and the name (in Go, HTTPOptions.AllowHosts)."}
 }
 

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/code"
 )
 
 // An originGuard is the set of other origins whose pages may call.
@@ -55,7 +57,7 @@ func (g originGuard) check(r *http.Request) *refusal {
 	if origin == "" {
 		message = "a page of another origin may not embed this address"
 	}
-	return &refusal{http.StatusForbidden, codeForbidden, message,
+	return &refusal{http.StatusForbidden, code.Forbidden, message,
 		"If you trust the page, start Skein with --allow-origin and its origin (in Go, HTTPOptions.AllowOrigins)."}
 }
 
@@ -78,7 +80,7 @@ func isEmbeddedElsewhere(r *http.Request) bool {
 func allowCORS(w http.ResponseWriter, r *http.Request) {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		w.Header().Set("Access-Control-Allow-Origin", origin)
-		w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate")
+		w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After")
 	}
 }
 

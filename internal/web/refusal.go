@@ -9,11 +9,7 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 )
 
-// Codes of the guards' refusals.
-const (
-	codeUnauthenticated = "UNAUTHENTICATED"
-	codeForbidden       = "FORBIDDEN"
-)
+const tryLater = "Try again shortly. If it lasts, tell the server's operator."
 
 // A refusal is the answer to a request that is not executed.
 type refusal struct {

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/skein-mcp/skein/internal/drain"
 )
 
 const (
@@ -21,11 +23,12 @@ const (
 	stopGrace = 10 * time.Second
 )
 
-// Serve answers on ln until ctx ends. It then lets calls in progress finish,
-// cancels those that take more than ten seconds, and returns nil.
+// Serve answers on ln until ctx ends. It then lets the writes in progress finish,
+// gives other calls ten seconds more, and returns nil.
 func Serve(ctx context.Context, ln net.Listener, h http.Handler) error {
 	base, cancelCalls := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelCalls()
+	base, writes := drain.With(base)
 	server := &http.Server{
 		Handler:           h,
 		ReadHeaderTimeout: headerTimeout,
@@ -36,14 +39,18 @@ func Serve(ctx context.Context, ln net.Listener, h http.Handler) error {
 	defer func() { _ = server.Close() }() // it only drops connections that outstay the grace
 
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(ln) }()
+	go func() { failed <- server.Serve(impatient{ln}) }()
 	select {
 	case err := <-failed:
 		return fmt.Errorf("serving on %s: %w", ln.Addr(), err)
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(base, stopGrace)
+	grace, cancel := context.WithCancel(base)
 	defer cancel()
+	go func() {
+		writes.Stop()
+		time.AfterFunc(stopGrace, cancel)
+	}()
 	_ = server.Shutdown(grace) // running out of grace is still a stop
 	<-failed                   // the listener is closed
 	return nil

@@ -1,5 +1,5 @@
 // Package web serves a graph over HTTP: MCP at /mcp, GraphQL at /graphql,
-// GraphiQL at /graphiql and a health check at /healthz, behind the same guards.
+// GraphiQL at /graphiql and health checks at /healthz and /readyz, behind the same guards.
 //
 // Start with [New] and run the result with [Serve]. The package decides who
 // may call. What a call does is up to the handlers that it is given.
@@ -17,8 +17,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/inprocess"
 	"github.com/skein-mcp/skein/internal/web/graphiql"
 )
 
@@ -48,6 +48,18 @@ type Options struct {
 	// The header that carries it is removed before they see the request.
 	BearerToken string
 
+	// Guard, if set, takes the place of BearerToken.
+	Guard Guard
+
+	// OnlyLoopback, if set, reports whether to refuse peers on other machines.
+	OnlyLoopback func() bool
+
+	// Throttle, if set, may refuse a request that has been identified.
+	Throttle func(context.Context) *diag.Error
+
+	// Ready, if set, says at /readyz why requests cannot be served now.
+	Ready func(context.Context) error
+
 	// AllowOrigins lists the web origins, such as https://app.example.com, whose
 	// pages may call, beside the server's own. "*" allows all.
 	AllowOrigins []string
@@ -71,11 +83,15 @@ type handler struct {
 	page    *graphiql.Site
 	hosts   hostGuard
 	origins originGuard
-	bearer  *bearerGuard // nil if there is no token
+	guard   Guard // nil if anyone may call
 	maxBody int64
 	logger  *slog.Logger
 
-	identify func(context.Context, http.Header) context.Context // may be nil
+	// These may be nil.
+	identify     func(context.Context, http.Header) context.Context
+	throttle     func(context.Context) *diag.Error
+	ready        func(context.Context) error
+	onlyLoopback func() bool
 }
 
 // New returns the handler of all the endpoints. The error lists every problem
@@ -86,9 +102,9 @@ func New(opts Options) (http.Handler, error) {
 	}
 	hosts, hostErr := newHostGuard(opts.AllowHosts)
 	origins, originErr := newOriginGuard(opts.AllowOrigins)
-	bearer, bearerErr := newBearerGuard(opts.BearerToken)
-	page, pageErr := graphiql.New(graphiql.Options{AssetDir: opts.GraphiQLAssets, Guarded: bearer != nil, Example: opts.Example})
-	if err := errors.Join(hostErr, originErr, bearerErr, pageErr); err != nil {
+	guard, guardErr := opts.guard()
+	page, pageErr := graphiql.New(graphiql.Options{AssetDir: opts.GraphiQLAssets, Guarded: guard != nil, Example: opts.Example})
+	if err := errors.Join(hostErr, originErr, guardErr, pageErr); err != nil {
 		return nil, err
 	}
 	return &handler{
@@ -97,11 +113,11 @@ func New(opts Options) (http.Handler, error) {
 		page:    page,
 		hosts:   hosts,
 		origins: origins,
-		bearer:  bearer,
+		guard:   guard,
 		maxBody: cmp.Or(opts.MaxBodyBytes, DefaultMaxBodyBytes),
 		logger:  cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 
-		identify: opts.Identify,
+		identify: opts.Identify, throttle: opts.Throttle, ready: opts.Ready, onlyLoopback: opts.OnlyLoopback,
 	}, nil
 }
 
@@ -118,7 +134,14 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // serve applies the guards in order, and either answers or says why not.
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) *refusal {
-	if refused := cmp.Or(h.hosts.check(r), h.origins.check(r)); refused != nil {
+	if refused := h.hosts.check(r); refused != nil {
+		return refused
+	}
+	if page := h.guardPage(r); page != nil {
+		page.ServeHTTP(w, r)
+		return nil
+	}
+	if refused := h.origins.check(r); refused != nil {
 		return refused
 	}
 	allowCORS(w, r)
@@ -132,7 +155,9 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *refusal {
 	case "/graphql":
 		return h.serveGuarded(h.graphql, w, r)
 	case "/healthz":
-		return serveHealth(w, r)
+		return serveHealth(w, r, nil)
+	case "/readyz":
+		return serveHealth(w, r, h.ready)
 	}
 	if h.page.Has(r.URL.Path) {
 		return h.servePage(w, r)
@@ -142,34 +167,6 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *refusal {
 
 // endpoint ignores a trailing slash, since a redirect breaks some MCP clients.
 func endpoint(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "/") }
-
-func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http.Request) *refusal {
-	if h.bearer != nil {
-		if refused := h.bearer.check(w, r); refused != nil {
-			return refused
-		}
-	}
-	ctx := r.Context()
-	if h.identify != nil {
-		ctx = h.identify(ctx, r.Header)
-	}
-	caller := inprocess.Caller{Addr: r.RemoteAddr}
-	if h.bearer != nil {
-		caller.Authorization = r.Header.Get("Authorization")
-	}
-	r = r.Clone(inprocess.WithCaller(ctx, caller))
-	if h.bearer != nil {
-		r.Header.Del("Authorization") // it is meant for this process, and must never leave it
-	}
-	if h.maxBody > 0 {
-		if r.ContentLength > h.maxBody {
-			return bodyTooLarge(h.maxBody)
-		}
-		r.Body = http.MaxBytesReader(w, r.Body, h.maxBody)
-	}
-	next.ServeHTTP(w, r)
-	return nil
-}
 
 func onlyRead(w http.ResponseWriter, r *http.Request) *refusal {
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
@@ -189,9 +186,14 @@ func (h *handler) servePage(w http.ResponseWriter, r *http.Request) *refusal {
 	return nil
 }
 
-func serveHealth(w http.ResponseWriter, r *http.Request) *refusal {
+func serveHealth(w http.ResponseWriter, r *http.Request, check func(context.Context) error) *refusal {
 	if refused := onlyRead(w, r); refused != nil {
 		return refused
+	}
+	if check != nil {
+		if err := check(r.Context()); err != nil {
+			return &refusal{http.StatusServiceUnavailable, code.Unavailable, err.Error(), tryLater}
+		}
 	}
 	writeBody(w, http.StatusOK, mediaJSON, []byte(`{"status":"ok"}`))
 	return nil

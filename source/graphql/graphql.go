@@ -66,7 +66,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 		return nil, err
 	}
 	g = schema.Graph()
-	g.Selective, g.HoldsCredentials = true, remote.holdsCredentials()
+	g.Selective, g.Unpaged, g.HoldsCredentials = true, true, remote.holdsCredentials()
 	g.Executor = newExecutor(remote, schema, g.Operations, env.MaxReplyBytes)
 	return g, nil
 }

@@ -34,7 +34,7 @@ func misplaced(d *schema.Directive, def *schema.Field) (needs, hint string) {
 		if def.Operation == nil || !def.Operation.IsRead() {
 			return "a read or a relation", moveToCall
 		}
-		if def.Operation.Graph.Selective {
+		if def.Operation.Graph.Unpaged {
 			return "an operation whose pages can be followed", "Page with its own arguments, and select its cursor."
 		}
 	case schema.Filter, schema.Sort, schema.First, schema.Count:

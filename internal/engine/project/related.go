@@ -3,6 +3,7 @@ package project
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -25,6 +26,9 @@ type Fetched struct {
 	Partial []*graph.Error
 	tied    map[*byte][]fault
 	loose   []fault
+
+	// Cut is as in [graph.Result].
+	Cut [][]string
 
 	// More is set if the list goes on. Doubt is set instead if it only might,
 	// which is worth saying of a list that was counted, filtered or sorted, or
@@ -68,7 +72,8 @@ type Note struct {
 	More  *More
 	Lists int
 
-	node *plan.Node
+	node  *plan.Node
+	below string
 }
 
 func (p *projector) parent(at span) graph.Parent {
@@ -128,6 +133,7 @@ func (p *projector) report(n *plan.Node, f *Fetched) {
 	}
 	p.expect(f)
 	p.reportFaults(n, f.loose)
+	p.reportCut(n, f.Cut)
 	more := f.More
 	if more == nil && (n.Reshaped || n.All > 0) {
 		more = f.Doubt
@@ -135,10 +141,26 @@ func (p *projector) report(n *plan.Node, f *Fetched) {
 	if more == nil {
 		return
 	}
-	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n }); i >= 0 {
+	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n && note.below == "" }); i >= 0 {
 		p.more[i].Lists++
 	} else {
 		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: more, Lists: 1, node: n})
+	}
+}
+
+var cutShort = &More{Hint: "Some of these lists have more: page with this field's own arguments."}
+
+// reportCut notes, once for each field, the lists below n that their source cut short.
+func (p *projector) reportCut(n *plan.Node, cut [][]string) {
+	for _, keys := range cut {
+		path := diag.PathString(p.path)
+		for _, key := range keys {
+			path += "." + strings.TrimPrefix(key, plan.AliasPrefix)
+		}
+		below := strings.Join(keys, ".")
+		if !slices.ContainsFunc(p.more, func(note Note) bool { return note.node == n && note.below == below }) {
+			p.more = append(p.more, Note{Path: path, More: cutShort, Lists: 1, node: n, below: below})
+		}
 	}
 }
 

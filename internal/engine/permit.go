@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/drain"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+)
+
+// execute runs a planned request, if it is confirmed, the server is not stopping
+// and the caller's rate covers all of the plan's own calls. So none of these
+// leaves a mutation half done.
+func (r *run) execute(ctx context.Context, req Request) Response {
+	if r.Confirm && !req.Confirmed && slices.ContainsFunc(r.plan.Calls, isDestructive) {
+		return r.unconfirmed()
+	}
+	if r.plan.Writes {
+		end := drain.Begin(ctx)
+		if end == nil {
+			return refusal(diag.List{diag.New(code.Unavailable, nil, "The server is stopping, so no write was sent.").WithHint("Send it again shortly.")})
+		}
+		defer end()
+	}
+	if err := r.spend(ctx, len(r.tasks)); err != nil {
+		return refusal(diag.List{err})
+	}
+	r.callAll(ctx)
+	return r.respond()
+}
+
+func isDestructive(call plan.Call) bool { return call.Field.Operation.Effect == graph.Destructive }
+
+func (r *run) unconfirmed() Response {
+	pending := make([]string, len(r.tasks))
+	for i := range r.tasks {
+		t := &r.tasks[i]
+		var err *graph.Error
+		if pending[i], err = t.Field.Operation.Graph.Executor.Preview(&t.call); err != nil {
+			t.fail(r.callError(err, false))
+			return refusal(t.Errors)
+		}
+	}
+	resp := refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
+		WithHint("Send it from an MCP client that supports elicitation.")})
+	resp.Pending = pending
+	return resp
+}
+
+// spend takes calls from the caller's rate.
+func (e *Engine) spend(ctx context.Context, calls int) *diag.Error {
+	if e.Spend == nil {
+		return nil
+	}
+	return e.Spend(ctx, calls)
+}
+
+// listed refuses a document that the allow-list does not have.
+func (e *Engine) listed(req Request) diag.List {
+	if e.Listed == nil || e.Listed(req.Query, req.OperationName) {
+		return nil
+	}
+	return diag.List{diag.New(code.NotListed, nil, "This server runs only the operations that its operator has named, and this is not one.").
+		WithHint("Call one of its tools, or have the operator add the document to --operations.")}
+}
