@@ -11,7 +11,7 @@ import (
 func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
 	opts := mcpserver.Options{
 		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
-		AllowWrite: g.schema.Root.Writes > 0, Search: g.mode == ModeProgressive,
+		AllowWrite: g.schema.Mutation() != nil, Search: g.mode == ModeProgressive,
 	}
 	if g.mode == ModeOperations {
 		opts.Operations = optool.New(g.schema, g.engine.Limits)

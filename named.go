@@ -10,3 +10,5 @@ type NamedOperations struct {
 }
 
 func (g *snapshot) nameOperations(*Options) error { return nil }
+
+type namedOperations struct{}

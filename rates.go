@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/internal/rate"
-	"github.com/skein-mcp/skein/store"
 )
 
 // Rates bound what each caller may do in a time. The zero value bounds nothing.
@@ -20,4 +19,6 @@ type Rate struct {
 	Per   time.Duration
 }
 
-func (r Rate) limit(s store.Store, what string) *rate.Limit { return rate.New(s, what, r.Count, r.Per) }
+func (s *Server) limit(r Rate, what string) *rate.Limit {
+	return rate.New(s.state, s.logger, what, r.Count, r.Per)
+}

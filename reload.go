@@ -27,6 +27,8 @@ type snapshot struct {
 
 	holdsCredentials, personal bool
 
+	named namedOperations
+
 	// requests is the rate of each caller over HTTP.
 	requests *rate.Limit
 
@@ -47,7 +49,7 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 		return nil, err
 	}
 	l := newLoading(opts, s.store, s.logger)
-	if calls := opts.Rates.Calls.limit(s.state, "calls"); calls != nil {
+	if calls := s.limit(opts.Rates.Calls, "calls"); calls != nil {
 		l.config.Spend = calls.Spend
 	}
 	for _, source := range sources {
@@ -64,7 +66,7 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 	g.guide = discover.New(compiled, g.mode == ModeProgressive)
 	g.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
 	g.personal = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.Personal })
-	g.requests = opts.Rates.Requests.limit(s.state, "requests")
+	g.requests = s.limit(opts.Rates.Requests, "requests")
 	if err := g.nameOperations(opts); err != nil {
 		return nil, err
 	}

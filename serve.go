@@ -3,6 +3,7 @@ package skein
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -100,8 +101,16 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 		OnlyLoopback: func() bool { return guard == nil && s.current.Load().personal },
 		Throttle:     func(ctx context.Context) *diag.Error { return s.pinned(ctx).requests.Spend(ctx, 1) },
 		BearerToken:  opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: hosts, MaxBodyBytes: opts.MaxBodyBytes,
-		Example: func() string { return s.current.Load().guide.Opening() }, GraphiQLAssets: opts.GraphiQLAssets,
+		Example: s.opening, GraphiQLAssets: opts.GraphiQLAssets,
 	})
+}
+
+// opening returns the query that GraphiQL opens on, for a caller with no token.
+func (s *Server) opening() string {
+	if g := s.current.Load(); g.engine.Listed == nil {
+		return g.guide.Opening()
+	}
+	return ""
 }
 
 // ready reports a shared store that cannot be reached.
@@ -109,8 +118,11 @@ func (s *Server) ready(ctx context.Context) error {
 	if !s.state.Shared() {
 		return nil
 	}
-	_, err := s.state.Get(ctx, "ready")
-	return err
+	if _, err := s.state.Get(ctx, "ready"); err != nil {
+		s.logger.Warn("the store is unavailable", "error", err)
+		return errors.New("the store is unavailable")
+	}
+	return nil
 }
 
 // ListenAndServe serves [Server.Handler] at addr until ctx is done, then lets

@@ -23,6 +23,10 @@ type Relation struct {
 	// Evidence says in a few words why the relation is believed to hold.
 	Evidence string
 
+	// Keys are the paths, in the source's names, of the parent's fields that Bind
+	// reads. The relation is guarded as they are.
+	Keys [][]string
+
 	// Bound lists the indexes in Operation.Args that Bind fills. The other
 	// arguments become the field's.
 	Bound []int

@@ -38,11 +38,20 @@ func (r *run) unconfirmed() Response {
 	pending := make([]string, len(r.tasks))
 	for i := range r.tasks {
 		t := &r.tasks[i]
-		var err *graph.Error
-		if pending[i], err = t.Field.Operation.Graph.Executor.Preview(&t.call); err != nil {
+		op := t.Field.Operation
+		request, err := op.Graph.Executor.Preview(&t.call)
+		if err != nil {
 			t.fail(r.callError(err, false))
 			return refusal(t.Errors)
 		}
+		// A preview may give only the size of a body.
+		var args []byte
+		for at, value := range t.call.Args {
+			if value != nil {
+				args = append(appendKey(args, op.Def.Args[at].Name), value...)
+			}
+		}
+		pending[i] = op.Address + ": " + request + " " + string(appendObject(nil, args))
 	}
 	resp := refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
 		WithHint("Send it from an MCP client that supports elicitation.")})

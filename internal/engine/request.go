@@ -59,7 +59,8 @@ type Response struct {
 	HasErrors bool
 	Code      string
 
-	// Pending holds the calls of a request that was refused as unconfirmed.
+	// Pending holds the calls of a request that was refused as unconfirmed, each
+	// as its address, its preview and its arguments.
 	Pending []string
 
 	// Failed reports that nothing was executed, or that every call failed.

@@ -8,6 +8,7 @@ package rate
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net"
 	"time"
 
@@ -20,19 +21,20 @@ import (
 
 // A Limit is a count in a time. A nil Limit allows everything.
 type Limit struct {
-	store store.Store
-	what  string
-	count int64
-	per   time.Duration
+	store  store.Store
+	logger *slog.Logger
+	what   string
+	count  int64
+	per    time.Duration
 }
 
 // New returns a limit on what, "requests" or "calls", or nil unless count and per
 // are both positive.
-func New(s store.Store, what string, count int, per time.Duration) *Limit {
+func New(s store.Store, logger *slog.Logger, what string, count int, per time.Duration) *Limit {
 	if count <= 0 || per <= 0 {
 		return nil
 	}
-	return &Limit{s, what, int64(count), per}
+	return &Limit{s, logger, what, int64(count), per}
 }
 
 // Spend takes n from the allowance of the caller of ctx, or takes nothing and says
@@ -48,7 +50,8 @@ func (l *Limit) Spend(ctx context.Context, n int) *diag.Error {
 	key := fmt.Sprintf("rate/v1/%s/%d/%s", l.what, l.per.Milliseconds(), callerOf(ctx))
 	sum, left, err := l.store.Add(ctx, key, int64(n), l.per)
 	if err != nil {
-		return diag.New(code.Unavailable, nil, "The rate limit cannot be checked, so this was not sent: %v.", err).
+		l.logger.Warn("the store is unavailable", "error", err)
+		return diag.New(code.Unavailable, nil, "The store is unavailable, so the rate limit cannot be checked and this was not sent.").
 			WithHint("Try again shortly. The operator should check the server's --store.")
 	}
 	if sum <= l.count {
