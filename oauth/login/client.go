@@ -1,0 +1,168 @@
+package login
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/oauth/internal/site"
+)
+
+const (
+	unusedClientLife = 24 * time.Hour
+	clientLife       = 3 * sessionLife // from the last token
+
+	registrationsAnHour = 600
+	maxRedirects        = 10
+	maxRedirectBytes    = 512
+)
+
+var errNoClient = &refusal{http.StatusUnauthorized, "invalid_client", "the client is not registered here, or its registration has expired; remove this server from the client and add it again"}
+
+// A client is a program that logs users in.
+type client struct {
+	Name      string   `json:"client_name,omitempty"`
+	Redirects []string `json:"redirect_uris"`
+	Method    string   `json:"token_endpoint_auth_method"`
+}
+
+// A registration is a client as stored.
+type registration struct {
+	client
+	Secret string `json:"secret,omitempty"` // its hash
+}
+
+func isDocumentURL(clientID string) bool { return strings.Contains(clientID, "://") }
+
+func (g *Guard) findClient(ctx context.Context, id string) (*client, error) {
+	if isDocumentURL(id) {
+		return g.documents.client(ctx, id)
+	}
+	found, err := g.registration(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return &found.client, nil
+}
+
+func (g *Guard) registration(ctx context.Context, id string) (*registration, error) {
+	var found registration
+	if stored, err := g.vault.get(ctx, g.vault.key("client", id), &found); stored == nil {
+		return nil, cmp.Or[error](err, errNoClient)
+	}
+	return &found, nil
+}
+
+func (g *Guard) keepClient(ctx context.Context, id string, r *registration, ttl time.Duration) error {
+	key := g.vault.key("client", id)
+	return g.vault.set(ctx, key, g.vault.seal(key, r), ttl)
+}
+
+// register is RFC 7591.
+func (g *Guard) register(w http.ResponseWriter, r *http.Request) error {
+	var c client
+	if body, err := io.ReadAll(r.Body); err != nil || json.Unmarshal(body, &c) != nil {
+		return refuse("invalid_client_metadata", "send a JSON object of at most %d KiB, with a list of redirect_uris", maxBody>>10)
+	}
+	if c.Name, c.Method = displayName(c.Name), cmp.Or(c.Method, "none"); !slices.Contains(authMethods, c.Method) {
+		return refuse("invalid_client_metadata", "token_endpoint_auth_method must be one of %s", strings.Join(authMethods, ", "))
+	}
+	if len(c.Redirects) == 0 || len(c.Redirects) > maxRedirects {
+		return refuse("invalid_redirect_uri", "give from 1 to %d redirect_uris", maxRedirects)
+	}
+	for _, redirect := range c.Redirects {
+		if _, err := g.parseRedirect(redirect); err != nil {
+			return err
+		}
+	}
+	if err := g.vault.spend(r.Context(), "registrations", registrationsAnHour, time.Hour); err != nil {
+		return err
+	}
+	reply := struct {
+		client
+		ID            string   `json:"client_id"`
+		Issued        int64    `json:"client_id_issued_at"`
+		Secret        string   `json:"client_secret,omitempty"`
+		SecretExpires *int     `json:"client_secret_expires_at,omitempty"`
+		Grants        []string `json:"grant_types"`
+		Responses     []string `json:"response_types"`
+	}{client: c, ID: rand.Text(), Issued: g.now().Unix(), Grants: grantTypes, Responses: []string{"code"}}
+	record := &registration{client: c}
+	if c.Method != "none" {
+		reply.Secret, reply.SecretExpires = rand.Text()+rand.Text(), new(0)
+		record.Secret = digest(reply.Secret)
+	}
+	if err := g.keepClient(r.Context(), reply.ID, record, unusedClientLife); err != nil {
+		return err
+	}
+	site.WriteJSON(w, http.StatusCreated, reply)
+	return nil
+}
+
+// displayName drops what could hide or reorder the text around a name.
+func displayName(name string) string {
+	visible := strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, name)
+	return diag.Clip(strings.Join(strings.Fields(visible), " "))
+}
+
+// parseRedirect returns a redirect URI if a code may be sent to its kind.
+func (g *Guard) parseRedirect(text string) (*url.URL, error) {
+	unfit := func(why string) error {
+		return refuse("invalid_redirect_uri", "redirect URI %s: %s", diag.Clip(text), why)
+	}
+	// A browser reads a backslash as a slash, and a name outside ASCII can pose as another.
+	u, err := url.Parse(text)
+	if err != nil || len(text) > maxRedirectBytes || strings.ContainsFunc(text+u.Host, func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' || r == '#' }) {
+		return nil, unfit(fmt.Sprintf("give a URL of at most %d ASCII characters, with no fragment", maxRedirectBytes))
+	}
+	if slices.Contains(g.schemes, u.Scheme) {
+		return u, nil
+	}
+	if _, err := nativeSchemes([]string{u.Scheme}); err == nil {
+		return nil, unfit("use https or loopback http, or have the operator add --login-redirect-scheme " + u.Scheme)
+	}
+	if _, err := site.SecureURL(text); err != nil {
+		return nil, unfit(err.Error())
+	}
+	return u, nil
+}
+
+var (
+	loopbackPort = regexp.MustCompile(`^(http://(?:127\.0\.0\.1|\[::1\]|localhost))(?::\d{1,5})?([/?]|$)`)
+	schemeSyntax = regexp.MustCompile(`^[a-z][a-z0-9+.-]*$`)
+)
+
+// redirectsTo compares exactly, but for the port on loopback, which a native app
+// cannot know beforehand (RFC 8252).
+func (c *client) redirectsTo(uri string) bool {
+	portless := func(text string) string { return loopbackPort.ReplaceAllString(text, "$1$2") }
+	return slices.ContainsFunc(c.Redirects, func(registered string) bool { return portless(registered) == portless(uri) })
+}
+
+func nativeSchemes(given []string) ([]string, error) {
+	browsers := []string{"http", "https", "ws", "wss", "ftp", "file", "data", "blob", "about", "javascript", "vbscript"}
+	var schemes []string
+	for _, scheme := range given {
+		if scheme = strings.ToLower(scheme); !schemeSyntax.MatchString(scheme) || slices.Contains(browsers, scheme) {
+			return nil, fmt.Errorf("--login-redirect-scheme: %q is not the scheme of a native app; give one such as com.example.app", scheme)
+		}
+		schemes = append(schemes, scheme)
+	}
+	return schemes, nil
+}

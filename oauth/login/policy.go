@@ -1,0 +1,88 @@
+package login
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/oauth/internal/issuer"
+	"github.com/skein-mcp/skein/oauth/internal/site"
+)
+
+// A policy says who may log in and which scopes they hold. It is applied to each
+// request, so a change reaches the logins that exist.
+type policy struct {
+	allow  rules
+	grants map[string]rules
+	scopes []string // the keys of grants, in the operator's order
+}
+
+// A rule with no claim matches everyone.
+type rule struct {
+	claim string
+	value *regexp.Regexp
+}
+
+type rules []rule
+
+func newPolicy(allow, grant []string) (policy, error) {
+	p := policy{grants: map[string]rules{}}
+	var errs []error
+	if len(allow) == 0 {
+		errs = append(errs, errors.New("say who may log in with --login-allow: a rule such as 'email=*@example.com', or '*' for everyone with an account at the provider"))
+	}
+	for _, text := range allow {
+		r, ok := parseRule(text)
+		if p.allow = append(p.allow, r); !ok {
+			errs = append(errs, fmt.Errorf("--login-allow: %q is not a rule; give CLAIM=VALUE, such as sub=42 or groups=staff, or *", text))
+		}
+	}
+	var scopes []string
+	for _, text := range grant {
+		scope, who, _ := strings.Cut(strings.TrimSpace(text), " ")
+		r, ok := parseRule(who)
+		if p.grants[scope], scopes = append(p.grants[scope], r), append(scopes, scope); !ok {
+			errs = append(errs, fmt.Errorf("--login-grant: %q is not a scope and a rule; give them as in 'notes:write groups=editors' or 'notes:read *'", text))
+		}
+	}
+	var err error
+	p.scopes, err = site.Scopes("--login-grant", scopes)
+	return p, errors.Join(append(errs, err)...)
+}
+
+func parseRule(text string) (rule, bool) {
+	if text = strings.TrimSpace(text); text == "*" {
+		return rule{}, true
+	}
+	claim, value, _ := strings.Cut(text, "=")
+	claim, value = strings.TrimSpace(claim), strings.TrimSpace(value)
+	pattern, err := regexp.Compile(`\A` + strings.ReplaceAll(regexp.QuoteMeta(value), `\*`, `.*`) + `\z`)
+	return rule{claim, pattern}, err == nil && claim != "" && value != "" && !strings.Contains(claim, " ")
+}
+
+func (all rules) match(claims issuer.Claims) bool {
+	return slices.ContainsFunc(all, func(r rule) bool {
+		if r.claim == "email" && claims.Text("email_verified") != "true" {
+			return false // Anyone can type any address into a profile.
+		}
+		return r.claim == "" || slices.ContainsFunc(claims.Values(r.claim), r.value.MatchString)
+	})
+}
+
+// offered returns the scopes that a request puts before the user: those of ours
+// that it names or, if it names none, all.
+func (p policy) offered(requested string) []string {
+	names := strings.Fields(requested)
+	scopes := slices.DeleteFunc(slices.Clone(p.scopes), func(scope string) bool { return !slices.Contains(names, scope) })
+	if len(scopes) == 0 {
+		return p.scopes
+	}
+	return scopes
+}
+
+// granted returns those of the scopes that the operator gives to this user.
+func (p policy) granted(scopes []string, claims issuer.Claims) []string {
+	return slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return !p.grants[scope].match(claims) })
+}

@@ -1,0 +1,212 @@
+package login
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/oauth2"
+
+	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/oauth/internal/issuer"
+	"github.com/skein-mcp/skein/oauth/internal/site"
+)
+
+var errDisowned = errors.New("the provider no longer accepts the user's token")
+
+// A provider is our side of a [Provider], as its OAuth client.
+type provider struct {
+	Provider
+	name     string         // the issuer of identities
+	issuer   *issuer.Issuer // nil without discovery
+	client   *http.Client
+	callback string
+}
+
+func newProvider(given Provider, callback string, transport http.RoundTripper) (*provider, error) {
+	p := &provider{Provider: given, name: strings.TrimSuffix(given.Issuer, "/"), client: issuer.NewClient(transport), callback: callback}
+	var errs []error
+	if p.ClientID == "" {
+		errs = append(errs, fmt.Errorf("register an application at the provider with the redirect URI %s, then give --oauth-client-id and SKEIN_OAUTH_CLIENT_SECRET", callback))
+	}
+	for _, given := range [][2]string{{"authorize", p.AuthorizeURL}, {"token", p.TokenURL}, {"user", p.UserURL}} {
+		u, err := site.SecureURL(given[1])
+		switch {
+		case given[1] == "" && p.Issuer == "":
+			errs = append(errs, fmt.Errorf("give --login-%s-url, or --login-issuer to discover it", given[0]))
+		case given[1] != "" && err != nil:
+			errs = append(errs, fmt.Errorf("--login-%s-url: %w", given[0], err))
+		case p.name == "" && err == nil:
+			p.name = upstream.Origin(u)
+		}
+	}
+	var err error
+	if p.Scopes, err = site.Scopes("--login-scope", p.Scopes); err != nil {
+		errs = append(errs, err)
+	}
+	if p.Issuer != "" {
+		if p.issuer, err = issuer.New(p.Issuer, p.client, true); err != nil {
+			errs = append(errs, fmt.Errorf("--login-issuer: %w", err))
+		}
+		if len(p.Scopes) == 0 {
+			p.Scopes = []string{"openid", "profile", "email"}
+		}
+	}
+	return p, errors.Join(errs...)
+}
+
+// endpoints returns what was discovered, under what the operator gave.
+func (p *provider) endpoints(ctx context.Context) (issuer.Metadata, error) {
+	var m issuer.Metadata
+	if p.issuer != nil {
+		found, err := p.issuer.Metadata(ctx)
+		if err != nil {
+			return m, err
+		}
+		m = *found
+	}
+	m.Authorize, m.Token, m.User = cmp.Or(p.AuthorizeURL, m.Authorize), cmp.Or(p.TokenURL, m.Token), cmp.Or(p.UserURL, m.User)
+	if m.Authorize == "" || m.Token == "" || m.User == "" && !p.openID() {
+		return m, fmt.Errorf("%w: it lacks an endpoint; give --login-authorize-url, --login-token-url and --login-user-url", issuer.ErrUnfit)
+	}
+	return m, nil
+}
+
+// openID reports that logins come with an ID token that we can verify.
+func (p *provider) openID() bool { return p.issuer != nil && slices.Contains(p.Scopes, "openid") }
+
+func (p *provider) config(m issuer.Metadata, secretInForm bool) *oauth2.Config {
+	style := oauth2.AuthStyleInHeader
+	if secretInForm {
+		style = oauth2.AuthStyleInParams
+	}
+	return &oauth2.Config{
+		ClientID: p.ClientID, ClientSecret: p.ClientSecret, RedirectURL: p.callback, Scopes: p.Scopes,
+		Endpoint: oauth2.Endpoint{AuthURL: m.Authorize, TokenURL: m.Token, AuthStyle: style},
+	}
+}
+
+func (p *provider) authorizeURL(m issuer.Metadata, state string, a *attempt) string {
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(a.Verifier)}
+	if p.openID() {
+		options = append(options, oauth2.SetAuthURLParam("nonce", a.Nonce))
+	}
+	return p.config(m, false).AuthCodeURL(state, options...)
+}
+
+// identify fills in the user whose token was just issued.
+func (p *provider) identify(ctx context.Context, m issuer.Metadata, t *oauth2.Token, nonce string, s *session) error {
+	signed, err := p.idClaims(ctx, t)
+	if err != nil {
+		return err
+	}
+	if signed != nil && !equal(signed.Text("nonce"), nonce) {
+		return errors.New("the ID token belongs to another login")
+	}
+	var user issuer.Claims
+	if m.User != "" {
+		if user, err = p.user(ctx, m, t.AccessToken); err != nil {
+			return err
+		}
+	}
+	if signed != nil && user["sub"] != nil && user.Text("sub") != signed.Text("sub") {
+		return errors.New("the ID token and the user URL name different users")
+	}
+	s.Provider, s.User = p.name, profile{signed, user}
+	if s.Subject = p.subject(s.User.claims()); s.Subject == "" {
+		return fmt.Errorf("the provider's claims have no %s; name the one that identifies a user with --login-subject-claim", cmp.Or(p.SubjectClaim, "sub or id"))
+	}
+	return nil
+}
+
+// recheck asks the provider who holds the session's token.
+func (p *provider) recheck(ctx context.Context, s *session) error {
+	m, err := p.endpoints(ctx)
+	if err != nil || m.User == "" {
+		return err
+	}
+	user, err := p.user(ctx, m, s.Upstream.Access)
+	if refused, ok := errors.AsType[*issuer.StatusError](err); ok && refused.Status == http.StatusUnauthorized {
+		return errDisowned
+	} else if err != nil {
+		return err
+	}
+	latest := s.User.replace(user)
+	switch p.subject(latest.claims()) {
+	case s.Subject:
+		s.User = latest
+		return nil
+	case "":
+		return errors.New("the user URL's reply names no user")
+	}
+	return errDisowned
+}
+
+// idClaims returns nil if there is no ID token.
+func (p *provider) idClaims(ctx context.Context, t *oauth2.Token) (issuer.Claims, error) {
+	signed, _ := t.Extra("id_token").(string)
+	if signed == "" || !p.openID() {
+		return nil, nil
+	}
+	claims, err := p.issuer.Verify(ctx, signed, []string{p.ClientID})
+	if err == nil && cmp.Or(claims.Text("azp"), p.ClientID) != p.ClientID {
+		err = errors.New("it was issued to another client")
+	}
+	if err != nil {
+		return nil, errors.New("the provider's ID token: " + err.Error()) // Not wrapped: the caller's token is not at fault.
+	}
+	return claims, nil
+}
+
+func (p *provider) user(ctx context.Context, m issuer.Metadata, token string) (issuer.Claims, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, m.User, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Authorization", "Bearer "+token)
+	var claims issuer.Claims
+	err = issuer.Do(p.client, req, &claims)
+	return claims, err
+}
+
+func (p *provider) subject(claims issuer.Claims) string {
+	if p.SubjectClaim != "" {
+		return claims.Text(p.SubjectClaim)
+	}
+	return claims.Text("sub", "id")
+}
+
+// A profile keeps the claims of the ID token apart from those of the user URL, so
+// that the latest of each replaces the last, and a claim can be withdrawn.
+type profile struct {
+	Signed  issuer.Claims `json:"signed,omitempty"`
+	Fetched issuer.Claims `json:"fetched,omitempty"`
+}
+
+// claims returns what is said of the user, and not of the ID token itself.
+func (p profile) claims() issuer.Claims {
+	claims := issuer.Claims{}
+	maps.Copy(claims, p.Signed)
+	for _, name := range []string{"aud", "azp", "exp", "iat", "nbf", "jti", "nonce", "at_hash", "c_hash"} {
+		delete(claims, name)
+	}
+	if p.Fetched["email"] != nil && p.Fetched.Text("email") != p.Signed.Text("email") {
+		delete(claims, "email_verified")
+	}
+	maps.Copy(claims, p.Fetched)
+	return claims
+}
+
+// replace takes the user URL's latest claims. One that it has stopped giving is
+// withdrawn, even if the older ID token had it too.
+func (p profile) replace(fetched issuer.Claims) profile {
+	signed := maps.Clone(p.Signed)
+	maps.DeleteFunc(signed, func(name string, _ json.RawMessage) bool { return p.Fetched[name] != nil && fetched[name] == nil })
+	return profile{signed, fetched}
+}
