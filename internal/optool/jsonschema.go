@@ -19,6 +19,7 @@ type Schema struct {
 	Items       *Schema            `json:"items,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
+	Default     json.RawMessage    `json:"default,omitempty"`
 	graph.Bounds
 }
 
