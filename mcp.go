@@ -12,8 +12,12 @@ func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
 	opts := mcpserver.Options{
 		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
 		AllowWrite: g.schema.Mutation() != nil, Search: g.mode == ModeProgressive,
+		Named: g.named.all, OnlyNamed: g.named.only,
 	}
-	if g.mode == ModeOperations {
+	if g.engine.Confirm {
+		opts.Confirmations = s.state
+	}
+	if g.mode == ModeOperations && !g.named.only {
 		opts.Operations = optool.New(g.schema, g.engine.Limits)
 	}
 	return mcpserver.New(backend{g.engine, g.guide}, s.store, opts)

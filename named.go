@@ -1,14 +1,51 @@
 package skein
 
+import (
+	"errors"
+
+	"github.com/skein-mcp/skein/internal/mcpserver"
+	"github.com/skein-mcp/skein/internal/named"
+	"github.com/skein-mcp/skein/internal/optool"
+)
+
 // NamedOperations are documents that the operator has written.
 type NamedOperations struct {
-	// Files are .graphql files, or folders of them.
+	// Files are .graphql files, or folders of them. Each operation in them
+	// becomes a tool, and may use the fragments of any.
 	Files []string
 
 	// Only refuses every other document, on every face.
 	Only bool
 }
 
-func (g *snapshot) nameOperations(*Options) error { return nil }
+// namedOperations are [NamedOperations] once loaded.
+type namedOperations struct {
+	all  []*named.Operation
+	only bool
+}
 
-type namedOperations struct{}
+// nameOperations loads the operator's documents, and makes them the engine's
+// allow-list if so asked.
+func (g *snapshot) nameOperations(opts *Options) error {
+	if len(opts.Named.Files) == 0 {
+		if opts.Named.Only {
+			return errors.New("--only-operations leaves nothing to run; give the .graphql files with --operations")
+		}
+		return nil
+	}
+	config := named.Config{Schema: g.schema, Limits: g.engine.Limits, Taken: mcpserver.GraphQLTools()}
+	if g.mode == ModeOperations && !opts.Named.Only {
+		for _, tool := range optool.New(g.schema, g.engine.Limits) {
+			config.Taken = append(config.Taken, tool.Name)
+		}
+	}
+	set, err := named.Load(opts.Named.Files, config)
+	if err != nil {
+		return err
+	}
+	g.schema.Warnings = append(g.schema.Warnings, set.Warnings...)
+	if g.named = (namedOperations{set.Operations, opts.Named.Only}); g.named.only {
+		g.engine.Listed = func(query, _ string) bool { return set.Lists(query) }
+	}
+	return nil
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // arguments reads a tool's arguments as clients really send them: null and ""
@@ -21,10 +22,19 @@ type arguments struct {
 	mistakes diag.List
 }
 
-func parseArguments(raw json.RawMessage) (args *arguments, ok bool) {
-	args = &arguments{}
-	raw = unwrap(raw)
-	return args, isEmpty(raw) || json.Unmarshal(raw, &args.values) == nil
+// parse reports whether raw is an object, or stands for an empty one.
+func (a *arguments) parse(raw json.RawMessage) bool {
+	if raw = unwrap(raw); isEmpty(raw) {
+		return true
+	}
+	if raw[0] != '{' || jsonscan.Value(raw, 0) != len(raw) {
+		return false
+	}
+	a.values = map[string]json.RawMessage{}
+	for name, value := range jsonscan.Members(raw) {
+		a.values[string(name)] = value
+	}
+	return true
 }
 
 func (a *arguments) mistake(message, hint string) {
@@ -34,10 +44,7 @@ func (a *arguments) mistake(message, hint string) {
 // has reports whether an argument is more than null or a blank string.
 func (a *arguments) has(name string) bool {
 	raw := a.values[name]
-	if s, ok := asString(raw); ok {
-		return strings.TrimSpace(s) != ""
-	}
-	return len(raw) > 0 && string(raw) != "null"
+	return !jsonscan.IsNull(raw) && len(bytes.TrimSpace(jsonscan.Unquote(raw))) > 0
 }
 
 // text returns a string argument, or "" if it is omitted.
@@ -100,8 +107,10 @@ func unwrap(raw json.RawMessage) json.RawMessage {
 }
 
 func asString(raw json.RawMessage) (s string, ok bool) {
-	ok = len(raw) > 0 && raw[0] == '"' && json.Unmarshal(raw, &s) == nil
-	return s, ok
+	if jsonscan.Peek(raw, 0) != '"' || jsonscan.Value(raw, 0) != len(raw) {
+		return "", false
+	}
+	return strings.ToValidUTF8(string(jsonscan.Unquote(raw)), "\ufffd"), true
 }
 
 // isEmpty includes [], which is how some languages encode an empty map.

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/results"
 )
 
@@ -16,6 +18,12 @@ import (
 type result struct {
 	text    string
 	isError bool
+
+	// code is that of the first error in text, if it is known.
+	code string
+
+	// question, if set, is all of the result: what the person must be asked first.
+	question *mcp.CallToolResult
 
 	// structured repeats text, which is then JSON, as structuredContent. It is
 	// only set on request, since some clients then drop the text and round big
@@ -27,10 +35,21 @@ type result struct {
 	images []*mcp.ImageContent
 }
 
+// failure returns the code that telemetry gives the call, or "" if it succeeded.
+func (r result) failure() string {
+	if !r.isError {
+		return ""
+	}
+	return cmp.Or(r.code, code.Failed)
+}
+
 // linksSince is the first revision whose clients accept a resource_link.
 const linksSince = "2025-06-18"
 
 func (r result) forClient(revision string) *mcp.CallToolResult {
+	if r.question != nil {
+		return r.question
+	}
 	out := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.text}}, IsError: r.isError}
 	if r.structured {
 		out.StructuredContent = json.RawMessage(r.text)

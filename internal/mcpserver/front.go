@@ -11,6 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
 // A front is the SDK's server, to which sessions are tied. It passes each
@@ -26,11 +28,15 @@ type front struct {
 // fixed returns a front for s alone.
 func (s *Server) fixed() *front { return newFront(func() *Server { return s }, false) }
 
+func (o *Options) identity() *mcp.Implementation {
+	return &mcp.Implementation{Name: "skein", Title: o.Title, Version: cmp.Or(o.Version, "devel")}
+}
+
 func newFront(current func() *Server, changes bool) *front {
 	opts := current().opts
 	f := &front{current: current, offered: &Server{}}
 	f.sdk = mcp.NewServer(
-		&mcp.Implementation{Name: "skein", Title: opts.Title, Version: cmp.Or(opts.Version, "devel")},
+		opts.identity(),
 		&mcp.ServerOptions{
 			Instructions: instructions(opts),
 			PageSize:     math.MaxInt32 - 1, // one page, which listTools reorders
@@ -50,7 +56,7 @@ func newFront(current func() *Server, changes bool) *front {
 	f.sdk.AddResourceTemplate(anyURI, func(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 		return current().readSaved(ctx, req)
 	})
-	f.sdk.AddReceivingMiddleware(f.recoverPanics, followCaller, f.listTools, f.listSaved)
+	f.sdk.AddReceivingMiddleware(f.recoverPanics, followCaller, f.listTools, f.listSaved, f.hideSchema)
 	return f
 }
 
@@ -80,7 +86,16 @@ func (f *front) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Ca
 	if t == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", req.Params.Name)}
 	}
-	return s.runTool(ctx, t, req).forClient(req.ProtocolVersion()), nil
+	c := &call{sdk: req, progress: progressOf(ctx, req)}
+	if req.Extra != nil {
+		c.header = req.Extra.Header
+	}
+	var trace telemetry.Meta
+	for name, value := range req.Params.Meta {
+		text, _ := value.(string)
+		setTrace(&trace, name, text)
+	}
+	return s.runTool(ctx, t, c, req.Params.Arguments, trace).forClient(req.ProtocolVersion()), nil
 }
 
 // Follow is [Server.ServeStdio] for a server that may be replaced. latest returns

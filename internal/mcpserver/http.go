@@ -28,13 +28,18 @@ func (s *Server) Handler() http.Handler {
 			MaxRequestBodyBytes:        -1,
 		})
 	}
-	return &httpHandler{json: transport(true), events: transport(false)}
+	meta, _ := json.Marshal(mcp.Meta{mcp.MetaKeyServerInfo: s.opts.identity()}) // strings always encode
+	return &httpHandler{server: s, meta: meta, json: transport(true), events: transport(false)}
 }
 
 // An httpHandler adapts requests to the SDK's strict handlers, one for each
 // form of response.
 type httpHandler struct {
 	json, events http.Handler
+
+	// server answers plain calls, and meta is the _meta of its results.
+	server *Server
+	meta   []byte
 }
 
 func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -57,6 +62,8 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	next := h.json
 	if wantsEvents(r.Header, body) {
 		next = h.events
+	} else if h.servePlain(w, r, body) {
+		return
 	}
 	r = r.Clone(withCaller(r.Context()))
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -21,6 +21,9 @@ func instructions(opts Options) string {
 	if opts.Title != "" {
 		api = opts.Title
 	}
+	if opts.OnlyNamed {
+		return api + ", through these tools only. An error's extensions.hint says what to do next."
+	}
 	if opts.Operations != nil {
 		return api + ", with one tool for each operation. Set fields to get only what you need. An error's extensions.hint says what to do next."
 	}
@@ -32,6 +35,10 @@ func instructions(opts Options) string {
 	if opts.AllowWrite {
 		run = "graphql_query to read or graphql_mutate to write."
 	}
-	return api + " as one GraphQL graph. Call " + first + " first, then " + run +
+	call := "Call "
+	if len(opts.Named) > 0 {
+		call = "Prefer a tool made for the task. If there is none, call "
+	}
+	return api + " as one GraphQL graph. " + call + first + " first, then " + run +
 		" An error's extensions.hint says what to do next."
 }

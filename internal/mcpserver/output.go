@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -26,6 +27,9 @@ const (
 type output struct {
 	format format
 	file   string
+
+	// fixedFields reports that the caller cannot select other fields.
+	fixedFields bool
 }
 
 // readOutput reads the arguments that say so. A mistake found any later would
@@ -66,6 +70,13 @@ func (s *Server) run(ctx context.Context, c *call, req engine.Request, out outpu
 	ctx, trail := results.WithTrail(ctx)
 	req.Header, req.Progress = c.header, c.progress
 	d := delivery{Server: s, output: out, effect: effect, response: s.backend.Execute(ctx, req)}
+	if d.response.Pending != nil && c.sdk != nil && s.opts.Confirmations != nil {
+		var instead result
+		if instead, req.Confirmed = s.confirm(ctx, c, req, d.response.Pending); !req.Confirmed {
+			return instead
+		}
+		d.response = s.backend.Execute(ctx, req)
+	}
 	d.limit, d.files = s.store.InlineBytes(trail), trail.Files()
 
 	text := d.response.JSON
@@ -79,7 +90,7 @@ func (s *Server) run(ctx context.Context, c *call, req engine.Request, out outpu
 	} else {
 		r = d.inline(ctx, text)
 	}
-	r.isError = r.isError || d.response.Failed
+	r.isError, r.code = r.isError || d.response.Failed, cmp.Or(r.code, d.response.Code)
 	d.attachFiles(ctx, &r)
 	return r
 }
@@ -132,7 +143,7 @@ func (d *delivery) inline(ctx context.Context, text []byte) result {
 		return d.result(text) // there is nowhere else for it, and it cannot be asked for again
 	case err != nil:
 		r := d.notice(nil, fmt.Sprintf("%s: %s, and %s. %s %s", err.Code, tooLarge, err.Message, err.Hint, d.narrowing()))
-		r.isError = true
+		r.isError, r.code = true, err.Code
 		return r
 	case item.InMemory:
 		return d.notice(item, tooLarge+" and the disk would not take it, so it is kept until the server stops. "+d.narrowing())
@@ -144,6 +155,8 @@ func (d *delivery) narrowing() string {
 	switch {
 	case d.effect != graph.Read:
 		return "The mutation has run; do not repeat it."
+	case d.fixedFields:
+		return "Read the resource, or call again with arguments that ask for less."
 	case d.opts.Operations != nil:
 		return "Read the resource, or call again with fewer fields or a smaller page."
 	}
@@ -151,9 +164,11 @@ func (d *delivery) narrowing() string {
 }
 
 func (d *delivery) notice(item *results.Item, advice string) result {
-	n := results.Notice{Response: d.response.JSON, Item: item, Advice: advice, OfferQuery: d.opts.Operations == nil}
+	n := results.Notice{Response: d.response.JSON, Item: item, Advice: advice, OfferQuery: d.opts.takesGraphQL()}
 	if item != nil && n.OfferQuery {
 		n.Advice += " To see it in parts, send read to graphql_query."
+	} else if reader := d.opts.savedReader(); item != nil && reader != "" {
+		n.Advice += " To see it in parts, give its uri to " + reader + "."
 	}
 	r := d.result(d.store.Describe(n))
 	if item != nil {

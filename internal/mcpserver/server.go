@@ -18,8 +18,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/named"
 	"github.com/skein-mcp/skein/internal/optool"
 	"github.com/skein-mcp/skein/internal/results"
+	"github.com/skein-mcp/skein/store"
 )
 
 const (
@@ -64,7 +66,17 @@ type Options struct {
 	// Operations, if not nil, are offered instead of the GraphQL tools.
 	Operations []*optool.Tool
 
-	// Logger receives panics.
+	// Named are offered beside the other tools.
+	Named []*named.Operation
+
+	// OnlyNamed withholds the GraphQL tools and the schema resource.
+	OnlyNamed bool
+
+	// Confirmations, if set, has the person asked about the calls that the backend
+	// leaves pending, and keeps what makes each answer count once.
+	Confirmations store.Store
+
+	// Logger receives panics, and failures of Confirmations.
 	Logger *slog.Logger
 }
 
@@ -79,14 +91,14 @@ type Server struct {
 	listed []listing
 }
 
-// New returns a server for backend. store keeps the results that are not
+// New returns a server for backend. saved keeps the results that are not
 // returned inline.
-func New(backend Backend, store *results.Store, opts Options) *Server {
+func New(backend Backend, saved *results.Store, opts Options) *Server {
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
 	opts.Title = shortTitle(opts.Title)
-	s := &Server{backend: backend, store: store, opts: opts, byName: map[string]*tool{}, listed: []listing{}}
+	s := &Server{backend: backend, store: saved, opts: opts, byName: map[string]*tool{}, listed: []listing{}}
 	for _, t := range s.tools() {
 		if s.byName[t.name] = &t; !t.unlisted {
 			s.listed = append(s.listed, listing{t.name, t.description, t.input, t.annotations})
@@ -95,7 +107,10 @@ func New(backend Backend, store *results.Store, opts Options) *Server {
 	return s
 }
 
-func (s *Server) readSchema(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+func (s *Server) readSchema(_ context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	if s.opts.OnlyNamed {
+		return nil, mcp.ResourceNotFoundError(req.Params.URI)
+	}
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{
 		{URI: schemaURI, MIMEType: schemaMediaType, Text: s.backend.SDL()},
 	}}, nil

@@ -2,13 +2,16 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/optool"
+	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
 // A tool is one MCP tool. To offer another, add it to [Server.tools].
@@ -34,6 +37,13 @@ type annotations struct {
 	OpenWorld   *bool `json:"openWorldHint,omitempty"`
 }
 
+func annotate(effect graph.Effect) annotations {
+	if effect == graph.Read {
+		return annotations{ReadOnly: true}
+	}
+	return annotations{Destructive: new(effect == graph.Destructive)}
+}
+
 // A listing is a tool in tools/list.
 type listing struct {
 	Name        string         `json:"name"`
@@ -44,13 +54,16 @@ type listing struct {
 
 // A call is one use of a tool.
 type call struct {
-	*arguments
+	arguments
 
 	// header holds the HTTP caller's headers. It is nil on stdio.
 	header http.Header
 
 	// progress is nil unless the client asked for it.
 	progress func(items int)
+
+	// sdk is nil for a plain call, which cannot ask the person.
+	sdk *mcp.CallToolRequest
 }
 
 func object(properties map[string]*optool.Schema, required ...string) *optool.Schema {
@@ -63,23 +76,32 @@ func newProblem(errorCode, message, hint string) *diag.Error {
 
 // refusal returns a GraphQL response that has errors and no data.
 func refusal(problems ...*diag.Error) result {
-	return result{text: string(diag.List(problems).Response()), isError: true}
+	return result{text: string(diag.List(problems).Response()), isError: true, code: problems[0].Code}
 }
 
-func (s *Server) runTool(ctx context.Context, t *tool, req *mcp.CallToolRequest) (r result) {
+// setTrace notes a member of _meta, if it is part of a trace context.
+func setTrace(trace *telemetry.Meta, name, value string) {
+	switch name {
+	case "traceparent":
+		trace.Traceparent = value
+	case "tracestate":
+		trace.Tracestate = value
+	case "baggage":
+		trace.Baggage = value
+	}
+}
+
+func (s *Server) runTool(ctx context.Context, t *tool, c *call, arguments json.RawMessage, trace telemetry.Meta) (r result) {
+	ctx, span := telemetry.StartTool(ctx, trace)
 	defer func() {
 		if v := recover(); v != nil {
 			s.logPanic(t.name, v)
 			r = internalError(t)
 		}
+		span.End(ctx, telemetry.Ending{Subject: t.name, Code: r.failure(), In: len(arguments), Out: len(r.text)})
 	}()
-	args, ok := parseArguments(req.Params.Arguments)
-	if !ok {
+	if !c.parse(arguments) {
 		return refusal(newProblem(code.BadArgument, "arguments must be a JSON object", "Send the arguments by name, as the tool's input schema lists them."))
-	}
-	c := &call{arguments: args, progress: progressOf(ctx, req)}
-	if req.Extra != nil {
-		c.header = req.Extra.Header
 	}
 	return t.run(ctx, c)
 }

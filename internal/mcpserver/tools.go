@@ -14,14 +14,17 @@ import (
 // tools returns every tool, in the order that a model needs them. Their text
 // is read in every conversation, so each word has to earn its place.
 func (s *Server) tools() []tool {
-	if s.opts.Operations != nil {
-		tools := make([]tool, len(s.opts.Operations))
-		for i, op := range s.opts.Operations {
-			tools[i] = s.operationTool(op)
-		}
-		return tools
+	var tools []tool
+	for _, op := range s.opts.Named {
+		tools = append(tools, s.namedTool(op))
 	}
-	return []tool{s.searchTool(), s.schemaTool(), s.validateTool(), s.queryTool(), s.mutateTool()}
+	for _, op := range s.opts.Operations {
+		tools = append(tools, s.operationTool(op))
+	}
+	if s.opts.takesGraphQL() {
+		tools = append(tools, s.searchTool(), s.schemaTool(), s.validateTool(), s.queryTool(), s.mutateTool())
+	}
+	return tools
 }
 
 var (
