@@ -137,8 +137,12 @@ func (i *Item) summary() summary {
 }
 
 func (e executor) saved(ctx context.Context) graph.Result {
+	items, err := e.list(ctx, MostListed)
+	if err != nil {
+		return graph.Result{Err: err}
+	}
 	list := []summary{}
-	for _, item := range e.List(ctx, MostListed) {
+	for _, item := range items {
 		list = append(list, item.summary())
 	}
 	data, _ := json.Marshal(list) // its times were read from JSON or the clock

@@ -7,12 +7,15 @@ import (
 	"time"
 )
 
-// memoryBytes bounds what is held for want of a disk.
+// memoryBytes bounds what is held for want of a shelf.
 const memoryBytes = 256 << 20
 
-// A memory holds what writes returned and the disk would not take. Nothing
-// leaves it before it expires.
+// A memory holds what writes returned and a shelf would not take. Nothing
+// leaves it before it expires or is saved.
 type memory struct {
+	// patience is the time between attempts to save in a shared store.
+	patience time.Duration
+
 	mu   sync.Mutex
 	room int64
 	held []heldItem
@@ -37,14 +40,16 @@ func (m *memory) hold(item *Item, content []byte, now time.Time) bool {
 	return true
 }
 
-func (m *memory) expire(now time.Time) {
+func (m *memory) expire(now time.Time) { m.drop(func(i *Item) bool { return i.expired(now) }) }
+
+func (m *memory) drop(gone func(*Item) bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.held = slices.DeleteFunc(m.held, func(h heldItem) bool {
-		if h.expired(now) {
+		if gone(h.Item) {
 			m.room += h.weight()
 		}
-		return h.expired(now)
+		return gone(h.Item)
 	})
 }
 

@@ -26,12 +26,19 @@ func (s *Store) CheckName(ctx context.Context, given string) *graph.Error {
 	if err != nil {
 		return badName(given, err)
 	}
-	root, err := s.open(true)
+	who := ownerOf(ctx)
+	if s.shelfOf(who) != &s.disk {
+		if err := s.shared.ping(ctx); err != nil {
+			return s.unavailable(err)
+		}
+		return nil
+	}
+	root, err := s.disk.open(true)
 	if err != nil {
-		return s.notSaved(err)
+		return s.notSaved(who, err)
 	}
 	defer release(root)
-	if ownerOf(ctx) != local { // each of their files has a folder of its own
+	if who != local { // each of their files has a folder of its own
 		return nil
 	}
 	switch _, err = inspect(root, name); {

@@ -2,13 +2,11 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +19,15 @@ import (
 // Open implements [graph.Files]. The local user may also give the name of a
 // file that they named. Another caller's file is as if it did not exist.
 func (s *Store) Open(ctx context.Context, uri string) (graph.File, *graph.Error) {
-	item, content, err := s.find(ownerOf(ctx), strings.TrimSpace(uri))
+	who := ownerOf(ctx)
+	item, content := s.memory.get(who, strings.TrimSpace(uri))
+	var err error
+	if item == nil {
+		item, content, err = s.shelfOf(who).read(ctx, who, strings.TrimSpace(uri))
+	}
+	if errors.Is(err, errStore) {
+		return graph.File{}, s.unavailable(err)
+	}
 	if err == nil && !item.expired(s.now()) {
 		return graph.File{Name: path.Base(item.Name), MediaType: item.MediaType, Content: content}, nil
 	}
@@ -38,86 +44,33 @@ var (
 	errNotOurs   = errors.New("not the URI of anything saved")
 )
 
-func (s *Store) find(who owner, uri string) (*Item, []byte, error) {
-	if item, content := s.memory.get(who, uri); item != nil {
-		return item, content, nil
-	}
-	root, err := s.open(false)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer release(root)
-	id, err := idOf(root, who, uri)
-	if err != nil {
-		return nil, nil, err
-	}
-	item, err := readRecord(root, who, id)
-	if err != nil {
-		return nil, nil, err
-	}
-	content, err := readFile(root, item.contentPath())
-	if err == nil && !item.Named && int64(len(content)) != item.Size {
-		err = errNotOurs // its writer has not finished, or never will
-	}
-	return item, content, err
+// unavailable explains that the shared store failed, without saying where it is.
+func (s *Store) unavailable(cause error) *graph.Error {
+	s.config.Logger.Error("reading saved results failed", "error", cause)
+	return &graph.Error{Code: code.Unavailable, Message: "the store that holds saved results is unavailable",
+		Hint: "Try again shortly, and do not repeat a write. If this lasts, the operator should check --store."}
 }
 
-func idOf(root *os.Root, who owner, uri string) (string, error) {
-	if id, ok := strings.CutPrefix(uri, uriPrefix); ok && idPattern.MatchString(id) {
-		return id, nil
-	}
-	if who != local {
-		return "", errNotOurs
-	}
-	name, err := relative(root, uri)
-	if err != nil {
-		return "", err
-	}
-	if file, ok := strings.CutPrefix(name, path.Join(home, string(local))+"/"); ok {
-		if id, _, _ := strings.Cut(file, "."); idPattern.MatchString(id) {
-			return id, nil
-		}
-	}
-	name, err = cleanName(name)
-	return idOfName(name), err
-}
-
-// relative returns the path that a file URI has inside the root, and any other
-// text as it is.
-func relative(root *os.Root, uri string) (string, error) {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" {
-		return uri, nil //nolint:nilerr // A file's name need not parse as a URI.
-	}
-	if u.Host != "" && !strings.EqualFold(u.Host, "localhost") {
-		return "", errOtherHost
-	}
-	resolved, _ := filepath.EvalSymlinks(root.Name())
-	for _, dir := range []string{root.Name(), resolved} {
-		prefix := strings.TrimSuffix(path.Join("/", filepath.ToSlash(dir)), "/") + "/"
-		if name, ok := strings.CutPrefix(u.Path, prefix); ok && dir != "" && !slices.Contains(strings.Split(name, "/"), "..") {
-			return name, nil
-		}
-	}
-	return "", errNotOurs
-}
-
-// List returns up to most of the caller's items, newest first.
+// List returns up to most of the caller's items, newest first, or none if the store is down.
 func (s *Store) List(ctx context.Context, most int) []*Item {
+	items, _ := s.list(ctx, most) // It has been logged.
+	return items
+}
+
+func (s *Store) list(ctx context.Context, most int) ([]*Item, *graph.Error) {
 	who := ownerOf(ctx)
 	if who == anonymous {
-		return nil
+		return nil, nil
 	}
-	items := s.memory.list(who)
-	if root, err := s.open(false); err == nil {
-		defer release(root)
-		present, _ := scan(root, who)
-		items = append(items, present...)
+	items, err := s.shelfOf(who).list(ctx, who)
+	if err != nil {
+		return nil, s.unavailable(err)
 	}
 	now := s.now()
-	items = slices.DeleteFunc(items, func(i *Item) bool { return i.expired(now) })
-	slices.SortFunc(items, func(a, b *Item) int { return b.Created.Compare(a.Created) })
-	return items[:min(most, len(items))]
+	items = slices.DeleteFunc(append(items, s.memory.list(who)...), func(i *Item) bool { return i.expired(now) })
+	slices.SortFunc(items, func(a, b *Item) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.id, b.id)) })
+	items = slices.CompactFunc(items, func(a, b *Item) bool { return a.id == b.id }) // one that is leaving memory
+	return items[:min(most, len(items))], nil
 }
 
 // IsText reports whether a file can be given as text, with every byte kept.

@@ -5,30 +5,23 @@
 // [Store.Graph] reads its contents in parts. A context says who is calling: see
 // [AsLocal] and [AsRemote]. The package knows no MCP.
 //
-// On disk, beside the files that the local user named:
-//
-//	.skein/v1/OWNER/ID.meta   a record, as JSON
-//	.skein/v1/OWNER/ID.EXT    its content, or
-//	.skein/v1/OWNER/ID/NAME   that of a file which a remote caller named
-//
-// Content is created exclusively and never changed, so processes share a
-// directory without locks. Only what has a record is ever read or removed.
+// The rules of ownership, naming, expiry and quota are the Store's. A shelf only
+// keeps what it is given: in the output directory, or in a store that replicas share.
 package results
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"sync"
+	"log/slog"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/store"
 )
 
 // Config configures a [Store]. A zero bound is no bound.
@@ -40,11 +33,29 @@ type Config struct {
 	// InlineBytes bounds a result that is returned whole, and so each part.
 	InlineBytes int64
 
-	// Quota bounds the bytes saved in Dir, by all callers together.
+	// Quota bounds the bytes saved by all callers together: in Dir, and again in Shared.
 	Quota int64
 
 	// Expiry is how long a file lasts unless its caller named it.
 	Expiry time.Duration
+
+	// Shared, if set, holds the files of everyone but the local user.
+	Shared store.Store
+
+	// Logger is told why Shared failed, which callers are not. It may be nil.
+	Logger *slog.Logger
+}
+
+// A shelf keeps items with their content. Other processes may use it too.
+type shelf interface {
+	account() *ledger
+	write(ctx context.Context, item *Item, content []byte) error
+	read(ctx context.Context, who owner, uri string) (*Item, []byte, error)
+	list(ctx context.Context, who owner) ([]*Item, error)
+	remove(ctx context.Context, items []*Item) error
+
+	// sweep removes what has expired, and returns the rest.
+	sweep(ctx context.Context, now time.Time) ([]*Item, error)
 }
 
 // A Store is safe for concurrent use.
@@ -52,93 +63,95 @@ type Store struct {
 	config Config
 	now    func() time.Time
 	memory memory
-	ledger ledger
-
-	mu  sync.Mutex
-	dir string // absolute, once it is known to exist
+	disk   disk
+	shared *shared // or nil
 }
 
-// New returns a store. It does not touch the disk.
+// New returns a store. It touches neither the disk nor the network.
 func New(config Config) *Store {
-	return &Store{config: config, now: time.Now, memory: memory{room: memoryBytes}}
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	s := &Store{config: config, now: time.Now, memory: memory{room: memoryBytes, patience: 2 * time.Second}, disk: disk{given: config.Dir}}
+	if config.Shared != nil {
+		s.shared = &shared{store: config.Shared}
+	}
+	return s
 }
 
-// open opens the output directory, which the caller must release.
-func (s *Store) open(create bool) (*os.Root, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	dir, err := s.locate()
-	if err == nil && create {
-		err = os.MkdirAll(dir, 0o700)
+// shelfOf keeps the local user on this machine, since that of another is someone else.
+func (s *Store) shelfOf(who owner) shelf {
+	if s.shared == nil || who == local {
+		return &s.disk
 	}
-	if err != nil && create && s.config.Dir == "" {
-		dir, err = os.MkdirTemp("", "skein-results-")
-	}
-	if err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(dir)
-	if err == nil {
-		s.dir = dir
-	}
-	return root, err
-}
-
-// release closes a directory, which has nothing to flush.
-func release(dir io.Closer) { _ = dir.Close() }
-
-func (s *Store) locate() (string, error) {
-	switch {
-	case s.dir != "":
-		return s.dir, nil
-	case s.config.Dir != "":
-		return filepath.Abs(s.config.Dir)
-	}
-	cache, err := os.UserCacheDir()
-	return filepath.Join(cache, "skein", "results"), err
+	return s.shared
 }
 
 // Put saves a file for the caller. If name is not empty, the file has that name
-// for good. Otherwise it expires, and if it came from a write and the disk will
+// for good. Otherwise it expires, and if it came from a write and its shelf will
 // not take it, it is held in memory.
 func (s *Store) Put(ctx context.Context, file graph.File, name string, effect graph.Effect) (*Item, *graph.Error) {
 	item, err := s.newItem(ownerOf(ctx), file, name)
 	if err != nil {
 		return nil, err
 	}
-	cause := s.write(item, file.Content)
-	if cause == nil || name == "" && effect != graph.Read && s.memory.hold(item, file.Content, s.now()) {
+	cause := s.write(ctx, item, file.Content)
+	if cause == nil {
 		return item, nil
 	}
-	return nil, s.notSaved(cause)
+	if errors.Is(cause, errStore) {
+		s.config.Logger.Error("saving a result failed", "error", cause)
+	}
+	if name != "" || effect == graph.Read || !s.memory.hold(item, file.Content, s.now()) {
+		return nil, s.notSaved(item.owner, cause)
+	}
+	if errors.Is(cause, errStore) {
+		s.retry(item.owner, item.URI)
+	}
+	return item, nil
 }
 
-func (s *Store) write(item *Item, content []byte) error {
-	root, err := s.open(true)
-	if err != nil {
+// write carries on if the caller has gone, who may yet come back for the result.
+func (s *Store) write(ctx context.Context, item *Item, content []byte) error {
+	ctx, on := context.WithoutCancel(ctx), s.shelfOf(item.owner)
+	if err := s.reserve(ctx, on, item); err != nil {
 		return err
 	}
-	defer release(root)
-	if err := s.reserve(root, item); err != nil {
-		return err
-	}
-	if err := item.write(root, content); err != nil {
-		return err
-	}
-	item.locate(root)
-	return nil
+	return on.write(ctx, item, content)
 }
 
-// notSaved explains a failure without the server's paths.
-func (s *Store) notSaved(cause error) *graph.Error {
+// retry moves an item from memory to the shared store once that is back, so that
+// every replica has it.
+func (s *Store) retry(who owner, uri string) {
+	time.AfterFunc(s.memory.patience, func() {
+		item, content := s.memory.get(who, uri)
+		if item == nil || item.expired(s.now()) {
+			return
+		}
+		switch err := s.write(context.Background(), item, content); {
+		case err == nil:
+			s.memory.drop(func(held *Item) bool { return held == item })
+		case errors.Is(err, errStore):
+			s.retry(who, uri)
+		}
+	})
+}
+
+// notSaved explains a failure without the server's paths or addresses.
+func (s *Store) notSaved(who owner, cause error) *graph.Error {
 	err := &graph.Error{Code: code.NotSaved, Hint: "The operator should check that --output-dir can be written to and has space."}
 	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = pathErr.Err
 	}
 	err.Message = "saving to the output directory failed: " + cause.Error()
 	switch {
+	case errors.Is(cause, errStore):
+		err.Message = "the store that holds saved results is unavailable or full"
+		err.Hint = "Try again shortly. If this lasts, the operator should check --store."
 	case errors.Is(cause, errQuota):
-		err.Message = fmt.Sprintf("saving would take the output directory past its quota of %s", diag.Size(s.config.Quota))
+		place := "output directory"
+		if s.shelfOf(who) != &s.disk {
+			place = "store"
+		}
+		err.Message = fmt.Sprintf("saving would take the %s past its quota of %s", place, diag.Size(s.config.Quota))
 		err.Hint = "Ask for less, or have the operator delete named files or raise --max-output-bytes."
 	case errors.Is(cause, errSymlink):
 		err.Hint = "The operator should remove the link from --output-dir."

@@ -48,6 +48,15 @@ func put(ctx context.Context, t *testing.T, s *Store, text, name string) *Item {
 	return item
 }
 
+func list(ctx context.Context, t *testing.T, s *Store) []*Item {
+	t.Helper()
+	items, err := s.list(ctx, MostListed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return items
+}
+
 func wantSaved(ctx context.Context, t *testing.T, s *Store, uri, want string) {
 	t.Helper()
 	if file, err := s.Open(ctx, uri); err != nil || string(file.Content) != want {
@@ -97,7 +106,7 @@ func TestCreatedWhenNeededAndKeptOverARestart(t *testing.T) {
 	config := Config{Dir: filepath.Join(t.TempDir(), "a", "b")}
 	s := New(config)
 	wantMissing(user, t, s, uriPrefix+strings.Repeat("0", 32))
-	if _, err := os.Stat(config.Dir); s.List(user, 1) != nil || err == nil {
+	if _, err := os.Stat(config.Dir); list(user, t, s) != nil || err == nil {
 		t.Fatal("reading created the directory")
 	}
 	unnamed, named := put(user, t, s, "one", ""), put(user, t, s, "two", "./my reports/b.txt")
@@ -109,7 +118,7 @@ func TestCreatedWhenNeededAndKeptOverARestart(t *testing.T) {
 	for _, uri := range []string{named.URI, "my reports/b.txt", strings.Replace(named.URI, "file://", "file://localhost", 1)} {
 		wantSaved(user, t, s, uri, "two")
 	}
-	if got := s.List(user, 9); len(got) != 2 {
+	if got := list(user, t, s); len(got) != 2 {
 		t.Errorf("listed %v", got)
 	}
 }
@@ -151,7 +160,7 @@ func TestCallersAreApart(t *testing.T) {
 				}
 			}
 		}
-		if n := len(s.List(ctx, 99)); n != 2 && ctx != nobody || n != 0 && ctx == nobody {
+		if n := len(list(ctx, t, s)); n != 2 && ctx != nobody || n != 0 && ctx == nobody {
 			t.Errorf("caller %d lists %d items", i, n)
 		}
 	}

@@ -1,0 +1,194 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skein-mcp/skein/store"
+)
+
+// These are part of the layout.
+const (
+	recordKeys = "results:v1:record:"
+	chunkKeys  = "results:v1:chunk:"
+	chunkBytes = 256 << 10
+)
+
+// abandoned is how long after it began a save is taken to have died.
+const abandoned = time.Hour
+
+// errStore marks a failure of the shared store.
+var errStore = errors.New("saved results are unavailable")
+
+// A shared is the shelf in a store that replicas share:
+//
+//	results:v1:record:OWNER:ID    a record, as JSON
+//	results:v1:chunk:OWNER:ID:N   part N of its content, from 0
+//
+// Content never changes. It is cut up so that no command holds up the store, which
+// also answers for every login.
+type shared struct {
+	ledger
+	store  store.Store
+	recent recent
+}
+
+type record struct {
+	*Item
+
+	// Partial says that the content is still being written.
+	Partial bool `json:"partial,omitempty"`
+}
+
+func (i *Item) key() string           { return string(i.owner) + ":" + i.id }
+func (i *Item) chunkKey(n int) string { return fmt.Sprintf("%s%s:%d", chunkKeys, i.key(), n) }
+func (i *Item) chunks() int           { return int((i.Size + chunkBytes - 1) / chunkBytes) }
+
+func storeFailed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", errStore, err)
+}
+
+// each does n things, several at a time, and stops at the first that fails.
+func each(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(16)
+	for i := 0; i < n && running.Err() == nil; i++ {
+		group.Go(func() error { return do(running, i) })
+	}
+	return storeFailed(cmp.Or(group.Wait(), ctx.Err()))
+}
+
+func (s *shared) ping(ctx context.Context) error {
+	_, err := s.store.Get(ctx, recordKeys)
+	return storeFailed(err)
+}
+
+// write puts a partial record first, so that a crash leaves no content that a
+// sweep does not know of, and nothing that is listed but cannot be read.
+func (s *shared) write(ctx context.Context, item *Item, content []byte) error {
+	var ttl time.Duration
+	if !item.Expires.IsZero() {
+		ttl = max(time.Until(item.Expires), 1)
+	}
+	partial, _ := json.Marshal(record{item, true}) // its times are the clock's
+	whole, _ := json.Marshal(item)
+	if err := s.store.Set(ctx, recordKeys+item.key(), partial, ttl); err != nil {
+		return storeFailed(err)
+	}
+	chunks := slices.Collect(slices.Chunk(content, chunkBytes))
+	err := each(ctx, len(chunks), func(ctx context.Context, n int) error { return s.store.Set(ctx, item.chunkKey(n), chunks[n], ttl) })
+	if err == nil {
+		var finished bool
+		finished, err = s.store.Swap(ctx, recordKeys+item.key(), partial, whole, ttl)
+		if err = storeFailed(err); err == nil && !finished {
+			err = errQuota // Another replica has evicted it already.
+		}
+	}
+	if err != nil {
+		_ = s.remove(ctx, []*Item{item}) // A store that is full gets its room back; else a sweep will do.
+	}
+	return err
+}
+
+// record returns one with no Item if there is none, or none that can be read.
+func (s *shared) record(ctx context.Context, who owner, id string) (record, error) {
+	r := record{Item: &Item{owner: who, id: id, URI: uriPrefix + id}}
+	value, err := s.store.Get(ctx, recordKeys+r.key())
+	if err != nil || json.Unmarshal(value, &r) != nil || r.Size < 0 {
+		return record{}, err
+	}
+	return r, nil
+}
+
+// read asks for the record even if the content is at hand, since another replica
+// may have removed it.
+func (s *shared) read(ctx context.Context, who owner, uri string) (*Item, []byte, error) {
+	id, ok := idIn(uri)
+	if !ok {
+		return nil, nil, errNotOurs
+	}
+	r, err := s.record(ctx, who, id)
+	if r.Item == nil || r.Partial {
+		return nil, nil, cmp.Or(storeFailed(err), errNotOurs)
+	}
+	if content := s.recent.get(r.key()); content != nil {
+		return r.Item, content, nil
+	}
+	chunks := make([][]byte, r.chunks())
+	if err := each(ctx, len(chunks), func(ctx context.Context, n int) (err error) {
+		chunks[n], err = s.store.Get(ctx, r.chunkKey(n))
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	content := slices.Concat(chunks...)
+	if int64(len(content)) != r.Size {
+		return nil, nil, errNotOurs // It is being removed.
+	}
+	s.recent.put(r.key(), content)
+	return r.Item, content, nil
+}
+
+// records returns those whose "OWNER:ID" starts with prefix.
+func (s *shared) records(ctx context.Context, prefix string) ([]record, error) {
+	keys, err := s.store.Keys(ctx, recordKeys+prefix)
+	if err != nil {
+		return nil, storeFailed(err)
+	}
+	records := make([]record, len(keys))
+	err = each(ctx, len(keys), func(ctx context.Context, i int) (err error) {
+		who, id, _ := strings.Cut(strings.TrimPrefix(keys[i], recordKeys), ":")
+		records[i], err = s.record(ctx, owner(who), id)
+		return err
+	})
+	return slices.DeleteFunc(records, func(r record) bool { return r.Item == nil }), err
+}
+
+func (s *shared) list(ctx context.Context, who owner) (items []*Item, err error) {
+	records, err := s.records(ctx, string(who)+":")
+	for _, r := range records {
+		if !r.Partial {
+			items = append(items, r.Item)
+		}
+	}
+	return items, err
+}
+
+func (s *shared) sweep(ctx context.Context, now time.Time) (kept []*Item, err error) {
+	records, err := s.records(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	var doomed []*Item
+	for _, r := range records {
+		if r.expired(now) || r.Partial && now.Sub(r.Created) > abandoned {
+			doomed = append(doomed, r.Item)
+		} else {
+			kept = append(kept, r.Item)
+		}
+	}
+	return kept, s.remove(ctx, doomed)
+}
+
+// remove takes the record last, so that what it cannot finish is tried again.
+func (s *shared) remove(ctx context.Context, items []*Item) error {
+	return each(ctx, len(items), func(ctx context.Context, i int) error {
+		for n := range items[i].chunks() {
+			if err := s.store.Set(ctx, items[i].chunkKey(n), nil, 0); err != nil {
+				return err
+			}
+		}
+		return s.store.Set(ctx, recordKeys+items[i].key(), nil, 0)
+	})
+}
