@@ -1,0 +1,7 @@
+//go:build !unix
+
+package importer
+
+import "os/exec"
+
+func runInGroup(cmd *exec.Cmd) error { return cmd.Run() }

@@ -1,0 +1,113 @@
+package importer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A verb is a command as its parent lists it.
+type verb struct{ name, summary string }
+
+var (
+	verbHead      = regexp.MustCompile(`^(\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
+	notVerbsTitle = regexp.MustCompile(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
+	aliasSummary  = regexp.MustCompile(`(?i)^(an )?alias (for|of|to)\b`)
+	verbSlot      = regexp.MustCompile(`(?i)^(sub-?)?(commands?|cmd)$`)
+	choiceList    = regexp.MustCompile(`^\{([^{} ]+)\}$`)
+	helpFlag      = regexp.MustCompile(`(^|[\s\[])(--help|-h)\b`)
+)
+
+// takesVerb reports that the usage has a place for a command.
+func (p *page) takesVerb() bool {
+	return slices.ContainsFunc(p.usage, func(form string) bool {
+		return slices.ContainsFunc(tokens(form), func(t string) bool { return verbSlot.MatchString(strings.Trim(t, "[]<>{}")) })
+	})
+}
+
+// verbs returns the commands that the page lists. A list of words is taken for
+// commands only if the usage has a place for one, or if the program is known to
+// have nothing else there: any other word might be an argument to act on.
+func (p *page) verbs(trusted bool) []verb {
+	if all := p.subparsers(); all != nil {
+		return all
+	}
+	takesVerb := p.takesVerb()
+	if !takesVerb && !trusted {
+		return nil
+	}
+	titled := slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(s.title, "command") && !s.listsFlags() })
+	var all []verb
+	for _, s := range p.sections {
+		named := strings.Contains(s.title, "command")
+		// Under a title of the author's own, the words count only where no text of
+		// the author's can stand: in a box, or in cobra's lists.
+		if s.listsFlags() || notVerbsTitle.MatchString(s.title) || !named && !(takesVerb && (p.boxed || trusted || !titled)) {
+			continue
+		}
+		all = append(all, listed(s.outermost())...)
+	}
+	return all
+}
+
+func listed(entries []entry) []verb {
+	var all []verb
+	for _, e := range entries {
+		name, summary := e.columns[0], e.text(1)
+		if first, rest, _ := strings.Cut(name, " "); !verbHead.MatchString(name) && len(e.columns) == 1 && fillsColumn(first, entries) {
+			name, summary = first, rest+" "+summary
+		}
+		if head := verbHead.FindStringSubmatch(name); head != nil {
+			all = append(all, verb{head[1], oneLine(summary)})
+		}
+	}
+	return all
+}
+
+// fillsColumn reports that no name is longer, so that one space may follow this one.
+func fillsColumn(name string, entries []entry) bool {
+	return !slices.ContainsFunc(entries, func(e entry) bool { return len(strings.Fields(e.columns[0])[0]) > len(name) })
+}
+
+// subparsers reads argparse's form: "{a,b} ..." or "NAME ..." in the usage, and an
+// entry of that name with the commands under it.
+func (p *page) subparsers() []verb {
+	if len(p.usage) == 0 {
+		return nil
+	}
+	words := tokens(p.usage[0])
+	at := slices.Index(words, "...")
+	if at < 1 {
+		return nil
+	}
+	for _, s := range p.sections {
+		// An entry after it would be the rest of the line, which swallows --help.
+		entries := s.outermost()
+		from := slices.IndexFunc(s.lines, func(line string) bool { return gap.Split(strings.TrimSpace(line), 2)[0] == words[at-1] })
+		if from < 0 || entries[len(entries)-1].columns[0] != words[at-1] {
+			continue
+		}
+		under := section{lines: s.lines[from+1:]}
+		var all []verb
+		if len(under.lines) > 0 && indent(under.lines[0]) == indent(s.lines[from])+2 {
+			all = listed(under.outermost())
+		}
+		if choices := choiceList.FindStringSubmatch(words[at-1]); choices != nil {
+			for name := range strings.SplitSeq(choices[1], ",") {
+				if verbHead.MatchString(name) && !slices.ContainsFunc(all, func(v verb) bool { return v.name == name }) {
+					all = append(all, verb{name: name})
+				}
+			}
+		}
+		if all != nil {
+			return all
+		}
+	}
+	return nil
+}
+
+// wanted leaves out help, completion and aliases.
+func (v verb) wanted() bool {
+	completes := slices.Contains([]string{"completion", "completions", "autocomplete", "shell-completion", "generate-shell-completion"}, v.name)
+	return v.name != "help" && !completes && !aliasSummary.MatchString(v.summary)
+}
