@@ -2,7 +2,6 @@ package skein_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,10 +22,6 @@ type desk struct {
 	t      *testing.T
 	source *graphtest.Source
 }
-
-type loaded struct{ *graph.Graph }
-
-func (l loaded) Load(context.Context, graph.Env) (*graph.Graph, error) { return l.Graph, nil }
 
 func deskGraph(t *testing.T, source *graphtest.Source) *graph.Graph {
 	return graphtest.Graph(t, `type Query { note(id: Int): String } type Mutation { add(text: String): String }`, source)

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -39,8 +41,9 @@ type reloader struct {
 	given loader
 	flags *pflag.FlagSet
 
-	config  *watch.Files
-	sources *watch.Set
+	// config and documents are the config file and the files of --operations.
+	config, documents *watch.Files
+	sources           *watch.Set
 
 	// serving is what the server has. wanted is a later plan that failed, or nil.
 	serving attempt
@@ -80,6 +83,7 @@ func (l *loader) follow(cmd *cobra.Command, refetch *time.Duration) (server *ske
 		return nil, nil, err
 	}
 	r.adopt(first)
+	r.watchDocuments(p)
 	r.mentionWarnings(r.server, len(first.missing))
 	done := make(chan struct{})
 	go func() {
@@ -102,7 +106,7 @@ func (r *reloader) run(ctx context.Context, poll time.Duration, hangups <-chan o
 			r.refusal = "" // Whoever sent the signal awaits an answer.
 			r.reread(ctx)
 		case <-ticker.C:
-			if r.config.Changed() {
+			if r.config.Changed() || r.documents.Changed() {
 				r.reread(ctx)
 			}
 		case <-r.sources.Changed():
@@ -126,6 +130,7 @@ func (r *reloader) reread(ctx context.Context) {
 		r.refuse(err)
 		return
 	}
+	r.watchDocuments(p)
 	before := r.serving.settings
 	if r.wanted = p; !r.reload(ctx, p) {
 		return
@@ -136,6 +141,19 @@ func (r *reloader) reread(ctx context.Context) {
 			r.say("%s has changed, which takes a restart", f.Name)
 		}
 	})
+}
+
+// watchDocuments notes the plan's named operations. A folder's own time shows a new
+// file in it.
+func (r *reloader) watchDocuments(p *plan) {
+	paths := slices.Clone(p.options.Named.Files)
+	for _, given := range p.options.Named.Files {
+		_ = filepath.WalkDir(given, func(path string, _ fs.DirEntry, _ error) error { // Loading reports what cannot be read.
+			paths = append(paths, path)
+			return nil
+		})
+	}
+	r.documents = watch.NewFiles(paths...)
 }
 
 // reload reports whether the server now has the plan.

@@ -50,13 +50,14 @@ func (f *Files) take() (changed bool) {
 func (f *Files) look() map[string]os.FileInfo {
 	now := make(map[string]os.FileInfo, len(f.taken))
 	for path := range f.taken {
-		now[path] = regular(path)
+		now[path] = stat(path)
 	}
 	return now
 }
 
-func regular(path string) os.FileInfo {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+// stat returns nil for what is neither a file nor a folder.
+func stat(path string) os.FileInfo {
+	if info, err := os.Stat(path); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
 		return info
 	}
 	return nil
@@ -81,7 +82,7 @@ func withReferences(file string) []string {
 	const maxFiles, maxBytes = 20_000, 256 << 20
 	paths, known := []string{file}, map[string]bool{filepath.Clean(file): true}
 	for i := 0; i < len(paths) && len(paths) < maxFiles; i++ {
-		if info := regular(paths[i]); info == nil || info.Size() > maxBytes {
+		if info := stat(paths[i]); info == nil || info.Size() > maxBytes {
 			continue
 		}
 		text, _ := os.ReadFile(paths[i]) // The source reports what cannot be read.
