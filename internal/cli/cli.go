@@ -5,10 +5,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/manifest"
+	"github.com/skein-mcp/skein/internal/suggest"
 )
 
 // Options adjusts a source. The zero value exposes the manifest's default set.
@@ -40,6 +46,53 @@ type source struct {
 	opts     Options
 }
 
-func (s *source) Load(context.Context, graph.Env) (*graph.Graph, error) {
-	return &graph.Graph{}, s.manifest.Check()
+func (s *source) Load(_ context.Context, env graph.Env) (*graph.Graph, error) {
+	m, opts := s.manifest, s.opts
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	if opts.Getenv == nil {
+		opts.Getenv = os.Getenv
+	}
+	opts.Name = cmp.Or(opts.Name, strings.TrimSuffix(filepath.Base(m.Program), ".exe"))
+	chosen, err := chooseCapabilities(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newProgram(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	e := &executor{program: p, env: env, commands: map[*graph.Operation]*command{}}
+	g := &graph.Graph{Title: p.name, Description: m.Description, Owned: opts.Owned, Personal: true, HoldsCredentials: true, Executor: e}
+	for _, group := range m.Groups {
+		g.Domains = append(g.Domains, graph.Domain{Path: strings.Fields(group.Name), Description: group.Summary})
+	}
+	b := newBuilder(m, p)
+	for i := range m.Commands {
+		def := &m.Commands[i]
+		c, reason := b.command(def, chosen)
+		if c == nil {
+			g.Skips = append(g.Skips, graph.Skip{Operation: b.origin(def), Reason: reason})
+			continue
+		}
+		g.Operations, e.commands[c.op] = append(g.Operations, c.op), c
+		g.Selective = g.Selective || c.json != nil && c.json.FieldsFlag != ""
+	}
+	g.Warnings = append(
+		listing("commands with no declared effect count as writes (%s); give each \"effect: read\", write or destructive", b.unclassified),
+		listing("parameters that look like paths are confined on a guess (%s); give each \"path: value\", another place, or \"path: no\"", b.guessed)...)
+	g.Notes = append(
+		listing("parameters that look like credentials or commands are hidden (%s); pin each, or expose it with \"allow: true\"", b.withheld),
+		p.wallNote())
+	return g, nil
+}
+
+// listing returns one line about all the names, or none if there are none.
+func listing(format string, names []string) []string {
+	const most = 8
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf(format, suggest.List(names, most))}
 }

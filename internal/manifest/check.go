@@ -44,8 +44,8 @@ func (m *Manifest) CapabilityNames() []string {
 }
 
 var (
-	flagName     = regexp.MustCompile(`^--?[^\s=\x00-][^\s=\x00]*$`)
-	variableName = regexp.MustCompile(`^[^\s=*\x00]+$`)
+	flagName     = pattern(`^--?[^\s=\x00-][^\s=\x00]*$`)
+	variableName = pattern(`^[^\s=*\x00]+$`)
 )
 
 func (p *problems) check(m *Manifest) {
@@ -57,12 +57,12 @@ func (p *problems) check(m *Manifest) {
 	}
 	p.checkCapabilities(m)
 	for i, name := range m.Env.Allow {
-		if !variableName.MatchString(strings.TrimSuffix(name, "*")) {
+		if !variableName().MatchString(strings.TrimSuffix(name, "*")) {
 			p.about(&m.Env.Allow[i], "env.allow takes the name of a variable, or the start of one and a star; give a value under env.set")
 		}
 	}
 	for name := range m.Env.Set {
-		if !variableName.MatchString(name) {
+		if !variableName().MatchString(name) {
 			p.about(&m.Env.Set, "each key of env.set must be the name of a variable")
 		}
 	}
@@ -111,7 +111,7 @@ func (p *problems) checkCommand(c *Command) {
 	case err != nil:
 		p.about(&c.JSON.Shape, "the shape of %s: %v", name, err)
 	case c.JSON.FieldsFlag == "":
-	case !flagName.MatchString(c.JSON.FieldsFlag):
+	case !flagName().MatchString(c.JSON.FieldsFlag):
 		p.about(&c.JSON.FieldsFlag, "the fields-flag of %s must be a flag as it is typed, such as --json", name)
 	case Element(result).Fields == nil:
 		p.about(&c.JSON.FieldsFlag, "the fields-flag of %s needs a shape that names the fields, such as \"[{id: Int}]\"", name)
@@ -123,7 +123,7 @@ func (p *problems) checkParams(of string, params []Param, flags bool) {
 	for i := range params {
 		param := &params[i]
 		switch {
-		case flags && !flagName.MatchString(param.Name):
+		case flags && !flagName().MatchString(param.Name):
 			p.about(param, "the flag %q of %s must be named as it is typed, such as --tag or -n, with no value", param.Name, of)
 		case !flags && (param.Name == "" || param.Name[0] == '-'):
 			p.about(param, "the positional %q of %s must be named by a word, such as file", param.Name, of)

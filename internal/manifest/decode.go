@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,12 +138,12 @@ func keysOf(t reflect.Type) []string {
 }
 
 // plainWord matches a key that cannot be a misplaced secret.
-var plainWord = regexp.MustCompile(`^[A-Za-z_ -]{1,32}\d{0,2}$`)
+var plainWord = pattern(`^[A-Za-z_ -]{1,32}\d{0,2}$`)
 
 func (d *decoder) unknown(key *yaml.Node, keys []string) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(k string) bool { return k == "-" })
 	name, remedy := "", "the keys here are "+strings.Join(keys, ", ")
-	if plainWord.MatchString(key.Value) {
+	if plainWord().MatchString(key.Value) {
 		name = " " + strconv.Quote(key.Value)
 	}
 	if near := suggest.Near(key.Value, keys); len(near) > 0 {

@@ -33,6 +33,9 @@ type Manifest struct {
 
 	Groups   []Group   `yaml:"groups,omitempty"`
 	Commands []Command `yaml:"commands"`
+
+	// Expanded holds the variables that [Manifest.Expand] has put into values.
+	Expanded map[string]string `yaml:"-"`
 }
 
 // Syntax says how the program reads its arguments. The zero value assumes the

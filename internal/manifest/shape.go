@@ -3,7 +3,6 @@ package manifest
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +20,7 @@ func (j *JSON) Result(name string) (*graph.Type, error) {
 		return graph.JSON, nil
 	}
 	if t == nil {
-		p := &shapeParser{tokens: shapeToken.FindAllString(j.Shape, -1)}
+		p := &shapeParser{tokens: shapeToken().FindAllString(j.Shape, -1)}
 		var err error
 		if t, err = p.parse(name, 0); err != nil {
 			return nil, err
@@ -49,7 +48,7 @@ func Element(t *graph.Type) *graph.Type {
 
 // shapeToken passes over commas, as GraphQL does, and over exclamation marks,
 // since a program's output is believed over its manifest.
-var shapeToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\[\]{}:"]|[^\s\[\]{}:,!"]+`)
+var shapeToken = pattern(`"(?:[^"\\]|\\.)*"|[\[\]{}:"]|[^\s\[\]{}:,!"]+`)
 
 var scalars = []*graph.Type{
 	graph.String, graph.Int, graph.Float, graph.Boolean, graph.ID, graph.JSON,

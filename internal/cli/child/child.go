@@ -1,0 +1,176 @@
+// Package child runs a program to its end, and leaves nothing of it running.
+//
+// Start with [Run]. On Linux a [Wall] limits the files that the program can reach.
+// The package knows no manifest.
+package child
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A Spec is one run of a program.
+type Spec struct {
+	// Path is the program's file. Args do not include its name.
+	Path string
+	Args []string
+
+	// Env is the whole environment.
+	Env   []string
+	Dir   string
+	Stdin string
+
+	// MaxStdout ends a program that prints more. Zero is no bound.
+	MaxStdout int64
+
+	// Wall may be nil, and must be if [Walls] fails.
+	Wall *Wall
+}
+
+// A Wall lists the files and folders that a program can reach. One that does not
+// exist is passed over.
+type Wall struct {
+	// Read may be read and run, Data read and written, and Write all three.
+	Read, Data, Write []string
+}
+
+// An Outcome is how a program ended.
+type Outcome struct {
+	// Stderr is only the last whole lines, if there was much.
+	Stdout, Stderr []byte
+
+	// Status is the exit status, or 128 and the number of the signal that ended it.
+	Status int
+}
+
+// ErrTooMuchOutput reports a program that passed [Spec.MaxStdout].
+var ErrTooMuchOutput = errors.New("too much output")
+
+const (
+	// grace is how long a program has to tidy up once it is told to end, and how
+	// long those that it started have to finish printing after it.
+	grace = 250 * time.Millisecond
+
+	keptStderr = 32 << 10
+)
+
+// Run runs a program with no terminal, in a process group that ends with it. The
+// error is that of ctx, [ErrTooMuchOutput], or why the program did not start.
+func Run(ctx context.Context, spec Spec) (Outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
+	cmd := &exec.Cmd{Path: spec.Path, Args: append([]string{spec.Path}, spec.Args...), Dir: spec.Dir, WaitDelay: grace}
+	cmd.Env, cmd.SysProcAttr = append([]string{}, spec.Env...), ownGroup()
+	if spec.Stdin != "" {
+		cmd.Stdin = strings.NewReader(spec.Stdin)
+	}
+	stdout, stderr, err := startPiped(cmd, spec.Wall)
+	if err != nil {
+		return Outcome{}, err
+	}
+	g := groupOf(cmd.Process)
+	defer g.release()
+
+	var out Outcome
+	var readers sync.WaitGroup
+	overflow, exited, drained := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	readers.Go(func() {
+		if out.Stdout = readHead(stdout, spec.MaxStdout); spec.MaxStdout > 0 && int64(len(out.Stdout)) > spec.MaxStdout {
+			close(overflow)
+		}
+	})
+	readers.Go(func() { out.Stderr = readTail(stderr) })
+	go func() { readers.Wait(); close(drained) }()
+	go func() { _ = cmd.Wait(); close(exited) }() // ProcessState says how it ended
+
+	select {
+	case <-exited:
+		await(drained, grace)
+	case <-overflow:
+	case <-ctx.Done():
+		err = ctx.Err()
+		g.interrupt()
+		await(exited, grace)
+	}
+	g.kill()
+	// A process that left the group may hold the pipes for ever.
+	await(drained, grace)
+	closeAll(stdout, stderr)
+	<-drained
+	select {
+	case <-overflow:
+		await(exited, grace)
+		return out, ErrTooMuchOutput
+	default:
+	}
+	if err != nil {
+		return out, err
+	}
+	out.Status = status(cmd.ProcessState)
+	return out, nil
+}
+
+// startPiped returns the reading ends of the program's stdout and stderr.
+func startPiped(cmd *exec.Cmd, wall *Wall) (stdout, stderr *os.File, err error) {
+	stdout, toStdout, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	stderr, toStderr, err := os.Pipe()
+	if err == nil {
+		cmd.Stdout, cmd.Stderr = toStdout, toStderr
+		err = start(cmd, wall)
+	}
+	if closeAll(toStdout, toStderr); err != nil {
+		closeAll(stdout, stderr)
+	}
+	return stdout, stderr, err
+}
+
+func closeAll(pipes ...*os.File) {
+	for _, pipe := range pipes {
+		_ = pipe.Close() // a pipe has nothing to flush
+	}
+}
+
+func await(done <-chan struct{}, most time.Duration) {
+	select {
+	case <-done:
+	case <-time.After(most):
+	}
+}
+
+// readHead reads to the end, or to one byte past a positive limit.
+func readHead(r io.Reader, limit int64) []byte {
+	if limit > 0 {
+		r = io.LimitReader(r, max(limit, limit+1))
+	}
+	head, _ := io.ReadAll(r) // the pipe fails only when Run closes it
+	return head
+}
+
+func readTail(r io.Reader) []byte {
+	var tail []byte
+	cut := false
+	for chunk := make([]byte, 4096); ; {
+		n, err := r.Read(chunk)
+		if tail = append(tail, chunk[:n]...); len(tail) > 2*keptStderr {
+			tail, cut = append(tail[:0], tail[len(tail)-keptStderr:]...), true
+		}
+		if err != nil {
+			break
+		}
+	}
+	if i := bytes.IndexAny(tail, "\r\n"); cut && i >= 0 && i < keptStderr/2 {
+		return tail[i+1:]
+	}
+	return tail
+}

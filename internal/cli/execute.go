@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cli/child"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+type executor struct {
+	*program
+	env      graph.Env
+	commands map[*graph.Operation]*command
+}
+
+// An invocation is a call that has passed every check.
+type invocation struct {
+	*command
+	*fence
+	call  *graph.Call
+	args  []string
+	input string
+}
+
+func (e *executor) prepare(call *graph.Call, shared bool) (*invocation, *graph.Error) {
+	if e.env.Workspace == nil {
+		return nil, &graph.Error{Code: code.Unavailable, Message: "there is no output directory for " + e.name + " to run in", Hint: "The operator should give --output-dir."}
+	}
+	given, refusal := e.env.Workspace.Dir()
+	if refusal != nil {
+		return nil, refusal
+	}
+	dir, err := filepath.EvalSymlinks(given)
+	if err != nil {
+		return nil, e.notStarted(err)
+	}
+	in := &invocation{command: e.commands[call.Operation], call: call}
+	in.fence = &fence{place: place{given, dir}, program: e.program, shared: shared, checked: map[string]string{}}
+	if in.stdin != noArg && len(call.Args[in.stdin]) > 0 && !jsonscan.IsNull(call.Args[in.stdin]) {
+		in.input = string(jsonscan.Unquote(call.Args[in.stdin]))
+	}
+	in.args, refusal = in.argv(call, e.args, in.fence)
+	return in, refusal
+}
+
+// Preview implements [graph.Executor].
+func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
+	in, err := e.prepare(call, false)
+	if err != nil {
+		return "", err
+	}
+	words := []string{e.name}
+	for _, arg := range in.args {
+		if arg = e.secrets.Text(arg); arg == "" || strings.ContainsAny(arg, " '") || strconv.Quote(arg) != `"`+arg+`"` {
+			arg = strconv.Quote(arg)
+		}
+		words = append(words, arg)
+	}
+	if in.input != "" {
+		words = append(words, fmt.Sprintf("(stdin, %d bytes)", len(in.input)))
+	}
+	return strings.Join(words, " "), nil
+}
+
+// Execute implements [graph.Executor].
+func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	who := callerOf(ctx)
+	in, refusal := e.prepare(call, who != caller{})
+	if refusal != nil {
+		return graph.Result{Err: refusal}
+	}
+	w := startWatch(in, who)
+	defer w.stop()
+	began := time.Now()
+	out, err := e.run(ctx, in)
+	e.env.Logger.DebugContext(ctx, "command", "operation", in.op.Origin, "status", out.Status, "bytes", len(out.Stdout), "took", time.Since(began))
+	if err != nil {
+		return graph.Result{Err: e.interrupted(in, out, err)}
+	}
+	files := w.link(ctx, e.env.Workspace)
+	if out.Status != 0 {
+		return graph.Result{Err: e.failed(in, out)}
+	}
+	data, remark, refusal := e.data(ctx, in, out.Stdout)
+	if refusal != nil {
+		if refusal.Applied = call.Effect != graph.Read; refusal.Applied {
+			refusal.Message = "the write was applied, but " + refusal.Message
+			refusal.Hint = "Do not repeat the write. " + refusal.Hint
+		}
+		return graph.Result{Err: refusal}
+	}
+	return graph.Result{Data: data, Notes: joinLines(e.tail(out.Stderr), remark, e.secrets.Text(files))}
+}
+
+func (e *executor) run(ctx context.Context, in *invocation) (child.Outcome, error) {
+	temp, err := os.MkdirTemp("", "skein-")
+	if err != nil {
+		return child.Outcome{}, fmt.Errorf("making its temporary folder: %w", cause(err))
+	}
+	defer removeTemp(temp)
+	return child.Run(ctx, child.Spec{
+		Path: e.path, Args: in.args, Env: e.environ(in.dir, temp), Dir: in.dir, Stdin: in.input,
+		MaxStdout: e.env.MaxReplyBytes, Wall: e.wall(in.dir, temp),
+	})
+}
+
+// removeTemp removes even the folders that a program has made read-only.
+func removeTemp(dir string) {
+	if syscall.Rmdir(dir) == nil || os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}
+
+// cause returns an error without the server's paths.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func (e *executor) notStarted(err error) *graph.Error {
+	if errors.Is(err, syscall.E2BIG) {
+		return &graph.Error{Code: code.BadArgument, Message: "the arguments are too long for a command line", Hint: "Send less in one call, or use stdin or a file if the operation takes one."}
+	}
+	return &graph.Error{Code: code.Unreachable, Message: fmt.Sprintf("%s could not be started: %v", e.name, cause(err)),
+		Hint: "The operator should check that the program is installed, and that the manifest grants its interpreter and libraries."}
+}
+
+// interrupted explains a call whose program did not end by itself.
+func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *graph.Error {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled", Hint: "Send it again if it is still wanted."}
+	case errors.Is(err, context.DeadlineExceeded):
+		return &graph.Error{Code: code.Timeout, Message: quoting(in.op.Origin+" did not finish in time, and was ended", e.tail(out.Stderr)),
+			Hint: "Ask for less, or have the operator raise --timeout."}
+	case !errors.Is(err, child.ErrTooMuchOutput):
+		return e.notStarted(err)
+	}
+	failure := &graph.Error{Code: code.ReplyTooLarge, Hint: "Ask for less, or have the operator raise --max-reply-bytes.",
+		Message: fmt.Sprintf("%s printed more than %s (--max-reply-bytes), and was ended", in.op.Origin, diag.Size(e.env.MaxReplyBytes))}
+	if in.call.Effect != graph.Read {
+		failure.Message += "; the write may have been applied"
+		failure.Hint = "Check with a read before repeating it."
+	}
+	return failure
+}
+
+func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
+	said := cmp.Or(e.tail(out.Stderr), e.tail(out.Stdout))
+	failure := &graph.Error{Code: "EXIT_" + strconv.Itoa(out.Status), Hint: "Act on what the program said, or check the arguments.",
+		Message: quoting(fmt.Sprintf("%s exited with status %d", in.op.Origin, out.Status), said)}
+	if in.call.Effect != graph.Read {
+		failure.Hint += " It may have done part of its work."
+	}
+	if child.Walls() == nil && strings.Contains(strings.ToLower(said), "permission denied") {
+		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can add that under grant in the manifest."
+	}
+	return failure
+}
+
+func quoting(message, said string) string {
+	if said == "" {
+		return message
+	}
+	return message + ": " + said
+}
