@@ -4,6 +4,9 @@ import (
 	"errors"
 
 	"github.com/spf13/pflag"
+
+	"github.com/skein-mcp/skein/internal/watch"
+	"github.com/skein-mcp/skein/source/command"
 )
 
 // cliFlags describe a command-line program as a source.
@@ -18,9 +21,13 @@ func (c *cliFlags) register(f *pflag.FlagSet) {
 }
 
 // entries returns the program, if there is one. getenv reads the process's variables.
-func (c *cliFlags) entries(_ func(string) string) ([]entry, error) {
-	if c.manifest == "" {
+func (c *cliFlags) entries(getenv func(string) string) ([]entry, error) {
+	switch {
+	case c.manifest == "" && len(c.capabilities) > 0:
+		return nil, errors.New("--capabilities picks among the commands of a program; give it beside --cli MANIFEST, or remove it")
+	case c.manifest == "":
 		return nil, nil
 	}
-	return nil, errors.ErrUnsupported
+	source := command.New(c.manifest, &command.Options{Capabilities: c.capabilities, Getenv: getenv})
+	return []entry{{Spec: watch.Spec{Source: source, Name: "cli", File: c.manifest}}}, nil
 }

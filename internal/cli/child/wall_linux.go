@@ -93,8 +93,8 @@ func (w *Wall) ruleset() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	attr := unix.LandlockRulesetAttr{Access_fs: all}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr.Access_fs), 0)
+	// The attributes may end after their first field, which is the rights over files.
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&all)), unsafe.Sizeof(all), 0)
 	if errno != 0 {
 		return 0, errno
 	}
