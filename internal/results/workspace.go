@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 )
 
@@ -21,9 +23,9 @@ const maxLinkedBytes = 64 << 20
 
 // Dir implements [graph.Workspace].
 func (s *Store) Dir() (string, *graph.Error) {
-	root, err := s.open(true)
+	root, err := s.disk.open(true)
 	if err != nil {
-		return "", s.notSaved(err)
+		return "", s.notSaved(local, err)
 	}
 	defer release(root)
 	return root.Name(), nil
@@ -32,16 +34,17 @@ func (s *Store) Dir() (string, *graph.Error) {
 // Link implements [graph.Workspace]. The local user gets the file itself, as if
 // they had named it. Any other caller gets a copy, which no later call can change.
 func (s *Store) Link(ctx context.Context, name string) (string, *graph.Error) {
-	root, err := s.open(false)
+	root, err := s.disk.open(false)
 	if err != nil {
-		return "", s.notSaved(err)
+		return "", s.notSaved(local, err)
 	}
 	defer release(root)
 	f, size, err := openMade(root, name)
 	if err != nil {
-		refusal := s.notSaved(err)
-		refusal.Message = strings.TrimPrefix(refusal.Message, "saving to the output directory failed: ")
-		return "", refusal
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return "", &graph.Error{Code: code.NotSaved, Message: err.Error()}
 	}
 	defer release(f)
 	head := make([]byte, 512)
@@ -49,7 +52,7 @@ func (s *Store) Link(ctx context.Context, name string) (string, *graph.Error) {
 	file := graph.File{Name: name, MediaType: mediaTypeOf(name, head[:n])}
 	if _, unfit := cleanName(name); unfit != nil || ownerOf(ctx) != local {
 		if file.Content, err = io.ReadAll(io.LimitReader(f, size)); err != nil {
-			return "", s.notSaved(err)
+			return "", s.notSaved(local, err)
 		}
 		return s.Save(ctx, file, graph.Read)
 	}
@@ -59,7 +62,7 @@ func (s *Store) Link(ctx context.Context, name string) (string, *graph.Error) {
 	}
 	item.Size = size
 	if err := item.adopt(root); err != nil {
-		return "", s.notSaved(err)
+		return "", s.notSaved(local, err)
 	}
 	mark(ctx, func(t *Trail) { t.files = append(t.files, item) })
 	return item.URI, nil
