@@ -48,7 +48,8 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	s.mountOwn(policy.Own, c)
 	s.indexTypes(c.named)
 	breakInputCycles(s.Types)
-	if err := (ruleApplier{s, l, c.names}).apply(&policy); err != nil {
+	rules := ruleApplier{s, l, c.names}
+	if err := errors.Join(rules.apply(&policy), rules.checkScopes(&policy)); err != nil {
 		return nil, err
 	}
 	if len(l.lenses) > 0 {
@@ -56,6 +57,9 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	}
 	if len(s.Operations) == 0 && len(l.ops) > 0 {
 		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
+	}
+	if len(policy.Unmet) > 0 {
+		s.deny(&policy, c)
 	}
 	return s, nil
 }

@@ -55,7 +55,7 @@ func (p *pruner) guard() {
 		for _, t := range p.Types {
 			if t.IsComposite() && t.Domain == nil && !t.Selective && !t.Guarded && p.prunable(t) &&
 				(slices.ContainsFunc(t.Fields, holds) || slices.ContainsFunc(t.Members, func(member *Type) bool { return member.Guarded })) {
-				t.Guarded, p.conceals, changed = true, true, true
+				t.Guarded, changed = true, true
 			}
 		}
 	}
@@ -83,6 +83,9 @@ func (p *pruner) cutType(t *Type) {
 	goes := func(f *Field) bool {
 		if f.Denial = cmp.Or(f.Denial, t.Denial); f.Denial != nil {
 			t.withheld = append(t.withheld, f)
+			if t.Guarded && f.Relation == nil && !slices.Contains(p.concealed, f.Wire) {
+				p.concealed = append(p.concealed, f.Wire)
+			}
 		}
 		return f.Denial != nil
 	}

@@ -70,3 +70,24 @@ func (s *Schema) Mutation() *Type {
 	}
 	return s.Root.Mutation
 }
+
+// DeniedType returns the type with the given name if scopes withhold it, or all
+// that leads to it. Only in the first case are its fields withheld too.
+func (s *Schema) DeniedType(name string) *Type {
+	if s.types[name] != nil {
+		return nil
+	}
+	return s.before[name]
+}
+
+// LostMember returns why the member that the source calls wire was taken out of
+// an interface or a union, or nil if it was not.
+func (t *Type) LostMember(wire string) *Denial {
+	if i := slices.IndexFunc(t.lostMembers, func(member *Type) bool { return member.Wire == wire }); i >= 0 {
+		return t.lostMembers[i].Denial
+	}
+	return nil
+}
+
+// HasLostMembers reports whether [Type.LostMember] can return anything.
+func (t *Type) HasLostMembers() bool { return len(t.lostMembers) > 0 }

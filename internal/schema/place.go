@@ -25,6 +25,7 @@ type placed struct {
 // A layout gives every operation its address. It ignores the policy, so a
 // filter never renames anything.
 type layout struct {
+	graphs    []*graph.Graph
 	root      *Domain
 	domains   []*Domain // parents first
 	byAddress map[string]*Domain
@@ -39,7 +40,7 @@ type layout struct {
 
 func newLayout(graphs []*graph.Graph, mounts map[*graph.Graph]*Mount) *layout {
 	root := &Domain{}
-	l := &layout{root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}, absent: findAbsent(graphs, mounts)}
+	l := &layout{graphs: graphs, root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}, absent: findAbsent(graphs, mounts)}
 	members := map[*Domain][]*placed{}
 	for _, g := range graphs {
 		m := mounts[g]

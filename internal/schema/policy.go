@@ -29,6 +29,9 @@ type Policy struct {
 	Relations []RelationRule
 	Batches   []BatchRule
 
+	// Scopes are all the scope rules, which are checked. Unmet are those to apply.
+	Scopes, Unmet []ScopeRule
+
 	// Mounts has the graphs that have a name or a policy of their own.
 	Mounts map[*graph.Graph]*Mount
 

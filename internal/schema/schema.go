@@ -39,7 +39,12 @@ type Schema struct {
 
 	// deniedMutation is the root of the writes, if scopes deny them all.
 	deniedMutation *Type
-	conceals       bool
+
+	// before has the types as they were indexed before scopes applied.
+	before map[string]*Type
+
+	// concealed has the source's names of the withheld fields that replies may hold.
+	concealed []string
 }
 
 // Type returns the type with the given name, or nil.

@@ -183,6 +183,10 @@ func (c *coercer) object(v *ast.Value, t *schema.Type) {
 			}
 			return f.Wire, f.Type
 		}
+		if f := t.Denied(child.Name); f != nil {
+			c.forbid(f, c.place(child.Value), t.Name+"."+f.Name)
+			return child.Name, schema.JSON
+		}
 		c.fail(child.Value, "has no field "+diag.Clip(child.Name), func() string {
 			if near := suggest.Near(child.Name, schema.Names(t.Fields)); len(near) > 0 {
 				return suggest.Question(near)
@@ -234,6 +238,8 @@ func (c *coercer) enum(v *ast.Value, t *schema.Type) {
 		c.out = diag.AppendString(c.out, value.Wire)
 	case value != nil:
 		c.mismatch(v, t, func() string { return "An enum value takes no quotes: write " + v.Raw + "." })
+	case t.Denied(v.Raw) != nil:
+		c.forbid(t.Denied(v.Raw), c.place(v), "the value "+v.Raw+" of "+t.Name)
 	default:
 		c.mismatch(v, t, func() string { return valuesOf(t) })
 	}
@@ -253,11 +259,15 @@ func (c *coercer) fail(v *ast.Value, problem string, hint func() string) {
 		c.dropped++
 		return
 	}
-	at := v.Position
+	c.add(diag.New(code.BadArgument, c.place(v), "%s %s.", diag.Clip(diag.PathString(c.path)), problem)).WithHint(hint())
+}
+
+// place returns where in the document an error about v points.
+func (c *coercer) place(v *ast.Value) *ast.Position {
 	if c.fromJSON {
-		at = c.at
+		return c.at
 	}
-	c.add(diag.New(code.BadArgument, at, "%s %s.", diag.Clip(diag.PathString(c.path)), problem)).WithHint(hint())
+	return v.Position
 }
 
 func describe(v *ast.Value) string {

@@ -71,7 +71,7 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 		e.Code, e.Message = code.WritesDisabled, "This server does not allow the writes at "+address+"."
 		e.WithHint("Only its operator can, with --allow-write and --write-include.")
 		return
-	case exists && parent == d.Query:
+	case exists && (parent == d.Query || d.Query == nil):
 		e.Code, e.Message = code.WrongTool, address+" is for writes, and this is a query."
 		e.WithHint("Start the document with the word mutation, and send it to graphql_mutate.")
 		return
@@ -165,6 +165,9 @@ func typedList(inputs []*schema.Field) string {
 
 // fieldsOf lists what can be selected on t, marking what needs braces.
 func fieldsOf(t *schema.Type) string {
+	if t.Denial != nil {
+		return t.Denial.Forbid("").Hint
+	}
 	if t.Kind == graph.Union {
 		return "Select __typename, or use ... on one of: " + suggest.List(typeNames(t.Members), mostListed) + "."
 	}

@@ -35,7 +35,7 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 	var def *schema.Field
 	if parent != nil {
 		if def = v.schema.Field(parent, f.Name); def == nil {
-			v.unknownField(f, parent)
+			def = v.missingField(f, parent)
 		}
 	}
 	if def == nil {
@@ -51,6 +51,24 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 	below := v.selections(f.SelectionSet, v.subSelection(f, def, parent))
 	measure(&below, def, parent)
 	return below
+}
+
+// missingField deals with a field that parent does not list. It returns the field
+// if what is selected on it is still to be validated. That is so only for a denied
+// domain, where all is denied too, since hints would show what lies below any other.
+func (v *validator) missingField(f *ast.Field, parent *schema.Type) *schema.Field {
+	def := parent.Denied(f.Name)
+	if def == nil {
+		v.unknownField(f, parent)
+		return nil
+	}
+	if v.denied == nil {
+		v.denied = map[*ast.Field]*schema.Field{}
+	}
+	if v.denied[f] = def; def.Type.Domain == nil {
+		return nil
+	}
+	return def
 }
 
 // measure adds a field itself to the size of what is below it.
@@ -125,7 +143,12 @@ func (v *validator) spread(s *ast.FragmentSpread, parent *schema.Type) size {
 // condition returns the type that a fragment is on, or nil.
 func (v *validator) condition(name string, at *ast.Position) *schema.Type {
 	t := v.schema.Type(name)
-	switch {
+	switch denied := v.schema.DeniedType(name); {
+	case denied != nil && denied.IsComposite():
+		// One that is only out of reach can never apply, and its fields must not be hinted at.
+		if denied.Denial != nil {
+			return denied
+		}
 	case t == nil:
 		v.unknownType(name, at, (*schema.Type).IsComposite)
 	case !t.IsComposite():
@@ -137,7 +160,7 @@ func (v *validator) condition(name string, at *ast.Position) *schema.Type {
 }
 
 func (v *validator) canApply(on, parent *schema.Type, at *ast.Position) {
-	if on == nil || parent == nil || on == parent {
+	if on == nil || parent == nil || on == parent || on.Denial != nil || parent.Denial != nil {
 		return
 	}
 	possible := parent.Possible()
@@ -180,6 +203,9 @@ func (v *validator) arguments(given ast.ArgumentList, owner *schema.Field, at *a
 	for _, arg := range given {
 		i := slices.IndexFunc(owner.Args, func(def *schema.Field) bool { return def.Name == arg.Name })
 		switch {
+		case i < 0 && owner.DeniedArg(arg.Name) != nil:
+			v.forbid(owner.DeniedArg(arg.Name), arg.Position, "the argument "+arg.Name+" of "+owner.Name)
+			v.noteUses(ast.ArgumentList{arg})
 		case i < 0:
 			v.unknownArgument(arg, owner)
 			v.noteUses(ast.ArgumentList{arg})

@@ -22,7 +22,12 @@ type Operation struct {
 
 	fragments map[string]*definition
 	variables []*variable
+	denied    map[*ast.Field]*schema.Field
 }
+
+// Denied returns the field that f selects if scopes deny it, or else nil. Unless
+// that is a domain, f's arguments and selections have not been validated.
+func (o *Operation) Denied(f *ast.Field) *schema.Field { return o.denied[f] }
 
 // Fragment returns the fragment with the given name.
 func (o *Operation) Fragment(name string) *ast.FragmentDefinition { return o.fragments[name].fragment }
@@ -47,6 +52,7 @@ type validator struct {
 	schema    *schema.Schema
 	fragments map[string]*definition
 	current   *definition
+	denied    map[*ast.Field]*schema.Field
 
 	// searches counts the times that the whole schema was searched for a hint.
 	searches int
@@ -72,7 +78,7 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 		}
 	}
 	op.variables, op.Conditional = v.variables(def, selected)
-	op.Depth, op.Fields = selected.size.depth, selected.size.fields
+	op.Depth, op.Fields, op.denied = selected.size.depth, selected.size.fields, v.denied
 
 	if errs := append(selected.size.check(d.limits, def.Position), v.list()...); len(errs) > 0 {
 		return nil, errs
@@ -86,7 +92,7 @@ func root(s *schema.Schema, def *ast.OperationDefinition) *schema.Type {
 	case ast.Query:
 		return s.Root.Query
 	case ast.Mutation:
-		return s.Root.Mutation
+		return s.Mutation()
 	default:
 		return nil
 	}
@@ -172,6 +178,12 @@ func (p *problems) add(e *diag.Error) *diag.Error {
 
 func (p *problems) invalid(at *ast.Position, format string, args ...any) *diag.Error {
 	return p.add(diag.New(code.Invalid, at, format, args...))
+}
+
+// forbid reports an input that scopes deny. It refuses the whole request, since a
+// call without it would answer another question.
+func (p *problems) forbid(input *schema.Field, at *ast.Position, what string) {
+	p.add(input.Denial.Forbid(what)).At = at
 }
 
 func (p *problems) list() diag.List {

@@ -80,6 +80,10 @@ func (v *validator) inputType(ref *ast.Type) *schema.Type {
 		if t = v.schema.Type(ref.NamedType); t == nil {
 			t = schema.SharedScalar(ref.NamedType)
 		}
+		if t == nil && v.schema.DeniedType(ref.NamedType) != nil {
+			// Only what is denied can take it, so any value will do.
+			t = &schema.Type{Name: ref.NamedType}
+		}
 		if t == nil {
 			v.unknownType(ref.NamedType, ref.Position, isInput)
 			return nil

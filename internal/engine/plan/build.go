@@ -17,8 +17,9 @@ func New(s *schema.Schema, op *document.Operation, values document.Values) (*Pla
 	p := &Plan{Writes: op.Def.Operation == ast.Mutation}
 	b := &builder{schema: s, op: op, values: values, plan: p, room: document.ArgumentBytes}
 	p.Root = b.object(op.Root, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
-	p.findCalls(p.Root, nil)
-	if p.Writes {
+	b.findCalls(p.Root, nil)
+	// With a write denied, none is sent, so their order is no matter.
+	if p.Writes && len(p.Denied) == 0 {
 		if err := b.checkWriteOrder(p); err != nil {
 			return nil, diag.List{err}
 		}
@@ -29,13 +30,18 @@ func New(s *schema.Schema, op *document.Operation, values document.Values) (*Pla
 	return p, nil
 }
 
-func (p *Plan) findCalls(s *Selection, path []diag.Step) {
+func (b *builder) findCalls(s *Selection, path []diag.Step) {
 	for _, n := range s.Nodes {
 		switch {
 		case n.Field.Operation != nil:
-			p.Calls = append(p.Calls, Call{Node: n, Path: slices.Concat(path, []diag.Step{{Key: n.Key}})})
+			call := Call{Node: n, Path: slices.Concat(path, []diag.Step{{Key: n.Key}}), Conceals: b.schema.Conceals()}
+			if n.Denial != nil {
+				b.plan.Denied = append(b.plan.Denied, call)
+			} else {
+				b.plan.Calls = append(b.plan.Calls, call)
+			}
 		case n.Sub != nil && n.Sub.Type.Domain != nil:
-			p.findCalls(n.Sub, append(path, diag.Step{Key: n.Key}))
+			b.findCalls(n.Sub, append(path, diag.Step{Key: n.Key}))
 		}
 	}
 }
@@ -117,7 +123,7 @@ func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
 	for i, key := range keys {
 		n := b.node(t, groups[key])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
-		s.Expands = s.Expands || t.Expand != nil && n.Field != t.IDField && n.Field != schema.TypenameField
+		s.Expands = s.Expands || t.Expand != nil && n.Denial == nil && n.Field != t.IDField && n.Field != schema.TypenameField
 	}
 	return s
 }
@@ -151,7 +157,39 @@ func (b *builder) eachField(t *schema.Type, set ast.SelectionSet, spread map[str
 }
 
 func (b *builder) applies(condition string, t *schema.Type) bool {
-	return condition == "" || condition == t.Name || slices.Contains(b.schema.Type(condition).Members, t)
+	if condition == "" || condition == t.Name {
+		return true
+	}
+	if denied := b.schema.DeniedType(condition); denied != nil {
+		return denied.Denial != nil && slices.Contains(denied.Members, t)
+	}
+	return slices.Contains(b.schema.Type(condition).Members, t)
+}
+
+// field returns what f selects on t. It is withheld if scopes deny it.
+func (b *builder) field(t *schema.Type, f *ast.Field) *schema.Field {
+	if denied := b.op.Denied(f); denied != nil {
+		return denied
+	}
+	return b.schema.Field(t, f.Name)
+}
+
+// deny makes n a denied node if any field of its group is. One that is selected
+// on an interface may be, where the same on a member is not.
+func (b *builder) deny(n *Node, parent *schema.Type, group []*ast.Field) bool {
+	i := slices.IndexFunc(group, func(f *ast.Field) bool { return b.op.Denied(f) != nil && b.op.Denied(f).Type.Domain == nil })
+	if i < 0 {
+		return false
+	}
+	n.Field = b.op.Denied(group[i])
+	n.Denial = n.Field.Denial
+	for _, f := range group {
+		b.canMerge(group[0], f)
+	}
+	if parent.Domain == nil {
+		b.plan.DeniedFields = append(b.plan.DeniedFields, n)
+	}
+	return true
 }
 
 func (b *builder) included(directives ast.DirectiveList) bool {
@@ -176,7 +214,10 @@ func (b *builder) included(directives ast.DirectiveList) bool {
 
 func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	first := group[0]
-	n := &Node{Key: first.Alias, Label: `"` + first.Alias + `":`, Field: b.schema.Field(parent, first.Name), ast: first}
+	n := &Node{Key: first.Alias, Label: `"` + first.Alias + `":`, Field: b.field(parent, first), ast: first}
+	if b.deny(n, parent, group) {
+		return n
+	}
 	b.compile(n)
 	if n.Wire = n.Field.Wire; parent.Selective && (first.Alias != first.Name || len(first.Arguments) > 0) {
 		n.Wire = AliasPrefix + n.Key

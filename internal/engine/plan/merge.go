@@ -81,7 +81,7 @@ func (b *builder) checkWriteOrder(p *Plan) *diag.Error {
 	var walk func(t *schema.Type, set ast.SelectionSet, path []diag.Step) bool
 	walk = func(t *schema.Type, set ast.SelectionSet, path []diag.Step) bool {
 		return b.eachField(t, set, nil, func(f *ast.Field) bool {
-			def, path := b.schema.Field(t, f.Name), append(path, diag.Step{Key: f.Alias})
+			def, path := b.field(t, f), append(path, diag.Step{Key: f.Alias})
 			if def.Operation == nil {
 				return walk(def.Type, f.SelectionSet, path)
 			}

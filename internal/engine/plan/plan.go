@@ -23,6 +23,11 @@ type Plan struct {
 	// Calls are in the order of a depth-first walk of Root.
 	Calls []Call
 
+	// Denied are the operations selected that scopes deny, which are not in Calls.
+	// DeniedFields are the nodes further down that they deny.
+	Denied       []Call
+	DeniedFields []*Node
+
 	// Relations are those that the plan may follow.
 	Relations []*schema.Relation
 
@@ -38,6 +43,9 @@ const AliasPrefix = "_skein_"
 type Call struct {
 	*Node
 	Path []diag.Step
+
+	// Conceals reports that replies may hold withheld fields, so must not be quoted.
+	Conceals bool
 }
 
 // A Selection is what is wanted of one value.
@@ -71,6 +79,10 @@ type Node struct {
 
 	Field *schema.Field
 
+	// Denial is set if scopes deny the field. The node is then null, whatever its
+	// type, and has no more than a key and a Field.
+	Denial *schema.Denial
+
 	// Sub is nil for a leaf.
 	Sub *Selection
 
@@ -101,6 +113,17 @@ type Node struct {
 
 // At returns the node's place in the document.
 func (n *Node) At() *ast.Position { return n.ast.Position }
+
+// Forbidden returns the error of a node that is denied, with no path.
+func (n *Node) Forbidden() *diag.Error {
+	what := n.Field.Name
+	if op := n.Field.Operation; op != nil && n.Field.Relation == nil {
+		what = op.Address
+	}
+	err := n.Denial.Forbid(what)
+	err.At = n.At()
+	return err
+}
 
 // Arguments returns the node's arguments as [document.Arguments] does.
 func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage, *diag.Error) {

@@ -3,8 +3,10 @@ package project
 import (
 	"slices"
 
+	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -19,6 +21,10 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 	}
 	if sel == nil || first != '{' && !isID {
 		end = p.skip(i)
+		if why := shape.LostMember(n.Sub.Type, p.data[i:end]); why.ForScopes() {
+			p.fail(n, code.Forbidden, func() *diag.Error { return why.Forbid("this kind of " + n.Sub.Type.Name) })
+			return end, false
+		}
 		return end, p.wrongShape(n, n.Sub.Type, span{i, end})
 	}
 	if isID {
@@ -84,9 +90,13 @@ func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) 
 		}
 		p.out = append(p.out, n.Label...)
 		p.path[depth].Key = n.Key
-		if n.Field == schema.TypenameField {
+		switch {
+		case n.Field == schema.TypenameField:
 			p.out = diag.AppendString(p.out, sel.Type.Name)
-		} else {
+		case n.Denial != nil:
+			p.fail(n, code.Forbidden, n.Forbidden)
+			p.out = append(p.out, "null"...)
+		default:
 			ok = write(k, n)
 		}
 	}

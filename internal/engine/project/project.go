@@ -51,6 +51,9 @@ type projector struct {
 	err     error
 	fetcher Fetcher
 
+	// conceals is [plan.Call.Conceals].
+	conceals bool
+
 	// faults are the partial errors of the results met, by the null of each.
 	faults map[*byte][]fault
 
@@ -89,7 +92,7 @@ func Reply(out []byte, call plan.Call, from *Fetched, fetcher Fetcher, limit int
 		data, start = []byte("null"), 0
 	}
 	p.data, p.call, p.out, p.limit, p.fetcher = data, from.Call, out, limit, fetcher
-	p.path = append(p.path, call.Path...)
+	p.path, p.conceals = append(p.path, call.Path...), call.Conceals
 
 	p.report(call.Node, from)
 	t := call.Field.Type
@@ -269,7 +272,12 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 func (p *projector) wrongShape(n *plan.Node, t *schema.Type, at span) bool {
 	if p.err == nil {
 		p.fail(n, code.BadReply, func() *diag.Error {
-			return diag.New("", nil, "The API describes this as %s but sent %s", t, diag.Clip(p.data[at.start:at.end])).
+			sent := p.data[at.start:at.end]
+			if p.conceals && (t.Named().Guarded || shape.HoldsObject(sent)) {
+				return diag.New("", nil, "The API describes this as %s but sent something else.", t).
+					WithHint("The API's description is wrong here; leave this field out.")
+			}
+			return diag.New("", nil, "The API describes this as %s but sent %s", t, diag.Clip(sent)).
 				WithHint("The API's description is wrong here; use the excerpt, or leave this field out.")
 		})
 	}

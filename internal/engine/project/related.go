@@ -181,7 +181,9 @@ func (p *projector) fromID(n *plan.Node, at span) bool {
 			_, ok := p.value(child, child.Field.Type, at.start)
 			return ok
 		}
-		if !sel.Expands || p.expanded(sel, at) {
+		if sel.Type.ExpandDenial != nil {
+			p.fail(child, code.Forbidden, func() *diag.Error { return shape.NotExpanded(sel.Type, child.Field, nil) })
+		} else if !sel.Expands || p.expanded(sel, at) {
 			p.fail(child, code.NotExpanded, func() *diag.Error { return shape.NotExpanded(sel.Type, child.Field, p.data[at.start:at.end]) })
 		}
 		return p.undo(child.Field.Type, len(p.out))

@@ -20,6 +20,9 @@ func (p *projector) Spend(n int) bool {
 	return p.err == nil
 }
 
+// Conceals implements [shape.Follower].
+func (p *projector) Conceals() bool { return p.conceals }
+
 // Whole implements [shape.Follower].
 func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Value) (shape.Value, bool, *diag.Error) {
 	f := p.fetcher.Follow(r, Use{Want: want, All: schema.DefaultAll}, parent)

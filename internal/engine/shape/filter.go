@@ -89,7 +89,7 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		return combine(nil, no)
 	}
 	switch isValue := t.IsLeaf(); {
-	case written && t.Field(name) != nil:
+	case written && (t.Field(name) != nil || t.IsComposite() && t.Denied(name) != nil):
 	case name == "and" || name == "or":
 		return c.junction(name, value, t)
 	case name == "not":

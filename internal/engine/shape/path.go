@@ -31,6 +31,9 @@ type Follower interface {
 	// Fault returns why a value is null, if that is because its field failed.
 	Fault(value []byte) *diag.Error
 
+	// Conceals reports that replies may hold withheld fields.
+	Conceals() bool
+
 	// Spend accounts for reading n bytes, and reports whether to go on.
 	Spend(n int) bool
 }
@@ -83,9 +86,13 @@ func newCompiler(item *schema.Type) *compiler {
 }
 
 func (c *compiler) fail(hint, format string, args ...any) {
+	c.add(diag.New(code.BadArgument, nil, "@"+c.directive+": "+format, args...).WithHint(hint))
+}
+
+func (c *compiler) add(err *diag.Error) {
 	const most = 10
 	if len(c.errs) < most {
-		c.errs = append(c.errs, diag.New(code.BadArgument, nil, "@"+c.directive+": "+format, args...).WithHint(hint))
+		c.errs = append(c.errs, err)
 	}
 }
 
@@ -98,6 +105,8 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	}
 	f := t.Field(name)
 	switch {
+	case f == nil && t.Kind != graph.Enum && t.Denied(name) != nil:
+		c.add(t.Denied(name).Denial.Forbid(t.Name + "." + name + ", in @" + c.directive + " or otherwise"))
 	case f == nil && t.IsLeaf() && c.namesake != "":
 		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, diag.Clip(name))
 	case f == nil && t.IsLeaf():
@@ -189,6 +198,9 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 		return e.whole(s.field.Relation, s.want, v)
 	}
 	next = Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}
+	if s.field != nil && e.withheld(s, v, next) {
+		return Value{}, true
+	}
 	return next, e.sound(next)
 }
 
@@ -203,6 +215,9 @@ func (e *evaluator) sound(v Value) bool {
 
 // NotExpanded is the error for a field of an object that came as a bare id.
 func NotExpanded(t *schema.Type, f *schema.Field, id []byte) *diag.Error {
+	if t.ExpandDenial != nil {
+		return t.ExpandDenial.Forbid("what fetches this " + t.Name + ", of which the API sent only the id")
+	}
 	return diag.New(code.NotExpanded, nil, "The API sent only the id %s of this %s, so its %s is unknown.", diag.Clip(id), t.Name, f.Name).
 		WithHint("Fetch it by that id, or pass the argument that makes the API expand it.")
 }

@@ -1,0 +1,68 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+// A source that is not selective sends withheld fields along with the others.
+// This file helps to keep them out of everything but the data.
+
+// Conceals reports whether any reply may hold a field that is withheld.
+func (s *Schema) Conceals() bool { return len(s.concealed) > 0 }
+
+// Guarded reports whether the operation's reply may hold a field that is withheld.
+func (o *Operation) Guarded() bool { return o.Field.Type.Named().Guarded }
+
+// Quotes reports whether text seems to quote a record with a withheld field.
+func (s *Schema) Quotes(text string) bool {
+	return slices.ContainsFunc(s.concealed, func(wire string) bool { return strings.Contains(text, `"`+wire+`"`) })
+}
+
+// Strip returns a value of type t without its withheld fields, at any depth.
+func Strip(value []byte, t *Type) []byte { return strip(value, t.Named(), 0) }
+
+func strip(value []byte, t *Type, depth int) []byte {
+	// Each level reads those below it again, and no key lies this deep.
+	const deepest = 8
+	switch first := jsonscan.Peek(value, 0); {
+	case !t.Guarded:
+		return value
+	case depth > deepest:
+		return []byte("null")
+	case first == '[':
+		var items [][]byte
+		for item := range jsonscan.Items(value) {
+			items = append(items, strip(item, t, depth+1))
+		}
+		return jsonscan.Array(items)
+	case first != '{' && t.IDField != nil && t.IDField.Denial != nil:
+		return []byte("null")
+	case first != '{':
+		return value
+	case t.IsAbstract():
+		wire := string(jsonscan.Unquote(jsonscan.Get(value, TypenameField.Name)))
+		if i := slices.IndexFunc(t.Members, func(member *Type) bool { return member.Wire == wire }); i >= 0 {
+			return strip(value, t.Members[i], depth)
+		}
+		return []byte("null")
+	}
+	out := []byte{'{'}
+	for name, member := range jsonscan.Members(value) {
+		isThis := func(f *Field) bool { return f.Relation == nil && f.Wire == string(name) }
+		if slices.ContainsFunc(t.withheld, isThis) {
+			continue
+		}
+		if i := slices.IndexFunc(t.Fields, isThis); i >= 0 {
+			member = strip(member, t.Fields[i].Type.Named(), depth+1)
+		}
+		if len(out) > 1 {
+			out = append(out, ',')
+		}
+		out = append(append(diag.AppendString(out, string(name)), ':'), member...)
+	}
+	return append(out, '}')
+}
