@@ -7,7 +7,8 @@ import (
 	"github.com/skein-mcp/skein/internal/prose"
 )
 
-// SDL returns the whole schema, with its descriptions in full.
+// SDL returns the whole schema, with its descriptions in full. Like Describe,
+// Search and Report, it is for the operator, and ignores [Options.Scopes].
 func (s *Server) SDL() string { return s.current.Load().schema.SDL(0) }
 
 // Describe answers as the tool graphql_schema does: with the part of the schema

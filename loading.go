@@ -27,6 +27,9 @@ func newLoading(opts *Options, store *results.Store, logger *slog.Logger) *loadi
 	l := &loading{opts: opts, env: opts.Limits.env(), policy: opts.policy()}
 	l.env.Files, l.env.Logger = store, logger
 	l.policy.Own, l.policy.Mounts = store.Graph(), map[*graph.Graph]*schema.Mount{}
+	for _, rule := range opts.Scopes {
+		l.policy.Scopes = append(l.policy.Scopes, schema.ScopeRule(rule))
+	}
 	l.config = engine.Config{Limits: opts.Limits.engine(), Logger: logger, Audit: opts.Audit, Confirm: opts.ConfirmDestructive}
 	opts.hooks(&l.config)
 	return l

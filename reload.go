@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"sync"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/discover"
@@ -28,6 +27,9 @@ type snapshot struct {
 	holdsCredentials, personal bool
 
 	named namedOperations
+
+	// views is nil unless some callers may see less than this.
+	views *views
 
 	// requests is the rate of each caller over HTTP.
 	requests *rate.Limit
@@ -63,15 +65,14 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 	}
 	compiled.Warnings = append(compiled.Warnings, l.warnings...)
 	g := &snapshot{schema: compiled, engine: engine.New(compiled, l.config), mode: opts.mode(compiled), replaced: make(chan struct{})}
-	g.guide = discover.New(compiled, g.mode == ModeProgressive)
+	g.views = s.newViews(l)
+	s.addFaces(g)
 	g.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
 	g.personal = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.Personal })
 	g.requests = s.limit(opts.Rates.Requests, "requests")
 	if err := g.nameOperations(opts); err != nil {
 		return nil, err
 	}
-	g.mcp = sync.OnceValue(func() *mcpserver.Server { return s.newMCP(g) })
-	g.mcpHandler = sync.OnceValue(func() http.Handler { return g.mcp().Handler() })
 	return g, nil
 }
 
@@ -117,9 +118,10 @@ func (s *Server) dropGuard() error {
 // A pin is the key of the snapshot that an HTTP request was admitted to.
 type pin struct{}
 
-// admit ties an HTTP request to the current snapshot, and says who its caller is.
+// admit ties an HTTP request to its caller's view of the current snapshot, and says
+// who that is.
 func (s *Server) admit(ctx context.Context, header http.Header) context.Context {
-	g := s.current.Load()
+	g := s.view(ctx)
 	return results.AsRemote(context.WithValue(ctx, pin{}, g), header, g.engine.Forward)
 }
 
@@ -128,5 +130,8 @@ func (s *Server) pinned(ctx context.Context) *snapshot {
 	if g, ok := ctx.Value(pin{}).(*snapshot); ok {
 		return g
 	}
-	return s.current.Load()
+	return s.view(ctx)
 }
+
+// view returns the current snapshot as the caller of ctx may see it.
+func (s *Server) view(ctx context.Context) *snapshot { return s.current.Load().viewFor(ctx) }

@@ -84,16 +84,21 @@ type Response struct {
 }
 
 // Execute runs a query or, if writes are allowed, a mutation, and returns the
-// GraphQL response. Whatever goes wrong is in the response's errors.
+// GraphQL response. Whatever goes wrong is in the response's errors. The caller's
+// scopes are those that [graph.WithIdentity] has put in ctx.
 func (s *Server) Execute(ctx context.Context, req Request) Response {
-	g := s.current.Load()
+	g := s.view(ctx)
 	resp := g.engine.Execute(g.asCaller(ctx, req.Header), req.forEngine())
 	return Response{JSON: resp.JSON, HasErrors: resp.HasErrors}
 }
 
 // Validate executes nothing. It answers as the tool graphql_validate does: with
-// the request's errors, its depth and the calls that it would make.
-func (s *Server) Validate(req Request) Response {
-	x := s.current.Load().engine.Explain(req.forEngine())
+// the request's errors, its depth and the calls that it would make. Its caller has
+// no scopes.
+func (s *Server) Validate(req Request) Response { return s.ValidateContext(context.Background(), req) }
+
+// ValidateContext is [Server.Validate] for the caller of ctx.
+func (s *Server) ValidateContext(ctx context.Context, req Request) Response {
+	x := s.view(ctx).engine.Explain(req.forEngine())
 	return Response{JSON: x.JSON(), HasErrors: !x.Valid}
 }

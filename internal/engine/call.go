@@ -33,7 +33,7 @@ func (r *run) send(ctx context.Context, op *schema.Operation, call *graph.Call, 
 	start := time.Now()
 	err := r.limited(ctx, op, argumentBytes(call), func(ctx context.Context) (int, *diag.Error) {
 		result := r.invoke(ctx, op, call)
-		return len(result.Data), r.consume(&result, !op.IsRead(), use)
+		return len(result.Data), r.consume(op, &result, use)
 	})
 	r.auditCall(ctx, op, start, err)
 	return err
@@ -74,12 +74,12 @@ func (r *run) limited(ctx context.Context, op *schema.Operation, sent int, call 
 	return err
 }
 
-func (r *run) consume(result *graph.Result, write bool, use func(*graph.Result)) *diag.Error {
+func (r *run) consume(op *schema.Operation, result *graph.Result, use func(*graph.Result)) *diag.Error {
 	if result.Release != nil {
 		defer result.Release()
 	}
 	if use(result); result.Err != nil {
-		return r.callError(result.Err, write)
+		return r.conceal(op, r.callError(result.Err, !op.IsRead()))
 	}
 	return nil
 }

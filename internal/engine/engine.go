@@ -89,8 +89,8 @@ func New(s *schema.Schema, config Config) *Engine {
 	e.isRead = func(def *graph.Operation) bool { return exposed[def] != nil && exposed[def].IsRead() }
 	for _, op := range s.Operations {
 		// Rules and middleware see only addresses, so with them no call may amount
-		// to another operation's.
-		if len(e.Rules) == 0 && e.Around == nil {
+		// to another operation's. Nor may one whose own type withholds a part of it.
+		if len(e.Rules) == 0 && e.Around == nil && !op.Guarded() {
 			exposed[op.Def] = op
 		}
 		if e.slots[op.Graph] == nil && e.Limits.InFlight > 0 {
@@ -206,7 +206,7 @@ func (e *Engine) gate(def *ast.OperationDefinition, only Only) diag.List {
 	switch writes := def.Operation == ast.Mutation; {
 	case def.Operation == ast.Subscription:
 		err = diag.New(code.Unsupported, def.Position, "Subscriptions are not supported.").WithHint("Send a query, and repeat it to see changes.")
-	case writes && e.schema.Root.Mutation == nil:
+	case writes && e.schema.Mutation() == nil:
 		err = diag.New(code.WritesDisabled, def.Position, "This server allows no writes, so the mutation was not run.").
 			WithHint("Reads go in a query to graphql_query. Only the operator can allow writes, with --allow-write.")
 	case writes && only == Reads:

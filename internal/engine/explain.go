@@ -74,6 +74,9 @@ func (e *Engine) explain(req Request, x *Explanation) {
 		return
 	}
 	x.Depth, x.Fields = max(x.Depth, r.op.Depth), max(x.Fields, r.op.Fields)
+	if x.Errors = denials(r.plan); r.plan.Writes && len(r.plan.Denied) > 0 {
+		return
+	}
 	for i := range r.tasks {
 		t := &r.tasks[i]
 		op := t.Field.Operation

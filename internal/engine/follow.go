@@ -87,6 +87,11 @@ var nullKey = &project.Fetched{}
 
 // Follow implements [project.Fetcher].
 func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Parent) *project.Fetched {
+	if r.On.Guarded && !r.IsResolver() {
+		// A relation may find its key in more places than it declares.
+		f.work += int64(len(parent.Data))
+		parent.Data = schema.Strip(parent.Data, r.On)
+	}
 	bound, bindErr := r.Def.Bind(parent)
 	if bindErr != nil {
 		return &project.Fetched{Err: f.run.callError(bindErr, false)}

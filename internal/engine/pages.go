@@ -44,7 +44,8 @@ func goesOn(op *schema.Operation, page *graph.Page, ways ...string) *project.Mor
 	}
 	var args []string
 	for _, arg := range op.Field.Args {
-		if value := page.Next[arg.Wire]; value != nil {
+		// The next page may start at the last item's value of a withheld field.
+		if value := page.Next[arg.Wire]; value != nil && !op.Guarded() {
 			args = append(args, arg.Name+": "+literal(value, arg.Type))
 		}
 	}
@@ -191,6 +192,9 @@ func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Er
 		next.Cursor, next.WantHeader = page.Cursor, false
 		rep = p.fetch(ctx, p.op, &next, false)
 		if err := pageError(page, rep); err != nil {
+			if rep.err == nil {
+				p.run.conceal(p.op, err)
+			}
 			err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items: " + err.Message
 			if err.Code == code.TooManyCalls {
 				err.Hint = "Ask for larger pages or narrow the request, or have the operator raise --max-calls."

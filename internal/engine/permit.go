@@ -15,6 +15,9 @@ import (
 // and the caller's rate covers all of the plan's own calls. So none of these
 // leaves a mutation half done.
 func (r *run) execute(ctx context.Context, req Request) Response {
+	if r.deny(ctx) {
+		return r.respond()
+	}
 	if r.Confirm && !req.Confirmed && slices.ContainsFunc(r.plan.Calls, isDestructive) {
 		return r.unconfirmed()
 	}

@@ -35,8 +35,8 @@ type assembler struct {
 	out  []byte
 	errs diag.List
 
-	// next is the task that the walk meets next.
-	next int
+	// next is the task that the walk meets next, and nextDenied the denied call.
+	next, nextDenied int
 
 	// asked counts the calls and the introspections, and lost those that failed.
 	asked, lost int
@@ -71,6 +71,8 @@ func (a *assembler) domain(sel *plan.Selection) {
 		a.out = append(a.out, n.Label...)
 		before := len(a.out)
 		switch {
+		case n.Denial != nil:
+			a.forbid()
 		case n.Field.Operation != nil:
 			a.result()
 		case n.Field == schema.TypenameField:
@@ -114,6 +116,14 @@ func (a *assembler) result() {
 		a.out = append(a.out, *t.value...)
 		putBuffer(t.value)
 	}
+}
+
+// forbid writes a denied operation. Its null never climbs, whatever its type.
+func (a *assembler) forbid() {
+	a.errs, a.out = append(a.errs, forbidden(a.plan.Denied[a.nextDenied])), append(a.out, "null"...)
+	a.nextDenied++
+	a.asked++
+	a.lost++
 }
 
 func (a *assembler) introspect(n *plan.Node) {

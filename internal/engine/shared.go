@@ -134,17 +134,17 @@ func (s *shared) fetch(ctx context.Context, op *schema.Operation, call *graph.Ca
 			return rep
 		}
 	}
-	if err := s.run.send(ctx, op, call, func(result *graph.Result) { s.keep(rep, result) }); err != nil {
+	if err := s.run.send(ctx, op, call, func(result *graph.Result) { s.keep(op, rep, result) }); err != nil {
 		rep.err = err
 	}
 	return rep
 }
 
 // keep copies a result into rep.
-func (s *shared) keep(rep *reply, result *graph.Result) {
+func (s *shared) keep(op *schema.Operation, rep *reply, result *graph.Result) {
 	rep.aside, rep.answered = asideOf(result), result.Err == nil || result.Err.Applied
 	if result.Err == nil {
-		rep.err = s.keepData(rep, result)
+		rep.err = s.run.conceal(op, s.keepData(rep, result))
 	}
 }
 

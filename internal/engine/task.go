@@ -76,7 +76,7 @@ func (t *task) project(from *project.Fetched) *diag.Error {
 	case err == nil:
 		return nil
 	case errors.Is(err, project.ErrSyntax):
-		return notJSON(from.Data)
+		return t.run.conceal(t.Field.Operation, notJSON(from.Data))
 	case errors.Is(err, project.ErrTooMuchWork) && t.ctx.Err() != nil:
 		return diag.New(code.Cancelled, nil, "The request was cancelled.").WithHint("Send it again if it is still wanted.")
 	case errors.Is(err, project.ErrTooMuchWork):

@@ -67,9 +67,9 @@ func (s *shared) sendBatch(ctx context.Context, jobs []job, replies []*reply, pl
 		err = r.limited(ctx, jobs[0].op, sent, func(ctx context.Context) (received int, first *diag.Error) {
 			results := r.invokeBatch(ctx, batchSource(jobs[0].op.Graph), jobs)
 			for ; answered < len(replies); answered++ {
-				rep := replies[answered]
+				op, rep := jobs[answered].op, replies[answered]
 				received += len(results[answered].Data)
-				if err := r.consume(&results[answered], false, func(result *graph.Result) { s.keep(rep, result) }); err != nil {
+				if err := r.consume(op, &results[answered], func(result *graph.Result) { s.keep(op, rep, result) }); err != nil {
 					rep.err, first = err, cmp.Or(first, err)
 				}
 			}

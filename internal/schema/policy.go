@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,6 +38,25 @@ type Policy struct {
 
 	// Own, if set, holds Skein's own reads, which go under [OwnDomain].
 	Own *graph.Graph
+}
+
+// Clone returns a policy that shares no list with p, so can be kept.
+func (p *Policy) Clone() Policy {
+	c := *p
+	for _, globs := range []*[]string{&c.Include, &c.Exclude, &c.WriteInclude, &c.MarkRead, &c.MarkWrite} {
+		*globs = slices.Clone(*globs)
+	}
+	c.Relations, c.Batches, c.Scopes, c.Mounts = slices.Clone(p.Relations), slices.Clone(p.Batches), slices.Clone(p.Scopes), maps.Clone(p.Mounts)
+	for i, rule := range c.Relations {
+		c.Relations[i].Args = maps.Clone(rule.Args)
+	}
+	for i, rule := range c.Scopes {
+		c.Scopes[i].Scopes = slices.Clone(rule.Scopes)
+	}
+	for g, m := range c.Mounts {
+		c.Mounts[g] = &Mount{Name: m.Name, Root: m.Root, Policy: m.Policy.Clone()}
+	}
+	return c
 }
 
 // effect returns what the operation counts as.

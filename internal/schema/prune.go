@@ -195,7 +195,7 @@ func (p *pruner) lacks(r *Relation) *Denial {
 	for _, i := range r.Def.Bound {
 		why = cmp.Or(why, p.input(r.Operation, i))
 	}
-	for _, path := range r.keyPaths {
+	for _, path := range r.Def.Keys {
 		why = cmp.Or(why, p.along(r.On, path))
 	}
 	return why

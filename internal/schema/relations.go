@@ -21,9 +21,6 @@ type Relation struct {
 
 	// Keys are the fields of On that a declared relation reads.
 	Keys []*Want
-
-	// keyPaths lead to its keys, in the source's names.
-	keyPaths [][]string
 }
 
 // IsResolver reports whether the relation is simply how its source gives a field.

@@ -192,8 +192,8 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 		}
 		return values, nil
 	}
-	r := attach(on, rule.Field, def, op)
-	r.Keys, r.keyPaths = keys.Sub, paths
+	def.Keys = paths
+	attach(on, rule.Field, def, op).Keys = keys.Sub
 	return nil
 }
 

@@ -110,7 +110,10 @@ func TestSharedSelectionsStayShort(t *testing.T) {
 func TestRootTypesDoNotBypassPolicy(t *testing.T) {
 	remote := validating(t, sdl, http.StatusOK, `{"data":{}}`)
 	server := serve(t, remote.URL, sdl, skein.Options{Exclude: []string{"secret"}})
-	expect(t, server, `{ relay { relay { secret } } }`, `{"relay":null}`, "[relay] UNSUPPORTED the selection reaches Root.secret")
+	resp := server.Execute(t.Context(), skein.Request{Query: `{ relay { relay { secret } } }`})
+	if !strings.Contains(string(resp.JSON), "Root has no field secret") || strings.Contains(server.SDL(), "secret") {
+		t.Errorf("got %s from\n%s", resp.JSON, server.SDL())
+	}
 	expect(t, server, `{ admin { wipe } }`, `{"admin":null}`, "[admin] UNSUPPORTED the selection reaches Writes.wipe")
 	if sent := remote.sent(); len(sent) > 0 {
 		t.Errorf("sent %q", sent)

@@ -27,8 +27,12 @@ func newExecutor(e *endpoint, schema *sdlgraph.Schema, ops []*graph.Operation, m
 		if isQuery(op) {
 			root = schema.Query
 		}
-		if !isIdentity(root, op) {
-			x.operations[sdlgraph.Find(root.Fields, op.Name)] = op
+		if isIdentity(root, op) {
+			continue
+		}
+		field := sdlgraph.Find(root.Fields, op.Name)
+		if x.operations[field] = op; isQuery(op) {
+			field.Via = op
 		}
 	}
 	return x

@@ -108,7 +108,7 @@ func compareBool(a, b bool) int {
 func childRelation(t *graph.Type, c child, evidence string) *graph.Relation {
 	loc, op, args := c.locator, c.op, c.args
 	return &graph.Relation{
-		On: t, Name: c.name, Many: c.many, Operation: op, Bound: args, Evidence: evidence,
+		On: t, Name: c.name, Many: c.many, Operation: op, Bound: args, Evidence: evidence, Keys: loc.keys(len(args)),
 		Bind: func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
 			values, err := loc.locate(parent, len(args), op)
 			if values == nil {

@@ -3,6 +3,7 @@ package relate
 import (
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,6 +84,24 @@ func compileText(from *Route, text string) expression {
 		}
 		return quote(string(result)), false
 	}
+}
+
+// linkKeys returns the paths in the reply that a link's parameters read, without
+// positions in lists.
+func linkKeys(link Link) [][]string {
+	var paths [][]string
+	for _, p := range link.Parameters {
+		text := string(jsonscan.Unquote(p.Value))
+		for _, fragment := range strings.Split(text, "$response.body#")[1:] {
+			if !strings.HasPrefix(text, "$") {
+				fragment, _, _ = strings.Cut(fragment, "}")
+			}
+			if pointer, ok := parsePointer(fragment); ok {
+				paths = append(paths, slices.DeleteFunc(pointer, func(step string) bool { return wholeNumber(step) != nil }))
+			}
+		}
+	}
+	return paths
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")

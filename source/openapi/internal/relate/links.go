@@ -35,6 +35,8 @@ type linking struct {
 	bound []int
 	uses  []linkUse
 
+	relation *graph.Relation
+
 	// otherwise binds an object that none of the links' operations returned.
 	otherwise bindFunc
 }
@@ -69,6 +71,7 @@ func (in *inference) addLinks(routes []Route) {
 			}
 			if l := linkings[key]; l.op == to.Operation && slices.Equal(l.bound, bound) {
 				l.uses = append(l.uses, linkUse{from.Operation, values})
+				l.relation.Keys = append(l.relation.Keys, linkKeys(link)...)
 			} else {
 				link.Drop("an earlier link of the same type has that name; rename one")
 			}
@@ -85,14 +88,15 @@ func (in *inference) install(key relationKey, l *linking, from *Route) {
 	}
 	inferred := in.named[key]
 	if inferred == nil {
+		l.relation = &r
 		in.add(&r)
 		return
 	}
 	if inferred.Operation == l.op && len(inferred.Bound) == len(l.bound) && isSubset(inferred.Bound, l.bound) {
 		l.otherwise = reordered(inferred.Bind, inferred.Bound, l.bound)
-		r.Evidence += ", or else " + inferred.Evidence
+		r.Evidence, r.Keys = r.Evidence+", or else "+inferred.Evidence, inferred.Keys
 	}
-	*inferred = r
+	*inferred, l.relation = r, inferred
 }
 
 func isSubset(some, all []int) bool {

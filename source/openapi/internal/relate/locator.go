@@ -187,6 +187,17 @@ func (loc *locator) reachOf(hole int) reach {
 	}
 }
 
+// keys returns the paths of the properties that hold the first n slots.
+func (loc *locator) keys(n int) [][]string {
+	var paths [][]string
+	for _, s := range loc.slots[:n] {
+		if s.property != nil {
+			paths = append(paths, s.property)
+		}
+	}
+	return paths
+}
+
 // sources says where the first n slots get their values, in the order tried.
 func (loc *locator) sources(n int) string {
 	sources, completions := propertiesOf(loc.own), propertiesOf(loc.outer)

@@ -135,12 +135,13 @@ func (l lexicon) agreeThrough(p *place, a, b *read) bool {
 
 func referenceRelation(t *graph.Type, name, property string, to target) *graph.Relation {
 	loc, op, args := to.locator, to.get.op, to.get.args
-	evidence := "id property " + property
+	evidence, keys := "id property "+property, [][]string{{property}}
 	if loc != nil {
+		keys = append(keys, loc.keys(len(args)-1)...)
 		evidence += "; the rest from " + loc.sources(len(args)-1)
 	}
 	return &graph.Relation{
-		On: t, Name: name, Operation: op, Bound: args, Evidence: evidence,
+		On: t, Name: name, Operation: op, Bound: args, Evidence: evidence, Keys: keys,
 		Bind: func(parent graph.Parent) (values []json.RawMessage, err *graph.Error) {
 			id := jsonscan.Get(parent.Data, property)
 			if isBlank(id) {

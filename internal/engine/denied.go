@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// View returns an engine for a part of e's schema, compiled from the same graphs.
+// The two share the places in flight.
+func (e *Engine) View(part *schema.Schema) *Engine {
+	view := New(part, e.Config)
+	view.slots = e.slots
+	return view
+}
+
+// deny deals with what scopes keep from a request, and reports whether that is all
+// of it. One denied write stops them all, so that none is sent twice when the
+// caller comes back with more scopes.
+func (r *run) deny(ctx context.Context) (all bool) {
+	r.auditDenied(ctx)
+	denied := r.plan.Denied
+	if len(denied) == 0 || !r.plan.Writes && len(r.tasks) > 0 {
+		return false
+	}
+	for i := range r.tasks {
+		r.tasks[i].fail(diag.New(code.Skipped, nil, "This write was not sent, because %s is forbidden.", diag.PathString(denied[0].Path)).
+			WithHint("Send the mutation again without that."))
+	}
+	var scopes []string
+	for _, call := range denied {
+		scopes = append(scopes, call.Denial.Scopes...)
+	}
+	access.NeedScopes(ctx, slices.Compact(slices.Sorted(slices.Values(scopes))))
+	return true
+}
+
+// auditDenied records each operation that was asked for and denied, once.
+func (r *run) auditDenied(ctx context.Context) {
+	if r.Audit == nil {
+		return
+	}
+	var seen []*schema.Operation
+	record := func(n *plan.Node) {
+		if op := n.Field.Operation; op != nil && !slices.Contains(seen, op) {
+			seen = append(seen, op)
+			r.auditCall(ctx, op, time.Now(), n.Forbidden())
+		}
+	}
+	for _, call := range r.plan.Denied {
+		record(call.Node)
+	}
+	for _, n := range r.plan.DeniedFields {
+		record(n)
+	}
+}
+
+func forbidden(call plan.Call) *diag.Error {
+	err := call.Forbidden()
+	err.Path = call.Path
+	return err
+}
+
+// denials returns an error for each place in the document that is denied.
+func denials(p *plan.Plan) diag.List {
+	const most = 20
+	var errs diag.List
+	for _, call := range p.Denied {
+		errs = append(errs, forbidden(call))
+	}
+	for _, n := range p.DeniedFields {
+		if len(errs) < most && !slices.ContainsFunc(errs, func(err *diag.Error) bool { return err.At == n.At() }) {
+			errs = append(errs, n.Forbidden())
+		}
+	}
+	return errs
+}
+
+// conceal takes the excerpt out of an error about op's reply, if a withheld field
+// may be in it. An excerpt follows the message's first colon.
+func (e *Engine) conceal(op *schema.Operation, err *diag.Error) *diag.Error {
+	if err == nil || !e.schema.Conceals() || (err.Code != code.BadReply || !op.Guarded()) && !e.schema.Quotes(err.Message) {
+		return err
+	}
+	lead, _, quotes := strings.Cut(err.Message, ": ")
+	if e.schema.Quotes(lead) {
+		lead, quotes = "the call failed", true
+	}
+	if quotes {
+		err.Message = lead + " (what it said is not shown, as it may hold a field that this caller may not see)"
+	}
+	return err
+}
