@@ -64,7 +64,7 @@ func newVault(s store.Store, secret, resource string, log *slog.Logger) (*vault,
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &vault{s, aead, keys[32:], "login:" + digest(resource)[:8] + ":", log}, err
+	return &vault{s, aead, keys[32:], "oauth/v1/" + digest(resource)[:8] + "/", log}, err
 }
 
 // digest is also PKCE's S256.
@@ -73,7 +73,7 @@ func digest(text string) string {
 	return base64URL.EncodeToString(sum[:])
 }
 
-func (v *vault) key(kind, id string) string { return v.prefix + kind + ":" + digest(id) }
+func (v *vault) key(kind, id string) string { return v.prefix + kind + "/" + digest(id) }
 
 func bound(key string) []byte { return append([]byte{formatVersion}, key...) }
 
@@ -125,7 +125,7 @@ func (v *vault) swap(ctx context.Context, key string, old, sealed []byte, ttl ti
 func (v *vault) spend(ctx context.Context, what string, most int64, window time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	sum, left, err := v.store.Add(ctx, v.prefix+"count:"+what, 1, window)
+	sum, left, err := v.store.Add(ctx, v.prefix+"count/"+what, 1, window)
 	if err != nil || sum <= most {
 		return v.failed(ctx, err)
 	}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/skein-mcp/skein/store"
+)
+
+// secretKey returns what stored logins are encrypted with.
+func secretKey(p process, kept store.Store) (string, error) {
+	if key := strings.TrimSpace(p.getenv("SKEIN_SECRET_KEY")); key != "" {
+		return key, nil
+	}
+	const remedy = "set SKEIN_SECRET_KEY to the output of: openssl rand -base64 32"
+	if kept.Shared() {
+		return "", errors.New("logins in a shared store need the same key on every replica; " + remedy)
+	}
+	dir := stateDir(p.getenv)
+	if dir == "" {
+		return "", errors.New("there is no home folder to keep the key of stored logins in; " + remedy)
+	}
+	key, err := keyFile(filepath.Join(dir, "skein", "secret.key"))
+	if err != nil {
+		return "", fmt.Errorf("the key of stored logins: %w; or %s", err, remedy)
+	}
+	return key, nil
+}
+
+// keyFile returns the key in a file, which it makes if there is none.
+func keyFile(path string) (string, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = writeKey(path)
+	} else if err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		err = fmt.Errorf("other users can reach %s; run chmod 600 on it", path)
+	}
+	if err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(path)
+	key := strings.TrimSpace(string(text))
+	if err == nil && len(key) < 32 {
+		err = fmt.Errorf("%s holds no key; remove it, which ends every login", path)
+	}
+	return key, err
+}
+
+// writeKey links a whole file into place, so servers that start together agree on one.
+func writeKey(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".key-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = draft.WriteString(rand.Text() + rand.Text() + "\n")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
