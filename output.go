@@ -9,12 +9,17 @@ import (
 
 func (o *Options) store() *results.Store {
 	l, d := o.Limits, DefaultLimits()
-	return results.New(results.Config{
+	config := results.Config{
 		Dir:         o.OutputDir,
 		InlineBytes: bound(l.InlineBytes, d.InlineBytes),
 		Quota:       bound(l.OutputBytes, d.OutputBytes),
 		Expiry:      bound(l.OutputExpiry, d.OutputExpiry),
-	})
+		Logger:      o.Logger,
+	}
+	if o.Store != nil && o.Store.Shared() {
+		config.Shared = o.Store
+	}
+	return results.New(config)
 }
 
 // asCaller says in ctx whose saved files a [Request] reaches.

@@ -146,7 +146,7 @@ func (d *delivery) inline(ctx context.Context, text []byte) result {
 		r.isError, r.code = true, err.Code
 		return r
 	case item.InMemory:
-		return d.notice(item, tooLarge+" and the disk would not take it, so it is kept until the server stops. "+d.narrowing())
+		return d.notice(item, tooLarge+" and could not be saved, so only this server holds it, until it stops. "+d.narrowing())
 	}
 	return d.notice(item, tooLarge+", so it was saved whole. "+d.narrowing())
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/results"
 )
 
@@ -25,7 +27,11 @@ func (f *front) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.ListResourceTemplatesResult:
 			list.ResourceTemplates = []*mcp.ResourceTemplate{}
 		case *mcp.ListResourcesResult:
-			for _, item := range f.current().store.List(ctx, results.MostListed) {
+			items, err := f.current().store.List(ctx, results.MostListed)
+			if err != nil {
+				return nil, unavailable(err)
+			}
+			for _, item := range items {
 				list.Resources = append(list.Resources, &mcp.Resource{URI: item.URI, Name: item.Name, MIMEType: item.MediaType, Size: item.Size})
 			}
 		}
@@ -33,10 +39,16 @@ func (f *front) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
+func unavailable(err *graph.Error) error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Code + ": " + err.Message + ". " + err.Hint}
+}
+
 func (s *Server) readSaved(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 	uri := req.Params.URI
 	file, err := s.store.Open(ctx, uri)
-	if err != nil {
+	if err != nil && err.Code == code.Unavailable {
+		return nil, unavailable(err)
+	} else if err != nil {
 		data, _ := json.Marshal(map[string]string{"uri": uri}) // strings always encode
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Resource not found: " + err.Message + ". " + err.Hint, Data: data}
 	}

@@ -137,7 +137,7 @@ func (i *Item) summary() summary {
 }
 
 func (e executor) saved(ctx context.Context) graph.Result {
-	items, err := e.list(ctx, MostListed)
+	items, err := e.List(ctx, MostListed)
 	if err != nil {
 		return graph.Result{Err: err}
 	}

@@ -51,13 +51,8 @@ func (s *Store) unavailable(cause error) *graph.Error {
 		Hint: "Try again shortly, and do not repeat a write. If this lasts, the operator should check --store."}
 }
 
-// List returns up to most of the caller's items, newest first, or none if the store is down.
-func (s *Store) List(ctx context.Context, most int) []*Item {
-	items, _ := s.list(ctx, most) // It has been logged.
-	return items
-}
-
-func (s *Store) list(ctx context.Context, most int) ([]*Item, *graph.Error) {
+// List returns up to most of the caller's items, newest first.
+func (s *Store) List(ctx context.Context, most int) ([]*Item, *graph.Error) {
 	who := ownerOf(ctx)
 	if who == anonymous {
 		return nil, nil

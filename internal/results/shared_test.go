@@ -155,7 +155,7 @@ func TestStoreIsDown(t *testing.T) {
 
 	f.allowance.Store(0)
 	_, opening := b.Open(ann, before.URI)
-	_, listing := b.list(ann, 1)
+	_, listing := b.List(ann, 1)
 	_, saving := b.Put(ann, textFile("read"), "", graph.Read)
 	for err, want := range map[*graph.Error]string{opening: code.Unavailable, listing: code.Unavailable, b.CheckName(ann, "a"): code.Unavailable, saving: code.NotSaved} {
 		if err == nil || err.Code != want || !strings.Contains(err.Hint, "--store") || strings.Contains(err.Message, "some.host") {

@@ -50,7 +50,7 @@ func put(ctx context.Context, t *testing.T, s *Store, text, name string) *Item {
 
 func list(ctx context.Context, t *testing.T, s *Store) []*Item {
 	t.Helper()
-	items, err := s.list(ctx, MostListed)
+	items, err := s.List(ctx, MostListed)
 	if err != nil {
 		t.Fatal(err)
 	}
