@@ -25,7 +25,7 @@ type loading struct {
 
 func newLoading(opts *Options, store *results.Store, logger *slog.Logger) *loading {
 	l := &loading{opts: opts, env: opts.Limits.env(), policy: opts.policy()}
-	l.env.Files, l.env.Logger = store, logger
+	l.env.Files, l.env.Workspace, l.env.Logger = store, store, logger
 	l.policy.Own, l.policy.Mounts = store.Graph(), map[*graph.Graph]*schema.Mount{}
 	for _, rule := range opts.Scopes {
 		l.policy.Scopes = append(l.policy.Scopes, schema.ScopeRule(rule))

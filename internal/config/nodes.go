@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/skein-mcp/skein/internal/expand"
+
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
@@ -104,7 +106,7 @@ func (r *reader) text(what string, n *yaml.Node) (string, bool) {
 	case !strings.HasPrefix(n.ShortTag(), "!!"):
 		r.fail(n, "%s starts with !, which YAML takes for a tag; put quotes around the value", what)
 	default:
-		text, errs := expand(n.Value, r.getenv)
+		text, errs := expand.Text(n.Value, r.getenv)
 		for _, err := range errs {
 			r.fail(n, "%s: %v", what, err)
 		}

@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"bufio"
+	"bytes"
 	"maps"
 	"net/url"
 	"os"
@@ -70,8 +72,8 @@ func same(a, b os.FileInfo) bool {
 	return a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime()) && os.SameFile(a, b)
 }
 
-// reference matches the file of a $ref in JSON or YAML.
-var reference = regexp.MustCompile(`\$ref["']?\s*:\s*(?:"([^"#\n]+)|'([^'#\n]+)|([^"'#\s,}]+))`)
+// reference matches the file that follows $ref in JSON or YAML.
+var reference = regexp.MustCompile(`^["']?\s*:\s*(?:"([^"#\n]+)|'([^'#\n]+)|([^"'#\s,}]+))`)
 
 // withReferences returns a description's file and those that it seems to refer
 // to. One too many costs only a look.
@@ -85,9 +87,8 @@ func withReferences(file string) []string {
 		if info := stat(paths[i]); info == nil || info.Size() > maxBytes {
 			continue
 		}
-		text, _ := os.ReadFile(paths[i]) // The source reports what cannot be read.
-		for _, match := range reference.FindAllSubmatch(text, -1) {
-			target, err := url.PathUnescape(string(match[1]) + string(match[2]) + string(match[3]))
+		for _, written := range referencesIn(paths[i]) {
+			target, err := url.PathUnescape(written)
 			if err != nil || strings.Contains(target, "://") {
 				continue
 			}
@@ -100,4 +101,30 @@ func withReferences(file string) []string {
 		}
 	}
 	return paths
+}
+
+// referencesIn reads a file through a small buffer, since it may be very large. The
+// source reports one that cannot be read.
+func referencesIn(path string) (targets []string) {
+	const longest = 4 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	for r := bufio.NewReaderSize(file, 64<<10); ; {
+		if _, err := r.ReadSlice('$'); err == bufio.ErrBufferFull { //nolint:errorlint // It is never wrapped.
+			continue
+		} else if err != nil {
+			return targets
+		}
+		ahead, _ := r.Peek(longest)
+		rest, isRef := bytes.CutPrefix(ahead, []byte("ref"))
+		if !isRef || bytes.HasPrefix(bytes.TrimLeft(rest, `"': `), []byte("#")) {
+			continue
+		}
+		if match := reference.FindSubmatch(rest); match != nil {
+			targets = append(targets, string(match[1])+string(match[2])+string(match[3]))
+		}
+	}
 }

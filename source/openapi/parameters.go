@@ -56,7 +56,7 @@ func keyOf(name string, in wire.Location) parameterKey {
 // declaredParameters returns a path's parameters, overridden and followed by
 // the operation's.
 func (l *loader) declaredParameters(r *route) []parameter {
-	var declared []parameter
+	declared := make([]parameter, 0, r.item.get("parameters").Len()+r.node.Get("parameters").Len())
 	positions := map[parameterKey]int{}
 	for _, list := range [...]tree.Node{r.item.get("parameters"), r.node.Get("parameters")} {
 		if list = l.doc.Deref(list); list.Kind() > tree.Null && list.Kind() != tree.Array {

@@ -39,6 +39,7 @@ func newBuilder(name string, source []byte, capacity int) builder {
 		Name:    name,
 		Work:    new(int),
 		source:  source,
+		recent:  make([]string, min(max(capacity/64, 64), 1<<13)),
 		entries: make([]entry, 1, capacity+2),
 		indexes: map[uint32]map[string]uint32{},
 	}}

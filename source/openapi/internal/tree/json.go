@@ -6,105 +6,127 @@ import (
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
+// A jsonParser scans for itself, which is faster than a decoder, and asks
+// one only what is wrong with a text that it cannot read.
 type jsonParser struct {
 	builder
-	dec *jsontext.Decoder
+	text []byte
+
+	// tooDeep is the offset of a container that is nested too deep, or zero.
+	tooDeep int
 }
 
 func parseJSON(name string, text []byte) (*File, error) {
 	// A value is first in its container or follows a comma. The second bound
 	// is for a text that is nearly all commas.
 	values := bytes.Count(text, []byte(",")) + bytes.Count(text, []byte("{")) + bytes.Count(text, []byte("["))
-	p := jsonParser{
-		builder: newBuilder(name, text, min(values, len(text)/8)),
-		dec: jsontext.NewDecoder(bytes.NewBuffer(text),
-			jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
+	p := jsonParser{builder: newBuilder(name, text, min(values, len(text)/8)), text: text}
+	var root entry
+	end := p.value(&root, skipBlanks(text, 0), 0)
+	if end == jsonscan.Bad {
+		return nil, p.explain()
 	}
-	root, err := p.value(0)
-	if err != nil {
-		return nil, p.explain(err)
-	}
-	if rest := bytes.TrimLeft(text[p.offset():], " \t\r\n"); len(rest) > 0 {
-		return nil, &SyntaxError{p.file.line(uint32(len(text) - len(rest))), "text follows the JSON value"}
+	if end = skipBlanks(text, end); end < len(text) {
+		return nil, &SyntaxError{p.file.line(uint32(end)), "text follows the JSON value"}
 	}
 	return p.finish(root), nil
 }
 
-func (p *jsonParser) offset() uint32 { return uint32(p.dec.InputOffset()) }
+// skipBlanks takes indentation, which can be half of a text, eight spaces at a time.
+func skipBlanks(text []byte, i int) int {
+	if jsonscan.Peek(text, i) == '\n' {
+		for i++; i+8 <= len(text) && string(text[i:i+8]) == "        "; {
+			i += 8
+		}
+	}
+	return jsonscan.Space(text, i)
+}
 
-func (p *jsonParser) value(depth int) (entry, error) {
-	switch p.dec.PeekKind() {
+// value reads the value at i into e, and returns its end or [jsonscan.Bad].
+func (p *jsonParser) value(e *entry, i, depth int) int {
+	first := jsonscan.Peek(p.text, i)
+	switch e.pos = uint32(i); first {
 	case '{':
-		return p.container(Object, '}', depth)
+		e.kind = Object
+		return p.container(e, i, '}', depth)
 	case '[':
-		return p.container(Array, ']', depth)
+		e.kind = Array
+		return p.container(e, i, ']', depth)
 	}
-	raw, err := p.dec.ReadValue()
-	if err != nil {
-		return entry{}, err
+	end := jsonscan.Value(p.text, i)
+	if end == jsonscan.Bad {
+		return end
 	}
-	size := uint32(len(raw))
-	e := entry{kind: Number, pos: p.offset() - size, value: span{p.offset() - size, size}}
-	switch raw[0] {
+	switch e.kind, e.value = Number, (span{uint32(i), uint32(end - i)}); first {
 	case 'n':
 		e.kind = Null
 	case 't', 'f':
 		e.kind = Bool
 	case '"':
-		e.kind, e.escaped = String, bytes.IndexByte(raw, '\\') >= 0
-		if !e.escaped {
-			e.value = span{e.value.at + 1, size - 2}
+		if e.kind, e.escaped = String, bytes.IndexByte(p.text[i:end], '\\') >= 0; !e.escaped {
+			e.value = span{e.value.at + 1, e.value.size - 2}
 		}
 	}
-	return e, nil
+	return end
 }
 
-func (p *jsonParser) container(kind Kind, end jsontext.Kind, depth int) (entry, error) {
-	if _, err := p.dec.ReadToken(); err != nil {
-		return entry{}, err
-	}
-	pos, mark := p.offset()-1, len(p.pending)
+func (p *jsonParser) container(e *entry, i int, closer byte, depth int) int {
 	if depth >= maxDepth {
-		return entry{}, tooDeep(p.file.line(pos))
+		p.tooDeep = i
+		return jsonscan.Bad
 	}
-	for p.dec.PeekKind() != end {
-		child, err := p.child(kind, depth+1)
-		if err != nil {
-			return entry{}, err
+	mark := len(p.pending)
+	for i = skipBlanks(p.text, i+1); jsonscan.Peek(p.text, i) != closer; i = skipBlanks(p.text, i) {
+		if len(p.pending) > mark {
+			if jsonscan.Peek(p.text, i) != ',' {
+				return jsonscan.Bad
+			}
+			i = skipBlanks(p.text, i+1)
+		}
+		var child entry
+		if e.kind == Array {
+			i = p.value(&child, i, depth+1)
+		} else {
+			i = p.member(&child, i, depth+1)
+		}
+		if i == jsonscan.Bad {
+			return i
 		}
 		p.pending = append(p.pending, child)
 	}
-	if _, err := p.dec.ReadToken(); err != nil {
-		return entry{}, err
-	}
-	return entry{kind: kind, pos: pos, value: p.seal(kind, mark)}, nil
+	e.value = p.seal(e.kind, mark)
+	return i + 1
 }
 
-func (p *jsonParser) child(parent Kind, depth int) (entry, error) {
-	if parent == Array {
-		return p.value(depth)
+func (p *jsonParser) member(e *entry, i, depth int) int {
+	start, keyEnd, escaped := jsonscan.Key(p.text, i)
+	if start == jsonscan.Bad {
+		return start
 	}
-	key, err := p.value(depth)
-	if err != nil {
-		return entry{}, err
-	}
-	if key.escaped {
+	if e.key = (span{uint32(i + 1), uint32(keyEnd - i - 2)}); escaped {
 		// The literal has been validated but for its UTF-8, which this mends.
-		text, _ := jsontext.AppendUnquote(nil, p.file.bytes(key.value))
-		key.value = p.store(string(text))
+		key, _ := jsontext.AppendUnquote(nil, p.text[i:keyEnd])
+		e.key = p.store(string(key))
 	}
-	member, err := p.value(depth)
-	member.key, member.pos = key.value, key.pos
-	return member, err
+	end := p.value(e, start, depth)
+	e.pos = uint32(i)
+	return end
 }
 
-func (p *jsonParser) explain(err error) error {
-	if ours, ok := errors.AsType[*SyntaxError](err); ok {
-		return ours
+func (p *jsonParser) explain() error {
+	if p.tooDeep > 0 {
+		return tooDeep(p.file.line(uint32(p.tooDeep)))
 	}
-	pos := p.offset()
+	dec := jsontext.NewDecoder(bytes.NewBuffer(p.text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	var err error
+	for err == nil {
+		_, err = dec.ReadToken()
+	}
+	pos := uint32(dec.InputOffset())
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && syntax.Err != nil {
 		pos, err = uint32(syntax.ByteOffset), syntax.Err
 	}

@@ -8,6 +8,7 @@ package tree
 
 import (
 	"bytes"
+	"hash/maphash"
 	"iter"
 	"slices"
 	"strconv"
@@ -70,7 +71,14 @@ type File struct {
 	entries  []entry
 	indexes  map[uint32]map[string]uint32
 	newlines []uint32
+
+	// recent holds short strings that were handed out, since most recur.
+	recent []string
 }
+
+const longestRecent = 64
+
+var recentSeed = maphash.MakeSeed()
 
 // A Repeat is a key that appears again in one object.
 type Repeat struct {
@@ -245,7 +253,14 @@ func (n Node) Text() string {
 
 func (f *File) copy(text []byte, steps int) string {
 	*f.Work += steps + len(text)/bytesPerStep
-	return string(text)
+	if len(text) > longestRecent {
+		return string(text)
+	}
+	slot := &f.recent[maphash.Bytes(recentSeed, text)%uint64(len(f.recent))]
+	if *slot != string(text) {
+		*slot = string(text)
+	}
+	return *slot
 }
 
 // IsTrue reports whether n is true, however YAML or a careless author spells it.

@@ -13,7 +13,8 @@ var descriptionKeys = []string{"x-enum-descriptions", "x-enumDescriptions", "x-e
 
 // readValues fills in the values that n lists, and returns their kind.
 func readValues(n tree.Node, s *shape, u *usage) kind {
-	listed := slices.Collect(n.Get("enum").Items())
+	enum := n.Get("enum")
+	listed := slices.AppendSeq(make([]tree.Node, 0, enum.Len()), enum.Items())
 	if only := n.Get("const"); only.Exists() {
 		listed = []tree.Node{only}
 	}
@@ -27,6 +28,7 @@ func readValues(n tree.Node, s *shape, u *usage) kind {
 	k := nothing
 	seen := make(map[string]bool, len(listed))
 	describe := valueDescriber(n)
+	s.values = make([]value, 0, len(listed))
 	for i, item := range listed {
 		k = widen(k, kindOfValue(item))
 		u.nullable = u.nullable || item.Kind() == tree.Null
