@@ -21,6 +21,13 @@ func (e *Engine) View(part *schema.Schema) *Engine {
 	return view
 }
 
+// Denies reports whether scopes deny any part of a document, whatever its
+// variables are. It must be one that is valid for a caller with every scope.
+func (e *Engine) Denies(req Request) bool {
+	ready, errs := e.prepare(req)
+	return errs != nil || ready.op.HasDenied()
+}
+
 // deny deals with what scopes keep from a request, and reports whether that is all
 // of it. One denied write stops them all, so that none is sent twice when the
 // caller comes back with more scopes.

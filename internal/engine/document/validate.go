@@ -29,6 +29,9 @@ type Operation struct {
 // that is a domain, f's arguments and selections have not been validated.
 func (o *Operation) Denied(f *ast.Field) *schema.Field { return o.denied[f] }
 
+// HasDenied reports whether scopes deny any field of the document.
+func (o *Operation) HasDenied() bool { return len(o.denied) > 0 }
+
 // Fragment returns the fragment with the given name.
 func (o *Operation) Fragment(name string) *ast.FragmentDefinition { return o.fragments[name].fragment }
 
