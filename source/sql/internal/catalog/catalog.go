@@ -1,0 +1,151 @@
+// Package catalog describes a database's tables in terms that every dialect shares.
+package catalog
+
+import (
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// A Catalog is what a database holds.
+type Catalog struct {
+	Title, Description string
+
+	// Schemas are those beside the default one.
+	Schemas []graph.Domain
+	Tables  []*Table
+
+	Skips           []graph.Skip
+	Warnings, Notes []string
+}
+
+// A Table is a table or a view.
+type Table struct {
+	// Schema is empty for the default one. SQL is the full name, quoted.
+	Schema, Name, SQL string
+
+	Comment string
+	View    bool
+	Columns []*Column
+
+	// Key is the primary key, if there is one.
+	Key []*Column
+
+	// RowID is a hidden column that tells rows apart, if there is one.
+	RowID *Column
+
+	// Keys are the table's foreign keys, and Referrers those that lead to it.
+	Keys, Referrers []*ForeignKey
+
+	Deletable bool
+}
+
+// Title returns the name, after the schema's unless that is the default one.
+func (t *Table) Title() string {
+	if t.Schema == "" {
+		return t.Name
+	}
+	return t.Schema + "." + t.Name
+}
+
+// A Column is a column that can be read.
+type Column struct {
+	Name, Comment string
+	Type          *Type
+
+	// Required reports that an insert must give the column a value.
+	NotNull, Required     bool
+	Insertable, Updatable bool
+}
+
+// A ForeignKey leads from Columns of one table to as many Targets of another.
+type ForeignKey struct {
+	// Name may be empty.
+	Name             string
+	From, To         *Table
+	Columns, Targets []*Column
+
+	// Yields reports that the key is known not to stop a delete of its target.
+	Yields bool
+}
+
+// Link adds the key to both of its tables.
+func (k *ForeignKey) Link() {
+	k.From.Keys, k.To.Referrers = append(k.From.Keys, k), append(k.To.Referrers, k)
+}
+
+// String describes the key as SQL would.
+func (k *ForeignKey) String() string {
+	return k.From.Title() + "(" + Names(k.Columns, ", ") + ") references " + k.To.Title() + "(" + Names(k.Targets, ", ") + ")"
+}
+
+// Names joins the names of columns.
+func Names(columns []*Column, separator string) string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return strings.Join(names, separator)
+}
+
+// A Kind is a family of types whose values are read and written alike.
+type Kind uint8
+
+// The kinds of [Type]. Other is read and written as the database spells it, and
+// Any is a column with no type.
+const (
+	Other Kind = iota
+	Text
+	Int
+	Float
+	Decimal
+	Bool
+	Date
+	Time
+	DateTime
+	UUID
+	Blob
+	Enum
+	JSON
+	Array
+	Composite
+	Any
+)
+
+// A Type is the type of a column, with any domain resolved to what it is based on.
+type Type struct {
+	Kind Kind
+
+	// Name is what a person would call the type, and SQL what a cast does.
+	Name, SQL string
+
+	// Rule is a sentence for whoever compares with a value of the type.
+	Rule string
+
+	// CompareAs, if set, is the type that values are cast to, to be compared.
+	CompareAs string
+
+	// AsText reports that values must be cast to text to be read.
+	AsText bool
+
+	// Enum is set for an Enum, and Elem for an Array. Deep reports that the array
+	// is declared with several dimensions.
+	Enum *Labels
+	Elem *Type
+	Deep bool
+}
+
+// Labels are the values of an enum.
+type Labels struct {
+	Schema, Name, Comment string
+	Values                []string
+}
+
+// Numeric reports whether values can be summed.
+func (t *Type) Numeric() bool { return t.Kind == Int || t.Kind == Float || t.Kind == Decimal }
+
+// Ordered reports whether values have an order that means something.
+func (t *Type) Ordered() bool { return t.Kind != JSON && t.Kind != Array && t.Kind != Composite }
+
+// Quote returns a name as an SQL identifier.
+func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

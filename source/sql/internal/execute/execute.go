@@ -1,0 +1,196 @@
+// Package execute runs calls as statements in transactions.
+//
+// Start with [New].
+package execute
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/source/sql/internal/mapping"
+	"github.com/skein-mcp/skein/source/sql/internal/query"
+)
+
+type executor struct {
+	query.Compiler
+	db  Database
+	env graph.Env
+}
+
+// New returns the executor of a mapping. It closes db once it is garbage, as it is
+// after a reload.
+func New(db Database, m *mapping.Mapping, env graph.Env) graph.BatchExecutor {
+	e := &executor{query.Compiler{Dialect: db, Mapping: m}, db, env}
+	runtime.AddCleanup(e, func(db Database) { go db.Close() }, db)
+	return e
+}
+
+// writes goes by what the operation does, whatever the operator has marked it as.
+func writes(call *graph.Call) bool { return call.Operation.Effect != graph.Read }
+
+// Preview implements [graph.Executor].
+func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
+	if writes(call) {
+		w, err := e.Write(call)
+		return w.SQL, err
+	}
+	r, err := e.Read(call)
+	return r.SQL, err
+}
+
+// Execute implements [graph.Executor].
+func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	return e.ExecuteBatch(ctx, []*graph.Call{call})[0]
+}
+
+// ExecuteBatch implements [graph.BatchExecutor].
+func (e *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []graph.Result {
+	defer runtime.KeepAlive(e)
+	r := &round{executor: e, results: make([]graph.Result, len(calls)), index: map[*query.Read]int{}}
+	var reads []*query.Read
+	for i, call := range calls {
+		if writes(call) {
+			r.results[i] = e.write(ctx, call)
+		} else if read, err := e.Read(call); err != nil {
+			r.results[i].Err = err
+		} else {
+			reads, r.index[read] = append(reads, read), i
+		}
+	}
+	r.waiting = query.Batches(reads)
+	r.run(ctx)
+	return r.results
+}
+
+// A round is the reads that are ready together.
+type round struct {
+	*executor
+	results []graph.Result
+	index   map[*query.Read]int
+
+	mu      sync.Mutex
+	waiting []query.Batch
+}
+
+const (
+	// patience is how long statements wait for their turn in one transaction.
+	patience = time.Second
+
+	// mostApart bounds the transactions that they then get.
+	mostApart = 4
+)
+
+// run runs the statements in one transaction, so that they see the same data. If that
+// is slow, the rest get others, so that one which times out takes none with it.
+func (r *round) run(ctx context.Context) {
+	if len(r.waiting) > 1 {
+		wait := patience
+		if deadline, ok := ctx.Deadline(); ok {
+			wait = min(wait, time.Until(deadline)/4)
+		}
+		var others sync.WaitGroup
+		others.Add(1)
+		timer := time.AfterFunc(wait, func() {
+			defer others.Done()
+			for range mostApart {
+				others.Go(func() { r.work(ctx) })
+			}
+		})
+		defer func() {
+			if !timer.Stop() {
+				others.Wait()
+			}
+		}()
+	}
+	r.work(ctx)
+}
+
+func (r *round) take() (batch query.Batch, last bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.waiting) > 0 {
+		batch, r.waiting = r.waiting[0], r.waiting[1:]
+	}
+	return batch, len(r.waiting) == 0
+}
+
+// work runs statements until none is waiting. One that fails ends its transaction.
+func (r *round) work(ctx context.Context) {
+	var tx Tx
+	for batch, last := r.take(); batch != nil; batch, last = r.take() {
+		err := r.answer(ctx, &tx, batch, last)
+		if tx != nil && (err != nil || last) {
+			tx.Close()
+			tx = nil
+		}
+		if err != nil {
+			r.fail(batch, err)
+		}
+	}
+	if tx != nil {
+		tx.Close()
+	}
+}
+
+// answer runs a batch in *tx, which it begins if it must.
+func (r *round) answer(ctx context.Context, tx *Tx, batch query.Batch, last bool) (err *graph.Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &graph.Error{Code: code.Internal, Message: fmt.Sprint("The call failed on a bug in Skein, which is worth reporting: ", cause)}
+		}
+	}()
+	if *tx == nil {
+		if *tx, err = r.db.Begin(ctx, false); err != nil {
+			return err
+		}
+	}
+	reply, err := r.query(ctx, *tx, batch.Statement(), last)
+	if err != nil {
+		return err
+	}
+	for i, result := range batch.Results(reply) {
+		r.results[r.index[batch[i]]] = r.bounded(result)
+	}
+	return nil
+}
+
+// fail records a batch's error, unless that may be the fault of only some of its
+// values. Then its halves are tried.
+func (r *round) fail(batch query.Batch, err *graph.Error) {
+	if half := len(batch) / 2; half > 0 && err.Code == code.BadArgument {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.waiting = append(r.waiting, batch[:half], batch[half:])
+		return
+	}
+	for _, read := range batch {
+		r.results[r.index[read]].Err = err
+	}
+}
+
+func (e *executor) bounded(result graph.Result) graph.Result {
+	if limit := e.env.MaxReplyBytes; limit > 0 && int64(len(result.Data)) > limit {
+		return graph.Result{Err: TooLarge(limit)}
+	}
+	return result
+}
+
+// query runs a statement, and logs it without its values.
+func (e *executor) query(ctx context.Context, tx Tx, s query.Statement, last bool) ([]byte, *graph.Error) {
+	start := time.Now()
+	reply, err := tx.Query(ctx, s, last)
+	if e.env.Logger.Enabled(ctx, slog.LevelDebug) {
+		outcome := slog.Int("bytes", len(reply))
+		if err != nil {
+			outcome = slog.String("error", err.Code)
+		}
+		e.env.Logger.LogAttrs(ctx, slog.LevelDebug, "upstream", slog.String("statement", s.SQL), outcome, slog.Duration("time", time.Since(start)))
+	}
+	return reply, err
+}

@@ -1,0 +1,128 @@
+package mapping
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+)
+
+// A bid is a link with the names that it would like, best first.
+type bid struct {
+	Link
+	key   *catalog.ForeignKey
+	names []string
+}
+
+// link gives a table a field for each foreign key from it and to it.
+func (m *Mapping) link(t *Table) {
+	taken := map[string]bool{}
+	for _, c := range t.Columns {
+		taken[names.Legal(c.Name)] = true
+	}
+	var forward, backward []*bid
+	for _, k := range distinct(t.Keys) {
+		other := t.nameFor(k.To)
+		b := &bid{Link{Table: m.tables[k.To], Near: k.Columns, Far: k.Targets}, k, []string{other, other + "_by_" + stems(k.Columns)}}
+		if first := k.Columns[0]; len(k.Columns) == 1 && !strings.EqualFold(first.Name, "id") {
+			b.names = []string{stem(first), stem(first) + "_ref", first.Name + "_" + other}
+		} else if k.To == k.From {
+			b.names = []string{stems(k.Columns) + "_ref"}
+		}
+		forward = append(forward, b)
+	}
+	referrers, from := distinct(t.Referrers), map[*catalog.Table]int{}
+	for _, k := range referrers {
+		from[k.From]++
+	}
+	for _, k := range referrers {
+		other := t.nameFor(k.From)
+		b := &bid{Link{Table: m.tables[k.From], Near: k.Targets, Far: k.Columns, Many: true}, k, []string{other, other + "_list"}}
+		if from[k.From] > 1 || k.From == k.To {
+			b.names = []string{other + "_by_" + stems(k.Columns), other + "_by_" + catalog.Names(k.Columns, "_")}
+		}
+		backward = append(backward, b)
+	}
+	for _, bids := range [][]*bid{forward, backward} {
+		for i, name := range settle(bids, taken) {
+			b := bids[i]
+			f := &graph.Field{Name: name, Type: b.Table.row, Via: b.Table.list, Subjects: append(b.Table.needs(b.Far), t.needs(b.Near)...)}
+			if b.Many {
+				f.Type, f.Args = b.Table.list.Result, b.Table.list.Args
+			}
+			t.row.Fields, m.Links[f] = append(t.row.Fields, f), b.Link
+		}
+	}
+}
+
+// settle gives each bid the first of its names that is free and that no other
+// wants, so that the order of the keys decides nothing.
+func settle(bids []*bid, taken map[string]bool) []string {
+	wanted := map[string]int{}
+	for _, b := range bids {
+		for i := range b.names {
+			b.names[i] = names.Legal(b.names[i])
+		}
+		for _, name := range slices.Compact(b.names) {
+			wanted[name]++
+		}
+	}
+	settled := make([]string, len(bids))
+	for i, b := range bids {
+		name := b.names[0]
+		if at := slices.IndexFunc(b.names, func(name string) bool { return name != "" && wanted[name] == 1 && !taken[name] }); at >= 0 {
+			name = b.names[at]
+		} else {
+			for again := true; again; again = taken[name] {
+				name += "_" + names.Suffix(b.key.String())
+			}
+		}
+		settled[i], taken[name] = name, true
+	}
+	return settled
+}
+
+// distinct drops the keys that repeat another.
+func distinct(keys []*catalog.ForeignKey) []*catalog.ForeignKey {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(keys), func(k *catalog.ForeignKey) bool {
+		text := k.String()
+		repeats := seen[text]
+		seen[text] = true
+		return repeats
+	})
+}
+
+// nameFor returns what t calls another table.
+func (t *Table) nameFor(other *catalog.Table) string {
+	if other.Schema == t.Schema {
+		return other.Name
+	}
+	return qualified(other.Schema, other.Name)
+}
+
+// stem returns "author" for author_id, authorId or "author id".
+func stem(c *catalog.Column) string {
+	cut := len(c.Name) - len("id")
+	if cut < 1 || !strings.EqualFold(c.Name[cut:], "id") {
+		return c.Name
+	}
+	rest := strings.TrimRight(c.Name[:cut], "_- ")
+	last, _ := utf8.DecodeLastRuneInString(rest)
+	if rest != "" && (len(rest) < cut || c.Name[cut] == 'I' && !unicode.IsUpper(last)) {
+		return rest
+	}
+	return c.Name
+}
+
+func stems(columns []*catalog.Column) string {
+	parts := make([]string, len(columns))
+	for i, c := range columns {
+		parts[i] = stem(c)
+	}
+	return strings.Join(parts, "_")
+}

@@ -1,0 +1,173 @@
+// Package mapping turns a catalog into a graph, and remembers what each
+// operation and field stands for.
+//
+// Start with [New]. Everything that shows, tests or changes a column has that
+// column as its subject, so that Skein's policy closes every way to it at once.
+package mapping
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+)
+
+// A Verb is what an operation does with its table, and starts its name.
+type Verb string
+
+// The verbs. The arguments of Get, Update and Delete start with the table's key,
+// and those of Insert and Update end with the input.
+const (
+	List   Verb = "list"
+	Get    Verb = "get"
+	Count  Verb = "count"
+	Insert Verb = "insert"
+	Update Verb = "update"
+	Delete Verb = "delete"
+)
+
+// The places of the arguments of a list. A count has them all, and GroupBy.
+const (
+	Where = iota
+	OrderBy
+	Limit
+	Offset
+	GroupBy
+)
+
+// Limits are the rows that a list gives by default, and at most. Max may be zero.
+type Limits struct{ Default, Max int }
+
+// A Mapping is a graph, less its executor, with the meaning of its parts.
+type Mapping struct {
+	Graph  *graph.Graph
+	Limits Limits
+
+	Operations map[*graph.Operation]Operation
+	Columns    map[*graph.Field]*catalog.Column
+	Links      map[*graph.Field]Link
+
+	tables map[*catalog.Table]*Table
+	enums  map[*catalog.Labels]enum
+	paging []*graph.Field
+}
+
+// An Operation is a verb on a table.
+type Operation struct {
+	Verb  Verb
+	Table *Table
+}
+
+// A Link is a foreign key, followed in one direction: to the rows of Table whose
+// Far columns equal the Near ones.
+type Link struct {
+	Table     *Table
+	Near, Far []*catalog.Column
+	Many      bool
+}
+
+// A Table is a table with its part of the graph.
+type Table struct {
+	*catalog.Table
+
+	// Named has the columns by their names in inputs, and Tested by those in a
+	// where, which has three names of its own.
+	Named, Tested map[string]*catalog.Column
+
+	row, where, order *graph.Type
+	list              *graph.Operation
+	subjects          map[*catalog.Column][]graph.Subject
+}
+
+// New maps a catalog.
+func New(c *catalog.Catalog, limits Limits) *Mapping {
+	m := &Mapping{
+		Graph: &graph.Graph{
+			Title: c.Title, Description: c.Description, Domains: c.Schemas, Skips: c.Skips, Warnings: c.Warnings, Notes: c.Notes,
+			Selective: true, HoldsCredentials: true,
+		},
+		Limits:     limits,
+		Operations: map[*graph.Operation]Operation{},
+		Columns:    map[*graph.Field]*catalog.Column{},
+		Links:      map[*graph.Field]Link{},
+		tables:     map[*catalog.Table]*Table{},
+		enums:      map[*catalog.Labels]enum{},
+		paging: []*graph.Field{
+			{Name: "limit", Type: graph.Int, Default: strconv.Itoa(limits.Default)},
+			{Name: "offset", Type: graph.Int},
+		},
+	}
+	for _, from := range c.Tables {
+		t := m.table(from)
+		m.tables[from] = t
+		m.reads(t)
+		m.writes(t)
+	}
+	for _, from := range c.Tables {
+		m.link(m.tables[from])
+	}
+	return m
+}
+
+func (m *Mapping) table(from *catalog.Table) *Table {
+	t := &Table{Table: from, Named: map[string]*catalog.Column{}, subjects: map[*catalog.Column][]graph.Subject{}}
+	t.row = t.newType(graph.Object, "")
+	t.row.Description = t.Comment
+	for _, c := range t.Columns {
+		t.Named[nameOf(c)], t.subjects[c] = c, []graph.Subject{{Whole: t.Title(), Part: c.Name}}
+	}
+	for _, c := range t.Columns {
+		f := m.described(t, c)
+		t.row.Fields, m.Columns[f] = append(t.row.Fields, f), c
+	}
+	t.where, t.order = m.where(t), t.newType(graph.Input, "_order_by")
+	for _, c := range t.Columns {
+		if c.Type.Ordered() {
+			t.order.Fields = append(t.order.Fields, t.field(c, direction))
+		}
+	}
+	return t
+}
+
+// nameOf returns a column's name as JSON can hold it.
+func nameOf(c *catalog.Column) string { return strings.ToValidUTF8(c.Name, "\uFFFD") }
+
+func qualified(schema, name string) string {
+	if schema == "" {
+		return name
+	}
+	return schema + "_" + name
+}
+
+func (t *Table) newType(kind graph.Kind, suffix string) *graph.Type {
+	return &graph.Type{Kind: kind, Name: qualified(t.Schema, t.Name) + suffix, ID: t.Title() + " " + suffix, Derived: suffix != "" || t.Schema != ""}
+}
+
+func (t *Table) field(c *catalog.Column, typ *graph.Type) *graph.Field {
+	return &graph.Field{Name: nameOf(c), Type: typ, Subjects: t.subjects[c]}
+}
+
+// described returns a field that holds a column's value.
+func (m *Mapping) described(t *Table, c *catalog.Column) *graph.Field {
+	f := t.field(c, m.valueType(c.Type))
+	f.Description, f.Rules = c.Comment, m.rules(c.Type)
+	return f
+}
+
+// needs returns the subjects of what cannot do without the table and some columns.
+func (t *Table) needs(columns []*catalog.Column) []graph.Subject {
+	subjects := []graph.Subject{{Whole: t.Title()}}
+	for _, c := range columns {
+		subjects = append(subjects, t.subjects[c]...)
+	}
+	return subjects
+}
+
+// free returns name, with suffix after it for as long as a column has it.
+func (t *Table) free(name, suffix string) string {
+	for t.Named[name] != nil {
+		name += suffix
+	}
+	return name
+}

@@ -1,0 +1,190 @@
+package postgres
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+	"github.com/skein-mcp/skein/source/sql/internal/query"
+)
+
+// dialect implements [query.Dialect]. A cell is what to_json makes of a value, and a
+// parameter is text that the statement casts.
+type dialect struct{}
+
+func (dialect) Cell(value string, t *catalog.Type) string {
+	switch {
+	case t.AsText:
+		return value + "::text"
+	case t.Kind == catalog.Array && t.Elem.AsText:
+		return value + "::text[]"
+	}
+	return value
+}
+
+func (dialect) Row(cells []string) string {
+	const mostArguments = 100
+	if len(cells) <= mostArguments {
+		return "json_build_array(" + strings.Join(cells, ", ") + ")"
+	}
+	return "array_to_json(ARRAY[to_json(" + strings.Join(cells, "), to_json(") + ")])"
+}
+
+func (dialect) One(row, from string) string { return "(SELECT " + row + " FROM " + from + ")" }
+
+func (dialect) List(row, from string) string {
+	return "array_to_json(ARRAY(SELECT " + row + " FROM " + from + "))"
+}
+
+func (dialect) Operand(column string, t *catalog.Type) string {
+	if t.CompareAs != "" {
+		return column + "::" + t.CompareAs
+	}
+	return column
+}
+
+func (dialect) In(operand, list string, t *catalog.Type) string {
+	return operand + " = ANY(" + list + "::" + compared(t) + "[])"
+}
+
+// compared is the type of what a column is compared with.
+func compared(t *catalog.Type) string {
+	switch {
+	case t.CompareAs != "":
+		return t.CompareAs
+	case t.Kind == catalog.Int:
+		return "int8" // A number too large for the column matches nothing, and is no error.
+	}
+	return t.SQL
+}
+
+func (dialect) Like(column, pattern string, t *catalog.Type, anyCase bool) string {
+	if t.Kind != catalog.Text {
+		column += "::text"
+	}
+	if anyCase {
+		return column + " ILIKE " + pattern
+	}
+	return column + " LIKE " + pattern
+}
+
+func (d dialect) Aggregate(function, column string, t *catalog.Type) string {
+	switch {
+	case function == "avg" && t.Kind != catalog.Float:
+		return "trim_scale(avg(" + column + "))"
+	case t.Kind == catalog.Bool:
+		return function + "(" + column + "::int)::bool"
+	case t.Kind == catalog.UUID:
+		return function + "(" + column + `::text COLLATE "C")::uuid`
+	case t.Kind == catalog.Other, t.Kind == catalog.Blob:
+		// Not every type with an order has min and max.
+		order := map[string]string{"min": "", "max": " DESC NULLS LAST"}[function]
+		return "(array_agg(" + d.Operand(column, t) + " ORDER BY " + d.Operand(column, t) + order + "))[1]"
+	}
+	return function + "(" + d.Operand(column, t) + ")"
+}
+
+func (dialect) NullsFirst() bool { return false }
+
+func (dialect) Returned(_ *catalog.Table, alias string) string { return alias }
+
+func (dialect) Placeholder(n int, _ bool) string { return "$" + strconv.Itoa(n) }
+
+func (dialect) Value(param string, t *catalog.Type) string {
+	if t.Kind == catalog.Array || t.Kind == catalog.Composite {
+		return "(SELECT v FROM json_to_record(json_build_object('v', " + param + "::json)) AS r(v " + t.SQL + "))"
+	}
+	return param + "::" + t.SQL
+}
+
+func (d dialect) Comparand(param string, t *catalog.Type) string {
+	if t.Kind == catalog.Array || t.Kind == catalog.Composite {
+		return d.Operand(d.Value(param, t), t)
+	}
+	return param + "::" + compared(t)
+}
+
+func (d dialect) Param(value []byte, t *catalog.Type) (driver.Value, error) {
+	return d.text(value, t)
+}
+
+func (d dialect) text(value []byte, t *catalog.Type) (string, error) {
+	switch {
+	case t.Kind == catalog.Blob:
+		blob, err := query.Blob(value)
+		return `\x` + hex.EncodeToString(blob), err
+	case t.Kind == catalog.Array && t.Elem.Kind == catalog.Blob:
+		var err error
+		array := mapLeaves(nil, value, func(out, leaf []byte) []byte {
+			text, bad := d.text(leaf, t.Elem)
+			if bad != nil {
+				err = bad
+			}
+			return strconv.AppendQuote(out, text)
+		})
+		return string(array), err
+	case !t.Ordered():
+		return string(value), nil
+	}
+	text := jsonscan.Unquote(value)
+	if bytes.IndexByte(text, 0) >= 0 {
+		return "", errors.New("has the character U+0000, which PostgreSQL cannot hold")
+	}
+	return string(text), nil
+}
+
+var elementEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func (d dialect) ListParam(values [][]byte, t *catalog.Type) (driver.Value, error) {
+	elements := make([]string, len(values))
+	for i, value := range values {
+		text, err := d.text(value, t)
+		if err != nil {
+			return nil, err
+		}
+		elements[i] = `"` + elementEscapes.Replace(text) + `"`
+	}
+	return "{" + strings.Join(elements, ",") + "}", nil
+}
+
+// mapLeaves appends a value in which arrays may nest, with write giving what is not
+// an array or null.
+func mapLeaves(out, value []byte, write func(out, leaf []byte) []byte) []byte {
+	switch {
+	case jsonscan.IsNull(value):
+		return append(out, value...)
+	case value[0] != '[':
+		return write(out, value)
+	}
+	out = append(out, '[')
+	for i, item := range slices.Collect(jsonscan.Items(value)) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = mapLeaves(out, item, write)
+	}
+	return append(out, ']')
+}
+
+func (dialect) AppendJSON(out, cell []byte, t *catalog.Type) []byte {
+	switch {
+	case t.Kind == catalog.Blob, t.Kind == catalog.Array && t.Elem.Kind == catalog.Blob:
+		return mapLeaves(out, cell, func(out, leaf []byte) []byte {
+			return query.AppendBlob(out, bytes.Trim(leaf, `"\x`))
+		})
+	case !t.Ordered():
+		return jsonscan.AppendCompact(out, cell)
+	}
+	return append(out, cell...)
+}
+
+func (dialect) Recall(cell []byte, _ *catalog.Type) (driver.Value, bool) {
+	return string(jsonscan.Unquote(cell)), utf8.Valid(cell)
+}

@@ -1,0 +1,95 @@
+// Package postgres is the PostgreSQL dialect.
+//
+// Start with [Open]. Every setting is local to a transaction, so a connection
+// carries nothing from one caller to the next.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+)
+
+// A DB is a pool of connections.
+type DB struct {
+	dialect
+	pool     *pgxpool.Pool
+	roles    Roles
+	maxReply int64
+
+	// place is what errors call the server. prepares is false behind a pooler that
+	// cannot keep statements. timeout is the database's own, which is never raised.
+	place    string
+	prepares bool
+	timeout  time.Duration
+}
+
+// Open connects and reads the catalog. Of the DSN, its errors give at most the host and port.
+func Open(ctx context.Context, dsn string, roles Roles, env graph.Env) (*DB, *catalog.Catalog, error) {
+	config, err := pgxpool.ParseConfig(dsn)
+	if err != nil {
+		return nil, nil, errors.New("the PostgreSQL DSN is not valid, or names a file that cannot be read; " +
+			"write it as postgres://USER:PASSWORD@HOST:5432/DATABASE?sslmode=MODE, with any punctuation in the password percent-encoded")
+	}
+	conn := config.ConnConfig
+	db := &DB{roles: roles, maxReply: env.MaxReplyBytes, place: placeOf(dsn, conn), prepares: conn.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement}
+	if !strings.Contains(dsn, "pool_max_conns") {
+		config.MaxConns = 16
+	}
+	if !strings.Contains(dsn, "pool_max_conn_idle_time") {
+		config.MaxConnIdleTime = time.Minute
+	}
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = 10 * time.Second
+	}
+	if conn.RuntimeParams["application_name"] == "" {
+		conn.RuntimeParams["application_name"] = "skein"
+	}
+	conn.RuntimeParams["client_encoding"] = "UTF8"
+	if db.maxReply > 0 {
+		// A reply has spaces, and blobs in hex. The limit itself is applied to the JSON.
+		conn.MaxProtocolMessageBodyLen = int(min(max(db.maxReply, 1<<20), 1<<29) * 2)
+	}
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		if conn.PgConn().ParameterStatus("server_encoding") != "SQL_ASCII" {
+			return nil
+		}
+		// Such a server would fail a whole statement for one value that is not UTF-8.
+		return conn.PgConn().Exec(ctx, "SET client_encoding = SQL_ASCII").Close()
+	}
+	if db.pool, err = pgxpool.NewWithConfig(context.Background(), config); err != nil {
+		return nil, nil, errors.New("the PostgreSQL DSN's pool_ settings are not valid; correct or remove them")
+	}
+	c, err := db.catalog(ctx)
+	if err != nil {
+		db.Close()
+		failed := db.failure(ctx, err, nil)
+		return nil, nil, errors.New(strings.TrimSuffix(failed.Message, ".") + ". " + failed.Hint)
+	}
+	return db, c, nil
+}
+
+var (
+	// In any other URL, punctuation in the password may have made a host of part of it.
+	plainURL  = regexp.MustCompile(`^[a-z]+://([^/?#@]*@)?[^@]*$`)
+	plainHost = regexp.MustCompile(`^[\w./:-]+$`)
+)
+
+func placeOf(dsn string, config *pgx.ConnConfig) string {
+	if strings.Contains(dsn, "://") && !plainURL.MatchString(dsn) || !plainHost.MatchString(config.Host) {
+		return "PostgreSQL"
+	}
+	return "PostgreSQL at " + config.Host + ":" + strconv.Itoa(int(config.Port))
+}
+
+// Close implements [execute.Database].
+func (db *DB) Close() { db.pool.Close() }

@@ -1,0 +1,130 @@
+package query
+
+import (
+	"database/sql/driver"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+	"github.com/skein-mcp/skein/source/sql/internal/mapping"
+)
+
+// A Compiler makes the statements for one database.
+type Compiler struct {
+	Dialect Dialect
+	Mapping *mapping.Mapping
+}
+
+// mostParams is within what every database takes in one statement.
+const mostParams = 30000
+
+// A builder writes one statement. After an error it carries on, to no purpose.
+type builder struct {
+	Compiler
+
+	params  []driver.Value
+	aliases int
+	err     *graph.Error
+
+	// bounds are the limits and offsets among params.
+	bounds []int
+
+	// swapped has what stands in for some parameters, by the order of their binding.
+	swapped map[int]string
+	bound   int
+}
+
+func (b *builder) refuse(message, hint string) {
+	if b.err == nil {
+		b.err = &graph.Error{Code: code.BadArgument, Message: message, Hint: hint}
+	}
+}
+
+// bind returns the placeholder of a new parameter.
+func (b *builder) bind(value driver.Value) string {
+	b.bound++
+	if stand, ok := b.swapped[b.bound-1]; ok {
+		return stand
+	}
+	if b.params = append(b.params, value); len(b.params) > mostParams {
+		b.refuse("The arguments have more than "+strconv.Itoa(mostParams)+" values.", "Put the values for one column in a list for in, which may be of any length.")
+	}
+	return b.Dialect.Placeholder(len(b.params), false)
+}
+
+// param binds a caller's value for a column.
+func (b *builder) param(value []byte, c *catalog.Column) string {
+	param, err := b.Dialect.Param(value, c.Type)
+	b.check(c, err)
+	return b.bind(param)
+}
+
+func (b *builder) check(c *catalog.Column, err error) {
+	if err != nil {
+		b.refuse("The value for "+diag.Clip(c.Name)+" "+err.Error()+".", "Correct the value.")
+	}
+}
+
+// A scope is one use of a table in a statement.
+type scope struct {
+	*mapping.Table
+	alias string
+
+	// With inner set, rows are chosen by a subquery, and outputs are what it must
+	// give. So cells are made only for the rows that its limit lets through.
+	inner   bool
+	outputs []string
+}
+
+func (b *builder) scope(t *mapping.Table, inner bool) *scope {
+	b.aliases++
+	return &scope{Table: t, alias: "t" + strconv.Itoa(b.aliases), inner: inner}
+}
+
+func (s *scope) from() string { return s.SQL + " AS " + s.alias }
+
+// column is a column as the clauses that choose rows see it.
+func (s *scope) column(c *catalog.Column) string { return s.alias + "." + catalog.Quote(c.Name) }
+
+// output is an expression over the table's columns as a cell sees it.
+func (s *scope) output(expression string) string {
+	if !s.inner {
+		return expression
+	}
+	i := slices.Index(s.outputs, expression)
+	if i < 0 {
+		i, s.outputs = len(s.outputs), append(s.outputs, expression)
+	}
+	return s.alias + ".c" + strconv.Itoa(i)
+}
+
+// subquery returns the inner query, given its clauses after FROM.
+func (s *scope) subquery(clauses string) string {
+	outputs := make([]string, len(s.outputs))
+	for i, expression := range s.outputs {
+		outputs[i] = expression + " AS c" + strconv.Itoa(i)
+	}
+	if len(outputs) == 0 {
+		outputs = []string{"1"}
+	}
+	return "(SELECT " + strings.Join(outputs, ", ") + " FROM " + s.from() + clauses + ") AS " + s.alias
+}
+
+func (b *builder) operand(s *scope, c *catalog.Column) string {
+	return b.Dialect.Operand(s.column(c), c.Type)
+}
+
+func (b *builder) cell(s *scope, c *catalog.Column) string {
+	return b.Dialect.Cell(s.output(s.column(c)), c.Type)
+}
+
+func whereClause(conditions []string) string {
+	if len(conditions) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(conditions, " AND ")
+}

@@ -1,0 +1,154 @@
+package query
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/sql/internal/mapping"
+)
+
+// A Read is a compiled list, get or count.
+type Read struct {
+	Statement
+
+	compiler Compiler
+	call     *graph.Call
+	shape    shape
+	page     page
+	bounds   []int
+}
+
+// A page is where a list at the root of a call starts.
+type page struct {
+	// passed counts the rows of the call's earlier pages, and after holds the
+	// place of the last of them, if it is known. A cursor is the two together.
+	passed int64
+	after  []byte
+
+	// offset counts all the rows before the page.
+	offset int64
+}
+
+// Read compiles a call that reads.
+func (c Compiler) Read(call *graph.Call) (*Read, *graph.Error) {
+	r, b := &Read{compiler: c, call: call}, &builder{Compiler: c}
+	r.SQL = "SELECT " + b.read(r)
+	r.Params, r.bounds = b.params, b.bounds
+	return r, b.err
+}
+
+func (b *builder) read(r *Read) string {
+	if passed, after, ok := strings.Cut(r.call.Cursor, " "); ok {
+		r.page.passed, _ = strconv.ParseInt(passed, 10, 64) // Cursors come from Result alone.
+		r.page.after = []byte(after)
+	}
+	switch op := b.Mapping.Operations[r.call.Operation]; op.Verb {
+	case mapping.List:
+		return b.list(b.scope(op.Table, true), nil, r.call.Args, r.call.Selection, &r.shape, &r.page)
+	case mapping.Count:
+		return b.count(b.scope(op.Table, true), r.call, &r.shape, &r.page)
+	default:
+		s := b.scope(op.Table, false)
+		return b.one(s, b.byKey(s, r.call.Args), r.call.Selection, &r.shape)
+	}
+}
+
+// Result reads the reply to the statement.
+func (r *Read) Result(reply []byte) graph.Result {
+	return r.result(&reader{Decoder: r.compiler.Dialect, data: reply, out: make([]byte, 0, 2*len(reply))})
+}
+
+func (r *Read) result(in *reader) graph.Result {
+	result := in.result(&r.shape)
+	if !r.shape.many || result.Err != nil {
+		return result
+	}
+	if result.Page = new(graph.Page); in.more {
+		result.Page.More = graph.SurelyMore
+	}
+	if limit := r.shape.limit; in.more && limit > 0 {
+		result.Page.Cursor = strconv.FormatInt(r.page.passed+limit, 10) + " " + string(in.place)
+		result.Page.Next = map[string]json.RawMessage{"offset": strconv.AppendInt(nil, r.page.offset+limit, 10)}
+	}
+	return result
+}
+
+// A Batch is reads that one statement answers, since they differ only in values.
+type Batch []*Read
+
+// Batches sorts reads into as few batches as it can.
+func Batches(reads []*Read) []Batch {
+	var batches []Batch
+	open := map[string]int{}
+	for _, r := range reads {
+		// A limit cannot come from a table of values.
+		key := []byte(r.SQL)
+		for _, i := range r.bounds {
+			n, _ := r.Params[i].(int64)
+			key = strconv.AppendInt(append(key, ' '), n, 10)
+		}
+		i, ok := open[string(key)]
+		if !ok || (len(batches[i])+1)*(len(r.Params)-len(r.bounds))+len(r.bounds) > mostParams {
+			i, batches = len(batches), append(batches, nil)
+			open[string(key)] = i
+		}
+		batches[i] = append(batches[i], r)
+	}
+	return batches
+}
+
+// Statement returns the statement that answers every read: the first read's, made
+// once for each row of a table of the values in which they differ.
+func (batch Batch) Statement() Statement {
+	first := batch[0]
+	if len(batch) == 1 {
+		return first.Statement
+	}
+	b := &builder{Compiler: first.compiler, swapped: map[int]string{}}
+	var varying []int
+	for i, param := range first.Params {
+		if slices.ContainsFunc(batch, func(r *Read) bool { return !same(r.Params[i], param) }) {
+			varying = append(varying, i)
+			b.swapped[i] = "k.column" + strconv.Itoa(len(varying)+1)
+		}
+	}
+	cell := b.read(&Read{call: first.call})
+	rows := make([]string, len(batch))
+	for n, r := range batch {
+		rows[n] = "(0"
+		for _, i := range varying {
+			b.params = append(b.params, r.Params[i])
+			rows[n] += ", " + b.Dialect.Placeholder(len(b.params), true)
+		}
+		rows[n] += ")"
+	}
+	return Statement{"SELECT " + b.Dialect.List(cell, "(VALUES "+strings.Join(rows, ", ")+") AS k"), b.params}
+}
+
+func same(a, b driver.Value) bool {
+	if blob, ok := a.([]byte); ok {
+		other, ok := b.([]byte)
+		return ok && bytes.Equal(blob, other)
+	}
+	return a == b
+}
+
+// Results reads the reply to the batch's statement.
+func (batch Batch) Results(reply []byte) []graph.Result {
+	if len(batch) == 1 {
+		return []graph.Result{batch[0].Result(reply)}
+	}
+	results := make([]graph.Result, len(batch))
+	in := &reader{data: reply}
+	for i, r := range batch {
+		in.pass()
+		in = &reader{Decoder: r.compiler.Dialect, data: reply, at: in.at, bad: in.bad}
+		results[i] = r.result(in)
+	}
+	return results
+}

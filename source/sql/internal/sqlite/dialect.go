@@ -1,0 +1,211 @@
+package sqlite
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"encoding/hex"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+	"github.com/skein-mcp/skein/source/sql/internal/query"
+)
+
+// dialect implements [query.Dialect]. A column may hold a value of any type, so a
+// cell says what it is: a number, a string, or x and a string of hex for a blob.
+type dialect struct{}
+
+func (dialect) Cell(v string, t *catalog.Type) string {
+	blob := `'x"' || hex(` + v + `) || '"'`
+	if t.Kind == catalog.JSON {
+		blob = "iif(json_valid(" + v + ", 8), json_quote(json(" + v + ") || ''), " + blob + ")"
+	}
+	// Joining with nothing makes plain text of what a view marks as JSON.
+	return "CASE typeof(" + v + ") WHEN 'text' THEN json_quote(" + v + " || '') WHEN 'null' THEN 'null' WHEN 'blob' THEN " + blob + " ELSE quote(" + v + ") END"
+}
+
+func (dialect) Row(cells []string) string {
+	const mostArguments = 100
+	var parts []string
+	for chunk := range slices.Chunk(cells, mostArguments) {
+		parts = append(parts, "concat_ws(',', "+strings.Join(chunk, ", ")+")")
+	}
+	if parts == nil {
+		return "'[]'"
+	}
+	return "concat('[', " + strings.Join(parts, ", ',', ") + ", ']')"
+}
+
+func (dialect) One(row, from string) string {
+	return "coalesce((SELECT " + row + " FROM " + from + "), 'null')"
+}
+
+func (dialect) List(row, from string) string {
+	return "(SELECT concat('[', group_concat(" + row + "), ']') FROM " + from + ")"
+}
+
+func (dialect) Operand(column string, _ *catalog.Type) string { return column }
+
+func (dialect) In(operand, list string, t *catalog.Type) string {
+	value := "+value"
+	if t.Kind == catalog.Blob {
+		value = "unhex(value)"
+	}
+	return operand + " IN (SELECT " + value + " FROM json_each(" + list + "))"
+}
+
+func (dialect) Like(column, pattern string, _ *catalog.Type, _ bool) string {
+	return column + " LIKE " + pattern + ` ESCAPE '\'`
+}
+
+func (dialect) Aggregate(function, column string, _ *catalog.Type) string {
+	return function + "(" + column + ")"
+}
+
+func (dialect) NullsFirst() bool { return true }
+
+func (dialect) Returned(t *catalog.Table, _ string) string { return catalog.Quote(t.Name) }
+
+// Placeholder leaves out a number where it can: SQLite takes quadratic time over them.
+func (dialect) Placeholder(n int, next bool) string {
+	if next {
+		return "?"
+	}
+	return "?" + strconv.Itoa(n)
+}
+
+func (dialect) Value(param string, _ *catalog.Type) string { return param }
+
+// Comparand takes away the affinity that a table of values would give.
+func (dialect) Comparand(param string, _ *catalog.Type) string {
+	if param[0] == '?' {
+		return param
+	}
+	return "+" + param
+}
+
+func (dialect) Param(value []byte, t *catalog.Type) (driver.Value, error) {
+	switch first := value[0]; {
+	case t.Kind == catalog.Blob:
+		return query.Blob(value)
+	case t.Kind == catalog.JSON, first == '{', first == '[':
+		return string(value), nil
+	case first == '"':
+		return string(jsonscan.Unquote(value)), nil
+	case first == 't':
+		return int64(1), nil
+	case first == 'f':
+		return int64(0), nil
+	}
+	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+		return n, nil
+	} else if t.Kind == catalog.Int {
+		return nil, errors.New("is past the range of a signed 64-bit integer")
+	}
+	f, _ := strconv.ParseFloat(string(value), 64) // One out of range is an infinity, as in SQL.
+	return f, nil
+}
+
+func (dialect) ListParam(values [][]byte, t *catalog.Type) (driver.Value, error) {
+	if t.Kind == catalog.Blob {
+		values = slices.Clone(values)
+		for i, value := range values {
+			blob, err := query.Blob(value)
+			if err != nil {
+				return nil, err
+			}
+			values[i] = diag.AppendString(nil, hex.EncodeToString(blob))
+		}
+	}
+	return string(jsonscan.Array(values)), nil
+}
+
+func isReal(cell []byte) bool { return bytes.ContainsAny(cell, ".e") }
+
+func (dialect) AppendJSON(out, cell []byte, t *catalog.Type) []byte {
+	switch {
+	case cell[0] == 'x':
+		return query.AppendBlob(out, cell[2:len(cell)-1])
+	case cell[0] == '"':
+		if t.Kind == catalog.JSON {
+			if text := jsonscan.Unquote(cell); jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
+				return jsonscan.AppendCompact(out, text)
+			}
+		}
+	case t.Kind == catalog.Bool && (string(cell) == "0" || string(cell) == "1"):
+		return strconv.AppendBool(out, cell[0] == '1')
+	case isReal(cell):
+		f, _ := strconv.ParseFloat(string(cell), 64) // SQLite writes an infinity as a number out of range.
+		return appendFloat(out, f)
+	}
+	return append(out, cell...)
+}
+
+// appendFloat writes the fewest digits that tell f from every other.
+func appendFloat(out []byte, f float64) []byte {
+	switch size := math.Abs(f); {
+	case math.IsInf(f, 1):
+		return append(out, `"Infinity"`...)
+	case math.IsInf(f, -1):
+		return append(out, `"-Infinity"`...)
+	case size != 0 && (size < 1e-6 || size >= 1e15):
+		return strconv.AppendFloat(out, f, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(out, f, 'f', -1, 64)
+}
+
+func (dialect) Recall(cell []byte, _ *catalog.Type) (driver.Value, bool) {
+	switch {
+	case cell[0] == 'x':
+		blob, err := hex.AppendDecode([]byte{}, cell[2:len(cell)-1])
+		return blob, err == nil
+	case cell[0] == '"':
+		return string(jsonscan.Unquote(cell)), utf8.Valid(cell)
+	case isReal(cell):
+		f, err := strconv.ParseFloat(string(cell), 64)
+		return f, err == nil
+	}
+	n, err := strconv.ParseInt(string(cell), 10, 64)
+	return n, err == nil
+}
+
+// typeOf returns the type for a declared one. Past the names that are customary for
+// the types that SQLite lacks, it follows the rules of affinity.
+func typeOf(declared string) *catalog.Type {
+	name := strings.ToUpper(declared)
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+	}
+	t := &catalog.Type{Kind: catalog.Any, Name: declared}
+	switch {
+	case has("BOOL"):
+		t.Kind = catalog.Bool
+	case has("JSON"):
+		t.Kind = catalog.JSON
+	case has("DATETIME", "TIMESTAMP"):
+		t.Kind, t.Rule = catalog.DateTime, "Compared as text: write it as the rows do."
+	case name == "DATE":
+		t.Kind = catalog.Date
+	case name == "TIME":
+		t.Kind = catalog.Time
+	case has("INT") && !has("POINT", "INTERVAL"):
+		t.Kind = catalog.Int
+	case has("CHAR", "CLOB", "TEXT", "STRING", "UUID", "GUID"):
+		t.Kind = catalog.Text
+	case has("BLOB", "BINARY", "BYTEA"):
+		t.Kind = catalog.Blob
+	case has("REAL", "FLOA", "DOUB"):
+		t.Kind = catalog.Float
+	case has("NUM", "DEC", "MONEY"):
+		t.Kind = catalog.Decimal
+	}
+	return t
+}
