@@ -2,23 +2,62 @@ package main
 
 import (
 	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/skein-mcp/skein/internal/watch"
+	"github.com/skein-mcp/skein/source/sql"
 )
 
 // sqlFlags describe a database as a source.
 type sqlFlags struct {
-	dsn string
+	dsn     string
+	options sql.Options
 }
 
+var sqlDefaults = sql.Options{DefaultLimit: 100, MaxLimit: 10_000}
+
 func (s *sqlFlags) register(f *pflag.FlagSet) {
+	s.options = sqlDefaults
 	f.Var(single{&s.dsn}, "sql", "serve a SQLite file or a PostgreSQL database, given its `DSN`")
+	f.Var(limit[int]{&s.options.DefaultLimit, "N", parseRows, strconv.Itoa}, "sql-default-limit", "rows in a list that gives no limit")
+	f.Var(countLimit(&s.options.MaxLimit), "sql-max-limit", "most rows in a list, whatever its limit")
+	f.Var(roleName{&s.options.Role}, "sql-role", "act as this PostgreSQL `ROLE`, with the signed-in caller's claims")
+	f.Var(roleName{&s.options.RoleClaim}, "sql-role-claim", "act as the PostgreSQL role in this `CLAIM` of the signed-in caller")
+}
+
+func parseRows(text string) (int, error) {
+	n, err := strconv.ParseUint(text, 10, 31)
+	if err != nil || n == 0 {
+		return 0, errors.New("give a whole number above 0")
+	}
+	return int(n), nil
+}
+
+// A roleName is a flag that refuses to be empty, so that --sql-role "$UNSET" does not
+// leave callers with the login's own rights.
+type roleName struct{ value *string }
+
+func (n roleName) String() string { return *n.value }
+func (n roleName) Type() string   { return "string" }
+
+func (n roleName) Set(text string) error {
+	if *n.value = text; strings.TrimSpace(text) == "" {
+		return errors.New("give a name")
+	}
+	return nil
 }
 
 // entries returns the database, if there is one.
 func (s *sqlFlags) entries() ([]entry, error) {
 	if s.dsn == "" {
+		if s.options != sqlDefaults && s.options != (sql.Options{}) {
+			return nil, errors.New("a --sql-… flag belongs to no database; give --sql DSN beside it, or move it under the one of sources that it is for")
+		}
 		return nil, nil
 	}
-	return nil, errors.ErrUnsupported
+	remote := strings.HasPrefix(s.dsn, "postgres") && isURL(s.dsn) || strings.Contains(s.dsn, "host=")
+	return []entry{{Spec: watch.Spec{Source: sql.New(s.dsn, &s.options), Name: "sql"}, remote: remote}}, nil
 }
