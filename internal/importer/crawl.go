@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -140,6 +141,10 @@ func (c *crawler) descend(ctx context.Context, parent *node) {
 		c.note(parent.words, "its commands are left out, being more than %d deep", maxDepth)
 		return
 	}
+	if first := parent.page.beforeVerb(parent.usage, parent.flags); !c.cobra && len(first) > c.given(parent) {
+		c.note(parent.words, "its commands are left out, since it would take their names for its %s; import it with a value for that after the program", first[0].Name)
+		return
+	}
 	var nodes []*node
 	for _, v := range verbs {
 		if !slices.ContainsFunc(nodes, func(n *node) bool { return n.words[len(n.words)-1] == v.name }) && c.admit() {
@@ -152,6 +157,21 @@ func (c *crawler) descend(ctx context.Context, parent *node) {
 		all.Go(func() { c.descend(ctx, n) })
 	}
 	all.Wait()
+}
+
+// given counts the leading arguments that are values, and not the script or the
+// words that the usage shows.
+func (c *crawler) given(n *node) int {
+	if n.words != nil || n.page.usage == nil {
+		return 0
+	}
+	shown, count := tokens(n.page.usage[0]), 0
+	for _, arg := range c.leading {
+		if count++; strings.HasPrefix(arg, "-") || slices.Contains(shown, filepath.Base(arg)) {
+			count = 0
+		}
+	}
+	return count
 }
 
 // keep reads the help of each node, and makes children of those that are commands.

@@ -17,13 +17,13 @@ type flag struct {
 }
 
 var (
-	flagStart  = regexp.MustCompile(`^ *--?(\[no-\])?[\pL\d?]`)
-	shortStart = regexp.MustCompile(`^ *-[^-]`)
-	flagName   = regexp.MustCompile(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
-	nextName   = regexp.MustCompile(`(?:, ?| / | \| )(-)`)
-	boxColumn  = regexp.MustCompile(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
-	valueHead  = regexp.MustCompile(`^=(.*):$`)
-	ownTitle   = regexp.MustCompile(`^(local )?(flags|options|optional arguments)$`)
+	flagStart = regexp.MustCompile(`^ *--?(\[no-\])?[\pL\d?]`)
+	longStart = regexp.MustCompile(`^ *--`)
+	flagName  = regexp.MustCompile(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
+	nextName  = regexp.MustCompile(`(?:, ?| / | \| )(-)`)
+	boxColumn = regexp.MustCompile(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
+	valueHead = regexp.MustCompile(`^=(.*):$`)
+	ownTitle  = regexp.MustCompile(`^(local )?(flags|options|optional arguments)$`)
 )
 
 func (s section) listsFlags() bool {
@@ -59,7 +59,7 @@ func (s section) flagEntries() []entry {
 			least = min(least, indent(line))
 		}
 	}
-	if slices.ContainsFunc(s.lines, func(line string) bool { return indent(line) == least && shortStart.MatchString(line) }) {
+	if !slices.ContainsFunc(s.lines, func(line string) bool { return indent(line) == least && longStart.MatchString(line) }) {
 		slack = len("-x, ")
 	}
 	return s.entries(func(line string) bool { return flagStart.MatchString(line) && indent(line) <= least+slack })
@@ -103,7 +103,10 @@ func readFlag(e entry, boxed bool) []flag {
 		help += " (default " + strings.ReplaceAll(given[1], "'", `"`) + ")"
 	}
 	f.Name = f.names[max(0, slices.IndexFunc(f.names, func(name string) bool { return len(name) > 2 }))]
-	f.describe(help, repeated)
+	if strings.HasPrefix(f.placeholder, "--") { // pflag takes any word in backquotes for one.
+		f.placeholder = ""
+	}
+	f.describe(help, repeated, boxed)
 	return f.withOpposite(boxed || strings.Contains(heads[0], " / "))
 }
 

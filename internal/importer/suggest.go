@@ -14,11 +14,12 @@ var (
 	readVerbs = strings.Fields(`about cat check checks count describe diff explain find get grep history info inspect list log logs ls query
 		read search show size stat stats status tree validate verify version view whoami`)
 	writeVerbs = strings.Fields(`add apply create edit import init install move new put run set start stop sync update upload write`)
+	showVerbs  = strings.Fields(`describe display find get list print search show view`)
 	listVerbs  = strings.Fields(`find list ls search`)
 
 	formatFlag   = regexp.MustCompile(`^(--(output-|out-)?format|--fmt|--output|-o)$`)
 	mentionsJSON = regexp.MustCompile(`(?i)\bjson\b`)
-	takesJSON    = regexp.MustCompile(`(?i)\b(input|stdin|read|parse|body|payload|import)\b`)
+	takesJSON    = regexp.MustCompile(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
 	offersJSON   = regexp.MustCompile(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
 	reshapesJSON = regexp.MustCompile(`(?i)\bjq\b|json.*\btemplate\b`)
 	fieldName    = regexp.MustCompile(`^[A-Za-z]\w*$`)
@@ -26,13 +27,13 @@ var (
 
 // suggestEffect goes by the command's last word, and then by its summary's first.
 func suggestEffect(c *manifest.Command) manifest.Effect {
-	for _, words := range actionWords(c) {
+	for i, words := range actionWords(c) {
 		switch {
 		case anyIn(words, destructiveVerbs):
 			return manifest.Destructive
 		case anyIn(words, writeVerbs):
 			return manifest.Write
-		case anyIn(words, readVerbs), anyIn(words, []string{"print", "display"}):
+		case i == 0 && anyIn(words, readVerbs), anyIn(words, showVerbs):
 			return manifest.Read
 		}
 	}
@@ -52,6 +53,9 @@ func anyIn(words, known []string) bool {
 // suggestPath also goes by the placeholder, which may list several kinds of value.
 func suggestPath(p *manifest.Param, placeholder string) {
 	p.SuggestedPath = p.LooksLikePath()
+	if p.SuggestedPath == manifest.AtPath && strings.Contains(placeholder, "=") {
+		p.SuggestedPath = manifest.KeyAtPath
+	}
 	for kind := range strings.SplitSeq(placeholder, "|") {
 		if p.SuggestedPath != "" {
 			return

@@ -74,15 +74,26 @@ func (p *page) after(leading, words []string) ([]string, bool) {
 		return rest, true
 	}
 	for _, word := range words {
-		for len(rest) > 0 && rest[0] != word && strings.ContainsAny(rest[0][:1], "[<") {
+		for len(rest) > 0 && rest[0] != word && (strings.ContainsAny(rest[0][:1], "[<{") || rest[0] == strings.ToUpper(rest[0])) {
 			rest = rest[1:]
 		}
 		if len(rest) == 0 || rest[0] != word {
-			return slices.DeleteFunc(rest, func(t string) bool { return slices.Contains(words, t) }), false
+			return rest[slices.Index(rest, words[len(words)-1])+1:], false
 		}
 		rest = rest[1:]
 	}
 	return rest, true
+}
+
+// beforeVerb returns the positionals that a group takes ahead of its command.
+func (p *page) beforeVerb(usage []string, flags []flag) []manifest.Param {
+	at := slices.IndexFunc(usage, isVerbSlot)
+	if at < 0 {
+		at = slices.Index(usage, "...") - 1
+	}
+	u := usageReader{flags: flags}
+	u.read(usage[:max(0, at)], true)
+	return u.found
 }
 
 // positionals reads them from the tokens of a usage, and marks the flags that it

@@ -17,7 +17,7 @@ var (
 	integerType = regexp.MustCompile(`^(u?int(8|16|32|64)?|integer)( range)?$`)
 	numberType  = regexp.MustCompile(`^(float(32|64)?|double|decimal)( range)?$`)
 	sliceType   = regexp.MustCompile(`^(string|u?int|bool)s$|^(\w+)Slice$|^stringTo\w+$`)
-	countedName = regexp.MustCompile(`(?i)(^|[-_])(n|num|number|count|limit|port|depth|jobs|retries|threads|workers|level|max|min)($|[-_])`)
+	countedName = regexp.MustCompile(`(?i)(^|[-_])(n|num|number|count|limit|port|depth|jobs|retries|threads|workers|level|days|seconds|max|min)($|[-_])`)
 	optionalEnd = regexp.MustCompile(`\[=.*\]$`)
 	repeatedEnd = regexp.MustCompile(` ?\[\S+ \.\.\.\]$`)
 	choiceWord  = regexp.MustCompile(`^[\pL\d][\pL\d_.+/-]*$`)
@@ -25,6 +25,7 @@ var (
 	bracketNote   = regexp.MustCompile(`\[((?:default|required|env(?: var)?|possible values|alias(?:es)?|short alias(?:es)?)\b|[-\d.e]*<?=?x[<>])((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
 	rangeNote     = regexp.MustCompile(`^(?:([-\d.e]+)(<=?))?x(?:([<>]=?)([-\d.e]+))?$`)
 	defaultNote   = regexp.MustCompile(`\(default:? ("(?:[^"\\]|\\.)*"|[^\s()]*)\)$`)
+	bareDefault   = regexp.MustCompile(`\(default (?:(-?\d+)|\[.*\])\)$`) // pflag quotes a string
 	requiredNote  = regexp.MustCompile(`(?i)\(required\)|^required[:.] `)
 	choicesInHelp = regexp.MustCompile(`:? ?\{([^{} ]+\|[^{} ]+)\}|(?i:one of):? \(?([^\s()|]+(?:\|[^\s()|]+)+?)\)?(?:\.?$|\.? )|(?i:one of):? ([^\s,]+(?:, [^\s,]+)+?(?:,? or [^\s,]+?)?)(?:\.?$|\. )`)
 	choiceBullets = regexp.MustCompile(`(?s)\nPossible values:(\n- .*?)(\n\n|$)`)
@@ -34,11 +35,20 @@ var (
 )
 
 // describe fills in the flag from its placeholder and its help.
-func (f *flag) describe(help string, repeated bool) {
+func (f *flag) describe(help string, repeated, boxed bool) {
 	if at := strings.Index(f.placeholder, " ["); at > 0 && rangeNote.MatchString(strings.Trim(f.placeholder[at:], " []")) {
 		f.placeholder, help = f.placeholder[:at], help+f.placeholder[at:]
 	}
 	f.readPlaceholder(repeated)
+	if !boxed && strings.HasPrefix(f.placeholder, "<") {
+		f.Choices = nil // <date|duration> names kinds of value.
+	}
+	if bare := bareDefault.FindStringSubmatch(oneLine(help)); bare != nil && f.Type == "" && !f.List {
+		f.List = bare[1] == ""
+		if !f.List && countedName.MatchString(f.Name+"-"+f.placeholder) {
+			f.Type = manifest.Integer
+		}
+	}
 	readHelp(&f.Param, help)
 	if f.Type == "" && f.Choices == nil && f.holdsInteger() {
 		f.Type = manifest.Integer
@@ -114,14 +124,13 @@ func (f *flag) holdsInteger() bool {
 	return wholeNumber.MatchString(f.Default) && (countedName.MatchString(f.Name) || countedName.MatchString(name))
 }
 
-// choicesIn reads {a,b}, [a|b], <a|b> and A|B. In brackets, <PATH|URL> names kinds
-// of value.
+// choicesIn reads {a,b}, [a|b], <a|b> and A|B.
 func choicesIn(placeholder string) []string {
 	inner := strings.Trim(placeholder, "<>[]{}")
 	if strings.HasPrefix(strings.TrimPrefix(placeholder, "["), "{") {
 		return choices(inner)
 	}
-	if !strings.Contains(inner, "|") || strings.HasPrefix(placeholder, "<") && inner == strings.ToUpper(inner) {
+	if !strings.Contains(inner, "|") {
 		return nil
 	}
 	return choices(inner)
@@ -164,6 +173,9 @@ func readHelp(p *manifest.Param, help string) {
 	if found := choicesInHelp.FindStringSubmatch(help); found != nil && p.Choices == nil && p.Type == "" {
 		if p.Choices = choices(found[1] + found[2] + found[3]); p.Choices != nil && found[1] != "" {
 			help = strings.Replace(help, found[0], "", 1)
+			if !p.List && !slices.Contains(p.Choices, p.Default) {
+				p.Default = "" // It only describes what happens with no choice.
+			}
 		}
 	}
 	if p.Type == manifest.Boolean || p.Default != "" && !p.List && !slices.Contains(p.Choices, p.Default) {

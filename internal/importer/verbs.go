@@ -21,9 +21,11 @@ var (
 // takesVerb reports that the usage has a place for a command.
 func (p *page) takesVerb() bool {
 	return slices.ContainsFunc(p.usage, func(form string) bool {
-		return slices.ContainsFunc(tokens(form), func(t string) bool { return verbSlot.MatchString(strings.Trim(t, "[]<>{}")) })
+		return slices.ContainsFunc(tokens(form), isVerbSlot)
 	})
 }
+
+func isVerbSlot(token string) bool { return verbSlot.MatchString(strings.Trim(token, "[]<>{}")) }
 
 // verbs returns the commands that the page lists. A list of words is taken for
 // commands only if the usage has a place for one, or if the program is known to

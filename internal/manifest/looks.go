@@ -12,13 +12,14 @@ import (
 var (
 	pathName = pattern(`(^|-)(\w*(file|path|folder)s?|\w*dirs?|director(y|ies)|(file|dir|path)-?names?)(-(name|list|in|out|to)|\d)?$` +
 		`|(^|-)(files?|paths?|dirs?|director(y|ies))-(from|to|or)(-|$)|(in|ex)clude-from$|(^|-)(cwd|chdir|mount-?point|\w*cert|socket|keyring|keystore)$` +
-		`|^(in|out|input|output|src|dst|dest|destination|config|kubeconfig|root|log)s?\d?$`)
+		`|^(in|out|input|output|src|source|dst|dest|destination|config|kubeconfig|root|log)s?\d?$`)
 	notPathName = pattern(`(^|-)(profiles?|xpath|json-?path|redir)$|(^|-)(url|uri|api|http|max|min|num)-(path|file)s?$`)
-	pathHelp    = pattern(`(?i)^(an? |the )?(\w+ )?(paths?|files?|file ?names?|director(y|ies)|folders?)( (to|of|for|in|into|where|that|which|with|containing|holding|from)\b|[.,]|$| \()` +
+	pathHelp    = pattern(`(?i)^(an? |the )?(\w+ )?(paths?|files?|file ?names?|director(y|ies)|folders?)( (to|of|for|in|into|where|that|which|with|containing|holding|from)\b|[.,]|$| [(-])` +
+		`|^(add|attach|upload) (an? |the )?(\w+ )?file\b` +
 		`|\b(read|load|writ|sav|stor|output|report|log|dump|export|import|download|extract)\w*\b.*\b(from|to|into|in) (an? |the |this |that )?(given |specified |named |local |\w+ )?(file|directory|folder|path)\b` +
 		`|\b(paths? (to|of)|(file|local|directory) paths?|on disk)\b|` + "`(file|path|dir|directory|folder|filename)`")
 	notPathHelp = pattern(`(?i)^(the )?(\w+ )?(format|level|style|mode)\b`)
-	atHelp      = pattern(`(?i)(^|[^\w@])@[<{\[]?(file|path)|["'` + "`" + `]@["'` + "`" + `].*\bfile\b|\b(with|by) (an? )?@.*\bfile\b`)
+	atHelp      = pattern(`(?i)(^|[^\w@])@[<{\[]?(file|path)|["'` + "`" + `]@["'` + "`" + `].*\bfile\b|\b(with|by) (an? )?@.*\bfile\b|@ syntax`)
 	keyHelp     = pattern(`(?i)\b(key|name|field)>?=`)
 	keyPathHelp = pattern(`(?i)\b(key|name)>?=\]?<?(file|path|dir)`)
 
