@@ -45,7 +45,7 @@ func (c *crawler) manifest(ctx context.Context) (*manifest.Manifest, error) {
 	if root.group {
 		b.findGlobal(ctx, root)
 	}
-	b.add(root)
+	b.add(root, false)
 	if b.made.Commands == nil {
 		return nil, fmt.Errorf("no command of %s gave help that could be read; write its manifest yourself", c.name)
 	}
@@ -92,7 +92,8 @@ func (b *builder) isGlobal(f flag) bool {
 	return f.Help != "" && slices.ContainsFunc(b.global, func(g flag) bool { return g.Name == f.Name && g.Help == f.Help })
 }
 
-func (b *builder) add(n *node) {
+// add gives aliases only below a verb, whose positional could be taken for one.
+func (b *builder) add(n *node, belowVerb bool) {
 	c := manifest.Command{Name: strings.Join(n.words, " "), Summary: n.summary}
 	if n.summary == "" || strings.HasSuffix(n.summary, "...") {
 		first, _, _ := strings.Cut(n.page.about, ". ")
@@ -103,16 +104,20 @@ func (b *builder) add(n *node) {
 		c.Description = about
 	}
 	c.Positionals = n.page.positionals(n.usage, n.flags)
-	if !n.group || b.runsAlone(n) {
+	if belowVerb {
+		c.Aliases = n.page.aliases(n.words[len(n.words)-1])
+	}
+	isVerb := !n.group || b.runsAlone(n)
+	if isVerb {
 		b.addCommand(c, n)
 	} else if n.words != nil && !b.cobra {
 		b.noteGroupOptions(n)
 	}
 	if n.words != nil && n.children != nil {
-		b.made.Groups = append(b.made.Groups, manifest.Group{Name: c.Name, Summary: c.Summary})
+		b.made.Groups = append(b.made.Groups, manifest.Group{Name: c.Name, Summary: c.Summary, Aliases: c.Aliases})
 	}
 	for _, child := range n.children {
-		b.add(child)
+		b.add(child, isVerb)
 	}
 }
 

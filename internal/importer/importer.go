@@ -39,12 +39,11 @@ func Import(ctx context.Context, command []string, opts Options) (*manifest.Mani
 
 	// With leading arguments the file may be a launcher, and says nothing of the program.
 	cobra := len(command) == 1 && linksCobra(path)
-	child := newChild(path, named[1:], dir, cobra, opts.Getenv)
 	c := &crawler{
 		name:    strings.Join(slices.Concat([]string{filepath.Base(path)}, command[1:]), " "),
 		leading: named[1:],
 		cobra:   cobra,
-		run:     child.run,
+		run:     newRunner(path, named[1:], dir, cobra, opts.Getenv).run,
 		say:     opts.Say,
 	}
 	m, err := c.manifest(ctx)

@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/skein-mcp/skein/internal/cli/child"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 const (
@@ -39,8 +42,8 @@ type reply struct {
 // not start or did not end.
 type runFunc func(ctx context.Context, args ...string) (reply, error)
 
-// A child is how the program is run.
-type child struct {
+// A runner is how the program is run.
+type runner struct {
 	path    string
 	leading []string
 	dir     string
@@ -48,57 +51,36 @@ type child struct {
 	timeout time.Duration
 }
 
-// newChild runs the program in dir. With ownHome that is its home too, so that it
+// newRunner runs the program in dir. With ownHome that is its home too, so that it
 // finds no login, alias or plugin of the user's.
-func newChild(path string, leading []string, dir string, ownHome bool, getenv func(string) string) *child {
-	c := &child{path: path, leading: leading, dir: dir, env: slices.Clone(plainOutput), timeout: runTimeout}
-	for _, name := range passed {
-		if value := getenv(name); value != "" {
-			c.env = append(c.env, name+"="+value)
-		}
-	}
+func newRunner(path string, leading []string, dir string, ownHome bool, getenv func(string) string) *runner {
+	r := &runner{path: path, leading: leading, dir: dir, env: slices.Clone(plainOutput), timeout: runTimeout}
 	inDir := []string{"TMPDIR", "TEMP", "TMP"}
 	if ownHome {
 		inDir = append(inDir, "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 	}
 	for _, name := range inDir {
-		c.env = append(c.env, name+"="+dir) // The last value counts.
+		r.env = append(r.env, name+"="+dir)
 	}
-	return c
+	for _, name := range passed {
+		if value := getenv(name); value != "" && !slices.Contains(inDir, name) {
+			r.env = append(r.env, name+"="+value)
+		}
+	}
+	return r
 }
 
-func (c *child) run(parent context.Context, args ...string) (reply, error) {
-	ctx, cancel := context.WithCancelCause(parent)
-	defer cancel(nil)
-	timer := time.AfterFunc(c.timeout, func() { cancel(fmt.Errorf("it did not end in %s", c.timeout)) })
-	defer timer.Stop()
-
-	stdout, stderr := &capped{cancel: cancel}, &capped{cancel: cancel}
-	cmd := exec.CommandContext(ctx, c.path, slices.Concat(c.leading, args)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.dir, c.env, stdout, stderr, time.Second
-	err := runInGroup(cmd)
-	if ctx.Err() != nil {
-		return reply{}, context.Cause(ctx)
+func (r *runner) run(ctx context.Context, args ...string) (reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.timeout)
+	defer cancel()
+	got, err := child.Run(ctx, child.Spec{Path: r.path, Args: slices.Concat(r.leading, args), Env: r.env, Dir: r.dir, MaxStdout: maxOutput})
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("it did not end in %s", r.timeout)
+	case errors.Is(err, child.ErrTooMuchOutput):
+		err = fmt.Errorf("it printed more than %s", diag.Size(maxOutput))
 	}
-	_, failed := errors.AsType[*exec.ExitError](err)
-	if err != nil && !failed && !errors.Is(err, exec.ErrWaitDelay) {
-		return reply{}, err
-	}
-	return reply{stdout.text.String(), stderr.text.String(), failed}, nil
-}
-
-type capped struct {
-	text   bytes.Buffer
-	cancel context.CancelCauseFunc
-}
-
-func (c *capped) Write(b []byte) (int, error) {
-	if c.text.Len()+len(b) > maxOutput {
-		err := errors.New("it printed more than 1 MiB")
-		c.cancel(err)
-		return 0, err
-	}
-	return c.text.Write(b)
+	return reply{string(got.Stdout), string(got.Stderr), got.Status != 0}, err
 }
 
 // locate returns the program as a manifest names it, and where it is. Paths become

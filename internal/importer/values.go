@@ -25,7 +25,7 @@ var (
 	bracketNote   = regexp.MustCompile(`\[((?:default|required|env(?: var)?|possible values|alias(?:es)?|short alias(?:es)?)\b|[-\d.e]*<?=?x[<>])((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
 	rangeNote     = regexp.MustCompile(`^(?:([-\d.e]+)(<=?))?x(?:([<>]=?)([-\d.e]+))?$`)
 	defaultNote   = regexp.MustCompile(`\(default:? ("(?:[^"\\]|\\.)*"|[^\s()]*)\)$`)
-	bareDefault   = regexp.MustCompile(`\(default (?:(-?\d+)|\[.*\])\)$`) // pflag quotes a string
+	bareDefault   = regexp.MustCompile(`\(default (?:(-?\d+)|\[\S*\])\)$`) // pflag quotes a string
 	requiredNote  = regexp.MustCompile(`(?i)\(required\)|^required[:.] `)
 	choicesInHelp = regexp.MustCompile(`:? ?\{([^{} ]+\|[^{} ]+)\}|(?i:one of):? \(?([^\s()|]+(?:\|[^\s()|]+)+?)\)?(?:\.?$|\.? )|(?i:one of):? ([^\s,]+(?:, [^\s,]+)+?(?:,? or [^\s,]+?)?)(?:\.?$|\. )`)
 	choiceBullets = regexp.MustCompile(`(?s)\nPossible values:(\n- .*?)(\n\n|$)`)

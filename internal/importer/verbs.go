@@ -108,6 +108,18 @@ func (p *page) subparsers() []verb {
 	return nil
 }
 
+// aliases returns the other spellings of a command's last word.
+func (p *page) aliases(word string) (all []string) {
+	for _, s := range p.sections {
+		for _, alias := range strings.Split(strings.Join(s.lines, ","), ",") {
+			if words := strings.Fields(alias); s.title == "aliases" && len(words) > 0 && words[len(words)-1] != word {
+				all = append(all, words[len(words)-1])
+			}
+		}
+	}
+	return all
+}
+
 // wanted leaves out help, completion and aliases.
 func (v verb) wanted() bool {
 	completes := slices.Contains([]string{"completion", "completions", "autocomplete", "shell-completion", "generate-shell-completion"}, v.name)
