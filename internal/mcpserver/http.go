@@ -11,6 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // Handler returns the streamable HTTP endpoint, which answers at any path. It
@@ -81,8 +83,11 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 const maxBatch = 32
 
 func isLongBatch(body []byte) bool {
-	var batch [maxBatch + 1]json.RawMessage // decoding drops any more
-	return bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Unmarshal(body, &batch) == nil && batch[maxBatch] != nil
+	messages := 0
+	for range jsonscan.Items(body) {
+		messages++
+	}
+	return messages > maxBatch
 }
 
 // wantsEvents reports whether Accept names an event stream, and either leaves no

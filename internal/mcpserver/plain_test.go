@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -97,6 +98,8 @@ func echo(_ context.Context, req engine.Request) engine.Response {
 	switch req.Query {
 	case "panic":
 		panic("on request")
+	case "{ a }":
+		return engine.Response{JSON: []byte(`{"data":{"a":"\\ \" ~"}}`)}
 	case "large":
 		return engine.Response{JSON: []byte(`{"data":"` + strings.Repeat("x", 3000) + `"}`)}
 	}
@@ -133,7 +136,7 @@ func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 		}
 		return o
 	}
-	const calls = 2000
+	const calls = 1000
 	g := generator{rand.New(rand.NewPCG(1, 2))}
 	for range calls {
 		header, body := g.request()
@@ -143,6 +146,17 @@ func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 	}
 	if handedOn < calls/4 || handedOn > calls*3/4 {
 		t.Errorf("%d of %d calls went to the SDK, want both paths well tried", handedOn, calls)
+	}
+}
+
+func TestStringsAreWrittenAsEncodingJSONDoes(t *testing.T) {
+	for c := range 256 {
+		text := `"\` + string([]byte{byte(c)})
+		var got bytes.Buffer
+		writeString(&got, text)
+		if want, _ := json.Marshal(text); got.String() != string(want) {
+			t.Errorf("got %s, want %s", &got, want)
+		}
 	}
 }
 

@@ -32,8 +32,7 @@ func (h *httpHandler) encode(out *bytes.Buffer, p *plainCall, r result) {
 		out.Write(bytes.TrimSuffix(bytes.TrimPrefix(whole, []byte("{")), []byte("}")))
 	} else {
 		out.WriteString(`"content":[{"type":"text","text":`)
-		_ = json.NewEncoder(out).Encode(r.text) // a string always encodes
-		out.Truncate(out.Len() - len("\n"))
+		writeString(out, r.text)
 		if out.WriteString("}]"); r.isError {
 			out.WriteString(`,"isError":true`)
 		}
@@ -42,4 +41,28 @@ func (h *httpHandler) encode(out *bytes.Buffer, p *plainCall, r result) {
 		out.WriteString(`,"resultType":"complete"`)
 	}
 	out.WriteString("}}")
+}
+
+// writeString writes text as encoding/json does. A result is dense with quotes,
+// each of which costs that package a copy, so it gets only text with other escapes.
+func writeString(out *bytes.Buffer, text string) {
+	room := 2*len(text) + len(`""`)
+	out.Grow(room)
+	quoted, n := out.AvailableBuffer()[:room], 1
+	for i := range len(text) {
+		c := text[i]
+		switch {
+		case c == '"' || c == '\\':
+			quoted[n] = '\\'
+			n++
+		case c < ' ' || c > '~' || c == '<' || c == '>' || c == '&':
+			_ = json.NewEncoder(out).Encode(text) // a string always encodes
+			out.Truncate(out.Len() - len("\n"))
+			return
+		}
+		quoted[n] = c
+		n++
+	}
+	quoted[0], quoted[n] = '"', '"'
+	out.Write(quoted[:n+1])
 }
