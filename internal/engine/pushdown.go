@@ -57,7 +57,7 @@ func (p *pusher) selected(sel *plan.Selection) []graph.Selected {
 	var fields []graph.Selected
 	for _, n := range sel.Nodes {
 		switch {
-		case n.Field == schema.TypenameField:
+		case n.Field == schema.TypenameField || n.Denial != nil:
 		case n.Field.Relation != nil:
 			fields = append(fields, unseenFields(sel.Type, n.Field.Relation.Keys)...)
 		default:
