@@ -93,11 +93,14 @@ func TestInstallingARelease(t *testing.T) {
 	})
 
 	t.Run("launcher", func(t *testing.T) {
-		dir := t.TempDir()
-		script := filepath.Join(dir, "node_modules/skein-mcp/skein.js")
-		output(t, offlineNPM(t, dir, "npm", "install", "--prefix", dir, filepath.Join(dist, "skein-mcp-"+server.Version+".tgz")))
-		wantContains(t, run(t, node(t, script)).stderr, "@skein-mcp/"+platform+", which carries the binary, is not installed")
-		output(t, offlineNPM(t, dir, "npm", "install", "--prefix", dir, filepath.Join(dist, carrier)))
+		install := func(packages ...string) (dir, script string) {
+			dir = t.TempDir()
+			output(t, offlineNPM(t, dist, "npm", append([]string{"install", "--prefix", dir, "./skein-mcp-" + server.Version + ".tgz"}, packages...)...))
+			return dir, filepath.Join(dir, "node_modules/skein-mcp/skein.js")
+		}
+		_, alone := install()
+		wantContains(t, run(t, node(t, alone)).stderr, "@skein-mcp/"+platform+", which carries the binary, is not installed")
+		dir, script := install(carrier)
 		wantContains(t, output(t, offlineNPM(t, dir, "npx", "skein-mcp", "version")), "skein v"+server.Version)
 
 		elsewhere := run(t, node(t, "--import", "data:text/javascript,Object.defineProperty(process, 'arch', {value: 'mips'})", script))

@@ -5,6 +5,7 @@ package cmdline
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +40,9 @@ type choice struct {
 	value  *string
 	values []string
 }
+
+// Choice returns a flag that takes one of values.
+func Choice(value *string, values ...string) pflag.Value { return choice{value, values} }
 
 func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return strings.Join(c.values, "|") }
