@@ -1,0 +1,7 @@
+//go:build !linux
+
+package command_test
+
+import "syscall"
+
+func apart() *syscall.SysProcAttr { return nil }
