@@ -42,11 +42,11 @@ func (c *command) argv(call *graph.Call, first []string, f *fence) ([]string, *g
 // values returns a parameter's values, each as one argument.
 func (l *line) values(p *param) ([]string, *graph.Error) {
 	values, err := p.values(l.call)
-	if err != nil || p.arg == noArg && !p.List {
+	if err != nil || !p.isGiven(l.call) && !p.List {
 		return values, err
 	}
 	for i, value := range values {
-		if p.arg != noArg && p.isText() {
+		if p.isGiven(l.call) && p.isText() {
 			if err := l.fence.confine(p, value); err != nil {
 				return nil, err
 			}
@@ -91,7 +91,7 @@ func (l *line) addFlag(p *param, value string) *graph.Error {
 		return nil
 	}
 	args := l.joined(p.Name, value)
-	if len(args) == 2 && p.arg != noArg {
+	if len(args) == 2 && p.isGiven(l.call) {
 		switch err := l.standalone(p, value, false); {
 		case err == nil:
 		case isLetter(p.Name) && l.syntax.DoubleDash && !l.syntax.SeparateValues:
@@ -173,7 +173,7 @@ func (l *line) requiredAfter(p *param) bool {
 }
 
 func (l *line) checkPositional(p *param, value string, first bool) *graph.Error {
-	if p.arg == noArg {
+	if !p.isGiven(l.call) {
 		return nil
 	}
 	if err := l.standalone(p, value, l.syntax.DoubleDash); err != nil {

@@ -37,8 +37,8 @@ type Options struct {
 	Owned bool
 }
 
-// New returns the source for m, which must not change afterwards. Its values are
-// taken as they are: see [manifest.Manifest.Expand].
+// New returns the source for m, which must not change afterwards. Variables are
+// expanded only in its grants: see [manifest.Manifest.Expand] for the rest.
 func New(m *manifest.Manifest, opts Options) graph.Source { return &source{m, opts} }
 
 type source struct {

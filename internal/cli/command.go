@@ -196,16 +196,16 @@ func (b *builder) param(c *command, def *manifest.Param, of string, hidden bool)
 			*list, b.reported[def] = append(*list, of+" "+def.Name), true
 		}
 	}
+	p := &param{Param: def, arg: noArg, pinned: b.program.pin(def), path: def.Path}
 	switch {
-	case def.Pin != nil:
-		return &param{Param: def, arg: noArg, pinned: b.program.pin(def)}
+	case def.Pin != nil && (!def.Allow || def.Hidden):
+		return p
 	case def.Hidden || hidden:
 		return nil
 	case !def.Allow && (def.LooksLikeCredential() || def.LooksLikeCommand()):
 		report(&b.withheld)
 		return nil
 	}
-	p := &param{Param: def, path: def.Path}
 	if p.path == "" {
 		if p.path = guessPath(def); p.path != "" {
 			report(&b.guessed)

@@ -49,7 +49,7 @@ func (e *executor) prepare(call *graph.Call, shared bool) (*invocation, *graph.E
 	}
 	in := &invocation{command: e.commands[call.Operation], call: call}
 	in.fence = &fence{place: place{given, dir}, program: e.program, shared: shared, checked: map[string]string{}}
-	if in.stdin != noArg && len(call.Args[in.stdin]) > 0 && !jsonscan.IsNull(call.Args[in.stdin]) {
+	if in.stdin != noArg && !jsonscan.IsNull(call.Args[in.stdin]) {
 		in.input = string(jsonscan.Unquote(call.Args[in.stdin]))
 	}
 	in.args, refusal = in.argv(call, e.args, in.fence)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/cli/child"
+	"github.com/skein-mcp/skein/internal/expand"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
 
@@ -23,7 +24,7 @@ const systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /s
 	/sys/devices/system/cpu /sys/fs/cgroup /sys/kernel/mm/transparent_hugepage`
 
 // grant works out what the program may reach.
-func (p *program) grant(g manifest.Grant) {
+func (p *program) grant(g manifest.Grant, getenv func(string) string) {
 	needed := slices.Concat(strings.Fields(systemPaths), []string{p.env["SSL_CERT_FILE"]}, filepath.SplitList(p.env["SSL_CERT_DIR"]))
 	for _, path := range append(needed, p.installation(p.path, 0)...) {
 		// Each rule costs every call a little.
@@ -33,18 +34,21 @@ func (p *program) grant(g manifest.Grant) {
 		}
 		p.read = append(p.read, path)
 	}
-	p.read, p.write = append(p.read, p.localPaths(g.Read)...), p.localPaths(g.Write)
+	p.read, p.write = append(p.read, p.localPaths(g.Read, getenv)...), p.localPaths(g.Write, getenv)
 }
 
-// localPaths passes over a grant such as s3:bucket, which a variable may hold.
-func (p *program) localPaths(grants []string) (paths []string) {
-	for _, given := range grants {
+// localPaths passes over a grant whose variable is unset, or holds something like
+// s3:bucket, or a relative path, which the program seeks in the output directory.
+func (p *program) localPaths(grants []string, getenv func(string) string) (paths []string) {
+	for _, written := range grants {
+		given, unset := expand.Text(written, getenv)
 		s, path, local := spell(p.spellings, given)
 		if s == nil || filepath.IsAbs(given) {
 			first, _, _ := strings.Cut(given, "/")
 			path, local = given, filepath.IsAbs(given) || !strings.Contains(first, ":")
 		}
-		if local && path != "" {
+		rooted := filepath.IsAbs(path) || strings.HasPrefix(path, "~")
+		if unset == nil && local && path != "" && (rooted || !strings.HasPrefix(written, "${")) {
 			paths = append(paths, p.absolute(path))
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
-// A param is a flag or a positional whose values are pinned, or else come from an
-// argument.
+// A param is a flag or a positional whose values come from an argument, or else are
+// pinned.
 type param struct {
 	*manifest.Param
 	pinned []string
@@ -38,6 +38,11 @@ func (p *param) isList() bool {
 }
 
 func (p *param) isText() bool { return p.Type == "" || p.Type == manifest.String }
+
+// isGiven reports whether the values are the caller's, and so are not trusted.
+func (p *param) isGiven(call *graph.Call) bool {
+	return p.arg != noArg && !jsonscan.IsNull(call.Args[p.arg])
+}
 
 func (p *param) limits() (least, most *float64) {
 	least, most = p.Min, p.Max
@@ -74,7 +79,7 @@ func (p *param) field(of string) *graph.Field {
 		bounds.Minimum, bounds.Maximum = number(least), number(most)
 		rules = append(rules, "Must be "+span(least, most)+".")
 	}
-	if p.Default != "" && !p.Required && (p.Type != manifest.Boolean || p.Default != "false") {
+	if p.Default != "" && !p.Required && p.pinned == nil && (p.Type != manifest.Boolean || p.Default != "false") {
 		if f.Default = literalOf(p.Default, f.Type); f.Default == "" || p.isList() {
 			f.Default, rules = "", append(rules, "Default: "+p.Default+".")
 		}
@@ -87,7 +92,7 @@ func (p *param) field(of string) *graph.Field {
 			bounds.MinItems = "1"
 		}
 	}
-	if p.Required {
+	if p.Required && p.pinned == nil {
 		f.Type = graph.NonNullOf(f.Type)
 	}
 	if bounds.Values != nil || bounds.Minimum+bounds.Maximum+bounds.MinItems != "" {
@@ -155,17 +160,15 @@ func span(least, most *float64) string {
 // values returns what a call gives for the parameter, once it is known to be among
 // the choices and within the bounds.
 func (p *param) values(call *graph.Call) ([]string, *graph.Error) {
-	if p.arg == noArg {
+	if !p.isGiven(call) {
 		return slices.Clone(p.pinned), nil
 	}
 	var values []string
-	switch given := call.Args[p.arg]; {
-	case len(given) == 0 || jsonscan.IsNull(given):
-	case given[0] == '[':
+	if given := call.Args[p.arg]; given[0] == '[' {
 		for item := range jsonscan.Items(given) {
 			values = append(values, string(jsonscan.Unquote(item)))
 		}
-	default:
+	} else {
 		values = []string{string(jsonscan.Unquote(given))}
 	}
 	if len(values) == 0 && p.Required {

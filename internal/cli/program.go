@@ -52,7 +52,7 @@ func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
 		}
 		p.args = append(p.args, arg)
 	}
-	p.grant(m.Grant)
+	p.grant(m.Grant, opts.Getenv)
 	return p, nil
 }
 
@@ -108,7 +108,7 @@ func (p *program) operatorsFile(value string) string {
 // pin returns the values that a pinned parameter passes. A path is the operator's,
 // and so is not confined.
 func (p *program) pin(def *manifest.Param) []string {
-	if values, done := p.pins[def]; done {
+	if values, done := p.pins[def]; done || def.Pin == nil {
 		return values
 	}
 	isPath := def.Path == manifest.WholePath || def.Path == "" && guessPath(def) == manifest.WholePath

@@ -67,10 +67,13 @@ func (p *problems) check(m *Manifest) {
 		}
 	}
 	for i, s := range m.Spellings {
-		if _, err := regexp.Compile(s.Pattern); err != nil {
+		switch compiled, err := regexp.Compile(s.Pattern); {
+		case err != nil:
 			p.about(&m.Spellings[i], "the pattern is not valid (%v); write it in the syntax of RE2", err)
-		} else if s.Pattern == "" {
+		case s.Pattern == "":
 			p.about(&m.Spellings[i], "the spelling has no pattern; give a regular expression")
+		case slices.ContainsFunc(compiled.SubexpNames(), func(name string) bool { return name != "" && name != "path" }):
+			p.about(&m.Spellings[i], "the pattern's only group with a name must be path, as in (?P<path>.*)")
 		}
 	}
 	p.checkParams("every command", m.Flags, true)
@@ -133,6 +136,10 @@ func (p *problems) checkParams(of string, params []Param, flags bool) {
 			p.about(param, "%s of %s is a positional, which cannot be a count; make it an integer", param.Name, of)
 		case param.Min != nil && param.Max != nil && *param.Min > *param.Max:
 			p.about(param, "%s of %s has a min above its max; swap them", param.Name, of)
+		case param.Pin != nil && len(param.Pin) == 0 && p.lines != nil:
+			p.about(param, "%s of %s is pinned to nothing; give a value, or write \"hidden: true\"", param.Name, of)
+		case param.Type == Boolean && slices.ContainsFunc(param.Pin, notBoolean):
+			p.about(param, "%s of %s must be pinned to true or false", param.Name, of)
 		case len(param.Pin) > 1 && !param.List:
 			p.about(param, "%s of %s is pinned to several values; keep one, or add \"list: true\"", param.Name, of)
 		}
@@ -141,6 +148,11 @@ func (p *problems) checkParams(of string, params []Param, flags bool) {
 		oneOf(p, "path", &param.Path, WholePath, AtPath, KeyAtPath, KeyPath, NotPath)
 		oneOf(p, "suggested-path", &param.SuggestedPath, WholePath, AtPath, KeyAtPath, KeyPath, NotPath)
 	}
+}
+
+func notBoolean(text string) bool {
+	_, err := strconv.ParseBool(text)
+	return err != nil && !strings.Contains(text, "${")
 }
 
 func oneOf[T ~string](p *problems, key string, value *T, allowed ...T) {

@@ -95,10 +95,11 @@ func (d *decoder) sequence(key string, n *yaml.Node, v reflect.Value) {
 		d.at(n.Line, "%s takes a list; start each item with \"- \"", key)
 		return
 	}
-	if len(items) > 0 {
-		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
-	}
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
+		if d.budget < 0 {
+			return
+		}
 		d.decode("an item of "+key, item, v.Index(i))
 	}
 }

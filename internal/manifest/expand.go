@@ -1,17 +1,13 @@
 package manifest
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/expand"
 )
 
 // Expand replaces ${VARIABLE} and ${VARIABLE:-default} in the program, its
-// arguments, env.set, pins and grants. file names the manifest in errors.
-//
-// A grant is dropped if a variable in it is unset, or makes it a relative path,
-// which the program would look for in the output directory.
+// arguments, env.set and pins. file names the manifest in errors.
 func (m *Manifest) Expand(file string, getenv func(string) string) error {
 	p := &problems{file: file}
 	m.Expanded = map[string]string{}
@@ -45,17 +41,5 @@ func (m *Manifest) Expand(file string, getenv func(string) string) error {
 		pins(c.Name, c.Flags)
 		pins(c.Name, c.Positionals)
 	}
-	m.Grant = Grant{Read: expandGrants(m.Grant.Read, getenv), Write: expandGrants(m.Grant.Write, getenv)}
 	return p.err()
-}
-
-func expandGrants(grants []string, getenv func(string) string) (kept []string) {
-	for _, grant := range grants {
-		path, errs := expand.Text(grant, getenv)
-		relative := !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") && !strings.Contains(path, ":")
-		if errs == nil && (!relative || !strings.HasPrefix(grant, "${")) {
-			kept = append(kept, path)
-		}
-	}
-	return kept
 }

@@ -206,7 +206,7 @@ type Param struct {
 
 	// Hidden keeps it from the agent. Pin does too, and passes these values on every
 	// call. Allow exposes one that is global, or that looks like a credential or
-	// like a command to run.
+	// like a command to run. With both, the agent's value replaces the pinned one.
 	Hidden bool     `yaml:"hidden,omitempty"`
 	Pin    []string `yaml:"pin,omitempty"`
 	Allow  bool     `yaml:"allow,omitempty"`

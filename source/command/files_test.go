@@ -53,12 +53,15 @@ func TestAClientGetsLinksThatItCanRead(t *testing.T) {
 	send := func(method, params string) []byte {
 		r := httptest.NewRequest(http.MethodPost, "http://localhost/mcp", strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"`+method+`","params":`+params+`}`))
 		r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Mcp-Protocol-Version": {"2025-11-25"}}
+		r.RemoteAddr = "127.0.0.1:1"
 		w := httptest.NewRecorder()
 		handler.ServeHTTP(w, r)
 		return w.Body.Bytes()
 	}
 	var called struct {
-		Result struct{ Content []struct{ Type, URI, Name string } }
+		Result struct {
+			Content []struct{ Type, URI, Name string }
+		}
 	}
 	body := send("tools/call", `{"name":"do","arguments":{"steps":["write:a.json=[1]","write:b.bin=\\xff\\x00"]}}`)
 	if must(t, json.Unmarshal(body, &called)); len(called.Result.Content) != 3 {
@@ -85,7 +88,9 @@ func TestCallsThatRunTogetherKeepTheirOwnFiles(t *testing.T) {
 			name := fmt.Sprintf("f%d%d", round, i)
 			steps := append(append(meet("start"), "write:"+name), meet("end")...)
 			ctx := graph.WithIdentity(context.Background(), &graph.Identity{Subject: subject})
-			calls.Go(func() { notes[i] = p.askIn(ctx, `{do(`+strings.ReplaceAll(args, "NAME", name)+` steps: `+quote(steps)+`)}`).notes })
+			calls.Go(func() {
+				notes[i] = p.askIn(ctx, `{do(`+strings.ReplaceAll(args, "NAME", name)+` steps: `+quote(steps)+`)}`).notes
+			})
 		}
 		calls.Wait()
 		return notes

@@ -2,6 +2,7 @@ package command_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -114,6 +115,22 @@ commands:
 	report := p.Report()
 	contains(t, fmt.Sprint(report.Skips), "tool login it needs --password")
 	contains(t, fmt.Sprint(report.Notes), "tool get --password, tool get --exec")
+}
+
+func TestAnAllowedPinIsTheOperatorsUntilTheAgentGivesItsOwn(t *testing.T) {
+	p := serve(t, "\nflags: [{name: --config, path: value, pin: secret, allow: true}]\ncommands: [{name: get, effect: read}]", setup{})
+	contains(t, p.ask(`{get}`).argv(), "--config="+filepath.Join(p.home, "secret")+"|get")
+	contains(t, p.ask(`{get(config: "mine")}`).argv(), "--config=mine|get")
+	contains(t, p.ask(`{get(config: "../secret")}`).argv(), "BAD_ARGUMENT")
+}
+
+func TestADryRunShowsTheCommandLineWithoutSecrets(t *testing.T) {
+	p := serve(t, `
+flags: [{name: --token, pin: abc}, {name: --header, pin: "Key: ${API_TOKEN}"}]
+commands: [{name: get, effect: read, stdin: Text., positionals: [{name: to, path: value}]}]`, setup{env: map[string]string{"API_TOKEN": "0123456789"}})
+	preview := func(document string) string { return string(p.Validate(skein.Request{Query: document}).JSON) }
+	contains(t, preview(`{get(to: "a b", stdin: "xy")}`), escaped(`tool --token=[redacted] "--header=Key: [redacted]" get "a b" (stdin, 2 bytes)`))
+	contains(t, preview(`{get(to: "/etc")}`), "outside the output directory")
 }
 
 func TestLoadingSaysWhatIsMissing(t *testing.T) {

@@ -132,6 +132,9 @@ func quote(value any) string {
 	return string(text)
 }
 
+// escaped returns text as it is written between quotes.
+func escaped(text string) string { return quote(text)[1 : len(quote(text))-1] }
+
 func (p *program) do(steps ...string) answer { return p.ask(`{do(steps: ` + quote(steps) + `)}`) }
 
 func contains(tb testing.TB, got string, wants ...string) {

@@ -44,7 +44,7 @@ func byRoute(route, path string) string {
 	if text := quote(path); strings.Count(route[:strings.Index(route, "%s")], `"`)%2 == 0 && !strings.Contains(route, `\"`) {
 		return "{get(" + fmt.Sprintf(route, text) + ")}"
 	}
-	return "{get(" + fmt.Sprintf(route, strings.Trim(quote(path), `"`)) + ")}"
+	return "{get(" + fmt.Sprintf(route, escaped(path)) + ")}"
 }
 
 func withLinks(t *testing.T) *program {

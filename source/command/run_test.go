@@ -84,7 +84,7 @@ func TestJSONOutputIsSelectedAndFiltered(t *testing.T) {
 		{"rows", rows, "@first(n: 1) {__typename}", `[{"__typename":"DoRowsResult"}]`, "--json=id"},
 		{"rows", "", "{id}", `[]`, ""},
 	} {
-		a := p.ask(`{do {x: ` + c.field + `(steps: ` + quote([]string{"args", "say:" + strings.Trim(quote(c.prints), `"`)}) + `) ` + c.rest + `}}`)
+		a := p.ask(`{do {x: ` + c.field + `(steps: ` + quote([]string{"args", "say:" + escaped(c.prints)}) + `) ` + c.rest + `}}`)
 		if string(a.value) != `{"x":`+c.want+`}` || !strings.Contains(a.notes, c.notes) {
 			t.Errorf("%+v gave %s", c, a.raw)
 		}
