@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -31,7 +32,7 @@ func TestVersionOneIsReadAndWrittenBack(t *testing.T) {
 			if key != "-" && !strings.Contains(string(written), key+":") {
 				t.Errorf("the fixture lacks %s of %T", key, part)
 			}
-			if key != "-" && !strings.Contains(string(page), key+"`") {
+			if key != "-" && !regexp.MustCompile("[`.]"+key+"[`.]").Match(page) {
 				t.Errorf("the manual lacks %s of %T", key, part)
 			}
 		}
