@@ -3,6 +3,7 @@ package skein
 import (
 	"errors"
 
+	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/mcpserver"
 	"github.com/skein-mcp/skein/internal/named"
 	"github.com/skein-mcp/skein/internal/optool"
@@ -48,4 +49,14 @@ func (g *snapshot) nameOperations(opts *Options) error {
 		g.engine.Listed = func(query, _ string) bool { return set.Lists(query) }
 	}
 	return nil
+}
+
+// permitted returns the named operations of which scopes deny g's callers nothing.
+func (g *snapshot) permitted() (ops []*named.Operation) {
+	for _, op := range g.named.all {
+		if !g.engine.Denies(engine.Request{Query: op.Document}) {
+			ops = append(ops, op.In(g.schema))
+		}
+	}
+	return ops
 }

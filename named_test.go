@@ -1,6 +1,9 @@
 package skein_test
 
 import (
+	"bytes"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/graphtest"
 	"github.com/skein-mcp/skein/source/openapi"
 )
 
@@ -97,4 +101,52 @@ func TestNamedOperationsAreCheckedAtLoad(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+// A scopeGuard takes a token for its caller's one scope.
+type scopeGuard struct{ nameGuard }
+
+func (g scopeGuard) Admit(r *http.Request, token string) (*skein.Admission, error) {
+	admitted, err := g.nameGuard.Admit(r, "ada:use")
+	if err == nil {
+		admitted.Identity.Scopes = append(admitted.Identity.Scopes, token)
+	}
+	return admitted, err
+}
+
+func TestNamedToolsFitTheCallersScopes(t *testing.T) {
+	g := graphtest.Graph(t, `type Query { note(where: Where): Note, audit: Int } type Note { text: String, owner: String } input Where { id: Int, salary: Int }`, &graphtest.Source{})
+	s, err := skein.New(t.Context(), []graph.Source{loaded{g}}, &skein.Options{
+		Named: skein.NamedOperations{Only: true, Files: operationFiles(t,
+			`query text($where: Where) { note(where: $where) { text } } query owner { note { owner } } query audit { audit }`)},
+		Scopes: []skein.ScopeRule{{Match: "audit", Scopes: []string{"admin"}}, {Match: "Note.owner", Scopes: []string{"admin"}}, {Match: "Where.salary", Scopes: []string{"admin"}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	handler, err := s.Handler(&skein.HTTPOptions{Guard: scopeGuard{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for token, seesAll := range map[string]bool{"admin": true, "guest": false} {
+		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost/mcp", bytes.NewBufferString(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))
+		r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
+		handler.ServeHTTP(w, r)
+		wantContains(t, w.Body.String(), `"name":"text"`)
+		for _, guarded := range []string{`"name":"owner"`, `"name":"audit"`, "salary"} {
+			if strings.Contains(w.Body.String(), guarded) != seesAll {
+				t.Errorf("%s got %s, want %s there: %t", token, w.Body, guarded, seesAll)
+			}
+		}
+	}
+}
+
+func TestNamedOperationOfASourceThatIsDownIsLeftOut(t *testing.T) {
+	sources := []graph.Source{loaded{deskGraph(t, &graphtest.Source{})}, skein.Mount("shop", loaded{&graph.Graph{Absent: true}}, nil)}
+	files := operationFiles(t, "query note { note }\nmutation buy { shop { buy } }")
+	s, err := skein.New(t.Context(), sources, &skein.Options{Named: skein.NamedOperations{Files: files}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantContains(t, strings.Join(s.Report().Warnings, "\n"), "tools.graphql:2: buy is left out")
 }

@@ -21,7 +21,7 @@ const longestDescription = 2000
 
 // describe presents a valid operation. What its author left unsaid comes from the schema.
 func (u *usage) describe(d *definition, document string) *Operation {
-	op := &Operation{Name: d.name, Document: document, Effect: graph.Read, ReadsSaved: len(u.calls) > 0}
+	op := &Operation{Name: d.name, Document: document, Effect: graph.Read, ReadsSaved: len(u.calls) > 0, def: d, fragments: u.fragments}
 	if d.operation.Operation == ast.Mutation {
 		op.Effect = graph.Write
 	}

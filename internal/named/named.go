@@ -49,6 +49,15 @@ type Operation struct {
 
 	// ReadsSaved reports that the operation reads saved results, and nothing else.
 	ReadsSaved bool
+
+	def       *definition
+	fragments map[string]*definition
+}
+
+// In returns the operation as a part of its schema describes it, which may have
+// fewer input fields. It must be valid there.
+func (op *Operation) In(part *schema.Schema) *Operation {
+	return survey(part, op.def, op.fragments).describe(op.def, op.Document)
 }
 
 // Config is what operations are checked against.

@@ -134,7 +134,7 @@ func TestListsComparesTokens(t *testing.T) {
 		other    = " query other { notes { list { text } } }"
 	)
 	set := mustLoad(t, "a.graphql", find+fragment+other)
-	with := func(old, new string) string { return strings.Replace(find+fragment, old, new, 1) }
+	with := func(from, to string) string { return strings.Replace(find+fragment, from, to, 1) }
 	for document, want := range map[string]bool{
 		set.Operations[0].Document:        true,
 		other + fragment + find:           true,
