@@ -19,7 +19,8 @@ import (
 //
 // A glob matches an operation's address ("shop.catalog.*") or, if it starts
 // with a slash, its path ("/admin/*"). A star crosses dots and slashes. A glob
-// that matches nothing is an error, so that a typo cannot fail open.
+// that matches nothing is an error, so that a typo cannot fail open. Include,
+// Exclude and WriteInclude also match tables ("books") and columns ("books.title").
 type Options struct {
 	// Include, if not empty, exposes only the operations that one of its globs
 	// matches. Exclude hides operations, and wins.

@@ -24,14 +24,14 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	ctx, in, stop := drain.Stream(ctx, in)
 	defer stop()
 	return mcpserver.Follow(ctx, in, out, func() (*mcpserver.Server, <-chan struct{}) {
-		g := s.current.Load()
+		g := s.view(ctx)
 		return g.mcp(), g.replaced
 	})
 }
 
 // Tools returns the result of tools/list, as a client would get it.
 func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
-	return s.current.Load().mcp().Tools(ctx)
+	return s.view(ctx).mcp().Tools(ctx)
 }
 
 // HTTPOptions guards the HTTP endpoints. The zero value admits any program that
@@ -107,7 +107,7 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 
 // opening returns the query that GraphiQL opens on, for a caller with no token.
 func (s *Server) opening() string {
-	if g := s.current.Load(); g.engine.Listed == nil {
+	if g := s.view(context.Background()); g.engine.Listed == nil {
 		return g.guide.Opening()
 	}
 	return ""
