@@ -3,6 +3,7 @@ package named
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -55,8 +56,16 @@ func (u *usage) variable(f *file, v *ast.VariableDefinition) optool.Variable {
 	}
 	if variable.Description = fit(variable.Description); v.DefaultValue != nil {
 		field.Default, variable.Default = v.DefaultValue.String(), appendJSON(nil, v.DefaultValue)
+		field.Description, field.Rules = withoutDefault(field.Description), withoutDefault(field.Rules)
 	}
 	return variable
+}
+
+var defaultRule = regexp.MustCompile(`\bDefault: ("(\\.|[^"])*"|.*?)\.( |$)`)
+
+// withoutDefault drops what a source says of its own default, which a variable's replaces.
+func withoutDefault(text string) string {
+	return strings.TrimSpace(defaultRule.ReplaceAllString(text, ""))
 }
 
 // trailing returns the comment that ends a line.

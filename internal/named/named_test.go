@@ -17,7 +17,7 @@ const sdl = `
 type Query { notes__list("Text to look for." text: String, state: State, limit: Int, tags: [String], where: Where): [Note] }
 type Mutation { notes__add(text: String!): Note  notes__remove(id: Int!): Boolean }
 type Note { id: Int, text: String }
-input Where { "The author." by: String }
+input Where { "The author. Default: \"J. Doe\"." by: String }
 enum State { OPEN DONE }`
 
 // load writes pairs of names and texts in a folder named ops, and loads it.
