@@ -8,6 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/suggest"
 )
 
 // A ScopeRule keeps a part of the schema from callers who lack a scope. The root
@@ -49,7 +50,9 @@ func (a ruleApplier) checkScopes(policy *Policy) error {
 		case field >= 0 && op >= 0:
 			a.Notes = append(a.Notes, fmt.Sprintf("the scope rule for %q guards both operations, such as %s, and fields, such as %s",
 				rule.Match, a.layout.ops[op].address, fields[field]))
-		case field >= 0 || op >= 0 || matchesAny(rule.Match, nil, subjects):
+		case field >= 0:
+			a.noteTwins(rule, policy.Scopes)
+		case op >= 0 || matchesAny(rule.Match, nil, subjects):
 		case a.absent.mayMatch(rule.Match) || forFields && (a.absent.mayDefine(typ) || len(a.absent) > 0 && strings.Contains(typ, "*")):
 		default:
 			errs = append(errs, fmt.Errorf("the scope rule for %q matches no operation or field; %s",
@@ -57,6 +60,26 @@ func (a ruleApplier) checkScopes(policy *Policy) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// noteTwins points out the likely other views of a rule's type, such as SimpleUser
+// beside User, that have the field and that no rule guards.
+func (a ruleApplier) noteTwins(rule ScopeRule, all []ScopeRule) {
+	typ, field, _ := rule.fieldGlobs()
+	var open []string
+	for _, t := range a.Types {
+		name := t.Name + "." + field
+		if t.Kind == graph.Object && t.Domain == nil && a.prunable(t) && strings.Contains(strings.ToLower(t.Name), strings.ToLower(typ)) {
+			f := named(t.Fields, field)
+			if f != nil && len(f.Def.Subjects) == 0 && !slices.ContainsFunc(all, func(other ScopeRule) bool { return matchGlob(other.Match, name) }) {
+				open = append(open, name)
+			}
+		}
+	}
+	if len(open) > 0 {
+		a.Notes = append(a.Notes, fmt.Sprintf("the scope rule for %q does not guard %s; if that is the same data, write %q",
+			rule.Match, suggest.List(open, 5), "*."+field))
+	}
 }
 
 // fieldNames returns "Type.field" for each field of the sources, exposed or not.

@@ -186,8 +186,10 @@ func (b *builder) deny(n *Node, parent *schema.Type, group []*ast.Field) bool {
 	for _, f := range group {
 		b.canMerge(group[0], f)
 	}
-	if parent.Domain == nil {
-		b.plan.DeniedFields = append(b.plan.DeniedFields, n)
+	if parent.Domain != nil {
+		n.deniedAs = n.Field.Operation.Address
+	} else {
+		n.deniedAs, b.plan.DeniedFields = parent.Name+"."+n.Field.Name, append(b.plan.DeniedFields, n)
 	}
 	return true
 }

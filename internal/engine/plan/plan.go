@@ -81,7 +81,8 @@ type Node struct {
 
 	// Denial is set if scopes deny the field. The node is then null, whatever its
 	// type, and has no more than a key and a Field.
-	Denial *schema.Denial
+	Denial   *schema.Denial
+	deniedAs string
 
 	// Sub is nil for a leaf.
 	Sub *Selection
@@ -116,11 +117,7 @@ func (n *Node) At() *ast.Position { return n.ast.Position }
 
 // Forbidden returns the error of a node that is denied, with no path.
 func (n *Node) Forbidden() *diag.Error {
-	what := n.Field.Name
-	if op := n.Field.Operation; op != nil && n.Field.Relation == nil {
-		what = op.Address
-	}
-	err := n.Denial.Forbid(what)
+	err := n.Denial.Forbid(n.deniedAs)
 	err.At = n.At()
 	return err
 }
