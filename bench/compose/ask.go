@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tiktoken-go/tokenizer"
 
+	"github.com/skein-mcp/skein/bench/internal/figures"
 	"github.com/skein-mcp/skein/bench/internal/setup"
 )
 
@@ -51,19 +52,26 @@ func askAll(ctx context.Context, server *gitea, r *report, verbose bool) error {
 }
 
 func (a *asker) compare() error {
-	const layout = "%-66s %5v %7v %7v %8v"
 	a.report.heading("Ten questions: calls and o200k tokens, for Skein and for a tool for each endpoint")
-	a.report.note(layout, "", "calls", "tokens", "calls", "tokens")
+	each := &figures.Table{Name: "questions", Columns: []string{"Skein's calls", "Skein's tokens", "Direct calls", "Direct tokens"}}
 	var ours, theirs cost
 	for _, q := range questions {
 		our, their, err := a.ask(q)
 		if err != nil {
 			return fmt.Errorf("%s: %w", q.title, err)
 		}
-		a.report.note(layout, q.title, our.calls, our.tokens, their.calls, their.tokens)
+		each.Add(q.title, float64(our.calls), float64(our.tokens), float64(their.calls), float64(their.tokens))
 		ours, theirs = cost{ours.calls + our.calls, ours.tokens + our.tokens}, cost{theirs.calls + their.calls, theirs.tokens + their.tokens}
 	}
-	a.report.note(layout, "In all", ours.calls, ours.tokens, theirs.calls, theirs.tokens)
+	all := &figures.Table{Name: "compose", Title: "Ten multi-step questions about a Gitea (less is better)", Columns: []string{"Calls", "Tokens"}}
+	all.Add("Skein", float64(ours.calls), float64(ours.tokens))
+	all.Add("A tool for each endpoint", float64(theirs.calls), float64(theirs.tokens))
+	a.report.note("%s\n%s", each.Markdown(), all.Markdown())
+	if page := a.report.page; page != "" {
+		if err := errors.Join(each.Write(page), all.Write(page)); err != nil {
+			return err
+		}
+	}
 	a.report.note("Skein needs 1/%.1f of the tokens.", float64(theirs.tokens)/float64(ours.tokens))
 	if leastSaving*ours.tokens > theirs.tokens {
 		a.report.miss("it must need at most 1/%d", leastSaving)

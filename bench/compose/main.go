@@ -1,7 +1,7 @@
 // Compose measures how much of a job one call does, and how many inferred
 // relations are right.
 //
-//	go run ./compose [-v] [questions] [live] [review]
+//	go run ./compose [-v] [-page FILE] [questions] [live] [review]
 //
 // With no part named it runs all three. questions asks ten things of a seeded
 // Gitea on loopback, through MCP and directly. live follows each of that
@@ -21,9 +21,10 @@ import (
 
 func main() {
 	verbose := flag.Bool("v", false, "print each query and its answer")
+	page := flag.String("page", "", "put the questions' tables and chart in this Markdown `file`")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	r := &report{}
+	r := &report{page: *page}
 	err := run(ctx, r, flag.Args(), *verbose)
 	stop()
 	fmt.Print(r.String())

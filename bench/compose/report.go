@@ -12,6 +12,9 @@ const leastRight = 98
 type report struct {
 	strings.Builder
 	missed int
+
+	// page, if set, takes the tables of the questions.
+	page string
 }
 
 func (r *report) note(format string, args ...any) { fmt.Fprintf(&r.Builder, format+"\n", args...) }

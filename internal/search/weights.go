@@ -1,6 +1,6 @@
 package search
 
-// The numbers here were tuned on the tasks in bench/discovery. Ranking is not
+// The numbers here were tuned on the tasks in bench/compare. Ranking is not
 // sensitive to them: a quarter more or less of any one moves it by about a point.
 
 // A field is a part of an operation that has its own weight.

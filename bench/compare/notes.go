@@ -18,7 +18,11 @@ var nouns = strings.Fields(`note task contact event project invoice order produc
 // to the given number of operations, and returns its path.
 func (b *bench) notesAPI(operations int) (string, error) {
 	paths, schemas := object{}, object{}
-	for _, noun := range nouns[:operations/5] {
+	for i := range operations / 5 {
+		noun := nouns[i%len(nouns)]
+		if i >= len(nouns) {
+			noun = fmt.Sprintf("team%d_%s", i/len(nouns), noun)
+		}
 		addResource(paths, schemas, noun)
 	}
 	text, err := json.Marshal(object{

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -26,20 +25,17 @@ type client struct {
 	tools   []*mcp.Tool
 	// outputSchemas are what the catalog leaves out, as JSON.
 	outputSchemas []string
-	// started is the time from the start of the process to its list of tools.
-	started time.Duration
 }
 
 // with starts a server, lists its tools, calls use, and stops it.
 func (b *bench) with(cmd *exec.Cmd, use func(*client)) error {
 	c := &client{ctx: b.ctx, cmd: cmd}
 	cmd.Stderr = &c.stderr
-	start := time.Now()
-	c.session, c.err = mcp.NewClient(&mcp.Implementation{Name: "discovery", Version: "1"}, nil).
+	c.session, c.err = mcp.NewClient(&mcp.Implementation{Name: "compare", Version: "1"}, nil).
 		Connect(b.ctx, &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
 	if c.err == nil {
 		defer func() { _ = c.session.Close() }() // How a server exits is not measured.
-		c.listTools(start)
+		c.listTools()
 	}
 	if c.err == nil {
 		use(c)
@@ -51,7 +47,7 @@ func (b *bench) with(cmd *exec.Cmd, use func(*client)) error {
 }
 
 // listTools leaves out output schemas and metadata, which clients do not show.
-func (c *client) listTools(start time.Time) {
+func (c *client) listTools() {
 	for tool, err := range c.session.Tools(c.ctx, nil) {
 		if c.err = err; err != nil {
 			return
@@ -62,7 +58,6 @@ func (c *client) listTools(start time.Time) {
 		tool.OutputSchema, tool.Meta = nil, nil
 		c.tools = append(c.tools, tool)
 	}
-	c.started = time.Since(start)
 	var text strings.Builder
 	text.WriteString(c.session.InitializeResult().Instructions)
 	encoder := json.NewEncoder(&text)

@@ -8,17 +8,29 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/bench/internal/figures"
 )
 
 func measureTokens(b *bench, r *report) error {
 	if err := measureCatalog(b, r); err != nil {
 		return err
 	}
+	t := &figures.Table{Name: "tokens-by-size", Title: "Tokens read before a first query, by operations in the API (less is better)", OneScale: true}
+	for _, label := range []string{"Skein", "FastMCP, search", "FastMCP, all tools", "FastMCP, by default", "ivotoby, three tools", "ivotoby, all tools"} {
+		t.Add(label)
+	}
 	for _, size := range []int{5, 10, 25, 50, 100} {
-		if err := measureNotes(b, r, size); err != nil {
+		column, err := measureNotes(b, r, size)
+		if err != nil {
 			return err
 		}
+		t.Columns = append(t.Columns, fmt.Sprint(size))
+		for i, tokens := range column {
+			t.Rows[i].Values = append(t.Rows[i].Values, tokens)
+		}
 	}
+	r.table(t)
 	return measureGitHub(b, r)
 }
 
@@ -54,14 +66,14 @@ func measureCatalog(b *bench, r *report) error {
 		}
 		r.figure("Skein's tools and instructions, "+api.size+" operations", tokens, atMost(900))
 	}
-	r.figure("  different lists of tools among the two", float64(len(slices.Compact(tools))), atMost(1))
+	r.figure("Different lists of tools among those two", float64(len(slices.Compact(tools))), atMost(1))
 	return nil
 }
 
-func measureNotes(b *bench, r *report, size int) error {
+func measureNotes(b *bench, r *report, size int) ([]float64, error) {
 	notes, err := b.notesAPI(size)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	ours, ourErr := b.read(b.skein(notes, "serve"), func(c *client) []string {
 		if slices.ContainsFunc(c.tools, func(t *mcp.Tool) bool { return t.Name == "graphql_search" }) {
@@ -72,50 +84,59 @@ func measureNotes(b *bench, r *report, size int) error {
 	fastMCP, fastErr := b.read(b.fastMCP(notes, "all"), nil)
 	ivotoby, ivoErr := b.read(b.ivotoby(notes, "all"), nil)
 	byDefault, defaultErr := b.read(b.fastMCP(notes, "default-all"), func(c *client) []string { return c.outputSchemas })
-	if err := errors.Join(ourErr, fastErr, ivoErr, defaultErr); err != nil {
-		return err
+	searching, searchErr := b.read(b.fastMCP(notes, "search"), searchFastMCP("list my notes", "list_notes"))
+	dynamic, dynamicErr := b.read(b.ivotoby(notes, "dynamic"), searchIvotoby("/notes"))
+	if err := errors.Join(ourErr, fastErr, ivoErr, defaultErr, searchErr, dynamicErr); err != nil {
+		return nil, err
 	}
 	targets := map[int][]target{5: {atMost(800)}, 100: {atMost(1250)}}[size]
 	if size >= 25 {
 		targets = append(targets, under(fastMCP))
 	}
-	r.figure(fmt.Sprintf("Notes API of %d operations: Skein", size), ours, targets...)
-	r.figure("  FastMCP, a tool for each endpoint", fastMCP)
-	r.figure("  FastMCP by default, with its output schemas", byDefault)
-	r.figure("  ivotoby, a tool for each endpoint", ivotoby)
-	return nil
+	if targets != nil {
+		r.figure(fmt.Sprintf("Skein at %d operations", size), ours, targets...)
+	}
+	return []float64{ours, searching, fastMCP, byDefault, dynamic, ivotoby}, nil
+}
+
+func searchFastMCP(text, tool string) func(*client) []string {
+	return func(c *client) []string {
+		return []string{c.mustHold(c.call("search_tools", object{"query": text}), tool)}
+	}
+}
+
+func searchIvotoby(path string) func(*client) []string {
+	return func(c *client) []string {
+		return []string{c.mustHold(c.call("list-api-endpoints", object{}), path), c.call("get-api-endpoint-schema", object{"endpoint": path})}
+	}
 }
 
 func measureGitHub(b *bench, r *report) error {
 	const text, path = "list issues of a repository", "/repos/{owner}/{repo}/issues"
 	description := b.installed(github)
+	t := &figures.Table{Name: "tokens-on-github", Title: `GitHub, from nothing to a callable "` + text + `" (less is better)`, Columns: []string{"Tokens"}}
 	for _, way := range []struct {
-		name    string
-		cmd     *exec.Cmd
-		ask     func(*client) []string
-		targets []target
+		name string
+		cmd  *exec.Cmd
+		ask  func(*client) []string
 	}{
-		{`GitHub, to a callable "` + text + `": Skein`, b.skein(description, "serve"), func(c *client) []string {
-			return []string{c.searchFor(text, "GET "+path)}
-		}, []target{atMost(1600)}},
-		{"  Skein, also reading the operation's whole description", b.skein(description, "serve"), func(c *client) []string {
+		{"Skein, one search", b.skein(description, "serve"), func(c *client) []string { return []string{c.searchFor(text, "GET "+path)} }},
+		{"Skein, also the whole description", b.skein(description, "serve"), func(c *client) []string {
 			return []string{c.searchFor(text, "GET "+path), c.describe("issues.list_for_repo")}
-		}, nil},
-		{"  FastMCP, BM25 search", b.fastMCP(description, "search"), func(c *client) []string {
-			return []string{c.mustHold(c.call("search_tools", object{"query": text}), "list_for_repo")}
-		}, nil},
-		{"  FastMCP, a tool for each endpoint", b.fastMCP(description, "all"), nil, nil},
-		{"  ivotoby, three dynamic tools", b.ivotoby(description, "dynamic"), func(c *client) []string {
-			return []string{c.mustHold(c.call("list-api-endpoints", object{}), path), c.call("get-api-endpoint-schema", object{"endpoint": path})}
-		}, nil},
-		{"  ivotoby, a tool for each endpoint", b.ivotoby(description, "all"), nil, nil},
+		}},
+		{"FastMCP, search", b.fastMCP(description, "search"), searchFastMCP(text, "list_for_repo")},
+		{"ivotoby, three tools", b.ivotoby(description, "dynamic"), searchIvotoby(path)},
+		{"FastMCP, all tools", b.fastMCP(description, "all"), nil},
+		{"ivotoby, all tools", b.ivotoby(description, "all"), nil},
 	} {
 		tokens, err := b.read(way.cmd, way.ask)
 		if err != nil {
 			return err
 		}
-		r.figure(way.name, tokens, way.targets...)
+		t.Add(way.name, tokens)
 	}
+	r.table(t)
+	r.figure("Skein on GitHub", t.Rows[0].Values[0], atMost(1600))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -23,7 +24,21 @@ func TestReportCountsMisses(t *testing.T) {
 	r := report{out: &out}
 	r.figure("on the line", 900, atMost(900), atLeast(900), under(900))
 	r.figure("of no tasks", outcomes{}.percent(nil), atLeast(80))
-	if r.missed != 2 || strings.Count(out.String(), "MISSED") != 2 {
+	if r.missed != 2 || strings.Count(out.String(), "**missed**") != 2 {
 		t.Errorf("%d missed, want 2:\n%s", r.missed, &out)
+	}
+}
+
+func TestCoverageCountsNoMoreThanIsDeclared(t *testing.T) {
+	if loaded, exposed := coverage([]int{failed, 50, 5, 0}, []int{10, 10, 10, 20}); loaded != 75 || exposed != 30 {
+		t.Errorf("got %v and %v", loaded, exposed)
+	}
+}
+
+func TestACallerRefusesAnAnswerThatLacksTheNotes(t *testing.T) {
+	api := httptest.NewServer(standIn())
+	defer api.Close()
+	if whole, other := newCaller(t.Context(), api.URL+"/notes").listNotes(""), newCaller(t.Context(), api.URL).listNotes(""); whole != nil || other == nil {
+		t.Errorf("the notes gave %v, and something else %v", whole, other)
 	}
 }

@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -16,8 +15,8 @@ import (
 	"github.com/skein-mcp/skein/bench/internal/setup"
 )
 
-//go:embed fastmcp_peer.py
-var fastMCPScript []byte
+//go:embed fastmcp_peer.py converters.cjs
+var scripts embed.FS
 
 // Descriptions, by their paths among the installed packages.
 const (
@@ -33,7 +32,7 @@ type bench struct {
 
 	// dir is a temporary folder, and modules holds the npm packages.
 	dir, modules, restBench string
-	binary, python          string
+	binary, python, node    string
 
 	// upstream stands in for every API's server.
 	upstream *httptest.Server
@@ -56,10 +55,14 @@ func newBench(ctx context.Context, dir, restBench string) (b *bench, err error) 
 		return nil, err
 	}
 	b.python = filepath.Join(prefix, "bin", "python")
-	if err := os.WriteFile(filepath.Join(dir, "fastmcp_peer.py"), fastMCPScript, 0o600); err != nil {
+	if prefix, err = setup.Conda("node", "nodejs=24.16.0"); err != nil {
 		return nil, err
 	}
-	b.upstream = httptest.NewServer(http.NotFoundHandler())
+	b.node = filepath.Join(prefix, "bin", "node")
+	if err := os.CopyFS(dir, scripts); err != nil {
+		return nil, err
+	}
+	b.upstream = httptest.NewServer(standIn())
 	return b, nil
 }
 
@@ -71,16 +74,16 @@ func (b *bench) skein(description string, args ...string) *exec.Cmd {
 }
 
 // fastMCP returns a command that runs FastMCP in a mode of fastmcp_peer.py.
-func (b *bench) fastMCP(description, mode string) *exec.Cmd {
-	cmd := exec.CommandContext(b.ctx, b.python, filepath.Join(b.dir, "fastmcp_peer.py"), mode, description, b.upstream.URL)
+func (b *bench) fastMCP(description, mode string, port ...string) *exec.Cmd {
+	cmd := exec.CommandContext(b.ctx, b.python, append([]string{filepath.Join(b.dir, "fastmcp_peer.py"), mode, description, b.upstream.URL}, port...)...)
 	cmd.Env = append(os.Environ(), "FASTMCP_CHECK_FOR_UPDATES=off", "FASTMCP_LOG_LEVEL=CRITICAL")
 	return cmd
 }
 
 // ivotoby returns a command that serves "all" tools or three "dynamic" ones.
-func (b *bench) ivotoby(description, tools string) *exec.Cmd {
-	return exec.CommandContext(b.ctx, "node", b.installed("@ivotoby/openapi-mcp-server/bin/mcp-server.js"),
-		"--api-base-url", b.upstream.URL, "--openapi-spec", description, "--tools", tools)
+func (b *bench) ivotoby(description, tools string, more ...string) *exec.Cmd {
+	return exec.CommandContext(b.ctx, b.node, append([]string{b.installed("@ivotoby/openapi-mcp-server/bin/mcp-server.js"),
+		"--api-base-url", b.upstream.URL, "--openapi-spec", description, "--tools", tools}, more...)...)
 }
 
 // tokens counts the o200k tokens of texts.

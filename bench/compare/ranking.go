@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/skein-mcp/skein/bench/internal/figures"
 )
 
 // An outcome is how each server did on one task.
@@ -38,28 +40,23 @@ func (all outcomes) percent(value func(outcome) float64) float64 {
 	return 100 * sum / float64(len(all))
 }
 
-// row reports Skein's figure, with FastMCP's in its name.
-func (all outcomes) row(r *report, name string, targets ...target) {
-	theirs := all.percent(func(o outcome) float64 { return o.fastMCP })
-	r.figure(fmt.Sprintf("%s (%d tasks; FastMCP %s)", name, len(all), number(theirs)),
-		all.percent(func(o outcome) float64 { return o.ours }), targets...)
-}
+func ourScore(o outcome) float64     { return o.ours }
+func fastMCPScore(o outcome) float64 { return o.fastMCP }
 
-func (all outcomes) breakDown(r *report) {
-	all.where(func(o outcome) bool { return o.wording == "spec" }).row(r, "  in the description's words")
-	all.where(func(o outcome) bool { return o.wording == "user" }).row(r, "  in a user's words")
-	for i, o := range all {
-		if i == 0 || o.api != all[i-1].api {
-			all.of(o.api).row(r, "  "+o.api)
-		}
-	}
-	r.figure("  hit@1", all.percent(func(o outcome) float64 { return o.first }))
+// compare adds a row for each server, split by the tasks' wording.
+func (all outcomes) compare(t *figures.Table, group string) {
+	spec, user := all.where(func(o outcome) bool { return o.wording == "spec" }), all.where(func(o outcome) bool { return o.wording == "user" })
+	t.Add("Skein, "+group, all.percent(ourScore), spec.percent(ourScore), user.percent(ourScore))
+	t.Add("FastMCP, "+group, all.percent(fastMCPScore), spec.percent(fastMCPScore), user.percent(fastMCPScore))
 }
 
 func measureRanking(b *bench, r *report) error {
-	restBench, err := readTaskSets(os.DirFS(b.restBench), "tmdb.json", "spotify.json")
-	if err != nil {
-		return fmt.Errorf("%w in %s; give RestBench's folder with -restbench", err, b.restBench)
+	var restBench []taskSet
+	if b.restBench != "" {
+		var err error
+		if restBench, err = readTaskSets(os.DirFS(b.restBench), "tmdb.json", "spotify.json"); err != nil {
+			return fmt.Errorf("%w in %s; give RestBench's folder with -restbench", err, b.restBench)
+		}
 	}
 	groups := map[string]outcomes{}
 	var offTopic outcomes
@@ -82,29 +79,31 @@ func measureRanking(b *bench, r *report) error {
 		if err != nil {
 			return err
 		}
-		results.row(r, "recall@5, RestBench "+set.API, atLeast(map[string]float64{"tmdb": 65, "spotify": 70}[set.API]))
+		r.figure("recall@5, RestBench "+set.API, results.percent(ourScore), atLeast(map[string]float64{"tmdb": 65, "spotify": 70}[set.API]))
+		r.figure("The same, FastMCP", results.percent(fastMCPScore))
 	}
 	reportWeak(r, slices.Concat(groups["tuned"], groups["heldout"], groups["fresh"]), offTopic)
 	return nil
 }
 
 func reportRanking(r *report, tuned, heldOut, fresh outcomes) {
-	tuned.of("github", "gitea", "slack").row(r, "hit@5, GitHub, Gitea and Slack", atLeast(80))
-	tuned.row(r, "hit@5, all tuned APIs", atLeast(80))
-	tuned.breakDown(r)
-	// About the same is within five points of the target.
-	slices.Concat(heldOut, fresh).row(r, "hit@5, all APIs not tuned on", atLeast(75))
-	heldOut.row(r, "hit@5, held out")
-	heldOut.breakDown(r)
-	fresh.row(r, "hit@5, written after the thesaurus")
-	fresh.breakDown(r)
+	t := &figures.Table{Name: "ranking", Title: "hit@5, in percent (more is better)", Columns: []string{"All tasks", "In the description's words", "In a user's words"}, OneScale: true}
+	tuned.compare(t, "tuned")
+	heldOut.compare(t, "held out")
+	fresh.compare(t, "fresh")
+	r.table(t)
+	untuned := slices.Concat(heldOut, fresh)
+	r.figure("hit@5, GitHub, Gitea and Slack", tuned.of("github", "gitea", "slack").percent(ourScore), atLeast(80))
+	r.figure("hit@5, all tuned APIs", tuned.percent(ourScore), atLeast(80))
+	r.figure("hit@5, all APIs not tuned on", untuned.percent(ourScore), atLeast(75))
+	r.figure("hit@1, all APIs not tuned on", untuned.percent(func(o outcome) float64 { return o.first }))
 }
 
 func reportWeak(r *report, tasks, offTopic outcomes) {
 	weak := func(o outcome) float64 { return o.weak }
 	r.figure("Called weak: off-topic requests", offTopic.percent(weak))
-	r.figure("  tasks that are missed", tasks.where(func(o outcome) bool { return o.ours == 0 }).percent(weak))
-	r.figure("  tasks that are hit", tasks.where(func(o outcome) bool { return o.ours > 0 }).percent(weak))
+	r.figure("Called weak: tasks that are missed", tasks.where(func(o outcome) bool { return o.ours == 0 }).percent(weak))
+	r.figure("Called weak: tasks that are hit", tasks.where(func(o outcome) bool { return o.ours > 0 }).percent(weak))
 }
 
 // attempt puts a set's tasks to both servers, and off-topic requests to Skein.

@@ -49,7 +49,7 @@ func measureLarge(b *bench, r *report) error {
 				return
 			}
 			r.figure(fmt.Sprintf("%s, of %d: bytes", kind.name, len(kind.inputs)), float64(len(answers[0])), atMost(strictestClient))
-			r.figure("  tokens", tokens)
+			r.figure("The same, tokens", tokens)
 		}
 	})
 }

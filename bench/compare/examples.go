@@ -47,7 +47,7 @@ func checkExamples(b *bench, r *report, name, description string) error {
 	if err != nil {
 		return err
 	}
-	r.figure("  tokens of the largest description of one operation", tokens, atMost(1200))
+	r.figure(name+": tokens of the largest description of one operation", tokens, atMost(1200))
 	return nil
 }
 

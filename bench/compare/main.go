@@ -1,0 +1,98 @@
+// Compare installs Skein's peers, runs them and Skein on the same work, and writes
+// the tables and charts of docs/benchmarks.md.
+//
+// Usage, from the bench folder:
+//
+//	go run ./compare [-write] [-restbench DIR] [SECTION...]
+//
+// The default is every section. It prints each figure with its target, and exits
+// with 1 if one is missed and with 2 if one cannot be measured. No described API is
+// ever called. It needs Linux.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+)
+
+type section struct {
+	name, title string
+	measure     func(*bench, *report) error
+}
+
+var sections = []section{
+	{"start", "Start-up and memory", measureStart},
+	{"http", "Latency and throughput", measureHTTP},
+	{"projection", "Three of 80 fields from 10 MB", measureProjection},
+	{"scale", "Ten times the work", measureScale},
+	{"tokens", "Tokens read before a first query", measureTokens},
+	{"compose", "Composed tasks", measureCompose},
+	{"ranking", "Ranking, in percent", measureRanking},
+	{"searching", "Time of a search", measureSearching},
+	{"examples", "Suggested queries and descriptions of every operation", measureExamples},
+	{"large", "Largest answers on Microsoft Graph beta", measureLarge},
+	{"coverage", "Descriptions that load", measureCoverage},
+}
+
+func main() {
+	if upstream := os.Getenv(proxyVariable); upstream != "" {
+		fmt.Fprintln(os.Stderr, "proxy:", serveProxy(os.Args[1], upstream))
+		os.Exit(2)
+	}
+	restBench := flag.String("restbench", "", "also rank RestBench, whose tmdb.json and spotify.json are in this `folder`")
+	write := flag.Bool("write", false, "put the tables and charts in "+page)
+	flag.Parse()
+	r := &report{out: os.Stdout, write: *write}
+	switch err := run(r, *restBench, flag.Args()); {
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "compare:", err)
+		os.Exit(2)
+	case r.missed > 0:
+		fmt.Printf("\nTargets missed: %d.\n", r.missed)
+		os.Exit(1)
+	}
+	fmt.Println("\nEvery target is met.")
+}
+
+func run(r *report, restBench string, names []string) error {
+	var known []string
+	for _, s := range sections {
+		known = append(known, s.name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no section %q; choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	dir, err := os.MkdirTemp("", "skein-compare-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // It is only a temporary folder.
+	b, err := newBench(ctx, dir, restBench)
+	if err != nil {
+		return err
+	}
+	defer b.upstream.Close()
+
+	for _, s := range sections {
+		if len(names) > 0 && !slices.Contains(names, s.name) {
+			continue
+		}
+		r.heading(s.title)
+		if err := s.measure(b, r); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		if err := r.publish(s.name); err != nil {
+			return err
+		}
+	}
+	return r.publishMachine()
+}
