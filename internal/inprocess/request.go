@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+
+	"github.com/skein-mcp/skein/graph"
 )
 
 // unknownPeer is the address of a caller who did not come over HTTP. It is not
@@ -56,7 +58,11 @@ func serverRequest(ctx context.Context, req *http.Request) (*http.Request, error
 	if req.URL.Scheme == "https" { // Otherwise middleware may redirect to https for ever.
 		r.TLS = &tls.ConnectionState{Version: tls.VersionTLS13, HandshakeComplete: true, ServerName: req.URL.Hostname()}
 	}
-	return r.WithContext(valueless{ctx}), nil
+	var inner context.Context = valueless{ctx}
+	if id := graph.IdentityOf(ctx); id != nil && id.Subject != "" {
+		inner = graph.WithIdentity(inner, id)
+	}
+	return r.WithContext(inner), nil
 }
 
 func serverHeader(sent http.Header) http.Header {

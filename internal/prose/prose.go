@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -15,24 +16,24 @@ import (
 var markup = []struct {
 	// needs has the characters of which a match holds at least one.
 	needs   string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	with    string
 }{
-	{"<", regexp.MustCompile(`(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>`), " "},
-	{"<", regexp.MustCompile(`(?i)</?(a|b|i|u|em|strong|code|tt|span|sup|sub|small|font|kbd|abbr)(\s[^<>]*)?>`), ""},
-	{"<", regexp.MustCompile(`(?i)</?(p|br|hr|div|pre|img|ul|ol|li|dl|dt|dd|h[1-6]|table|thead|tbody|tr|td|th|blockquote|details|summary|note|important)(\s[^<>]*)?/?>`), " "},
-	{"[", regexp.MustCompile(`!\[[^\]]*\]\([^)]*\)`), ""},
-	{"[", regexp.MustCompile(`\[([^\]]+)\]\((?:[^()\s]|\([^()]*\))*(?:\s+"[^"]*")?\)`), "$1"},
-	{">#`-=[", regexp.MustCompile("(?m)^[ \t>]*(\\[![A-Z]+\\]|#{1,6}[ \t]|```\\w*|[-|: ]{4,}$|={4,}$)|^[ \t]*>+"), " "},
-	{"*", regexp.MustCompile(`\*\*([^*]+)\*\*`), "$1"},
-	{"*_", regexp.MustCompile(`(^|\s)(?:\*([^*\s][^*\n]*)\*\B|_{1,2}([^_\s][^_\n]*)_{1,2}\b)`), "$1$2$3"},
+	{"<", lazy.Regexp(`(?is)<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>`), " "},
+	{"<", lazy.Regexp(`(?i)</?(a|b|i|u|em|strong|code|tt|span|sup|sub|small|font|kbd|abbr)(\s[^<>]*)?>`), ""},
+	{"<", lazy.Regexp(`(?i)</?(p|br|hr|div|pre|img|ul|ol|li|dl|dt|dd|h[1-6]|table|thead|tbody|tr|td|th|blockquote|details|summary|note|important)(\s[^<>]*)?/?>`), " "},
+	{"[", lazy.Regexp(`!\[[^\]]*\]\([^)]*\)`), ""},
+	{"[", lazy.Regexp(`\[([^\]]+)\]\((?:[^()\s]|\([^()]*\))*(?:\s+"[^"]*")?\)`), "$1"},
+	{">#`-=[", lazy.Regexp("(?m)^[ \t>]*(\\[![A-Z]+\\]|#{1,6}[ \t]|```\\w*|[-|: ]{4,}$|={4,}$)|^[ \t]*>+"), " "},
+	{"*", lazy.Regexp(`\*\*([^*]+)\*\*`), "$1"},
+	{"*_", lazy.Regexp(`(^|\s)(?:\*([^*\s][^*\n]*)\*\B|_{1,2}([^_\s][^_\n]*)_{1,2}\b)`), "$1$2$3"},
 }
 
 // Plain returns text on one line, without Markdown or HTML.
 func Plain(text string) string {
 	for _, m := range markup {
 		if strings.ContainsAny(text, m.needs) {
-			text = m.pattern.ReplaceAllString(text, m.with)
+			text = m.pattern().ReplaceAllString(text, m.with)
 		}
 	}
 	text = strings.ReplaceAll(text, "`", "")

@@ -8,12 +8,12 @@ package render
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
@@ -39,13 +39,13 @@ func Join(path string, name []byte) string {
 	return path + "." + label(name)
 }
 
-var pathStep = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^.\[\]"]+`)
+var pathStep = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[^.\[\]"]+`)
 
 // Find returns the part of value at a path. An index may be written as [3] or
 // .3, and an odd name in quotes. The error says what is there instead.
 func Find(value []byte, path string) ([]byte, error) {
 	at := "the top"
-	for _, span := range pathStep.FindAllStringIndex(path, -1) {
+	for _, span := range pathStep().FindAllStringIndex(path, -1) {
 		step := string(jsonscan.Unquote([]byte(path[span[0]:span[1]])))
 		next := child(value, step)
 		if next == nil {

@@ -70,7 +70,7 @@ func readRow(headers []string, line string) map[string]any {
 		if json.Unmarshal([]byte(cell), &value) != nil {
 			value = cell
 		}
-		at, steps := record, pathStep.FindAllString(headers[i], -1)
+		at, steps := record, pathStep().FindAllString(headers[i], -1)
 		for j, step := range steps {
 			name := string(jsonscan.Unquote([]byte(step)))
 			if j == len(steps)-1 {

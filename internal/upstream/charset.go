@@ -3,7 +3,6 @@ package upstream
 import (
 	"bytes"
 	"mime"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // sniffBytes is how much of a body is examined to tell what it is.
@@ -41,7 +42,7 @@ func DecodeText(body []byte, contentType string) ([]byte, bool) {
 	return text, err == nil
 }
 
-var declaredCharset = regexp.MustCompile(`(?i)<(?:\?xml[^>]+encoding|meta[^>]+charset)\s*=\s*["']?([\w-]+)`)
+var declaredCharset = lazy.Regexp(`(?i)<(?:\?xml[^>]+encoding|meta[^>]+charset)\s*=\s*["']?([\w-]+)`)
 
 // encodingOf returns the encoding that a mark, the label or the markup
 // declares, or nil for UTF-8 or none.
@@ -53,7 +54,7 @@ func encodingOf(body []byte, contentType string) encoding.Encoding {
 		return enc
 	}
 	if len(body) > 0 && body[0] == '<' && !utf8.Valid(body) {
-		if m := declaredCharset.FindSubmatch(body[:min(len(body), sniffBytes)]); m != nil {
+		if m := declaredCharset().FindSubmatch(body[:min(len(body), sniffBytes)]); m != nil {
 			return namedEncoding(string(m[1]))
 		}
 	}
