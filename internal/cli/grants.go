@@ -61,8 +61,8 @@ func under(path, dir string) bool {
 	return ok && (rest == "" || os.IsPathSeparator(rest[0])) || dir == "."
 }
 
-// installation returns the files of a program and of its interpreter. It is never
-// a whole prefix, which may be the user's home.
+// installation returns the files of a program and of its interpreter. It takes
+// only parts of a prefix, which may be the user's home.
 func (p *program) installation(path string, depth int) []string {
 	const deepest = 4
 	resolved, _ := filepath.EvalSymlinks(path)
@@ -71,9 +71,11 @@ func (p *program) installation(path string, depth int) []string {
 		if packages, _, ok := strings.Cut(file, "/node_modules/"); ok {
 			paths = append(paths, packages+"/node_modules")
 		}
-		if dir := filepath.Dir(file); filepath.Base(dir) == "bin" || filepath.Base(dir) == "sbin" {
-			prefix := filepath.Dir(dir)
-			for _, part := range []string{"bin", "lib", "lib64", "libexec", "ssl", "pyvenv.cfg", "share"} {
+		switch folder, prefix := filepath.Base(filepath.Dir(file)), filepath.Dir(filepath.Dir(file)); {
+		case folder == "shims" && !under(p.home(), prefix) && prefix != "/":
+			paths = append(paths, prefix) // a version manager, with all that it has installed
+		case folder == "bin" || folder == "sbin":
+			for _, part := range []string{folder, "lib", "lib64", "libexec", "ssl", "pyvenv.cfg", "share"} {
 				if part != "share" || prefix != p.home() && filepath.Base(prefix) != ".local" {
 					paths = append(paths, filepath.Join(prefix, part))
 				}

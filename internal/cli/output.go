@@ -48,33 +48,36 @@ func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (dat
 // Several values make a list, and so do any if lines is set.
 func readJSON(text []byte, lines, wantList bool) (data, prose []byte) {
 	var values [][]byte
-	// Values that fail far from where they start must not be tried for ever.
+	// A value may fail far from where it starts. After enough of those, each must fit
+	// its line, so that the time stays linear.
 	const mostFailures = 64
 	failures := 0
-	for at := jsonscan.Space(text, 0); at < len(text); at = jsonscan.Space(text, at) {
-		opens := text[at] == '{' || text[at] == '['
-		end := jsonscan.Bad
-		if failures < mostFailures && (opens || lines || len(prose) == 0) {
-			end = jsonscan.Value(text, at)
+	var line []byte
+	for at, lineEnd := jsonscan.Space(text, 0), 0; at < len(text); at = jsonscan.Space(text, at) {
+		if at >= lineEnd {
+			line, _, _ = bytes.Cut(text[at:], []byte("\n"))
+			lineEnd = at + len(line)
 		}
-		if end != jsonscan.Bad && endsValue(text[end:], opens) {
-			values, at = append(values, text[at:end]), end
-			continue
+		within, opens := text, text[at] == '{' || text[at] == '['
+		if failures >= mostFailures {
+			within = text[:lineEnd]
 		}
-		line, _, _ := bytes.Cut(text[at:], []byte("\n"))
-		if opens && len(bytes.TrimSpace(line)) == 1 && !lines {
-			return nil, nil // the lines of a broken document are not values
+		if opens || lines || prose == nil {
+			if end := jsonscan.Value(within, at); end != jsonscan.Bad && endsValue(text[end:], opens) {
+				values, at = append(values, text[at:end]), end
+				continue
+			}
 		}
-		if opens && jsonscan.Value(line, 0) == jsonscan.Bad && !lines {
-			failures++
+		if opens {
+			if failures++; !lines && len(bytes.TrimSpace(line)) == 1 {
+				return nil, nil // the lines of a broken document are not values
+			}
 		}
-		prose, at = append(append(prose, line...), '\n'), at+len(line)
+		prose, at = append(append(prose, text[at:lineEnd]...), '\n'), lineEnd
 	}
-	if prose != nil {
-		// A number among lines of text is more of the text.
-		if !slices.ContainsFunc(values, func(v []byte) bool { return v[0] == '{' || v[0] == '[' }) {
-			return nil, nil
-		}
+	// A number among lines of text is more of the text.
+	if prose != nil && !slices.ContainsFunc(values, func(v []byte) bool { return v[0] == '{' || v[0] == '[' }) {
+		return nil, nil
 	}
 	switch {
 	case len(values) == 1 && (!lines || wantList && values[0][0] == '['):

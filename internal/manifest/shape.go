@@ -101,7 +101,7 @@ func (p *shapeParser) object(name string, depth int) (*graph.Type, error) {
 	t := &graph.Type{Kind: graph.Object, Name: names.Pascal(name), ID: name, Derived: true}
 	seen := map[string]bool{}
 	for key := p.next(); key != "}"; key = p.next() {
-		if strings.Contains(`[]{:"`, key) {
+		if slices.Contains([]string{"", "[", "]", "{", ":", `"`}, key) {
 			return nil, unexpected(key, "a field's name or }")
 		}
 		if plain, err := strconv.Unquote(key); err == nil && key[0] == '"' {

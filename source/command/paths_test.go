@@ -35,15 +35,12 @@ commands:
 `
 
 var routes = []string{
-	`place: %s`, `one: %s`, `many: ["ok", %s]`, `split: [%s]`, `log_file: %s`, `guess: %s`,
-	`split: ["ok,%s"]`, `at: "@%s"`, `ats: ["text,@%s"]`, `key_at: "k=@%s"`, `key: "k=%s"`, `key: %s`,
+	`place: "%s"`, `one: "%s"`, `many: ["ok", "%s"]`, `split: ["%s"]`, `log_file: "%s"`, `guess: "%s"`,
+	`split: ["ok,%s"]`, `at: "@%s"`, `ats: ["text,@%s"]`, `key_at: "k=@%s"`, `key: "k=%s"`, `key: "%s"`,
 	`one: ":local:%s"`, `one: "other:%s"`, `one: "type=tar,dest=%s"`, `one: "@%s"`, `one: "\"%s\",ok"`,
 }
 
 func byRoute(route, path string) string {
-	if text := quote(path); strings.Count(route[:strings.Index(route, "%s")], `"`)%2 == 0 && !strings.Contains(route, `\"`) {
-		return "{get(" + fmt.Sprintf(route, text) + ")}"
-	}
 	return "{get(" + fmt.Sprintf(route, escaped(path)) + ")}"
 }
 
@@ -89,7 +86,7 @@ func TestPathsInsideGoToTheProgramAsTheyAre(t *testing.T) {
 		".", "-", "new.txt", "a/b/../b/c.txt", "deep/c.txt", "whole/b", "a/b/top/x", "later/x", "a..b", "x/.skein", "at 12:30, v=2 #1.txt",
 		p.dir, p.dir + "/a", "file://" + p.dir + "/a", ":local:a", ":local:" + p.dir, "cloud:/any/where", "https://example.com/a",
 	} {
-		if got := p.ask(byRoute("one: %s", path)).argv(); got != "get|--one="+path {
+		if got := p.ask(byRoute(`one: "%s"`, path)).argv(); got != "get|--one="+path {
 			t.Errorf("%s ran %s", path, got)
 		}
 	}

@@ -99,6 +99,23 @@ func TestTheWallIsAsCheckSays(t *testing.T) {
 	write(t, filepath.Join(p.home, "free"), "x")
 }
 
+func TestAScriptReachesItsInstallationAndNotWhatIsBesideIt(t *testing.T) {
+	self, err := os.Executable()
+	must(t, err)
+	for script, own := range map[string]string{"bin/tool": "lib/x", "manager/shims/tool": "manager/versions/1/x", "node_modules/tool/cli": "node_modules/other/x"} {
+		root := t.TempDir()
+		for name, content := range map[string]string{script: "#!" + self + "\n", own: "its own", "secret": "beside it"} {
+			write(t, filepath.Join(root, name), content)
+		}
+		must(t, os.Chmod(filepath.Join(root, script), 0o700))
+		p := serve(t, doer, setup{env: map[string]string{"PROGRAM": filepath.Join(root, script)}})
+		contains(t, p.do("read:"+filepath.Join(root, own)).text(), "its own")
+		if a := p.do("read:" + filepath.Join(root, "secret")); (a.code != "") != strings.Contains(fmt.Sprint(p.Report().Notes), "Landlock is on") {
+			t.Error(script, a.raw)
+		}
+	}
+}
+
 func TestTheTemporaryFolderIsPrivateAndRemoved(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)

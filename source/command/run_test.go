@@ -76,6 +76,7 @@ func TestJSONOutputIsSelectedAndFiltered(t *testing.T) {
 		{"any", "", "", `null`, ""},
 		{"any", `[1][2]`, "", `[[1],[2]]`, ""},
 		{"lines", `{"a":1}`, "", `[{"a":1}]`, ""},
+		{"lines", strings.Repeat("[INFO] working\n", 100) + `{"a":1}`, "", `[{"a":1}]`, "working"},
 		{"lines", "", "", `[]`, ""},
 		{"events", "{\"id\":1}\r\nwait\n\n{\"id\":2}\n", "{id}", `[{"id":1},{"id":2}]`, "wait"},
 		{"rows", rows, "{user_name}", `[{"user_name":"a"},{"user_name":"b"}]`, "do rows --json=user-name"},

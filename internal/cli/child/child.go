@@ -93,21 +93,21 @@ func Run(ctx context.Context, spec Spec) (Outcome, error) {
 
 	select {
 	case <-exited:
-		await(drained, grace)
+		awaitBriefly(drained)
 	case <-overflow:
 	case <-ctx.Done():
 		err = ctx.Err()
 		g.interrupt()
-		await(exited, grace)
+		awaitBriefly(exited)
 	}
 	g.kill()
 	// A process that left the group may hold the pipes for ever.
-	await(drained, grace)
+	awaitBriefly(drained)
 	closeAll(stdout, stderr)
 	<-drained
 	select {
 	case <-overflow:
-		await(exited, grace)
+		awaitBriefly(exited)
 		return out, ErrTooMuchOutput
 	default:
 	}
@@ -141,10 +141,10 @@ func closeAll(pipes ...*os.File) {
 	}
 }
 
-func await(done <-chan struct{}, most time.Duration) {
+func awaitBriefly(done <-chan struct{}) {
 	select {
 	case <-done:
-	case <-time.After(most):
+	case <-time.After(grace):
 	}
 }
 
