@@ -66,7 +66,7 @@ commands:
       - &body-file {name: --body-file, help: Read body text from file, path: value}
       - {name: --category, help: Category name or slug for the discussion}
       - {name: --label, help: Labels to apply to the discussion, list: true, split: true}
-      - {name: --repo, help: OWNER/REPO}
+      - &repo {name: --repo, help: OWNER/REPO}
       - {name: --title, help: Title for the discussion}
   - name: discussion list
     summary: List discussions in a repository (preview)
@@ -75,12 +75,12 @@ commands:
     flags:
       - {name: --after, help: Cursor for the next page of results}
       - {name: --answered, help: Filter by answered state, type: boolean}
-      - {name: --author, help: Filter by author}
+      - &author {name: --author, help: Filter by author}
       - {name: --category, help: Filter by category name or slug}
       - &label {name: --label, help: Filter by label, list: true, split: true}
       - {name: --limit, help: Maximum number of discussions to fetch, type: integer, default: '30'}
       - {name: --order, help: Order of results, default: desc, choices: [asc, desc]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
       - {name: --search, help: Search discussions with query}
       - {name: --sort, help: Sort by field, default: updated, choices: [created, updated]}
       - &state {name: --state, help: Filter by state, default: open, choices: [open, closed, all]}
@@ -93,7 +93,7 @@ commands:
       - *body-file
       - {name: --delete, hidden: true}
       - {name: --edit, help: Edit the specified comment, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
       - {name: --yes, hidden: true}
   - name: discussion edit
     summary: Edit a discussion (preview)
@@ -105,7 +105,7 @@ commands:
       - *body-file
       - {name: --category, help: New category name or slug for the discussion}
       - &remove-label {name: --remove-label, help: Remove labels by name, list: true, split: true}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
       - {name: --title, help: New title for the discussion}
   - name: discussion view
     summary: View a discussion (preview)
@@ -117,7 +117,7 @@ commands:
       - {name: --comments, hidden: true}
       - {name: --limit, help: Maximum number of comments or replies to fetch, type: integer, default: '30'}
       - {name: --order, help: Order of comments or replies, default: newest, choices: [oldest, newest]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: gist create
     summary: Create a new gist
     effect: write
@@ -140,7 +140,7 @@ commands:
       - {name: --include-content, help: 'Include gists'' file content when filtering', type: boolean}
       - {name: --limit, help: Maximum number of gists to fetch, type: integer, default: '10'}
       - {name: --public, help: Show only public gists, type: boolean}
-      - {name: --secret, help: Show only secret gists, type: boolean}
+      - {name: --secret, help: Show only secret gists, type: boolean, allow: true}
   - name: gist rename
     summary: Rename a file in a gist
     effect: write
@@ -170,7 +170,7 @@ commands:
       - {name: --recover, hidden: true}
       - {name: --title, help: Supply a title}
       - &type {name: --type, help: Set the issue type by name}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue list
     summary: List issues in a repository
     effect: read
@@ -178,7 +178,7 @@ commands:
     flags:
       - &app {name: --app, help: Filter by GitHub App author}
       - &assignee2 {name: --assignee, help: Filter by assignee}
-      - {name: --author, help: Filter by author}
+      - *author
       - *label
       - {name: --limit, help: Maximum number of issues to fetch, type: integer, default: '30'}
       - {name: --mention, help: Filter by mention}
@@ -186,11 +186,11 @@ commands:
       - {name: --search, help: Search issues with query}
       - *state
       - {name: --type, help: Filter by issue type name}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue status
     summary: Show status of relevant issues
     effect: read
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: issue close
     summary: Close issue
     effect: write
@@ -199,7 +199,7 @@ commands:
       - &comment {name: --comment, help: Leave a closing comment}
       - {name: --duplicate-of, help: Mark as duplicate of another issue by number or URL}
       - {name: --reason, help: 'Reason for closing: {completed|not planned|duplicate}'}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue comment
     summary: Add a comment to an issue
     effect: write
@@ -212,12 +212,12 @@ commands:
       - {name: --delete-last, hidden: true}
       - &edit-last {name: --edit-last, help: Edit the last comment of the current user, type: boolean}
       - {name: --yes, hidden: true}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue delete
     summary: Delete issue
     effect: destructive
     positionals: [*number2]
-    flags: [*yes, {name: --repo, help: OWNER/REPO}]
+    flags: [*yes, *repo]
   - name: issue develop
     summary: Manage linked branches for an issue
     effect: write
@@ -229,7 +229,7 @@ commands:
       - {name: --list, help: List linked branches for the issue, type: boolean}
       - {name: --name, help: Name of the branch to create}
       - {name: --worktree, hidden: true}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue edit
     summary: Edit issues
     effect: write
@@ -242,7 +242,7 @@ commands:
       - {name: --add-project, help: Add the issue to projects by title, list: true, split: true}
       - {name: --add-sub-issue, help: Add sub-issues by number or URL, list: true, split: true}
       - {name: --attach, hidden: true}
-      - {name: --body, help: Set the new body}
+      - &body2 {name: --body, help: Set the new body}
       - *body-file
       - {name: --milestone, help: Edit the milestone the issue belongs to by name}
       - {name: --parent, help: Set the parent issue by number or URL}
@@ -255,47 +255,47 @@ commands:
       - {name: --remove-project, help: Remove the issue from projects by title, list: true, split: true}
       - {name: --remove-sub-issue, help: Remove sub-issues by number or URL, list: true, split: true}
       - {name: --remove-type, help: Remove the issue type from the issue, type: boolean}
-      - {name: --title, help: Set the new title}
+      - &title {name: --title, help: Set the new title}
       - *type
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue lock
     summary: Lock issue conversation
     effect: write
     positionals: [*number2]
     flags:
       - &reason {name: --reason, help: 'Optional reason for locking conversation (off_topic, resolved, spam, too_heated)'}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: issue pin
     summary: Pin an issue
     effect: write
     positionals: [*number2]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: issue reopen
     summary: Reopen issue
     effect: write
     positionals: [*number2]
-    flags: [&comment2 {name: --comment, help: Add a reopening comment}, {name: --repo, help: OWNER/REPO}]
+    flags: [&comment2 {name: --comment, help: Add a reopening comment}, *repo]
   - name: issue transfer
     summary: Transfer issue to another repository
     effect: write
     positionals: [*number2, {name: destination-repo, required: true}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: issue unlock
     summary: Unlock issue conversation
     effect: write
     positionals: [*number2]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: issue unpin
     summary: Unpin an issue
     effect: write
     positionals: [*number2]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: issue view
     summary: View an issue
     effect: read
     json: {fields-flag: --json, shape: '{assignees: [{login: String, name: String}], author: {login: String, name: String}, blockedBy: JSON, blocking: JSON, body: String, closed: Boolean, closedAt: DateTime, closedByPullRequestsReferences: JSON, comments: [{author: {login: String}, body: String, createdAt: DateTime, url: String}], createdAt: DateTime, id: ID, isPinned: Boolean, issueType: JSON, labels: [{name: String, color: String, description: String}], milestone: {number: Int, title: String}, number: Int, parent: JSON, projectCards: JSON, projectItems: JSON, reactionGroups: JSON, state: String, stateReason: String, subIssues: JSON, subIssuesSummary: JSON, title: String, updatedAt: DateTime, url: String}'}
     positionals: [*number2]
-    flags: [{name: --comments, hidden: true}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --comments, hidden: true}, *repo]
   - name: org list
     summary: List organizations for the authenticated user
     effect: read
@@ -322,7 +322,7 @@ commands:
       - {name: --recover, hidden: true}
       - {name: --reviewer, help: Request reviews from people or teams by their handle, list: true, split: true}
       - {name: --title, help: Title for the pull request}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr list
     summary: List pull requests in a repository
     effect: read
@@ -330,7 +330,7 @@ commands:
     flags:
       - *app
       - *assignee2
-      - {name: --author, help: Filter by author}
+      - *author
       - {name: --base, help: Filter by base branch}
       - {name: --draft, help: Filter by draft state, type: boolean}
       - {name: --head, help: 'Filter by head branch ("<owner>:<branch>" syntax not supported)'}
@@ -338,13 +338,11 @@ commands:
       - &limit {name: --limit, help: Maximum number of items to fetch, type: integer, default: '30'}
       - {name: --search, help: Search pull requests with query}
       - {name: --state, help: Filter by state, default: open, choices: [open, closed, merged, all]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr status
     summary: Show status of relevant pull requests
     effect: read
-    flags:
-      - {name: --conflict-status, help: Display the merge conflict status of each pull request, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+    flags: [{name: --conflict-status, help: Display the merge conflict status of each pull request, type: boolean}, *repo]
   - name: pr checks
     summary: Show CI status for a single pull request
     effect: read
@@ -355,12 +353,12 @@ commands:
       - {name: --interval, hidden: true}
       - {name: --required, help: Only show checks that are required, type: boolean}
       - {name: --watch, hidden: true}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr close
     summary: Close a pull request
     effect: write
     positionals: [&number4 {name: number, help: 'number, url or branch', required: true}]
-    flags: [*comment, {name: --delete-branch, hidden: true}, {name: --repo, help: OWNER/REPO}]
+    flags: [*comment, {name: --delete-branch, hidden: true}, *repo]
   - name: pr comment
     summary: Add a comment to a pull request
     effect: write
@@ -373,7 +371,7 @@ commands:
       - {name: --delete-last, hidden: true}
       - *edit-last
       - {name: --yes, hidden: true}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr diff
     summary: View changes in a pull request
     effect: read
@@ -383,7 +381,7 @@ commands:
       - {name: --exclude, help: Exclude files matching glob patterns from the diff}
       - {name: --name-only, help: Display only names of changed files, type: boolean}
       - {name: --patch, help: Display diff in patch format, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr edit
     summary: Edit a pull request
     effect: write
@@ -395,7 +393,7 @@ commands:
       - {name: --add-reviewer, help: 'Add or re-request reviewers by their login. Use "@copilot" to request review from Copilot', list: true, split: true}
       - {name: --attach, hidden: true}
       - {name: --base, help: Change the base branch for this pull request}
-      - {name: --body, help: Set the new body}
+      - *body2
       - *body-file
       - {name: --milestone, help: Edit the milestone the pull request belongs to by name}
       - *remove-assignee
@@ -403,13 +401,13 @@ commands:
       - {name: --remove-milestone, help: Remove the milestone association from the pull request, type: boolean}
       - {name: --remove-project, help: Remove the pull request from projects by title, list: true, split: true}
       - {name: --remove-reviewer, help: 'Remove reviewers by their login. Use "@copilot" to remove review request from Copilot', list: true, split: true}
-      - {name: --title, help: Set the new title}
-      - {name: --repo, help: OWNER/REPO}
+      - *title
+      - *repo
   - name: pr lock
     summary: Lock pull request conversation
     effect: write
     positionals: [*number2]
-    flags: [*reason, {name: --repo, help: OWNER/REPO}]
+    flags: [*reason, *repo]
   - name: pr merge
     summary: Merge a pull request
     effect: destructive
@@ -427,17 +425,17 @@ commands:
       - {name: --rebase, help: Rebase the commits onto the base branch, type: boolean}
       - {name: --squash, help: Squash the commits into one commit and merge it into the base branch, type: boolean}
       - {name: --subject, help: Subject text for the merge commit}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr ready
     summary: Mark a pull request as ready for review
     effect: write
     positionals: [*number3]
-    flags: [{name: --undo, help: 'Convert a pull request to "draft"', type: boolean}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --undo, help: 'Convert a pull request to "draft"', type: boolean}, *repo]
   - name: pr reopen
     summary: Reopen a pull request
     effect: write
     positionals: [*number4]
-    flags: [*comment2, {name: --repo, help: OWNER/REPO}]
+    flags: [*comment2, *repo]
   - name: pr revert
     summary: Revert a pull request
     effect: write
@@ -447,7 +445,7 @@ commands:
       - *body-file
       - {name: --draft, help: Mark revert pull request as a draft, type: boolean}
       - {name: --title, help: Title for the revert pull request}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr review
     summary: Add a review to a pull request
     effect: write
@@ -458,25 +456,23 @@ commands:
       - *body-file
       - {name: --comment, help: Comment on a pull request, type: boolean}
       - {name: --request-changes, help: Request changes on a pull request, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: pr unlock
     summary: Unlock pull request conversation
     effect: write
     positionals: [*number2]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: pr update-branch
     summary: Update a pull request branch
     effect: write
     positionals: [*number3]
-    flags:
-      - {name: --rebase, help: Update PR branch by rebasing on top of latest base branch, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+    flags: [{name: --rebase, help: Update PR branch by rebasing on top of latest base branch, type: boolean}, *repo]
   - name: pr view
     summary: View a pull request
     effect: read
     json: {fields-flag: --json, shape: '{additions: Int, assignees: [{login: String, name: String}], author: {login: String, name: String}, autoMergeRequest: JSON, baseRefName: String, baseRefOid: String, body: String, changedFiles: Int, closed: Boolean, closedAt: DateTime, closingIssuesReferences: JSON, comments: [{author: {login: String}, body: String, createdAt: DateTime, url: String}], commits: JSON, createdAt: DateTime, deletions: Int, files: JSON, fullDatabaseId: JSON, headRefName: String, headRefOid: String, headRepository: JSON, headRepositoryOwner: JSON, id: ID, isCrossRepository: Boolean, isDraft: Boolean, labels: [{name: String, color: String, description: String}], latestReviews: JSON, maintainerCanModify: Boolean, mergeCommit: JSON, mergeStateStatus: String, mergeable: String, mergedAt: DateTime, mergedBy: {login: String, name: String}, milestone: {number: Int, title: String}, number: Int, potentialMergeCommit: JSON, projectCards: JSON, projectItems: JSON, reactionGroups: JSON, reviewDecision: String, reviewRequests: JSON, reviews: JSON, state: String, statusCheckRollup: JSON, title: String, updatedAt: DateTime, url: String}'}
     positionals: [*number3]
-    flags: [{name: --comments, hidden: true}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --comments, hidden: true}, *repo]
   - name: project close
     summary: Close a project
     effect: write
@@ -646,15 +642,15 @@ commands:
       - {name: --fail-on-no-commits, help: Fail if there are no commits since the last release (no impact on the first release), type: boolean}
       - {name: --generate-notes, help: Automatically generate title and notes for the release via GitHub Release Notes API, type: boolean}
       - {name: --latest, help: 'Mark this release as "Latest" (default [automatic based on date and version])', type: boolean}
-      - {name: --notes, help: Release notes}
+      - &notes {name: --notes, help: Release notes}
       - &notes-file {name: --notes-file, help: Read release notes from file, path: value}
       - {name: --notes-from-tag, help: Fetch notes from the tag annotation or message of commit associated with tag, type: boolean}
       - {name: --notes-start-tag, help: Tag to use as the starting point for generating release notes}
       - &prerelease {name: --prerelease, help: Mark the release as a prerelease, type: boolean}
       - &target {name: --target, help: 'Target branch or full commit SHA (default [main branch])', list: true}
-      - {name: --title, help: Release title}
+      - &title2 {name: --title, help: Release title}
       - &verify-tag {name: --verify-tag, help: 'Abort in case the git tag doesn''t already exist in the remote repository', type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: release list
     summary: List releases in a repository
     effect: read
@@ -664,20 +660,17 @@ commands:
       - {name: --exclude-pre-releases, help: Exclude pre-releases, type: boolean}
       - *limit
       - {name: --order, help: Order of releases returned, default: desc, choices: [asc, desc]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: release delete
     summary: Delete a release
     effect: destructive
     positionals: [{name: tag, required: true}]
-    flags:
-      - {name: --cleanup-tag, help: Delete the specified tag in addition to its release, type: boolean}
-      - *yes
-      - {name: --repo, help: OWNER/REPO}
+    flags: [{name: --cleanup-tag, help: Delete the specified tag in addition to its release, type: boolean}, *yes, *repo]
   - name: release delete-asset
     summary: Delete an asset from a release
     effect: destructive
     positionals: [{name: tag, required: true}, {name: asset-name, required: true}]
-    flags: [*yes, {name: --repo, help: OWNER/REPO}]
+    flags: [*yes, *repo]
   - name: release download
     summary: Download release assets
     effect: write
@@ -689,7 +682,7 @@ commands:
       - {name: --output, help: The file to write a single asset to, path: value}
       - {name: --pattern, help: Download only assets that match a glob pattern, list: true}
       - {name: --skip-existing, help: Skip downloading when files of the same name exist, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: release edit
     summary: Edit a release
     effect: write
@@ -698,39 +691,37 @@ commands:
       - {name: --discussion-category, help: Start a discussion in the specified category when publishing a draft}
       - *draft
       - {name: --latest, help: 'Explicitly mark the release as "Latest"', type: boolean}
-      - {name: --notes, help: Release notes}
+      - *notes
       - *notes-file
       - *prerelease
       - {name: --tag, help: The name of the tag}
       - *target
-      - {name: --title, help: Release title}
+      - *title2
       - *verify-tag
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: release upload
     summary: Upload assets to a release
     effect: destructive
     positionals: [{name: tag, required: true}, {name: files, list: true, required: true, path: value}]
-    flags:
-      - {name: --clobber, help: Delete and re-upload existing assets of the same name, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+    flags: [{name: --clobber, help: Delete and re-upload existing assets of the same name, type: boolean}, *repo]
   - name: release verify
     summary: Verify the attestation for a release
     effect: read
     json: {args: [--format, json]}
     positionals: [{name: tag}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: release verify-asset
     summary: Verify that a given asset originated from a release
     effect: read
     json: {args: [--format, json]}
     positionals: [{name: tag}, {name: file-path, required: true, path: value}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: release view
     summary: View information about a release
     effect: read
     json: {fields-flag: --json, shape: '{apiUrl: String, assets: JSON, author: {login: String, name: String}, body: String, createdAt: DateTime, databaseId: Int, id: ID, isDraft: Boolean, isImmutable: Boolean, isPrerelease: Boolean, name: String, publishedAt: DateTime, tagName: String, tarballUrl: String, targetCommitish: String, uploadUrl: String, url: String, zipballUrl: String}'}
     positionals: [{name: tag}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: repo create
     summary: Create a new repository
     effect: write
@@ -776,23 +767,23 @@ commands:
     summary: Create a new autolink reference
     effect: write
     positionals: [{name: key-prefix, required: true}, {name: url-template, required: true}]
-    flags: [{name: --numeric, help: Mark autolink as numeric, type: boolean}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --numeric, help: Mark autolink as numeric, type: boolean}, *repo]
   - name: repo autolink delete
     summary: Delete an autolink reference
     effect: destructive
     positionals: [{name: id, required: true}]
-    flags: [*yes, {name: --repo, help: OWNER/REPO}]
+    flags: [*yes, *repo]
   - name: repo autolink list
     summary: List autolink references for a GitHub repository
     effect: read
     json: {fields-flag: --json, shape: '[{id: ID, isAlphanumeric: Boolean, keyPrefix: String, urlTemplate: String}]'}
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: repo autolink view
     summary: View an autolink reference
     effect: read
     json: {fields-flag: --json, shape: '{id: ID, isAlphanumeric: Boolean, keyPrefix: String, urlTemplate: String}'}
     positionals: [{name: id, required: true}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: repo delete
     summary: Delete a repository
     effect: destructive
@@ -807,18 +798,18 @@ commands:
     flags:
       - {name: --allow-write, help: Allow write access for the key, type: boolean}
       - {name: --title, help: Title of the new key}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: repo deploy-key delete
     summary: Delete a deploy key from a GitHub repository
     effect: destructive
     capability: repo-admin
     positionals: [{name: key-id, required: true}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: repo deploy-key list
     summary: List deploy keys in a GitHub repository
     effect: read
     json: {fields-flag: --json, shape: '[{createdAt: DateTime, id: ID, key: String, readOnly: Boolean, title: String}]'}
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: repo edit
     summary: Edit repository settings
     effect: destructive
@@ -872,13 +863,13 @@ commands:
   - name: repo license view
     summary: View a specific repository license
     effect: read
-    positionals: [{name: license-key, help: license-key or spdx-id, required: true}]
+    positionals: [{name: license-key, help: license-key or spdx-id, required: true, allow: true}]
   - name: repo read-dir
     summary: List a directory in a repository (preview)
     effect: read
     json: {fields-flag: --json, shape: '[{gitSHA: String, gitType: JSON, mode: JSON, modeOctal: JSON, name: String, nameRaw: JSON, path: String, pathRaw: JSON, size: Int, submodule: JSON, type: String}]'}
     positionals: [{name: path, help: A path in the repository, path: no}]
-    flags: [{name: --ref, help: 'The branch, tag, or commit to list from'}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --ref, help: 'The branch, tag, or commit to list from'}, *repo]
   - name: repo read-file
     summary: Read a file from a repository (preview)
     effect: read
@@ -888,13 +879,13 @@ commands:
       - {name: --clobber, hidden: true}
       - {name: --output, hidden: true}
       - {name: --ref, help: 'The branch, tag, or commit to read from'}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: repo rename
     summary: Rename a repository
     effect: write
     capability: repo-admin
     positionals: [{name: new-name}]
-    flags: [{name: --repo, help: OWNER/REPO}, *yes]
+    flags: [*repo, *yes]
   - name: repo sync
     summary: Sync a repository
     effect: destructive
@@ -923,7 +914,7 @@ commands:
       - {name: --all, help: 'Delete all caches, can be used with --ref to delete all caches for a specific ref', type: boolean}
       - {name: --ref, help: 'Delete by cache key and ref, formatted as refs/heads/<branch name> or refs/pull/<number>/merge'}
       - {name: --succeed-on-no-caches, help: Return exit code 0 if no caches found. Must be used in conjunction with --all, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: cache list
     summary: List GitHub Actions caches
     effect: read
@@ -934,17 +925,17 @@ commands:
       - {name: --order, help: Order of caches returned, default: desc, choices: [asc, desc]}
       - {name: --ref, help: 'Filter by ref, formatted as refs/heads/<branch name> or refs/pull/<number>/merge'}
       - {name: --sort, help: Sort fetched caches, default: last_accessed_at, choices: [created_at, last_accessed_at, size_in_bytes]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: run cancel
     summary: Cancel a workflow run
     effect: write
     positionals: [{name: run-id}]
-    flags: [{name: --force, help: Force cancel a workflow run, type: boolean}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --force, help: Force cancel a workflow run, type: boolean}, *repo]
   - name: run delete
     summary: Delete a workflow run
     effect: destructive
     positionals: [{name: run-id}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: run download
     summary: Download artifacts generated by a workflow run
     effect: write
@@ -953,7 +944,7 @@ commands:
       - {name: --dir, help: The directory to download artifacts into, default: '.', path: value}
       - {name: --name, help: Download artifacts that match any of the given names, list: true}
       - {name: --pattern, help: Download artifacts that match a glob pattern, list: true}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: run list
     summary: List recent workflow runs
     effect: read
@@ -968,7 +959,7 @@ commands:
       - {name: --status, help: Filter runs by status, choices: [queued, completed, in_progress, requested, waiting, pending, action_required, cancelled, failure, neutral, skipped, stale, startup_failure, success, timed_out]}
       - {name: --user, help: Filter runs by user who triggered the run}
       - {name: --workflow, help: Filter runs by workflow}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: run rerun
     summary: Rerun a run
     effect: write
@@ -977,7 +968,7 @@ commands:
       - {name: --debug, help: Rerun with debug logging, type: boolean}
       - {name: --failed, help: 'Rerun only failed jobs, including dependencies', type: boolean}
       - {name: --job, help: 'Rerun a specific job ID from a run, including dependencies'}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: run view
     summary: View a summary of a workflow run
     effect: read
@@ -989,25 +980,22 @@ commands:
       - {name: --log, help: View full log for either a run or specific job, type: boolean}
       - {name: --log-failed, help: View the log for any failed steps in a run or specific job, type: boolean}
       - {name: --verbose, help: Show job steps, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: workflow disable
     summary: Disable a workflow
     effect: write
     positionals: [&workflow-id {name: workflow-id, help: workflow-id or workflow-name}]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: workflow enable
     summary: Enable a workflow
     effect: write
     positionals: [*workflow-id]
-    flags: [{name: --repo, help: OWNER/REPO}]
+    flags: [*repo]
   - name: workflow list
     summary: List workflows
     effect: read
     json: {fields-flag: --json, shape: '[{id: ID, name: String, path: String, state: String}]'}
-    flags:
-      - *all
-      - {name: --limit, help: Maximum number of workflows to fetch, type: integer, default: '50'}
-      - {name: --repo, help: OWNER/REPO}
+    flags: [*all, {name: --limit, help: Maximum number of workflows to fetch, type: integer, default: '50'}, *repo]
   - name: workflow run
     summary: Run a workflow by creating a workflow_dispatch event
     effect: write
@@ -1017,7 +1005,7 @@ commands:
       - {name: --json, hidden: true}
       - &raw-field {name: --raw-field, help: Add a string parameter in key=value format, list: true, path: no}
       - {name: --ref, help: 'Branch or tag name which contains the version of the workflow file you''d like to run'}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: workflow view
     summary: View the summary of a workflow
     effect: read
@@ -1025,7 +1013,7 @@ commands:
     flags:
       - {name: --ref, help: 'The branch or tag name which contains the version of the workflow file you''d like to view'}
       - {name: --yaml, help: View the workflow yaml file, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: api
     summary: Make an authenticated GitHub API request
     effect: destructive
@@ -1049,7 +1037,7 @@ commands:
     summary: Add a GPG key to your GitHub account
     effect: write
     positionals: [{name: key-file, path: value}]
-    flags: [&title {name: --title, help: Title for the new key}]
+    flags: [&title3 {name: --title, help: Title for the new key}]
   - name: gpg-key delete
     summary: Delete a GPG key from your GitHub account
     effect: destructive
@@ -1062,9 +1050,7 @@ commands:
     summary: Clones labels from one repository to another
     effect: write
     positionals: [{name: source-repository, required: true}]
-    flags:
-      - {name: --force, help: Overwrite labels in the destination repository, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+    flags: [{name: --force, help: Overwrite labels in the destination repository, type: boolean}, *repo]
   - name: label create
     summary: Create a new label
     effect: write
@@ -1073,17 +1059,17 @@ commands:
       - &color {name: --color, help: Color of the label}
       - &description2 {name: --description, help: Description of the label}
       - {name: --force, help: Update the label color and description if label already exists, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: label delete
     summary: Delete a label from a repository
     effect: destructive
     positionals: [{name: name, required: true}]
-    flags: [*yes, {name: --repo, help: OWNER/REPO}]
+    flags: [*yes, *repo]
   - name: label edit
     summary: Edit a label
     effect: write
     positionals: [{name: name, required: true}]
-    flags: [*color, *description2, {name: --name, help: New name of the label}, {name: --repo, help: OWNER/REPO}]
+    flags: [*color, *description2, {name: --name, help: New name of the label}, *repo]
   - name: label list
     summary: List labels in a repository
     effect: read
@@ -1093,12 +1079,12 @@ commands:
       - {name: --order, help: Order of labels returned, default: asc, choices: [asc, desc]}
       - {name: --search, help: Search label names and descriptions}
       - {name: --sort, help: Sort fetched labels, default: created, choices: [created, name]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: ruleset check
     summary: View rules that would apply to a given branch
     effect: read
     positionals: [{name: branch}]
-    flags: [{name: --default, help: Check rules on default branch, type: boolean}, {name: --repo, help: OWNER/REPO}]
+    flags: [{name: --default, help: Check rules on default branch, type: boolean}, *repo]
   - name: ruleset list
     summary: List rulesets for a repository or organization
     effect: read
@@ -1106,15 +1092,12 @@ commands:
       - {name: --limit, help: Maximum number of rulesets to list, type: integer, default: '30'}
       - {name: --org, help: List organization-wide rulesets for the provided organization}
       - &parents {name: --parents, help: Whether to include rulesets configured at higher levels that also apply, type: boolean, default: 'true'}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: ruleset view
     summary: View information about a ruleset
     effect: read
     positionals: [{name: ruleset-id}]
-    flags:
-      - {name: --org, help: Organization name if the provided ID is an organization-level ruleset}
-      - *parents
-      - {name: --repo, help: OWNER/REPO}
+    flags: [{name: --org, help: Organization name if the provided ID is an organization-level ruleset}, *parents, *repo]
   - name: search code
     summary: Search within code
     effect: read
@@ -1127,7 +1110,7 @@ commands:
       - {name: --limit, help: Maximum number of code results to fetch, type: integer, default: '30'}
       - {name: --match, help: Restrict search to file contents or file path, list: true, split: true, choices: [file, path]}
       - &owner2 {name: --owner, help: Filter on owner, list: true, split: true}
-      - &repo {name: --repo, help: 'Filter on repository, in OWNER/REPO format'}
+      - &repo2 {name: --repo, help: 'Filter on repository, in OWNER/REPO format'}
       - {name: --size, help: 'Filter on size range, in kilobytes'}
   - name: search commits
     summary: Search for commits
@@ -1135,7 +1118,7 @@ commands:
     json: {fields-flag: --json, shape: '[{author: JSON, commit: JSON, committer: JSON, id: ID, parents: JSON, repository: JSON, sha: String, url: String}]'}
     positionals: [&query {name: query, help: 'Keywords and qualifiers, one an item', list: true}]
     flags:
-      - {name: --author, help: Filter by author}
+      - *author
       - {name: --author-date, help: Filter based on authored date}
       - {name: --author-email, help: Filter on author email}
       - {name: --author-name, help: Filter on author name}
@@ -1149,7 +1132,7 @@ commands:
       - {name: --order, help: 'Order of commits returned, ignored unless ''--sort'' flag is specified', default: desc, choices: [asc, desc]}
       - &owner3 {name: --owner, help: Filter on repository owner, list: true, split: true}
       - {name: --parent, help: Filter by parent hash}
-      - *repo
+      - *repo2
       - {name: --sort, help: Sort fetched commits, choices: [author-date, committer-date]}
       - {name: --tree, help: Filter by tree hash}
       - &visibility {name: --visibility, help: Filter based on repository visibility, list: true, split: true, choices: [public, private, internal]}
@@ -1162,7 +1145,7 @@ commands:
       - *app
       - &archived {name: --archived, help: 'Filter based on the repository archived state {true|false}', type: boolean}
       - *assignee2
-      - {name: --author, help: Filter by author}
+      - *author
       - &closed {name: --closed, help: Filter on closed at date}
       - &commenter {name: --commenter, help: Filter based on comments by user}
       - &comments {name: --comments, help: Filter on number of comments}
@@ -1185,7 +1168,7 @@ commands:
       - *owner3
       - &project {name: --project, help: Filter on project board owner/number}
       - &reactions {name: --reactions, help: Filter on number of reactions}
-      - *repo
+      - *repo2
       - {name: --search-type, help: Type of issue search to perform, default: lexical, choices: [lexical, semantic, hybrid]}
       - {name: --sort, help: Sort fetched results, choices: [comments, created, interactions, reactions, reactions-+1, reactions--1, reactions-heart, reactions-smile, reactions-tada, reactions-thinking_face, updated]}
       - &state2 {name: --state, help: Filter based on state, choices: [open, closed]}
@@ -1201,7 +1184,7 @@ commands:
       - *app
       - *archived
       - *assignee2
-      - {name: --author, help: Filter by author}
+      - *author
       - {name: --base, help: Filter on base branch name}
       - {name: --checks, help: Filter based on status of the checks, choices: [pending, success, failure]}
       - *closed
@@ -1229,7 +1212,7 @@ commands:
       - *owner3
       - *project
       - *reactions
-      - *repo
+      - *repo2
       - {name: --review, help: Filter based on review status, choices: [none, required, approved, changes_requested]}
       - {name: --review-requested, help: Filter on user or team requested to review}
       - {name: --reviewed-by, help: Filter on user who reviewed}
@@ -1267,13 +1250,13 @@ commands:
   - name: secret delete
     summary: Delete secrets
     effect: destructive
-    positionals: [{name: secret-name, required: true}]
+    positionals: [&secret-name {name: secret-name, required: true}]
     flags:
       - {name: --app, help: Delete a secret for a specific application, choices: [actions, agents, codespaces, dependabot]}
       - {name: --env, help: Delete a secret for an environment}
       - {name: --org, help: Delete a secret for an organization}
       - {name: --user, help: Delete a secret for your user, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: secret list
     summary: List secrets
     effect: read
@@ -1283,12 +1266,12 @@ commands:
       - {name: --env, help: List secrets for an environment}
       - {name: --org, help: List secrets for an organization}
       - {name: --user, help: List a secret for your user, type: boolean}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: secret set
     summary: Create or update secrets
     effect: destructive
     stdin: The value of the secret
-    positionals: [{name: secret-name, required: true}]
+    positionals: [*secret-name]
     flags:
       - {name: --app, help: Set the application for a secret, choices: [actions, agents, codespaces, dependabot]}
       - {name: --body, hidden: true}
@@ -1300,12 +1283,12 @@ commands:
       - {name: --repos, help: List of repositories that can access an organization or user secret}
       - {name: --user, help: Set a secret for your user, type: boolean}
       - {name: --visibility, help: Set visibility for an organization secret, default: private, choices: [all, private, selected]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: ssh-key add
     summary: Add an SSH key to your GitHub account
     effect: write
     positionals: [{name: key-file, path: value}]
-    flags: [*title, {name: --type, help: Type of the ssh key, default: authentication, choices: [authentication, signing]}]
+    flags: [*title3, {name: --type, help: Type of the ssh key, default: authentication, choices: [authentication, signing]}]
   - name: ssh-key delete
     summary: Delete an SSH key from your GitHub account
     effect: destructive
@@ -1323,20 +1306,20 @@ commands:
   - name: variable delete
     summary: Delete variables
     effect: destructive
-    positionals: [{name: variable-name, required: true}]
+    positionals: [&variable-name {name: variable-name, required: true}]
     flags:
       - {name: --env, help: Delete a variable for an environment}
       - {name: --org, help: Delete a variable for an organization}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: variable get
     summary: Get variables
     effect: read
     json: {fields-flag: --json, shape: '{createdAt: DateTime, name: String, numSelectedRepos: Int, selectedReposURL: JSON, updatedAt: DateTime, value: String, visibility: String}'}
-    positionals: [{name: variable-name, required: true}]
+    positionals: [*variable-name]
     flags:
       - {name: --env, help: Get a variable for an environment}
       - {name: --org, help: Get a variable for an organization}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: variable list
     summary: List variables
     effect: read
@@ -1344,11 +1327,11 @@ commands:
     flags:
       - {name: --env, help: List variables for an environment}
       - {name: --org, help: List variables for an organization}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
   - name: variable set
     summary: Create or update variables
     effect: write
-    positionals: [{name: variable-name, required: true}]
+    positionals: [*variable-name]
     flags:
       - {name: --body, help: The value for the variable (reads from standard input if not specified)}
       - {name: --env, help: Set deployment environment variable}
@@ -1356,7 +1339,7 @@ commands:
       - {name: --org, help: Set organization variable}
       - {name: --repos, help: List of repositories that can access an organization variable}
       - {name: --visibility, help: Set visibility for an organization variable, default: private, choices: [all, private, selected]}
-      - {name: --repo, help: OWNER/REPO}
+      - *repo
 
   # These show the token, change gh itself, run git, ssh, an editor, a browser or an agent, or wait.
   - {name: auth login, effect: write, hidden: true}

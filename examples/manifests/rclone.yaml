@@ -24,6 +24,8 @@ spellings:
 # None of these is allowed, so the agent sets one only where a command lists it.
 flags:
   - {name: --checkfile, hidden: true}
+  - {name: --csv, hidden: true}
+  - {name: --timeformat, hidden: true}
   - {name: --dest-after, hidden: true}
   - {name: --differ, hidden: true}
   - {name: --error, hidden: true}
@@ -186,7 +188,7 @@ commands:
     effect: read
     positionals: [*source, *dest]
     flags:
-      - {name: --combined, path: no, pin: ['-']}
+      - &combined {name: --combined, path: no, pin: ['-']}
       - {name: --download, help: Check by downloading rather than with hash, type: boolean}
       - &one-way {name: --one-way, help: 'Check one way only, source files must exist on remote', type: boolean}
       - &include {name: --include, help: Include files matching pattern, list: true}
@@ -203,10 +205,7 @@ commands:
       - {name: hash, required: true}
       - {name: sumfile, help: 'REMOTE:PATH, or a local path', required: true, path: value}
       - *dest
-    flags:
-      - {name: --combined, path: no, pin: ['-']}
-      - {name: --download, help: Check by hashing the contents, type: boolean}
-      - *one-way
+    flags: [*combined, {name: --download, help: Check by hashing the contents, type: boolean}, *one-way]
   - name: cleanup
     summary: Clean up the remote if possible
     effect: destructive
@@ -219,14 +218,12 @@ commands:
       - {name: --absolute, hidden: true}
       - {name: --combined, hidden: true}
       - {name: --create-empty-src-dirs, help: Create empty source dirs on destination after copy, type: boolean}
-      - {name: --csv, hidden: true}
       - {name: --dir-slash, hidden: true}
       - {name: --dirs-only, hidden: true}
       - {name: --files-only, hidden: true}
       - {name: --format, hidden: true}
       - {name: --hash, hidden: true}
       - {name: --separator, hidden: true}
-      - {name: --timeformat, hidden: true}
       - &checksum {name: --checksum, help: 'Check for changes with size & checksum (if available, or fallback to size only)', type: boolean}
       - &update {name: --update, help: Skip files that are newer on the destination, type: boolean}
       - &ignore-existing {name: --ignore-existing, help: Skip all files that exist on destination, type: boolean}
@@ -245,14 +242,12 @@ commands:
     flags:
       - {name: --absolute, hidden: true}
       - {name: --combined, hidden: true}
-      - {name: --csv, hidden: true}
       - {name: --dir-slash, hidden: true}
       - {name: --dirs-only, hidden: true}
       - {name: --files-only, hidden: true}
       - {name: --format, hidden: true}
       - {name: --hash, hidden: true}
       - {name: --separator, hidden: true}
-      - {name: --timeformat, hidden: true}
       - *checksum
       - *update
       - *ignore-existing
@@ -272,7 +267,7 @@ commands:
     summary: Cryptcheck checks the integrity of an encrypted remote
     effect: read
     positionals: [*path, {name: crypted, help: 'REMOTE:PATH, or a local path', required: true, path: value}]
-    flags: [{name: --combined, path: no, pin: ['-']}, *one-way]
+    flags: [*combined, *one-way]
   - name: dedupe
     summary: Interactively find duplicate filenames and delete/rename them
     effect: destructive
@@ -349,7 +344,6 @@ commands:
     positionals: [*path]
     flags:
       - {name: --absolute, help: Put a leading / in front of path names, type: boolean}
-      - {name: --csv, help: Output in CSV format, type: boolean}
       - {name: --dir-slash, help: Append a slash to directory names, type: boolean, default: 'true'}
       - *dirs-only
       - *files-only
@@ -411,7 +405,6 @@ commands:
       - {name: --absolute, hidden: true}
       - {name: --combined, hidden: true}
       - {name: --create-empty-src-dirs, help: Create empty source dirs on destination after move, type: boolean}
-      - {name: --csv, hidden: true}
       - {name: --delete-empty-src-dirs, help: Delete empty source dirs after move, type: boolean}
       - {name: --dir-slash, hidden: true}
       - {name: --dirs-only, hidden: true}
@@ -419,7 +412,6 @@ commands:
       - {name: --format, hidden: true}
       - {name: --hash, hidden: true}
       - {name: --separator, hidden: true}
-      - {name: --timeformat, hidden: true}
       - *checksum
       - *update
       - *ignore-existing
@@ -438,14 +430,12 @@ commands:
     flags:
       - {name: --absolute, hidden: true}
       - {name: --combined, hidden: true}
-      - {name: --csv, hidden: true}
       - {name: --dir-slash, hidden: true}
       - {name: --dirs-only, hidden: true}
       - {name: --files-only, hidden: true}
       - {name: --format, hidden: true}
       - {name: --hash, hidden: true}
       - {name: --separator, hidden: true}
-      - {name: --timeformat, hidden: true}
       - *checksum
       - *update
       - *ignore-existing
@@ -493,14 +483,12 @@ commands:
       - {name: --absolute, hidden: true}
       - {name: --combined, hidden: true}
       - {name: --create-empty-src-dirs, help: Create empty source dirs on destination after sync, type: boolean}
-      - {name: --csv, hidden: true}
       - {name: --dir-slash, hidden: true}
       - {name: --dirs-only, hidden: true}
       - {name: --files-only, hidden: true}
       - {name: --format, hidden: true}
       - {name: --hash, hidden: true}
       - {name: --separator, hidden: true}
-      - {name: --timeformat, hidden: true}
       - *checksum
       - *update
       - *ignore-existing

@@ -89,12 +89,13 @@ commands:
       - {name: --read-data, help: read all data blobs, type: boolean}
       - {name: --read-data-subset, help: 'read a subset of data packs, specified as ''n/t'' for specific part, or either ''x%'' or ''x.y%'' or a size in bytes with suffixes k/K, m/M, g/G, t/T for a random subset'}
       - {name: --with-cache, help: 'use existing cache, only read uncached data from repository', type: boolean}
+      - &no-lock {name: --no-lock, type: boolean, pin: ['true']}
   - name: diff
     summary: Show differences between two snapshots
     effect: read
     json: {args: [--json], lines: true, shape: '{message_type: String, path: String, modifier: String, changed_files: Int, added: JSON, removed: JSON}'}
     positionals: [{name: from, help: A snapshot ID, required: true}, {name: to, help: A snapshot ID, required: true}]
-    flags: [{name: --metadata, help: print changes in metadata, type: boolean}]
+    flags: [{name: --metadata, help: print changes in metadata, type: boolean}, *no-lock]
   - name: dump
     summary: Print a backed-up file to stdout
     effect: read
@@ -107,6 +108,7 @@ commands:
       - &path {name: --path, help: 'only consider snapshots including this (absolute) path, when snapshot ID "latest" is given', list: true, path: no}
       - &tag {name: --tag, help: 'only consider snapshots including tag[,tag,...], when snapshot ID "latest" is given', list: true}
       - {name: --target, hidden: true}
+      - *no-lock
   - name: find
     summary: 'Find a file, a directory or restic IDs'
     effect: read
@@ -127,11 +129,12 @@ commands:
       - {name: --snapshot, help: snapshot id to search in, list: true}
       - &tag2 {name: --tag, help: 'only consider snapshots including tag[,tag,...]', list: true}
       - {name: --tree, hidden: true}
+      - *no-lock
   - name: forget
     summary: Remove snapshots from the repository
     effect: destructive
     json: {args: [--json]}
-    positionals: [{name: snapshot-id, list: true}]
+    positionals: [&snapshot-id2 {name: snapshot-id, list: true}]
     flags:
       - {name: --keep-last, help: 'keep the last n snapshots (use ''unlimited'' to keep all snapshots)', type: integer}
       - {name: --keep-hourly, help: 'keep the last n hourly snapshots (use ''unlimited'' to keep all hourly snapshots)', type: integer}
@@ -177,6 +180,7 @@ commands:
     summary: List keys (passwords)
     effect: read
     json: {args: [--json], shape: '[{id: String, current: Boolean, userName: String, hostName: String, created: String}]'}
+    flags: [*no-lock]
   - name: key remove
     summary: Remove key ID (password) from the repository
     effect: destructive
@@ -186,8 +190,9 @@ commands:
     summary: List objects in the repository
     effect: read
     positionals: [{name: kind, required: true, choices: [blobs, packs, index, snapshots, keys, locks]}]
+    flags: [*no-lock]
   - name: ls
-    summary: List files in a snapshot
+    summary: 'List files in a snapshot, after a row for the snapshot itself'
     effect: read
     json: {args: [--json], lines: true, shape: '{message_type: String, name: String, path: String, type: String, size: Int, permissions: String, mtime: DateTime, uid: Int, gid: Int}'}
     positionals: [*snapshot-id, {name: dir, help: Absolute folders in the snapshot, list: true, path: no}]
@@ -201,6 +206,7 @@ commands:
       - {name: --reverse, help: reverse sorted output, type: boolean}
       - {name: --sort, help: sort output by, default: name, choices: [name, size, time, mtime, atime, ctime, extension]}
       - *tag
+      - *no-lock
   - name: migrate
     summary: Apply migrations
     effect: destructive
@@ -233,7 +239,7 @@ commands:
   - name: repair snapshots
     summary: Repair snapshots
     effect: destructive
-    positionals: [{name: snapshot-id, list: true}]
+    positionals: [*snapshot-id2]
     flags:
       - &dry-run {name: --dry-run, help: 'do not do anything, just print what would be done', type: boolean}
       - &forget {name: --forget, help: remove original snapshots after creating new ones, type: boolean}
@@ -268,7 +274,7 @@ commands:
   - name: rewrite
     summary: Rewrite snapshots to exclude unwanted files
     effect: destructive
-    positionals: [{name: snapshot-id, list: true}]
+    positionals: [*snapshot-id2]
     flags:
       - *dry-run
       - *exclude
@@ -286,7 +292,7 @@ commands:
     summary: List all snapshots
     effect: read
     json: {args: [--json], shape: '[{id: String, short_id: String, time: DateTime, parent: String, tree: String, paths: [String], hostname: String, username: String, tags: [String], excludes: [String], program_version: String, summary: {backup_start: DateTime, backup_end: DateTime, files_new: Int, files_changed: Int, files_unmodified: Int, dirs_new: Int, dirs_changed: Int, dirs_unmodified: Int, data_added: Int, data_added_packed: Int, total_files_processed: Int, total_bytes_processed: Int}}]'}
-    positionals: [{name: snapshot-id, list: true}]
+    positionals: [*snapshot-id2]
     flags:
       - {name: --compact, hidden: true}
       - {name: --group-by, hidden: true}
@@ -294,21 +300,23 @@ commands:
       - {name: --latest, help: only show the last n snapshots for each host and path, type: integer}
       - *path2
       - *tag2
+      - *no-lock
   - name: stats
     summary: Scan the repository and show basic statistics
     effect: read
     json: {args: [--json], shape: '{total_size: Int, total_file_count: Int, total_blob_count: Int, snapshots_count: Int, total_uncompressed_size: Int, compression_ratio: Float}'}
-    positionals: [{name: snapshot-id, list: true}]
+    positionals: [*snapshot-id2]
     flags:
       - *host2
       - {name: --mode, help: counting mode, default: restore-size, choices: [restore-size, files-by-contents, blobs-per-file, raw-data]}
       - *path2
       - *tag2
+      - *no-lock
   - name: tag
     summary: Modify tags on snapshots
     effect: write
     json: {args: [--json]}
-    positionals: [{name: snapshot-id, list: true}]
+    positionals: [*snapshot-id2]
     flags:
       - {name: --add, help: 'tags which will be added to the existing tags in the format tag[,tag,...]', list: true}
       - *host2

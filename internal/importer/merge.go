@@ -168,8 +168,6 @@ func (m *merger) append(mapping *yaml.Node, key string, item *yaml.Node) {
 		mapping.Content = append(mapping.Content, scalar(key), list)
 	case list.Kind == yaml.AliasNode:
 		*list = *expanded(list)
-	case list.Kind != yaml.SequenceNode: // null
-		list.Kind, list.Tag, list.Value = yaml.SequenceNode, "", ""
 	case list.Anchor != "":
 		unshare(m.root, list)
 	case len(list.Content) == 0:

@@ -78,7 +78,10 @@ func (p *page) after(leading, words []string) ([]string, bool) {
 			rest = rest[1:]
 		}
 		if len(rest) == 0 || rest[0] != word {
-			return rest[slices.Index(rest, words[len(words)-1])+1:], false
+			if at := slices.Index(rest, words[len(words)-1]); at >= 0 {
+				return rest[at+1:], false
+			}
+			return nil, false
 		}
 		rest = rest[1:]
 	}

@@ -1,0 +1,148 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var installCLIs = sync.OnceValues(exec.Command("./install.sh", "clis").CombinedOutput)
+
+// withCLIs puts restic, rclone and gh on PATH. In its empty home gh is logged out.
+func withCLIs(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
+	t.Helper()
+	if log, err := installCLIs(); err != nil {
+		t.Fatalf("installing the programs: %v\n%s", err, log)
+	}
+	return withEnv(cmd, "PATH="+installed("clis/bin")+":"+os.Getenv("PATH"), "GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=0")
+}
+
+func reviewed(program string) string { return "../examples/manifests/" + program + ".yaml" }
+
+func fileText(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func putFile(t *testing.T, path, text string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// documentedLeaves lists a program's leaf commands from the manual that it generates,
+// which the importer does not read.
+func documentedLeaves(t *testing.T, program string) []string {
+	t.Helper()
+	dir := t.TempDir()
+	args := map[string][]string{"restic": {"generate", "--man", dir}, "rclone": {"gendocs", dir}, "gh": {"help", "reference"}}
+	manual := output(t, withCLIs(t, command(t, installed("clis/bin/"+program), args[program]...)))
+	pages, _ := filepath.Glob(filepath.Join(dir, "*.1"))
+	more, _ := filepath.Glob(filepath.Join(dir, "commands", "*.md"))
+	for _, path := range append(pages, more...) {
+		manual += "\n" + fileText(t, path)
+	}
+	var all []string
+	for _, match := range regexp.MustCompile(`(?m)^(?:#+ |\\fB)`+program+`((?: [a-z][a-z0-9-]*)+)(?:$| [^a-z]|\\fP)`).FindAllStringSubmatch(manual, -1) {
+		all = append(all, match[1][1:])
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(slices.Clone(all)), func(name string) bool {
+		return name == "reference" || slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, name+" ") })
+	})
+}
+
+type checkReport struct {
+	Fields, Skips []struct{ Operation, Kind, Reason string }
+}
+
+func TestImportFindsTheCommandsOfRealPrograms(t *testing.T) {
+	for program, atLeast := range map[string]int{"restic": 32, "rclone": 91, "gh": 196} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			got := run(t, withCLIs(t, skein(t, "import", program)))
+			wantContains(t, got.stderr, program+": reading its help", "commands found")
+			path := putFile(t, filepath.Join(t.TempDir(), "made.yaml"), got.stdout)
+
+			// Nothing is confirmed, so nothing is exposed without --allow-write.
+			report := decode[checkReport](t, output(t, withCLIs(t, skein(t, "check", "--json", "--allow-write", "--cli", path))))
+			var found []string
+			for _, op := range append(report.Fields, report.Skips...) {
+				if found = append(found, op.Operation); op.Kind == "query" {
+					t.Errorf("%s is a read, though nobody confirmed it", op.Operation)
+				}
+			}
+			leaves := documentedLeaves(t, program)
+			missed := slices.DeleteFunc(slices.Clone(leaves), func(name string) bool { return slices.Contains(found, program+" "+name) })
+			if t.Logf("%d leaves, without %q", len(leaves), missed); len(leaves) < atLeast || len(missed)*20 > len(leaves) {
+				t.Errorf("want 95%% of at least %d", atLeast)
+			}
+		})
+	}
+}
+
+func TestImportingAgainKeepsTheReviewedManifests(t *testing.T) {
+	for program, optIn := range map[string]string{"restic": "repair,key-remove", "rclone": "copyurl,link", "gh": "api,repo-admin,secret,ssh-key,gpg-key"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			// Without its last command, the manifest must get that back and lose nothing.
+			whole := fileText(t, reviewed(program))
+			rest := whole[:strings.LastIndex(whole, "  - {name: ")]
+			path := putFile(t, filepath.Join(t.TempDir(), "edited.yaml"), rest)
+			got := run(t, withCLIs(t, skein(t, "import", program, "--output", path)))
+			if got.status != 0 || got.stdout != "" || strings.Count(got.stderr, "new: ") != 1 || regexp.MustCompile("gone: |differs: ").MatchString(got.stderr) {
+				t.Errorf("got %+v", got)
+			}
+			if added, kept := strings.CutPrefix(fileText(t, path), rest); !kept || !strings.Contains(added, "suggested-effect") {
+				t.Errorf("the manifest became\n%.3000s", added)
+			}
+
+			report := output(t, withCLIs(t, skein(t, "check", "--allow-write", "--capabilities", "all,"+optIn, "--cli", reviewed(program))))
+			wantContains(t, report, " 0 warnings")
+			if doubt := regexp.MustCompile(`suggested-|looks? like|no effect|it needs|capability is off`).FindString(report + whole); doubt != "" {
+				t.Errorf("the review is not complete: %q in\n%s", doubt, report)
+			}
+		})
+	}
+}
+
+func TestImportThenConfirmThenServeAsDocumented(t *testing.T) {
+	page, python := fileText(t, "../docs/import.md"), installed("python/bin/python")
+	path, dir := filepath.Join(t.TempDir(), "notes.yaml"), t.TempDir()
+	putFile(t, filepath.Join(dir, "a.txt"), "one\ntwo\n")
+	output(t, skein(t, "import", "--output", path, "--", python, "testdata/notes.py"))
+	made := fileText(t, path)
+	wantContains(t, page, made[strings.Index(made, "commands:"):])
+
+	confirmed := strings.ReplaceAll(made, "suggested-", "") + "# A remark.\n"
+	putFile(t, path, confirmed)
+	wantEqual(t, output(t, skein(t, "import", "--merge", path, "--", python, "testdata/notes.py"))+"\n", confirmed)
+	query := func(document string) string {
+		return compactJSON(t, run(t, skein(t, "query", "--cli", path, "--output-dir", dir, document)).stdout)
+	}
+	wantEqual(t, query(`{ show(file: "a.txt", lines: 1) }`), `{"data":{"show":{"lines":["one"]}}}`)
+	wantContains(t, query(`{ show(file: "a.txt", lines: 101) }`), "BAD_ARGUMENT")
+}
+
+func TestAnImportedArgparseProgramGetsItsArguments(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tags.yaml")
+	output(t, skein(t, "import", "--output", path, "--", installed("python/bin/python"), "testdata/tags.py"))
+	got := output(t, skein(t, "query", "--cli", path, "--allow-write", `mutation { tag { add(names: ["a b", "--help"], colour: red) } }`))
+	wantEqual(t, compactJSON(t, got), `{"data":{"tag":{"add":{"names":["a b","--help"],"colour":"red","json":true}}}}`)
+}
