@@ -101,9 +101,9 @@ func TestImportingAgainKeepsTheReviewedManifests(t *testing.T) {
 	for program, optIn := range map[string]string{"restic": "repair,key-remove", "rclone": "copyurl,link", "gh": "api,repo-admin,secret,ssh-key,gpg-key"} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
-			// Without its last command, the manifest must get that back and lose nothing.
+			// Without one of its commands, the manifest must get that back and lose nothing.
 			whole := fileText(t, reviewed(program))
-			rest := whole[:strings.LastIndex(whole, "  - {name: ")]
+			rest := regexp.MustCompile(`  - \{name: (self-?update|licenses),.*\n`).ReplaceAllString(whole, "")
 			path := putFile(t, filepath.Join(t.TempDir(), "edited.yaml"), rest)
 			got := run(t, withCLIs(t, skein(t, "import", program, "--output", path)))
 			if got.status != 0 || got.stdout != "" || strings.Count(got.stderr, "new: ") != 1 || regexp.MustCompile("gone: |differs: ").MatchString(got.stderr) {
