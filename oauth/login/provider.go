@@ -3,13 +3,12 @@ package login
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 
@@ -126,15 +125,20 @@ func (p *provider) identify(ctx context.Context, m issuer.Metadata, t *oauth2.To
 }
 
 // recheck asks the provider who holds the session's token.
-func (p *provider) recheck(ctx context.Context, s *session) error {
+func (p *provider) recheck(ctx context.Context, s *session, now time.Time) error {
 	m, err := p.endpoints(ctx)
 	if err != nil || m.User == "" {
 		return err
 	}
 	user, err := p.user(ctx, m, s.Upstream.Access)
-	if refused, ok := errors.AsType[*issuer.StatusError](err); ok && refused.Status == http.StatusUnauthorized {
-		return errDisowned
-	} else if err != nil {
+	if refused, ok := errors.AsType[*issuer.StatusError](err); ok {
+		// These may be a rate limit or a barred user, so they count once they have lasted.
+		doubtful := slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, refused.Status)
+		if refused.Status == http.StatusUnauthorized || doubtful && now.Sub(s.Checked) >= trustFor {
+			return errDisowned
+		}
+	}
+	if err != nil {
 		return err
 	}
 	latest := s.User.replace(user)
@@ -180,33 +184,4 @@ func (p *provider) subject(claims issuer.Claims) string {
 		return claims.Text(p.SubjectClaim)
 	}
 	return claims.Text("sub", "id")
-}
-
-// A profile keeps the claims of the ID token apart from those of the user URL, so
-// that the latest of each replaces the last, and a claim can be withdrawn.
-type profile struct {
-	Signed  issuer.Claims `json:"signed,omitempty"`
-	Fetched issuer.Claims `json:"fetched,omitempty"`
-}
-
-// claims returns what is said of the user, and not of the ID token itself.
-func (p profile) claims() issuer.Claims {
-	claims := issuer.Claims{}
-	maps.Copy(claims, p.Signed)
-	for _, name := range []string{"aud", "azp", "exp", "iat", "nbf", "jti", "nonce", "at_hash", "c_hash"} {
-		delete(claims, name)
-	}
-	if p.Fetched["email"] != nil && p.Fetched.Text("email") != p.Signed.Text("email") {
-		delete(claims, "email_verified")
-	}
-	maps.Copy(claims, p.Fetched)
-	return claims
-}
-
-// replace takes the user URL's latest claims. One that it has stopped giving is
-// withdrawn, even if the older ID token had it too.
-func (p profile) replace(fetched issuer.Claims) profile {
-	signed := maps.Clone(p.Signed)
-	maps.DeleteFunc(signed, func(name string, _ json.RawMessage) bool { return p.Fetched[name] != nil && fetched[name] == nil })
-	return profile{signed, fetched}
 }

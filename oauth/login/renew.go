@@ -105,12 +105,12 @@ func (g *Guard) renew(ctx context.Context, id string, s *session) (*session, err
 func (g *Guard) consult(ctx context.Context, s *session) error {
 	if !s.Upstream.due(g.now()) {
 		// A token that is refused before its time may only need renewing.
-		if err := g.provider.recheck(ctx, s); !errors.Is(err, errDisowned) {
+		if err := g.provider.recheck(ctx, s, g.now()); !errors.Is(err, errDisowned) {
 			return err
 		}
 	}
 	if err := g.provider.refresh(ctx, s, g.now()); err != nil {
 		return err
 	}
-	return g.provider.recheck(ctx, s)
+	return g.provider.recheck(ctx, s, g.now())
 }

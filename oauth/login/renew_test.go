@@ -40,6 +40,17 @@ func TestADeadTokenIsA401(t *testing.T) {
 			wantReply(t, b.Refresh(tokens), 400, "invalid_grant")
 		})
 	}
+	t.Run("once another refusal has lasted", func(t *testing.T) {
+		c := newCluster(t, withoutDiscovery)
+		b := c.browser()
+		tokens := b.LogIn()
+		c.given.UserURL += "/gone"
+		c.restart()
+		c.wait(checkEvery)
+		c.admit(tokens, 200)
+		c.wait(trustFor)
+		wantReply(t, b.Refresh(tokens), 400, "invalid_grant")
+	})
 	t.Run("unless it can be refreshed", func(t *testing.T) {
 		c := newCluster(t, nil)
 		tokens := c.browser().LogIn()
