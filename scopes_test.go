@@ -18,15 +18,15 @@ import (
 	"github.com/skein-mcp/skein/internal/graphtest"
 )
 
-// scopeGuard takes a token for the caller's scopes, joined by commas.
-type scopeGuard struct{}
+// commaGuard takes a token for the caller's scopes, joined by commas.
+type commaGuard struct{}
 
-func (scopeGuard) Admit(_ *http.Request, token string) (*skein.Admission, error) {
+func (commaGuard) Admit(_ *http.Request, token string) (*skein.Admission, error) {
 	return &skein.Admission{Identity: &graph.Identity{Issuer: "test", Subject: token, Scopes: strings.Split(token, ",")}}, nil
 }
-func (scopeGuard) Challenge() map[string]string     { return nil }
-func (scopeGuard) Route(*http.Request) http.Handler { return nil }
-func (scopeGuard) Host() string                     { return "" }
+func (commaGuard) Challenge() map[string]string     { return nil }
+func (commaGuard) Route(*http.Request) http.Handler { return nil }
+func (commaGuard) Host() string                     { return "" }
 
 var officeRules = []skein.ScopeRule{
 	{Match: "payroll.*", Scopes: []string{"hr"}},
@@ -56,7 +56,7 @@ func office(t *testing.T, source *graphtest.Source, opts skein.Options) *skein.S
 
 func postWithScopes(t *testing.T, server *skein.Server, scopes, path string, body object) *httptest.ResponseRecorder {
 	t.Helper()
-	handler, err := server.Handler(&skein.HTTPOptions{Guard: scopeGuard{}})
+	handler, err := server.Handler(&skein.HTTPOptions{Guard: commaGuard{}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +162,7 @@ func TestGraphiQLOpensOnWhatNeedsNoScope(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	handler, _ := server.Handler(&skein.HTTPOptions{Guard: scopeGuard{}})
+	handler, _ := server.Handler(&skein.HTTPOptions{Guard: commaGuard{}})
 	w := httptest.NewRecorder()
 	handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/graphiql", nil))
 	if page := w.Body.String(); w.Code != http.StatusOK || strings.Contains(page, "people") {
