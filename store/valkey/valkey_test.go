@@ -12,10 +12,10 @@ import (
 
 func TestURLs(t *testing.T) {
 	for url, want := range map[string]string{
-		"valkey://localhost":                                    "[localhost:6379] : 0 skein: 2s false",
+		"valkey://localhost": "[localhost:6379] : 0 skein: 2s false",
 		"redis://ann:p%2Fw@localhost:7/3?prefix=a:&timeout=1ms": "[localhost:7] ann:p/w 3 a: 1ms false",
-		"rediss://:p@w@[::1]/":                                  "[[::1]:6379] :p@w 0 skein: 2s true",
-		"valkeys://pw@localhost?addr=localhost:8":               "[localhost:6379 localhost:8] :pw 0 skein: 2s true",
+		"rediss://:p@w@[::1]/":                    "[[::1]:6379] :p@w 0 skein: 2s true",
+		"valkeys://pw@localhost?addr=localhost:8": "[localhost:6379 localhost:8] :pw 0 skein: 2s true",
 	} {
 		s, err := parse(url)
 		o := s.option
