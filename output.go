@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/skein-mcp/skein/internal/access"
 	"github.com/skein-mcp/skein/internal/results"
 )
 
@@ -25,9 +26,9 @@ func (o *Options) store() *results.Store {
 // asCaller says in ctx whose saved files a [Request] reaches.
 func (g *snapshot) asCaller(ctx context.Context, header http.Header) context.Context {
 	if header == nil {
-		return results.AsLocal(ctx)
+		return access.AsLocal(ctx)
 	}
-	return results.AsRemote(ctx, header, g.engine.Forward)
+	return access.AsRemote(ctx, header, g.engine.Forward)
 }
 
 // tendStore removes expired results in the background until stop is called.

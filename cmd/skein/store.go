@@ -90,7 +90,7 @@ func (s *storeFlags) open(p process) (store.Store, error) {
 }
 
 // needStore lists the flags that put something in the store.
-var needStore = []string{"rate-requests", "rate-calls", "confirm-destructive", "oauth-client-id"}
+var needStore = []string{"rate-requests", "rate-calls", "confirm-destructive", "login-issuer", "login-token-url"}
 
 // serverID is the same after a restart, and differs between unrelated servers.
 func (s *storeFlags) serverID() string {

@@ -3,7 +3,7 @@
 //
 // Start with [New]. A [Store] is also the [graph.Files] of the sources, and
 // [Store.Graph] reads its contents in parts. A context says who is calling: see
-// [AsLocal] and [AsRemote]. The package knows no MCP.
+// package access. The package knows no MCP.
 //
 // The rules of ownership, naming, expiry and quota are the Store's. A shelf only
 // keeps what it is given: in the output directory, or in a store that replicas share.

@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/access"
 	"github.com/skein-mcp/skein/internal/code"
 )
 
-var user = AsLocal(context.Background())
+var user = access.AsLocal(context.Background())
 
 func remote(token string) context.Context {
-	return AsRemote(context.Background(), http.Header{"Authorization": {token}}, nil)
+	return access.AsRemote(context.Background(), http.Header{"Authorization": {token}}, nil)
 }
 
 func textFile(text string) graph.File {
@@ -145,7 +146,7 @@ func TestDefaultDirectory(t *testing.T) {
 func TestCallersAreApart(t *testing.T) {
 	s, _ := newStore(t, Config{})
 	nobody := remote("")
-	tenant := AsRemote(t.Context(), http.Header{"Authorization": {"Bearer ann-token"}, "X-Tenant": {"b"}}, []string{"X-Tenant"})
+	tenant := access.AsRemote(t.Context(), http.Header{"Authorization": {"Bearer ann-token"}, "X-Tenant": {"b"}}, []string{"X-Tenant"})
 	callers := []context.Context{user, remote("Bearer ann-token"), remote("Bearer bob-token"), tenant, nobody}
 	for i, ctx := range callers {
 		text := strings.Repeat("x", i)
@@ -167,7 +168,7 @@ func TestCallersAreApart(t *testing.T) {
 	if wantMissing(nobody, t, s, "same.txt"); strings.Contains(onDisk(t, s.config.Dir), "-token") {
 		t.Error("a credential is on disk")
 	}
-	traced := AsRemote(t.Context(), http.Header{"Authorization": {"Bearer ann-token"}, "Traceparent": {"1"}}, []string{"Authorization", "Traceparent"})
+	traced := access.AsRemote(t.Context(), http.Header{"Authorization": {"Bearer ann-token"}, "Traceparent": {"1"}}, []string{"Authorization", "Traceparent"})
 	if ownerOf(traced) != ownerOf(callers[1]) {
 		t.Error("a trace header makes another caller")
 	}
