@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 
@@ -141,7 +142,11 @@ func qualified(schema, name string) string {
 }
 
 func (t *Table) newType(kind graph.Kind, suffix string) *graph.Type {
-	return &graph.Type{Kind: kind, Name: qualified(t.Schema, t.Name) + suffix, ID: t.Title() + " " + suffix, Derived: suffix != "" || t.Schema != ""}
+	name := qualified(t.Schema, t.Name)
+	if suffix != "" {
+		name = names.Legal(name) + suffix
+	}
+	return &graph.Type{Kind: kind, Name: name, ID: t.Title() + " " + suffix, Derived: suffix != "" || t.Schema != ""}
 }
 
 func (t *Table) field(c *catalog.Column, typ *graph.Type) *graph.Field {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 
@@ -19,6 +20,10 @@ const (
 
 func (m *Mapping) add(verb Verb, t *Table, op *graph.Operation) *graph.Operation {
 	op.Name, op.Origin = string(verb)+"_"+t.Name, strings.ToUpper(string(verb))+" "+t.Title()
+	if names.Pascal(t.Name) == "" {
+		// Nothing would be left of the table's name, so it gets the stand-in of its type.
+		op.Name = string(verb) + "_" + strings.TrimPrefix(names.Legal(t.Name), "_")
+	}
 	if t.Schema != "" {
 		op.Domain = []string{t.Schema}
 	}
@@ -96,7 +101,7 @@ func (m *Mapping) count(t *Table) {
 		args = append(args, &graph.Field{Name: "group_by", Type: several(columns)})
 	}
 	m.add(Count, t, &graph.Operation{
-		Summary: "Count, sum or average " + t.Name + ", in total or per group",
+		Summary: "Count, sum or average " + t.Name + ", in total or with group_by",
 		Effect:  graph.Read, Args: args, Result: graph.ListOf(result), Subjects: t.needs(nil),
 	})
 }

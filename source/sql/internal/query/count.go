@@ -31,6 +31,10 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 			cells, field.leaf = append(cells, b.Dialect.Cell(total, wholeNumber)), wholeNumber
 			continue
 		}
+		if f.Field.Name == mapping.Group && groups == nil {
+			cells = append(cells, b.Dialect.One(b.Dialect.Row(nil), "(SELECT 1) AS nothing WHERE "+never))
+			continue
+		}
 		var inner []string
 		for _, column := range merged(f.Sub) {
 			value, t := b.aggregate(s, f.Field.Name, b.Mapping.Columns[column.Field], groups)
