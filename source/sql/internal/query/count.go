@@ -32,7 +32,7 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 			continue
 		}
 		if f.Field.Name == mapping.Group && groups == nil {
-			cells = append(cells, b.Dialect.One(b.Dialect.Row(nil), "(SELECT 1) AS nothing WHERE "+never))
+			cells = append(cells, b.Dialect.One(b.Dialect.Row(nil), "(SELECT 1) AS no_row WHERE "+never))
 			continue
 		}
 		var inner []string
