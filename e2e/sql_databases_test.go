@@ -17,7 +17,7 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
-	library "github.com/skein-mcp/skein"
+	skeinlib "github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/sql"
 )
@@ -182,15 +182,15 @@ func flatRows(t *testing.T, response string) string {
 
 // An embedded is a server in the test's own process, with its log.
 type embedded struct {
-	*library.Server
+	*skeinlib.Server
 	log *process
 }
 
-func embedSQL(t *testing.T, dsn string, source *sql.Options, opts library.Options) embedded {
+func embedSQL(t *testing.T, dsn string, source *sql.Options, opts skeinlib.Options) embedded {
 	t.Helper()
 	log := new(process)
 	opts.OutputDir, opts.Logger = t.TempDir(), slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	server, err := library.New(t.Context(), []graph.Source{sql.New(dsn, source)}, &opts)
+	server, err := skeinlib.New(t.Context(), []graph.Source{sql.New(dsn, source)}, &opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -200,7 +200,7 @@ func embedSQL(t *testing.T, dsn string, source *sql.Options, opts library.Option
 func (e embedded) ask(t *testing.T, query string) string { return e.askAs(t, nil, query) }
 
 func (e embedded) askAs(t *testing.T, id *graph.Identity, query string) string {
-	return string(e.Execute(graph.WithIdentity(t.Context(), id), library.Request{Query: query}).JSON)
+	return string(e.Execute(graph.WithIdentity(t.Context(), id), skeinlib.Request{Query: query}).JSON)
 }
 
 func wantNoneOf(t *testing.T, got string, parts ...string) {

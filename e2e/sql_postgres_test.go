@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	library "github.com/skein-mcp/skein"
+	skeinlib "github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/sql"
 )
@@ -52,7 +52,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 	sessions := func(t *testing.T, condition string) string {
 		return d.rows(t, `SELECT count(*) FROM pg_stat_activity WHERE `+condition)
 	}
-	e := embedSQL(t, d.dsn, nil, library.Options{AllowWrite: true})
+	e := embedSQL(t, d.dsn, nil, skeinlib.Options{AllowWrite: true})
 
 	t.Run("every type is written, read, found and sorted", func(t *testing.T) {
 		for i, k := range postgresKinds {
@@ -95,7 +95,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 			`{"data":{"shop":{"list_books":[{"book":{"title":"The Dispossessed","shop_books":[{"stock":40}]}}]},"get_events":{"book":{"id":1}},"list_totals":[{"books":1},{"books":2},{"books":3}]}}`)
 		wantContains(t, e.SDL(), "One of everything", "Past 53 bits", "What is sold", "enum mood")
 		wantNoneOf(t, e.SDL(), "events_2030", "pg_class", "insert_totals")
-		wantNoneOf(t, embedSQL(t, d.dsn, nil, library.Options{Exclude: []string{"shop.books.stock"}}).SDL(), "stock")
+		wantNoneOf(t, embedSQL(t, d.dsn, nil, skeinlib.Options{Exclude: []string{"shop.books.stock"}}).SDL(), "stock")
 	})
 	t.Run("root fields are a statement each, in one read-only transaction", func(t *testing.T) {
 		statements := d.logged(t, func() {
@@ -115,7 +115,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 	})
 	t.Run("a connection goes on past the statements that it keeps", func(t *testing.T) {
 		for _, mode := range []string{"", "&default_query_exec_mode=exec"} {
-			one := embedSQL(t, d.dsn+"&pool_max_conns=1"+mode, nil, library.Options{})
+			one := embedSQL(t, d.dsn+"&pool_max_conns=1"+mode, nil, skeinlib.Options{})
 			for n := range 120 {
 				wantEqual(t, one.ask(t, `{ count_books(where: {and: [`+strings.Repeat(`{id: {gt: 5}}`, n+1)+`]}) { count } }`), `{"data":{"count_books":[{"count":1}]}}`)
 			}
@@ -123,26 +123,26 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 	})
 	t.Run("a reply is bounded", func(t *testing.T) {
 		d.exec(t, `CREATE VIEW huge AS SELECT repeat('x', 3000000) AS text`)
-		small := embedSQL(t, d.dsn, nil, library.Options{Limits: library.Limits{ReplyBytes: 1024}})
+		small := embedSQL(t, d.dsn, nil, skeinlib.Options{Limits: skeinlib.Limits{ReplyBytes: 1024}})
 		wantContains(t, small.ask(t, `{ list_huge { text } list_numbers(limit: 999) { n } get_books(id: 1) { id } }`),
 			`{"list_huge":null,"list_numbers":null,"get_books":{"id":1}}`, "REPLY_TOO_LARGE")
 	})
 	t.Run("cancelling stops the statement", func(t *testing.T) {
 		const running = `application_name = 'skein' AND state = 'active'`
-		unbounded := embedSQL(t, d.dsn, nil, library.Options{Limits: library.Limits{Timeout: library.NoLimit}})
+		unbounded := embedSQL(t, d.dsn, nil, skeinlib.Options{Limits: skeinlib.Limits{Timeout: skeinlib.NoLimit}})
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		done := make(chan []byte, 1)
-		go func() { done <- unbounded.Execute(ctx, library.Request{Query: `{ list_endless { n } }`}).JSON }()
+		go func() { done <- unbounded.Execute(ctx, skeinlib.Request{Query: `{ list_endless { n } }`}).JSON }()
 		d.log.await(t, func() bool { return sessions(t, running+` AND query LIKE '%endless%'`) == "1" })
 		cancel()
 		wantContains(t, string(<-done), "CANCELLED")
 		d.log.await(t, func() bool { return sessions(t, running) == "0" })
 	})
 	t.Run("a reload closes the old connections", func(t *testing.T) {
-		old := embedSQL(t, d.dsn+"&application_name=old&pool_max_conn_idle_time=1h", nil, library.Options{})
+		old := embedSQL(t, d.dsn+"&application_name=old&pool_max_conn_idle_time=1h", nil, skeinlib.Options{})
 		wantEqual(t, sessions(t, `application_name = 'old'`), "1")
-		if err := old.Reload(t.Context(), []graph.Source{sql.New(d.dsn, nil)}, &library.Options{OutputDir: t.TempDir()}); err != nil {
+		if err := old.Reload(t.Context(), []graph.Source{sql.New(d.dsn, nil)}, &skeinlib.Options{OutputDir: t.TempDir()}); err != nil {
 			t.Fatal(err)
 		}
 		d.log.await(t, func() bool {
@@ -152,7 +152,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 		wantContains(t, old.ask(t, `{ get_books(id: 1) { id } }`), `{"id":1}`)
 	})
 	t.Run("only what the user may read is offered", func(t *testing.T) {
-		clerk := embedSQL(t, d.as("clerk", "postgres"), nil, library.Options{AllowWrite: true})
+		clerk := embedSQL(t, d.as("clerk", "postgres"), nil, skeinlib.Options{AllowWrite: true})
 		wantNoneOf(t, clerk.SDL(), "password", "books", "insert_", "update_", "delete_")
 		wantContains(t, fmt.Sprint(clerk.Report().Skips), "LIST books")
 		wantEqual(t, clerk.ask(t, `{ get_authors(id: 3) { name } count_authors { count } }`), `{"data":{"get_authors":{"name":"Iain"},"count_authors":[{"count":4}]}}`)
@@ -162,7 +162,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 		d.exec(t, `CREATE DATABASE many`)
 		many := openSQL(t, "pgx", d.as("postgres", "many"))
 		many.exec(t, `CREATE TABLE t0 (id int PRIMARY KEY)`)
-		load := func() { embedSQL(t, many.dsn, nil, library.Options{}) }
+		load := func() { embedSQL(t, many.dsn, nil, skeinlib.Options{}) }
 		few := d.logged(t, load)
 		many.exec(t, `DO $$ BEGIN FOR i IN 1..1999 LOOP EXECUTE format('CREATE TABLE t%s (id int PRIMARY KEY, up_id int REFERENCES t%s)', i, i - 1); END LOOP; END $$`)
 		wantEqual(t, strconv.Itoa(len(d.logged(t, load))), strconv.Itoa(len(few)))
@@ -190,7 +190,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 func rowLevelSecurity(t *testing.T, d *sqlDatabase) {
 	// With one connection, anything that a caller left on it would show.
 	dsn := d.as("gate", "postgres") + "&pool_max_conns=1"
-	e := embedSQL(t, dsn, &sql.Options{RoleClaim: "app.role"}, library.Options{AllowWrite: true})
+	e := embedSQL(t, dsn, &sql.Options{RoleClaim: "app.role"}, skeinlib.Options{AllowWrite: true})
 	caller := func(subject, role string) *graph.Identity {
 		return &graph.Identity{Subject: subject, Claims: json.RawMessage(`{"app":{"role":` + role + `}}`)}
 	}
@@ -214,7 +214,7 @@ func rowLevelSecurity(t *testing.T, d *sqlDatabase) {
 	wantContains(t, e.askAs(t, bo, `mutation { delete_notes(id: 1) { body } }`), "NOT_FOUND", `"delete_notes":null`)
 	wantEqual(t, d.rows(t, `SELECT owner, body FROM notes ORDER BY id`), "ann|hers\nbo|his\nbo|more")
 
-	fixed := embedSQL(t, dsn, &sql.Options{Role: "member"}, library.Options{})
+	fixed := embedSQL(t, dsn, &sql.Options{Role: "member"}, skeinlib.Options{})
 	wantEqual(t, flatRows(t, fixed.askAs(t, caller("ann", `"auditor"`), notes)), "hers")
 	wantNoneOf(t, fixed.SDL(), "shop")
 	wantContains(t, run(t, skein(t, "query", "--sql", dsn, "--sql-role", "member", notes)).stdout, "FORBIDDEN", "signed-in")

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	library "github.com/skein-mcp/skein"
+	skeinlib "github.com/skein-mcp/skein"
 )
 
 func TestSQLite(t *testing.T) {
@@ -104,7 +104,7 @@ func sqlSuite(t *testing.T, d *sqlDatabase) {
 		wantNoneOf(t, ask(t, `{ list_authors(limit: 4) { books(limit: 3) { id } } }`), "extensions")
 	})
 	t.Run("statements do not grow with rows or with like calls", func(t *testing.T) {
-		e := embedSQL(t, d.dsn, nil, library.Options{})
+		e := embedSQL(t, d.dsn, nil, skeinlib.Options{})
 		e.ask(t, `{ list_authors { books { editions { loans { lender { name } } } } } }`)
 		wantEqual(t, e.ask(t, `{ a: get_books(id: 6) { title } b: get_books(id: 9) { title } c: get_books(id: 5) { title } }`),
 			`{"data":{"a":{"title":"Excession"},"b":null,"c":{"title":"Dawn"}}}`)
@@ -115,7 +115,7 @@ func sqlSuite(t *testing.T, d *sqlDatabase) {
 		wantContains(t, got.stdout, `{"list_endless":null,"get_books":{"title":"Dawn"}}`, `"TIMEOUT"`)
 	})
 	t.Run("an excluded column is closed by every way", func(t *testing.T) {
-		e := embedSQL(t, d.dsn, nil, library.Options{Exclude: []string{"authors.password", "loans"}, AllowWrite: true})
+		e := embedSQL(t, d.dsn, nil, skeinlib.Options{Exclude: []string{"authors.password", "loans"}, AllowWrite: true})
 		wantNoneOf(t, e.SDL(), "password", "loans")
 		for _, query := range []string{
 			`{ list_books { author { password } } }`, `{ list_authors(where: {password: {like: "h%"}}) { id } }`, `{ list_authors(order_by: {password: asc}) { id } }`,

@@ -1,0 +1,91 @@
+//go:build unix
+
+// Sql measures nested queries on a million rows: through the binary over HTTP,
+// through PostGraphile, and as hand-written SQL through pgx. It also measures the
+// binary's memory on a small table and a large one.
+//
+// Usage, from the bench folder:
+//
+//	go run ./sql
+//
+// It needs micromamba and npm. It exits with 1 if a target is missed, and with 2 if
+// one cannot be measured.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/skein-mcp/skein/bench/internal/setup"
+)
+
+const large, small = 1_000_000, 10_000
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	met, err := run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	if !met {
+		fmt.Println("\nA target was missed.")
+		os.Exit(1)
+	}
+}
+
+// A bench is the programs, and the folder that they work in.
+type bench struct {
+	binary, postgres, node, modules string
+	dir                             string
+
+	// server is PostgreSQL's URL, less a database.
+	server string
+}
+
+func run(ctx context.Context) (met bool, err error) {
+	b, err := install()
+	if err != nil {
+		return false, err
+	}
+	if b.dir, err = os.MkdirTemp("", "skein-bench-sql-"); err != nil {
+		return false, err
+	}
+	defer func() { _ = os.RemoveAll(b.dir) }()
+	stop, err := b.startPostgres(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer stop()
+	for _, rows := range []int{small, large} {
+		if err := b.fill(ctx, rows); err != nil {
+			return false, err
+		}
+	}
+	fast, err := b.speed(ctx)
+	if err != nil {
+		return false, err
+	}
+	level, err := b.memory(ctx)
+	return fast && level, err
+}
+
+// install takes PostgreSQL and Node from the end-to-end tests' folder, which the user
+// nobody can reach.
+func install() (*bench, error) {
+	programs, err := output(command(context.Background(), "../e2e/install.sh", "postgres", "node"))
+	if err != nil {
+		return nil, err
+	}
+	b := &bench{postgres: filepath.Join(programs, "postgres", "bin"), node: filepath.Join(programs, "node", "bin", "node")}
+	if b.modules, err = setup.NPM("postgraphile", "postgraphile@5.1.5"); err != nil {
+		return nil, err
+	}
+	b.binary, err = setup.Binary()
+	return b, err
+}

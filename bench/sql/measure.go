@@ -1,0 +1,156 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A way answers a question about a shelf, as JSON.
+type way func(ctx context.Context, shelf int) ([]byte, error)
+
+func (e *endpoint) way(query string) way {
+	return func(ctx context.Context, shelf int) ([]byte, error) { return e.ask(ctx, query, shelf) }
+}
+
+// The warm-up fills the caches, and lets Node compile its hot paths.
+const warmUp, rounds = 500, 500
+
+func (b *bench) speed(ctx context.Context) (met bool, err error) {
+	skein, err := b.startSkein(ctx, b.postgresOf(large))
+	if err != nil {
+		return false, err
+	}
+	defer skein.stop()
+	peer, err := b.startPostGraphile(ctx, b.postgresOf(large))
+	if err != nil {
+		return false, err
+	}
+	defer peer.stop()
+	conn, err := pgx.Connect(ctx, b.postgresOf(large))
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+
+	fmt.Println("| Query | Skein | PostGraphile | pgx, `json_agg` | pgx, a join | Skein ÷ PostGraphile (under 1) | Skein ÷ the faster pgx (up to 2) |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
+	met = true
+	for _, q := range questions {
+		ways := []way{skein.way(q.skein()), peer.way(q.postGraphile()), q.aggregated(conn), q.joined(conn)}
+		if err := agree(ctx, q, ways); err != nil {
+			return false, err
+		}
+		ms, err := medians(ctx, ways)
+		if err != nil {
+			return false, err
+		}
+		toPeer, toSQL := ms[0]/ms[1], ms[0]/min(ms[2], ms[3])
+		fmt.Printf("| %s | %.2f ms | %.2f ms | %.2f ms | %.2f ms | %.2f | %.2f |\n", q, ms[0], ms[1], ms[2], ms[3], toPeer, toSQL)
+		met = met && toPeer < 1 && toSQL <= 2
+	}
+	return met, nil
+}
+
+// agree requires every way to give the same full answer.
+func agree(ctx context.Context, q question, ways []way) error {
+	answers := make([]answer, len(ways))
+	for i, ask := range ways {
+		reply, err := ask(ctx, 7)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(reply, &answers[i]); err != nil {
+			return err
+		}
+		got := answers[i].Data.Authors
+		if len(got) != q.authors || len(got[0].Books) != q.books || len(got[0].Books[0].Reviews) != q.reviews || !reflect.DeepEqual(answers[i], answers[0]) {
+			return fmt.Errorf("%s: way %d gives another answer: %.500s", q, i+1, reply)
+		}
+	}
+	return nil
+}
+
+// medians returns each way's median in milliseconds. The ways take turns, and each round
+// has another shelf and another way first.
+func medians(ctx context.Context, ways []way) ([]float64, error) {
+	times := make([][]time.Duration, len(ways))
+	for round := range warmUp + rounds {
+		for turn := range ways {
+			i, start := (round+turn)%len(ways), time.Now()
+			if _, err := ways[i](ctx, round%shelves(large)); err != nil {
+				return nil, err
+			}
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	ms := make([]float64, len(ways))
+	for i, all := range times {
+		ms[i] = slices.Sorted(slices.Values(all[warmUp:]))[rounds/2].Seconds() * 1000
+	}
+	return ms, nil
+}
+
+func (b *bench) memory(ctx context.Context) (met bool, err error) {
+	// A table a hundred times as large may fill the caches that a small one does not.
+	const mostGrowth = 1.25
+	fmt.Printf("\n| Skein's resident memory | %d rows | %d rows | Ratio (up to %.2f) |\n|---|--:|--:|--:|\n", small, large, mostGrowth)
+	met = true
+	for _, db := range []struct {
+		name string
+		of   func(rows int) string
+	}{{"PostgreSQL", b.postgresOf}, {"SQLite", b.sqliteOf}} {
+		var mib [2]float64
+		for i, rows := range []int{small, large} {
+			if mib[i], err = b.resident(ctx, db.of(rows), rows); err != nil {
+				return false, err
+			}
+		}
+		fmt.Printf("| %s | %.0f MiB | %.0f MiB | %.2f |\n", db.name, mib[0], mib[1], mib[1]/mib[0])
+		met = met && mib[1]/mib[0] <= mostGrowth
+	}
+	return met, nil
+}
+
+// resident returns the most memory that a new server is seen with, in MiB, after each of
+// some queries: nested ones, ones that scan the whole table, and one that pages.
+func (b *bench) resident(ctx context.Context, dsn string, rows int) (most float64, err error) {
+	skein, err := b.startSkein(ctx, dsn)
+	if err != nil {
+		return 0, err
+	}
+	defer skein.stop()
+	for _, load := range []struct {
+		query string
+		times int
+	}{
+		{questions[1].skein(), 500},
+		{`{ list_books(order_by: {title: desc}) { title author { name } } }`, 1},
+		{`{ count_books(group_by: pages) { count max { title } } }`, 1},
+		{`{ list_books @all(max: 10000) { id title } }`, 1},
+	} {
+		for i := range load.times {
+			if _, err := skein.ask(ctx, load.query, i%shelves(rows)); err != nil {
+				return 0, err
+			}
+		}
+		text, err := output(command(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(skein.pid)))
+		if err != nil {
+			return 0, err
+		}
+		kib, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return 0, err
+		}
+		most = max(most, kib/1024)
+	}
+	return most, nil
+}
