@@ -179,7 +179,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 			"postgres://" + closed + "/db?password=" + sqlPassword:                                 "connection refused",
 			"host=" + strings.Replace(closed, ":", " port=", 1) + " user= password=" + sqlPassword: "connection refused",
 		} {
-			got := run(t, skein(t, "check", "--sql", dsn, "--log-level", "debug"))
+			got := run(t, skein(t, "check", "--sql", dsn, "--debug"))
 			wantContains(t, got.stdout+got.stderr, want)
 			wantNoneOf(t, got.stdout+got.stderr, sqlPassword)
 		}

@@ -78,7 +78,7 @@ var sqlReads = []struct{ query, sql string }{
 
 // sqlSuite is what both databases must pass.
 func sqlSuite(t *testing.T, d *sqlDatabase) {
-	base, server := listen(t, withEnv(skein(t, "serve", "--sql", d.dsn, "--allow-write", "--log-level", "debug"), "SKEIN_BEARER_TOKEN=gate"))
+	base, server := listen(t, withEnv(skein(t, "serve", "--sql", d.dsn, "--allow-write", "--debug"), "SKEIN_BEARER_TOKEN=gate"))
 	ask := func(t *testing.T, query string) string {
 		t.Helper()
 		req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, base+"/graphql", strings.NewReader(`{"query":`+strconv.Quote(query)+`}`))
