@@ -128,7 +128,8 @@ func TestImportThenConfirmThenServeAsDocumented(t *testing.T) {
 	putFile(t, filepath.Join(dir, "a.txt"), "one\ntwo\n")
 	output(t, skein(t, "import", "--output", path, "--", python, "testdata/notes.py"))
 	made := fileText(t, path)
-	wantContains(t, page, made[strings.Index(made, "commands:"):])
+	_, commands, _ := strings.Cut(made, "commands:")
+	wantContains(t, page, "commands:"+commands+"```")
 
 	confirmed := strings.ReplaceAll(made, "suggested-", "") + "# A remark.\n"
 	putFile(t, path, confirmed)

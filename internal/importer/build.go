@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,9 +17,9 @@ const (
 )
 
 var (
-	clickOrClap = regexp.MustCompile(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
-	argparse    = regexp.MustCompile(`--help\s+show this help message and exit`)
-	handsOn     = regexp.MustCompile(`\[-- `)
+	clickOrClap = pattern(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
+	argparse    = pattern(`--help\s+show this help message and exit`)
+	handsOn     = pattern(`\[-- `)
 )
 
 // A builder turns the tree of help into a manifest.
@@ -40,8 +39,8 @@ func (c *crawler) manifest(ctx context.Context) (*manifest.Manifest, error) {
 		return nil, err
 	}
 	b := &builder{crawler: c, made: &manifest.Manifest{Version: manifest.Version, Description: prose.Brief(root.page.about, descriptionLimit)}}
-	b.made.Syntax.PlainAt = c.cobra || clickOrClap.MatchString(root.page.text)
-	b.made.Syntax.DoubleDash = b.made.Syntax.PlainAt || argparse.MatchString(root.page.text)
+	b.made.Syntax.PlainAt = c.cobra || clickOrClap().MatchString(root.page.text)
+	b.made.Syntax.DoubleDash = b.made.Syntax.PlainAt || argparse().MatchString(root.page.text)
 	if root.group {
 		b.findGlobal(ctx, root)
 	}
@@ -148,11 +147,13 @@ func (b *builder) addCommand(c manifest.Command, n *node) {
 	}
 	for _, f := range own {
 		if f.Name != switches {
-			f.Hidden = f.Hidden || c.JSON != nil && f.Type == "" && reshapesJSON.MatchString(f.Help)
+			f.Hidden = f.Hidden || c.JSON != nil && f.Type == "" && reshapesJSON().MatchString(f.Help)
 			c.Flags = append(c.Flags, f.Param)
 		}
 	}
 	c.SuggestedEffect = suggestEffect(&c)
-	c.NoDoubleDash = b.made.Syntax.DoubleDash && slices.ContainsFunc(n.page.usage, handsOn.MatchString)
+	// Cobra's help does not say that a command parses no flags, and so hands "--" on.
+	mayHandOn := b.cobra && c.Positionals != nil && !slices.ContainsFunc(own, func(f flag) bool { return !f.inherited })
+	c.NoDoubleDash = mayHandOn || b.made.Syntax.DoubleDash && slices.ContainsFunc(n.page.usage, handsOn().MatchString)
 	b.made.Commands = append(b.made.Commands, c)
 }

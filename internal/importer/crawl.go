@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,7 +19,7 @@ const (
 	atOnce      = 4
 )
 
-var cobraFooter = regexp.MustCompile(`(?m)^Use ".+ \[command\] --help" for more information about a command\.$`)
+var cobraFooter = pattern(`(?m)^Use ".+ \[command\] --help" for more information about a command\.$`)
 
 // A node is a command whose help has been read.
 type node struct {
@@ -77,10 +76,10 @@ func (c *crawler) crawl(ctx context.Context) (*node, error) {
 	verbs := root.page.verbs(c.cobra)
 	lists := func(name string) bool { return slices.ContainsFunc(verbs, func(v verb) bool { return v.name == name }) }
 	c.completes = c.cobra && (verbs != nil || root.page.takesVerb())
-	if cobraFooter.MatchString(root.page.text) && lists("help") {
+	if cobraFooter().MatchString(root.page.text) && lists("help") {
 		c.cobra, c.completes = true, c.completes || lists("completion")
 	}
-	if !c.cobra && verbs != nil && !helpFlag.MatchString(root.page.text) {
+	if !c.cobra && verbs != nil && !helpFlag().MatchString(root.page.text) {
 		return nil, fmt.Errorf("%s lists commands but no --help flag, so asking one for help might run it; write its manifest yourself", c.name)
 	}
 	c.descend(ctx, root)
@@ -103,7 +102,7 @@ func (c *crawler) read(ctx context.Context, n *node, args ...string) error {
 	}
 	switch {
 	case n.page == nil && got.failed:
-		lines := strings.Split(strings.TrimSpace(styling.ReplaceAllString(got.stdout+got.stderr, "")), "\n")
+		lines := strings.Split(strings.TrimSpace(styling().ReplaceAllString(got.stdout+got.stderr, "")), "\n")
 		return fmt.Errorf("it failed, saying %q", diag.Clip(lines[len(lines)-1]))
 	case n.page == nil:
 		return errActed
@@ -228,7 +227,7 @@ func (c *crawler) complete(ctx context.Context, words []string, start string) []
 	var all []verb
 	for line := range strings.Lines(got.stdout) {
 		name, summary, described := strings.Cut(strings.TrimSpace(line), "\t")
-		if start == "" && described && verbHead.MatchString(name) || start != "" && strings.HasPrefix(name, "--") {
+		if start == "" && described && verbHead().MatchString(name) || start != "" && strings.HasPrefix(name, "--") {
 			all = append(all, verb{name, summary})
 		}
 	}

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,18 +16,18 @@ type flag struct {
 }
 
 var (
-	flagStart = regexp.MustCompile(`^ *--?(\[no-\])?[\pL\d?]`)
-	longStart = regexp.MustCompile(`^ *--`)
-	flagName  = regexp.MustCompile(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
-	nextName  = regexp.MustCompile(`(?:, ?| / | \| )(-)`)
-	boxColumn = regexp.MustCompile(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
-	valueHead = regexp.MustCompile(`^=(.*):$`)
-	ownTitle  = regexp.MustCompile(`^(local )?(flags|options|optional arguments)$`)
+	flagStart = pattern(`^ *--?(\[no-\])?[\pL\d?]`)
+	longStart = pattern(`^ *--`)
+	flagName  = pattern(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
+	nextName  = pattern(`(?:, ?| / | \| )(-)`)
+	boxColumn = pattern(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
+	valueHead = pattern(`^=(.*):$`)
+	ownTitle  = pattern(`^(local )?(flags|options|optional arguments)$`)
 )
 
 func (s section) listsFlags() bool {
 	return !strings.Contains(s.title, "example") && slices.ContainsFunc(s.lines, func(line string) bool {
-		return flagStart.MatchString(line) && indent(line) <= indent(s.lines[0])
+		return flagStart().MatchString(line) && indent(line) <= indent(s.lines[0])
 	})
 }
 
@@ -41,7 +40,7 @@ func (p *page) flags() []flag {
 		}
 		for _, e := range s.flagEntries() {
 			for _, f := range readFlag(e, p.boxed) {
-				f.inherited = !ownTitle.MatchString(s.title)
+				f.inherited = !ownTitle().MatchString(s.title)
 				if !f.aboutProgram() && !slices.ContainsFunc(all, func(other flag) bool { return other.Name == f.Name }) {
 					all = append(all, f)
 				}
@@ -55,14 +54,14 @@ func (p *page) flags() []flag {
 func (s section) flagEntries() []entry {
 	least, slack := len(s.lines[0]), 0
 	for _, line := range s.lines {
-		if flagStart.MatchString(line) {
+		if flagStart().MatchString(line) {
 			least = min(least, indent(line))
 		}
 	}
-	if !slices.ContainsFunc(s.lines, func(line string) bool { return indent(line) == least && longStart.MatchString(line) }) {
+	if !slices.ContainsFunc(s.lines, func(line string) bool { return indent(line) == least && longStart().MatchString(line) }) {
 		slack = len("-x, ")
 	}
-	return s.entries(func(line string) bool { return flagStart.MatchString(line) && indent(line) <= least+slack })
+	return s.entries(func(line string) bool { return flagStart().MatchString(line) && indent(line) <= least+slack })
 }
 
 func (f flag) aboutProgram() bool {
@@ -78,15 +77,15 @@ func (f flag) aboutProgram() bool {
 // readFlag returns the entry's flag, and its opposite if it lists one.
 func readFlag(e entry, boxed bool) []flag {
 	heads, column := e.columns[:1], 1
-	for boxed && column < len(e.columns) && boxColumn.MatchString(e.columns[column]) {
+	for boxed && column < len(e.columns) && boxColumn().MatchString(e.columns[column]) {
 		column++
 		heads = e.columns[:column]
 	}
 	var f flag
 	repeated, help := false, e.text(column)
 	for _, head := range heads {
-		for part := range strings.SplitSeq(nextName.ReplaceAllString(head, "\n$1"), "\n") {
-			if name := flagName.FindStringSubmatch(part); name != nil {
+		for part := range strings.SplitSeq(nextName().ReplaceAllString(head, "\n$1"), "\n") {
+			if name := flagName().FindStringSubmatch(part); name != nil {
 				f.names, repeated = append(f.names, strings.Replace(name[1], "[no-]", "", 1)), repeated || name[2] != ""
 				part = part[len(name[0]):]
 			}
@@ -98,7 +97,7 @@ func readFlag(e entry, boxed bool) []flag {
 	if f.names == nil {
 		return nil
 	}
-	if given := valueHead.FindStringSubmatch(f.placeholder); given != nil { // --name='default':
+	if given := valueHead().FindStringSubmatch(f.placeholder); given != nil { // --name='default':
 		f.placeholder = typeOfDefault(given[1])
 		help += " (default " + strings.ReplaceAll(given[1], "'", `"`) + ")"
 	}
@@ -129,7 +128,7 @@ func typeOfDefault(value string) string {
 		return ""
 	case strings.HasPrefix(value, "["):
 		return "stringArray"
-	case wholeNumber.MatchString(value):
+	case wholeNumber().MatchString(value):
 		return "int"
 	}
 	return "string"

@@ -173,3 +173,25 @@ func TestAnyHelpGivesAValidManifestOrAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestPositionals(t *testing.T) {
+	flags := []manifest.Param{{Name: "--name"}, {Name: "--all", Type: manifest.Boolean}}
+	for usage, want := range map[string]string{
+		"[flags] <source>... DEST [mode]": "source*! dest! mode",
+		"ID [ID...]":                      "id*!",
+		"[<number> | <url>]":              "number-or-url",
+		"--name NAME --all key":           "key!",
+		"repo [-- <other flags>...]":      "repo!",
+		"[a [b]]":                         "a b",
+		"[text to print]":                 "text-to-print",
+		"snapshotID snapshotID":           "snapshot-id! snapshot-id2!",
+	} {
+		var got []string
+		for _, p := range Positionals(usage, flags) {
+			got = append(got, p.Name+map[bool]string{true: "*"}[p.List]+map[bool]string{true: "!"}[p.Required])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s gives %q, want %s", usage, got, want)
+		}
+	}
+}

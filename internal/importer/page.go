@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A page is the help of one command, cut into its parts.
@@ -28,16 +29,22 @@ type entry struct {
 }
 
 var (
-	styling   = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)|.\x08|[\x00-\x08\x0b-\x1f\x7f]`)
-	boxTop    = regexp.MustCompile(`^(?:[╭┌]─|\+-) (.+?) [─-]*[╮┐+]$`)
-	boxSide   = regexp.MustCompile(`^[│|] (\* )?(.*?) *[│|]$`)
-	boxBottom = regexp.MustCompile(`^(?:[╰└]─*[╯┘]|\+-+\+)$`)
-	heading   = regexp.MustCompile(`^(\pL.{0,100}):$|^([A-Z][A-Z &/-]+)$`)
-	usageLine = regexp.MustCompile(`^ ?(?i:usage)(?::\s*(.*))?$`)
-	gap       = regexp.MustCompile(`\s{2,}`)
-	banner    = regexp.MustCompile(`^\S+( v?\d+\.\d\S*.*)?$|<\S+@\S+>$`)
-	listTitle = regexp.MustCompile(`(options|flags|commands|arguments)\b[^.]{0,30}$`)
+	styling   = pattern(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)|.\x08|[\x00-\x08\x0b-\x1f\x7f]`)
+	boxTop    = pattern(`^(?:[╭┌]─|\+-) (.+?) [─-]*[╮┐+]$`)
+	boxSide   = pattern(`^[│|] (\* )?(.*?) *[│|]$`)
+	boxBottom = pattern(`^(?:[╰└]─*[╯┘]|\+-+\+)$`)
+	heading   = pattern(`^(\pL.{0,100}):$|^([A-Z][A-Z &/-]+)$`)
+	usageLine = pattern(`^ ?(?i:usage)(?::\s*(.*))?$`)
+	gap       = pattern(`\s{2,}`)
+	banner    = pattern(`^\S+( v?\d+\.\d\S*.*)?$|<\S+@\S+>$`)
+	listTitle = pattern(`(options|flags|commands|arguments)\b[^.]{0,30}$`)
 )
+
+// pattern compiles on first use, so that a program that links this package starts
+// no slower.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
 
 // readPage returns nil for a text with no usage line, which is not help.
 func readPage(text string) *page {
@@ -51,7 +58,7 @@ func readPage(text string) *page {
 	end := p.readUsage(lines, at)
 	p.sections = sections(lines[end:])
 	if len(p.sections) == 0 { // Some layouts end with their usage.
-		p.sections = slices.DeleteFunc(sections(lines[:at]), func(s section) bool { return !listTitle.MatchString(s.title) })
+		p.sections = slices.DeleteFunc(sections(lines[:at]), func(s section) bool { return !listTitle().MatchString(s.title) })
 	}
 	if p.about = paragraph(lines[:at]); p.about == "" {
 		p.about = paragraph(lines[end:])
@@ -61,16 +68,16 @@ func readPage(text string) *page {
 
 // plain returns the lines without colours, and with each box as a section.
 func (p *page) plain(text string) []string {
-	text = styling.ReplaceAllString(strings.ToValidUTF8(text, ""), "")
+	text = styling().ReplaceAllString(strings.ToValidUTF8(text, ""), "")
 	lines := strings.Split(strings.ReplaceAll(text, "\t", "        "), "\n")
 	inBox := false
 	for i, line := range lines {
 		line = strings.TrimRight(line, " ")
-		if top := boxTop.FindStringSubmatch(line); top != nil {
+		if top := boxTop().FindStringSubmatch(line); top != nil {
 			line, inBox, p.boxed = top[1]+":", true, true
-		} else if inBox && boxBottom.MatchString(line) {
+		} else if inBox && boxBottom().MatchString(line) {
 			line, inBox = "", false
-		} else if side := boxSide.FindStringSubmatch(line); inBox && side != nil {
+		} else if side := boxSide().FindStringSubmatch(line); inBox && side != nil {
 			line = strings.TrimRight(strings.Repeat(" ", 2+len(side[1]))+side[2], " ")
 		}
 		lines[i] = line
@@ -83,7 +90,7 @@ func (p *page) plain(text string) []string {
 func usageAt(lines []string) int {
 	at := -1
 	for i, line := range lines {
-		if usageLine.MatchString(line) && !slices.ContainsFunc(lines[i+1:min(i+2, len(lines))], isUnderline) {
+		if usageLine().MatchString(line) && !slices.ContainsFunc(lines[i+1:min(i+2, len(lines))], isUnderline) {
 			if at < 0 || !slices.ContainsFunc(lines[at:i], listsHelpFlag) {
 				at = i
 			}
@@ -94,13 +101,13 @@ func usageAt(lines []string) int {
 
 func isUnderline(line string) bool { return line != "" && strings.Trim(line, "=-") == "" }
 
-var helpFlagLine = regexp.MustCompile(`^ +(-h, )?--help(  |$)`)
+var helpFlagLine = pattern(`^ +(-h, )?--help(  |$)`)
 
-func listsHelpFlag(line string) bool { return helpFlagLine.MatchString(line) }
+func listsHelpFlag(line string) bool { return helpFlagLine().MatchString(line) }
 
 // readUsage returns the number of the line after the usage.
 func (p *page) readUsage(lines []string, at int) int {
-	if first := usageLine.FindStringSubmatch(lines[at])[1]; first != "" {
+	if first := usageLine().FindStringSubmatch(lines[at])[1]; first != "" {
 		p.usage = []string{first}
 	}
 	for at++; at < len(lines); at++ {
@@ -124,7 +131,7 @@ func sections(lines []string) []section {
 	var all []section
 	open := false
 	for _, line := range lines {
-		switch title := heading.FindStringSubmatch(line); {
+		switch title := heading().FindStringSubmatch(line); {
 		case title != nil:
 			all, open = append(all, section{title: strings.ToLower(title[1] + title[2])}), true
 		case line != "" && indent(line) == 0:
@@ -141,9 +148,9 @@ func paragraph(lines []string) string {
 	var words []string
 	for _, line := range lines {
 		switch {
-		case heading.MatchString(line) && (words == nil || len(strings.Fields(line)) < 3), line == "" && words != nil:
+		case heading().MatchString(line) && (words == nil || len(strings.Fields(line)) < 3), line == "" && words != nil:
 			return strings.Join(words, " ")
-		case words == nil && banner.MatchString(line) && !strings.HasSuffix(line, "."):
+		case words == nil && banner().MatchString(line) && !strings.HasSuffix(line, "."):
 		default:
 			words = append(words, strings.Fields(line)...)
 		}
@@ -156,7 +163,7 @@ func (s section) entries(starts func(line string) bool) []entry {
 	var all []entry
 	for _, line := range s.lines {
 		if text := strings.TrimSpace(line); text != "" && starts(line) {
-			all = append(all, entry{columns: gap.Split(text, -1)})
+			all = append(all, entry{columns: gap().Split(text, -1)})
 		} else if all != nil {
 			all[len(all)-1].more = append(all[len(all)-1].more, text)
 		}

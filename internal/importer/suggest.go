@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,12 +16,12 @@ var (
 	showVerbs  = strings.Fields(`describe display find get list print search show view`)
 	listVerbs  = strings.Fields(`find list ls search`)
 
-	formatFlag   = regexp.MustCompile(`^(--(output-|out-)?format|--fmt|--output|-o)$`)
-	mentionsJSON = regexp.MustCompile(`(?i)\bjson\b`)
-	takesJSON    = regexp.MustCompile(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
-	offersJSON   = regexp.MustCompile(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
-	reshapesJSON = regexp.MustCompile(`(?i)\bjq\b|json.*\btemplate\b`)
-	fieldName    = regexp.MustCompile(`^[A-Za-z]\w*$`)
+	formatFlag   = pattern(`^(--(output-|out-)?format|--fmt|--output|-o)$`)
+	mentionsJSON = pattern(`(?i)\bjson\b`)
+	takesJSON    = pattern(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
+	offersJSON   = pattern(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
+	reshapesJSON = pattern(`(?i)\bjq\b|json.*\btemplate\b`)
+	fieldName    = pattern(`^[A-Za-z]\w*$`)
 )
 
 // suggestEffect goes by the command's last word, and then by its summary's first.
@@ -73,7 +72,7 @@ func jsonOf(c *manifest.Command, flags []flag, fields []string) (*manifest.JSON,
 	for _, f := range flags {
 		switch {
 		case f.Name != "--json":
-		case f.Type == manifest.Boolean && (!takesJSON.MatchString(f.Help) || strings.Contains(strings.ToLower(f.Help), "output")):
+		case f.Type == manifest.Boolean && (!takesJSON().MatchString(f.Help) || strings.Contains(strings.ToLower(f.Help), "output")):
 			return &manifest.JSON{Args: []string{f.Name}}, f.Name
 		case f.Type == "" && fields != nil:
 			shape := "{" + strings.Join(fields, ": JSON, ") + ": JSON}"
@@ -84,13 +83,13 @@ func jsonOf(c *manifest.Command, flags []flag, fields []string) (*manifest.JSON,
 		}
 	}
 	for _, f := range flags {
-		if !formatFlag.MatchString(f.Name) || f.Type != "" || takesJSON.MatchString(f.Help) {
+		if !formatFlag().MatchString(f.Name) || f.Type != "" || takesJSON().MatchString(f.Help) {
 			continue
 		}
 		if at := slices.IndexFunc(f.Choices, func(choice string) bool { return strings.EqualFold(choice, "json") }); at >= 0 {
 			return &manifest.JSON{Args: []string{f.Name, f.Choices[at]}}, f.Name
 		}
-		if f.Choices == nil && f.SuggestedPath == "" && offersJSON.MatchString(f.Help) {
+		if f.Choices == nil && f.SuggestedPath == "" && offersJSON().MatchString(f.Help) {
 			return &manifest.JSON{Args: []string{f.Name, "json"}}, f.Name
 		}
 	}
@@ -100,9 +99,9 @@ func jsonOf(c *manifest.Command, flags []flag, fields []string) (*manifest.JSON,
 // jsonFields returns the names that the page lists for a flag that takes fields.
 func (p *page) jsonFields() []string {
 	for _, s := range p.sections {
-		if mentionsJSON.MatchString(s.title) && strings.Contains(s.title, "fields") {
+		if mentionsJSON().MatchString(s.title) && strings.Contains(s.title, "fields") {
 			names := strings.Fields(strings.ReplaceAll(strings.Join(s.lines, " "), ",", " "))
-			names = slices.DeleteFunc(names, func(name string) bool { return !fieldName.MatchString(name) })
+			names = slices.DeleteFunc(names, func(name string) bool { return !fieldName().MatchString(name) })
 			if slices.Sort(names); len(names) > 0 {
 				return slices.Compact(names)
 			}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,11 +10,11 @@ import (
 )
 
 var (
-	flagsSlot     = regexp.MustCompile(`(?i)^(\w+[ _-])?(flags?|options?|opts)$`)
-	typedSlot     = regexp.MustCompile(`([\]}]):[<\[{].*[>\]}]`) // [name]:<a|b>
-	camelJoint    = regexp.MustCompile(`([a-z])([A-Z])`)
-	notInName     = regexp.MustCompile(`[^\pL\d_]+`)
-	argumentTitle = regexp.MustCompile(`arguments$|^args$`)
+	flagsSlot     = pattern(`(?i)^(\w+[ _-])?(flags?|options?|opts)$`)
+	typedSlot     = pattern(`([\]}]):[<\[{].*[>\]}]`) // [name]:<a|b>
+	camelJoint    = pattern(`([a-z])([A-Z])`)
+	notInName     = pattern(`[^\pL\d_]+`)
+	argumentTitle = pattern(`arguments$|^args$`)
 )
 
 // tokens splits at the spaces outside brackets.
@@ -88,6 +87,16 @@ func (p *page) after(leading, words []string) ([]string, bool) {
 	return rest, true
 }
 
+// Positionals reads them from the part of a usage line after the command's words.
+// The flags tell which words there are their values.
+func Positionals(usage string, flags []manifest.Param) []manifest.Param {
+	known := make([]flag, len(flags))
+	for i, f := range flags {
+		known[i] = flag{Param: f, names: []string{f.Name}}
+	}
+	return (&page{}).positionals(tokens(usage), known)
+}
+
 // beforeVerb returns the positionals that a group takes ahead of its command.
 func (p *page) beforeVerb(usage []string, flags []flag) []manifest.Param {
 	at := slices.IndexFunc(usage, isVerbSlot)
@@ -105,7 +114,7 @@ func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
 	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1}
 	u.read(usage, true)
 	for _, s := range p.sections {
-		if argumentTitle.MatchString(s.title) && !s.listsFlags() || p.boxed && !s.listsFlags() {
+		if argumentTitle().MatchString(s.title) && !s.listsFlags() || p.boxed && !s.listsFlags() {
 			u.describe(s.outermost(), p.boxed)
 		}
 	}
@@ -130,7 +139,7 @@ type usageReader struct {
 
 func (u *usageReader) read(all []string, required bool) {
 	for i := 0; i < len(all); i++ {
-		token := typedSlot.ReplaceAllString(all[i], "$1")
+		token := typedSlot().ReplaceAllString(all[i], "$1")
 		bare := strings.TrimRight(token, ".+*…")
 		switch repeats := bare != token; {
 		case token == "--" && !required:
@@ -184,7 +193,7 @@ func (u *usageReader) readSlot(token string, required bool) {
 	options := slices.DeleteFunc(slices.Clone(all), func(option string) bool { return option[0] == '-' })
 	required = required && len(options) == len(all)
 	switch words := tokens(inner); {
-	case len(options) == 0, inner[0] == '+', flagsSlot.MatchString(strings.Trim(inner, "<>.")):
+	case len(options) == 0, inner[0] == '+', flagsSlot().MatchString(strings.Trim(inner, "<>.")):
 	case open == '{' && strings.Contains(inner, ",") || open != '<' && open != 0 && len(options) > 1 && inner == strings.ToLower(inner) && choices(inner) != nil:
 		u.add(manifest.Param{Name: "choice", Required: required, Choices: choices(inner)}, inner)
 	case len(options) > 1:
@@ -208,6 +217,9 @@ func (u *usageReader) addEither(options []string, required bool) {
 		options[i] = strings.NewReplacer("<", "", ">", "", "...", "").Replace(option)
 	}
 	last := len(options) - 1
+	if last == 1 {
+		param.Name += "-or-" + paramName(options[1])
+	}
 	param.Help = strings.Join(options[:last], ", ") + " or " + options[last]
 	u.add(param, strings.Join(options, "|"))
 }
@@ -240,7 +252,7 @@ func (u *usageReader) describe(entries []entry, boxed bool) {
 			continue
 		}
 		param, column := &u.found[at], 1
-		if boxed && len(e.columns) > 1 && (boxColumn.MatchString(e.columns[1]) || strings.Contains(strings.ToLower(e.columns[1]), head+"]")) {
+		if boxed && len(e.columns) > 1 && (boxColumn().MatchString(e.columns[1]) || strings.Contains(strings.ToLower(e.columns[1]), head+"]")) {
 			kind, bounds, _ := strings.Cut(e.columns[1], " [")
 			param.Type, param.Choices = scalarType(strings.ToLower(strings.Trim(kind, "<>"))), choicesIn(kind)
 			u.placeholders[at] += "|" + kind
@@ -254,5 +266,5 @@ func (u *usageReader) describe(entries []entry, boxed bool) {
 }
 
 func paramName(shown string) string {
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(camelJoint.ReplaceAllString(shown, "$1-$2")), "-"), "-")
+	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(camelJoint().ReplaceAllString(shown, "$1-$2")), "-"), "-")
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,39 +12,39 @@ import (
 const helpLimit = 200
 
 var (
-	wholeNumber = regexp.MustCompile(`^(0|-?[1-9]\d*)$`)
-	integerType = regexp.MustCompile(`^(u?int(8|16|32|64)?|integer)( range)?$`)
-	numberType  = regexp.MustCompile(`^(float(32|64)?|double|decimal)( range)?$`)
-	sliceType   = regexp.MustCompile(`^(string|u?int|bool)s$|^(\w+)Slice$|^stringTo\w+$`)
-	countedName = regexp.MustCompile(`(?i)(^|[-_])(n|num|number|count|limit|port|depth|jobs|retries|threads|workers|level|days|seconds|max|min)($|[-_])`)
-	optionalEnd = regexp.MustCompile(`\[=.*\]$`)
-	repeatedEnd = regexp.MustCompile(` ?\[\S+ \.\.\.\]$`)
-	choiceWord  = regexp.MustCompile(`^[\pL\d][\pL\d_.+/-]*$`)
+	wholeNumber = pattern(`^(0|-?[1-9]\d*)$`)
+	integerType = pattern(`^(u?int(8|16|32|64)?|integer)( range)?$`)
+	numberType  = pattern(`^(float(32|64)?|double|decimal)( range)?$`)
+	sliceType   = pattern(`^(string|u?int|bool)s$|^(\w+)Slice$|^stringTo\w+$`)
+	countedName = pattern(`(?i)(^|[-_])(n|num|number|count|limit|port|depth|jobs|retries|threads|workers|level|days|seconds|max|min)($|[-_])`)
+	optionalEnd = pattern(`\[=.*\]$`)
+	repeatedEnd = pattern(` ?\[\S+ \.\.\.\]$`)
+	choiceWord  = pattern(`^[\pL\d][\pL\d_.+/-]*$`)
 
-	bracketNote   = regexp.MustCompile(`\[((?:default|required|env(?: var)?|possible values|alias(?:es)?|short alias(?:es)?)\b|[-\d.e]*<?=?x[<>])((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
-	rangeNote     = regexp.MustCompile(`^(?:([-\d.e]+)(<=?))?x(?:([<>]=?)([-\d.e]+))?$`)
-	defaultNote   = regexp.MustCompile(`\(default:? ("(?:[^"\\]|\\.)*"|[^\s()]*)\)$`)
-	bareDefault   = regexp.MustCompile(`\(default (?:(-?\d+)|\[\S*\])\)$`) // pflag quotes a string
-	requiredNote  = regexp.MustCompile(`(?i)\(required\)|^required[:.] `)
-	choicesInHelp = regexp.MustCompile(`:? ?\{([^{} ]+\|[^{} ]+)\}|(?i:one of):? \(?([^\s()|]+(?:\|[^\s()|]+)+?)\)?(?:\.?$|\.? )|(?i:one of):? ([^\s,]+(?:, [^\s,]+)+?(?:,? or [^\s,]+?)?)(?:\.?$|\. )`)
-	choiceBullets = regexp.MustCompile(`(?s)\nPossible values:(\n- .*?)(\n\n|$)`)
-	choiceBullet  = regexp.MustCompile(`\n- ([^\s:]+)`)
-	choiceJoint   = regexp.MustCompile(`,? or |, ?|\|`)
-	saysRepeated  = regexp.MustCompile(`(?i)\b((specified|given|used|provided|passed|supplied|specify|set) (multiple times|more than once|several times)|(can|may) be repeated|repeatable)\b`)
+	bracketNote   = pattern(`\[((?:default|required|env(?: var)?|possible values|alias(?:es)?|short alias(?:es)?)\b|[-\d.e]*<?=?x[<>])((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
+	rangeNote     = pattern(`^(?:([-\d.e]+)(<=?))?x(?:([<>]=?)([-\d.e]+))?$`)
+	defaultNote   = pattern(`\(default:? ("(?:[^"\\]|\\.)*"|[^\s()]*)\)$`)
+	bareDefault   = pattern(`\(default (?:(-?\d+)|\[\S*\])\)$`) // pflag quotes a string
+	requiredNote  = pattern(`(?i)\(required\)|^required[:.] `)
+	choicesInHelp = pattern(`:? ?\{([^{} ]+\|[^{} ]+)\}|(?i:one of):? \(?([^\s()|]+(?:\|[^\s()|]+)+?)\)?(?:\.?$|\.? )|(?i:one of):? ([^\s,]+(?:, [^\s,]+)+?(?:,? or [^\s,]+?)?)(?:\.?$|\. )`)
+	choiceBullets = pattern(`(?s)\nPossible values:(\n- .*?)(\n\n|$)`)
+	choiceBullet  = pattern(`\n- ([^\s:]+)`)
+	choiceJoint   = pattern(`,? or |, ?|\|`)
+	saysRepeated  = pattern(`(?i)\b((specified|given|used|provided|passed|supplied|specify|set) (multiple times|more than once|several times)|(can|may) be repeated|repeatable)\b`)
 )
 
 // describe fills in the flag from its placeholder and its help.
 func (f *flag) describe(help string, repeated, boxed bool) {
-	if at := strings.Index(f.placeholder, " ["); at > 0 && rangeNote.MatchString(strings.Trim(f.placeholder[at:], " []")) {
+	if at := strings.Index(f.placeholder, " ["); at > 0 && rangeNote().MatchString(strings.Trim(f.placeholder[at:], " []")) {
 		f.placeholder, help = f.placeholder[:at], help+f.placeholder[at:]
 	}
 	f.readPlaceholder(repeated)
 	if !boxed && strings.HasPrefix(f.placeholder, "<") {
 		f.Choices = nil // <date|duration> names kinds of value.
 	}
-	if bare := bareDefault.FindStringSubmatch(oneLine(help)); bare != nil && f.Type == "" && !f.List {
+	if bare := bareDefault().FindStringSubmatch(oneLine(help)); bare != nil && f.Type == "" && !f.List {
 		f.List = bare[1] == ""
-		if !f.List && countedName.MatchString(f.Name+"-"+f.placeholder) {
+		if !f.List && countedName().MatchString(f.Name+"-"+f.placeholder) {
 			f.Type = manifest.Integer
 		}
 	}
@@ -56,7 +55,7 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 	if f.Name == "--verbose" && f.Type == manifest.Integer && f.Default == "0" && f.Max == nil {
 		f.Type = manifest.Count // Typer shows a count as an integer.
 	}
-	f.List = f.List || f.Type != manifest.Boolean && f.Type != manifest.Count && saysRepeated.MatchString(oneLine(help))
+	f.List = f.List || f.Type != manifest.Boolean && f.Type != manifest.Count && saysRepeated().MatchString(oneLine(help))
 	if f.Type == manifest.Boolean && f.Default != "true" || f.Type == manifest.Count {
 		f.Default = ""
 	}
@@ -70,21 +69,21 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 
 func (f *flag) readPlaceholder(repeated bool) {
 	text := f.placeholder
-	if optional := optionalEnd.FindString(text); optional == text && strings.Contains(optional, "<") {
+	if optional := optionalEnd().FindString(text); optional == text && strings.Contains(optional, "<") {
 		text = strings.Trim(optional, "[=]")
 	} else {
 		text = strings.TrimSuffix(text, optional)
 	}
 	text = strings.TrimPrefix(text, "=")
 	// In "--tag A [A ...]" a second --tag would replace the first, so it takes one value.
-	if rest := repeatedEnd.ReplaceAllString(text, ""); rest != "" {
+	if rest := repeatedEnd().ReplaceAllString(text, ""); rest != "" {
 		text = rest
 	} else {
 		text = strings.TrimSuffix(strings.TrimPrefix(text, "["), " ...]")
 	}
 	text, dots := strings.CutSuffix(text, "...")
 	kind := strings.ToLower(strings.Trim(text, "<>[]"))
-	switch slice := sliceType.FindStringSubmatch(text); {
+	switch slice := sliceType().FindStringSubmatch(text); {
 	case text == "" && repeated, text == "count":
 		f.Type = manifest.Count
 	case text == "":
@@ -104,9 +103,9 @@ func (f *flag) readPlaceholder(repeated bool) {
 
 func scalarType(name string) manifest.Type {
 	switch {
-	case integerType.MatchString(name):
+	case integerType().MatchString(name):
 		return manifest.Integer
-	case numberType.MatchString(name):
+	case numberType().MatchString(name):
 		return manifest.Number
 	}
 	return ""
@@ -121,7 +120,7 @@ func (f *flag) holdsInteger() bool {
 	if f.Default == "" {
 		return name == "n" || name == "num"
 	}
-	return wholeNumber.MatchString(f.Default) && (countedName.MatchString(f.Name) || countedName.MatchString(name))
+	return wholeNumber().MatchString(f.Default) && (countedName().MatchString(f.Name) || countedName().MatchString(name))
 }
 
 // choicesIn reads {a,b}, [a|b], <a|b> and A|B.
@@ -137,9 +136,9 @@ func choicesIn(placeholder string) []string {
 }
 
 func choices(list string) []string {
-	all := choiceJoint.Split(strings.TrimSpace(list), -1)
+	all := choiceJoint().Split(strings.TrimSpace(list), -1)
 	for i := range all {
-		if all[i] = strings.Trim(all[i], "\"'`"); !choiceWord.MatchString(all[i]) {
+		if all[i] = strings.Trim(all[i], "\"'`"); !choiceWord().MatchString(all[i]) {
 			return nil
 		}
 	}
@@ -149,28 +148,28 @@ func choices(list string) []string {
 // readHelp moves what the help says of defaults, choices and bounds into p, and
 // keeps the start of the rest.
 func readHelp(p *manifest.Param, help string) {
-	if bullets := choiceBullets.FindStringSubmatch("\n" + help); bullets != nil {
+	if bullets := choiceBullets().FindStringSubmatch("\n" + help); bullets != nil {
 		p.Choices = nil
-		for _, bullet := range choiceBullet.FindAllStringSubmatch(bullets[1], -1) {
+		for _, bullet := range choiceBullet().FindAllStringSubmatch(bullets[1], -1) {
 			p.Choices = append(p.Choices, bullet[1])
 		}
 		help = strings.Replace("\n"+help, bullets[0], "\n\n", 1)
 	}
-	for _, note := range bracketNote.FindAllString(oneLine(help), -1) {
+	for _, note := range bracketNote().FindAllString(oneLine(help), -1) {
 		for part := range strings.SplitSeq(note[1:len(note)-1], "; ") {
 			readNote(p, part)
 		}
 	}
 	help, _, _ = strings.Cut(strings.TrimSpace(help), "\n\n")
-	help = oneLine(bracketNote.ReplaceAllString(oneLine(help), ""))
-	if given := defaultNote.FindStringSubmatch(help); given != nil && !strings.HasPrefix(given[1], "$") {
+	help = oneLine(bracketNote().ReplaceAllString(oneLine(help), ""))
+	if given := defaultNote().FindStringSubmatch(help); given != nil && !strings.HasPrefix(given[1], "$") {
 		// With a colon, a word may be prose: "(default: unlimited)".
-		if !strings.HasPrefix(given[0], "(default:") || !choiceWord.MatchString(given[1]) || isValue(p, given[1]) {
+		if !strings.HasPrefix(given[0], "(default:") || !choiceWord().MatchString(given[1]) || isValue(p, given[1]) {
 			setDefault(p, given[1])
 			help = strings.TrimSpace(strings.TrimSuffix(help, given[0]))
 		}
 	}
-	if found := choicesInHelp.FindStringSubmatch(help); found != nil && p.Choices == nil && p.Type == "" {
+	if found := choicesInHelp().FindStringSubmatch(help); found != nil && p.Choices == nil && p.Type == "" {
 		if p.Choices = choices(found[1] + found[2] + found[3]); p.Choices != nil && found[1] != "" {
 			help = strings.Replace(help, found[0], "", 1)
 			if !p.List && !slices.Contains(p.Choices, p.Default) {
@@ -181,7 +180,7 @@ func readHelp(p *manifest.Param, help string) {
 	if p.Type == manifest.Boolean || p.Default != "" && !p.List && !slices.Contains(p.Choices, p.Default) {
 		p.Choices = nil // The list was not the whole story.
 	}
-	p.Required = p.Required || requiredNote.MatchString(help)
+	p.Required = p.Required || requiredNote().MatchString(help)
 	p.Help = prose.Brief(help, helpLimit)
 }
 
@@ -192,7 +191,7 @@ func isValue(p *manifest.Param, word string) bool {
 
 func readNote(p *manifest.Param, note string) {
 	key, value, _ := strings.Cut(note, ": ")
-	switch bounds := rangeNote.FindStringSubmatch(note); {
+	switch bounds := rangeNote().FindStringSubmatch(note); {
 	case key == "required":
 		p.Required = true
 	case key == "default" && !strings.HasPrefix(value, "("):

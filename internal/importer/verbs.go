@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,12 +9,12 @@ import (
 type verb struct{ name, summary string }
 
 var (
-	verbHead      = regexp.MustCompile(`^(\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
-	notVerbsTitle = regexp.MustCompile(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
-	aliasSummary  = regexp.MustCompile(`(?i)^(an )?alias (for|of|to)\b`)
-	verbSlot      = regexp.MustCompile(`(?i)^(sub-?)?(commands?|cmd)$`)
-	choiceList    = regexp.MustCompile(`^\{([^{} ]+)\}$`)
-	helpFlag      = regexp.MustCompile(`(^|[\s\[])(--help|-h)\b`)
+	verbHead      = pattern(`^(\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
+	notVerbsTitle = pattern(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
+	aliasSummary  = pattern(`(?i)^(an )?alias (for|of|to)\b`)
+	verbSlot      = pattern(`(?i)^(sub-?)?(commands?|cmd)$`)
+	choiceList    = pattern(`^\{([^{} ]+)\}$`)
+	helpFlag      = pattern(`(^|[\s\[])(--help|-h)\b`)
 )
 
 // takesVerb reports that the usage has a place for a command.
@@ -25,7 +24,7 @@ func (p *page) takesVerb() bool {
 	})
 }
 
-func isVerbSlot(token string) bool { return verbSlot.MatchString(strings.Trim(token, "[]<>{}")) }
+func isVerbSlot(token string) bool { return verbSlot().MatchString(strings.Trim(token, "[]<>{}")) }
 
 // verbs returns the commands that the page lists. A list of words is taken for
 // commands only if the usage has a place for one, or if the program is known to
@@ -41,13 +40,12 @@ func (p *page) verbs(trusted bool) []verb {
 	titled := slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(s.title, "command") && !s.listsFlags() })
 	var all []verb
 	for _, s := range p.sections {
-		named := strings.Contains(s.title, "command")
-		// Under a title of the author's own, the words count only where no text of
-		// the author's can stand: in a box, or in cobra's lists.
-		if s.listsFlags() || notVerbsTitle.MatchString(s.title) || !named && !(takesVerb && (p.boxed || trusted || !titled)) {
-			continue
+		// Under a title of the author's own, the words count in a box, in cobra's
+		// lists, or if no other list is of commands.
+		counts := strings.Contains(s.title, "command") || takesVerb && (p.boxed || trusted || !titled)
+		if counts && !s.listsFlags() && !notVerbsTitle().MatchString(s.title) {
+			all = append(all, listed(s.outermost())...)
 		}
-		all = append(all, listed(s.outermost())...)
 	}
 	return all
 }
@@ -56,10 +54,10 @@ func listed(entries []entry) []verb {
 	var all []verb
 	for _, e := range entries {
 		name, summary := e.columns[0], e.text(1)
-		if first, rest, _ := strings.Cut(name, " "); !verbHead.MatchString(name) && len(e.columns) == 1 && fillsColumn(first, entries) {
+		if first, rest, _ := strings.Cut(name, " "); !verbHead().MatchString(name) && len(e.columns) == 1 && fillsColumn(first, entries) {
 			name, summary = first, rest+" "+summary
 		}
-		if head := verbHead.FindStringSubmatch(name); head != nil {
+		if head := verbHead().FindStringSubmatch(name); head != nil {
 			all = append(all, verb{head[1], oneLine(summary)})
 		}
 	}
@@ -85,7 +83,7 @@ func (p *page) subparsers() []verb {
 	for _, s := range p.sections {
 		// An entry after it would be the rest of the line, which swallows --help.
 		entries := s.outermost()
-		from := slices.IndexFunc(s.lines, func(line string) bool { return gap.Split(strings.TrimSpace(line), 2)[0] == words[at-1] })
+		from := slices.IndexFunc(s.lines, func(line string) bool { return gap().Split(strings.TrimSpace(line), 2)[0] == words[at-1] })
 		if from < 0 || entries[len(entries)-1].columns[0] != words[at-1] {
 			continue
 		}
@@ -94,9 +92,9 @@ func (p *page) subparsers() []verb {
 		if len(under.lines) > 0 && indent(under.lines[0]) == indent(s.lines[from])+2 {
 			all = listed(under.outermost())
 		}
-		if choices := choiceList.FindStringSubmatch(words[at-1]); choices != nil {
+		if choices := choiceList().FindStringSubmatch(words[at-1]); choices != nil {
 			for name := range strings.SplitSeq(choices[1], ",") {
-				if verbHead.MatchString(name) && !slices.ContainsFunc(all, func(v verb) bool { return v.name == name }) {
+				if verbHead().MatchString(name) && !slices.ContainsFunc(all, func(v verb) bool { return v.name == name }) {
 					all = append(all, verb{name: name})
 				}
 			}
@@ -123,5 +121,5 @@ func (p *page) aliases(word string) (all []string) {
 // wanted leaves out help, completion and aliases.
 func (v verb) wanted() bool {
 	completes := slices.Contains([]string{"completion", "completions", "autocomplete", "shell-completion", "generate-shell-completion"}, v.name)
-	return v.name != "help" && !completes && !aliasSummary.MatchString(v.summary)
+	return v.name != "help" && !completes && !aliasSummary().MatchString(v.summary)
 }
