@@ -128,7 +128,7 @@ type Limits struct {
 	// linked. 32 KiB.
 	InlineBytes int64
 
-	// OutputBytes bounds all that is saved in [Options.OutputDir]. 1 GiB.
+	// OutputBytes bounds all that is saved, on disk or in a shared store. 1 GiB.
 	OutputBytes int64
 
 	// OutputExpiry is how long something saved lasts, unless its caller named

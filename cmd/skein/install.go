@@ -6,12 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein/internal/clientconfig"
+	"github.com/skein-mcp/skein/internal/config"
 )
 
 // An installation holds the flags of skein install that are not for the server.
@@ -93,11 +96,14 @@ func (in installation) server(l *loader, flags *pflag.FlagSet) (s clientconfig.S
 		}
 	})
 	s.Command, err = ownPath()
-	if err = errors.Join(append(errs, err)...); err == nil && (flags.Changed("header") || flags.Changed("openapi-header")) {
-		in.say("the headers are written out in full; to keep a secret out of the client's config, use ${VARIABLE} in a --config file")
+	if err = errors.Join(append(errs, err)...); err == nil && (flags.Changed("header") || flags.Changed("openapi-header") || slices.ContainsFunc(s.Args, withPassword.MatchString)) {
+		in.say("headers and passwords are written out in full; to keep a secret out of the client's config, use ${VARIABLE} in a --config file")
 	}
 	return s, err
 }
+
+// withPassword matches a URL or a DSN that holds one.
+var withPassword = regexp.MustCompile(`://[^/]*:.*@|(?i)password\s*=`)
 
 // check refuses what would keep the server from starting. It reads no config
 // file, whose variables may be set only for the client.
@@ -109,8 +115,8 @@ func (in installation) check(l *loader, flags *pflag.FlagSet) error {
 		return errors.New("--config is given more than once; give one file")
 	case flags.Changed("config") && l.location != twice && l.endpoint != twice:
 		return nil
-	case !flags.Changed("openapi") && !flags.Changed("graphql") && !flags.Changed("demo"):
-		return errors.New("there is no API to serve; give --openapi FILE|URL, --graphql URL or --config FILE, or try --demo")
+	case !slices.ContainsFunc(realKinds, flags.Changed) && !flags.Changed("demo"):
+		return errors.New("there is no API to serve; give --openapi FILE|URL, --graphql URL, --cli MANIFEST, --sql DSN or --config FILE, or try --demo")
 	}
 	_, err := l.rootEntries(flags, false)
 	return err
@@ -121,13 +127,15 @@ func argumentsOf(f *pflag.Flag) (args []string, err error) {
 	values := []string{f.Value.String()}
 	if slice, ok := f.Value.(pflag.SliceValue); ok {
 		values = slice.GetSlice()
+	} else if settingOf(f).Kind == config.List && settingOf(f).Path {
+		values = strings.Split(values[0], ",")
 	}
 	for _, value := range values {
 		if f.Value.Type() == "bool" {
 			args = append(args, strings.TrimSuffix("--"+f.Name+"="+value, "=true"))
 			continue
 		}
-		if settingOf(f).Path && !isURL(value) {
+		if settingOf(f).Path && config.IsPath(value) {
 			if value, err = absolute(f, value); err != nil {
 				return nil, err
 			}
@@ -138,8 +146,8 @@ func argumentsOf(f *pflag.Flag) (args []string, err error) {
 }
 
 func absolute(f *pflag.Flag, path string) (string, error) {
-	if placeholder, _ := pflag.UnquoteUsage(f); placeholder != "DIR" {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !slices.Contains([]string{"output-dir", "graphiql-assets", "store", "audit-log"}, f.Name) { // These are made, or read, later.
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() && f.Name != "operations" {
 			return "", fmt.Errorf("--%s: there is no file %q; check the path", f.Name, path)
 		}
 	}

@@ -62,7 +62,7 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.Var(sizeLimit(&o.Limits.ResultBytes), "max-result-bytes", "size of a result")
 	f.Var(sizeLimit(&o.Limits.DescriptionBytes), "max-description-bytes", "size of the API's description")
 	f.Var(sizeLimit(&o.Limits.InlineBytes), "max-inline-bytes", "size of a tool's result; a larger one is saved and linked")
-	f.Var(sizeLimit(&o.Limits.OutputBytes), "max-output-bytes", "size of all that is saved in the output directory")
+	f.Var(sizeLimit(&o.Limits.OutputBytes), "max-output-bytes", "size of all that is saved")
 	f.Var(timeLimit(&o.Limits.OutputExpiry), "output-expiry", "time that a saved result lasts, unless it was named")
 	f.StringVar(&o.OutputDir, "output-dir", "", "`DIR` for saved results and files (default: a folder in the user's cache)")
 	l.team.register(f, o)

@@ -86,6 +86,9 @@ func (r *reader) value(s Setting, prefix string, n *yaml.Node) []string {
 // notAPath matches what may stand in a path's place: a URL, a DSN or a stream.
 var notAPath = regexp.MustCompile(`://|^(file|sqlite):|^\w+\s*=|^-$`)
 
+// IsPath reports whether the value of a setting that may be a path is one.
+func IsPath(value string) bool { return value != "" && !notAPath.MatchString(value) }
+
 // locate makes a path independent of the working directory.
 func (r *reader) locate(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
@@ -93,7 +96,7 @@ func (r *reader) locate(path string) string {
 			return filepath.Join(home, rest)
 		}
 	}
-	if path == "" || filepath.IsAbs(path) || notAPath.MatchString(path) {
+	if filepath.IsAbs(path) || !IsPath(path) {
 		return path
 	}
 	return filepath.Join(r.dir, path)

@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skein-mcp/skein/internal/results"
+	"github.com/skein-mcp/skein/internal/access"
 )
 
 // maxLine bounds one line of input.
@@ -39,7 +39,7 @@ func (f *front) serveStdio(ctx context.Context, in io.Reader, out io.Writer) err
 		closed:   make(chan struct{}),
 		pending:  newPendingCalls(),
 	}
-	session, err := f.sdk.Connect(withCaller(context.WithValue(results.AsLocal(ctx), inputKey{}, input)), conn, nil)
+	session, err := f.sdk.Connect(withCaller(context.WithValue(access.AsLocal(ctx), inputKey{}, input)), conn, nil)
 	if err != nil {
 		return fmt.Errorf("serving on stdio: %w", err)
 	}

@@ -108,7 +108,7 @@ func (d *disk) sweep(_ context.Context, now time.Time) (kept []*Item, _ error) {
 func sweep(root *os.Root, now time.Time) (kept []*Item) {
 	for _, name := range readDir(root, home) {
 		who := owner(name)
-		if who != local && who != anonymous && !idPattern.MatchString(name) {
+		if who != local && who != anonymous && !idPattern().MatchString(name) {
 			continue
 		}
 		present, gone := scan(root, who)
@@ -133,7 +133,7 @@ func sweep(root *os.Root, now time.Time) (kept []*Item) {
 func scan(root *os.Root, who owner) (present, gone []*Item) {
 	for _, name := range readDir(root, path.Join(home, string(who))) {
 		id, isRecord := strings.CutSuffix(name, recordSuffix)
-		if !isRecord || !idPattern.MatchString(id) {
+		if !isRecord || !idPattern().MatchString(id) {
 			continue
 		}
 		item, err := readRecord(root, who, id)

@@ -43,7 +43,7 @@ func idOf(root *os.Root, who owner, uri string) (string, error) {
 		return "", err
 	}
 	if file, ok := strings.CutPrefix(name, path.Join(home, string(local))+"/"); ok {
-		if id, _, _ := strings.Cut(file, "."); idPattern.MatchString(id) {
+		if id, _, _ := strings.Cut(file, "."); idPattern().MatchString(id) {
 			return id, nil
 		}
 	}

@@ -6,16 +6,16 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"mime"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 const uriPrefix = "skein://results/"
 
-var idPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
+var idPattern = lazy.Regexp(`^[0-9a-f]{32}$`)
 
 // An Item describes something saved. Its JSON is the record that is kept with it.
 type Item struct {
@@ -84,5 +84,5 @@ func (i *Item) expired(now time.Time) bool { return !i.Expires.IsZero() && !now.
 // idIn returns the id in one of our own URIs.
 func idIn(uri string) (string, bool) {
 	id, ok := strings.CutPrefix(uri, uriPrefix)
-	return id, ok && idPattern.MatchString(id)
+	return id, ok && idPattern().MatchString(id)
 }

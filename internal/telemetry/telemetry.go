@@ -8,6 +8,7 @@ package telemetry
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -42,6 +43,15 @@ type instruments struct {
 	metrics metric.MeterProvider
 	tracer  trace.Tracer
 	levels  [3]meters
+
+	// off reports that no provider has been set, so that a span need not even be made.
+	off bool
+}
+
+// isUnset reports whether a provider is the placeholder that OpenTelemetry starts with.
+func isUnset[P any](provider P) bool {
+	t := reflect.TypeOf(provider)
+	return t.Kind() == reflect.Pointer && t.Elem().PkgPath() == "go.opentelemetry.io/otel/internal/global"
 }
 
 type meters struct {
@@ -56,7 +66,7 @@ func current() *instruments {
 	if in := latest.Load(); in != nil && in.traces == traces && in.metrics == metrics {
 		return in
 	}
-	in := &instruments{traces: traces, metrics: metrics, tracer: traces.Tracer(scope)}
+	in := &instruments{traces: traces, metrics: metrics, tracer: traces.Tracer(scope), off: isUnset(traces) && isUnset(metrics)}
 	meter := metrics.Meter(scope)
 	// With an error comes an instrument that works, or that does nothing.
 	for i, prefix := range metricPrefixes {
@@ -72,7 +82,7 @@ func current() *instruments {
 	return in
 }
 
-// A Span is one piece of work that is under way.
+// A Span is one piece of work that is under way. The zero Span records nothing.
 type Span struct {
 	span   trace.Span
 	meters *meters
@@ -82,6 +92,9 @@ type Span struct {
 
 func start(ctx context.Context, l level, name string) (context.Context, Span) {
 	in := current()
+	if in.off {
+		return ctx, Span{}
+	}
 	ctx, span := in.tracer.Start(ctx, name, spanKinds[l]...)
 	return ctx, Span{span, &in.levels[l], l, time.Now()}
 }
@@ -99,7 +112,7 @@ func StartTool(ctx context.Context, meta Meta) (context.Context, Span) {
 		ctx = otel.GetTextMapPropagator().Extract(ctx, carrier)
 	}
 	ctx, s := start(ctx, tools, "tools/call")
-	if s.span.IsRecording() {
+	if s.span != nil {
 		s.span.SetAttributes(attribute.String("mcp.method.name", "tools/call"))
 	}
 	return ctx, s
@@ -118,11 +131,17 @@ func StartCall(ctx context.Context, origin string) (context.Context, Span) {
 
 // Queued notes that a call waited for a place in flight.
 func (s Span) Queued() {
-	s.span.AddEvent("route.queue", trace.WithAttributes(attribute.Float64("wait_seconds", time.Since(s.start).Seconds())))
+	if s.span != nil {
+		s.span.AddEvent("route.queue", trace.WithAttributes(attribute.Float64("wait_seconds", time.Since(s.start).Seconds())))
+	}
 }
 
 // TimedOut notes that a call's time ran out.
-func (s Span) TimedOut() { s.span.AddEvent("route.timeout") }
+func (s Span) TimedOut() {
+	if s.span != nil {
+		s.span.AddEvent("route.timeout")
+	}
+}
 
 // An Ending is how a piece of work ended.
 type Ending struct {
@@ -138,6 +157,9 @@ type Ending struct {
 
 // End ends the span and counts it.
 func (s Span) End(ctx context.Context, e Ending) {
+	if s.span == nil {
+		return
+	}
 	defer s.span.End()
 	traced, metered := s.span.IsRecording(), s.meters.count.Enabled(ctx)
 	if !traced && !metered {

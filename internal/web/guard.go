@@ -44,17 +44,18 @@ func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http
 		return &refusal{http.StatusForbidden, code.Forbidden, "this server acts as one signed-in user, so it answers only its own machine",
 			"The operator can guard it with OAuth instead of a bearer token."}
 	}
-	r, refused := h.admit(w, r)
+	ctx, header, refused := h.admit(w, r)
 	if refused != nil {
 		return refused
 	}
-	ctx, outcome := access.WithOutcome(r.Context())
+	ctx, outcome := access.WithOutcome(ctx)
 	w = &outcomeWriter{ResponseWriter: w, outcome: outcome, guard: h.guard, id: graph.IdentityOf(ctx)}
 	if refused := h.throttled(ctx); refused != nil {
 		refused.write(w, r)
 		return nil
 	}
 	r = r.WithContext(ctx)
+	r.Header = header
 	if h.maxBody > 0 {
 		if r.ContentLength > h.maxBody {
 			return bodyTooLarge(h.maxBody)
@@ -71,14 +72,14 @@ func isRemote(r *http.Request) bool {
 	return err == nil && !peer.Addr().IsLoopback()
 }
 
-// admit returns the request as its caller's, without the token that was verified:
-// that is meant for this process, and must never leave it.
-func (h *handler) admit(w http.ResponseWriter, r *http.Request) (*http.Request, *refusal) {
+// admit returns the caller's context, and their headers without the token that was
+// verified: that is meant for this process, and must never leave it.
+func (h *handler) admit(w http.ResponseWriter, r *http.Request) (context.Context, http.Header, *refusal) {
 	ctx, header, caller := telemetry.Extract(r.Context(), r.Header), r.Header, inprocess.Caller{Addr: r.RemoteAddr}
 	if h.guard != nil {
 		id, upstream, refused := h.verify(w, r)
 		if refused != nil {
-			return nil, refused
+			return nil, nil, refused
 		}
 		if id != nil {
 			ctx = graph.WithIdentity(ctx, id)
@@ -91,9 +92,7 @@ func (h *handler) admit(w http.ResponseWriter, r *http.Request) (*http.Request, 
 	if h.identify != nil {
 		ctx = h.identify(ctx, r.Header)
 	}
-	r = r.WithContext(inprocess.WithCaller(ctx, caller))
-	r.Header = header
-	return r, nil
+	return inprocess.WithCaller(ctx, caller), header, nil
 }
 
 // verify sets the challenge on w if it refuses.

@@ -35,7 +35,7 @@ func newHostGuard(hosts []string) (hostGuard, error) {
 
 func (g hostGuard) check(r *http.Request) *refusal {
 	name, port := splitHost(r.Host)
-	if _, err := netip.ParseAddr(name); err == nil || isLocalhost(name) || g["*:"] || g[name+":"] || g[name+":"+port] {
+	if isLocalhost(name) || isAddress(name) || g["*:"] || g[name+":"] || g[name+":"+port] {
 		return nil
 	}
 	return &refusal{http.StatusForbidden, code.Forbidden, fmt.Sprintf("host %.100q is not allowed", r.Host),
@@ -46,6 +46,11 @@ func (g hostGuard) check(r *http.Request) *refusal {
 func splitHost(host string) (name, port string) {
 	u := url.URL{Host: strings.ToLower(host)}
 	return strings.TrimSuffix(u.Hostname(), "."), u.Port()
+}
+
+func isAddress(name string) bool {
+	_, err := netip.ParseAddr(name)
+	return err == nil
 }
 
 func isLocalhost(name string) bool {

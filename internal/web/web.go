@@ -123,9 +123,8 @@ func New(opts Options) (http.Handler, error) {
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer h.recoverPanic(w, r)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Add("Vary", "Origin")
+	header, values := w.Header(), []string{"nosniff", "no-store", "Origin"}
+	header["X-Content-Type-Options"], header["Cache-Control"], header["Vary"] = values[:1:1], values[1:2:2], append(values[2:], header["Vary"]...)
 	if refused := h.serve(w, r); refused != nil {
 		h.logger.Debug("request refused", "path", r.URL.Path, "status", refused.status, "reason", refused.message)
 		refused.write(w, r)

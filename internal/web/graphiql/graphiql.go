@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Path is where the page is served, with its assets below it.
@@ -24,7 +25,7 @@ var (
 	//go:embed page.js
 	script string
 
-	pageTemplate = template.Must(template.New("page").Parse(pageText))
+	pageTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(pageText)) })
 )
 
 // Options configures [New].
@@ -76,7 +77,7 @@ func (s *Site) Serve(w http.ResponseWriter, path string) error {
 		nonce := rand.Text()
 		var page bytes.Buffer
 		data := map[string]any{"Nonce": nonce, "Settings": s.settings(), "Script": template.JS(script), "Guarded": s.opts.Guarded}
-		if err := pageTemplate.Execute(&page, data); err != nil {
+		if err := pageTemplate().Execute(&page, data); err != nil {
 			return err
 		}
 		f = file{"text/html", page.Bytes()}
