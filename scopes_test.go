@@ -170,6 +170,24 @@ func TestGraphiQLOpensOnWhatNeedsNoScope(t *testing.T) {
 	}
 }
 
+func TestACallerWhoIsDeniedEverythingStillGetsAnswers(t *testing.T) {
+	for _, mode := range []skein.Mode{skein.ModeSimple, skein.ModeProgressive, skein.ModeOperations} {
+		opts := &skein.Options{Mode: mode, AllowWrite: true, Scopes: []skein.ScopeRule{{Match: "*", Scopes: []string{"hr"}}}}
+		server, err := skein.New(t.Context(), officeSources(t, &graphtest.Source{}), opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, body := range []object{
+			rpcMessage("tools/list", object{}), toolMessage("graphql_schema", object{}), toolMessage("graphql_search", object{"query": "wage"}),
+		} {
+			w := postWithScopes(t, server, "other", "/mcp", body)
+			if got := w.Body.String(); w.Code >= 500 || strings.Contains(got, "people") || strings.Contains(got, "INTERNAL") || strings.Contains(got, "-32603") {
+				t.Errorf("in %s mode, %v gives %d %.400s", mode, body, w.Code, got)
+			}
+		}
+	}
+}
+
 func TestBadScopeRulesAreRefused(t *testing.T) {
 	hr := []string{"hr"}
 	for want, rule := range map[string]skein.ScopeRule{

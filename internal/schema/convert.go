@@ -134,7 +134,7 @@ func enumValues(from []graph.EnumValue) []EnumValue {
 	}
 	settle(claims)
 	for i, v := range from {
-		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation, subjects: v.Subjects}
+		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation, def: &from[i]}
 	}
 	return values
 }

@@ -111,7 +111,7 @@ func (p *pruner) cutType(t *Type) {
 func (p *pruner) cutArguments(f *Field) {
 	goes := func(arg *Field) bool { return arg.Denial != nil }
 	if slices.ContainsFunc(f.Args, goes) {
-		f.allArgs = f.AllArgs()
+		f.allArgs = new(f.AllArgs())
 		f.Args = slices.DeleteFunc(slices.Clone(f.Args), goes)
 	}
 	for _, arg := range f.Args {

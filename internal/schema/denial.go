@@ -44,7 +44,7 @@ func (d *Denial) Forbid(what string) *diag.Error {
 func (t *Type) Denied(name string) *Field { return denied(t.withheld, name) }
 
 // DeniedArg is [Type.Denied] for arguments.
-func (f *Field) DeniedArg(name string) *Field { return denied(f.allArgs, name) }
+func (f *Field) DeniedArg(name string) *Field { return denied(f.AllArgs(), name) }
 
 func denied(fields []*Field, name string) *Field {
 	if f := named(fields, name); f != nil && f.Denial.ForScopes() {
@@ -57,7 +57,7 @@ func denied(fields []*Field, name string) *Field {
 // at the index that a call has it at.
 func (f *Field) AllArgs() []*Field {
 	if f.allArgs != nil {
-		return f.allArgs
+		return *f.allArgs
 	}
 	return f.Args
 }

@@ -60,7 +60,7 @@ func (p *pruner) markAll(judge func(g *graph.Graph, def *graph.Field, subjects [
 		}
 		visit(t.graph, t.AllFields())
 		for i := range t.Values {
-			if why := judge(t.graph, nil, t.Values[i].subjects); why != nil {
+			if why := judge(t.graph, nil, t.Values[i].def.Subjects); why != nil {
 				p.values[&t.Values[i]] = why
 			}
 		}

@@ -81,9 +81,10 @@ type Field struct {
 	Operation *Operation
 	Relation  *Relation
 
-	// Denial is set if the field is withheld. allArgs is set if an argument is.
+	// Denial is set if the field is withheld. allArgs is set if an argument is, and
+	// is a pointer to keep the many fields without it small.
 	Denial  *Denial
-	allArgs []*Field
+	allArgs *[]*Field
 }
 
 // Required reports whether an argument or input field must be given.
@@ -104,7 +105,7 @@ func (f *Field) RequiredArgs() []string {
 type EnumValue struct {
 	Name, Wire, Description, Deprecation string
 
-	subjects []graph.Subject
+	def *graph.EnumValue
 }
 
 // Field returns the field or relation of t with the given name, or nil.
