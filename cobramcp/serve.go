@@ -1,0 +1,68 @@
+package cobramcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
+)
+
+func serveCommand(opts *Options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the commands over MCP, on stdio or HTTP",
+		Long: `Serve the commands over MCP, on stdio or HTTP. They are read-only unless you
+pass --allow-write, and can name no file outside the output directory.
+
+Global flags given here apply to every call. Over HTTP, set SKEIN_BEARER_TOKEN to
+the token that callers must present.`,
+	}
+	l := newLoader(cmd, opts)
+	var addr string
+	var web skein.HTTPOptions
+	l.flags.addString(&addr, "http", "listen at `ADDR` instead of stdio; a port alone means loopback")
+	l.flags.add(cmdline.List(&web.AllowOrigins, "ORIGIN"), "allow-origin", "let web pages of this origin call")
+	l.flags.add(cmdline.List(&web.AllowHosts, "HOST"), "allow-host", "answer to this host name, as behind a reverse proxy")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		server, t, err := l.load(cmd)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(t.unset...); err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(contextOf(cmd), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+		if addr == "" {
+			announce(cmd, server, "on stdio")
+			in, out := l.stdio()
+			return server.ServeStdio(ctx, in, out)
+		}
+		if opts.Guard == nil {
+			// The token has no flag, since other users can read a process's arguments.
+			web.BearerToken = os.Getenv("SKEIN_BEARER_TOKEN")
+		} else if web.Guard, err = opts.Guard(ctx); err != nil {
+			return fmt.Errorf("setting up the guard for --http: %w", err)
+		}
+		web.Listening = func(addr net.Addr) { announce(cmd, server, "at http://"+addr.String()+"/mcp") }
+		return server.ListenAndServe(ctx, addr, &web)
+	}
+	return cmd
+}
+
+func announce(cmd *cobra.Command, server *skein.Server, where string) {
+	report := server.Report()
+	if len(report.Skips)+len(report.Warnings) > 0 {
+		where += fmt.Sprintf("; %q says more", cmd.Parent().CommandPath()+" tools")
+	}
+	say(cmd, "serving %d of %s %s", len(report.Fields), cmdline.Counted(report.Operations, "command"), where)
+}
