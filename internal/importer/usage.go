@@ -218,7 +218,7 @@ func (u *usageReader) addEither(options []string, required bool) {
 	}
 	last := len(options) - 1
 	if last == 1 {
-		param.Name += "-or-" + paramName(options[1])
+		param.Name = paramName(param.Name + " or " + options[1])
 	}
 	param.Help = strings.Join(options[:last], ", ") + " or " + options[last]
 	u.add(param, strings.Join(options, "|"))
