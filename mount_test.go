@@ -115,7 +115,7 @@ func TestRulesAndMiddleware(t *testing.T) {
 	}
 	// The document is cached by now, and the rule must still hold.
 	req.Header = nil
-	for _, resp := range []skein.Response{server.Execute(t.Context(), req), server.Validate(req)} {
+	for _, resp := range []skein.Response{server.Execute(t.Context(), req), server.Validate(t.Context(), req)} {
 		if !strings.Contains(string(resp.JSON), "items are for staff") {
 			t.Errorf("got %s", resp.JSON)
 		}

@@ -148,7 +148,7 @@ func TestCallersInProcessHaveTheScopesOfTheirContext(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, got := range [][]byte{server.Execute(ctx, req).JSON, stdio.Bytes()} {
-			if bytes.Contains(got, []byte("12345")) != (scopes != nil) || server.ValidateContext(ctx, req).HasErrors != (scopes == nil) {
+			if bytes.Contains(got, []byte("12345")) != (scopes != nil) || server.Validate(ctx, req).HasErrors != (scopes == nil) {
 				t.Errorf("with the scopes %q the answer is %s", scopes, got)
 			}
 		}

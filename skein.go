@@ -93,12 +93,8 @@ func (s *Server) Execute(ctx context.Context, req Request) Response {
 }
 
 // Validate executes nothing. It answers as the tool graphql_validate does: with
-// the request's errors, its depth and the calls that it would make. Its caller has
-// no scopes.
-func (s *Server) Validate(req Request) Response { return s.ValidateContext(context.Background(), req) }
-
-// ValidateContext is [Server.Validate] for the caller of ctx.
-func (s *Server) ValidateContext(ctx context.Context, req Request) Response {
+// the request's errors, its depth and the calls that it would make.
+func (s *Server) Validate(ctx context.Context, req Request) Response {
 	x := s.view(ctx).engine.Explain(req.forEngine())
 	return Response{JSON: x.JSON(), HasErrors: !x.Valid}
 }

@@ -51,7 +51,7 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 		}
 		var resp skein.Response
 		if dryRun {
-			resp = server.ValidateContext(l.team.asGranted(cmd.Context()), req)
+			resp = server.Validate(l.team.asGranted(cmd.Context()), req)
 		} else {
 			flush, err := export.Start(cmd.Context(), l.logger(), false)
 			if err != nil {

@@ -64,7 +64,7 @@ func TestCredentials(t *testing.T) {
 	server := serve(t, strings.Replace(remote.URL, "//", "//ada:hunter2hunter2@", 1)+"?v=2&api_key=k3y-k3y-k3y", sdl, skein.Options{})
 	for i, header := range []http.Header{nil, {"Authorization": {"Bearer callers-own"}}} {
 		req := skein.Request{Query: `{ secret count }`, Header: header}
-		shown := string(server.Execute(t.Context(), req).JSON) + string(server.Validate(req).JSON)
+		shown := string(server.Execute(t.Context(), req).JSON) + string(server.Validate(t.Context(), req).JSON)
 		for _, secret := range []string{"hunter2", "YWRhOmh1bnRlcjJodW50ZXIy", "k3y", "callers-own"} {
 			if strings.Contains(shown, secret) || !strings.Contains(shown, "[redacted]") || len(shown) > 1500 {
 				t.Errorf("looking for %s in %s", secret, shown)
