@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -22,18 +21,10 @@ var sqlDefaults = sql.Options{DefaultLimit: 100, MaxLimit: 10_000}
 func (s *sqlFlags) register(f *pflag.FlagSet) {
 	s.options = sqlDefaults
 	f.Var(single{&s.dsn}, "sql", "serve a SQLite file or a PostgreSQL database, given its `DSN`")
-	f.Var(limit[int]{&s.options.DefaultLimit, "N", parseRows, strconv.Itoa}, "sql-default-limit", "rows in a list that gives no limit")
+	f.Var(countLimit(&s.options.DefaultLimit), "sql-default-limit", "rows in a list that gives no limit")
 	f.Var(countLimit(&s.options.MaxLimit), "sql-max-limit", "most rows in a list, whatever its limit")
 	f.Var(roleName{&s.options.Role}, "sql-role", "act as this PostgreSQL `ROLE`, with the signed-in caller's claims")
 	f.Var(roleName{&s.options.RoleClaim}, "sql-role-claim", "act as the PostgreSQL role in this `CLAIM` of the signed-in caller")
-}
-
-func parseRows(text string) (int, error) {
-	n, err := strconv.ParseUint(text, 10, 31)
-	if err != nil || n == 0 {
-		return 0, errors.New("give a whole number above 0")
-	}
-	return int(n), nil
 }
 
 // A roleName is a flag that refuses to be empty, so that --sql-role "$UNSET" does not

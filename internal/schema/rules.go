@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
-	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
@@ -162,38 +159,28 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 		return errors.New("args is empty; say which field of " + on.Name + " gives each argument")
 	}
 	def := &graph.Relation{Name: rule.Field, Operation: op.Def, Evidence: "declared in the configuration"}
-	var paths [][]string
-	keys := &Want{}
+	b, keys := &binding{op: op}, &Want{}
+	// An argument sorts before the paths into it.
 	for _, name := range slices.Sorted(maps.Keys(rule.Args)) {
-		i, err := argumentIndex(op, name)
 		path, _, pathErr := wirePath(on, rule.Args[name])
-		if err = cmp.Or(err, pathErr); err != nil {
+		if err = cmp.Or(b.add(name, path), pathErr); err != nil {
 			return err
 		}
 		at := keys
 		for field := range strings.SplitSeq(rule.Args[name], ".") {
 			at = at.Add(field)
 		}
-		def.Bound, paths = append(def.Bound, i), append(paths, path)
+		def.Keys = append(def.Keys, path)
 	}
-	def.Bind = func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
-		values := make([]json.RawMessage, len(paths))
-		for i, path := range paths {
-			value, arg := jsonscan.Get(parent.Data, path...), op.Field.Args[def.Bound[i]]
-			if jsonscan.IsNull(value) || string(value) == "[]" {
-				return nil, nil
-			}
-			if values[i] = Fit(value, arg.Type); values[i] == nil {
-				return nil, &graph.Error{
-					Code: code.Unbound, Message: "The value of " + strings.Join(path, ".") + " does not fit the argument " + arg.Name + ".",
-					Hint: "Call " + op.Address + " directly.",
-				}
-			}
-		}
-		return values, nil
+	if err := complete(b.args); err != nil {
+		return err
 	}
-	def.Keys = paths
-	attach(on, rule.Field, def, op).Keys = keys.Sub
+	for _, s := range b.args {
+		def.Bound = append(def.Bound, slices.Index(op.Field.Args, s.field))
+	}
+	def.Bind = b.bind
+	r := attach(on, rule.Field, def, op)
+	r.Keys, r.inputs = keys.Sub, b.inputs
 	return nil
 }
 

@@ -35,6 +35,8 @@ func TestALimitHoldsForEachParentAndSaysThatThereIsMore(t *testing.T) {
 	s = serveSources(t, nil, sql.New(database(t, library), &sql.Options{DefaultLimit: 1, MaxLimit: 2}))
 	s.wantParts(`{ list_books { id } }`, `[{"id":1}]`, "offset: 1")
 	s.wantParts(`{ list_books(limit: 9) { id } }`, `[{"id":1},{"id":2}]`, "offset: 2")
+	s = serveSources(t, nil, sql.New(database(t, library), &sql.Options{DefaultLimit: skein.NoLimit, MaxLimit: skein.NoLimit}))
+	s.want(`{ list_books(offset: 3) { id } }`, `{"list_books":[{"id":4},{"id":5}]}`)
 }
 
 func TestWhere(t *testing.T) {

@@ -21,7 +21,8 @@ import (
 
 // Options adjusts a source. With the zero value every caller acts as the DSN's user.
 type Options struct {
-	// DefaultLimit is how many rows a list gives if it has no limit. Zero means 100.
+	// DefaultLimit is how many rows a list gives if it has no limit. Zero means 100,
+	// and a negative number as many as MaxLimit allows.
 	DefaultLimit int
 
 	// MaxLimit is the most rows that a list gives at once, whatever its limit. Zero
@@ -61,12 +62,9 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 			g, err = nil, fmt.Errorf("reading the database failed on a bug in Skein, which is worth reporting: %v", r)
 		}
 	}()
-	limits := mapping.Limits{Default: cmp.Or(s.opts.DefaultLimit, 100), Max: max(cmp.Or(s.opts.MaxLimit, 10_000), 0)}
-	if limits.Default < 0 {
-		return nil, errors.New("the default limit of a list is negative; give 1 or more")
-	}
+	limits := mapping.Limits{Default: max(cmp.Or(s.opts.DefaultLimit, 100), 0), Max: max(cmp.Or(s.opts.MaxLimit, 10_000), 0)}
 	if limits.Max > 0 {
-		limits.Default = min(limits.Default, limits.Max)
+		limits.Default = min(cmp.Or(limits.Default, limits.Max), limits.Max)
 	}
 	db, c, err := s.open(ctx, env)
 	if err != nil {

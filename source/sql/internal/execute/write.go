@@ -21,8 +21,12 @@ func (e *executor) write(ctx context.Context, call *graph.Call) graph.Result {
 		return graph.Result{Err: err}
 	}
 	result := e.transact(ctx, w)
-	if err := result.Err; err != nil && err.Code == ForeignKeyViolation && err.Message == UnnamedKey {
+	switch err := result.Err; {
+	case err == nil:
+	case err.Code == ForeignKeyViolation && err.Message == UnnamedKey:
 		err.Message += e.culprit(ctx, w)
+	case err.Code == code.ReplyTooLarge:
+		err.Hint = "Nothing was changed. " + err.Hint
 	}
 	return result
 }

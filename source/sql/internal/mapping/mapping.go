@@ -37,7 +37,7 @@ const (
 	GroupBy
 )
 
-// Limits are the rows that a list gives by default, and at most. Max may be zero.
+// Limits are the rows that a list gives by default, and at most. Zero is no bound.
 type Limits struct{ Default, Max int }
 
 // A Mapping is a graph, less its executor, with the meaning of its parts.
@@ -94,10 +94,10 @@ func New(c *catalog.Catalog, limits Limits) *Mapping {
 		Links:      map[*graph.Field]Link{},
 		tables:     map[*catalog.Table]*Table{},
 		enums:      map[*catalog.Labels]enum{},
-		paging: []*graph.Field{
-			{Name: "limit", Type: graph.Int, Default: strconv.Itoa(limits.Default)},
-			{Name: "offset", Type: graph.Int},
-		},
+		paging:     []*graph.Field{{Name: "limit", Type: graph.Int}, {Name: "offset", Type: graph.Int}},
+	}
+	if limits.Default > 0 {
+		m.paging[0].Default = strconv.Itoa(limits.Default)
 	}
 	for _, from := range c.Tables {
 		t := m.table(from)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -88,7 +89,7 @@ const (
 // window marks rows as a list and sets its limit, and returns its offset.
 func (b *builder) window(args []json.RawMessage, rows *shape, page *page) int64 {
 	limits := b.Mapping.Limits
-	limit, offset := b.amount("limit", args[mapping.Limit], int64(limits.Default)), b.amount("offset", args[mapping.Offset], 0)
+	limit, offset := b.amount("limit", args[mapping.Limit], cmp.Or(int64(limits.Default), mostRows)), b.amount("offset", args[mapping.Offset], 0)
 	if page != nil {
 		limit, offset = max(limit, min(page.passed, grownPage)), offset+page.passed
 		page.offset = offset

@@ -61,9 +61,10 @@ func Open(ctx context.Context, path string, env graph.Env) (*DB, *catalog.Catalo
 		uniques:  map[string]string{},
 	}
 	db.readers.SetMaxIdleConns(8)
-	db.readers.SetConnMaxIdleTime(time.Minute)
 	db.writer.SetMaxOpenConns(1)
-	db.writer.SetConnMaxIdleTime(time.Minute)
+	// A connection holds on to its file, even once another has taken its place.
+	db.readers.SetConnMaxLifetime(time.Minute)
+	db.writer.SetConnMaxLifetime(time.Minute)
 	c, err := db.catalog(ctx)
 	var notes []string
 	if failed := errorCode(err); (failed == lib.SQLITE_READONLY_DIRECTORY || failed&0xff == lib.SQLITE_CANTOPEN) && !readers.hasLog() {
