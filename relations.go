@@ -10,6 +10,7 @@ type RelationRule struct {
 	// Operation is the address of the read that answers a relation to add, in
 	// place of any of that name. Args gives, for each argument that comes from
 	// the parent value, the path of its field there, such as "owner.login".
+	// A dotted argument, such as "where.id.eq", is that field of an input object.
 	Operation string
 	Args      map[string]string
 

@@ -195,6 +195,9 @@ func (p *pruner) lacks(r *Relation) *Denial {
 	for _, i := range r.Def.Bound {
 		why = cmp.Or(why, p.input(r.Operation, i))
 	}
+	for _, f := range r.inputs {
+		why = cmp.Or(why, p.fields[f], f.Denial)
+	}
 	for _, path := range r.Def.Keys {
 		why = cmp.Or(why, p.along(r.On, path))
 	}

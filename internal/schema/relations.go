@@ -21,6 +21,9 @@ type Relation struct {
 
 	// Keys are the fields of On that a declared relation reads.
 	Keys []*Want
+
+	// inputs are the arguments, and the fields within them, that a declared relation fills.
+	inputs []*Field
 }
 
 // IsResolver reports whether the relation is simply how its source gives a field.
