@@ -21,7 +21,7 @@ func TestWhatIsExcludedIsNowhereInTheSchema(t *testing.T) {
 		{skein.Options{Exclude: []string{"books.author_id"}}, []string{"author_id", "author:", " books("}, []string{"list_books", "mentor"}},
 		{skein.Options{Exclude: []string{"books.id"}}, []string{"get_books", "update_books", "delete_books"}, []string{"list_books", "insert_books"}},
 		{skein.Options{Include: []string{"books"}}, []string{"authors"}, []string{"get_books", "pages"}},
-		{skein.Options{Include: []string{"books.title"}}, []string{"authors", "pages:", "sum:"}, []string{"list_books", "count_books"}},
+		{skein.Options{Include: []string{"books.title"}}, []string{"authors", "pages:", "books_numbers"}, []string{"list_books", "count_books"}},
 	} {
 		c.options.AllowWrite = true
 		sdl := serve(t, library, &c.options).SDL()

@@ -122,7 +122,7 @@ func TestAFailingCallSparesItsSiblings(t *testing.T) {
 	s := serveSources(t, &skein.Options{Limits: skein.Limits{Timeout: 2 * time.Second}}, sql.New(path, nil))
 	execute(t, path, `DROP TABLE gone`)
 	s.wantParts(`{ list_gone { id } list_endless { n } list_books(limit: -1) { id } get_books(id: 1) { title } }`,
-		`{"list_gone":null,"list_endless":null,"list_books":null,"get_books":{"title":"Earthsea"}}`, "no such table", "reload", `"TIMEOUT"`, `"BAD_ARGUMENT"`)
+		`{"list_gone":null,"list_endless":null,"list_books":null,"get_books":{"title":"Earthsea"}}`, "no such table", "restart", `"TIMEOUT"`, `"BAD_ARGUMENT"`)
 }
 
 func TestAReplyIsBounded(t *testing.T) {

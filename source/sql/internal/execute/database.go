@@ -78,4 +78,4 @@ func TooLarge(limit int64) *graph.Error {
 }
 
 // Changed is the hint for a statement that names what the database no longer has.
-const Changed = "If the tables have changed since Skein read them, have the operator reload it."
+const Changed = "If the tables have changed since Skein read them, have the operator restart it."
