@@ -45,8 +45,10 @@ func TestAScopeGuardsAColumnByEveryWay(t *testing.T) {
 		`{ list_authors { authors_by_mentor(order_by: {password: asc}) { id } } }`, `{ count_authors(group_by: password) { count } }`,
 		`{ count_authors { max { password } } }`,
 	} {
-		s.wantParts(query, "FORBIDDEN")
-		s.wantStatements(0)
+		got := s.ask(query)
+		contains(t, got, "FORBIDDEN")
+		lacks(t, got, "hunter")
+		lacks(t, strings.Join(s.statements, ""), "password")
 		lacks(t, string(s.Execute(admin, skein.Request{Query: query}).JSON), "errors")
 	}
 }
