@@ -27,7 +27,7 @@ linters:
             - pkg: github.com/skein-mcp/skein
               desc: the model imports nothing of ours
         sources:
-          files: ["${base-path}/source/**", "!$test"]
+          files: ["${base-path}/source/**", "${base-path}/internal/{cli,manifest,sdlgraph,upstream,inprocess}/**", "!$test"]
           deny:
             - pkg: github.com/modelcontextprotocol
               desc: a source knows no MCP
@@ -43,18 +43,52 @@ linters:
               desc: a source knows no face
             - pkg: github.com/skein-mcp/skein/internal/web
               desc: a source knows no face
+            - pkg: github.com/skein-mcp/skein/oauth
+              desc: a source learns of its caller from the graph
+            - pkg: github.com/skein-mcp/skein/store
+              desc: a source keeps no state
+            - pkg: github.com/skein-mcp/skein/internal/results
+              desc: a source reaches files through the graph
         openapi:
-          files: ["${base-path}/source/openapi/**", "!$test"]
+          files: ["${base-path}/source/{openapi,humaapi}/**", "!$test"]
           list-mode: lax
           allow: [github.com/skein-mcp/skein/source/openapi]
-          deny:
+          deny: &other-sources
             - pkg: github.com/skein-mcp/skein/source
               desc: a source knows no other source
+        sql:
+          files: ["${base-path}/source/sql/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/skein-mcp/skein/source/sql]
+          deny: *other-sources
+        small-sources:
+          files: ["${base-path}/source/{graphql,resolvers,command}/**", "${base-path}/internal/{cli,manifest,sdlgraph,upstream}/**", "!$test"]
+          deny: *other-sources
+        guards:
+          files: ["${base-path}/oauth/**", "${base-path}/store/**", "!$test"]
+          deny:
+            - pkg: github.com/skein-mcp/skein/source
+              desc: a guard and a store know no source
+            - pkg: github.com/skein-mcp/skein/internal/engine
+              desc: a guard and a store use the public seams
+            - pkg: github.com/skein-mcp/skein/internal/web
+              desc: a guard and a store use the public seams
+        binary:
+          files: ["${base-path}/cmd/**", "${base-path}/cobramcp/**", "!$test"]
+          deny:
+            - pkg: github.com/skein-mcp/skein/internal/engine
+              desc: a command is a client of the public API
+            - pkg: github.com/skein-mcp/skein/internal/schema
+              desc: a command is a client of the public API
+            - pkg: github.com/skein-mcp/skein/internal/mcpserver
+              desc: a command is a client of the public API
+            - pkg: github.com/skein-mcp/skein/internal/web
+              desc: a command is a client of the public API
         core:
           files:
             - ${base-path}/internal/schema/**
             - ${base-path}/internal/engine/**
-            - ${base-path}/internal/discover/**
+            - ${base-path}/internal/{discover,search,optool,named}/**
             - "!$test"
           deny:
             - pkg: github.com/modelcontextprotocol
@@ -75,6 +109,10 @@ linters:
           deny:
             - pkg: github.com/skein-mcp/skein/source
               desc: a user links only the sources that they import
+            - pkg: github.com/skein-mcp/skein/store/
+              desc: a user links only the store that they import
+            - pkg: github.com/skein-mcp/skein/internal/telemetry/export
+              desc: a user links only the exporters that they import
         outside:
           files: ["${base-path}/examples/**", "${base-path}/e2e/**"]
           deny:

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/access"
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/mcpserver"
 	"github.com/skein-mcp/skein/internal/rate"
-	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -122,7 +122,7 @@ type pin struct{}
 // who that is.
 func (s *Server) admit(ctx context.Context, header http.Header) context.Context {
 	g := s.view(ctx)
-	return results.AsRemote(context.WithValue(ctx, pin{}, g), header, g.engine.Forward)
+	return access.AsRemote(context.WithValue(ctx, pin{}, g), header, g.engine.Forward)
 }
 
 // pinned returns the snapshot of a request that [Server.admit] has seen.

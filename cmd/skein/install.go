@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/clientconfig"
 	"github.com/skein-mcp/skein/internal/config"
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // An installation holds the flags of skein install that are not for the server.
@@ -96,14 +96,17 @@ func (in installation) server(l *loader, flags *pflag.FlagSet) (s clientconfig.S
 		}
 	})
 	s.Command, err = ownPath()
-	if err = errors.Join(append(errs, err)...); err == nil && (flags.Changed("header") || flags.Changed("openapi-header") || slices.ContainsFunc(s.Args, withPassword.MatchString)) {
-		in.say("headers and passwords are written out in full; to keep a secret out of the client's config, use ${VARIABLE} in a --config file")
+	if slices.ContainsFunc(s.Args, withPassword().MatchString) {
+		errs = append(errs, errors.New("a URL or a DSN has a password, which would be written out; use ${VARIABLE} in a --config file, or PGPASSWORD or ~/.pgpass"))
+	}
+	if err = errors.Join(append(errs, err)...); err == nil && (flags.Changed("header") || flags.Changed("openapi-header")) {
+		in.say("the headers are written out in full; to keep a secret out of the client's config, use ${VARIABLE} in a --config file")
 	}
 	return s, err
 }
 
 // withPassword matches a URL or a DSN that holds one.
-var withPassword = regexp.MustCompile(`://[^/]*:.*@|(?i)password\s*=`)
+var withPassword = lazy.Regexp(`://[^/]*:.*@|(?i)password\s*=`)
 
 // check refuses what would keep the server from starting. It reads no config
 // file, whose variables may be set only for the client.

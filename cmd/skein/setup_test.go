@@ -81,3 +81,15 @@ func TestInstallWritesACommandThatRunsAnywhere(t *testing.T) {
 		invoke(t, append([]string{"install"}, args...)...).wantSaid(t, exitUsage, says)
 	}
 }
+
+func TestInstallTakesEveryKindOfSourceAndWritesOutNoPassword(t *testing.T) {
+	got := invoke(t, "install", "cursor", "--print", "--sql", "host=db user=app", "--store", "new.db", "--audit-log", "-")
+	if got.status != 0 || !strings.Contains(got.stdout, `"host=db user=app"`) || strings.Contains(got.stdout, `"new.db"`) || !strings.Contains(got.stdout, `"-"`) {
+		t.Errorf("got %+v", got)
+	}
+	for _, flags := range [][]string{{"--sql", "postgres://app:hunter2@db/app"}, {"--sql", "host=db password = hunter2"}, {"--demo", "--store", "valkey://:hunter2@db"}} {
+		if got := invoke(t, append([]string{"install", "cursor", "--print"}, flags...)...); got.status != 2 || strings.Contains(got.stdout+got.stderr, "hunter2") {
+			t.Errorf("%v gave %+v", flags, got)
+		}
+	}
+}

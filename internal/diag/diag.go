@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -119,18 +118,6 @@ func PathString(path []Step) string {
 		}
 	}
 	return b.String()
-}
-
-// Clip cuts text that a caller or an upstream wrote to a length fit to quote.
-func Clip[T string | []byte](text T) string {
-	limit := 120
-	if len(text) <= limit {
-		return string(text)
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return string(text[:limit]) + "…"
 }
 
 // Size returns a number of bytes in the largest unit that keeps it whole.

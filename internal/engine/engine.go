@@ -8,10 +8,7 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -123,14 +120,9 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 	return r.execute(ctx, req)
 }
 
-// panicked logs where a panic happened. Its value might hold a secret, so only
-// the runtime's own errors are quoted.
+// panicked logs a panic, and returns what its caller is told.
 func (e *Engine) panicked(cause any) *diag.Error {
-	what := fmt.Sprintf("%T", cause)
-	if err, ok := cause.(runtime.Error); ok {
-		what = err.Error()
-	}
-	e.Logger.Error("recovered from a panic", "cause", what, "stack", string(debug.Stack()))
+	diag.LogPanic(e.Logger, "a request", cause)
 	return diag.New(code.Internal, nil, "The server failed while handling this.").
 		WithHint("This is a fault in the server, which has logged it. If this was a write, check with a read before repeating it.")
 }

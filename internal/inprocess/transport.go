@@ -9,11 +9,10 @@ package inprocess
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime"
-	"runtime/debug"
+
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // Options adjusts a transport. The zero value sets no bounds.
@@ -100,23 +99,13 @@ func (t *transport) serve(w *recorder, r *http.Request) {
 		}
 		closeBody(w.request)
 		if !returned {
-			t.logPanic(w.request.Method, cause)
+			diag.LogPanic(t.logger, w.request.Method+" handler", cause)
 			w.fail("the handler panicked; the server's log has the details")
 		}
 		w.finish()
 	}()
 	t.handler.ServeHTTP(w, r)
 	returned = true
-}
-
-// logPanic logs only the type of a value that the runtime did not make, since
-// that could hold a credential.
-func (t *transport) logPanic(method string, v any) {
-	cause := fmt.Sprintf("%T", v)
-	if err, ok := v.(runtime.Error); ok {
-		cause = err.Error()
-	}
-	t.logger.Error("panic", "in", method+" handler", "cause", cause, "stack", string(debug.Stack()))
 }
 
 func closeBody(req *http.Request) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -65,7 +66,7 @@ func IsListing(t *schema.Type) bool {
 }
 
 func isRecord(fields []*schema.Field) bool {
-	return slices.ContainsFunc(fields, func(f *schema.Field) bool { return slices.Contains(telling[:identifying], fold(f.Name)) })
+	return slices.ContainsFunc(fields, func(f *schema.Field) bool { return slices.Contains(telling[:identifying], names.Fold(f.Name)) })
 }
 
 // substance returns the field that the rest of an object only wraps, or nil.
@@ -75,7 +76,7 @@ func substance(leaves, objects []*schema.Field) *schema.Field {
 		return nil
 	}
 	for _, name := range envelopes {
-		if i := slices.IndexFunc(objects, func(f *schema.Field) bool { return fold(f.Name) == name }); i >= 0 {
+		if i := slices.IndexFunc(objects, func(f *schema.Field) bool { return names.Fold(f.Name) == name }); i >= 0 {
 			return objects[i]
 		}
 	}
@@ -95,7 +96,7 @@ func pick(leaves []*schema.Field, wanted func(string) bool, most int) []string {
 	ranks := make(map[*schema.Field]int, len(leaves))
 	asked := 0
 	for _, f := range leaves {
-		name := fold(f.Name)
+		name := names.Fold(f.Name)
 		isLink := IsLink(name)
 		switch i := slices.Index(telling, name); {
 		case i >= 0 && i < identifying:
@@ -128,8 +129,6 @@ func pick(leaves []*schema.Field, wanted func(string) bool, most int) []string {
 // IsLink reports whether a field's name says that it holds a URL, which is long
 // and seldom wanted.
 func IsLink(name string) bool {
-	name = fold(name)
+	name = names.Fold(name)
 	return strings.HasSuffix(name, "url") || strings.HasSuffix(name, "href") || strings.HasSuffix(name, "link")
 }
-
-func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }

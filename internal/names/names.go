@@ -96,3 +96,6 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 func isNameByte(c byte) bool {
 	return c == '_' || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
+
+// Fold makes snake_case and camelCase spellings of a name equal.
+func Fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }

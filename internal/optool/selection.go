@@ -2,12 +2,12 @@ package optool
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
@@ -21,7 +21,7 @@ type pick struct {
 	children []*pick
 }
 
-var selectionToken = regexp.MustCompile(`[\w.]+|[{}]`)
+var selectionToken = lazy.Regexp(`[\w.]+|[{}]`)
 
 // selection returns the selection set for the fields that a caller listed, as
 // dotted paths or in braces. An object with none listed gets its usual fields.
@@ -35,7 +35,7 @@ func (t *Tool) selection(raw json.RawMessage) (string, *diag.Error) {
 	}
 	root := &pick{typ: t.op.Field.Type.Named(), level: 1}
 	open, last := []*pick{root}, root
-	for _, token := range selectionToken.FindAllString(text, -1) {
+	for _, token := range selectionToken().FindAllString(text, -1) {
 		switch token {
 		case "{":
 			open = append(open, last)

@@ -5,8 +5,8 @@ import (
 	"html"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -47,11 +47,11 @@ func Brief(text string, limit int) string {
 		return ""
 	}
 	// Markup can hide a lot, but there is no need to clean pages for a line.
-	text = Plain(prefix(text, 400+3*limit))
+	text = Plain(diag.Prefix(text, 400+3*limit))
 	if len(text) <= limit {
 		return text
 	}
-	text = prefix(text, limit+1)
+	text = diag.Prefix(text, limit+1)
 	for end := len(text); ; {
 		if end = strings.LastIndex(text[:end], ". "); end < limit/5 {
 			break
@@ -66,16 +66,6 @@ func Brief(text string, limit int) string {
 	return strings.TrimRight(text, ",;:") + "…"
 }
 
-func prefix(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:n]
-}
-
 // Field returns a field's description cut to limit bytes, followed by its rules
 // cut to rulesLimit. A description that only repeats the name is dropped.
 func Field(f *schema.Field, limit, rulesLimit int) string {
@@ -88,7 +78,7 @@ func Field(f *schema.Field, limit, rulesLimit int) string {
 	}
 	if rules := strings.Join(strings.Fields(f.Rules), " "); rules != "" && rulesLimit > 0 {
 		if len(rules) > rulesLimit {
-			rules = prefix(rules, rulesLimit) + "…"
+			rules = diag.Prefix(rules, rulesLimit) + "…"
 		}
 		text = strings.TrimSpace(text + " " + rules)
 	}

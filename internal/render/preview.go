@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -51,14 +50,7 @@ func (c cut) append(out, value []byte, depth int) []byte {
 }
 
 func (c cut) appendText(out, text []byte) []byte {
-	if len(text) <= c.text {
-		return diag.AppendString(out, string(text))
-	}
-	end := c.text
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return diag.AppendString(out, string(text[:end])+"…")
+	return diag.AppendString(out, diag.ClipTo(text, c.text))
 }
 
 func (c cut) appendList(out, list []byte, depth int) []byte {

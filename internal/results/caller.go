@@ -2,7 +2,6 @@ package results
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"sync"
 
@@ -20,14 +19,6 @@ const (
 	// secrecy protects its file.
 	anonymous owner = access.Anonymous
 )
-
-// AsLocal is [access.AsLocal].
-func AsLocal(ctx context.Context) context.Context { return access.AsLocal(ctx) }
-
-// AsRemote is [access.AsRemote].
-func AsRemote(ctx context.Context, header http.Header, forwarded []string) context.Context {
-	return access.AsRemote(ctx, header, forwarded)
-}
 
 func ownerOf(ctx context.Context) owner { return owner(access.Caller(ctx)) }
 

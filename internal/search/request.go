@@ -1,11 +1,12 @@
 package search
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // Bounds on what is read of a request.
@@ -40,15 +41,15 @@ type step struct {
 }
 
 var (
-	chunks = regexp.MustCompile(`\S+`)
-	quotes = regexp.MustCompile(`(?:^|\s)(?:"[^"]*"|“[^”]*”|‘[^’]*’|'[^']*'(?:\W|$))`)
+	chunks = lazy.Regexp(`\S+`)
+	quotes = lazy.Regexp(`(?:^|\s)(?:"[^"]*"|“[^”]*”|‘[^’]*’|'[^']*'(?:\W|$))`)
 )
 
 func (l *lexicon) tokenize(text string) []token {
 	var tokens []token
-	quoted := quotes.FindAllStringIndex(text, -1)
+	quoted := quotes().FindAllStringIndex(text, -1)
 	pause, sentence := false, true
-	for _, span := range chunks.FindAllStringIndex(text, -1) {
+	for _, span := range chunks().FindAllStringIndex(text, -1) {
 		chunk := text[span[0]:span[1]]
 		inQuotes := slices.ContainsFunc(quoted, func(q []int) bool { return q[0] <= span[0] && span[0] < q[1] })
 		for written := range words(chunk) {

@@ -1,11 +1,11 @@
 package search
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -19,7 +19,7 @@ type segment struct {
 	parameter bool
 }
 
-var version = regexp.MustCompile(`^(?i:api|rest|v?\d[\w.-]*)$`)
+var version = lazy.Regexp(`^(?i:api|rest|v?\d[\w.-]*)$`)
 
 func routeOf(op *schema.Operation) route {
 	path := op.Def.Path
@@ -28,7 +28,7 @@ func routeOf(op *schema.Operation) route {
 	}
 	r := make(route, 0, strings.Count(path, "/")+1)
 	for part := range strings.SplitSeq(path, "/") {
-		if len(r) == 0 && version.MatchString(part) {
+		if len(r) == 0 && version().MatchString(part) {
 			continue
 		}
 		for part != "" {

@@ -2,10 +2,12 @@ package search
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // longestWord bounds a word in bytes. A longer run of letters is a hash or the like.
@@ -68,12 +70,12 @@ func unspaced(r rune) bool {
 
 // markup matches what a description holds besides prose: tags, the targets of
 // links, and addresses.
-var markup = regexp.MustCompile(`<[^<>]*>|\]\([^()]*\)?|https?://\S*`)
+var markup = lazy.Regexp(`<[^<>]*>|\]\([^()]*\)?|https?://\S*`)
 
 // prose returns the start of a description, without markup.
 func prose(text string, limit int) string {
 	if text = clip(text, 2*limit); strings.ContainsAny(text, "<]/") {
-		text = markup.ReplaceAllLiteralString(text, " ")
+		text = markup().ReplaceAllLiteralString(text, " ")
 	}
 	return clip(text, limit)
 }
@@ -86,7 +88,7 @@ func clip(text string, limit int) string {
 	if i := strings.LastIndexByte(text[:limit+1], ' '); i > 0 {
 		return text[:i]
 	}
-	return strings.ToValidUTF8(text[:limit], "")
+	return diag.Prefix(text, limit)
 }
 
 // mainClause returns a summary without what follows a comma or is in brackets, as

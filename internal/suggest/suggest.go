@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/skein-mcp/skein/internal/names"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 // Near returns up to three of the candidates that resemble name, best first.
 // Case and underscores do not count as differences.
 func Near(name string, candidates []string) []string {
-	want := fold(name)
+	want := names.Fold(name)
 	if want == "" || len(want) > longestName {
 		return nil
 	}
@@ -33,7 +35,7 @@ func Near(name string, candidates []string) []string {
 			continue
 		}
 		seen[candidate] = true
-		if d, ok := distance(want, fold(candidate)); ok {
+		if d, ok := distance(want, names.Fold(candidate)); ok {
 			matches = append(matches, match{candidate, d})
 		}
 	}
@@ -63,8 +65,6 @@ func distance(a, b string) (int, bool) {
 	const shortestPart = 3
 	return allowed + len(b) - len(a), len(a) >= shortestPart && strings.Contains(b, a)
 }
-
-func fold(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", "")) }
 
 // Question returns "Did you mean a or b?", or "" if there are no names.
 func Question(names []string) string {

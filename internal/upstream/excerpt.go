@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/html"
+
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 const maxExcerpt = 600
@@ -147,12 +148,4 @@ func oneLine(s string) string {
 }
 
 // clip cuts s to about n bytes of valid UTF-8.
-func clip(s string, n int) string {
-	if len(s) > n {
-		for n > 0 && !utf8.RuneStart(s[n]) {
-			n--
-		}
-		s = s[:n] + "…"
-	}
-	return strings.ToValidUTF8(s, "?")
-}
+func clip(s string, n int) string { return strings.ToValidUTF8(diag.ClipTo(s, n), "?") }

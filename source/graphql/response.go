@@ -7,6 +7,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
@@ -89,10 +90,7 @@ func readError(item []byte, base graph.Error, secrets upstream.Secrets) *graph.E
 
 // clip returns text on one line, cut to about limit bytes.
 func clip(text string, limit int) string {
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "?")), " ")
+	return strings.Join(strings.Fields(strings.ToValidUTF8(diag.ClipTo(text, limit), "?")), " ")
 }
 
 // split returns the result of each root field of a document.

@@ -1,11 +1,11 @@
 package openapi
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
@@ -13,7 +13,7 @@ import (
 const maxDomainDepth = 16
 
 // versionSegment matches v2, 1.0, v1beta1, v2.1-preview and 2030-01-31.
-var versionSegment = regexp.MustCompile(`(?i)^(v|v?\d+([._-]\d+)*([._-]?(alpha|beta|preview|rc|p)\d*)*)$`)
+var versionSegment = lazy.Regexp(`(?i)^(v|v?\d+([._-]\d+)*([._-]?(alpha|beta|preview|rc|p)\d*)*)$`)
 
 // splitTag returns the path of the domain that a tag names.
 func splitTag(tag string) []string {
@@ -49,7 +49,7 @@ func domainOf(r *route) []string {
 		return path
 	}
 	for _, segment := range literalSegments(r.path) {
-		if !strings.EqualFold(segment, "api") && !versionSegment.MatchString(segment) {
+		if !strings.EqualFold(segment, "api") && !versionSegment().MatchString(segment) {
 			return []string{segment}
 		}
 	}

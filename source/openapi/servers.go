@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/document"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
@@ -18,13 +18,13 @@ import (
 var (
 	// hostFirst matches a server that lacks only its scheme, such as
 	// "api.example.com/v1" or "localhost:8000".
-	hostFirst = regexp.MustCompile(`^([\w{}-]+(\.[\w{}-]+)*(\.[a-zA-Z{][\w{}-]*(:\d+)?|:\d+)|localhost|\d+(\.\d+){3})(/|$)`)
+	hostFirst = lazy.Regexp(`^([\w{}-]+(\.[\w{}-]+)*(\.[a-zA-Z{][\w{}-]*(:\d+)?|:\d+)|localhost|\d+(\.\d+){3})(/|$)`)
 
 	// authority matches what precedes the path of a server, even an unfilled one.
-	authority = regexp.MustCompile(`^(([^/]*:)?//[^/?#]*|\{[^/]*)`)
+	authority = lazy.Regexp(`^(([^/]*:)?//[^/?#]*|\{[^/]*)`)
 
 	// doubledSlash matches what "https://host/{base}" gives with a base of "/v1".
-	doubledSlash = regexp.MustCompile(`^((?:[^/]*:)?//[^/?#]+|\{[^/]*\})//+`)
+	doubledSlash = lazy.Regexp(`^((?:[^/]*:)?//[^/?#]+|\{[^/]*\})//+`)
 )
 
 // servers decides where each operation is sent.
@@ -151,7 +151,7 @@ func (s *servers) candidates(list tree.Node) []string {
 			_, ok := s.variables[strings.Trim(placeholder, "{}")]
 			return ok
 		}
-		if filled := s.fill(template, server.Get("variables")); slices.ContainsFunc(placeholderPattern.FindAllString(template, -1), isSet) {
+		if filled := s.fill(template, server.Get("variables")); slices.ContainsFunc(placeholderPattern().FindAllString(template, -1), isSet) {
 			preferred = append(preferred, filled)
 		} else {
 			others = append(others, filled)
@@ -165,7 +165,7 @@ func (s *servers) candidates(list tree.Node) []string {
 
 // fill leaves in place the variables that have no value.
 func (s *servers) fill(template string, variables tree.Node) string {
-	return placeholderPattern.ReplaceAllStringFunc(template, func(placeholder string) string {
+	return placeholderPattern().ReplaceAllStringFunc(template, func(placeholder string) string {
 		name := strings.Trim(placeholder, "{}")
 		s.declared[name] = true
 		if value, ok := s.variables[name]; ok {
@@ -221,18 +221,18 @@ func (s *servers) withScheme(server string) string {
 // resolve makes a server absolute, and applies the base URL. Its errors do not
 // quote the server, which may hold a password.
 func (s *servers) resolve(server string) (*url.URL, error) {
-	if hostFirst.MatchString(server) {
+	if hostFirst().MatchString(server) {
 		server = s.withScheme(server)
 	}
-	server = doubledSlash.ReplaceAllString(server, "$1/")
+	server = doubledSlash().ReplaceAllString(server, "$1/")
 	if s.base != nil {
-		server = authority.ReplaceAllString(server, "")
+		server = authority().ReplaceAllString(server, "")
 		if s.base.Path != "" {
 			s.noteDroppedPath(server)
 			return s.base, nil
 		}
 	}
-	if unfilled := placeholderPattern.FindString(server); unfilled != "" {
+	if unfilled := placeholderPattern().FindString(server); unfilled != "" {
 		name := strings.Trim(unfilled, "{}")
 		return nil, fmt.Errorf("the server's variable %s has no default; give --server-variable %[1]s=VALUE, or the whole address with --base-url", name)
 	}

@@ -1,19 +1,19 @@
 package openapi
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 var (
-	placeholderPattern = regexp.MustCompile(`\{[^{}]+\}`)
+	placeholderPattern = lazy.Regexp(`\{[^{}]+\}`)
 
 	// queryExpansion matches the {?page,size} of a URI template.
-	queryExpansion = regexp.MustCompile(`\{[?&][^{}]*\}`)
+	queryExpansion = lazy.Regexp(`\{[?&][^{}]*\}`)
 )
 
 // placeParameters sets the endpoint's path, and returns the parameters that go
@@ -24,7 +24,7 @@ func (l *loader) placeParameters(r *route, endpoint *wire.Endpoint, declared []p
 	sent, _, _ := strings.Cut(endpoint.Path, "#")
 	path, query, _ := strings.Cut(sent, "?")
 	var undeclared []parameter
-	for _, at := range placeholderPattern.FindAllStringIndex(sent, -1) {
+	for _, at := range placeholderPattern().FindAllStringIndex(sent, -1) {
 		placeholder := sent[at[0]+1 : at[1]-1]
 		isFilled := func(p parameter) bool { return p.placeholder == placeholder }
 		if slices.ContainsFunc(parameters, isFilled) || slices.ContainsFunc(undeclared, isFilled) {
@@ -50,7 +50,7 @@ func expandQuery(path string, parameters []parameter) (string, []parameter) {
 	if !strings.ContainsAny(path, "?&") {
 		return path, parameters
 	}
-	return queryExpansion.ReplaceAllStringFunc(path, func(expansion string) string {
+	return queryExpansion().ReplaceAllStringFunc(path, func(expansion string) string {
 		for name := range strings.SplitSeq(expansion[2:len(expansion)-1], ",") {
 			name = bareName(name)
 			if name != "" && !slices.ContainsFunc(parameters, func(p parameter) bool { return p.in == wire.InQuery && p.name == name }) {

@@ -8,6 +8,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
@@ -39,7 +40,7 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 	}}
 }
 
-var startsAsDate = regexp.MustCompile(`^\d{4}(-\d\d(-\d\d.*)?)?$`)
+var startsAsDate = lazy.Regexp(`^\d{4}(-\d\d(-\d\d.*)?)?$`)
 
 // constant checks an operand against the type that it is compared with, since a
 // mismatch would match nothing and say nothing.
@@ -59,7 +60,7 @@ func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
 		}
 		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, diag.Clip(operand))
 	case t == schema.DateTime || t == schema.Date:
-		if operand[0] != '"' || !startsAsDate.MatchString(s.text) {
+		if operand[0] != '"' || !startsAsDate().MatchString(s.text) {
 			c.fail(`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z".`, "%s is not a date.", diag.Clip(operand))
 		}
 	case s.class == container || isNumber && s.class != number || (t == schema.Boolean) != (s.class == boolean):

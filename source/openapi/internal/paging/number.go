@@ -37,7 +37,7 @@ func (r *reading) counts(p *param) bool {
 	if p.numeric() || r.pager.rule.Style != "" || p.usual.known || r.number(thisPage).known || r.number(thisOffset).known {
 		return true
 	}
-	return (r.pager.size != nil || r.total.known) && !saysCursor.MatchString(p.field.Description)
+	return (r.pager.size != nil || r.total.known) && !saysCursor().MatchString(p.field.Description)
 }
 
 func (r *reading) numbered(style string, p *param, n int) *step {

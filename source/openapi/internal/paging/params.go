@@ -3,13 +3,13 @@ package paging
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // undeclared is the index of an argument that the description lacks.
@@ -109,15 +109,15 @@ func roleName(name string) string {
 }
 
 var (
-	saysTime       = regexp.MustCompile(`(?i)\b(time|timestamp|timezone|date|epoch|unix|utc|gmt|year|(milli)?seconds|minutes|bytes?)\b`)
-	saysPosition   = regexp.MustCompile(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
-	saysCursor     = regexp.MustCompile(`(?i)cursor|token|opaque`)
-	saysPageCursor = regexp.MustCompile(`(?i)^(an? |the )?(opaque )?(pagination|paging|continuation) (cursor|token)\b`)
-	saysPageNumber = regexp.MustCompile(`(?i)^(the )?page (number|index)\b`)
-	saysPaging     = regexp.MustCompile(`(?i)pagin|\b(results?|items|records|rows|entries)\b`)
-	saysFromZero   = regexp.MustCompile(`(?i)\b(0|zero)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (0|zero)\b`)
-	saysFromOne    = regexp.MustCompile(`(?i)\b(1|one)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (1|one)\b`)
-	saysByDefault  = regexp.MustCompile("(?i)default(?:s to| is| value is| value:|:| =)? [\"`]?(\\d+)\\b")
+	saysTime       = lazy.Regexp(`(?i)\b(time|timestamp|timezone|date|epoch|unix|utc|gmt|year|(milli)?seconds|minutes|bytes?)\b`)
+	saysPosition   = lazy.Regexp(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
+	saysCursor     = lazy.Regexp(`(?i)cursor|token|opaque`)
+	saysPageCursor = lazy.Regexp(`(?i)^(an? |the )?(opaque )?(pagination|paging|continuation) (cursor|token)\b`)
+	saysPageNumber = lazy.Regexp(`(?i)^(the )?page (number|index)\b`)
+	saysPaging     = lazy.Regexp(`(?i)pagin|\b(results?|items|records|rows|entries)\b`)
+	saysFromZero   = lazy.Regexp(`(?i)\b(0|zero)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (0|zero)\b`)
+	saysFromOne    = lazy.Regexp(`(?i)\b(1|one)[- ](based|indexed)|(start(s|ing)?|begin(s|ning)?|first page is)( at| from| with)? (1|one)\b`)
+	saysByDefault  = lazy.Regexp("(?i)default(?:s to| is| value is| value:|:| =)? [\"`]?(\\d+)\\b")
 )
 
 // guessRole goes by the name, unless the type or the description speaks against it.
@@ -130,22 +130,22 @@ func (p *param) guessRole(all []*param) role {
 		return noRole
 	}
 	switch r := roles[p.name]; {
-	case r == itemOffset && saysTime.MatchString(text) && !saysPaging.MatchString(text):
+	case r == itemOffset && saysTime().MatchString(text) && !saysPaging().MatchString(text):
 		return noRole
 	case p.name == "startat" && !p.numeric():
 		return bound
 	case p.name == "start", p.name == "from":
 		isRange := hasName(all, "end", "to", "until", "stop")
 		sized := slices.ContainsFunc(all, func(q *param) bool { return roles[q.name] == pageSize })
-		if p.numeric() && !saysTime.MatchString(text) && (saysPosition.MatchString(text) || text == "" && sized && !isRange) {
+		if p.numeric() && !saysTime().MatchString(text) && (saysPosition().MatchString(text) || text == "" && sized && !isRange) {
 			return itemOffset
 		}
 		return bound
 	case r == bound && strings.Contains(strings.ToLower(text), "cursor") && p.name != "before" && p.name != "until":
 		return cursor
-	case r == noRole && !p.numeric() && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor.MatchString(text)):
+	case r == noRole && !p.numeric() && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor().MatchString(text)):
 		return cursor
-	case r == noRole && len(p.name) <= len("pg") && p.numeric() && saysPageNumber.MatchString(text):
+	case r == noRole && len(p.name) <= len("pg") && p.numeric() && saysPageNumber().MatchString(text):
 		return pageNumber
 	default:
 		return r
@@ -167,7 +167,7 @@ func (p *param) readNumbers() {
 		return
 	}
 	text := p.field.Rules + " " + p.field.Description
-	if match := saysByDefault.FindStringSubmatch(text); match != nil {
+	if match := saysByDefault().FindStringSubmatch(text); match != nil {
 		p.usual = numberOf([]byte(match[1]))
 	}
 	bounds := cmp.Or(p.field.Bounds, &graph.Bounds{})
@@ -177,9 +177,9 @@ func (p *param) readNumbers() {
 		p.first = known(1)
 	case p.usual.known && p.usual.n <= 1:
 		p.first = p.usual
-	case saysFromZero.MatchString(text):
+	case saysFromZero().MatchString(text):
 		p.first = known(0)
-	case saysFromOne.MatchString(text):
+	case saysFromOne().MatchString(text):
 		p.first = known(1)
 	}
 }
