@@ -57,7 +57,7 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 	files := map[string]string{
 		"api.yaml": whoAmI, "openapi.yaml": whoAmI, "skein.yaml": "version: 1\ndemo: true\n", "schema.graphql": "type Query { a: Int }",
 	}
-	for _, asset := range strings.Fields(`react/umd/react.production.min.js react-dom/umd/react-dom.production.min.js graphiql/graphiql.min.js
+	for _, asset := range strings.Fields(`react/umd/react.production.min.js react-dom/umd/react-dom.production.min.js graphiql/dist/index.umd.js
 		graphiql/dist/style.css @graphiql/plugin-explorer/dist/index.umd.js @graphiql/plugin-explorer/dist/style.css`) {
 		files["assets/node_modules/"+asset] = " "
 	}
