@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -149,10 +148,10 @@ func (l *loader) readTables(ctx context.Context) {
 	var schema, schemaComment, name, comment, kind string
 	var usable, deletable, triggered bool
 	l.each(ctx, tablesSQL, l.actors(), []any{&oid, &schema, &schemaComment, &name, &comment, &kind, &usable, &deletable, &triggered}, func() {
-		t := &table{schemaComment: schemaComment, usable: usable, plain: strings.Contains("rp", kind), triggered: triggered, numbered: map[int16]*catalog.Column{}}
+		t := &table{schemaComment: schemaComment, usable: usable, plain: kind == "r" || kind == "p", triggered: triggered, numbered: map[int16]*catalog.Column{}}
 		t.Table = &catalog.Table{
 			Schema: l.schema(schema), Name: name, SQL: catalog.Quote(schema) + "." + catalog.Quote(name),
-			Comment: comment, View: strings.Contains("vm", kind), Deletable: deletable && t.plain,
+			Comment: comment, View: kind == "v" || kind == "m", Deletable: deletable && t.plain,
 		}
 		l.oids, l.tables[oid] = append(l.oids, oid), t
 	})

@@ -83,7 +83,10 @@ func withoutData(message string, params [][]byte) string {
 // unreachable uses none of an error's words, since they quote the DSN.
 func (db *DB) unreachable(err error) *graph.Error {
 	why, hint := "the connection failed", "Check the DSN's host, port and sslmode, and that the server is running."
-	if failed, ok := errors.AsType[*pgconn.PgError](err); ok {
+	var failed *pgconn.PgError
+	var call *os.SyscallError
+	switch {
+	case errors.As(err, &failed):
 		why, hint = "it refused the connection with SQLSTATE "+failed.Code, "Check the DSN's parameters; the server's log says more."
 		switch failed.Code {
 		case "28P01", "28000":
@@ -93,13 +96,13 @@ func (db *DB) unreachable(err error) *graph.Error {
 		case "53300":
 			why, hint = "it has too many connections", "Try again, or lower pool_max_conns in the DSN."
 		}
-	} else if failed, ok := errors.AsType[*os.SyscallError](err); ok {
-		why = failed.Err.Error()
-	} else if errors.As(err, new(*net.DNSError)) {
+	case errors.As(err, &call):
+		why = call.Err.Error()
+	case errors.As(err, new(*net.DNSError)):
 		why = "the host was not found"
-	} else if errors.As(err, new(*tls.CertificateVerificationError)) {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
 		why, hint = "its certificate is not trusted", "Give sslrootcert in the DSN."
-	} else if pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded) {
+	case pgconn.Timeout(err), errors.Is(err, context.DeadlineExceeded):
 		why = "it did not answer in time"
 	}
 	return &graph.Error{Code: code.Unreachable, Message: db.place + " could not be used: " + why + ".", Hint: hint}

@@ -52,9 +52,10 @@ func parseDefinition(statement string) definition {
 		if depth == 0 && (fold(token) == "as" || current != head) {
 			break // The rest is a view's query, or a table's options.
 		}
-		if token == "(" {
+		switch token {
+		case "(":
 			depth++
-		} else if token == ")" {
+		case ")":
 			depth--
 		}
 		if onLine = current; depth == 1 && (token == "(" && current == head || token == ",") {
@@ -109,7 +110,7 @@ func (d *definition) add(it *item) {
 }
 
 func unquote(token string) string {
-	if quote := token[:1]; len(token) > 1 && strings.Contains("\"'`[", quote) {
+	if quote := token[:1]; len(token) > 1 && strings.ContainsAny(quote, "\"'`[") {
 		if token = token[1 : len(token)-1]; quote != "[" {
 			return strings.ReplaceAll(token, quote+quote, quote)
 		}

@@ -202,7 +202,7 @@ func typeOf(declared string) *catalog.Type {
 		t.Kind = catalog.Text
 	case has("BLOB", "BINARY", "BYTEA"):
 		t.Kind = catalog.Blob
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUBLE"):
 		t.Kind = catalog.Float
 	case has("NUM", "DEC", "MONEY"):
 		t.Kind = catalog.Decimal
