@@ -5,14 +5,15 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 var (
-	postgresDSN = regexp.MustCompile(`^postgres(ql)?://|^\s*[a-z_]+\s*=`)
-	sqliteURI   = regexp.MustCompile(`^(?:file|sqlite3?):(?://)?([^?]*)`)
-	otherURL    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.:-]+://`)
+	postgresDSN = lazy.Regexp(`^postgres(ql)?://|^\s*[a-z_]+\s*=`)
+	sqliteURI   = lazy.Regexp(`^(?:file|sqlite3?):(?://)?([^?]*)`)
+	otherURL    = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.:-]+://`)
 )
 
 // fileOf returns the path of the SQLite file that a DSN names, or "" if it is PostgreSQL's.
@@ -21,10 +22,10 @@ func fileOf(dsn string) (string, error) {
 		return dsn, nil
 	}
 	const remedy = "; give the path of a SQLite file, or a URL that starts with postgres://"
-	switch uri := sqliteURI.FindStringSubmatch(dsn); {
+	switch uri := sqliteURI().FindStringSubmatch(dsn); {
 	case dsn == "", uri != nil && uri[1] == "":
 		return "", errors.New("the DSN is empty" + remedy)
-	case postgresDSN.MatchString(dsn):
+	case postgresDSN().MatchString(dsn):
 		return "", nil
 	case uri != nil:
 		// Its parameters are dropped, since Skein chooses how the file is opened.
@@ -36,7 +37,7 @@ func fileOf(dsn string) (string, error) {
 			path = path[1:]
 		}
 		return path, nil
-	case otherURL.MatchString(dsn):
+	case otherURL().MatchString(dsn):
 		return "", errors.New("the DSN is of a kind that Skein does not know" + remedy)
 	}
 	return dsn, nil

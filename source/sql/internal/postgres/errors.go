@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/source/sql/internal/execute"
 )
 
@@ -66,12 +66,12 @@ func (db *DB) failure(ctx context.Context, err error, params [][]byte) *graph.Er
 	return &graph.Error{Code: code.Failed, Message: "PostgreSQL: " + text + " (SQLSTATE " + failed.Code + ")", Hint: "Nothing was changed. Correct what it names, or tell the operator."}
 }
 
-var quoted = regexp.MustCompile(`(?s)".*"`)
+var quoted = lazy.Regexp(`(?s)".*"`)
 
 // withoutData removes from a message a value that the caller did not send, as when a
 // view fails to convert one.
 func withoutData(message string, params [][]byte) string {
-	return quoted.ReplaceAllStringFunc(message, func(text string) string {
+	return quoted().ReplaceAllStringFunc(message, func(text string) string {
 		value := text[1 : len(text)-1]
 		if slices.ContainsFunc(params, func(param []byte) bool { return bytes.Contains(param, []byte(value)) }) {
 			return `"` + diag.Clip(value) + `"`

@@ -7,7 +7,6 @@ package postgres
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 
@@ -80,12 +80,12 @@ func Open(ctx context.Context, dsn string, roles Roles, env graph.Env) (*DB, *ca
 
 var (
 	// In any other URL, punctuation in the password may have made a host of part of it.
-	plainURL  = regexp.MustCompile(`^[a-z]+://([^/?#@]*@)?[^@]*$`)
-	plainHost = regexp.MustCompile(`^[\w./:-]+$`)
+	plainURL  = lazy.Regexp(`^[a-z]+://([^/?#@]*@)?[^@]*$`)
+	plainHost = lazy.Regexp(`^[\w./:-]+$`)
 )
 
 func placeOf(dsn string, config *pgx.ConnConfig) string {
-	if strings.Contains(dsn, "://") && !plainURL.MatchString(dsn) || !plainHost.MatchString(config.Host) {
+	if strings.Contains(dsn, "://") && !plainURL().MatchString(dsn) || !plainHost().MatchString(config.Host) {
 		return "PostgreSQL"
 	}
 	return "PostgreSQL at " + config.Host + ":" + strconv.Itoa(int(config.Port))

@@ -1,9 +1,10 @@
 package sqlite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // A definition is what only the text of a CREATE statement tells.
@@ -22,7 +23,7 @@ type constraint struct {
 	foreign bool
 }
 
-var tokens = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|(?:"[^"]*")+|(?:'[^']*')+|(?:` + "`[^`]*`" + `)+|\[[^\]]*\]|[\w$[:^ascii:]]+|\n|\S`)
+var tokens = lazy.Regexp(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|(?:"[^"]*")+|(?:'[^']*')+|(?:` + "`[^`]*`" + `)+|\[[^\]]*\]|[\w$[:^ascii:]]+|\n|\S`)
 
 // An item is a column or a constraint: what lies between two commas.
 type item struct{ tokens, comments []string }
@@ -36,7 +37,7 @@ func parseDefinition(statement string) definition {
 	}
 	head := new(item)
 	items, onLine, depth := []*item{head}, head, 0
-	for _, token := range tokens.FindAllString(statement, -1) {
+	for _, token := range tokens().FindAllString(statement, -1) {
 		current := items[len(items)-1]
 		if text, ok := commentText(token); ok {
 			if onLine != nil {

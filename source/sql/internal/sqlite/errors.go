@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"modernc.org/sqlite"
 	lib "modernc.org/sqlite/lib"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/source/sql/internal/execute"
 )
 
@@ -23,9 +23,9 @@ func errorCode(err error) int {
 }
 
 // trimmings are what the driver puts around SQLite's own message.
-var trimmings = regexp.MustCompile(`^(constraint failed|SQL logic error): | \(\d+\)( \(SQLITE_BUSY\))?$`)
+var trimmings = lazy.Regexp(`^(constraint failed|SQL logic error): | \(\d+\)( \(SQLITE_BUSY\))?$`)
 
-func message(err error) string { return trimmings.ReplaceAllString(err.Error(), "") }
+func message(err error) string { return trimmings().ReplaceAllString(err.Error(), "") }
 
 func openError(err error) error {
 	switch errorCode(err) & 0xff {
