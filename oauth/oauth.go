@@ -33,8 +33,8 @@ type Options struct {
 	Scopes, OptionalScopes []string
 
 	// ClientID and ClientSecret are the server's own at the issuer. With them, a
-	// token that is not a JWT is introspected (RFC 7662): at IntrospectionURL, or
-	// else where the issuer's metadata says.
+	// token that is not a JWT, or any if the issuer publishes no keys, is introspected
+	// (RFC 7662): at IntrospectionURL, or else where the issuer's metadata says.
 	ClientID, ClientSecret, IntrospectionURL string
 
 	// Transport carries requests to the issuer. Nil means the default.
@@ -91,7 +91,7 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 // Admit verifies a token. The server then holds the caller to the required scopes.
 func (g *Guard) Admit(r *http.Request, token string) (*skein.Admission, error) {
 	claims, err := g.issuer.Verify(r.Context(), token, g.audiences)
-	if errors.Is(err, issuer.ErrNotSigned) && g.introspector != nil {
+	if (errors.Is(err, issuer.ErrNotSigned) || errors.Is(err, issuer.ErrNoKeys)) && g.introspector != nil {
 		if claims, err = g.introspector.claims(r.Context(), token); err == nil {
 			err = claims.Check(g.issuer.Name(), g.audiences)
 		}
@@ -112,7 +112,7 @@ func (g *Guard) Admit(r *http.Request, token string) (*skein.Admission, error) {
 	switch {
 	case id.Subject == "":
 		return nil, issuer.Invalid("it names neither a subject nor a client")
-	case claims["cnf"] != nil:
+	case claims.Has("cnf"):
 		return nil, issuer.Invalid("it is bound to a key, and this server takes bearer tokens only")
 	}
 	return &skein.Admission{Identity: id}, nil

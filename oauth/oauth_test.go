@@ -146,6 +146,7 @@ func TestIntrospection(t *testing.T) {
 	for text, claims := range map[string]object{
 		`200 7 "ada" "cli" [a b]`:    {"sub": "7", "username": "ada", "client_id": "cli", "scope": "a b", "aud": resource, "token_type": "Bearer"},
 		"200 username:bob":           {"username": "bob", "client_id": "cli", "aud": resource},
+		"200 8":                      {"sub": "8", "aud": resource, "iss": nil, "exp": nil, "nbf": nil, "cnf": nil},
 		"401 the issuer says":        nil,
 		"401 its audience":           {"sub": "7", "aud": "https://other.test"},
 		"401 its audience is not":    {"sub": "7"},
@@ -165,6 +166,15 @@ func TestIntrospection(t *testing.T) {
 	want(t, newGuard(t, p.URL, &oauth.Options{ClientID: oauthtest.ClientID, ClientSecret: "wrong"}), "any", "SKEIN_OAUTH_CLIENT_SECRET")
 	p.With(func() { p.Down = true })
 	want(t, guard, "new", "503 the issuer cannot be asked")
+}
+
+func TestJWTsOfAnIssuerWithNoKeysAreIntrospected(t *testing.T) {
+	p := oauthtest.NewProvider(t)
+	known := p.Sign(resource)
+	p.Metadata, p.Access[known] = object{"jwks_uri": ""}, object{"sub": "7", "aud": resource}
+	guard := newGuard(t, p.URL, &oauth.Options{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret})
+	want(t, guard, known, "200 7")
+	want(t, guard, p.Sign(resource, object{"sub": "2"}), "401 the issuer says")
 }
 
 func TestMetadataIsWhereverClientsLook(t *testing.T) {

@@ -114,7 +114,7 @@ func (p *provider) identify(ctx context.Context, m issuer.Metadata, t *oauth2.To
 			return err
 		}
 	}
-	if signed != nil && user["sub"] != nil && user.Text("sub") != signed.Text("sub") {
+	if signed != nil && user.Has("sub") && user.Text("sub") != signed.Text("sub") {
 		return errors.New("the ID token and the user URL name different users")
 	}
 	s.Provider, s.User = p.name, profile{signed, user}

@@ -2,6 +2,7 @@ package login
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -100,6 +101,10 @@ func (g *Guard) end(ctx context.Context, id string, s *session, why string) erro
 	if err := g.vault.set(context.WithoutCancel(ctx), g.vault.key("session", id), nil, 0); err != nil {
 		return err
 	}
-	g.log.InfoContext(ctx, "a login ended", "subject", s.Subject, "client", s.Client, "reason", why)
+	level := slog.LevelInfo
+	if why == errSpent.Error() { // It may have been stolen.
+		level = slog.LevelWarn
+	}
+	g.log.Log(ctx, level, "a login ended", "subject", s.Subject, "client", s.Client, "reason", why)
 	return errEnded
 }

@@ -35,6 +35,9 @@ func (c Claims) Text(names ...string) string {
 	return ""
 }
 
+// Has counts null as absent, which is how many issuers write it.
+func (c Claims) Has(name string) bool { return c[name] != nil && string(c[name]) != "null" }
+
 // UserName returns what a person would call the user, or "".
 func (c Claims) UserName() string {
 	return c.Text("preferred_username", "username", "login", "email", "name")

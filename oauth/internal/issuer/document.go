@@ -10,8 +10,10 @@ import (
 
 const (
 	// A document is fetched again in the background once it is older than fresh,
-	// and while that fails it is used until it is older than stale.
+	// and while that fails it is used until it is older than stale. One that has lain
+	// unused until it is older than idle may hold a withdrawn key, so callers wait.
 	fresh = 5 * time.Minute
+	idle  = 2 * fresh
 	stale = 24 * time.Hour
 
 	// Whatever callers send, a document is fetched burst times and then once a pause.
@@ -45,9 +47,9 @@ func (d *document[T]) get(ctx context.Context, lacking *T) (*T, error) {
 		d.fetching = make(chan struct{})
 		go d.refresh()
 	}
-	fetching := d.fetching
+	fetching, trusted := d.fetching, age <= idle || d.failure != nil
 	d.mu.Unlock()
-	if usable {
+	if usable && trusted {
 		return value, nil
 	}
 	if fetching != nil {
@@ -59,7 +61,7 @@ func (d *document[T]) get(ctx context.Context, lacking *T) (*T, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.failure != nil {
+	if d.failure != nil && !usable {
 		return nil, d.failure
 	}
 	return d.value, nil

@@ -28,10 +28,11 @@ func TestADocumentIsRefreshedAndOutlastsAnOutage(t *testing.T) {
 		after(fresh, 1)
 		after(time.Second, 1) // and the next is fetched meanwhile
 		after(0, 2)
+		after(time.Hour, 3) // An idle copy is not used once more.
 		outage = errors.New("down")
-		after(time.Hour, 2)
+		after(time.Hour, 3)
 		after(stale, 0)
 		outage = nil
-		after(0, 5)
+		after(0, 6)
 	})
 }

@@ -27,6 +27,9 @@ var asymmetric = []jose.SignatureAlgorithm{
 // ErrNotSigned marks a token that is not a JWT with an asymmetric signature.
 var ErrNotSigned = Invalid("it is not a JWT signed with a public-key algorithm")
 
+// ErrNoKeys marks a JWT of an issuer that publishes nothing to verify it with.
+var ErrNoKeys = Invalid("the issuer publishes no key that can be used")
+
 // Invalid returns an error that wraps [skein.ErrInvalidToken].
 func Invalid(reason string) error { return fmt.Errorf("%w: %s", skein.ErrInvalidToken, reason) }
 
@@ -51,6 +54,9 @@ func (i *Issuer) Verify(ctx context.Context, token string, audiences []string) (
 			return nil, Invalid("it lacks the claim iss or exp")
 		}
 		return claims, claims.Check(i.Name(), audiences)
+	}
+	if len(*keys) == 0 {
+		return nil, ErrNoKeys
 	}
 	return nil, Invalid("no key of the issuer signed it")
 }
@@ -105,11 +111,11 @@ func (c Claims) Check(issuer string, audiences []string) error {
 	}
 	notBefore, readable := c.date("nbf")
 	switch {
-	case c["iss"] != nil && c.Text("iss") != issuer:
+	case c.Has("iss") && c.Text("iss") != issuer:
 		return Invalid("its issuer is not " + issuer)
-	case c["exp"] != nil && !now.Before(c.Expiry()):
+	case c.Has("exp") && !now.Before(c.Expiry()):
 		return Invalid("it has expired")
-	case c["nbf"] != nil && (!readable || notBefore.After(now.Add(skew))):
+	case c.Has("nbf") && (!readable || notBefore.After(now.Add(skew))):
 		return Invalid("it is not in force yet")
 	case !slices.ContainsFunc(c.Values("aud"), wanted):
 		return Invalid("its audience is not " + strings.Join(audiences, " or "))
