@@ -57,6 +57,7 @@ func isUnset[P any](provider P) bool {
 type meters struct {
 	count, errors, in, out metric.Int64Counter
 	duration               metric.Float64Histogram
+	codes                  codeLabels
 }
 
 var latest atomic.Pointer[instruments]
@@ -178,7 +179,7 @@ func (s Span) End(ctx context.Context, e Ending) {
 	s.meters.out.Add(ctx, int64(e.Out), subject)
 	s.meters.duration.Record(ctx, time.Since(s.start).Seconds(), subject)
 	if e.Code != "" {
-		s.meters.errors.Add(ctx, 1, metric.WithAttributes(attrs...))
+		s.meters.errors.Add(ctx, 1, metric.WithAttributes(attrs[0], attribute.String("error.type", s.meters.codes.label(e.Code))))
 	}
 }
 

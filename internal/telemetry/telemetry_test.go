@@ -1,6 +1,9 @@
 package telemetry
 
-import "testing"
+import (
+	"strconv"
+	"testing"
+)
 
 func TestASpanAllocatesNothingUntilAProviderIsSet(t *testing.T) {
 	ctx := t.Context()
@@ -11,5 +14,16 @@ func TestASpanAllocatesNothingUntilAProviderIsSet(t *testing.T) {
 		span.End(ctx, Ending{Subject: "notes.list", Code: "TIMEOUT"})
 	}); n != 0 {
 		t.Errorf("a span took %v allocations", n)
+	}
+}
+
+func TestMadeUpCodesCannotGrowTheLabelsForEver(t *testing.T) {
+	var codes codeLabels
+	labels := map[string]bool{codes.label("TIMEOUT"): true}
+	for i := range 10 * mostCodes {
+		labels[codes.label("NO_USER_"+strconv.Itoa(i))] = true
+	}
+	if len(labels) != mostCodes+1 || !labels[otherCode] || codes.label("TIMEOUT") != "TIMEOUT" {
+		t.Errorf("got %d labels", len(labels))
 	}
 }
