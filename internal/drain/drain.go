@@ -12,7 +12,7 @@ import (
 type Writes struct {
 	mu      sync.Mutex
 	running sync.WaitGroup
-	count   int
+	ended   time.Time // when the last did
 	stopped bool
 }
 
@@ -36,7 +36,6 @@ func Begin(ctx context.Context) (end func()) {
 	if w.stopped {
 		return nil
 	}
-	w.count++
 	w.running.Add(1)
 	return w.end
 }
@@ -44,18 +43,19 @@ func Begin(ctx context.Context) (end func()) {
 func (w *Writes) end() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.count--
+	w.ended = time.Now()
 	w.running.Done()
 }
 
 // Stop refuses new mutations and waits for those that are running, which their
-// own time limits bound. It reports whether there were any.
-func (w *Writes) Stop() (waited bool) {
+// own time limits bound. It reports whether one has ended so lately that its answer
+// may not have left.
+func (w *Writes) Stop() (unanswered bool) {
 	w.mu.Lock()
-	w.stopped, waited = true, w.count > 0
+	w.stopped = true
 	w.mu.Unlock()
 	w.running.Wait()
-	return waited
+	return time.Since(w.ended) < answerGrace
 }
 
 // answerGrace is how long a stream has to answer the last write.
