@@ -33,3 +33,23 @@ func TestTheAuditLogSaysWhoCalledWhatAndHowItEnded(t *testing.T) {
 		t.Errorf("the log is\n%s", text)
 	}
 }
+
+func TestAQuestionIsNotAuditedAndItsAnswerIsOnce(t *testing.T) {
+	for action, want := range map[string]string{"accept": `"msg":"call"`, "decline": `"outcome":"NOT_CONFIRMED","addresses":["wipe"]`} {
+		var log syncBuffer
+		d := newDesk(t, skein.Options{ConfirmDestructive: true, Audit: slog.New(slog.NewJSONHandler(&log, nil))}, withWipe(t))
+		call := func(more string) []byte {
+			return d.tell(nil, "k", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"graphql_mutate","arguments":{"query":"mutation { wipe }"},`+more+
+				`"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}}}}`,
+				"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", "graphql_mutate").Body.Bytes()
+		}
+		state := decode[struct{ Result struct{ RequestState string } }](t, call("")).Result.RequestState
+		if state == "" || log.String() != "" {
+			t.Fatalf("the question has the state %q, and the log is\n%s", state, log.String())
+		}
+		call(`"requestState":"` + state + `","inputResponses":{"confirm":{"action":"` + action + `"}},`)
+		if text := log.String(); strings.Count(text, "\n") != 1 || !strings.Contains(text, want) || (len(d.source.Calls()) == 1) != (action == "accept") {
+			t.Errorf("after %s the calls are %v, and the log is\n%s", action, d.source.Calls(), text)
+		}
+	}
+}

@@ -2,12 +2,16 @@ package skein_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/graphql"
+	"github.com/skein-mcp/skein/source/openapi"
 )
 
 func TestAGuardsVerdictBecomesAStatusAndAChallenge(t *testing.T) {
@@ -17,12 +21,13 @@ func TestAGuardsVerdictBecomesAStatusAndAChallenge(t *testing.T) {
 		status    int
 		challenge string
 	}{
-		"":          {401, always + `"use"`},
-		"nonsense":  {401, always + `"use", error="invalid_token"`},
-		"ann:other": {403, always + `"other use", error="insufficient_scope"`},
-		"down":      {503, ""},
-		":use":      {503, ""},
-		"ann:use":   {200, ""},
+		"":                   {401, always + `"use"`},
+		"nonsense":           {401, always + `"use", error="invalid_token"`},
+		"ann:other":          {403, always + `"other use", error="insufficient_scope"`},
+		"ann:offline_access": {403, always + `"use", error="insufficient_scope"`},
+		"down":               {503, ""},
+		":use":               {503, ""},
+		"ann:use":            {200, ""},
 	} {
 		w := d.ask(guarded, token, "{ note }", func(r *http.Request) { r.Host = "mcp.example" })
 		if got := w.Header().Get("WWW-Authenticate"); w.Code != want.status || got != want.challenge {
@@ -78,5 +83,61 @@ func TestAPersonalSourceStaysOnItsMachineUnlessCallersAreKnown(t *testing.T) {
 	later := deskGraph(t, public.source)
 	if personal(later); public.Reload(t.Context(), []graph.Source{loaded{later}}, nil) == nil {
 		t.Error("a reload made a public server personal")
+	}
+}
+
+func TestACallerCannotHaveTheirUpstreamTokenDropped(t *testing.T) {
+	d := newDesk(t, skein.Options{ForwardHeaders: []string{"X-Hop"}})
+	d.source.Answer = func(_ context.Context, call *graph.Call) graph.Result {
+		return graph.Result{Data: []byte(`"` + call.Header.Get("Authorization") + "/" + call.Header.Get("X-Hop") + `"`)}
+	}
+	for _, connection := range [][]string{{"Authorization, X-Hop"}, {"x-hop", "close,\tAUTHORIZATION "}} {
+		w := d.ask(&skein.HTTPOptions{Guard: nameGuard{upstream: true}}, "bo:use", "{ note }", func(r *http.Request) {
+			r.Header["Connection"], r.Header["X-Hop"] = connection, []string{"1"}
+		})
+		wantContains(t, w.Body.String(), `"token of bo/"`)
+	}
+}
+
+// A lendingGuard gives every caller the same token for the API.
+type lendingGuard struct{ nameGuard }
+
+func (g lendingGuard) Admit(r *http.Request, token string) (*skein.Admission, error) {
+	admitted, err := g.nameGuard.Admit(r, token)
+	if err == nil {
+		admitted.Upstream = "Bearer the-providers-token"
+	}
+	return admitted, err
+}
+
+func TestAnAPIThatEchoesTheUpstreamTokenDoesNotShowItToTheCaller(t *testing.T) {
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"data": {"echo": "got %s"}}`, r.Header.Get("Authorization"))
+	}))
+	defer api.Close()
+	const description = `{"openapi": "3.0.3", "paths": {"/me": {"get": {"operationId": "get", "responses": {"200": {"description": "ok"}}}}}}`
+	for document, source := range map[string]graph.Source{
+		"{ me { get } }":       openapi.New("api", &openapi.Options{Document: []byte(description), BaseURL: api.URL}),
+		"{ graphql { echo } }": skein.Mount("graphql", graphql.New(api.URL, &graphql.Options{Schema: operationFiles(t, "type Query { echo: String }")[0]}), nil),
+	} {
+		server, err := skein.New(t.Context(), []graph.Source{source}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := &desk{Server: server, t: t}
+		wantContains(t, d.ask(&skein.HTTPOptions{Guard: lendingGuard{}}, "ann:use", document).Body.String(), "got Bearer [redacted]")
+	}
+}
+
+func TestABatchIsNotChallengedSinceItsWritesWouldBeRepeated(t *testing.T) {
+	d := newDesk(t, skein.Options{Scopes: []skein.ScopeRule{{Match: "wipe", Scopes: []string{"admin"}}}}, withWipe(t))
+	guarded := &skein.HTTPOptions{Guard: nameGuard{}}
+	w := d.tell(guarded, "ann:use", batchOf("graphql_mutate", "mutation { add }", "mutation { wipe }"))
+	if wantContains(t, w.Body.String(), "added", "FORBIDDEN"); w.Code != http.StatusOK || w.Header().Get("WWW-Authenticate") != "" {
+		t.Errorf("got %d with %v", w.Code, w.Header())
+	}
+	if w := d.tell(guarded, "ann:use", batchOf("graphql_mutate", "mutation { wipe }")); w.Code != http.StatusForbidden {
+		t.Errorf("alone, the denied write got %d", w.Code)
 	}
 }

@@ -12,7 +12,7 @@ func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
 	opts := mcpserver.Options{
 		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
 		AllowWrite: g.schema.Mutation() != nil, Search: g.mode == ModeProgressive,
-		Named: g.permitted(), OnlyNamed: g.named.only,
+		Named: g.permitted(), OnlyNamed: g.named.only, SpendRequests: g.requests.Spend,
 	}
 	if g.engine.Confirm {
 		opts.Confirmations = s.state

@@ -3,6 +3,7 @@ package skein_test
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ func TestRequestsAreCountedForEachCallerAcrossServers(t *testing.T) {
 	one.ask(guarded, "ann:use", "{ note }")
 	other.ask(guarded, "ann:use", "{ note }")
 	w := one.ask(guarded, "ann:use", "{ note }")
-	if wait, _ := time.ParseDuration(w.Header().Get("Retry-After") + "s"); w.Code != http.StatusTooManyRequests || wait <= 0 || wait > time.Hour+time.Second {
+	if wait, _ := time.ParseDuration(w.Header().Get("Retry-After") + "s"); w.Code != http.StatusTooManyRequests || wait <= 0 || wait > time.Hour {
 		t.Errorf("the third request got %d with %v", w.Code, w.Header())
 	}
 	wantContains(t, w.Body.String(), "RATE_LIMITED", "--rate-requests")
@@ -30,6 +31,29 @@ func TestRequestsAreCountedForEachCallerAcrossServers(t *testing.T) {
 		if w := one.ask(nil, "", "{ note }", func(r *http.Request) { r.RemoteAddr = addr }); (w.Code == http.StatusOK) != (i < 3) {
 			t.Errorf("with no credentials, %s got %d", addr, w.Code)
 		}
+	}
+}
+
+func TestEverySpellingOfATokenIsOneCaller(t *testing.T) {
+	var log syncBuffer
+	d := newDesk(t, skein.Options{
+		Rates: skein.Rates{Requests: skein.Rate{Count: 1, Per: time.Hour}}, Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+	})
+	for i, spelling := range []string{"Bearer key", "bearer key", "BEARER    key"} {
+		w := d.ask(&skein.HTTPOptions{BearerToken: "key"}, "", "{ note }", func(r *http.Request) { r.Header.Set("Authorization", spelling) })
+		if (w.Code == http.StatusTooManyRequests) != (i > 0) {
+			t.Errorf("%q got %d", spelling, w.Code)
+		}
+	}
+	wantContains(t, log.String(), "status=429")
+}
+
+func TestEachMessageOfABatchIsARequest(t *testing.T) {
+	d := newDesk(t, skein.Options{Rates: skein.Rates{Requests: skein.Rate{Count: 3, Per: time.Hour}}})
+	two := batchOf("graphql_query", "{ note }", "{ note }")
+	first, second := d.tell(nil, "k", two), d.tell(nil, "k", two)
+	if first.Code != http.StatusOK || second.Code != http.StatusTooManyRequests || second.Header().Get("Retry-After") == "" || len(d.source.Calls()) != 2 {
+		t.Errorf("got %d, then %d with %v, and the calls %v", first.Code, second.Code, second.Header(), d.source.Calls())
 	}
 }
 
@@ -75,7 +99,7 @@ func TestAStoreThatIsDownRefusesAndIsNotReady(t *testing.T) {
 	for _, rates := range []skein.Rates{{Requests: hourly}, {Calls: hourly}} {
 		d := newDesk(t, skein.Options{Store: brokenStore{store.Memory()}, Rates: rates})
 		w, ready := d.ask(nil, "", "{ note }"), d.ask(nil, "", "", get("/readyz"))
-		if w.Code != 503 || ready.Code != 503 || len(d.source.Calls()) > 0 || strings.Contains(w.Body.String()+ready.Body.String(), "store.internal") {
+		if w.Code != 503 || w.Header().Get("Retry-After") == "" || ready.Code != 503 || len(d.source.Calls()) > 0 || strings.Contains(w.Body.String()+ready.Body.String(), "store.internal") {
 			t.Errorf("got %d %s, and from /readyz %d %s", w.Code, w.Body, ready.Code, ready.Body)
 		}
 		if w := d.ask(nil, "", "", get("/healthz")); w.Code != 200 {

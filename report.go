@@ -15,6 +15,9 @@ type Report struct {
 
 	Relations []Relation `json:"relations"`
 
+	// Named are the tools that [Options.Named] gives.
+	Named []NamedTool `json:"named"`
+
 	// Warnings are faults that loading worked around, and Notes are advice.
 	Warnings []string `json:"warnings"`
 	Notes    []string `json:"notes"`
@@ -30,6 +33,17 @@ type Field struct {
 
 	// Kind is "query" or "mutation".
 	Kind string `json:"kind"`
+}
+
+// A NamedTool is an operation of the operator's files.
+type NamedTool struct {
+	Name string `json:"name"`
+
+	// Kind is "query" or "mutation".
+	Kind string `json:"kind"`
+
+	// Place is its file and line.
+	Place string `json:"place"`
 }
 
 // A Relation is a field of a type that is answered by a read.
@@ -52,7 +66,8 @@ func fieldOf(op *schema.Operation) Field {
 
 // Report returns what is exposed, and what is left out and why.
 func (s *Server) Report() Report {
-	compiled := s.current.Load().schema
+	g := s.current.Load()
+	compiled := g.schema
 	r := Report{
 		Operations: len(compiled.Operations) + len(compiled.Skips),
 		Fields:     make([]Field, len(compiled.Operations)),
@@ -62,6 +77,10 @@ func (s *Server) Report() Report {
 	}
 	for i, op := range compiled.Operations {
 		r.Fields[i] = fieldOf(op)
+	}
+	r.Named = make([]NamedTool, len(g.named.all))
+	for i, op := range g.named.all {
+		r.Named[i] = NamedTool{Name: op.Name, Kind: op.Kind(), Place: op.Place()}
 	}
 	r.Relations = []Relation{}
 	for _, related := range compiled.Relations() {

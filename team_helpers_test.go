@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -107,4 +109,33 @@ func (b *syncBuffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.all.String()
+}
+
+// tell posts a body to /mcp. Headers come as names and values.
+func (d *desk) tell(opts *skein.HTTPOptions, token, body string, headers ...string) *httptest.ResponseRecorder {
+	d.t.Helper()
+	return d.ask(opts, token, "", func(r *http.Request) {
+		r.URL.Path, r.Body, r.ContentLength = "/mcp", io.NopCloser(strings.NewReader(body)), int64(len(body))
+		for pair := range slices.Chunk(headers, 2) {
+			r.Header.Set(pair[0], pair[1])
+		}
+	})
+}
+
+// batchOf returns a JSON-RPC batch that sends each document to a tool.
+func batchOf(tool string, documents ...string) string {
+	var messages []object
+	for id, document := range documents {
+		messages = append(messages, object{"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": object{"name": tool, "arguments": object{"query": document}}})
+	}
+	batch, _ := json.Marshal(messages)
+	return string(batch)
+}
+
+// withWipe adds a destructive write to a desk.
+func withWipe(t *testing.T) func(*graph.Graph) {
+	return func(g *graph.Graph) {
+		wipe := graphtest.Graph(t, `type Query { a: Int } type Mutation { wipe: String }`, g.Executor).Operations[1]
+		wipe.Effect, g.Operations = graph.Destructive, append(g.Operations, wipe)
+	}
 }

@@ -68,3 +68,17 @@ func credentials(header http.Header, forwarded []string) (presented []byte) {
 	}
 	return presented
 }
+
+type lentKey struct{}
+
+// Lend returns a context whose calls may carry a credential that the server keeps
+// for its caller, and that the caller must never see.
+func Lend(ctx context.Context, credential string) context.Context {
+	return context.WithValue(ctx, lentKey{}, credential)
+}
+
+// Lent returns what [Lend] was given, or "".
+func Lent(ctx context.Context) string {
+	credential, _ := ctx.Value(lentKey{}).(string)
+	return credential
+}

@@ -12,6 +12,7 @@ type Outcome struct {
 	mu     sync.Mutex
 	scopes []string
 	wait   time.Duration
+	batch  bool
 }
 
 type outcomeKey struct{}
@@ -26,8 +27,15 @@ func WithOutcome(ctx context.Context) (context.Context, *Outcome) {
 func (o *Outcome) Read() (scopes []string, wait time.Duration) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.batch {
+		return nil, o.wait
+	}
 	return slices.Clone(o.scopes), o.wait
 }
+
+// Batch notes that the request is several. It then needs no scopes, since a client
+// that came back with them would repeat the parts that ran.
+func Batch(ctx context.Context) { note(ctx, func(o *Outcome) { o.batch = true }) }
 
 // NeedScopes notes that nothing of the request could run for want of these scopes.
 func NeedScopes(ctx context.Context, scopes []string) {

@@ -18,7 +18,7 @@ func (r *run) execute(ctx context.Context, req Request) Response {
 	if r.deny(ctx) {
 		return r.respond()
 	}
-	if r.Confirm && !req.Confirmed && slices.ContainsFunc(r.plan.Calls, isDestructive) {
+	if !req.Confirmed && r.needsConfirming() {
 		return r.unconfirmed()
 	}
 	if r.plan.Writes {
@@ -35,9 +35,23 @@ func (r *run) execute(ctx context.Context, req Request) Response {
 	return r.respond()
 }
 
-func isDestructive(call plan.Call) bool { return call.Field.Operation.Effect == graph.Destructive }
+func (r *run) needsConfirming() bool {
+	return r.Confirm && slices.ContainsFunc(r.plan.Calls, func(call plan.Call) bool { return call.Field.Operation.Effect == graph.Destructive })
+}
 
-func (r *run) unconfirmed() Response {
+// Pending returns the calls of a request that would be refused as unconfirmed, each
+// as its address, its preview and its arguments. It is nil for any other request.
+// Nothing is sent, audited or counted.
+func (e *Engine) Pending(req Request) []string {
+	r, errs := e.start(req)
+	if errs != nil || len(r.plan.Denied) > 0 || !r.needsConfirming() {
+		return nil
+	}
+	pending, _ := r.pending() // Execute reports the errors.
+	return pending
+}
+
+func (r *run) pending() ([]string, diag.List) {
 	pending := make([]string, len(r.tasks))
 	for i := range r.tasks {
 		t := &r.tasks[i]
@@ -45,7 +59,7 @@ func (r *run) unconfirmed() Response {
 		request, err := op.Graph.Executor.Preview(&t.call)
 		if err != nil {
 			t.fail(r.callError(err, false))
-			return refusal(t.Errors)
+			return nil, t.Errors
 		}
 		// A preview may give only the size of a body.
 		var args []byte
@@ -56,10 +70,15 @@ func (r *run) unconfirmed() Response {
 		}
 		pending[i] = op.Address + ": " + request + " " + string(appendObject(nil, args))
 	}
-	resp := refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
+	return pending, nil
+}
+
+func (r *run) unconfirmed() Response {
+	if _, errs := r.pending(); errs != nil {
+		return refusal(errs)
+	}
+	return refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
 		WithHint("Send it from an MCP client that supports elicitation.")})
-	resp.Pending = pending
-	return resp
 }
 
 // spend takes calls from the caller's rate.

@@ -35,7 +35,7 @@ type Request struct {
 	// String.
 	Lenient bool
 
-	// Confirmed reports that the person has agreed to [Response.Pending].
+	// Confirmed reports that the person has agreed to [Engine.Pending].
 	Confirmed bool
 
 	// AskAll replaces "add @all" in advice, for a caller who writes no GraphQL.
@@ -58,10 +58,6 @@ type Response struct {
 	// HasErrors reports that JSON lists an error, and Code is that of the first.
 	HasErrors bool
 	Code      string
-
-	// Pending holds the calls of a request that was refused as unconfirmed, each
-	// as its address, its preview and its arguments.
-	Pending []string
 
 	// Failed reports that nothing was executed, or that every call failed.
 	Failed bool

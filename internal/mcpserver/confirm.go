@@ -23,6 +23,19 @@ const (
 	askAgain    = "Make the call again, and the person will be asked anew."
 )
 
+// confirmPending marks req as confirmed if it needs that and the person agrees. It
+// returns the call's result unless req is to run.
+func (s *Server) confirmPending(ctx context.Context, c *call, req *engine.Request) (instead result, proceed bool) {
+	pending := s.backend.Pending(*req)
+	if pending == nil {
+		return result{}, true
+	}
+	if instead, req.Confirmed = s.confirm(ctx, c, *req, pending); !req.Confirmed && instead.question == nil {
+		s.backend.Execute(ctx, *req) // It refuses too, and so the refusal is audited and counted.
+	}
+	return instead, req.Confirmed
+}
+
 // confirm has the person decide on the pending calls. Unless they have agreed, it
 // returns the call's result: a question, or a refusal.
 func (s *Server) confirm(ctx context.Context, c *call, req engine.Request, pending []string) (_ result, agreed bool) {

@@ -27,7 +27,7 @@ func newWary(t *testing.T, in store.Store) wary {
 	writes := new(atomic.Int32)
 	return wary{writes: writes, Server: newServer(t, &fakeBackend{execute: func(_ context.Context, req engine.Request) engine.Response {
 		if !req.Confirmed {
-			return engine.Response{JSON: []byte(`{"errors":[]}`), Failed: true, Pending: []string{"DELETE /notes/1 " + req.Query}}
+			return engine.Response{JSON: []byte(`{"errors":[]}`), Failed: true}
 		}
 		writes.Add(1)
 		return engine.Response{JSON: []byte(fakeData)}

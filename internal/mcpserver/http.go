@@ -11,8 +11,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // Handler returns the streamable HTTP endpoint, which answers at any path. It
@@ -56,9 +54,7 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuseBody(w, err)
 		return
 	}
-	if isLongBatch(body) {
-		writeJSON(w, http.StatusBadRequest, errorReply(nil, jsonrpc.CodeInvalidRequest,
-			fmt.Sprintf("a batch may have at most %d messages; split it", maxBatch)))
+	if h.refuseBatch(w, r, body) {
 		return
 	}
 	next := h.json
@@ -76,18 +72,6 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if held.status != 0 {
 		rewriteError(w, held.status, strings.TrimSpace(held.text.String()), body)
 	}
-}
-
-// maxBatch bounds a batch, whose calls all run at once and whose answers are
-// all held until the last is ready.
-const maxBatch = 32
-
-func isLongBatch(body []byte) bool {
-	messages := 0
-	for range jsonscan.Items(body) {
-		messages++
-	}
-	return messages > maxBatch
 }
 
 // wantsEvents reports whether Accept names an event stream, and either leaves no

@@ -2,12 +2,11 @@ package mcpserver
 
 import (
 	"context"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // recoverPanics keeps a panic from ending the process: the SDK runs each
@@ -16,7 +15,7 @@ func (f *front) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (res mcp.Result, err error) {
 		defer func() {
 			if v := recover(); v != nil {
-				f.current().logPanic(method, v)
+				diag.LogPanic(f.current().opts.Logger, method, v)
 				res, err = nil, &jsonrpc.Error{
 					Code:    jsonrpc.CodeInternalError,
 					Message: method + " failed with an internal error; Skein's log has the details",
@@ -25,16 +24,6 @@ func (f *front) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
 		}()
 		return next(ctx, method, req)
 	}
-}
-
-// logPanic logs only the type of a value that the runtime did not make, since
-// it could hold a credential.
-func (s *Server) logPanic(place string, v any) {
-	cause := fmt.Sprintf("%T", v)
-	if err, ok := v.(runtime.Error); ok {
-		cause = err.Error()
-	}
-	s.opts.Logger.Error("panic", "in", place, "cause", cause, "stack", string(debug.Stack()))
 }
 
 type callerKey struct{}

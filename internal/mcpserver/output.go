@@ -69,14 +69,12 @@ type delivery struct {
 func (s *Server) run(ctx context.Context, c *call, req engine.Request, out output, effect graph.Effect) result {
 	ctx, trail := results.WithTrail(ctx)
 	req.Header, req.Progress = c.header, c.progress
-	d := delivery{Server: s, output: out, effect: effect, response: s.backend.Execute(ctx, req)}
-	if d.response.Pending != nil && c.sdk != nil && s.opts.Confirmations != nil {
-		var instead result
-		if instead, req.Confirmed = s.confirm(ctx, c, req, d.response.Pending); !req.Confirmed {
+	if effect != graph.Read && c.sdk != nil && s.opts.Confirmations != nil {
+		if instead, proceed := s.confirmPending(ctx, c, &req); !proceed {
 			return instead
 		}
-		d.response = s.backend.Execute(ctx, req)
 	}
+	d := delivery{Server: s, output: out, effect: effect, response: s.backend.Execute(ctx, req)}
 	d.limit, d.files = s.store.InlineBytes(trail), trail.Files()
 
 	text := d.response.JSON

@@ -17,6 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/named"
 	"github.com/skein-mcp/skein/internal/optool"
@@ -33,6 +34,10 @@ const (
 type Backend interface {
 	// Execute runs a document.
 	Execute(ctx context.Context, req engine.Request) engine.Response
+
+	// Pending executes nothing. It returns the calls of a document that Execute
+	// would refuse as unconfirmed, or nil.
+	Pending(req engine.Request) []string
 
 	// Validate executes nothing. The report is compact JSON with the errors,
 	// the depth and the calls that the document would make.
@@ -75,6 +80,9 @@ type Options struct {
 	// Confirmations, if set, has the person asked about the calls that the backend
 	// leaves pending, and keeps what makes each answer count once.
 	Confirmations store.Store
+
+	// SpendRequests, if set, takes the messages of an HTTP batch from its caller's rate.
+	SpendRequests func(ctx context.Context, n int) *diag.Error
 
 	// Logger receives panics, and failures of Confirmations.
 	Logger *slog.Logger

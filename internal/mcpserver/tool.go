@@ -95,7 +95,7 @@ func (s *Server) runTool(ctx context.Context, t *tool, c *call, arguments json.R
 	ctx, span := telemetry.StartTool(ctx, trace)
 	defer func() {
 		if v := recover(); v != nil {
-			s.logPanic(t.name, v)
+			diag.LogPanic(s.opts.Logger, t.name, v)
 			r = internalError(t)
 		}
 		span.End(ctx, telemetry.Ending{Subject: t.name, Code: r.failure(), In: len(arguments), Out: len(r.text)})

@@ -54,6 +54,12 @@ type Operation struct {
 	fragments map[string]*definition
 }
 
+// Kind is "query" or "mutation".
+func (op *Operation) Kind() string { return string(op.def.operation.Operation) }
+
+// Place is the operation's file and line.
+func (op *Operation) Place() string { return op.def.place() }
+
 // In returns the operation as a part of its schema describes it, which may have
 // fewer input fields. It must be valid there.
 func (op *Operation) In(part *schema.Schema) *Operation {

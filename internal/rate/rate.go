@@ -19,6 +19,9 @@ import (
 	"github.com/skein-mcp/skein/store"
 )
 
+// storeWait is how long a caller is asked to wait for a store that is down.
+const storeWait = 5 * time.Second
+
 // A Limit is a count in a time. A nil Limit allows everything.
 type Limit struct {
 	store  store.Store
@@ -49,7 +52,10 @@ func (l *Limit) Spend(ctx context.Context, n int) *diag.Error {
 	}
 	key := fmt.Sprintf("rate/v1/%s/%d/%s", l.what, l.per.Milliseconds(), callerOf(ctx))
 	sum, left, err := l.store.Add(ctx, key, int64(n), l.per)
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return diag.New(code.Cancelled, nil, "The request was cancelled before this was sent.").WithHint("Send it again if it is still wanted.")
+	} else if err != nil {
+		access.RetryAfter(ctx, storeWait)
 		l.logger.Warn("the store is unavailable", "error", err)
 		return diag.New(code.Unavailable, nil, "The store is unavailable, so the rate limit cannot be checked and this was not sent.").
 			WithHint("Try again shortly. The operator should check the server's --store.")
@@ -62,7 +68,7 @@ func (l *Limit) Spend(ctx context.Context, n int) *diag.Error {
 	if sum-int64(n) < l.count && left > time.Second {
 		_, _, _ = l.store.Add(ctx, key, -int64(n), left) // A failure only costs the rest of this window.
 	}
-	wait := left.Truncate(time.Second) + time.Second
+	wait := max((left + time.Second - 1).Truncate(time.Second), time.Second)
 	access.RetryAfter(ctx, wait)
 	return diag.New(code.RateLimited, nil, "This was not sent: each caller may make %d %s in %v.", l.count, l.what, l.per).
 		WithHint(fmt.Sprintf("Try again in %v, or have the operator raise --rate-%s.", wait, l.what))

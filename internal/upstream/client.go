@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/access"
 	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
@@ -67,6 +68,7 @@ type Request struct {
 	// may be sent again.
 	Read bool
 
+	// Secrets gains from [Client.Do] the credential that is lent to the caller.
 	Secrets Secrets
 }
 
@@ -112,6 +114,9 @@ func (c *Client) Do(ctx context.Context, req *Request) (*Reply, *graph.Error) {
 	delete(req.Header, "Accept-Encoding")
 	if req.Header["Range"] == nil {
 		req.Header["Accept-Encoding"] = acceptEncoding
+	}
+	if lent := access.Lent(ctx); lent != "" {
+		req.Secrets = req.Secrets.With(lent, Held)
 	}
 	telemetry.Inject(ctx, req.Header)
 	h := hop{Request: *req}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/access"
 	"github.com/skein-mcp/skein/internal/code"
@@ -51,7 +53,7 @@ func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http
 	ctx, outcome := access.WithOutcome(ctx)
 	w = &outcomeWriter{ResponseWriter: w, outcome: outcome, guard: h.guard, id: graph.IdentityOf(ctx)}
 	if refused := h.throttled(ctx); refused != nil {
-		refused.write(w, r)
+		h.refuse(w, r, refused) // This w adds Retry-After.
 		return nil
 	}
 	r = r.WithContext(ctx)
@@ -76,23 +78,46 @@ func isRemote(r *http.Request) bool {
 // verified: that is meant for this process, and must never leave it.
 func (h *handler) admit(w http.ResponseWriter, r *http.Request) (context.Context, http.Header, *refusal) {
 	ctx, header, caller := telemetry.Extract(r.Context(), r.Header), r.Header, inprocess.Caller{Addr: r.RemoteAddr}
-	if h.guard != nil {
-		id, upstream, refused := h.verify(w, r)
-		if refused != nil {
-			return nil, nil, refused
-		}
-		if id != nil {
-			ctx = graph.WithIdentity(ctx, id)
-		}
-		caller.Authorization, header = cmp.Or(upstream, header.Get("Authorization")), maps.Clone(header)
-		if header.Del("Authorization"); upstream != "" {
-			header.Set("Authorization", upstream)
-		}
+	if h.guard == nil {
+		return inprocess.WithCaller(h.identify(ctx, header), caller), header, nil
 	}
-	if h.identify != nil {
-		ctx = h.identify(ctx, r.Header)
+	id, upstream, refused := h.verify(w, r)
+	if refused != nil {
+		return nil, nil, refused
+	}
+	if id != nil {
+		ctx = graph.WithIdentity(ctx, id)
+	}
+	// Each spelling of one token would otherwise be another caller, with its own rate.
+	verified := "Bearer " + bearerToken(header)
+	header = maps.Clone(header)
+	header.Set("Authorization", verified)
+	ctx, caller.Authorization = h.identify(ctx, header), cmp.Or(upstream, verified)
+	if header.Del("Authorization"); upstream != "" {
+		ctx = access.Lend(ctx, upstream)
+		header.Set("Authorization", upstream)
+		keepPastThisHop(header, "Authorization")
 	}
 	return inprocess.WithCaller(ctx, caller), header, nil
+}
+
+// keepPastThisHop takes a name out of Connection. A caller who could have their own
+// credential dropped would act with the server's.
+func keepPastThisHop(header http.Header, name string) {
+	if values := header["Connection"]; httpguts.HeaderValuesContainsToken(values, name) {
+		header["Connection"] = slices.DeleteFunc(strings.Split(strings.Join(values, ","), ","),
+			func(token string) bool { return strings.EqualFold(strings.TrimSpace(token), name) })
+	}
+}
+
+// bearerToken returns "" unless there is exactly one.
+func bearerToken(header http.Header) string {
+	if values := header["Authorization"]; len(values) == 1 {
+		if scheme, token, _ := strings.Cut(values[0], " "); strings.EqualFold(scheme, "Bearer") {
+			return strings.TrimLeft(token, " ")
+		}
+	}
+	return ""
 }
 
 // verify sets the challenge on w if it refuses.
@@ -101,13 +126,12 @@ func (h *handler) verify(w http.ResponseWriter, r *http.Request) (id *graph.Iden
 	if _, shared := h.guard.(*bearerGuard); shared {
 		hint = "Send the header Authorization: Bearer TOKEN, with the value of the server's SKEIN_BEARER_TOKEN."
 	}
-	values, err := r.Header.Values("Authorization"), errMalformed
-	if len(values) == 0 {
+	if len(r.Header["Authorization"]) == 0 {
 		challenge(w, h.guard, "", nil)
 		return nil, "", &refusal{http.StatusUnauthorized, code.Unauthenticated, "this server needs a bearer token", hint}
 	}
-	scheme, token, _ := strings.Cut(values[0], " ")
-	if token = strings.TrimLeft(token, " "); len(values) == 1 && strings.EqualFold(scheme, "Bearer") && token != "" {
+	err := errMalformed
+	if token := bearerToken(r.Header); token != "" {
 		id, upstream, err = h.guard.Admit(r, token)
 	}
 	switch {
@@ -129,11 +153,13 @@ func (h *handler) verify(w http.ResponseWriter, r *http.Request) (id *graph.Iden
 	return id, upstream, nil
 }
 
-// challenge asks for scopes beside those that every caller needs.
+// challenge asks for scopes beside those that every caller needs. It leaves out
+// offline_access, which no resource needs.
 func challenge(w http.ResponseWriter, g Guard, failure string, scopes []string) {
 	params := map[string]string{}
 	maps.Copy(params, g.Challenge())
-	params["scope"] = strings.Join(slices.Compact(slices.Sorted(slices.Values(slices.Concat(scopes, strings.Fields(params["scope"]))))), " ")
+	scopes = slices.DeleteFunc(slices.Concat(scopes, strings.Fields(params["scope"])), func(scope string) bool { return scope == "offline_access" })
+	params["scope"] = strings.Join(slices.Compact(slices.Sorted(slices.Values(scopes))), " ")
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(params)) {

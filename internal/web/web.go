@@ -9,11 +9,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/code"
@@ -87,8 +84,9 @@ type handler struct {
 	maxBody int64
 	logger  *slog.Logger
 
+	identify func(context.Context, http.Header) context.Context
+
 	// These may be nil.
-	identify     func(context.Context, http.Header) context.Context
 	throttle     func(context.Context) *diag.Error
 	ready        func(context.Context) error
 	onlyLoopback func() bool
@@ -106,6 +104,9 @@ func New(opts Options) (http.Handler, error) {
 	page, pageErr := graphiql.New(graphiql.Options{AssetDir: opts.GraphiQLAssets, Guarded: guard != nil, Example: opts.Example})
 	if err := errors.Join(hostErr, originErr, guardErr, pageErr); err != nil {
 		return nil, err
+	}
+	if opts.Identify == nil {
+		opts.Identify = func(ctx context.Context, _ http.Header) context.Context { return ctx }
 	}
 	return &handler{
 		mcp:     opts.MCP,
@@ -126,9 +127,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header, values := w.Header(), []string{"nosniff", "no-store", "Origin"}
 	header["X-Content-Type-Options"], header["Cache-Control"], header["Vary"] = values[:1:1], values[1:2:2], append(values[2:], header["Vary"]...)
 	if refused := h.serve(w, r); refused != nil {
-		h.logger.Debug("request refused", "path", r.URL.Path, "status", refused.status, "reason", refused.message)
-		refused.write(w, r)
+		h.refuse(w, r, refused)
 	}
+}
+
+func (h *handler) refuse(w http.ResponseWriter, r *http.Request, refused *refusal) {
+	h.logger.Debug("request refused", "path", r.URL.Path, "status", refused.status, "reason", refused.message)
+	refused.write(w, r)
 }
 
 // serve applies the guards in order, and either answers or says why not.
@@ -198,18 +203,13 @@ func serveHealth(w http.ResponseWriter, r *http.Request, check func(context.Cont
 	return nil
 }
 
-// recoverPanic fails one request. It logs only the type of a value that the
-// runtime did not make, since that could hold a credential.
+// recoverPanic fails one request.
 func (h *handler) recoverPanic(w http.ResponseWriter, r *http.Request) {
 	v := recover()
 	if v == nil {
 		return
 	}
-	cause := fmt.Sprintf("%T", v)
-	if err, ok := v.(runtime.Error); ok {
-		cause = err.Error()
-	}
-	h.logger.Error("panic", "in", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+	diag.LogPanic(h.logger, r.URL.Path, v)
 	failed := refusal{http.StatusInternalServerError, code.Internal, "internal error",
 		"This is a bug in Skein, and its log has the details. A write may have been applied."}
 	failed.write(w, r)
