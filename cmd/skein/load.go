@@ -66,7 +66,7 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.Var(timeLimit(&o.Limits.OutputExpiry), "output-expiry", "time that a saved result lasts, unless it was named")
 	f.StringVar(&o.OutputDir, "output-dir", "", "`DIR` for saved results and files (default: a folder in the user's cache)")
 	l.team.register(f, o)
-	f.Var(choice{&l.logFormat, []string{"text", "json"}}, "log-format", "form of the log on stderr (default text)")
+	f.Var(logFormat{choice{&l.logFormat, []string{"text", "json"}}, l.stderr}, "log-format", "form of the log on stderr (default text)")
 	f.BoolVar(&l.debug, "debug", false, "log each call to the API on stderr, without secrets")
 }
 

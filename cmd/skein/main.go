@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -34,11 +35,6 @@ type process struct {
 	getenv         func(string) string
 }
 
-// say writes a line on stderr. There is nowhere to report a failure to.
-func (p process) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(p.stderr, "skein: "+format+"\n", args...)
-}
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
@@ -46,9 +42,10 @@ func main() {
 }
 
 func run(ctx context.Context, p process, args []string) (status int) {
+	p.stderr = &console{Writer: p.stderr}
 	defer func() {
 		if cause := recover(); cause != nil {
-			p.say("internal error: %v; please report it with the command that caused it", cause)
+			p.sayAt(slog.LevelError, "internal error: %v; please report it with the command that caused it", cause)
 			status = exitUsage
 		}
 	}()
@@ -60,7 +57,7 @@ func run(ctx context.Context, p process, args []string) (status int) {
 	case errors.Is(err, errResult):
 		return exitErrors
 	default:
-		p.say("%v", err)
+		p.sayAt(slog.LevelError, "%v", err)
 		return exitUsage
 	}
 }

@@ -136,6 +136,25 @@ func TestServingWithLogins(t *testing.T) {
 	}
 }
 
+func TestLoginsBesideHeldCredentialsMustSayWhichTheAPIGets(t *testing.T) {
+	p, description := oauthtest.NewProvider(t), tempFile(t, "api.json", whoAmI)
+	p.User, p.Access["held"] = oauthtest.Object{"sub": "7"}, oauthtest.Object{"sub": "server"}
+	for _, source := range [][]string{
+		{"--openapi", description, "--base-url", p.URL, "--header", "X-Api-Key: held"},
+		{"--graphql", strings.Replace(p.URL, "//", "//user:held@", 1), "--graphql-schema", tempFile(t, "api.graphql", "type Query { a: Int }")},
+		{"--config", tempFile(t, "skein.yaml", fmt.Sprintf("version: 1\nsources: {api: {openapi: %q, base-url: %q, header: {Authorization: held}}}", description, p.URL))},
+	} {
+		got := invoke(t, append([]string{"serve", "--http", "127.0.0.1:0", "--login-issuer", p.URL}, source...)...)
+		if !strings.Contains(got.stderr, "add --forward-header none") {
+			t.Errorf("%q gave %+v", source, got)
+		}
+	}
+	for forward, user := range map[string]string{"none": "user server", "authorization": "user 7"} {
+		s := serveWithOAuth(t, p, t.TempDir(), "gitea", "--header", "Authorization: Bearer held", "--forward-header", forward)
+		s.want(s.LogIn().Get("access_token"), 200, user)
+	}
+}
+
 func TestAGrantedScopeOpensWhatThePolicyGuards(t *testing.T) {
 	p := oauthtest.NewProvider(t)
 	s := serveWithOAuth(t, p, t.TempDir(), "id.example.com --oauth-client-id", "--require-scope", "me.*=admin", "--login-grant", "admin groups=ops")

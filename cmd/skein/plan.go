@@ -45,6 +45,7 @@ func (l *loader) plan(flags *pflag.FlagSet) (*plan, error) {
 	if errs != nil {
 		return nil, errors.Join(errs...)
 	}
+	p.checkLogins(flags)
 	return p, l.team.apply(l.process, &p.options)
 }
 

@@ -63,6 +63,9 @@ type entry struct {
 
 	// credentials reports that it is known, without loading, to hold some.
 	credentials bool
+
+	// overHTTP reports that its calls are HTTP requests, which carry the caller's headers.
+	overHTTP bool
 }
 
 // realKinds are the flags that each name a source other than the demo.
@@ -104,6 +107,7 @@ func (a *apiFlags) entries(p process, auth func(string) string) ([]entry, error)
 	entries = slices.Concat(entries, programs, databases)
 	for i := range entries {
 		entries[i].Key, entries[i].credentials = a.key(), i >= overHTTP || len(api.Header) > 0
+		entries[i].overHTTP = i < overHTTP
 	}
 	return entries, errors.Join(cliErr, sqlErr)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -56,7 +57,7 @@ func (s *storeFlags) open(p process) (store.Store, error) {
 		}
 		if serves {
 			if _, err := shared.Get(context.Background(), "ready"); err != nil {
-				p.say("%v; what needs it is refused until it can be", err)
+				p.sayAt(slog.LevelWarn, "%v; what needs it is refused until it can be", err)
 			}
 		}
 		return shared, nil
@@ -70,7 +71,7 @@ func (s *storeFlags) open(p process) (store.Store, error) {
 		dir := stateDir(p.getenv)
 		if dir == "" {
 			if serves && needed {
-				p.say("there is no home folder, so logins and rate counts will not survive a restart; give --store FILE")
+				p.sayAt(slog.LevelWarn, "there is no home folder, so logins and rate counts will not survive a restart; give --store FILE")
 			}
 			return store.Memory(), nil
 		}
@@ -84,7 +85,7 @@ func (s *storeFlags) open(p process) (store.Store, error) {
 		return nil, fmt.Errorf("%w (see --store)", err)
 	}
 	if dir := s.value("output-dir"); dir != "" && strings.HasPrefix(fullPath(path), fullPath(dir)+string(filepath.Separator)) {
-		p.say("the store %s is inside --output-dir, where the programs of --cli can reach it; move one of them", path)
+		p.sayAt(slog.LevelWarn, "the store %s is inside --output-dir, where the programs of --cli can reach it; move one of them", path)
 	}
 	return file, nil
 }

@@ -58,7 +58,7 @@ func (t *teamFlags) apply(p process, o *skein.Options) (err error) {
 		o.Scopes = append(o.Scopes, skein.ScopeRule{Match: glob, Scopes: strings.Fields(strings.ReplaceAll(scopes, ",", " "))})
 	}
 	if t.kept.store == nil {
-		if t.kept.audit, err = t.openAudit(p.stderr); err != nil {
+		if t.kept.audit, err = t.openAudit(p); err != nil {
 			return err
 		}
 		t.kept.store, err = t.store.open(p)
@@ -67,18 +67,34 @@ func (t *teamFlags) apply(p process, o *skein.Options) (err error) {
 	return err
 }
 
-func (t *teamFlags) openAudit(stderr io.Writer) (*slog.Logger, error) {
+func (t *teamFlags) openAudit(p process) (*slog.Logger, error) {
 	switch t.auditFile {
 	case "":
 		return nil, nil
 	case "-":
-		return slog.New(slog.NewJSONHandler(stderr, nil)), nil
+		return slog.New(slog.NewJSONHandler(p.stderr, nil)), nil
 	}
 	file, err := os.OpenFile(t.auditFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("--audit-log: %w; give a file in a folder that exists and can be written to", err)
 	}
-	return slog.New(slog.NewJSONHandler(file, nil)), nil
+	return slog.New(slog.NewJSONHandler(&auditFile{file: file, process: p}, nil)), nil
+}
+
+// An auditFile says when it begins to lose lines. Its handler writes one at a time.
+type auditFile struct {
+	process
+	file    io.Writer
+	failing bool
+}
+
+func (a *auditFile) Write(line []byte) (int, error) {
+	n, err := a.file.Write(line)
+	if err != nil && !a.failing {
+		a.sayAt(slog.LevelError, "--audit-log: %v; calls go on, and are not recorded until it can be written to", err)
+	}
+	a.failing = err != nil
+	return n, err
 }
 
 // asGranted gives the scopes of --grant-scope to the requests made under ctx.

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync/atomic"
+)
+
+// A console is stderr, on which the command's own lines take the form of the log.
+type console struct {
+	io.Writer
+	json atomic.Bool
+}
+
+// say writes a line on stderr.
+func (p process) say(format string, args ...any) { p.sayAt(slog.LevelInfo, format, args...) }
+
+// sayAt shows the level only in JSON. There is nowhere to report a failure to.
+func (p process) sayAt(level slog.Level, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if c, ok := p.stderr.(*console); ok && c.json.Load() {
+		slog.New(slog.NewJSONHandler(c, nil)).Log(context.Background(), level, text)
+		return
+	}
+	_, _ = io.WriteString(p.stderr, "skein: "+text+"\n")
+}
+
+// logFormat is the flag that tells a console its form.
+type logFormat struct {
+	choice
+	stderr io.Writer
+}
+
+// Set never goes back to text, since a reload leaves the log as it is.
+func (f logFormat) Set(text string) error {
+	err := f.choice.Set(text)
+	if c, ok := f.stderr.(*console); ok && *f.value == "json" {
+		c.json.Store(true)
+	}
+	return err
+}
