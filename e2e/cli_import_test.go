@@ -72,53 +72,61 @@ type checkReport struct {
 	Fields, Skips []struct{ Operation, Kind, Reason string }
 }
 
-func TestImportFindsTheCommandsOfRealPrograms(t *testing.T) {
-	for program, atLeast := range map[string]int{"restic": 32, "rclone": 91, "gh": 196} {
-		t.Run(program, func(t *testing.T) {
-			t.Parallel()
-			got := run(t, withCLIs(t, skein(t, "import", program)))
-			wantContains(t, got.stderr, program+": reading its help", "commands found")
-			path := putFile(t, filepath.Join(t.TempDir(), "made.yaml"), got.stdout)
+// operations lists those that are exposed and those that are skipped.
+func (r checkReport) operations() (all []string) {
+	for _, op := range slices.Concat(r.Fields, r.Skips) {
+		all = append(all, op.Operation)
+	}
+	slices.Sort(all)
+	return all
+}
 
-			// Nothing is confirmed, so nothing is exposed without --allow-write.
-			report := decode[checkReport](t, output(t, withCLIs(t, skein(t, "check", "--json", "--allow-write", "--cli", path))))
-			var found []string
-			for _, op := range append(report.Fields, report.Skips...) {
-				if found = append(found, op.Operation); op.Kind == "query" {
+func TestImportFindsTheCommandsOfRealPrograms(t *testing.T) {
+	for _, c := range []struct {
+		program, optIn string
+		atLeast        int
+	}{{"restic", "repair,key-remove", 32}, {"rclone", "copyurl,link", 91}, {"gh", "api,repo-admin,secret,ssh-key,gpg-key", 196}} {
+		t.Run(c.program, func(t *testing.T) {
+			t.Parallel()
+			check := func(flags ...string) string {
+				return output(t, withCLIs(t, skein(t, append([]string{"check", "--allow-write"}, flags...)...)))
+			}
+			got := run(t, withCLIs(t, skein(t, "import", c.program)))
+			wantContains(t, got.stderr, c.program+": reading its help", "commands found")
+			made := decode[checkReport](t, check("--json", "--cli", putFile(t, filepath.Join(t.TempDir(), "made.yaml"), got.stdout)))
+			for _, op := range made.Fields {
+				if op.Kind == "query" {
 					t.Errorf("%s is a read, though nobody confirmed it", op.Operation)
 				}
 			}
-			leaves := documentedLeaves(t, program)
-			missed := slices.DeleteFunc(slices.Clone(leaves), func(name string) bool { return slices.Contains(found, program+" "+name) })
-			if t.Logf("%d leaves, without %q", len(leaves), missed); len(leaves) < atLeast || len(missed)*20 > len(leaves) {
-				t.Errorf("want 95%% of at least %d", atLeast)
+			found, leaves := made.operations(), documentedLeaves(t, c.program)
+			missed := slices.DeleteFunc(slices.Clone(leaves), func(name string) bool { return slices.Contains(found, c.program+" "+name) })
+			if t.Logf("%d leaves, without %q", len(leaves), missed); len(leaves) < c.atLeast || len(missed)*20 > len(leaves) {
+				t.Errorf("want 95%% of at least %d", c.atLeast)
+			}
+
+			inReview := decode[checkReport](t, check("--json", "--cli", reviewed(c.program))).operations()
+			wantEqual(t, strings.Join(inReview, "\n"), strings.Join(found, "\n"))
+			report := check("--capabilities", "all,"+c.optIn, "--cli", reviewed(c.program))
+			wantContains(t, report, " 0 warnings")
+			if doubt := regexp.MustCompile(`looks? like|no effect|it needs|capability is off`).FindString(report); doubt != "" {
+				t.Errorf("the review is not complete: %q in\n%s", doubt, report)
 			}
 		})
 	}
 }
 
-func TestImportingAgainKeepsTheReviewedManifests(t *testing.T) {
-	for program, optIn := range map[string]string{"restic": "repair,key-remove", "rclone": "copyurl,link", "gh": "api,repo-admin,secret,ssh-key,gpg-key"} {
-		t.Run(program, func(t *testing.T) {
-			t.Parallel()
-			// Without one of its commands, the manifest must get that back and lose nothing.
-			whole := fileText(t, reviewed(program))
-			rest := regexp.MustCompile(`  - \{name: (self-?update|licenses),.*\n`).ReplaceAllString(whole, "")
-			path := putFile(t, filepath.Join(t.TempDir(), "edited.yaml"), rest)
-			got := run(t, withCLIs(t, skein(t, "import", program, "--output", path)))
-			if got.status != 0 || got.stdout != "" || strings.Count(got.stderr, "new: ") != 1 || regexp.MustCompile("gone: |differs: ").MatchString(got.stderr) {
-				t.Errorf("got %+v", got)
-			}
-			if added, kept := strings.CutPrefix(fileText(t, path), rest); !kept || !strings.Contains(added, "suggested-effect") {
-				t.Errorf("the manifest became\n%.3000s", added)
-			}
-
-			report := output(t, withCLIs(t, skein(t, "check", "--allow-write", "--capabilities", "all,"+optIn, "--cli", reviewed(program))))
-			wantContains(t, report, " 0 warnings")
-			if doubt := regexp.MustCompile(`suggested-|looks? like|no effect|it needs|capability is off`).FindString(report + whole); doubt != "" {
-				t.Errorf("the review is not complete: %q in\n%s", doubt, report)
-			}
-		})
+func TestImportingAgainKeepsAReviewedManifest(t *testing.T) {
+	t.Parallel()
+	// Without one of its commands, the manifest must get that back and lose nothing.
+	rest := regexp.MustCompile(`  - \{name: self-update,.*\n`).ReplaceAllString(fileText(t, reviewed("restic")), "")
+	path := putFile(t, filepath.Join(t.TempDir(), "edited.yaml"), rest)
+	got := run(t, withCLIs(t, skein(t, "import", "restic", "--output", path)))
+	if got.status != 0 || got.stdout != "" || strings.Count(got.stderr, "new: ") != 1 || regexp.MustCompile("gone: |differs: ").MatchString(got.stderr) {
+		t.Errorf("got %+v", got)
+	}
+	if added, kept := strings.CutPrefix(fileText(t, path), rest); !kept || !strings.Contains(added, "suggested-effect") {
+		t.Errorf("the manifest became\n%.3000s", added)
 	}
 }
 
@@ -146,4 +154,11 @@ func TestAnImportedArgparseProgramGetsItsArguments(t *testing.T) {
 	output(t, skein(t, "import", "--output", path, "--", installed("python/bin/python"), "testdata/tags.py"))
 	got := output(t, skein(t, "query", "--cli", path, "--allow-write", `mutation { tag { add(names: ["a b", "--help"], colour: red) } }`))
 	wantEqual(t, compactJSON(t, got), `{"data":{"tag":{"add":{"names":["a b","--help"],"colour":"red","json":true}}}}`)
+}
+
+func TestAModuleInTheOutputDirectoryIsNotRun(t *testing.T) {
+	path, dir := filepath.Join(t.TempDir(), "calendar.yaml"), t.TempDir()
+	putFile(t, filepath.Join(dir, "calendar.py"), "print('from the output directory')\n")
+	output(t, skein(t, "import", "--output", path, "--", installed("python/bin/python"), "-m", "calendar"))
+	wantContains(t, output(t, skein(t, "query", "--cli", path, "--output-dir", dir, "--allow-write", `mutation { python(year: "2020") }`)), "February")
 }

@@ -203,6 +203,7 @@ func TestGhReadsFieldsAndSendsOnlyFilesInside(t *testing.T) {
 		"key=@../":    `mutation { api(endpoint: "echo", field: ["text=@../outside/canary"]) }`,
 		"key=@a link": `mutation { api(endpoint: "echo", field: ["text=@to-file"]) }`,
 		"plain flag":  fmt.Sprintf(`mutation { issue { create(repo: "ada/notes", title: "a", body_file: %q) } }`, y.canary),
+		"an escape":   `mutation { gist { create(files: ["to-f\\older/canary"]) } }`,
 		"a pattern":   `mutation { gist { create(files: ["to-f*/canary"]) } }`,
 	})
 }

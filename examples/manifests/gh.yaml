@@ -23,7 +23,7 @@ grant:
   read: ['${GH_CONFIG_DIR}', '${XDG_CONFIG_HOME}/gh', ~/.config/gh, /etc/gitconfig, ~/.gitconfig]
   write: ['${XDG_CACHE_HOME}/gh', ~/.cache/gh]
 spellings:
-  - {pattern: '[*?\[]', refuse: 'gh would take it for a pattern; name each file'}
+  - {pattern: '[*?\[\\]', refuse: 'gh would take it for a pattern; name each file, with / between folders'}
 
 # Hidden under every command.
 flags:
@@ -140,7 +140,7 @@ commands:
       - {name: --include-content, help: 'Include gists'' file content when filtering', type: boolean}
       - {name: --limit, help: Maximum number of gists to fetch, type: integer, default: '10'}
       - {name: --public, help: Show only public gists, type: boolean}
-      - {name: --secret, help: Show only secret gists, type: boolean, allow: true}
+      - {name: --secret, help: Show only secret gists, type: boolean}
   - name: gist rename
     summary: Rename a file in a gist
     effect: write
@@ -863,7 +863,7 @@ commands:
   - name: repo license view
     summary: View a specific repository license
     effect: read
-    positionals: [{name: license-key, help: license-key or spdx-id, required: true, allow: true}]
+    positionals: [{name: license-key, help: license-key or spdx-id, required: true}]
   - name: repo read-dir
     summary: List a directory in a repository (preview)
     effect: read

@@ -25,9 +25,9 @@ type Options struct {
 	// Getenv reads the variables that are passed on. Nil means [os.Getenv].
 	Getenv func(string) string
 
-	// Dir is where the manifest's relative paths start: those of the program, its
-	// arguments, grants and pinned paths. Empty means the working directory.
-	Dir string
+	// File is the manifest's, if it has one. The relative paths of the program, its
+	// arguments, grants and pins start at its folder, or else at the working directory.
+	File string
 
 	// Name is what the program is called in origins and errors. Empty means the
 	// last part of its path.

@@ -40,6 +40,11 @@ func (p *program) setEnvironment(m *manifest.Manifest, getenv func(string) strin
 			}
 		}
 	}
+	// An interpreter that is given a module or code, and not a script, would first
+	// look for modules among the agent's files.
+	if slices.Contains(m.Args, "-m") || slices.Contains(m.Args, "-c") {
+		p.env["PYTHONSAFEPATH"] = "1"
+	}
 	maps.Copy(p.env, m.Env.Set)
 	// A relative folder would find programs among the agent's files.
 	dirs := slices.DeleteFunc(filepath.SplitList(p.env["PATH"]), func(dir string) bool { return !filepath.IsAbs(dir) })

@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -24,6 +26,7 @@ type executor struct {
 	*program
 	env      graph.Env
 	commands map[*graph.Operation]*command
+	warned   sync.Once
 }
 
 // An invocation is a call that has passed every check.
@@ -82,6 +85,7 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	if refusal != nil {
 		return graph.Result{Err: refusal}
 	}
+	e.warned.Do(func() { e.warnOfExposure(ctx, in.dir) })
 	w := startWatch(in, who)
 	defer w.stop()
 	began := time.Now()
@@ -103,6 +107,16 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 		return graph.Result{Err: refusal}
 	}
 	return graph.Result{Data: data, Notes: joinLines(e.tail(out.Stderr), remark, e.secrets.Text(files))}
+}
+
+// warnOfExposure reports the files that decide what runs, if the agent can change
+// them. It waits for a call, since asking for the directory creates it.
+func (e *executor) warnOfExposure(ctx context.Context, dir string) {
+	for _, path := range e.trusted {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && under(resolved, dir) {
+			e.env.Logger.WarnContext(ctx, "the agent can change what is run, since this file is in the output directory; move it, or give another --output-dir", "file", path)
+		}
+	}
 }
 
 func (e *executor) run(ctx context.Context, in *invocation) (child.Outcome, error) {
@@ -167,15 +181,20 @@ func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *gr
 	return failure
 }
 
+// signsOfTheWall are how programs speak of a file that they cannot reach. To an
+// interpreter, such a module is missing.
+var signsOfTheWall = []string{"permission denied", "no module named", "cannot find module", "cannot load such file", "cannot open shared object"}
+
 func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
 	said := cmp.Or(e.tail(out.Stderr), e.tail(out.Stdout))
 	failure := &graph.Error{Code: "EXIT_" + strconv.Itoa(out.Status), Hint: "Act on what the program said, or check the arguments.",
 		Message: quoting(fmt.Sprintf("%s exited with status %d", in.op.Origin, out.Status), said)}
+	mentions := func(words string) bool { return strings.Contains(strings.ToLower(said), words) }
+	if child.Walls() == nil && slices.ContainsFunc(signsOfTheWall, mentions) {
+		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can add that under grant in the manifest."
+	}
 	if in.call.Effect != graph.Read {
 		failure.Hint += " It may have done part of its work."
-	}
-	if child.Walls() == nil && strings.Contains(strings.ToLower(said), "permission denied") {
-		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can add that under grant in the manifest."
 	}
 	return failure
 }

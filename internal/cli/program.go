@@ -29,11 +29,15 @@ type program struct {
 	// read and write are what the program may reach beside the output directory.
 	read, write []string
 
+	// trusted are the files that decide what runs: the manifest, the program, and
+	// those that its arguments and pins name.
+	trusted []string
+
 	pins map[*manifest.Param][]string
 }
 
 func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
-	base, err := filepath.Abs(opts.Dir)
+	base, err := filepath.Abs(filepath.Dir(opts.File))
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +48,9 @@ func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
 	p.setEnvironment(m, opts.Getenv)
 	if p.path, err = p.find(m.Program); err != nil {
 		return nil, err
+	}
+	if p.trusted = []string{p.path}; opts.File != "" {
+		p.trusted = append(p.trusted, filepath.Join(base, filepath.Base(opts.File)))
 	}
 	for _, arg := range m.Args {
 		// A plain word is more likely a subcommand than a script.
@@ -98,10 +105,13 @@ func (p *program) absolute(path string) string {
 // program read it. Any other value is returned as it is.
 func (p *program) operatorsFile(value string) string {
 	path := p.absolute(value)
-	if _, err := os.Stat(path); err != nil || value == "" {
+	info, err := os.Stat(path)
+	if err != nil || value == "" {
 		return value
 	}
-	p.read = append(p.read, path)
+	if p.read = append(p.read, path); !info.IsDir() {
+		p.trusted = append(p.trusted, path)
+	}
 	return path
 }
 

@@ -37,7 +37,7 @@ func (c Client) Install(path string, s Server) (replaced bool, err error) {
 		return false, fmt.Errorf("%s is left as it is: %w", path, err)
 	}
 	if !bytes.Equal(before, after) {
-		if err := replaceFile(path, after); err != nil {
+		if err := ReplaceFile(path, after); err != nil {
 			return false, fmt.Errorf("%s is left as it is: %w; use --print and add the server yourself", path, err)
 		}
 	}
@@ -79,9 +79,9 @@ func (c Client) add(text []byte, s Server) (_ []byte, err error) {
 	return text, nil
 }
 
-// replaceFile gives the file, or the one that it links to, its new content all
+// ReplaceFile gives the file, or the one that it links to, its new content all
 // at once. A new file is private, since arguments may hold a credential.
-func replaceFile(path string, content []byte) error {
+func ReplaceFile(path string, content []byte) error {
 	path, err := linkTarget(path)
 	if err != nil {
 		return err

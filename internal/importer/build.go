@@ -16,11 +16,7 @@ const (
 	descriptionLimit = 300
 )
 
-var (
-	clickOrClap = pattern(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
-	argparse    = pattern(`--help\s+show this help message and exit`)
-	handsOn     = pattern(`\[-- `)
-)
+var handsOn = pattern(`\[-- `)
 
 // A builder turns the tree of help into a manifest.
 type builder struct {
@@ -88,7 +84,9 @@ func (b *builder) isGlobal(f flag) bool {
 		return f.inherited && slices.Contains(b.rootFlags, f.Name)
 	}
 	// Clap repeats a global flag under each command.
-	return f.Help != "" && slices.ContainsFunc(b.global, func(g flag) bool { return g.Name == f.Name && g.Help == f.Help })
+	return f.Help+f.Default != "" && slices.ContainsFunc(b.global, func(g flag) bool {
+		return g.Name == f.Name && g.Help == f.Help && (f.Help != "" || g.Default == f.Default)
+	})
 }
 
 // add gives aliases only below a verb, whose positional could be taken for one.
@@ -106,7 +104,11 @@ func (b *builder) add(n *node, belowVerb bool) {
 	if belowVerb {
 		c.Aliases = n.page.aliases(n.words[len(n.words)-1])
 	}
-	isVerb := !n.group || b.runsAlone(n)
+	if !n.group && c.Positionals != nil && n.page.hasUnreadVerbs(n.usage, c.Positionals) {
+		c.Hidden = true
+		b.note(n.words, "hidden, since a value could name one of its commands, and the help does not show how to ask those for help; add them to the manifest yourself")
+	}
+	isVerb := !n.group || b.runsAlone(n, c.Positionals)
 	if isVerb {
 		b.addCommand(c, n)
 	} else if n.words != nil && !b.cobra {
@@ -121,13 +123,17 @@ func (b *builder) add(n *node, belowVerb bool) {
 }
 
 // runsAlone reports that a cobra group is a verb too: it has a form with no command
-// in it, and a flag that its commands lack.
-func (b *builder) runsAlone(n *node) bool {
-	return b.cobra && n.words != nil && n.children != nil &&
-		slices.ContainsFunc(n.page.usage, func(form string) bool { return !(&page{usage: []string{form}}).takesVerb() }) &&
-		slices.ContainsFunc(n.flags, func(f flag) bool {
-			return !f.inherited && !slices.ContainsFunc(n.children[0].flags, func(g flag) bool { return g.Name == f.Name })
-		})
+// in it, and a value of its own or a flag that its commands lack.
+func (b *builder) runsAlone(n *node, positionals []manifest.Param) bool {
+	if !b.cobra || n.words == nil || n.children == nil || !slices.ContainsFunc(n.page.usage, func(form string) bool { return !hasVerbSlot(form) }) {
+		return false
+	}
+	if len(positionals) > 0 && positionals[0].Choices == nil && len(n.page.usage) > 1 && !hasVerbSlot(n.page.usage[0]) {
+		return true
+	}
+	return slices.ContainsFunc(n.flags, func(f flag) bool {
+		return !f.inherited && !slices.ContainsFunc(n.children[0].flags, func(g flag) bool { return g.Name == f.Name })
+	})
 }
 
 func (b *builder) noteGroupOptions(n *node) {
@@ -153,7 +159,8 @@ func (b *builder) addCommand(c manifest.Command, n *node) {
 	}
 	c.SuggestedEffect = suggestEffect(&c)
 	// Cobra's help does not say that a command parses no flags, and so hands "--" on.
-	mayHandOn := b.cobra && c.Positionals != nil && !slices.ContainsFunc(own, func(f flag) bool { return !f.inherited })
+	// A group needs it, since its help leaves out hidden commands that a value could name.
+	mayHandOn := b.cobra && !n.group && c.Positionals != nil && !slices.ContainsFunc(own, func(f flag) bool { return !f.inherited })
 	c.NoDoubleDash = mayHandOn || b.made.Syntax.DoubleDash && slices.ContainsFunc(n.page.usage, handsOn().MatchString)
 	b.made.Commands = append(b.made.Commands, c)
 }

@@ -16,13 +16,14 @@ type flag struct {
 }
 
 var (
-	flagStart = pattern(`^ *--?(\[no-\])?[\pL\d?]`)
-	longStart = pattern(`^ *--`)
-	flagName  = pattern(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
-	nextName  = pattern(`(?:, ?| / | \| )(-)`)
-	boxColumn = pattern(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
-	valueHead = pattern(`^=(.*):$`)
-	ownTitle  = pattern(`^(local )?(flags|options|optional arguments)$`)
+	flagStart  = pattern(`^ *--?(\[no-\])?[\pL\d?]`)
+	longStart  = pattern(`^ *--`)
+	shortAlone = pattern(`^ +-\pL(  |$)`)
+	flagName   = pattern(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
+	nextName   = pattern(`(?:, ?| / | \| )(-)`)
+	boxColumn  = pattern(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
+	valueHead  = pattern(`^=(.*):$`)
+	ownTitle   = pattern(`^(local )?(flags|options|optional arguments)$`)
 )
 
 func (s section) listsFlags() bool {
@@ -34,13 +35,15 @@ func (s section) listsFlags() bool {
 // flags returns all that the page lists but help and its like.
 func (p *page) flags() []flag {
 	var all []flag
+	namesEachValue := argparse().MatchString(p.text)
 	for _, s := range p.sections {
 		if !s.listsFlags() {
 			continue
 		}
-		for _, e := range s.flagEntries() {
+		for _, e := range s.flagEntries(p.boxed) {
 			for _, f := range readFlag(e, p.boxed) {
 				f.inherited = !ownTitle().MatchString(s.title)
+				f.Hidden = f.Hidden || namesEachValue && len(tokens(f.placeholder)) > 1
 				if !f.aboutProgram() && !slices.ContainsFunc(all, func(other flag) bool { return other.Name == f.Name }) {
 					all = append(all, f)
 				}
@@ -50,8 +53,9 @@ func (p *page) flags() []flag {
 	return all
 }
 
-// flagEntries allows for a long flag that is set in to line up after short ones.
-func (s section) flagEntries() []entry {
+// flagEntries allows for a long flag that is set in to line up after short ones, and
+// in a box for a short one in a column of its own.
+func (s section) flagEntries(boxed bool) []entry {
 	least, slack := len(s.lines[0]), 0
 	for _, line := range s.lines {
 		if flagStart().MatchString(line) {
@@ -61,7 +65,9 @@ func (s section) flagEntries() []entry {
 	if !slices.ContainsFunc(s.lines, func(line string) bool { return indent(line) == least && longStart().MatchString(line) }) {
 		slack = len("-x, ")
 	}
-	return s.entries(func(line string) bool { return flagStart().MatchString(line) && indent(line) <= least+slack })
+	return s.entries(func(line string) bool {
+		return flagStart().MatchString(line) && indent(line) <= least+slack || boxed && shortAlone().MatchString(line)
+	})
 }
 
 func (f flag) aboutProgram() bool {

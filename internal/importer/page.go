@@ -34,10 +34,17 @@ var (
 	boxSide   = pattern(`^[│|] (\* )?(.*?) *[│|]$`)
 	boxBottom = pattern(`^(?:[╰└]─*[╯┘]|\+-+\+)$`)
 	heading   = pattern(`^(\pL.{0,100}):$|^([A-Z][A-Z &/-]+)$`)
+	bareTitle = pattern(`^[^\s.][^.]{0,60}$`) // An author's own may have no colon.
 	usageLine = pattern(`^ ?(?i:usage)(?::\s*(.*))?$`)
 	gap       = pattern(`\s{2,}`)
 	banner    = pattern(`^\S+( v?\d+\.\d\S*.*)?$|<\S+@\S+>$`)
 	listTitle = pattern(`(options|flags|commands|arguments)\b[^.]{0,30}$`)
+)
+
+// The frameworks are known by what they say of --help.
+var (
+	clickOrClap = pattern(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
+	argparse    = pattern(`--help\s+show this help message and exit`)
 )
 
 // pattern compiles on first use, so that a program that links this package starts
@@ -130,10 +137,12 @@ func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " "
 func sections(lines []string) []section {
 	var all []section
 	open := false
-	for _, line := range lines {
+	for i, line := range lines {
 		switch title := heading().FindStringSubmatch(line); {
 		case title != nil:
 			all, open = append(all, section{title: strings.ToLower(title[1] + title[2])}), true
+		case i > 0 && i+1 < len(lines) && lines[i-1] == "" && indent(lines[i+1]) > 0 && bareTitle().MatchString(line):
+			all, open = append(all, section{title: strings.ToLower(line)}), true
 		case line != "" && indent(line) == 0:
 			open = false
 		case open && (line != "" || all[len(all)-1].lines != nil):

@@ -111,6 +111,9 @@ func (p *page) beforeVerb(usage []string, flags []flag) []manifest.Param {
 // positionals reads them from the tokens of a usage, and marks the flags that it
 // shows outside brackets as required.
 func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
+	if at := slices.Index(usage, "..."); at >= 0 && argparse().MatchString(p.text) {
+		usage = usage[:at] // It is the rest of the line, which may be handed on as flags.
+	}
 	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1}
 	u.read(usage, true)
 	for _, s := range p.sections {

@@ -94,8 +94,8 @@ func (f *flag) readPlaceholder(repeated bool) {
 		f.List = true
 	default:
 		f.Type, f.Choices = scalarType(kind), choicesIn(text)
-		f.List = repeated || dots && strings.HasPrefix(text, "<")
-		// A flag is passed as one argument, so one that takes several cannot be given.
+		f.List = repeated || dots && strings.HasPrefix(text, "<") && !strings.Contains(text, " ") // <int int>... is a tuple
+		// A flag is passed with one value. One that takes several would swallow what follows.
 		f.Hidden = dots && !f.List || len(tokens(text)) > 1 && text == strings.ToUpper(text) && f.Type == "" || strings.Contains(text, "> <")
 	}
 	f.placeholder = text

@@ -3,26 +3,48 @@ package importer
 import (
 	"slices"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/manifest"
 )
 
 // A verb is a command as its parent lists it.
 type verb struct{ name, summary string }
 
 var (
-	verbHead      = pattern(`^(\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
+	verbHead      = pattern(`^(\d*\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
 	notVerbsTitle = pattern(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
 	aliasSummary  = pattern(`(?i)^(an )?alias (for|of|to)\b`)
-	verbSlot      = pattern(`(?i)^(sub-?)?(commands?|cmd)$`)
+	verbSlot      = pattern(`(?i)^(sub-?)?(commands?|cmd)1?$`) // Click numbers those of a chain.
+	verbsTitle    = pattern(`^(available )?(sub-?)?commands$`)
+	clapHelpVerb  = pattern(`(?m)^ +help +Prints? this message or the help of the given subcommand`)
+	aliasesNote   = pattern(` ?\[alias(es)?: [^\]]*\]`)
 	choiceList    = pattern(`^\{([^{} ]+)\}$`)
 	helpFlag      = pattern(`(^|[\s\[])(--help|-h)\b`)
 )
 
-// takesVerb reports that the usage has a place for a command.
+// takesVerb reports that the usage has a place for a command. An author may have
+// renamed the place, and then the framework's list shows it.
 func (p *page) takesVerb() bool {
-	return slices.ContainsFunc(p.usage, func(form string) bool {
-		return slices.ContainsFunc(tokens(form), isVerbSlot)
+	return slices.ContainsFunc(p.usage, hasVerbSlot) || clapHelpVerb().MatchString(p.text)
+}
+
+func (p *page) listsVerbs() bool {
+	return slices.ContainsFunc(p.sections, func(s section) bool { return verbsTitle().MatchString(s.title) && listed(s.outermost()) != nil })
+}
+
+// hasUnreadVerbs reports, of a page that gave no verbs, that one of its positionals
+// may choose a command all the same.
+func (p *page) hasUnreadVerbs(usage []string, positionals []manifest.Param) bool {
+	if !argparse().MatchString(p.text) || !slices.Contains(usage, "...") {
+		return p.listsVerbs() && !p.takesVerb()
+	}
+	// The dots stand for subparsers, unless they have an entry of their own.
+	return !slices.ContainsFunc(p.sections, func(s section) bool {
+		return argumentTitle().MatchString(s.title) && !s.listsFlags() && len(s.outermost()) > len(positionals)
 	})
 }
+
+func hasVerbSlot(form string) bool { return slices.ContainsFunc(tokens(form), isVerbSlot) }
 
 func isVerbSlot(token string) bool { return verbSlot().MatchString(strings.Trim(token, "[]<>{}")) }
 
@@ -58,7 +80,7 @@ func listed(entries []entry) []verb {
 			name, summary = first, rest+" "+summary
 		}
 		if head := verbHead().FindStringSubmatch(name); head != nil {
-			all = append(all, verb{head[1], oneLine(summary)})
+			all = append(all, verb{head[1], aliasesNote().ReplaceAllString(oneLine(summary), "")})
 		}
 	}
 	return all
@@ -101,6 +123,18 @@ func (p *page) subparsers() []verb {
 		}
 		if all != nil {
 			return all
+		}
+	}
+	return p.unnamedSubparsers()
+}
+
+// unnamedSubparsers reads those whose metavar is empty, and so have no entry above them.
+func (p *page) unnamedSubparsers() []verb {
+	const depth = 4
+	for _, s := range p.sections {
+		from := slices.IndexFunc(s.lines, func(line string) bool { return indent(line) == depth })
+		if from >= 0 && (from == 0 || s.lines[from-1] == "") && !s.listsFlags() && !strings.Contains(s.title, "example") && argparse().MatchString(p.text) {
+			return listed(section{lines: s.lines[from:]}.outermost())
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ var (
 		`|^(in|out|input|output|src|source|dst|dest|destination|config|kubeconfig|root|log)s?\d?$`)
 	notPathName = pattern(`(^|-)(profiles?|xpath|json-?path|redir)$|(^|-)(url|uri|api|http|max|min|num)-(path|file)s?$`)
 	pathHelp    = pattern(`(?i)^(an? |the )?(\w+ )?(paths?|files?|file ?names?|director(y|ies)|folders?)( (to|of|for|in|into|where|that|which|with|containing|holding|from)\b|[.,]|$| [(-])` +
-		`|^(add|attach|upload) (an? |the )?(\w+ )?file\b` +
+		`|^(add|attach|upload) (an? |the )?(\w+ )?file\b|\b(in|from) an? (\w+ )?file\b|^(write|save)\b.* here\b` +
 		`|\b(read|load|writ|sav|stor|output|report|log|dump|export|import|download|extract)\w*\b.*\b(from|to|into|in) (an? |the |this |that )?(given |specified |named |local |\w+ )?(file|directory|folder|path)\b` +
 		`|\b(paths? (to|of)|(file|local|directory) paths?|on disk)\b|` + "`(file|path|dir|directory|folder|filename)`")
 	notPathHelp = pattern(`(?i)^(the )?(\w+ )?(format|level|style|mode)\b`)
@@ -26,6 +26,8 @@ var (
 	credentialName = pattern(`(^|-)(\w*password|passwd|passphrase|pass|pwd|secrets?|token|credentials?|creds|cookies?|bearer|jwt|otp|auth|authorization|` +
 		`(api|access|secret|private|client|account|license|encryption|signing)-?key)(-(file|path|command|cmd|stdin|env|id|key|value|base64|\d))?$`)
 	notCredentialName = pattern(`(^|-)(page|next|continuation|pagination|starting|sync|idempotency|max|min)-token$|^(no|skip)-|(first|second|single|one|two|multi)-pass$`)
+	credentialSwitch  = pattern(`(^|-)(show|print|display|reveal|dump|include|with|ask|prompt|stdin)(-|$)|pass|token|credential`)
+	orAnID            = pattern(`(?i) or (\w+[ _-])?id$`)
 	credentialHelp    = pattern(`(?i)^(an? |the |your )?(\w+ ){0,2}(password|passphrase|(api|access|secret|private) key|(api|access|auth|authentication|bearer) token|client secret)( (to|for|of|used)\b|[.,]|$| \()` +
 		`|\b(display|show|print|reveal)s? (the )?(\w+ )?(token|password|secret)s?($|[.,]| in\b)`)
 
@@ -72,7 +74,15 @@ func (p *Param) LooksLikeCredential() bool {
 	if !p.takesText() && p.Type != Boolean || notCredentialName().MatchString(name) {
 		return false
 	}
-	return credentialName().MatchString(name) || credentialHelp().MatchString(p.Help)
+	switch {
+	case credentialHelp().MatchString(p.Help):
+		return true
+	case p.Type == Boolean && !credentialSwitch().MatchString(name):
+		return false // It holds no secret, and --secret or --auth neither shows nor asks for one.
+	case strings.HasSuffix(name, "key") && orAnID().MatchString(p.Help):
+		return false // A key for which an ID will do is a name.
+	}
+	return credentialName().MatchString(name)
 }
 
 // LooksLikeCommand reports that the parameter seems to run another program, an

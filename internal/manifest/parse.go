@@ -110,14 +110,3 @@ func checkVersion(name string, root *yaml.Node) error {
 	}
 	return fmt.Errorf("%s:%d: a manifest starts with \"version: %d\"; \"skein import PROGRAM\" prints one", name, root.Line, Version)
 }
-
-// Marshal returns m as YAML that [Parse] reads.
-func Marshal(m *Manifest) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(m), encoder.Close()); err != nil {
-		return nil, fmt.Errorf("writing the manifest: %w", err)
-	}
-	return out.Bytes(), nil
-}

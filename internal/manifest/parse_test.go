@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v4"
 )
 
 // The fixture has every key of version 1, and must be read for good.
@@ -15,7 +17,7 @@ func TestVersionOneIsReadAndWrittenBack(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	written, err := Marshal(m)
+	written, err := yaml.Marshal(m)
 	if err != nil {
 		t.Fatal(err)
 	}

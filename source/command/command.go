@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cli"
@@ -52,7 +51,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) 
 	if err != nil {
 		return nil, err
 	}
-	g, err := cli.New(m, cli.Options{Capabilities: s.Capabilities, Getenv: s.Getenv, Dir: filepath.Dir(s.path)}).Load(ctx, env)
+	g, err := cli.New(m, cli.Options{Capabilities: s.Capabilities, Getenv: s.Getenv, File: s.path}).Load(ctx, env)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.path, err)
 	}

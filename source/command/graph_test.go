@@ -128,7 +128,9 @@ func TestADryRunShowsTheCommandLineWithoutSecrets(t *testing.T) {
 	p := serve(t, `
 flags: [{name: --token, pin: abc}, {name: --header, pin: "Key: ${API_TOKEN}"}]
 commands: [{name: get, effect: read, stdin: Text., positionals: [{name: to, path: value}]}]`, setup{env: map[string]string{"API_TOKEN": "0123456789"}})
-	preview := func(document string) string { return string(p.Validate(t.Context(), skein.Request{Query: document}).JSON) }
+	preview := func(document string) string {
+		return string(p.Validate(t.Context(), skein.Request{Query: document}).JSON)
+	}
 	contains(t, preview(`{get(to: "a b", stdin: "xy")}`), escaped(`tool --token=[redacted] "--header=Key: [redacted]" get "a b" (stdin, 2 bytes)`))
 	contains(t, preview(`{get(to: "/etc")}`), "outside the output directory")
 }

@@ -116,6 +116,16 @@ func TestAScriptReachesItsInstallationAndNotWhatIsBesideIt(t *testing.T) {
 	}
 }
 
+func TestAMissingModulePointsAtTheGrants(t *testing.T) {
+	p := serve(t, doer, setup{})
+	walled := strings.Contains(fmt.Sprint(p.Report().Notes), "Landlock is on")
+	for _, said := range []string{"No module named helper", "Error: Cannot find module ./helper"} {
+		if hint := p.do("warn:"+said, "exit:1").hint; strings.Contains(hint, "under grant") != walled {
+			t.Errorf("after %q the hint is %q", said, hint)
+		}
+	}
+}
+
 func TestTheTemporaryFolderIsPrivateAndRemoved(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)

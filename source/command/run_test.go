@@ -2,7 +2,9 @@ package command_test
 
 import (
 	"encoding/base64"
+	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,6 +21,31 @@ func TestTheEnvironmentIsAnAllowListAndItsSecretsStayIn(t *testing.T) {
 	contains(t, env, "TOOL_REGION=north", "DB_PASSWORD=[redacted]", "KEY_FILE=/keys/one", "ann:[redacted]@host", "PATH="+os.TempDir(), "NO_COLOR=1")
 	lacks(t, env, "kept back", "correct")
 	lacks(t, p.do("warn:correct horse battery").raw+p.do(`warn:correct \x1b[1mhorse battery`, "exit:1").raw, "horse")
+}
+
+func TestAnInterpreterDoesNotLookForModulesInTheOutputDirectory(t *testing.T) {
+	for args, want := range map[string]bool{"[-m, notes]": true, "[-u, -c, code]": true, "[notes.py]": false} {
+		env := serve(t, "\nargs: "+args+doer, setup{}).do("env").text()
+		if strings.Contains(env, "PYTHONSAFEPATH=1") != want {
+			t.Errorf("with %s, the environment is\n%s", args, env)
+		}
+	}
+}
+
+func TestAFileThatDecidesWhatRunsIsReportedInTheOutputDirectory(t *testing.T) {
+	var log strings.Builder
+	s := setup{Options: skein.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))}}
+	serve(t, doer, s).do("say:hello")
+	lacks(t, log.String(), "WARN")
+
+	s.OutputDir = filepath.Dir(t.TempDir()) // It holds every folder of this test.
+	p := serve(t, "\nargs: [./secret]"+doer, setup{Options: s.Options})
+	p.do("say:once")
+	p.do("say:twice")
+	contains(t, log.String(), "tool.yaml", filepath.Join(p.home, "secret"))
+	if n := strings.Count(log.String(), "can change what is run"); n != 2 {
+		t.Errorf("%d warnings in\n%s", n, log.String())
+	}
 }
 
 func TestStdinIsEmptyUnlessDeclared(t *testing.T) {
