@@ -123,17 +123,21 @@ func (b *builder) add(n *node, belowVerb bool) {
 }
 
 // runsAlone reports that a cobra group is a verb too: it has a form with no command
-// in it, and a value of its own or a flag that its commands lack.
+// in it, and an optional value or a flag that its commands lack.
 func (b *builder) runsAlone(n *node, positionals []manifest.Param) bool {
 	if !b.cobra || n.words == nil || n.children == nil || !slices.ContainsFunc(n.page.usage, func(form string) bool { return !hasVerbSlot(form) }) {
 		return false
 	}
-	if len(positionals) > 0 && positionals[0].Choices == nil && len(n.page.usage) > 1 && !hasVerbSlot(n.page.usage[0]) {
-		return true
-	}
-	return slices.ContainsFunc(n.flags, func(f flag) bool {
+	ownFlag := slices.ContainsFunc(n.flags, func(f flag) bool {
 		return !f.inherited && !slices.ContainsFunc(n.children[0].flags, func(g flag) bool { return g.Name == f.Name })
 	})
+	if ownFlag || len(positionals) == 0 || positionals[0].Choices != nil || hasVerbSlot(n.page.usage[0]) {
+		return ownFlag
+	}
+	if positionals[0].Required {
+		b.note(n.words, "only its commands are listed, since its %s may stand for one of them; add it yourself if it runs alone", positionals[0].Name)
+	}
+	return !positionals[0].Required
 }
 
 func (b *builder) noteGroupOptions(n *node) {
