@@ -90,7 +90,7 @@ func (l *loader) load(cmd *cobra.Command) (*skein.Server, *tree, error) {
 }
 
 func (t *tree) compile(ctx context.Context, capabilities []string, opts *skein.Options) (*skein.Server, error) {
-	source := cli.New(t.manifest, cli.Options{Capabilities: capabilities, Name: t.root.Name(), Owned: true})
+	source := cli.New(t.manifest, cli.Options{Capabilities: capabilities, Name: t.root.Name(), Where: "cobramcp.Options", Owned: true})
 	return skein.New(ctx, []graph.Source{reworded{source}}, opts)
 }
 

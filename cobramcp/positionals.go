@@ -4,12 +4,13 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/internal/importer"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
 
@@ -98,109 +99,22 @@ func isUseBreak(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune
 func readUse(cmd *cobra.Command) []manifest.Param {
 	line, _, _ := strings.Cut(cmd.Use, "\n")
 	_, line, _ = strings.Cut(line, " ")
-	u := &use{cmd: cmd}
-	u.read(line, true)
-	return u.params
-}
-
-type use struct {
-	cmd    *cobra.Command
-	params []manifest.Param
-}
-
-func (u *use) read(text string, required bool) {
-	terms := splitTerms(text)
-	if slices.Contains(terms, "|") {
-		u.readAlternatives(terms, required)
-		return
-	}
-	for i := 0; i < len(terms); i++ {
-		before := len(u.params)
-		term, repeats := strings.CutSuffix(terms[i], "...")
-		switch {
-		case term == "":
-			before--
-		case term == "--" && !required:
-			return // What follows is handed to another program, and may be its flags.
-		case term[0] == '-':
-			if u.takesValue(term) {
-				i++
-			}
-		case term[0] == '[' && strings.Contains(term, " ") && !strings.ContainsAny(term[1:], "[<{(|.-"): // [text to print]
-			u.add(term, false)
-		case slices.Contains([]string{"[]", "{}", "()"}, term[:1]+term[len(term)-1:]):
-			u.read(term[1:len(term)-1], required && term[0] != '[')
-		default:
-			repeats = repeats || strings.Contains(term, "...")
-			u.add(term, required)
+	var flags []manifest.Param
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if f.NoOptDefVal == "" {
+			flags = append(flags, manifest.Param{Name: "--" + f.Name}, manifest.Param{Name: "-" + f.Shorthand})
 		}
-		if n := len(u.params); repeats && n > before && n > 0 {
-			u.params[n-1].List = true
+	})
+	var params []manifest.Param
+	for _, p := range importer.Positionals(line, flags) {
+		// Use is prose, so it sets no choices. Paths are guessed once the author has had a say.
+		if p.Choices != nil {
+			p.Help = strings.Join(p.Choices, " or ")
+		}
+		p.Choices, p.SuggestedPath = nil, ""
+		if !cmd.HasSubCommands() || p.Name != "command" && p.Name != "subcommand" {
+			params = append(params, p)
 		}
 	}
-}
-
-// readAlternatives makes one positional of "<number> | <url>".
-func (u *use) readAlternatives(terms []string, required bool) {
-	var names []string
-	repeats := false
-	for alternative := range strings.SplitSeq(strings.Join(terms, " "), " | ") {
-		one := &use{cmd: u.cmd}
-		if one.read(alternative, true); len(one.params) == 0 {
-			required = false
-			continue
-		}
-		names, repeats = append(names, one.params[0].Name), repeats || one.params[0].List
-	}
-	if len(names) > 0 {
-		u.add(strings.Join(names, "-or-"), required)
-		u.params[len(u.params)-1].List = repeats
-	}
-}
-
-func (u *use) takesValue(flag string) bool {
-	f := u.cmd.Flags().Lookup(strings.TrimLeft(flag, "-"))
-	if len(flag) == 2 && flag != "--" {
-		f = u.cmd.Flags().ShorthandLookup(flag[1:])
-	}
-	return f != nil && f.NoOptDefVal == ""
-}
-
-func (u *use) add(term string, required bool) {
-	name := strings.Join(strings.FieldsFunc(strings.ToLower(term), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
-	}), "-")
-	n := len(u.params)
-	switch {
-	case slices.Contains([]string{"", "flags", "flag", "options", "global-flags"}, name):
-	case u.cmd.HasSubCommands() && (name == "command" || name == "subcommand"):
-	case n > 0 && u.params[n-1].Name == name: // FILE [FILE...]
-		u.params[n-1].List = true
-	default:
-		if slices.ContainsFunc(u.params, func(p manifest.Param) bool { return p.Name == name }) {
-			name += strconv.Itoa(n + 1)
-		}
-		u.params = append(u.params, manifest.Param{Name: name, Required: required})
-	}
-}
-
-// splitTerms splits at the spaces and bars that are outside brackets. A bar is a term.
-func splitTerms(text string) (terms []string) {
-	depth, start := 0, 0
-	for i, r := range text + " " {
-		switch {
-		case strings.ContainsRune("[<{(", r):
-			depth++
-		case strings.ContainsRune("]>})", r):
-			depth = max(depth-1, 0)
-		case i == len(text) || depth == 0 && (r == ' ' || r == '\t' || r == '|'):
-			if i > start {
-				terms = append(terms, text[start:i])
-			}
-			if start = i + 1; r == '|' {
-				terms = append(terms, "|")
-			}
-		}
-	}
-	return terms
+	return params
 }

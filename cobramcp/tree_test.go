@@ -91,6 +91,8 @@ func TestPositionals(t *testing.T) {
 		{"v [<number> | <url>]", nil, nil, "number-or-url"},
 		{"v --name NAME [-n NAME] key", nil, nil, "key!"},
 		{"v repo [-- <other flags>...]", nil, nil, "repo!"},
+		{"v [name|id] [on|off]", nil, nil, "name-or-id choice"},
+		{"v [-a] <option>", nil, nil, "option!"},
 		{"v [a [b]]", nil, nil, "a b"},
 		{"v [name]", cobra.ExactArgs(1), nil, "name!"},
 		{"v name", cobra.MaximumNArgs(1), nil, "name"},

@@ -47,7 +47,7 @@ func runImport(ctx context.Context, p process, command []string, merge, output s
 	}
 	var earlier *importer.Earlier
 	if before != nil {
-		if earlier, err = importer.ReadEarlier(from, before, command[0]); err != nil {
+		if earlier, err = importer.ReadEarlier(from, before, command); err != nil {
 			return err
 		}
 	}

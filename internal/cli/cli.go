@@ -33,6 +33,9 @@ type Options struct {
 	// last part of its path.
 	Name string
 
+	// Where is what hints call the manifest, if the operator edits something else.
+	Where string
+
 	// Owned is [graph.Graph.Owned].
 	Owned bool
 }

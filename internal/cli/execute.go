@@ -158,7 +158,7 @@ func (e *executor) notStarted(err error) *graph.Error {
 		return &graph.Error{Code: code.BadArgument, Message: "the arguments are too long for a command line", Hint: "Send less in one call, or use stdin or a file if the operation takes one."}
 	}
 	return &graph.Error{Code: code.Unreachable, Message: fmt.Sprintf("%s could not be started: %v", e.name, cause(err)),
-		Hint: "The operator should check that the program is installed, and that the manifest grants its interpreter and libraries."}
+		Hint: "The operator should check that the program is installed, and that " + e.where + " grants its interpreter and libraries."}
 }
 
 // interrupted explains a call whose program did not end by itself.
@@ -191,7 +191,7 @@ func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
 		Message: quoting(fmt.Sprintf("%s exited with status %d", in.op.Origin, out.Status), said)}
 	mentions := func(words string) bool { return strings.Contains(strings.ToLower(said), words) }
 	if child.Walls() == nil && slices.ContainsFunc(signsOfTheWall, mentions) {
-		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can add that under grant in the manifest."
+		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can grant that in " + e.where + "."
 	}
 	if in.call.Effect != graph.Read {
 		failure.Hint += " It may have done part of its work."

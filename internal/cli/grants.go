@@ -122,5 +122,5 @@ func (p *program) wallNote() string {
 	if err := child.Walls(); err != nil {
 		return "Landlock is off, since " + err.Error() + "; only the paths in arguments to " + p.name + " are confined"
 	}
-	return "Landlock is on: " + p.name + " can reach only the output directory, a temporary folder, system files and what the manifest grants"
+	return "Landlock is on: " + p.name + " can reach only the output directory, a temporary folder, system files and what " + p.where + " grants"
 }

@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // data returns what a program printed as the call's result, and a remark on it.
@@ -30,7 +29,7 @@ func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (dat
 		return data, e.tail(prose), err
 	case in.op.Result != graph.String && in.op.Result != graph.JSON:
 		return nil, "", &graph.Error{Code: code.BadReply, Message: quoting(in.op.Origin+" did not print JSON", e.tail(text)),
-			Hint: "Leave out arguments that change the format. The operator can check json in the manifest."}
+			Hint: "Leave out arguments that change the format. The operator can check what " + e.where + " says of its JSON."}
 	case utf8.Valid(stdout) && bytes.IndexByte(stdout, 0) < 0:
 		return diag.AppendString(nil, e.secrets.Text(string(text))), "", nil
 	case e.env.Files == nil:
@@ -95,9 +94,7 @@ func endsValue(rest []byte, bracketed bool) bool {
 }
 
 // escapes matches a terminal's control sequences, its strings, and its short escapes.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?`)
-})
+var escapes = lazy.Regexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])?`)
 
 func withoutEscapes(text []byte) []byte {
 	if bytes.IndexByte(text, 0x1b) < 0 {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +20,9 @@ type program struct {
 	name, path string
 	args       []string
 	spellings  []spelling
+
+	// where is what the operator edits.
+	where string
 
 	// base is where the manifest's relative paths start.
 	base string
@@ -41,7 +45,7 @@ func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{name: opts.Name, base: base, pins: map[*manifest.Param][]string{}}
+	p := &program{name: opts.Name, where: cmp.Or(opts.Where, "the manifest"), base: base, pins: map[*manifest.Param][]string{}}
 	for _, s := range m.Spellings {
 		p.spellings = append(p.spellings, spelling{regexp.MustCompile(s.Pattern), s.Refuse}) // Check has compiled it
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/manifest"
 	"github.com/skein-mcp/skein/internal/prose"
 )
@@ -16,7 +17,7 @@ const (
 	descriptionLimit = 300
 )
 
-var handsOn = pattern(`\[-- `)
+var handsOn = lazy.Regexp(`\[-- `)
 
 // A builder turns the tree of help into a manifest.
 type builder struct {

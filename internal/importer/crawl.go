@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 	atOnce      = 4
 )
 
-var cobraFooter = pattern(`(?m)^Use ".+ \[command\] --help" for more information about a command\.$`)
+var cobraFooter = lazy.Regexp(`(?m)^Use ".+ \[command\] --help" for more information about a command\.$`)
 
 // A node is a command whose help has been read.
 type node struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
 
@@ -16,14 +17,14 @@ type flag struct {
 }
 
 var (
-	flagStart  = pattern(`^ *--?(\[no-\])?[\pL\d?]`)
-	longStart  = pattern(`^ *--`)
-	shortAlone = pattern(`^ +-\pL(  |$)`)
-	flagName   = pattern(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
-	nextName   = pattern(`(?:, ?| / | \| )(-)`)
-	boxColumn  = pattern(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
-	valueHead  = pattern(`^=(.*):$`)
-	ownTitle   = pattern(`^(local )?(flags|options|optional arguments)$`)
+	flagStart  = lazy.Regexp(`^ *--?(\[no-\])?[\pL\d?]`)
+	longStart  = lazy.Regexp(`^ *--`)
+	shortAlone = lazy.Regexp(`^ +-\pL(  |$)`)
+	flagName   = lazy.Regexp(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
+	nextName   = lazy.Regexp(`(?:, ?| / | \| )(-)`)
+	boxColumn  = lazy.Regexp(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
+	valueHead  = lazy.Regexp(`^=(.*):$`)
+	ownTitle   = lazy.Regexp(`^(local )?(flags|options|optional arguments)$`)
 )
 
 func (s section) listsFlags() bool {

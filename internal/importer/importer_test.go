@@ -177,14 +177,16 @@ func TestAnyHelpGivesAValidManifestOrAnError(t *testing.T) {
 func TestPositionals(t *testing.T) {
 	flags := []manifest.Param{{Name: "--name"}, {Name: "--all", Type: manifest.Boolean}}
 	for usage, want := range map[string]string{
-		"[flags] <source>... DEST [mode]": "source*! dest! mode",
-		"ID [ID...]":                      "id*!",
-		"[<number> | <url>]":              "number-or-url",
-		"--name NAME --all key":           "key!",
-		"repo [-- <other flags>...]":      "repo!",
-		"[a [b]]":                         "a b",
-		"[text to print]":                 "text-to-print",
-		"snapshotID snapshotID":           "snapshot-id! snapshot-id2!",
+		"[flags] <source>... DEST [mode]":     "source*! dest! mode",
+		"ID [ID...]":                          "id*!",
+		"[<number> | <url>]":                  "number-or-url",
+		"--name NAME --all key":               "key!",
+		"repo [-- <other flags>...]":          "repo!",
+		"[name|id] [on|off]":                  "name-or-id choice",
+		"[OPTION]... <option> [feature-flag]": "option! feature-flag",
+		"[a [b]]":                             "a b",
+		"[text to print]":                     "text-to-print",
+		"snapshotID snapshotID":               "snapshot-id! snapshot-id2!",
 	} {
 		var got []string
 		for _, p := range Positionals(usage, flags) {

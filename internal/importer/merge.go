@@ -20,15 +20,20 @@ type Earlier struct {
 	parsed  *manifest.Manifest
 }
 
-// ReadEarlier checks that content is a manifest, and of the program.
-func ReadEarlier(name string, content []byte, program string) (*Earlier, error) {
+// ReadEarlier checks that content is a manifest, and of the program in command.
+func ReadEarlier(name string, content []byte, command []string) (*Earlier, error) {
 	parsed, err := manifest.Parse(name, content)
 	if err != nil {
 		return nil, err
 	}
 	base := func(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
-	if base(parsed.Program) != base(program) && !strings.Contains(parsed.Program, "${") {
-		return nil, fmt.Errorf("%s is the manifest of %s, not of %s; name another file, or change its program first", name, parsed.Program, program)
+	same := func(written, given string) bool {
+		return base(written) == base(given) || strings.Contains(written, "${")
+	}
+	// An interpreter's first word is the script or the module. Other arguments may have been edited.
+	script := slices.IndexFunc(command[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	if !same(parsed.Program, command[0]) || script >= 0 && !slices.ContainsFunc(parsed.Args, func(arg string) bool { return same(arg, command[1+script]) }) {
+		return nil, fmt.Errorf("%s is the manifest of another program, not of %s; name another file, or change its program and args first", name, strings.Join(command[:script+2], " "))
 	}
 	return &Earlier{name, content, parsed}, nil
 }

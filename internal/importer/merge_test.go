@@ -37,7 +37,7 @@ commands:
 
 func merged(t *testing.T, earlier string, commands ...manifest.Command) (text, changes string) {
 	t.Helper()
-	old, err := ReadEarlier("notes.yaml", []byte(earlier), "/bin/notes")
+	old, err := ReadEarlier("notes.yaml", []byte(earlier), []string{"/bin/notes"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +106,16 @@ func TestMergeFillsEveryKindOfEmptyList(t *testing.T) {
 }
 
 func TestTheManifestOfAnotherProgramIsRefused(t *testing.T) {
-	if _, err := ReadEarlier("notes.yaml", []byte(edited), "forge"); err == nil || !strings.Contains(err.Error(), "not of forge") {
+	if _, err := ReadEarlier("notes.yaml", []byte(edited), []string{"forge"}); err == nil || !strings.Contains(err.Error(), "not of forge") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestScriptsOfOneInterpreterAreNotMerged(t *testing.T) {
+	const earlier = "version: 1\nprogram: python\nargs: [-u, ./notes.py, --quiet]\ncommands: [{name: a}]\n"
+	for command, fits := range map[string]bool{"python /new/notes.py": true, "/bin/python -B notes.py": true, "python tags.py": false, "python -m tags": false} {
+		if _, err := ReadEarlier("notes.yaml", []byte(earlier), strings.Fields(command)); (err == nil) != fits {
+			t.Errorf("%s: %v", command, err)
+		}
 	}
 }

@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // A page is the help of one command, cut into its parts.
@@ -29,29 +29,23 @@ type entry struct {
 }
 
 var (
-	styling   = pattern(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)|.\x08|[\x00-\x08\x0b-\x1f\x7f]`)
-	boxTop    = pattern(`^(?:[╭┌]─|\+-) (.+?) [─-]*[╮┐+]$`)
-	boxSide   = pattern(`^[│|] (\* )?(.*?) *[│|]$`)
-	boxBottom = pattern(`^(?:[╰└]─*[╯┘]|\+-+\+)$`)
-	heading   = pattern(`^(\pL.{0,100}):$|^([A-Z][A-Z &/-]+)$`)
-	bareTitle = pattern(`^[^\s.][^.]{0,60}$`) // An author's own may have no colon.
-	usageLine = pattern(`^ ?(?i:usage)(?::\s*(.*))?$`)
-	gap       = pattern(`\s{2,}`)
-	banner    = pattern(`^\S+( v?\d+\.\d\S*.*)?$|<\S+@\S+>$`)
-	listTitle = pattern(`(options|flags|commands|arguments)\b[^.]{0,30}$`)
+	styling   = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)|.\x08|[\x00-\x08\x0b-\x1f\x7f]`)
+	boxTop    = lazy.Regexp(`^(?:[╭┌]─|\+-) (.+?) [─-]*[╮┐+]$`)
+	boxSide   = lazy.Regexp(`^[│|] (\* )?(.*?) *[│|]$`)
+	boxBottom = lazy.Regexp(`^(?:[╰└]─*[╯┘]|\+-+\+)$`)
+	heading   = lazy.Regexp(`^(\pL.{0,100}):$|^([A-Z][A-Z &/-]+)$`)
+	bareTitle = lazy.Regexp(`^[^\s.][^.]{0,60}$`) // An author's own may have no colon.
+	usageLine = lazy.Regexp(`^ ?(?i:usage)(?::\s*(.*))?$`)
+	gap       = lazy.Regexp(`\s{2,}`)
+	banner    = lazy.Regexp(`^\S+( v?\d+\.\d\S*.*)?$|<\S+@\S+>$`)
+	listTitle = lazy.Regexp(`(options|flags|commands|arguments)\b[^.]{0,30}$`)
 )
 
 // The frameworks are known by what they say of --help.
 var (
-	clickOrClap = pattern(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
-	argparse    = pattern(`--help\s+show this help message and exit`)
+	clickOrClap = lazy.Regexp(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
+	argparse    = lazy.Regexp(`--help\s+show this help message and exit`)
 )
-
-// pattern compiles on first use, so that a program that links this package starts
-// no slower.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // readPage returns nil for a text with no usage line, which is not help.
 func readPage(text string) *page {
@@ -108,7 +102,7 @@ func usageAt(lines []string) int {
 
 func isUnderline(line string) bool { return line != "" && strings.Trim(line, "=-") == "" }
 
-var helpFlagLine = pattern(`^ +(-h, )?--help(  |$)`)
+var helpFlagLine = lazy.Regexp(`^ +(-h, )?--help(  |$)`)
 
 func listsHelpFlag(line string) bool { return helpFlagLine().MatchString(line) }
 

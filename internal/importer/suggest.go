@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
 
@@ -16,12 +17,12 @@ var (
 	showVerbs  = strings.Fields(`describe display find get list print search show view`)
 	listVerbs  = strings.Fields(`find list ls search`)
 
-	formatFlag   = pattern(`^(--(output-|out-)?format|--fmt|--output|-o)$`)
-	mentionsJSON = pattern(`(?i)\bjson\b`)
-	takesJSON    = pattern(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
-	offersJSON   = pattern(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
-	reshapesJSON = pattern(`(?i)\bjq\b|json.*\btemplate\b`)
-	fieldName    = pattern(`^[A-Za-z]\w*$`)
+	formatFlag   = lazy.Regexp(`^(--(output-|out-)?format|--fmt|--output|-o)$`)
+	mentionsJSON = lazy.Regexp(`(?i)\bjson\b`)
+	takesJSON    = lazy.Regexp(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
+	offersJSON   = lazy.Regexp(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
+	reshapesJSON = lazy.Regexp(`(?i)\bjq\b|json.*\btemplate\b`)
+	fieldName    = lazy.Regexp(`^[A-Za-z]\w*$`)
 )
 
 // suggestEffect goes by the command's last word, and then by its summary's first.

@@ -6,15 +6,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
 
 var (
-	flagsSlot     = pattern(`(?i)^(\w+[ _-])?(flags?|options?|opts)$`)
-	typedSlot     = pattern(`([\]}]):[<\[{].*[>\]}]`) // [name]:<a|b>
-	camelJoint    = pattern(`([a-z])([A-Z])`)
-	notInName     = pattern(`[^\pL\d_]+`)
-	argumentTitle = pattern(`arguments$|^args$`)
+	flagsSlot     = lazy.Regexp(`(?i)^(\w+[ _-])?(flags|options|opts)$`)
+	oneFlagSlot   = lazy.Regexp(`(?i)^\[(flag|option)\.*\]$`)
+	kindOfValue   = lazy.Regexp(`(^|[|_ -])(ids?|names?|urls?|files?|paths?|dir|directory|number|slug|uuid|email|sha|ref)($|[| ])`)
+	typedSlot     = lazy.Regexp(`([\]}]):[<\[{].*[>\]}]`) // [name]:<a|b>
+	camelJoint    = lazy.Regexp(`([a-z])([A-Z])`)
+	notInName     = lazy.Regexp(`[^\pL\d_]+`)
+	argumentTitle = lazy.Regexp(`arguments$|^args$`)
 )
 
 // tokens splits at the spaces outside brackets.
@@ -114,7 +117,7 @@ func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
 	if at := slices.Index(usage, "..."); at >= 0 && argparse().MatchString(p.text) {
 		usage = usage[:at] // It is the rest of the line, which may be handed on as flags.
 	}
-	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1}
+	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1, generated: p.boxed || clickOrClap().MatchString(p.text)}
 	u.read(usage, true)
 	for _, s := range p.sections {
 		if argumentTitle().MatchString(s.title) && !s.listsFlags() || p.boxed && !s.listsFlags() {
@@ -133,8 +136,9 @@ func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
 }
 
 type usageReader struct {
-	flags    []flag
-	onlyForm bool
+	flags     []flag
+	onlyForm  bool
+	generated bool // by a framework, from what the program takes
 
 	found        []manifest.Param
 	placeholders []string // for each, the names or the type that it was shown with
@@ -196,8 +200,8 @@ func (u *usageReader) readSlot(token string, required bool) {
 	options := slices.DeleteFunc(slices.Clone(all), func(option string) bool { return option[0] == '-' })
 	required = required && len(options) == len(all)
 	switch words := tokens(inner); {
-	case len(options) == 0, inner[0] == '+', flagsSlot().MatchString(strings.Trim(inner, "<>.")):
-	case open == '{' && strings.Contains(inner, ",") || open != '<' && open != 0 && len(options) > 1 && inner == strings.ToLower(inner) && choices(inner) != nil:
+	case len(options) == 0, inner[0] == '+', flagsSlot().MatchString(strings.Trim(inner, "<>.")), oneFlagSlot().MatchString(token):
+	case open == '{' && strings.Contains(inner, ",") || open != '<' && open != 0 && len(options) > 1 && u.offersChoices(inner):
 		u.add(manifest.Param{Name: "choice", Required: required, Choices: choices(inner)}, inner)
 	case len(options) > 1:
 		u.addEither(options, required)
@@ -210,6 +214,12 @@ func (u *usageReader) readSlot(token string, required bool) {
 	default:
 		u.read(words, required)
 	}
+}
+
+// offersChoices tells [start|stop] from [name|id], which a person writes for two
+// kinds of value.
+func (u *usageReader) offersChoices(list string) bool {
+	return list == strings.ToLower(list) && choices(list) != nil && (u.generated || !kindOfValue().MatchString(list))
 }
 
 // addEither adds one positional that takes any of several kinds of value.

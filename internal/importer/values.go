@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/manifest"
 	"github.com/skein-mcp/skein/internal/prose"
 )
@@ -12,25 +13,25 @@ import (
 const helpLimit = 200
 
 var (
-	wholeNumber = pattern(`^(0|-?[1-9]\d*)$`)
-	integerType = pattern(`^(u?int(8|16|32|64)?|integer)( range)?$`)
-	numberType  = pattern(`^(float(32|64)?|double|decimal)( range)?$`)
-	sliceType   = pattern(`^(string|u?int|bool)s$|^(\w+)Slice$|^stringTo\w+$`)
-	countedName = pattern(`(?i)(^|[-_])(n|num|number|count|limit|port|depth|jobs|retries|threads|workers|level|days|seconds|max|min)($|[-_])`)
-	optionalEnd = pattern(`\[=.*\]$`)
-	repeatedEnd = pattern(` ?\[\S+ \.\.\.\]$`)
-	choiceWord  = pattern(`^[\pL\d][\pL\d_.+/-]*$`)
+	wholeNumber = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
+	integerType = lazy.Regexp(`^(u?int(8|16|32|64)?|integer)( range)?$`)
+	numberType  = lazy.Regexp(`^(float(32|64)?|double|decimal)( range)?$`)
+	sliceType   = lazy.Regexp(`^(string|u?int|bool)s$|^(\w+)Slice$|^stringTo\w+$`)
+	countedName = lazy.Regexp(`(?i)(^|[-_])(n|num|number|count|limit|port|depth|jobs|retries|threads|workers|level|days|seconds|max|min)($|[-_])`)
+	optionalEnd = lazy.Regexp(`\[=.*\]$`)
+	repeatedEnd = lazy.Regexp(` ?\[\S+ \.\.\.\]$`)
+	choiceWord  = lazy.Regexp(`^[\pL\d][\pL\d_.+/-]*$`)
 
-	bracketNote   = pattern(`\[((?:default|required|env(?: var)?|possible values|alias(?:es)?|short alias(?:es)?)\b|[-\d.e]*<?=?x[<>])((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
-	rangeNote     = pattern(`^(?:([-\d.e]+)(<=?))?x(?:([<>]=?)([-\d.e]+))?$`)
-	defaultNote   = pattern(`\(default:? ("(?:[^"\\]|\\.)*"|[^\s()]*)\)$`)
-	bareDefault   = pattern(`\(default (?:(-?\d+)|\[\S*\])\)$`) // pflag quotes a string
-	requiredNote  = pattern(`(?i)\(required\)|^required[:.] `)
-	choicesInHelp = pattern(`:? ?\{([^{} ]+\|[^{} ]+)\}|(?i:one of):? \(?([^\s()|]+(?:\|[^\s()|]+)+?)\)?(?:\.?$|\.? )|(?i:one of):? ([^\s,]+(?:, [^\s,]+)+?(?:,? or [^\s,]+?)?)(?:\.?$|\. )`)
-	choiceBullets = pattern(`(?s)\nPossible values:(\n- .*?)(\n\n|$)`)
-	choiceBullet  = pattern(`\n- ([^\s:]+)`)
-	choiceJoint   = pattern(`,? or |, ?|\|`)
-	saysRepeated  = pattern(`(?i)\b((specified|given|used|provided|passed|supplied|specify|set) (multiple times|more than once|several times)|(can|may) be repeated|repeatable)\b`)
+	bracketNote   = lazy.Regexp(`\[((?:default|required|env(?: var)?|possible values|alias(?:es)?|short alias(?:es)?)\b|[-\d.e]*<?=?x[<>])((?:[^\[\]]|\[[^\[\]]*\])*)\]`)
+	rangeNote     = lazy.Regexp(`^(?:([-\d.e]+)(<=?))?x(?:([<>]=?)([-\d.e]+))?$`)
+	defaultNote   = lazy.Regexp(`\(default:? ("(?:[^"\\]|\\.)*"|[^\s()]*)\)$`)
+	bareDefault   = lazy.Regexp(`\(default (?:(-?\d+)|\[\S*\])\)$`) // pflag quotes a string
+	requiredNote  = lazy.Regexp(`(?i)\(required\)|^required[:.] `)
+	choicesInHelp = lazy.Regexp(`:? ?\{([^{} ]+\|[^{} ]+)\}|(?i:one of):? \(?([^\s()|]+(?:\|[^\s()|]+)+?)\)?(?:\.?$|\.? )|(?i:one of):? ([^\s,]+(?:, [^\s,]+)+?(?:,? or [^\s,]+?)?)(?:\.?$|\. )`)
+	choiceBullets = lazy.Regexp(`(?s)\nPossible values:(\n- .*?)(\n\n|$)`)
+	choiceBullet  = lazy.Regexp(`\n- ([^\s:]+)`)
+	choiceJoint   = lazy.Regexp(`,? or |, ?|\|`)
+	saysRepeated  = lazy.Regexp(`(?i)\b((specified|given|used|provided|passed|supplied|specify|set) (multiple times|more than once|several times)|(can|may) be repeated|repeatable)\b`)
 )
 
 // describe fills in the flag from its placeholder and its help.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
 
@@ -11,15 +12,15 @@ import (
 type verb struct{ name, summary string }
 
 var (
-	verbHead      = pattern(`^(\d*\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
-	notVerbsTitle = pattern(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
-	aliasSummary  = pattern(`(?i)^(an )?alias (for|of|to)\b`)
-	verbSlot      = pattern(`(?i)^(sub-?)?(commands?|cmd)1?$`) // Click numbers those of a chain.
-	verbsTitle    = pattern(`^(available )?(sub-?)?commands$`)
-	clapHelpVerb  = pattern(`(?m)^ +help +Prints? this message or the help of the given subcommand`)
-	aliasesNote   = pattern(` ?\[alias(es)?: [^\]]*\]`)
-	choiceList    = pattern(`^\{([^{} ]+)\}$`)
-	helpFlag      = pattern(`(^|[\s\[])(--help|-h)\b`)
+	verbHead      = lazy.Regexp(`^(\d*\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
+	notVerbsTitle = lazy.Regexp(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
+	aliasSummary  = lazy.Regexp(`(?i)^(an )?alias (for|of|to)\b`)
+	verbSlot      = lazy.Regexp(`(?i)^(sub-?)?(commands?|cmd)1?$`) // Click numbers those of a chain.
+	verbsTitle    = lazy.Regexp(`^(available )?(sub-?)?commands$`)
+	clapHelpVerb  = lazy.Regexp(`(?m)^ +help +Prints? this message or the help of the given subcommand`)
+	aliasesNote   = lazy.Regexp(` ?\[alias(es)?: [^\]]*\]`)
+	choiceList    = lazy.Regexp(`^\{([^{} ]+)\}$`)
+	helpFlag      = lazy.Regexp(`(^|[\s\[])(--help|-h)\b`)
 )
 
 // takesVerb reports that the usage has a place for a command. An author may have

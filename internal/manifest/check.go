@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
@@ -44,8 +45,8 @@ func (m *Manifest) CapabilityNames() []string {
 }
 
 var (
-	flagName     = pattern(`^--?[^\s=\x00-][^\s=\x00]*$`)
-	variableName = pattern(`^[^\s=*\x00]+$`)
+	flagName     = lazy.Regexp(`^--?[^\s=\x00-][^\s=\x00]*$`)
+	variableName = lazy.Regexp(`^[^\s=*\x00]+$`)
 )
 
 func (p *problems) check(m *Manifest) {

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
@@ -139,7 +140,7 @@ func keysOf(t reflect.Type) []string {
 }
 
 // plainWord matches a key that cannot be a misplaced secret.
-var plainWord = pattern(`^[A-Za-z_ -]{1,32}\d{0,2}$`)
+var plainWord = lazy.Regexp(`^[A-Za-z_ -]{1,32}\d{0,2}$`)
 
 func (d *decoder) unknown(key *yaml.Node, keys []string) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(k string) bool { return k == "-" })

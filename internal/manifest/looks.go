@@ -1,51 +1,45 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/skein-mcp/skein/internal/lazy"
 )
 
 // These guesses err towards yes: a wrong yes costs a line in the manifest, and a
 // wrong no exposes a file, a secret or a shell. Patterns for names are matched
 // against lower-case words joined by hyphens.
 var (
-	pathName = pattern(`(^|-)(\w*(file|path|folder)s?|\w*dirs?|director(y|ies)|(file|dir|path)-?names?)(-(name|list|in|out|to)|\d)?$` +
+	pathName = lazy.Regexp(`(^|-)(\w*(file|path|folder)s?|\w*dirs?|director(y|ies)|(file|dir|path)-?names?)(-(name|list|in|out|to)|\d)?$` +
 		`|(^|-)(files?|paths?|dirs?|director(y|ies))-(from|to|or)(-|$)|(in|ex)clude-from$|(^|-)(cwd|chdir|mount-?point|\w*cert|socket|keyring|keystore)$` +
 		`|^(in|out|input|output|src|source|dst|dest|destination|config|kubeconfig|root|log)s?\d?$`)
-	notPathName = pattern(`(^|-)(profiles?|xpath|json-?path|redir)$|(^|-)(url|uri|api|http|max|min|num)-(path|file)s?$`)
-	pathHelp    = pattern(`(?i)^(an? |the )?(\w+ )?(paths?|files?|file ?names?|director(y|ies)|folders?)( (to|of|for|in|into|where|that|which|with|containing|holding|from)\b|[.,]|$| [(-])` +
+	notPathName = lazy.Regexp(`(^|-)(profiles?|xpath|json-?path|redir)$|(^|-)(url|uri|api|http|max|min|num)-(path|file)s?$`)
+	pathHelp    = lazy.Regexp(`(?i)^(an? |the )?(\w+ )?(paths?|files?|file ?names?|director(y|ies)|folders?)( (to|of|for|in|into|where|that|which|with|containing|holding|from)\b|[.,]|$| [(-])` +
 		`|^(add|attach|upload) (an? |the )?(\w+ )?file\b|\b(in|from) an? (\w+ )?file\b|^(write|save)\b.* here\b` +
 		`|\b(read|load|writ|sav|stor|output|report|log|dump|export|import|download|extract)\w*\b.*\b(from|to|into|in) (an? |the |this |that )?(given |specified |named |local |\w+ )?(file|directory|folder|path)\b` +
 		`|\b(paths? (to|of)|(file|local|directory) paths?|on disk)\b|` + "`(file|path|dir|directory|folder|filename)`")
-	notPathHelp = pattern(`(?i)^(the )?(\w+ )?(format|level|style|mode)\b`)
-	atHelp      = pattern(`(?i)(^|[^\w@])@[<{\[]?(file|path)|["'` + "`" + `]@["'` + "`" + `].*\bfile\b|\b(with|by) (an? )?@.*\bfile\b|@ syntax`)
-	keyHelp     = pattern(`(?i)\b(key|name|field)>?=`)
-	keyPathHelp = pattern(`(?i)\b(key|name)>?=\]?<?(file|path|dir)`)
+	notPathHelp = lazy.Regexp(`(?i)^(the )?(\w+ )?(format|level|style|mode)\b`)
+	atHelp      = lazy.Regexp(`(?i)(^|[^\w@])@[<{\[]?(file|path)|["'` + "`" + `]@["'` + "`" + `].*\bfile\b|\b(with|by) (an? )?@.*\bfile\b|@ syntax`)
+	keyHelp     = lazy.Regexp(`(?i)\b(key|name|field)>?=`)
+	keyPathHelp = lazy.Regexp(`(?i)\b(key|name)>?=\]?<?(file|path|dir)`)
 
-	credentialName = pattern(`(^|-)(\w*password|passwd|passphrase|pass|pwd|secrets?|token|credentials?|creds|cookies?|bearer|jwt|otp|auth|authorization|` +
+	credentialName = lazy.Regexp(`(^|-)(\w*password|passwd|passphrase|pass|pwd|secrets?|token|credentials?|creds|cookies?|bearer|jwt|otp|auth|authorization|` +
 		`(api|access|secret|private|client|account|license|encryption|signing)-?key)(-(file|path|command|cmd|stdin|env|id|key|value|base64|\d))?$`)
-	notCredentialName = pattern(`(^|-)(page|next|continuation|pagination|starting|sync|idempotency|max|min)-token$|^(no|skip)-|(first|second|single|one|two|multi)-pass$`)
-	credentialSwitch  = pattern(`(^|-)(show|print|display|reveal|dump|include|with|ask|prompt|stdin)(-|$)|pass|token|credential`)
-	orAnID            = pattern(`(?i) or (\w+[ _-])?id$`)
-	credentialHelp    = pattern(`(?i)^(an? |the |your )?(\w+ ){0,2}(password|passphrase|(api|access|secret|private) key|(api|access|auth|authentication|bearer) token|client secret)( (to|for|of|used)\b|[.,]|$| \()` +
+	notCredentialName = lazy.Regexp(`(^|-)(page|next|continuation|pagination|starting|sync|idempotency|max|min)-token$|^(no|skip)-|(first|second|single|one|two|multi)-pass$`)
+	credentialSwitch  = lazy.Regexp(`(^|-)(show|print|display|reveal|dump|include|with|ask|prompt|stdin)(-|$)|pass|token|credential`)
+	orAnID            = lazy.Regexp(`(?i) or (\w+[ _-])?id$`)
+	credentialHelp    = lazy.Regexp(`(?i)^(an? |the |your )?(\w+ ){0,2}(password|passphrase|(api|access|secret|private) key|(api|access|auth|authentication|bearer) token|client secret)( (to|for|of|used)\b|[.,]|$| \()` +
 		`|\b(display|show|print|reveal)s? (the )?(\w+ )?(token|password|secret)s?($|[.,]| in\b)`)
 
-	commandName = pattern(`(^|-)(commands?|cmd|exec|execute|executable|eval|shell|editor|pager|browser|program|script|hook|interpreter|entrypoint|rsh|askpass)(-(batch|path|file|line|args))?$` +
+	commandName = lazy.Regexp(`(^|-)(commands?|cmd|exec|execute|executable|eval|shell|editor|pager|browser|program|script|hook|interpreter|entrypoint|rsh|askpass)(-(batch|path|file|line|args))?$` +
 		`|(^|-)(upload|receive)-pack$`)
-	commandHelp = pattern(`(?i)\b(shell|external) (command|program)|\b(command|program|script|executable|binary) (to|that is|which is) (be )?(run|execute|invoke|launch|call|use)` +
+	commandHelp = lazy.Regexp(`(?i)\b(shell|external) (command|program)|\b(command|program|script|executable|binary) (to|that is|which is) (be )?(run|execute|invoke|launch|call|use)` +
 		`|^(run|execute|invoke|launch)s? (an? |the |this )?(given |specified )?(command|program|script)\b|\bpath (to|of) (the |an? )?(\S+ )?(executable|binary|program)\b` +
 		`|\b(in|with|opens?|launch) (the |a |your )?(default )?(web |text )?(browser|editor)\b`)
 
-	wordStart = pattern(`([a-z])([A-Z])`)
-	notWord   = pattern(`[^a-z0-9]+`)
+	wordStart = lazy.Regexp(`([a-z])([A-Z])`)
+	notWord   = lazy.Regexp(`[^a-z0-9]+`)
 )
-
-// pattern compiles on first use, so that a program that links this package starts
-// no slower.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // LooksLikePath returns where the parameter seems to name a file, or "".
 func (p *Param) LooksLikePath() Path {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/names"
 )
 
@@ -48,7 +49,7 @@ func Element(t *graph.Type) *graph.Type {
 
 // shapeToken passes over commas, as GraphQL does, and over exclamation marks,
 // since a program's output is believed over its manifest.
-var shapeToken = pattern(`"(?:[^"\\]|\\.)*"|[\[\]{}:"]|[^\s\[\]{}:,!"]+`)
+var shapeToken = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[\[\]{}:"]|[^\s\[\]{}:,!"]+`)
 
 var scalars = []*graph.Type{
 	graph.String, graph.Int, graph.Float, graph.Boolean, graph.ID, graph.JSON,

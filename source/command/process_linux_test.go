@@ -75,7 +75,7 @@ func TestTheWallIsAsCheckSays(t *testing.T) {
 	write(t, filepath.Join(p.home, "config"), "settings")
 	on := strings.Contains(fmt.Sprint(p.Report().Notes), "Landlock is on")
 	for _, step := range []string{"read:../secret", "write:../new=x", "write:../config=x", fmt.Sprintf("read:/proc/%d/environ", os.Getpid())} {
-		if a := p.do(step); on != (a.code == "EXIT_1" && strings.Contains(a.hint, "under grant")) {
+		if a := p.do(step); on != (a.code == "EXIT_1" && strings.Contains(a.hint, "grant that in the manifest")) {
 			t.Errorf("with the wall on %v, %s gave %s", on, step, a.raw)
 		}
 	}
@@ -120,7 +120,7 @@ func TestAMissingModulePointsAtTheGrants(t *testing.T) {
 	p := serve(t, doer, setup{})
 	walled := strings.Contains(fmt.Sprint(p.Report().Notes), "Landlock is on")
 	for _, said := range []string{"No module named helper", "Error: Cannot find module ./helper"} {
-		if hint := p.do("warn:"+said, "exit:1").hint; strings.Contains(hint, "under grant") != walled {
+		if hint := p.do("warn:"+said, "exit:1").hint; strings.Contains(hint, "grant that in the manifest") != walled {
 			t.Errorf("after %q the hint is %q", said, hint)
 		}
 	}
