@@ -11,7 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -34,13 +36,16 @@ func TestMain(m *testing.M) {
 	if tool(func(trait string) bool { return strings.Contains(list, trait) }).Execute() != nil {
 		os.Exit(1)
 	}
+	if !slices.Contains(os.Args, "mcp") {
+		syscall.Exit(0) // The race detector would sleep, since a walled call cannot read GORACE.
+	}
 }
 
 func tool(has func(trait string) bool) *cobra.Command {
 	opts := &cobramcp.Options{
 		Verbs: map[string]cobramcp.Verb{"show": {Effect: cobramcp.Read, JSON: []string{}}, "cat": {Effect: cobramcp.Read}},
 		Flags: map[string]cobramcp.Param{"--zone": {Allow: true}},
-		Env:   []string{"TOOL_*"}, SetEnv: map[string]string{"GORACE": "atexit_sleep_ms=0"},
+		Env:   []string{"TOOL_*"},
 	}
 	root := &cobra.Command{Use: "tool", TraverseChildren: has("traverse")}
 	if !has("plain") {

@@ -39,10 +39,13 @@ func findChanges(dir string, named []string) *changeFinder {
 	c := &changeFinder{dir: dir, since: time.Now().Add(-lag), before: map[string]stamp{}}
 	c.roots = append(slices.Clone(named[:min(len(named), mostNamed)]), ".")
 	c.walk(func(name string, info fs.FileInfo) bool {
-		if !changeTime(info).Before(c.since) {
+		// A folder that has just changed is read in full, or an earlier call's files in
+		// it would pass for this one's.
+		recent := !changeTime(info).Before(c.since)
+		if recent {
 			c.before[name] = stampOf(info)
 		}
-		return false
+		return recent
 	})
 	return c
 }

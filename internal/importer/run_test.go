@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -30,6 +31,7 @@ func TestMain(m *testing.M) {
 	default:
 		os.Exit(m.Run())
 	}
+	syscall.Exit(0) // The race detector would sleep for a second at any other exit.
 }
 
 // cobraProgram's verbs print no usage, so one that ran would be missed by the import.

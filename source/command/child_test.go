@@ -25,6 +25,9 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+	// On any other way out the race detector sleeps for a second, and behind the wall
+	// it cannot read the GORACE that would stop it.
+	syscall.Exit(0)
 }
 
 // act prints its arguments, unless they are "do" and steps such as "say:hello".

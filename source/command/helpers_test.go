@@ -53,7 +53,7 @@ func load(tb testing.TB, body string, s setup) (*program, error) {
 	must(tb, os.Symlink(self, filepath.Join(p.home, "tool")))
 	write(tb, filepath.Join(p.home, "secret"), "the secret")
 	path := filepath.Join(p.home, "tool.yaml")
-	write(tb, path, fmt.Sprintf("version: 1\nprogram: ${PROGRAM:-./tool}\nenv: {set: {BE_CHILD: yes, GORACE: atexit_sleep_ms=0}, allow: [%s]}%s", s.allow, body))
+	write(tb, path, fmt.Sprintf("version: 1\nprogram: ${PROGRAM:-./tool}\nenv: {set: {BE_CHILD: yes}, allow: [%s]}%s", s.allow, body))
 	getenv := func(name string) string { return cmp.Or(s.env[name], map[string]string{"HOME": p.home}[name]) }
 	s.OutputDir = cmp.Or(s.OutputDir, p.dir)
 	source := command.New(path, &command.Options{Capabilities: s.capabilities, Getenv: getenv})
