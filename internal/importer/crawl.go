@@ -38,6 +38,7 @@ type node struct {
 type crawler struct {
 	name    string
 	leading []string
+	most    int // of commands
 	run     runFunc
 	say     func(format string, args ...any)
 
@@ -210,12 +211,12 @@ func (c *crawler) keep(ctx context.Context, parent *node, nodes []*node) {
 func (c *crawler) admit() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.count++; c.count == maxCommands+1 {
-		c.say("%s: it has more than %d commands, and the rest are left out", c.name, maxCommands)
-	} else if c.count%50 == 0 && c.count <= maxCommands {
+	if c.count++; c.count == c.most+1 {
+		c.say("%s: it has more than %d commands, and the rest are left out", c.name, c.most)
+	} else if c.count%50 == 0 && c.count <= c.most {
 		c.say("%s: %d commands so far", c.name, c.count)
 	}
-	return c.count <= maxCommands
+	return c.count <= c.most
 }
 
 // complete asks cobra for the names of commands or, with a dash, of flags. Values

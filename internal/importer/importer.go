@@ -42,6 +42,7 @@ func Import(ctx context.Context, command []string, opts Options) (*manifest.Mani
 	c := &crawler{
 		name:    strings.Join(slices.Concat([]string{filepath.Base(path)}, command[1:]), " "),
 		leading: named[1:],
+		most:    maxCommands,
 		cobra:   cobra,
 		run:     newRunner(path, named[1:], dir, cobra, opts.Getenv).run,
 		say:     opts.Say,

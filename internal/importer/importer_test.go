@@ -19,6 +19,8 @@ import (
 
 var update = goflag.Bool("update", false, "rewrite what the fixtures want")
 
+const fewCommands = 200
+
 // A fake is a program that answers from a table, and records what it is asked.
 type fake struct {
 	answer func(line string) (string, bool)
@@ -39,7 +41,7 @@ func table(answers map[string]string) *fake {
 }
 
 func (f *fake) imported(ctx context.Context, cobra bool, leading ...string) (*manifest.Manifest, error) {
-	c := &crawler{name: "notes", cobra: cobra, leading: leading}
+	c := &crawler{name: "notes", most: fewCommands, cobra: cobra, leading: leading}
 	c.say = func(format string, args ...any) { f.said = append(f.said, fmt.Sprintf(format, args...)) }
 	c.run = func(_ context.Context, args ...string) (reply, error) {
 		f.mu.Lock()
@@ -147,7 +149,7 @@ func TestAnEndlessTreeEnds(t *testing.T) {
 		program := &fake{answer: func(line string) (string, bool) {
 			return "Usage: notes " + strings.TrimSuffix(line, "--help") + "[--help] COMMAND\n\nCommands:\n" + verbs, true
 		}}
-		if _, err := program.imported(t.Context(), false); err == nil || len(program.asked) > maxCommands+1 {
+		if _, err := program.imported(t.Context(), false); err == nil || len(program.asked) > fewCommands+1 {
 			t.Errorf("error %v after %d runs", err, len(program.asked))
 		}
 	}
