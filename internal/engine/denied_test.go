@@ -226,3 +226,25 @@ func TestWhatIsDeniedIsNotPushedDown(t *testing.T) {
 		t.Errorf("the source was asked for %s", asked)
 	}
 }
+
+func TestEachDeniedFieldHasAnErrorHoweverLongTheList(t *testing.T) {
+	source := &graphtest.Source{Replies: map[string]string{"staff": "[" + strings.Repeat(`{"id":1},`, 12) + `{"id":2,"boss":{"id":3}}]`}}
+	r := execute(t, staff(t, source, engine.Config{}, "Person.pay", "Person.email"), `{ staff { pay boss { email } } }`, "")
+	if n := len(r.Errors); n != 11 || !strings.Contains(r.Errors[n-1].Message, "Person.email. 3 more values") {
+		t.Errorf("got %+v", r.Errors)
+	}
+}
+
+func TestAnErrorDoesNotQuoteARecordAtAnyDepthOfEscaping(t *testing.T) {
+	body := `{"pay":12345}`
+	for range 3 {
+		source := &graphtest.Source{Answer: func(context.Context, *graph.Call) graph.Result {
+			return graph.Result{Err: &graph.Error{Code: "HTTP_409", Message: "the API answered 409 Conflict: " + body}}
+		}}
+		got := staff(t, source, engine.Config{}, "Person.pay").Execute(t.Context(), engine.Request{Query: `{ staff { id } }`}).JSON
+		if bytes.Contains(got, []byte("12345")) || !bytes.Contains(got, []byte("409 Conflict")) {
+			t.Errorf("got %s", got)
+		}
+		body = `{"cause":` + schema.Quote(body) + `}`
+	}
+}

@@ -82,14 +82,13 @@ func New(s *schema.Schema, config Config) *Engine {
 	}
 	e := &Engine{Config: config, schema: s, cache: newCache(), slots: map[*graph.Graph]chan struct{}{}}
 	exposed := make(map[*graph.Operation]*schema.Operation, len(s.Operations))
-	e.isExposed = func(def *graph.Operation) bool { return exposed[def] != nil }
-	e.isRead = func(def *graph.Operation) bool { return exposed[def] != nil && exposed[def].IsRead() }
+	// Rules and middleware see only addresses, so with them no call may amount to
+	// another operation's. Nor may it to one whose type withholds a part of its reply.
+	hooked := len(e.Rules) > 0 || e.Around != nil
+	e.isExposed = func(def *graph.Operation) bool { return !hooked && exposed[def] != nil && !exposed[def].Guarded() }
+	e.isRead = func(def *graph.Operation) bool { return e.isExposed(def) && exposed[def].IsRead() }
 	for _, op := range s.Operations {
-		// Rules and middleware see only addresses, so with them no call may amount
-		// to another operation's. Nor may one whose own type withholds a part of it.
-		if len(e.Rules) == 0 && e.Around == nil && !op.Guarded() {
-			exposed[op.Def] = op
-		}
+		exposed[op.Def] = op
 		if e.slots[op.Graph] == nil && e.Limits.InFlight > 0 {
 			e.slots[op.Graph] = make(chan struct{}, e.Limits.InFlight)
 		}

@@ -49,12 +49,17 @@ func (e *Engine) Explain(req Request) (x Explanation) {
 			x = Explanation{Errors: diag.List{e.panicked(cause)}}
 		}
 	}()
-	names := []string{req.OperationName}
-	if req.OperationName == "" {
-		if doc, err := e.parse(req.Query); err == nil {
-			names = doc.OperationNames()
+	e.explain(req, &x)
+	if len(x.Errors) > 0 && x.Errors[0].Code == code.BadRequest && req.OperationName == "" {
+		if doc, err := e.parse(req.Query); err == nil && len(doc.OperationNames()) > 1 {
+			return e.explainEach(req, doc.OperationNames())
 		}
 	}
+	x.Valid = len(x.Errors) == 0
+	return x
+}
+
+func (e *Engine) explainEach(req Request, names []string) (x Explanation) {
 	if len(names) > mostExplained {
 		return Explanation{Errors: diag.List{diag.New(code.TooComplex, nil,
 			"The document has %d operations; at most %d are checked at once.", len(names), mostExplained).WithHint("Send fewer.")}}
@@ -80,10 +85,9 @@ func (e *Engine) explain(req Request, x *Explanation) {
 	for i := range r.tasks {
 		t := &r.tasks[i]
 		op := t.Field.Operation
-		request, err := op.Graph.Executor.Preview(&t.call)
-		if err != nil {
-			t.fail(r.callError(err, false))
-			x.Errors = append(x.Errors, t.Errors...)
+		request, errs := r.preview(t)
+		if errs != nil {
+			x.Errors = append(x.Errors, errs...)
 			continue
 		}
 		planned := PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Request: request}
@@ -96,4 +100,13 @@ func (e *Engine) explain(req Request, x *Explanation) {
 		op := related.Operation
 		x.Calls = append(x.Calls, PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Each: related.On.Name})
 	}
+}
+
+// preview returns what a task would send, or why it could not.
+func (r *run) preview(t *task) (string, diag.List) {
+	request, err := t.Field.Operation.Graph.Executor.Preview(&t.call)
+	if err != nil {
+		t.fail(r.callError(err, false))
+	}
+	return request, t.Errors
 }

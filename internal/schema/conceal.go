@@ -17,9 +17,12 @@ func (s *Schema) Conceals() bool { return len(s.concealed) > 0 }
 // Guarded reports whether the operation's reply may hold a field that is withheld.
 func (o *Operation) Guarded() bool { return o.Field.Type.Named().Guarded }
 
-// Quotes reports whether text seems to quote a record with a withheld field.
+// Quotes reports whether text seems to quote a record with a withheld field, as
+// JSON or as JSON within a string.
 func (s *Schema) Quotes(text string) bool {
-	return slices.ContainsFunc(s.concealed, func(wire string) bool { return strings.Contains(text, `"`+wire+`"`) })
+	return slices.ContainsFunc(s.concealed, func(wire string) bool {
+		return strings.Contains(text, `"`+wire+`"`) || strings.Contains(text, `"`+wire+`\`)
+	})
 }
 
 // Strip returns a value of type t without its withheld fields, at any depth.

@@ -19,18 +19,20 @@ type pruner struct {
 	values map[*EnumValue]*Denial
 	types  map[*Type]*Denial
 
-	reads   map[*graph.Operation]*Operation
+	// exposed has the operations that a field may amount to.
+	exposed map[*graph.Operation]*Operation
 	changed bool
 }
 
 func newPruner(s *Schema, c *converter) *pruner {
 	p := &pruner{
-		Schema: s, converter: c, reads: map[*graph.Operation]*Operation{},
+		Schema: s, converter: c, exposed: map[*graph.Operation]*Operation{},
 		fields: map[*Field]*Denial{}, values: map[*EnumValue]*Denial{}, types: map[*Type]*Denial{},
 	}
 	for _, op := range s.Operations {
-		if op.IsRead() {
-			p.reads[op.Def] = op
+		// No field stands for a read that the operator has marked as a write.
+		if op.IsRead() || op.Def.Effect != graph.Read {
+			p.exposed[op.Def] = op
 		}
 	}
 	return p
@@ -165,7 +167,7 @@ func ifAll(n int, reason func(int) *Denial) *Denial {
 	return nil
 }
 
-var notExposed = &Denial{reason: "it needs a read that is not exposed"}
+var notExposed = &Denial{reason: "it needs an operation that is not exposed"}
 
 // check makes a field go if something that it needs does.
 func (p *pruner) check(f *Field) {
@@ -178,7 +180,7 @@ func (p *pruner) check(f *Field) {
 		}
 	}
 	if f.Def != nil && f.Def.Via != nil {
-		if op := p.reads[f.Def.Via]; op != nil {
+		if op := p.exposed[f.Def.Via]; op != nil {
 			p.follow(f, p.fields[op.Field])
 		} else {
 			p.follow(f, notExposed)

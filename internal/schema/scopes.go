@@ -63,13 +63,13 @@ func (a ruleApplier) checkScopes(policy *Policy) error {
 }
 
 // noteTwins points out the likely other views of a rule's type, such as SimpleUser
-// beside User, that have the field and that no rule guards.
+// or UserInput beside User, that have the field and that no rule guards.
 func (a ruleApplier) noteTwins(rule ScopeRule, all []ScopeRule) {
 	typ, field, _ := rule.fieldGlobs()
 	var open []string
 	for _, t := range a.Types {
 		name := t.Name + "." + field
-		if t.Kind == graph.Object && t.Domain == nil && a.prunable(t) && strings.Contains(strings.ToLower(t.Name), strings.ToLower(typ)) {
+		if (t.Kind == graph.Object || t.Kind == graph.Input) && t.Domain == nil && a.prunable(t) && strings.Contains(strings.ToLower(t.Name), strings.ToLower(typ)) {
 			f := named(t.Fields, field)
 			if f != nil && len(f.Def.Subjects) == 0 && !slices.ContainsFunc(all, func(other ScopeRule) bool { return matchGlob(other.Match, name) }) {
 				open = append(open, name)
@@ -129,12 +129,13 @@ func (s *Schema) deny(policy *Policy, c *converter) {
 			}
 		}
 		shown := p.denyFields(rule, why)
+		p.denyRootFields(rule, why)
 		if len(c.names.subjects) == 0 {
 			continue
 		}
 		p.markAll(func(g *graph.Graph, _ *graph.Field, subjects []graph.Subject) *Denial {
 			if slices.ContainsFunc(subjects, func(subject graph.Subject) bool {
-				return shown[g][subject] && subject.Part != "" || matchSubject(rule.Match, policy.Mounts[g].subjectPrefix(), subject)
+				return shown[g][subject] && subject.Part != "" || coversSubject(rule.Match, policy.Mounts[g].subjectPrefix(), subject)
 			}) {
 				return why
 			}
@@ -164,4 +165,21 @@ func (p *pruner) denyFields(rule ScopeRule, why *Denial) catalog {
 		}
 	}
 	return shown
+}
+
+// denyRootFields marks the operations that a rule names as fields of their source's
+// root type. That type need not be exposed.
+func (p *pruner) denyRootFields(rule ScopeRule, why *Denial) {
+	typ, field, ok := rule.fieldGlobs()
+	for def := range p.converter.names.of {
+		if !ok || !matchGlob(typ, p.converter.names.name(def)) {
+			continue
+		}
+		for _, f := range def.Fields {
+			// A field with subjects, such as a foreign key's, reaches only a part of its Via.
+			if op := p.exposed[f.Via]; op != nil && len(f.Subjects) == 0 && f.Name == f.Via.Name && matchGlob(field, names.Legal(f.Name)) {
+				p.mark(op.Field, why)
+			}
+		}
+	}
 }

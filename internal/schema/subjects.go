@@ -43,6 +43,12 @@ func matchSubject(glob, prefix string, s graph.Subject) bool {
 	return matchGlob(glob, prefix+s.Whole) || s.Part != "" && matchGlob(glob, subjectName(prefix, s))
 }
 
+// coversSubject is [matchSubject] for a glob that withholds. One that fits any part,
+// as "books.*" does, takes the whole too, or its rows could still be counted.
+func coversSubject(glob, prefix string, s graph.Subject) bool {
+	return matchSubject(glob, prefix, s) || matchGlob(glob, prefix+s.Whole+".")
+}
+
 // A lens is what one policy makes of one graph's subjects. A nil lens is that
 // of a graph with none.
 type lens struct {
@@ -129,8 +135,10 @@ func (v *lens) hides(subjects []graph.Subject) string {
 		return ""
 	}
 	for _, s := range subjects {
-		if glob := v.firstMatch(v.policy.Exclude, s); glob != "" {
-			return fmt.Sprintf("%s is excluded by %q", subjectName(v.prefix, s), glob)
+		for _, glob := range v.policy.Exclude {
+			if coversSubject(glob, v.prefix, s) {
+				return fmt.Sprintf("%s is excluded by %q", subjectName(v.prefix, s), glob)
+			}
 		}
 		included := v.byOperation[s.Whole]
 		if v.byPart[s.Whole] {

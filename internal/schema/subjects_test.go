@@ -90,7 +90,7 @@ func TestFiltersMatchSubjects(t *testing.T) {
 			schema.Policy{Include: globs("*te_books insert_books"), AllowWrite: true, WriteInclude: globs("books.cost")}, "update_books:m",
 			"Book{id title cost} BookChange{cost}", "books.title matches no --write-include",
 		},
-		{schema.Policy{Include: globs("audit.log"), Exclude: globs("audit.log.*")}, "", "", `audit.log.line is excluded by "audit.log.*"`},
+		{schema.Policy{Include: globs("audit.log"), Exclude: globs("audit.log.*")}, "", "", `audit.log is excluded by "audit.log.*"`},
 	} {
 		s := compile(t, graphtest.Graph(t, librarySDL, nil), c.policy)
 		hasReason := slices.ContainsFunc(s.Skips, func(skip graph.Skip) bool { return skip.Reason == c.skip })
@@ -154,5 +154,28 @@ func TestAnyExclusionLeavesAValidSchema(t *testing.T) {
 		if s.Root.Reads+s.Root.Writes != len(s.Operations) || (s.Root.Mutation != nil) != (s.Root.Writes > 0) {
 			t.Fatalf("%v: the root counts %d and %d of %s", policy.Exclude, s.Root.Reads, s.Root.Writes, addresses(s))
 		}
+	}
+}
+
+func TestWithholdingEveryColumnWithholdsTheTable(t *testing.T) {
+	g := graphtest.Graph(t, `
+		type Query { list_books: [Book] @of(subjects: "books") count_books: Int @of(subjects: "books") ping: Int }
+		type Book { id: Int @of(subjects: "books.id") cost: Int @of(subjects: "books.cost") }`, nil)
+	for glob, want := range map[string]string{"books.*": "ping:q", "b*.*": "ping:q", "books.c*": "list_books:q count_books:q ping:q"} {
+		for _, policy := range []schema.Policy{{Exclude: []string{glob}}, {Unmet: []schema.ScopeRule{{Match: glob, Scopes: []string{"a"}}}}} {
+			if got := addresses(compile(t, g, policy)); got != want {
+				t.Errorf("%+v leaves %s, want %s", policy, got, want)
+			}
+		}
+	}
+}
+
+func TestTheTwinsThatARuleLeavesOpenAreNoted(t *testing.T) {
+	g := graphtest.Graph(t, `
+		type Query { me(like: UserInput): User all: [SimpleUser] }
+		type User { id: Int email: String } type SimpleUser { id: Int email: String } input UserInput { id: Int email: String }`, nil)
+	s := compile(t, g, schema.Policy{Scopes: []schema.ScopeRule{{Match: "User.email", Scopes: []string{"a"}}}})
+	if notes := strings.Join(s.Notes, "\n"); !strings.Contains(notes, "does not guard SimpleUser.email, UserInput.email;") {
+		t.Errorf("got %q", notes)
 	}
 }

@@ -31,9 +31,7 @@ func newExecutor(e *endpoint, schema *sdlgraph.Schema, ops []*graph.Operation, m
 			continue
 		}
 		field := sdlgraph.Find(root.Fields, op.Name)
-		if x.operations[field] = op; isQuery(op) {
-			field.Via = op
-		}
+		x.operations[field], field.Via = op, op
 	}
 	return x
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -23,6 +24,7 @@ type Operation struct {
 	fragments map[string]*definition
 	variables []*variable
 	denied    map[*ast.Field]*schema.Field
+	lists     map[listKey]*shape.List
 }
 
 // Denied returns the field that f selects if scopes deny it, or else nil. Unless
@@ -56,6 +58,7 @@ type validator struct {
 	fragments map[string]*definition
 	current   *definition
 	denied    map[*ast.Field]*schema.Field
+	lists     map[listKey]*shape.List
 
 	// searches counts the times that the whole schema was searched for a hint.
 	searches int
@@ -81,7 +84,7 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 		}
 	}
 	op.variables, op.Conditional = v.variables(def, selected)
-	op.Depth, op.Fields, op.denied = selected.size.depth, selected.size.fields, v.denied
+	op.Depth, op.Fields, op.denied, op.lists = selected.size.depth, selected.size.fields, v.denied, v.lists
 
 	if errs := append(selected.size.check(d.limits, def.Position), v.list()...); len(errs) > 0 {
 		return nil, errs

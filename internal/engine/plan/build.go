@@ -123,7 +123,6 @@ func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
 	for i, key := range keys {
 		n := b.node(t, groups[key])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
-		s.Expands = s.Expands || t.Expand != nil && n.Denial == nil && n.Field != t.IDField && n.Field != schema.TypenameField
 	}
 	return s
 }
@@ -236,8 +235,8 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 	named := n.Field.Type.Named()
 	if named.IsComposite() {
 		n.Sub = b.selection(named, group)
-		// What an operation returns is the object itself, never an id for it.
-		if n.Sub.Expands = n.Sub.Expands && (n.Field.Operation == nil || n.Field.Type.Nullable() != named); n.Sub.Expands {
+		if expands(n) {
+			n.Sub.Expands = true
 			b.follows(named.Expand)
 		}
 		n.Reshaped = slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
@@ -254,6 +253,18 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 		}
 	}
 	return n
+}
+
+// expands reports whether n's value may be a bare id, of which more is wanted.
+func expands(n *Node) bool {
+	t := n.Sub.Type
+	// What an operation returns is the object itself, never an id for it.
+	if t.Expand == nil || n.Field.Operation != nil && n.Field.Type.Nullable() == t {
+		return false
+	}
+	return slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
+		return child.Denial == nil && child.Field != t.IDField && child.Field != schema.TypenameField
+	})
 }
 
 // compile works out a node's directives and, if they hold no variable, its

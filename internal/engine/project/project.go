@@ -65,6 +65,9 @@ type projector struct {
 	seen         map[string]int // errors by code, listed or not
 	counts, more []Note
 
+	// forbidden has the fields for which such an error is listed.
+	forbidden map[*schema.Field]bool
+
 	// spans is a stack, with one entry for each node of each open object.
 	spans []span
 	name  []byte
@@ -297,7 +300,18 @@ func (p *projector) fail(n *plan.Node, errorCode string, words func() *diag.Erro
 	if p.seen == nil {
 		p.seen = map[string]int{}
 	}
-	if p.seen[errorCode]++; p.seen[errorCode] <= listed(errorCode) {
+	// Each denied field may need another scope, so its first error is always listed.
+	first := errorCode == code.Forbidden && !p.forbidden[n.Field]
+	if first {
+		if p.forbidden == nil {
+			p.forbidden = map[*schema.Field]bool{}
+		}
+		p.forbidden[n.Field] = true
+	}
+	if !first || p.seen[errorCode] < listed(errorCode) {
+		p.seen[errorCode]++
+	}
+	if first || p.seen[errorCode] <= listed(errorCode) {
 		err := words()
 		err.Code, err.At, err.Path = errorCode, n.At(), slices.Clone(p.path)
 		p.errs = append(p.errs, err)
