@@ -78,6 +78,9 @@ func (r *run) consume(op *schema.Operation, result *graph.Result, use func(*grap
 	if result.Release != nil {
 		defer result.Release()
 	}
+	if op.Guarded() {
+		result.Partial = openFaults(op, result.Partial)
+	}
 	if use(result); result.Err != nil {
 		return r.conceal(op, r.callError(result.Err, !op.IsRead()))
 	}

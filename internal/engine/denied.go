@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/access"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
@@ -88,6 +89,12 @@ func denials(p *plan.Plan) diag.List {
 		}
 	}
 	return errs
+}
+
+// openFaults drops the partial errors that are about withheld fields, since they
+// may quote the value.
+func openFaults(op *schema.Operation, partial []*graph.Error) []*graph.Error {
+	return slices.DeleteFunc(slices.Clone(partial), func(err *graph.Error) bool { return schema.Withholds(op.Field.Type, err.Path) })
 }
 
 // conceal takes the excerpt out of an error about op's reply, if a withheld field

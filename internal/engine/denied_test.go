@@ -248,3 +248,28 @@ func TestAnErrorDoesNotQuoteARecordAtAnyDepthOfEscaping(t *testing.T) {
 		body = `{"cause":` + schema.Quote(body) + `}`
 	}
 }
+
+func TestAPartialErrorAboutADeniedFieldIsNotShown(t *testing.T) {
+	source := &graphtest.Source{Answer: func(_ context.Context, call *graph.Call) graph.Result {
+		record := `{"__typename":"Person","id":1,"team_id":3,"lead":{"pay":null}}`
+		paths := []string{"pay", "lead pay"}
+		if call.Operation.Name != "team" {
+			record, paths = "["+record+"]", []string{"0 pay", "0 boss pay"}
+		} else {
+			paths = paths[1:]
+		}
+		result := data(record)
+		for _, path := range paths {
+			result.Partial = append(result.Partial, &graph.Error{Code: "BAD_REPLY", Message: "12345 does not fit", Path: strings.Fields(path)})
+		}
+		return result
+	}}
+	for _, query := range []string{`{ staff { id } }`, `{ nodes { id } }`, `{ staff @filter(where: {team: {id: 1}}) { id } }`} {
+		for match, shown := range map[string]bool{"Person.pay": false, "Person.name": true} {
+			got := staff(t, source, engine.Config{}, match).Execute(t.Context(), engine.Request{Query: query}).JSON
+			if bytes.Contains(got, []byte("12345")) != shown {
+				t.Errorf("with %s denied, %s gives %s", match, query, got)
+			}
+		}
+	}
+}

@@ -147,3 +147,31 @@ func TestNamesAreShortAndDistinct(t *testing.T) {
 		seen[tool.Name] = true
 	}
 }
+
+func TestWhatScopesDenyIsForbiddenAndNotPassedOver(t *testing.T) {
+	source := &graphtest.Source{Replies: map[string]string{"edit": `{"id":1,"owner":{"name":"ash"}}`}}
+	g := graphtest.Graph(t, notesSDL, source)
+	g.Operations[0].Args[0].Subjects = []graph.Subject{{Whole: "paging"}}
+	policy := schema.Policy{AllowWrite: true}
+	for _, match := range []string{"paging", "Edit.meta", "Edit.id", "Note.owner"} {
+		policy.Unmet = append(policy.Unmet, schema.ScopeRule{Match: match, Scopes: []string{"hr"}})
+	}
+	s, err := schema.Compile([]*graph.Graph{g}, policy)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := fixture{optool.New(s, engine.Limits{}), engine.New(s, engine.Config{}), source}
+	for arguments, tool := range map[string]int{
+		`{"limit": 1}`: 0, `{"id": 1, "title": "a", "meta": "b"}`: 1, `{"id": 1, "title": "a", "input_id": "b"}`: 1, `{"id": 1, "title": "a", "input": {"meta": 1}}`: 1,
+	} {
+		if got := f.call(t, tool, arguments); !strings.Contains(got, "FORBIDDEN") || !strings.Contains(got, "scope hr") || len(source.Calls()) > 0 {
+			t.Fatalf("%s gives %s after %q", arguments, got, source.Calls())
+		}
+	}
+	for _, fields := range []string{"owner, id", "owner.nam, id", "owner { name } id"} {
+		got := f.call(t, 1, `{"id": 1, "title": "a", "meta": null, "fields": "`+fields+`"}`)
+		if !strings.Contains(got, `{"owner":null,"id":1}`) || !strings.Contains(got, "FORBIDDEN") {
+			t.Errorf("%s gives %s", fields, got)
+		}
+	}
+}

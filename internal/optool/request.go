@@ -2,8 +2,10 @@ package optool
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -21,6 +23,9 @@ type object = map[string]json.RawMessage
 // Clients send null or "" for what a model left out, so both mean omitted. To
 // send either in a body, give it inside the undeclared argument input.
 func (t *Tool) Request(args map[string]json.RawMessage) (engine.Request, diag.List) {
+	if errs := t.denied(args); errs != nil {
+		return engine.Request{}, errs
+	}
 	variables, errs := t.variables(args)
 	selection, err := t.selection(args[t.selector])
 	if err != nil {
@@ -48,6 +53,27 @@ func (t *Tool) Request(args map[string]json.RawMessage) (engine.Request, diag.Li
 		req.Only = engine.Reads
 	}
 	return req, nil
+}
+
+// denied refuses the arguments that scopes deny. To pass over them, as over unknown
+// ones, would answer another question or apply half of a write.
+func (t *Tool) denied(args object) (errs diag.List) {
+	all := t.op.Field.AllArgs()
+	body := slices.IndexFunc(all, func(arg *schema.Field) bool { return arg.Name == bodyName })
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if omitted(args[name]) || name == t.selector || name == t.allPages || slices.ContainsFunc(t.params, func(p param) bool { return p.name == name }) {
+			continue
+		}
+		f := t.op.Field.DeniedArg(name)
+		if f == nil && body >= 0 {
+			input := all[body].Type.Nullable()
+			f = cmp.Or(input.Denied(name), input.Denied(strings.TrimPrefix(name, bodyName+"_")))
+		}
+		if f != nil {
+			errs = append(errs, f.Denial.Forbid("the argument "+name))
+		}
+	}
+	return errs
 }
 
 func parenthesised(items []string) string {

@@ -19,6 +19,9 @@ type pick struct {
 	typ      *schema.Type
 	level    int
 	children []*pick
+
+	// denied is set if scopes deny the field, so that nothing below it matters.
+	denied bool
 }
 
 var selectionToken = lazy.Regexp(`[\w.]+|[{}]`)
@@ -60,6 +63,14 @@ func (t *Tool) selection(raw json.RawMessage) (string, *diag.Error) {
 func (p *pick) child(name string) (*pick, *diag.Error) {
 	if i := slices.IndexFunc(p.children, func(c *pick) bool { return c.name == name }); i >= 0 {
 		return p.children[i], nil
+	}
+	if p.denied {
+		return p, nil
+	}
+	if f := p.typ.Denied(name); f != nil && p.typ.IsComposite() {
+		c := p.add(f)
+		c.typ, c.denied = schema.JSON, true
+		return c, nil
 	}
 	f := p.typ.Field(name)
 	if f == nil {

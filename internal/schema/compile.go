@@ -59,7 +59,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
 	}
 	if len(policy.Unmet) > 0 {
-		s.deny(&policy, c)
+		s.deny(graphs, &policy, c)
 	}
 	return s, nil
 }

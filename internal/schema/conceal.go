@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
@@ -23,6 +24,28 @@ func (s *Schema) Quotes(text string) bool {
 	return slices.ContainsFunc(s.concealed, func(wire string) bool {
 		return strings.Contains(text, `"`+wire+`"`) || strings.Contains(text, `"`+wire+`\`)
 	})
+}
+
+// Withholds reports whether a path into a value of type t, in the source's names,
+// may lead to or through a field that is withheld.
+func Withholds(t *Type, path []string) bool {
+	for t = t.Nullable(); t.Kind == graph.List && len(path) > 0; t = t.Of.Nullable() {
+		path = path[1:]
+	}
+	if len(path) == 0 || !t.Guarded {
+		return false
+	}
+	isThis := func(f *Field) bool { return f.Relation == nil && f.Wire == path[0] }
+	var next []*Type
+	for _, member := range slices.Concat(t.Possible(), t.lostMembers) {
+		if slices.ContainsFunc(member.withheld, isThis) {
+			return true
+		}
+		if i := slices.IndexFunc(member.Fields, isThis); i >= 0 && !slices.Contains(next, member.Fields[i].Type) {
+			next = append(next, member.Fields[i].Type)
+		}
+	}
+	return slices.ContainsFunc(next, func(below *Type) bool { return Withholds(below, path[1:]) })
 }
 
 // Strip returns a value of type t without its withheld fields, at any depth.

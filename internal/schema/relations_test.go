@@ -91,3 +91,11 @@ func TestBadRulesNameTheirFault(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleOnARelationThatIsSimplyItsOperationGuardsThat(t *testing.T) {
+	g := graphtest.Graph(t, `type Query { relay: Root secret: Int } type Root { id: Int }`, nil)
+	g.Relations = []*graph.Relation{{On: g.Operations[0].Result, Name: "secret", Operation: g.Operations[1]}}
+	if got := addresses(compile(t, g, schema.Policy{Unmet: []schema.ScopeRule{{Match: "Root.secret", Scopes: []string{"a"}}}})); got != "relay:q" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -119,7 +119,7 @@ func (a ruleApplier) fieldNames(policy *Policy) []string {
 }
 
 // deny withholds what the unmet rules match.
-func (s *Schema) deny(policy *Policy, c *converter) {
+func (s *Schema) deny(graphs []*graph.Graph, policy *Policy, c *converter) {
 	p := newPruner(s, c)
 	for _, rule := range policy.Unmet {
 		why := &Denial{Scopes: slices.Compact(slices.Sorted(slices.Values(rule.Scopes)))}
@@ -129,7 +129,7 @@ func (s *Schema) deny(policy *Policy, c *converter) {
 			}
 		}
 		shown := p.denyFields(rule, why)
-		p.denyRootFields(rule, why)
+		p.denyRootFields(graphs, rule, why)
 		if len(c.names.subjects) == 0 {
 			continue
 		}
@@ -168,17 +168,29 @@ func (p *pruner) denyFields(rule ScopeRule, why *Denial) catalog {
 }
 
 // denyRootFields marks the operations that a rule names as fields of their source's
-// root type. That type need not be exposed.
-func (p *pruner) denyRootFields(rule ScopeRule, why *Denial) {
+// root type, which need not be exposed. Such a field has its operation's name, and
+// narrows it by no key.
+func (p *pruner) denyRootFields(graphs []*graph.Graph, rule ScopeRule, why *Denial) {
 	typ, field, ok := rule.fieldGlobs()
-	for def := range p.converter.names.of {
-		if !ok || !matchGlob(typ, p.converter.names.name(def)) {
-			continue
+	if !ok {
+		return
+	}
+	deny := func(on *graph.Type, name string, def *graph.Operation) {
+		if op := p.exposed[def]; op != nil && name == def.Name && matchGlob(typ, p.converter.names.name(on)) && matchGlob(field, names.Legal(name)) {
+			p.mark(op.Field, why)
 		}
-		for _, f := range def.Fields {
-			// A field with subjects, such as a foreign key's, reaches only a part of its Via.
-			if op := p.exposed[f.Via]; op != nil && len(f.Subjects) == 0 && f.Name == f.Via.Name && matchGlob(field, names.Legal(f.Name)) {
-				p.mark(op.Field, why)
+	}
+	for t := range p.converter.names.of {
+		for _, f := range t.Fields {
+			if len(f.Subjects) == 0 {
+				deny(t, f.Name, f.Via)
+			}
+		}
+	}
+	for _, g := range graphs {
+		for _, r := range g.Relations {
+			if len(r.Bound) == 0 {
+				deny(r.On, r.Name, r.Operation)
 			}
 		}
 	}
