@@ -36,6 +36,9 @@ func (p *pruner) cut() {
 			p.cutArguments(f)
 		}
 	}
+	for changed := true; changed; {
+		changed = alignArguments(types)
+	}
 	if why := p.types[p.Root.Mutation]; why.ForScopes() {
 		p.deniedMutation = p.Root.Mutation
 	}
@@ -136,6 +139,27 @@ func dropStaleDefault(f *Field) {
 	if spells(f.Type.Named(), strings.Count(f.Default, "{")+1) {
 		f.Default, f.Type = "", f.Type.Nullable()
 	}
+}
+
+// alignArguments makes an argument nullable if a stale default has made it so in an
+// interface or a member, since the two must agree. It reports whether it changed any.
+func alignArguments(types []*Type) (changed bool) {
+	for _, t := range types {
+		for _, face := range t.Interfaces {
+			for _, f := range face.AllFields() {
+				for _, arg := range f.Args {
+					own := named(t.AllFields(), f.Name)
+					if own == nil {
+						continue
+					}
+					if twin := named(own.Args, arg.Name); twin != nil && (twin.Type.Kind == graph.NonNull) != (arg.Type.Kind == graph.NonNull) {
+						twin.Type, arg.Type, changed = twin.Type.Nullable(), arg.Type.Nullable(), true
+					}
+				}
+			}
+		}
+	}
+	return changed
 }
 
 func (p *pruner) cutOperations() {

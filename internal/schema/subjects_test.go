@@ -179,3 +179,17 @@ func TestTheTwinsThatARuleLeavesOpenAreNoted(t *testing.T) {
 		t.Errorf("got %q", notes)
 	}
 }
+
+func TestAnInterfaceAndItsMembersAgreeWhenADefaultGoes(t *testing.T) {
+	g := graphtest.Graph(t, `
+		type Query { all: [Box] } input Like { a: Int b: Int }
+		interface Box { size(like: Like! = {a: 1}): Int }
+		type Bag implements Box { size(like: Like! = {a: 1}): Int }
+		type Tin implements Box { size(like: Like! = {b: 1}): Int }`, nil)
+	for _, match := range []string{"Like.a", "Like.b"} {
+		sdl := compile(t, g, schema.Policy{Unmet: []schema.ScopeRule{{Match: match, Scopes: []string{"a"}}}}).SDL(0)
+		if strings.Contains(sdl, "Like!") || strings.Count(sdl, "size(like: Like") != 3 {
+			t.Errorf("without %s: %s", match, sdl)
+		}
+	}
+}
