@@ -82,6 +82,22 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 			wantContains(t, e.ask(t, `mutation { insert_kinds(input: {`+input+`}) { id } }`), want)
 		}
 	})
+	t.Run("an array has more dimensions than it declares", func(t *testing.T) {
+		d.exec(t, `CREATE TABLE deep (a int[], b bytea[], c text[][]); CREATE VIEW deep_seen AS SELECT a, c FROM deep;
+			INSERT INTO deep VALUES ('{{1,2},{3,NULL}}', ARRAY[['a'::bytea]], '{{x},{y}}')`)
+		wantEqual(t, embedSQL(t, d.dsn, nil, skeinlib.Options{}).ask(t, `{ list_deep { b } list_deep_seen { a c } }`),
+			`{"data":{"list_deep":[{"b":["[\"YQ==\"]"]}],"list_deep_seen":[{"a":["[1,2]","[3,null]"],"c":[["x"],["y"]]}]}}`)
+	})
+	t.Run("a write says whether a lost connection may have applied it", func(t *testing.T) {
+		d.exec(t, `CREATE TABLE doomed (early bool);
+			CREATE FUNCTION quit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(9); RETURN NEW; END';
+			CREATE TRIGGER early AFTER INSERT ON doomed FOR EACH ROW WHEN (NEW.early) EXECUTE FUNCTION quit();
+			CREATE CONSTRAINT TRIGGER late AFTER INSERT ON doomed INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION quit()`)
+		one := embedSQL(t, d.dsn+"&pool_max_conns=1", nil, skeinlib.Options{AllowWrite: true})
+		wantContains(t, one.ask(t, `mutation { insert_doomed(input: {early: true}) { early } }`), "was lost", "Nothing was changed")
+		wantContains(t, one.ask(t, `mutation { insert_doomed(input: {early: false}) { early } }`), "was lost", "may have been applied")
+		wantEqual(t, one.ask(t, `{ list_doomed { early } }`), `{"data":{"list_doomed":[]}}`)
+	})
 	t.Run("a row has more cells than a function has arguments", func(t *testing.T) {
 		var fields, want []string
 		for i := range 120 {

@@ -67,6 +67,11 @@ var sqlReads = []struct{ query, sql string }{
 	{`list_authors { id loans_by_lender { borrower { name } } }`, `SELECT lender_id, name FROM loans l JOIN authors a ON a.id = borrower_id ORDER BY lender_id, l.id`},
 	{`list_loans { id editions { note } }`, `SELECT id, note FROM loans l LEFT JOIN editions e ON (e.book_id, number) = (l.book_id, edition) ORDER BY id`},
 	{`list_long_books { title pages }`, `SELECT * FROM long_books ORDER BY title`},
+	{`list_newest(limit: 1) @all { title }`, `SELECT title FROM books ORDER BY id DESC`},
+	{`list_newest(where: {pages: {gt: 200}}, offset: 1) { title }`, `SELECT title FROM books WHERE pages > 200 ORDER BY id DESC LIMIT 9 OFFSET 1`},
+	{`list_newest(order_by: {title: asc}) { title }`, `SELECT title FROM books ORDER BY title`},
+	{`list_ranked(limit: 7) @all(max: 3000) { n third }`, `SELECT * FROM ranked`},
+	{`list_some_books { title }`, `SELECT * FROM some_books ORDER BY title`},
 	{`list_visits(order_by: {page: desc}, limit: 1) @all { page seconds }`, `SELECT * FROM visits ORDER BY page DESC`},
 	{`count_books { count sum { pages } avg { price } min { title } max { published } }`,
 		`SELECT count(*), sum(pages), CAST(avg(price) AS DOUBLE PRECISION), min(title), CAST(max(published) AS TEXT) FROM books`},
@@ -133,6 +138,13 @@ func sqlSuite(t *testing.T, d *sqlDatabase) {
 		wantContains(t, c.call(t, "graphql_search", object{"query": "how many loans"}), "count_loans")
 		wantEqual(t, c.call(t, "graphql_query", object{"query": `{ get_books(id: 4) { author { name } } }`}), `{"data":{"get_books":{"author":{"name":"Octavia"}}}}`)
 		wantContains(t, c.refused(t, "graphql_query", object{"query": `mutation { delete_books(id: 4) { id } }`}), "WRITES_DISABLED")
+	})
+	t.Run("a hangup reads the tables again", func(t *testing.T) {
+		d.exec(t, `CREATE TABLE latecomers (id integer); INSERT INTO latecomers VALUES (1)`)
+		if err := server.cmd.Process.Signal(syscall.SIGHUP); err != nil {
+			t.Fatal(err)
+		}
+		server.await(t, func() bool { return ask(t, `{ list_latecomers { id } }`) == `{"data":{"list_latecomers":[{"id":1}]}}` })
 	})
 	t.Run("a refused write names its constraint and changes nothing", func(t *testing.T) {
 		const all = `SELECT * FROM authors a LEFT JOIN books b ON a.id = author_id LEFT JOIN loans l ON a.id = lender_id ORDER BY a.id, b.id, l.id`

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/watch"
 	"github.com/skein-mcp/skein/source/sql"
 )
@@ -49,6 +50,10 @@ func (s *sqlFlags) entries() ([]entry, error) {
 		}
 		return nil, nil
 	}
-	remote := strings.HasPrefix(s.dsn, "postgres") && isURL(s.dsn) || strings.Contains(s.dsn, "host=")
-	return []entry{{Spec: watch.Spec{Source: sql.New(s.dsn, &s.options), Name: "sql"}, remote: remote}}, nil
+	return []entry{{Spec: watch.Spec{Source: sql.New(s.dsn, &s.options), Name: "sql", Opaque: true}, remote: isDatabase(s.dsn)}}, nil
 }
+
+var serverDSN = lazy.Regexp(`^postgres(ql)?://|^\s*([a-z_]+\s*=.*\s)?(host|port|dbname|user|password|service)\s*=`)
+
+// isDatabase reports whether text names a database server, and so may hold a password.
+func isDatabase(text string) bool { return serverDSN().MatchString(text) }

@@ -78,7 +78,7 @@ func (f *follower) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-f.refresh:
-			if f.files.Differ() || f.remoteChanged(ctx) {
+			if f.Opaque || f.files.Differ() || f.remoteChanged(ctx) {
 				f.load(ctx)
 			}
 		case now := <-ticker.C:
@@ -91,7 +91,7 @@ func (f *follower) run(ctx context.Context) {
 
 // remoteChanged reports whether a load could now end otherwise than the last did.
 func (f *follower) remoteChanged(ctx context.Context) bool {
-	if f.fetched.changed(ctx, f.env.MaxDescriptionBytes) {
+	if f.Opaque && f.backoff > 0 || f.fetched.changed(ctx, f.env.MaxDescriptionBytes) {
 		return true
 	}
 	f.schedule(f.backoff > 0)

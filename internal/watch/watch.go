@@ -40,6 +40,10 @@ type Spec struct {
 	// if the source has a [Transport].
 	File string
 
+	// Opaque reports that only a load shows what the source has, as with a database.
+	// It is loaded at each [Set.Refresh], and after a failure until a load succeeds.
+	Opaque bool
+
 	// Patience, if not zero, bounds the wait for the first load, which goes on
 	// in the background.
 	Patience time.Duration

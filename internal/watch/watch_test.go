@@ -68,6 +68,26 @@ func TestAURLIsLoadedAgainOnlyWhenItChanges(t *testing.T) {
 	}
 }
 
+func TestAnOpaqueSourceIsLoadedUntilItIsUpAndThenOnRequest(t *testing.T) {
+	var loads atomic.Int32
+	database := sourceFunc(func(context.Context) (*graph.Graph, error) {
+		if loads.Add(1) < 3 {
+			return nil, errors.New("it is down")
+		}
+		return &graph.Graph{}, nil
+	})
+	set := NewSet(t.Context(), Options{Poll: time.Millisecond, Refetch: time.Millisecond})
+	source := set.Begin().Source(Spec{Source: database, Opaque: true})
+	if _, err := source.Load(t.Context(), graph.Env{}); err != nil {
+		<-set.Changed()
+	}
+	time.Sleep(20 * time.Millisecond) // The looks at URLs must leave it alone.
+	set.Refresh()
+	if <-set.Changed(); loads.Load() != 4 {
+		t.Errorf("it was loaded %d times, want 4", loads.Load())
+	}
+}
+
 func TestASlowSourceArrivesLater(t *testing.T) {
 	release := make(chan bool)
 	slow := sourceFunc(func(context.Context) (*graph.Graph, error) { <-release; return &graph.Graph{}, nil })

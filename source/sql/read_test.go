@@ -107,6 +107,15 @@ func TestAllGivesWhatOneLongPageDoesInEveryOrder(t *testing.T) {
 	lacks(t, strings.Join(s.statements, ""), "OFFSET")
 }
 
+func TestAViewKeepsItsOwnOrder(t *testing.T) {
+	s := serve(t, library+`CREATE VIEW newest AS SELECT title, author_id FROM books Order /* by */ BY id DESC;
+		CREATE VIEW plain AS SELECT title AS "order" /* ORDER BY */ FROM (SELECT title FROM books ORDER BY id LIMIT 3 OFFSET 2)`, nil)
+	s.want(`{ a: list_newest(where: {author_id: {eq: 1}}, limit: 1) @all { title } b: list_newest(where: {author_id: {eq: 2}}, limit: 1) @all { title } }`,
+		`{"a":[{"title":"Tehanu"},{"title":"Lavinia"},{"title":"Earthsea"}],"b":[{"title":"Dawn"},{"title":"Kindred"}]}`)
+	s.want(`{ list_newest(order_by: {title: desc}, offset: 4) { title } }`, `{"list_newest":[{"title":"Dawn"}]}`)
+	s.want(`{ list_plain { order } }`, `{"list_plain":[{"order":"Dawn"},{"order":"Kindred"},{"order":"Tehanu"}]}`)
+}
+
 func TestCallsThatDifferOnlyInValuesAreOneStatement(t *testing.T) {
 	s := serve(t, library, nil)
 	s.want(`{ a: get_books(id: 4) { title } b: get_books(id: 9) { title } c: get_books(id: 1) { title } }`, `{"a":{"title":"Kindred"},"b":null,"c":{"title":"Earthsea"}}`)

@@ -64,3 +64,10 @@ func TestARefusedWriteNamesItsConstraintAndChangesNothing(t *testing.T) {
 		s.want(`{ list_teams { a } list_people { name b } }`, `{"list_teams":[{"a":1}],"list_people":[{"name":"Ann","b":1}]}`)
 	}
 }
+
+func TestAWriteRefusedAtItsCommitLeavesNothingToTheNext(t *testing.T) {
+	s := serve(t, library+`CREATE TABLE prizes (id INTEGER PRIMARY KEY, author_id INTEGER REFERENCES authors DEFERRABLE INITIALLY DEFERRED)`, &skein.Options{AllowWrite: true})
+	s.wantParts(`mutation { insert_prizes(input: {author_id: 99}) { id } }`, "FOREIGN_KEY_VIOLATION", "prizes(author_id)")
+	s.want(`mutation { insert_prizes(input: {author_id: 2}) { id } }`, `{"insert_prizes":{"id":1}}`)
+	s.want(`{ list_prizes { author_id } }`, `{"list_prizes":[{"author_id":2}]}`)
+}

@@ -44,6 +44,9 @@ CREATE TABLE "Odd ""Table"".é" (
   author_id INTEGER REFERENCES authors
 );
 CREATE TABLE numbers (n INTEGER PRIMARY KEY, third INTEGER NOT NULL, maybe INTEGER);
+CREATE VIEW ranked AS SELECT n, third FROM numbers ORDER BY third DESC;
+CREATE VIEW newest AS SELECT title, pages FROM books ORDER BY id DESC;
+CREATE VIEW some_books AS SELECT title FROM (SELECT title FROM books ORDER BY id DESC LIMIT 3) b;
 CREATE VIEW endless AS WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT n FROM c WHERE n < 0;
 
 INSERT INTO authors VALUES

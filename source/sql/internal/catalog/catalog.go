@@ -28,6 +28,9 @@ type Table struct {
 	View    bool
 	Columns []*Column
 
+	// Sorted reports that a view has an ORDER BY of its own.
+	Sorted bool
+
 	// Key is the primary key, if there is one.
 	Key []*Column
 
@@ -146,6 +149,9 @@ func (t *Type) Numeric() bool { return t.Kind == Int || t.Kind == Float || t.Kin
 
 // Ordered reports whether values have an order that means something.
 func (t *Type) Ordered() bool { return t.Kind != JSON && t.Kind != Array && t.Kind != Composite }
+
+// Flat reports whether values are declared to be lists of scalars.
+func (t *Type) Flat() bool { return t.Kind == Array && !t.Deep && t.Elem.Ordered() }
 
 // Quote returns a name as an SQL identifier.
 func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

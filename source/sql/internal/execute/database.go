@@ -64,7 +64,7 @@ func Stopped(ctx context.Context) *graph.Error {
 	}
 	return &graph.Error{
 		Code: code.Timeout, Message: "The statement ran out of time, and was stopped",
-		Hint: "Filter and sort by indexed columns, and lower the limits of nested lists.",
+		Hint: "Filter and sort by indexed columns, and lower the limits of nested lists. If another program held a lock, try again.",
 	}
 }
 
@@ -78,4 +78,4 @@ func TooLarge(limit int64) *graph.Error {
 }
 
 // Changed is the hint for a statement that names what the database no longer has.
-const Changed = "If the tables have changed since Skein read them, have the operator restart it."
+const Changed = "If the tables have changed since Skein read them, have the operator reload or restart it."

@@ -79,7 +79,7 @@ func (m *Mapping) valueType(t *catalog.Type) *graph.Type {
 	if e := m.enum(t.Enum); e.value != nil {
 		return e.value
 	}
-	if t.Kind == catalog.Array && !t.Deep && t.Elem.Ordered() {
+	if t.Flat() {
 		return graph.ListOf(m.valueType(t.Elem))
 	}
 	return scalars[t.Kind]

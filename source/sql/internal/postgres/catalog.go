@@ -24,17 +24,24 @@ const (
 		EXISTS (SELECT FROM actors JOIN pg_roles USING (oid) WHERE rolsuper OR rolbypassrls)
 		FROM pg_database WHERE datname = current_database()`
 
+	// The last sort in a view's parse tree is its own. pg_get_viewdef would lock its tables.
 	tablesSQL = actorsSQL + `SELECT c.oid, n.nspname, coalesce(nd.description, ''), c.relname, coalesce(d.description, ''), c.relkind::text,
 		EXISTS (SELECT FROM actors WHERE has_schema_privilege(actors.oid, n.oid, 'USAGE')),
 		EXISTS (SELECT FROM actors WHERE has_table_privilege(actors.oid, c.oid, 'DELETE')),
-		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 7 = 7)
+		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 7 = 7),
+		c.relkind = 'v' AND EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND rulename = '_RETURN'
+			AND split_part(reverse(ev_action::text), reverse(':sortClause '), 1) LIKE '%(')
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, 0)
 		LEFT JOIN pg_description nd ON (nd.objoid, nd.classoid) = (n.oid, 'pg_namespace'::regclass)
 		WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
 		ORDER BY n.nspname, c.relname`
 
-	columnsSQL = actorsSQL + `SELECT a.attrelid, a.attnum, a.attname, coalesce(d.description, ''), a.atttypid, a.attndims > 1, a.attnotnull,
+	// A view declares no dimensions, so its arrays go by the columns that it reads.
+	columnsSQL = actorsSQL + `SELECT a.attrelid, a.attnum, a.attname, coalesce(d.description, ''), a.atttypid,
+		a.attndims > 1 OR (a.attrelid, a.atttypid) IN (SELECT ev_class, o.atttypid FROM pg_attribute o
+			JOIN pg_depend ON (refclassid, refobjid, refobjsubid, classid) = ('pg_class'::regclass, o.attrelid, o.attnum, 'pg_rewrite'::regclass)
+			JOIN pg_rewrite r ON r.oid = objid WHERE o.attndims > 1 AND rulename = '_RETURN'), a.attnotnull,
 		a.atthasdef OR a.attidentity <> '', a.attgenerated <> '' OR a.attidentity = 'a',
 		EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'INSERT')),
 		EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'UPDATE'))
@@ -146,12 +153,12 @@ func (l *loader) readServer(ctx context.Context) time.Duration {
 func (l *loader) readTables(ctx context.Context) {
 	var oid uint32
 	var schema, schemaComment, name, comment, kind string
-	var usable, deletable, triggered bool
-	l.each(ctx, tablesSQL, l.actors(), []any{&oid, &schema, &schemaComment, &name, &comment, &kind, &usable, &deletable, &triggered}, func() {
+	var usable, deletable, triggered, sorted bool
+	l.each(ctx, tablesSQL, l.actors(), []any{&oid, &schema, &schemaComment, &name, &comment, &kind, &usable, &deletable, &triggered, &sorted}, func() {
 		t := &table{schemaComment: schemaComment, usable: usable, plain: kind == "r" || kind == "p", triggered: triggered, numbered: map[int16]*catalog.Column{}}
 		t.Table = &catalog.Table{
 			Schema: l.schema(schema), Name: name, SQL: catalog.Quote(schema) + "." + catalog.Quote(name),
-			Comment: comment, View: kind == "v" || kind == "m", Deletable: deletable && t.plain,
+			Comment: comment, View: kind == "v" || kind == "m", Sorted: sorted, Deletable: deletable && t.plain,
 		}
 		l.oids, l.tables[oid] = append(l.oids, oid), t
 	})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
@@ -93,6 +94,9 @@ func (d dialect) Aggregate(function, column string, t *catalog.Type) string {
 
 func (dialect) NullsFirst() bool { return false }
 
+// Position keeps the limit from the view's sort, which would break ties by it.
+func (dialect) Position() string { return "row_number() OVER ()" }
+
 func (dialect) Returned(_ *catalog.Table, alias string) string { return alias }
 
 func (dialect) Placeholder(n int, _ bool) string { return "$" + strconv.Itoa(n) }
@@ -174,6 +178,18 @@ func mapLeaves(out, value []byte, write func(out, leaf []byte) []byte) []byte {
 }
 
 func (dialect) AppendJSON(out, cell []byte, t *catalog.Type) []byte {
+	if !t.Flat() || !bytes.HasPrefix(cell, []byte("[[")) {
+		return appendValue(out, cell, t)
+	}
+	// PostgreSQL does not enforce dimensions, and a list of scalars cannot hold lists.
+	var items [][]byte
+	for item := range jsonscan.Items(appendValue(nil, cell, t)) {
+		items = append(items, diag.AppendString(nil, string(item)))
+	}
+	return append(out, jsonscan.Array(items)...)
+}
+
+func appendValue(out, cell []byte, t *catalog.Type) []byte {
 	switch {
 	case t.Kind == catalog.Blob, t.Kind == catalog.Array && t.Elem.Kind == catalog.Blob:
 		return mapLeaves(out, cell, func(out, leaf []byte) []byte {

@@ -94,7 +94,11 @@ func (t *transaction) Query(ctx context.Context, s query.Statement, last bool) (
 			Hint: "Have the operator create the role, and grant it to Skein's login.",
 		}
 	}
-	return nil, t.db.failure(ctx, err, params)
+	failed := t.db.failure(ctx, err, params)
+	if t.write && failed.Code == code.Unreachable {
+		failed.Hint = "Nothing was changed. " + failed.Hint
+	}
+	return nil, failed
 }
 
 // Commit implements [execute.Tx].

@@ -44,6 +44,10 @@ type Dialect interface {
 	// NullsFirst reports whether null sorts before every value.
 	NullsFirst() bool
 
+	// Position is what to sort by to keep a view's own order, with its ties falling
+	// alike whatever the limit. It is empty if that takes no sort.
+	Position() string
+
 	// Returned is what RETURNING calls the table that a write has given an alias.
 	Returned(t *catalog.Table, alias string) string
 }

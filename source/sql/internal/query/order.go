@@ -64,6 +64,12 @@ func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
 			}
 		}
 	}
+	if s.Sorted && order == nil {
+		if position := b.Dialect.Position(); position != "" {
+			order = []term{{operand: position}}
+		}
+		return order, false
+	}
 	last := s.Key
 	if s.RowID != nil && (last == nil || slices.ContainsFunc(last, func(c *catalog.Column) bool { return !c.NotNull })) {
 		last = append(slices.Clip(last), s.RowID)

@@ -118,7 +118,7 @@ func (l *loader) readTables(ctx context.Context) {
 	})
 	l.each(ctx, definitionsSQL, []any{&name, &text}, func() {
 		if t := l.named[fold(name)]; t != nil {
-			t.definition = parseDefinition(text)
+			t.definition, t.Sorted = parseDefinition(text), t.View && sorts(text)
 		}
 	})
 }

@@ -72,6 +72,22 @@ func parseDefinition(statement string) definition {
 	return d
 }
 
+// sorts reports whether a statement has an ORDER BY outside any brackets.
+func sorts(statement string) bool {
+	depth := 0
+	for _, token := range tokens().FindAllString(statement, -1) {
+		switch {
+		case token == "(":
+			depth++
+		case token == ")":
+			depth--
+		case depth == 0 && fold(token) == "order":
+			return true
+		}
+	}
+	return false
+}
+
 func commentText(token string) (string, bool) {
 	text, ok := strings.CutPrefix(token, "--")
 	if !ok {

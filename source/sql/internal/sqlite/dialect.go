@@ -72,6 +72,8 @@ func (dialect) Aggregate(function, column string, _ *catalog.Type) string {
 
 func (dialect) NullsFirst() bool { return true }
 
+func (dialect) Position() string { return "" }
+
 func (dialect) Returned(t *catalog.Table, _ string) string { return catalog.Quote(t.Name) }
 
 // Placeholder leaves out a number where it can: SQLite takes quadratic time over them.
