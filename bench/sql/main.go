@@ -1,8 +1,9 @@
 //go:build unix
 
-// Sql measures nested queries on a million rows: through the binary over HTTP,
-// through PostGraphile, and as hand-written SQL through pgx. It also measures the
-// binary's memory on a small table and a large one.
+// Sql measures nested queries on a million rows: through Skein and as hand-written
+// SQL through pgx, each in process and over HTTP, and through PostGraphile. It also
+// measures the binary's memory on a small table and a large one. It prints the
+// figures of docs/sql.md.
 //
 // Usage, from the bench folder:
 //
@@ -26,6 +27,10 @@ import (
 const large, small = 1_000_000, 10_000
 
 func main() {
+	if dsn := os.Getenv(handWrittenDSN); dsn != "" {
+		fmt.Fprintln(os.Stderr, serveHandWritten(dsn, os.Getenv("PORT")))
+		os.Exit(2)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	met, err := run(ctx)
 	stop()

@@ -6,12 +6,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/sql"
 )
 
 // A way answers a question about a shelf, as JSON.
@@ -24,28 +30,42 @@ func (e *endpoint) way(query string) way {
 // The warm-up fills the caches, and lets Node compile its hot paths.
 const warmUp, rounds = 500, 500
 
-func (b *bench) speed(ctx context.Context) (met bool, err error) {
-	skein, err := b.startSkein(ctx, b.postgresOf(large))
-	if err != nil {
-		return false, err
-	}
-	defer skein.stop()
-	peer, err := b.startPostGraphile(ctx, b.postgresOf(large))
-	if err != nil {
-		return false, err
-	}
-	defer peer.stop()
-	conn, err := pgx.Connect(ctx, b.postgresOf(large))
-	if err != nil {
-		return false, err
-	}
-	defer func() { _ = conn.Close(ctx) }()
+// The ways, by their places in a round.
+const (
+	library = iota
+	aggregated
+	joined
+	served
+	joinedServed
+	peer
+)
 
-	fmt.Println("| Query | Skein | PostGraphile | pgx, `json_agg` | pgx, a join | Skein ÷ PostGraphile (under 1) | Skein ÷ the faster pgx (up to 2) |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
-	met = true
+func (b *bench) speed(ctx context.Context) (met bool, err error) {
+	dsn := b.postgresOf(large)
+	var servers []*endpoint
+	for _, start := range []func(context.Context, string) (*endpoint, error){b.startSkein, startHandWritten, b.startPostGraphile} {
+		e, err := start(ctx, dsn)
+		if err != nil {
+			return false, err
+		}
+		defer e.stop()
+		servers = append(servers, e)
+	}
+	pool, err := pgxpool.New(ctx, dsn)
+	if err != nil {
+		return false, err
+	}
+	defer pool.Close()
+	embedded, err := skein.New(ctx, []graph.Source{sql.New(dsn, nil)}, &skein.Options{OutputDir: filepath.Join(b.dir, "embedded")})
+	if err != nil {
+		return false, err
+	}
+	var all []timings
 	for _, q := range questions {
-		ways := []way{skein.way(q.skein()), peer.way(q.postGraphile()), q.aggregated(conn), q.joined(conn)}
+		ways := []way{
+			library: q.executed(embedded), aggregated: q.aggregated(pool), joined: q.joined(pool),
+			served: servers[0].way(q.skein()), joinedServed: servers[1].way(q.String()), peer: servers[2].way(q.postGraphile()),
+		}
 		if err := agree(ctx, q, ways); err != nil {
 			return false, err
 		}
@@ -53,11 +73,9 @@ func (b *bench) speed(ctx context.Context) (met bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		toPeer, toSQL := ms[0]/ms[1], ms[0]/min(ms[2], ms[3])
-		fmt.Printf("| %s | %.2f ms | %.2f ms | %.2f ms | %.2f ms | %.2f | %.2f |\n", q, ms[0], ms[1], ms[2], ms[3], toPeer, toSQL)
-		met = met && toPeer < 1 && toSQL <= 2
+		all = append(all, ms)
 	}
-	return met, nil
+	return report(all), nil
 }
 
 // agree requires every way to give the same full answer.
@@ -80,19 +98,20 @@ func agree(ctx context.Context, q question, ways []way) error {
 }
 
 // medians returns each way's median in milliseconds. The ways take turns, and each round
-// has another shelf and another way first.
-func medians(ctx context.Context, ways []way) ([]float64, error) {
+// has another shelf and another order, since a way pays for the garbage of the one before.
+func medians(ctx context.Context, ways []way) (timings, error) {
 	times := make([][]time.Duration, len(ways))
+	random := rand.New(rand.NewPCG(1, 1))
 	for round := range warmUp + rounds {
-		for turn := range ways {
-			i, start := (round+turn)%len(ways), time.Now()
+		for _, i := range random.Perm(len(ways)) {
+			start := time.Now()
 			if _, err := ways[i](ctx, round%shelves(large)); err != nil {
 				return nil, err
 			}
 			times[i] = append(times[i], time.Since(start))
 		}
 	}
-	ms := make([]float64, len(ways))
+	ms := make(timings, len(ways))
 	for i, all := range times {
 		ms[i] = slices.Sorted(slices.Values(all[warmUp:]))[rounds/2].Seconds() * 1000
 	}
@@ -102,7 +121,7 @@ func medians(ctx context.Context, ways []way) ([]float64, error) {
 func (b *bench) memory(ctx context.Context) (met bool, err error) {
 	// A table a hundred times as large may fill the caches that a small one does not.
 	const mostGrowth = 1.25
-	fmt.Printf("\n| Skein's resident memory | %d rows | %d rows | Ratio (up to %.2f) |\n|---|--:|--:|--:|\n", small, large, mostGrowth)
+	fmt.Printf("\n| Skein's resident memory | %d books | %d books | Ratio (up to %.2f) |\n|---|--:|--:|--:|\n", small, large, mostGrowth)
 	met = true
 	for _, db := range []struct {
 		name string
@@ -123,11 +142,11 @@ func (b *bench) memory(ctx context.Context) (met bool, err error) {
 // resident returns the most memory that a new server is seen with, in MiB, after each of
 // some queries: nested ones, ones that scan the whole table, and one that pages.
 func (b *bench) resident(ctx context.Context, dsn string, rows int) (most float64, err error) {
-	skein, err := b.startSkein(ctx, dsn)
+	server, err := b.startSkein(ctx, dsn)
 	if err != nil {
 		return 0, err
 	}
-	defer skein.stop()
+	defer server.stop()
 	for _, load := range []struct {
 		query string
 		times int
@@ -138,11 +157,11 @@ func (b *bench) resident(ctx context.Context, dsn string, rows int) (most float6
 		{`{ list_books @all(max: 10000) { id title } }`, 1},
 	} {
 		for i := range load.times {
-			if _, err := skein.ask(ctx, load.query, i%shelves(rows)); err != nil {
+			if _, err := server.ask(ctx, load.query, i%shelves(rows)); err != nil {
 				return 0, err
 			}
 		}
-		text, err := output(command(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(skein.pid)))
+		text, err := output(command(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(server.pid)))
 		if err != nil {
 			return 0, err
 		}

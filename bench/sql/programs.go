@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -176,8 +177,5 @@ func (e *endpoint) ask(ctx context.Context, query string, shelf int) ([]byte, er
 	}
 	defer func() { _ = resp.Body.Close() }()
 	reply, err := io.ReadAll(resp.Body)
-	if err == nil && (resp.StatusCode != http.StatusOK || bytes.Contains(reply, []byte(`"errors":`))) {
-		err = fmt.Errorf("%s: %.500s", query, reply)
-	}
-	return reply, err
+	return reply, cmp.Or(err, failure(query, reply))
 }

@@ -3,11 +3,15 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/skein-mcp/skein"
 )
 
 // A question asks for the first authors on a shelf, the first books of each, and the
@@ -67,20 +71,36 @@ type (
 	}
 )
 
+// executed calls Skein as a library.
+func (q question) executed(server *skein.Server) way {
+	query := q.skein()
+	return func(ctx context.Context, shelf int) ([]byte, error) {
+		reply := server.Execute(ctx, skein.Request{Query: query, Variables: fmt.Appendf(nil, `{"shelf":%d}`, shelf)}).JSON
+		return reply, failure(query, reply)
+	}
+}
+
+func failure(query string, reply []byte) error {
+	if !bytes.HasPrefix(reply, []byte(`{"data":`)) || bytes.Contains(reply, []byte(`"errors":`)) {
+		return fmt.Errorf("%s: %.500s", query, reply)
+	}
+	return nil
+}
+
 // aggregated has PostgreSQL write the JSON.
-func (q question) aggregated(conn *pgx.Conn) way {
+func (q question) aggregated(pool *pgxpool.Pool) way {
 	statement := fmt.Sprintf(`SELECT '{"data":{"authors":' || json_agg(a) || '}}' FROM (SELECT id, name,
 		(SELECT json_agg(b) FROM (SELECT id, title, pages %s FROM books WHERE author_id = authors.id ORDER BY id LIMIT %d) b) AS books
 		FROM authors WHERE shelf = $1 ORDER BY id LIMIT %d) a`,
 		q.deeper(`, (SELECT json_agg(r) FROM (SELECT id, stars, body FROM reviews WHERE book_id = books.id ORDER BY id LIMIT %d) r) AS reviews`), q.books, q.authors)
 	return func(ctx context.Context, shelf int) (reply []byte, err error) {
-		err = conn.QueryRow(ctx, statement, shelf).Scan(&reply)
+		err = pool.QueryRow(ctx, statement, shelf).Scan(&reply)
 		return reply, err
 	}
 }
 
 // joined reads flat rows into structs, and has Go write the JSON.
-func (q question) joined(conn *pgx.Conn) way {
+func (q question) joined(pool *pgxpool.Pool) way {
 	columns := "a.id, a.name, b.*"
 	if q.reviews > 0 {
 		columns += ", r.*"
@@ -97,7 +117,7 @@ func (q question) joined(conn *pgx.Conn) way {
 		if q.reviews > 0 {
 			cells = append(cells, &r.ID, &r.Stars, &r.Body)
 		}
-		rows, _ := conn.Query(ctx, statement, shelf) // The rows have the error too.
+		rows, _ := pool.Query(ctx, statement, shelf) // The rows have the error too.
 		_, err := pgx.ForEachRow(rows, cells, func() error {
 			if len(all) == 0 || all[len(all)-1].ID != a.ID {
 				all = append(all, a)
