@@ -17,7 +17,9 @@ type Guard interface {
 	Admit(r *http.Request, token string) (*Admission, error)
 
 	// Challenge returns the parameters of every challenge, such as
-	// resource_metadata. The scopes in "scope" are required of every caller.
+	// resource_metadata. The scopes in "scope" are required of every caller. The
+	// endpoints are also served under any path that resource_metadata has before
+	// /.well-known.
 	Challenge() map[string]string
 
 	// Route returns the handler of one of the guard's own pages, which need no

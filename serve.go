@@ -17,16 +17,21 @@ import (
 	"github.com/skein-mcp/skein/internal/web"
 )
 
-// ServeStdio serves MCP to one client until in ends or ctx is done, and then
-// lets the writes in progress finish. It writes nothing but JSON-RPC to out.
+// ServeStdio serves MCP to one client until in ends, out fails or ctx is done, and
+// then lets the writes in progress finish. It writes nothing but JSON-RPC to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.tendStore(ctx)()
+	ctx, answers := drain.NewOutput(ctx, out)
 	ctx, in, stop := drain.Stream(ctx, in)
 	defer stop()
-	return mcpserver.Follow(ctx, in, out, func() (*mcpserver.Server, <-chan struct{}) {
+	err := mcpserver.Follow(ctx, in, answers, func() (*mcpserver.Server, <-chan struct{}) {
 		g := s.view(ctx)
 		return g.mcp(), g.replaced
 	})
+	if failure := answers.Close(); failure != nil {
+		return fmt.Errorf("writing to the MCP client: %w", failure)
+	}
+	return err
 }
 
 // Tools returns the result of tools/list, as a client would get it.

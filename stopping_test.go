@@ -2,6 +2,7 @@ package skein_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -42,6 +43,37 @@ func TestStdioFinishesAndAnswersAMutationBeforeItStops(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantContains(t, out.String(), `\"a\":\"finished\",\"b\":\"finished\"`)
+}
+
+// A goneClient fails to take the answer to a ping.
+type goneClient struct{}
+
+func (goneClient) Write(line []byte) (int, error) {
+	if !strings.Contains(string(line), `"id":"ping"`) {
+		return len(line), nil
+	}
+	return 0, io.ErrClosedPipe
+}
+
+// afterwards is input that comes once something is done.
+type afterwards struct {
+	done <-chan struct{}
+	rest io.Reader
+}
+
+func (a afterwards) Read(p []byte) (int, error) {
+	<-a.done
+	return a.rest.Read(p)
+}
+
+func TestStdioFinishesAMutationWhoseClientHasGone(t *testing.T) {
+	begun, d := stopsMidWrite(t)
+	in := io.MultiReader(strings.NewReader(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}
+{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"graphql_mutate","arguments":{"query":"mutation { a: add b: add }"}}}
+`), afterwards{begun.Done(), strings.NewReader(`{"jsonrpc":"2.0","id":"ping","method":"ping"}`)})
+	if err := d.ServeStdio(t.Context(), in, goneClient{}); !errors.Is(err, io.ErrClosedPipe) || len(d.source.Calls()) != 2 {
+		t.Errorf("got %v after the calls %v", err, d.source.Calls())
+	}
 }
 
 func TestHTTPFinishesAndAnswersAMutationBeforeItStops(t *testing.T) {

@@ -15,6 +15,9 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
@@ -40,7 +43,7 @@ type Options struct {
 	// Transport carries requests to the issuer. Nil means the default.
 	Transport http.RoundTripper
 
-	// Logger is told if the issuer cannot be reached at the start. Nil discards.
+	// Logger is told, at most once a minute, that the issuer cannot be reached. Nil discards.
 	Logger *slog.Logger
 }
 
@@ -50,6 +53,8 @@ type Guard struct {
 	issuer            *issuer.Issuer
 	audiences, scopes []string
 	introspector      *introspector // nil without credentials
+	log               *slog.Logger
+	outages           rate.Sometimes
 }
 
 // New returns a guard for the MCP endpoint that callers reach at mcpURL, such as
@@ -70,6 +75,7 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 		return nil, err
 	}
 	g := &Guard{site: at, issuer: from, audiences: slices.Clone(o.Audiences), scopes: required, introspector: introspector}
+	g.log, g.outages.Interval = cmp.Or(o.Logger, slog.New(slog.DiscardHandler)), time.Minute
 	if len(g.audiences) == 0 {
 		g.audiences = []string{at.Resource}
 	}
@@ -79,7 +85,7 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 	case errors.Is(err, issuer.ErrUnfit):
 		return nil, fmt.Errorf("--oauth-issuer: %w", err)
 	case err != nil:
-		cmp.Or(o.Logger, slog.New(slog.DiscardHandler)).WarnContext(ctx, "no token can be verified until the issuer's metadata is read; check --oauth-issuer", "error", err)
+		g.log.WarnContext(ctx, "no token can be verified until the issuer's metadata is read; check --oauth-issuer", "error", err)
 	case introspector == nil && m.Keys == "":
 		return nil, errors.New("--oauth-issuer: the issuer publishes no keys; to introspect its tokens, give --oauth-client-id and SKEIN_OAUTH_CLIENT_SECRET")
 	case introspector != nil && cmp.Or(o.IntrospectionURL, m.Introspection) == "":
@@ -97,6 +103,9 @@ func (g *Guard) Admit(r *http.Request, token string) (*skein.Admission, error) {
 		}
 	}
 	if err != nil {
+		if !errors.Is(err, skein.ErrInvalidToken) && r.Context().Err() == nil {
+			g.outages.Do(func() { g.log.Warn("callers get 503, because their tokens cannot be checked", "error", err) })
+		}
 		return nil, err
 	}
 	id := &graph.Identity{

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -119,7 +120,8 @@ func TestKeysRotateAndUnknownOnesCannotHammerTheIssuer(t *testing.T) {
 func TestAnIssuerThatIsDownIsNotTheCallersFault(t *testing.T) {
 	p := oauthtest.NewProvider(t)
 	p.Down = true
-	guard, known := newGuard(t, p.URL, nil), p.Sign(resource)
+	var log strings.Builder
+	guard, known := newGuard(t, p.URL, &oauth.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))}), p.Sign(resource)
 	want(t, guard, known, "503 the issuer's keys")
 	p.With(func() { p.Down = false })
 	want(t, guard, known, "200")
@@ -130,6 +132,9 @@ func TestAnIssuerThatIsDownIsNotTheCallersFault(t *testing.T) {
 		want(t, guard, p.Sign(resource), "503")
 	}
 	want(t, guard, known, "200")
+	if strings.Count(log.String(), "callers get 503") != 1 {
+		t.Errorf("the log is\n%s", &log)
+	}
 }
 
 func TestDiscovery(t *testing.T) {

@@ -121,6 +121,22 @@ func TestServingWithAnIssuersTokens(t *testing.T) {
 	s.want(p.Sign(publicURL+"/mcp"), 503, "the issuer's keys")
 }
 
+func TestAProxyMayKeepThePathOfThePublicURL(t *testing.T) {
+	p := oauthtest.NewProvider(t)
+	for _, prefix := range []string{"/team/a", "/mcp"} {
+		s := serveWithOAuth(t, p, t.TempDir(), "--oauth-issuer", "--public-url", publicURL+prefix+"/mcp")
+		token := p.Sign(publicURL + prefix + "/mcp")
+		s.want(token, 200, "nobody")
+		for path, want := range map[string]string{
+			"/graphql?query={me{get}}": "nobody", "/mcp/": "stateless", "/readyz": "ok", "/.well-known/oauth-protected-resource/mcp": prefix + "/mcp", "x/mcp": "nothing is served",
+		} {
+			if got := s.Send(publicURL+prefix+path, "", "Authorization", "Bearer "+token); !strings.Contains(got.Body, want) {
+				t.Errorf("%s gave %v, want %s", prefix+path, got, want)
+			}
+		}
+	}
+}
+
 func TestServingWithLogins(t *testing.T) {
 	for _, example := range []string{"id.example.com --oauth-client-id", "gitea", "github"} {
 		p, home := oauthtest.NewProvider(t), t.TempDir()

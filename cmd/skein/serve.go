@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"net"
+	"os"
+	"os/signal"
 	"strings"
 	"syscall"
 	"time"
@@ -69,6 +71,10 @@ Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 	refetch := time.Minute
 	cmd.Flags().Var(timeLimit(&refetch), "reload-interval", "time between looks at a description's URL for a change; 0 is never")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		// Whoever reads stdout or stderr may go first, and that must not cut a write short.
+		broken := make(chan os.Signal, 1)
+		signal.Notify(broken, syscall.SIGPIPE)
+		defer signal.Stop(broken)
 		server, stop, err := l.follow(cmd, &refetch)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -81,4 +82,38 @@ func Stream(ctx context.Context, in io.Reader) (_ context.Context, _ io.Reader, 
 		time.AfterFunc(answerGrace, cancel)
 	})
 	return calls, r, func() { forget(); cancel(); w.CloseWithError(nil) }
+}
+
+// An Output takes a failure to write as a reason to stop, and hides it from the face,
+// which would cancel the writes in progress.
+type Output struct {
+	out     io.Writer
+	stop    context.CancelFunc
+	failure atomic.Pointer[error]
+}
+
+// NewOutput returns a context that ends once out has failed.
+func NewOutput(ctx context.Context, out io.Writer) (context.Context, *Output) {
+	o := &Output{out: out}
+	ctx, o.stop = context.WithCancel(ctx)
+	return ctx, o
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	if o.failure.Load() == nil {
+		if _, err := o.out.Write(p); err != nil {
+			o.failure.Store(&err)
+			o.stop()
+		}
+	}
+	return len(p), nil
+}
+
+// Close returns the failure, if there was one.
+func (o *Output) Close() error {
+	o.stop()
+	if err := o.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }

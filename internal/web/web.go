@@ -81,6 +81,7 @@ type handler struct {
 	hosts   hostGuard
 	origins originGuard
 	guard   Guard // nil if anyone may call
+	prefix  string
 	maxBody int64
 	logger  *slog.Logger
 
@@ -115,6 +116,7 @@ func New(opts Options) (http.Handler, error) {
 		hosts:   hosts,
 		origins: origins,
 		guard:   guard,
+		prefix:  publicPrefix(guard),
 		maxBody: cmp.Or(opts.MaxBodyBytes, DefaultMaxBodyBytes),
 		logger:  cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 
@@ -123,6 +125,7 @@ func New(opts Options) (http.Handler, error) {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r = h.unprefixed(r)
 	defer h.recoverPanic(w, r)
 	header, values := w.Header(), []string{"nosniff", "no-store", "Origin"}
 	header["X-Content-Type-Options"], header["Cache-Control"], header["Vary"] = values[:1:1], values[1:2:2], append(values[2:], header["Vary"]...)
