@@ -42,7 +42,7 @@ func TestAnArgumentCannotSpellAHiddenOperation(t *testing.T) {
 	for field, refused := range map[string]bool{
 		`get(id: "7")`: false, `get(id: "me")`: false, `get(id: "all")`: false, `get(id: "a/b")`: false, `drop(id: "export")`: false,
 		`get(id: "export")`: true, `get(id: "EXPORT")`: true, `get(id: "logout")`: true, `get(id: "7/keys")`: true,
-		`get(id: "7.dump")`: true, `drop(id: "all")`: true,
+		`get(id: "7.dump")`: true, `drop(id: "all")`: true, `get(id: "export.json")`: true, `get(id: "ada.json")`: false,
 	} {
 		query := "{ users { " + field + " } }"
 		if strings.HasPrefix(field, "drop") {

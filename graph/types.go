@@ -84,7 +84,7 @@ type Field struct {
 	// Subjects are the data that the field shows, tests or changes.
 	Subjects []Subject
 
-	// Via, if set, is the read whose data the field reaches. The field is exposed
+	// Via, if set, is the operation whose data the field reaches. The field is exposed
 	// only while that is, and only to those who may call it.
 	Via *Operation
 }

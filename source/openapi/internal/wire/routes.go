@@ -2,6 +2,7 @@ package wire
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -91,8 +92,13 @@ func (e *Executor) checkRoute(call *graph.Call, x *exchange) *graph.Error {
 	if call.Allows == nil || !strings.Contains(x.Path, "{") {
 		return nil
 	}
-	reached := e.routes().fixed[x.Method].find(segments(x.request.URL.Path))
-	if reached == nil || slices.Contains(reached, call.Operation) || slices.ContainsFunc(reached, call.Allows) {
+	allowed := func(spelled string) bool {
+		reached := e.routes().fixed[x.Method].find(segments(spelled))
+		return reached == nil || slices.Contains(reached, call.Operation) || slices.ContainsFunc(reached, call.Allows)
+	}
+	// Some servers take an argument's ".json" for a format, and route by the rest.
+	sent, format := x.request.URL.Path, path.Ext(x.request.URL.Path)
+	if allowed(sent) && (format == "" || path.Ext(x.Path) != "" || allowed(strings.TrimSuffix(sent, format))) {
 		return nil
 	}
 	return &graph.Error{
