@@ -29,6 +29,8 @@ const (
 	mostProperties = 150
 )
 
+const longestDefault = 80
+
 // Input returns the schema of the tool's arguments.
 func (t *Tool) Input() *Schema {
 	input := &Schema{Type: "object", Properties: map[string]*Schema{}}
@@ -64,6 +66,10 @@ func (w *writer) field(f *schema.Field) *Schema {
 	}
 	s := w.value(f.Type.Nullable(), bounds)
 	s.Description = strings.TrimSpace(prose.Field(f, 200, 400) + " " + s.Description)
+	// A long default is left out, since a part of one would mislead.
+	if f.Default != "" && f.Default != "null" && len(f.Default) <= longestDefault && !strings.Contains(f.Rules, "Default: ") {
+		s.Description = strings.TrimSpace(s.Description + " Default: " + f.Default + ".")
+	}
 	return s
 }
 

@@ -175,3 +175,15 @@ func TestWhatScopesDenyIsForbiddenAndNotPassedOver(t *testing.T) {
 		}
 	}
 }
+
+func TestADefaultIsToldOnce(t *testing.T) {
+	s := graphtest.Schema(t, `
+		type Query { find("Rows." limit: Int! = 100, page: Int = 1 @rules(text: "Default: 1."), like: Like, none: Int = null): Int }
+		input Like { exact: Boolean }`, nil)
+	s.Type("Like").Field("exact").Default = "true"
+	const want = `{"type":"object","properties":{"like":{"type":"object","properties":{"exact":{"type":"boolean","description":"Default: true."}}},` +
+		`"limit":{"type":"integer","description":"Rows. Default: 100."},"none":{"type":"integer"},"page":{"type":"integer","description":"Default: 1."}}}`
+	if got, _ := json.Marshal(optool.New(s, engine.Limits{})[0].Input()); string(got) != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -31,6 +31,7 @@ func (vs Variables) Input() *Schema {
 	w := writer{room: mostProperties - len(vs)}
 	for _, v := range vs {
 		f := *v.Field
+		f.Default = "" // It is shown as the schema's own.
 		if v.Description != "" {
 			f.Description = f.Rules
 		}
@@ -38,7 +39,7 @@ func (vs Variables) Input() *Schema {
 		if s.setDefault(v.Default); v.Description != "" {
 			s.Description = strings.TrimSpace(v.Description + " " + s.Description)
 		}
-		if input.Properties[f.Name] = s; f.Required() {
+		if input.Properties[f.Name] = s; v.Field.Required() {
 			input.Required = append(input.Required, f.Name)
 		}
 	}
