@@ -88,6 +88,15 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 		wantEqual(t, embedSQL(t, d.dsn, nil, skeinlib.Options{}).ask(t, `{ list_deep { b } list_deep_seen { a c } }`),
 			`{"data":{"list_deep":[{"b":["[\"YQ==\"]"]}],"list_deep_seen":[{"a":["[1,2]","[3,null]"],"c":[["x"],["y"]]}]}}`)
 	})
+	t.Run("a key repeats in a table that another inherits", func(t *testing.T) {
+		d.exec(t, `CREATE TABLE towns (id int PRIMARY KEY, name text); CREATE TABLE ports () INHERITS (towns);
+			INSERT INTO towns VALUES (1, 'b'); INSERT INTO ports VALUES (1, 'a'), (2, 'c')`)
+		e := embedSQL(t, d.dsn, nil, skeinlib.Options{AllowWrite: true})
+		wantContains(t, e.ask(t, `mutation { delete_towns(id: 1) { id } }`), "Several rows")
+		wantContains(t, e.ask(t, `mutation { update_towns(id: 1, input: {name: ""}) { id } }`), "Several rows")
+		wantEqual(t, flatRows(t, e.ask(t, `mutation { update_towns(id: 2, input: {name: "d"}) { name } }`)), "d")
+		wantEqual(t, flatRows(t, e.ask(t, `{ list_towns(limit: 1) @all { name } }`)), "a\nb\nd")
+	})
 	t.Run("a write says whether a lost connection may have applied it", func(t *testing.T) {
 		d.exec(t, `CREATE TABLE doomed (early bool);
 			CREATE FUNCTION quit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(9); RETURN NEW; END';

@@ -31,8 +31,10 @@ type Table struct {
 	// Sorted reports that a view has an ORDER BY of its own.
 	Sorted bool
 
-	// Key is the primary key, if there is one.
-	Key []*Column
+	// Key is the primary key, if there is one. Inherited reports that the table has the
+	// rows of others too, in which the key may repeat.
+	Key       []*Column
+	Inherited bool
 
 	// RowID is a hidden column that tells rows apart, if there is one.
 	RowID *Column

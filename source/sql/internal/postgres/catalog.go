@@ -28,7 +28,7 @@ const (
 	tablesSQL = actorsSQL + `SELECT c.oid, n.nspname, coalesce(nd.description, ''), c.relname, coalesce(d.description, ''), c.relkind::text,
 		EXISTS (SELECT FROM actors WHERE has_schema_privilege(actors.oid, n.oid, 'USAGE')),
 		EXISTS (SELECT FROM actors WHERE has_table_privilege(actors.oid, c.oid, 'DELETE')),
-		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 7 = 7),
+		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 7 = 7), c.relkind = 'r' AND c.relhassubclass,
 		c.relkind = 'v' AND EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND rulename = '_RETURN'
 			AND split_part(reverse(ev_action::text), reverse(':sortClause '), 1) LIKE '%(')
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -153,12 +153,12 @@ func (l *loader) readServer(ctx context.Context) time.Duration {
 func (l *loader) readTables(ctx context.Context) {
 	var oid uint32
 	var schema, schemaComment, name, comment, kind string
-	var usable, deletable, triggered, sorted bool
-	l.each(ctx, tablesSQL, l.actors(), []any{&oid, &schema, &schemaComment, &name, &comment, &kind, &usable, &deletable, &triggered, &sorted}, func() {
+	var usable, deletable, triggered, inherited, sorted bool
+	l.each(ctx, tablesSQL, l.actors(), []any{&oid, &schema, &schemaComment, &name, &comment, &kind, &usable, &deletable, &triggered, &inherited, &sorted}, func() {
 		t := &table{schemaComment: schemaComment, usable: usable, plain: kind == "r" || kind == "p", triggered: triggered, numbered: map[int16]*catalog.Column{}}
 		t.Table = &catalog.Table{
 			Schema: l.schema(schema), Name: name, SQL: catalog.Quote(schema) + "." + catalog.Quote(name),
-			Comment: comment, View: kind == "v" || kind == "m", Sorted: sorted, Deletable: deletable && t.plain,
+			Comment: comment, View: kind == "v" || kind == "m", Sorted: sorted, Inherited: inherited, Deletable: deletable && t.plain,
 		}
 		l.oids, l.tables[oid] = append(l.oids, oid), t
 	})

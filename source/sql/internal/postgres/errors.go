@@ -38,6 +38,11 @@ func (db *DB) failure(ctx context.Context, err error, params [][]byte) *graph.Er
 	switch {
 	case errors.As(err, new(*pgproto3.ExceededMaxBodyLenErr)):
 		return execute.TooLarge(db.maxReply)
+	case errors.Is(err, errSeveral):
+		return &graph.Error{
+			Code: code.Failed, Message: "Several rows have this key, since other tables inherit from this one.",
+			Hint: "Nothing was changed. Write to the table that holds the row.",
+		}
 	case errors.As(err, new(*pgconn.ConnectError)):
 		return db.unreachable(err)
 	case !fromServer && ctx.Err() != nil, fromServer && failed.Code == "57014":

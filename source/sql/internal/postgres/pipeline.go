@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -71,9 +72,14 @@ func (p *pipeline) send(sql string, params ...[]byte) int {
 	return p.sent - 1
 }
 
+// errSeveral is the error of a write whose key, in a table that others inherit, found
+// more than one row.
+var errSeveral = errors.New("more than one row")
+
 // finish runs the statements, and returns the value of the one at an index, or else
 // the index of the one that failed.
 func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
+	several := false
 	for err = p.Sync(); err == nil && failedAt < p.sent; {
 		var next any
 		switch next, err = p.GetResults(); result := next.(type) {
@@ -82,6 +88,7 @@ func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
 		case *pgconn.ResultReader:
 			for result.NextRow() {
 				if failedAt == at {
+					several = reply != nil
 					reply = bytes.Clone(result.Values()[0])
 				}
 			}
@@ -93,5 +100,8 @@ func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
 	for _, key := range p.fresh {
 		delete(p.kept.names, key)
 	}
-	return reply, failedAt, cmp.Or(err, p.Close())
+	if err = cmp.Or(err, p.Close()); err == nil && several {
+		err = errSeveral
+	}
+	return reply, failedAt, err
 }

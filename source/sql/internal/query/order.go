@@ -74,8 +74,9 @@ func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
 	if s.RowID != nil && (last == nil || slices.ContainsFunc(last, func(c *catalog.Column) bool { return !c.NotNull })) {
 		last = append(slices.Clip(last), s.RowID)
 	}
-	if unique = last != nil; !unique {
-		last = slices.DeleteFunc(slices.Clone(s.Columns), func(c *catalog.Column) bool { return !slices.Contains(s.outputs, s.column(c)) })
+	if unique = last != nil && !s.Inherited; !unique {
+		read := slices.DeleteFunc(slices.Clone(s.Columns), func(c *catalog.Column) bool { return !slices.Contains(s.outputs, s.column(c)) })
+		last = slices.Concat(last, read)
 	}
 	for _, c := range last {
 		order = with(order, term{operand: b.operand(s, c), column: c})
