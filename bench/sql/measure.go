@@ -51,11 +51,13 @@ func (b *bench) speed(ctx context.Context) (met bool, err error) {
 		defer e.stop()
 		servers = append(servers, e)
 	}
-	pool, err := pgxpool.New(ctx, dsn)
-	if err != nil {
-		return false, err
+	var pools [2]*pgxpool.Pool // No way warms another's connection.
+	for i := range pools {
+		if pools[i], err = pgxpool.New(ctx, dsn); err != nil {
+			return false, err
+		}
+		defer pools[i].Close()
 	}
-	defer pool.Close()
 	embedded, err := skein.New(ctx, []graph.Source{sql.New(dsn, nil)}, &skein.Options{OutputDir: filepath.Join(b.dir, "embedded")})
 	if err != nil {
 		return false, err
@@ -63,7 +65,7 @@ func (b *bench) speed(ctx context.Context) (met bool, err error) {
 	var all []timings
 	for _, q := range questions {
 		ways := []way{
-			library: q.executed(embedded), aggregated: q.aggregated(pool), joined: q.joined(pool),
+			library: q.executed(embedded), aggregated: q.aggregated(pools[0]), joined: q.joined(pools[1]),
 			served: servers[0].way(q.skein()), joinedServed: servers[1].way(q.String()), peer: servers[2].way(q.postGraphile()),
 		}
 		if err := agree(ctx, q, ways); err != nil {
