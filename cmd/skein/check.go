@@ -1,16 +1,9 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
-	"strconv"
-	"strings"
-	"text/tabwriter"
-
 	"github.com/spf13/cobra"
 
-	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 func checkCommand(p process) *cobra.Command {
@@ -32,9 +25,9 @@ func checkCommand(p process) *cobra.Command {
 		}
 		report := server.Report()
 		if asJSON {
-			err = printJSON(p.stdout, report)
+			err = cmdline.PrintJSON(p.stdout, report)
 		} else {
-			err = printReport(p.stdout, report)
+			err = cmdline.PrintReport(p.stdout, report)
 		}
 		if err == nil && len(l.missing) > 0 {
 			return errResult
@@ -45,55 +38,8 @@ func checkCommand(p process) *cobra.Command {
 		for _, warning := range report.Warnings {
 			p.say("error: %s", warning)
 		}
-		p.say("--strict fails on %s and %s", counted(len(report.Skips), "skip"), counted(len(report.Warnings), "warning"))
+		p.say("--strict fails on %s and %s", cmdline.Counted(len(report.Skips), "skip"), cmdline.Counted(len(report.Warnings), "warning"))
 		return errResult
 	}
 	return cmd
-}
-
-func printJSON(w io.Writer, value any) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	return enc.Encode(value)
-}
-
-func printReport(out io.Writer, r skein.Report) error {
-	var b strings.Builder
-	section := func(title string, rows []string) {
-		if len(rows) > 0 {
-			b.WriteString(title + ":\n  " + strings.Join(rows, "\n  ") + "\n\n")
-		}
-	}
-	var fields, relations, tools, skips []string
-	for _, tool := range r.Named {
-		tools = append(tools, tool.Kind+"\t"+tool.Name+"\t"+tool.Place)
-	}
-	for _, related := range r.Relations {
-		relations = append(relations, related.Field+"\t"+related.Address+"\t"+related.Evidence)
-	}
-	for _, f := range r.Fields {
-		fields = append(fields, f.Kind+"\t"+f.Address+"\t"+f.Operation)
-	}
-	for _, s := range r.Skips {
-		skips = append(skips, s.Operation+"\t"+s.Reason)
-	}
-	section("Exposed", fields)
-	section("Relations", relations)
-	section("Named tools", tools)
-	section("Skipped", skips)
-	section("Warnings", r.Warnings)
-	section("Notes", r.Notes)
-	fmt.Fprintf(&b, "%s: %d exposed, %d skipped, %s\n", counted(r.Operations, "operation"), len(r.Fields), len(r.Skips), counted(len(r.Warnings), "warning"))
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := io.WriteString(w, b.String()); err != nil {
-		return err
-	}
-	return w.Flush()
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

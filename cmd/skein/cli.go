@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/watch"
 	"github.com/skein-mcp/skein/source/command"
 )
@@ -17,7 +18,7 @@ type cliFlags struct {
 
 func (c *cliFlags) register(f *pflag.FlagSet) {
 	f.Var(single{&c.manifest}, "cli", "serve the program that the manifest in this `FILE` describes")
-	f.Var(list{&c.capabilities, "NAME"}, "capabilities", "expose these groups of the program's commands, or all")
+	f.Var(cmdline.List(&c.capabilities, "NAME"), "capabilities", "expose these groups of the program's commands, or all")
 }
 
 // entries returns the program, if there is one. getenv reads the process's variables.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/config"
 )
 
@@ -90,7 +91,7 @@ func settingOf(f *pflag.Flag) config.Setting {
 		return err
 	}}
 	switch f.Value.(type) {
-	case list, pflag.SliceValue:
+	case cmdline.CommaList, pflag.SliceValue:
 		s.Kind = config.List
 	default:
 		if f.Value.Type() == "bool" {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"log/slog"
 	"sync/atomic"
+
+	"github.com/spf13/pflag"
 )
 
 // A console is stderr, on which the command's own lines take the form of the log.
@@ -29,14 +31,14 @@ func (p process) sayAt(level slog.Level, format string, args ...any) {
 
 // logFormat is the flag that tells a console its form.
 type logFormat struct {
-	choice
+	pflag.Value
 	stderr io.Writer
 }
 
 // Set never goes back to text, since a reload leaves the log as it is.
 func (f logFormat) Set(text string) error {
-	err := f.choice.Set(text)
-	if c, ok := f.stderr.(*console); ok && *f.value == "json" {
+	err := f.Value.Set(text)
+	if c, ok := f.stderr.(*console); ok && f.String() == "json" {
 		c.json.Store(true)
 	}
 	return err

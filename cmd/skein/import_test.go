@@ -21,7 +21,7 @@ func TestImportRefusesBeforeItCouldLoseAFile(t *testing.T) {
 		"":                                 "takes the program",
 		"no-such-program":                  "no-such-program cannot be run",
 		"no-such-program --output valid":   "no-such-program cannot be run",
-		"another --output valid":           "is the manifest of no-such-program",
+		"another --output valid":           "is the manifest of another program",
 		"no-such-program --output letter":  "letter:1:",
 		"no-such-program --output .":       "not a regular file",
 		"no-such-program --merge empty":    "the shell emptied it",

@@ -20,6 +20,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -65,6 +66,9 @@ func (s *starter) run(ctx context.Context, address string) error {
 	if _, err := os.Lstat(s.output); err == nil {
 		return exists
 	}
+	if isDatabase(address) {
+		return errors.New("a database needs no config file; run skein serve --sql DSN")
+	}
 	if s.name != "" && !sourceName.MatchString(s.name) {
 		return errors.New("--name cannot name a source; start with a letter, and use letters, digits and underscores")
 	}
@@ -88,7 +92,7 @@ func (s *starter) run(ctx context.Context, address string) error {
 	if s.wanted != nil {
 		next = "set " + strings.Join(s.wanted, " and ") + ", then run"
 	}
-	s.say("wrote %s, with %s under %s; %s: skein check --config %[1]s", s.output, counted(len(found.Operations), "operation"), s.name, next)
+	s.say("wrote %s, with %s under %s; %s: skein check --config %[1]s", s.output, cmdline.Counted(len(found.Operations), "operation"), s.name, next)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 // A loader holds the flags that every command which loads a graph takes.
@@ -49,36 +50,36 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 
 	f.StringVar((*string)(&o.Mode), "mode", string(skein.ModeAuto), "which tools the agent gets: `auto|simple|progressive|operations`")
 	o.ProgressiveThreshold = skein.DefaultProgressiveThreshold
-	f.Var(countLimit(&o.ProgressiveThreshold), "progressive-threshold", "operations above which auto mode adds search")
+	f.Var(cmdline.CountLimit(&o.ProgressiveThreshold), "progressive-threshold", "operations above which auto mode adds search")
 
 	o.Limits = skein.DefaultLimits()
-	f.Var(countLimit(&o.Limits.Depth), "max-depth", "levels in a selection; for each limit, 0 turns it off")
-	f.Var(countLimit(&o.Limits.Fields), "max-fields", "fields selected in a document")
-	f.Var(countLimit(&o.Limits.Calls), "max-calls", "calls to the API in a request")
-	f.Var(countLimit(&o.Limits.InFlight), "max-in-flight", "calls to the API at a time")
-	f.Var(timeLimit(&o.Limits.Timeout), "timeout", "time for a call, queueing included")
-	f.Var(sizeLimit(&o.Limits.DocumentBytes), "max-document-bytes", "size of a GraphQL document")
-	f.Var(sizeLimit(&o.Limits.ReplyBytes), "max-reply-bytes", "size of a reply from the API, decompressed")
-	f.Var(sizeLimit(&o.Limits.ResultBytes), "max-result-bytes", "size of a result")
-	f.Var(sizeLimit(&o.Limits.DescriptionBytes), "max-description-bytes", "size of the API's description")
-	f.Var(sizeLimit(&o.Limits.InlineBytes), "max-inline-bytes", "size of a tool's result; a larger one is saved and linked")
-	f.Var(sizeLimit(&o.Limits.OutputBytes), "max-output-bytes", "size of all that is saved")
-	f.Var(timeLimit(&o.Limits.OutputExpiry), "output-expiry", "time that a saved result lasts, unless it was named")
+	f.Var(cmdline.CountLimit(&o.Limits.Depth), "max-depth", "levels in a selection; for each limit, 0 turns it off")
+	f.Var(cmdline.CountLimit(&o.Limits.Fields), "max-fields", "fields selected in a document")
+	f.Var(cmdline.CountLimit(&o.Limits.Calls), "max-calls", "calls to the API in a request")
+	f.Var(cmdline.CountLimit(&o.Limits.InFlight), "max-in-flight", "calls to the API at a time")
+	f.Var(cmdline.TimeLimit(&o.Limits.Timeout), "timeout", "time for a call, queueing included")
+	f.Var(cmdline.SizeLimit(&o.Limits.DocumentBytes), "max-document-bytes", "size of a GraphQL document")
+	f.Var(cmdline.SizeLimit(&o.Limits.ReplyBytes), "max-reply-bytes", "size of a reply from the API, decompressed")
+	f.Var(cmdline.SizeLimit(&o.Limits.ResultBytes), "max-result-bytes", "size of a result")
+	f.Var(cmdline.SizeLimit(&o.Limits.DescriptionBytes), "max-description-bytes", "size of the API's description")
+	f.Var(cmdline.SizeLimit(&o.Limits.InlineBytes), "max-inline-bytes", "size of a tool's result; a larger one is saved and linked")
+	f.Var(cmdline.SizeLimit(&o.Limits.OutputBytes), "max-output-bytes", "size of all that is saved")
+	f.Var(cmdline.TimeLimit(&o.Limits.OutputExpiry), "output-expiry", "time that a saved result lasts, unless it was named")
 	f.StringVar(&o.OutputDir, "output-dir", "", "`DIR` for saved results and files (default: a folder in the user's cache)")
 	l.team.register(f, o)
-	f.Var(logFormat{choice{&l.logFormat, []string{"text", "json"}}, l.stderr}, "log-format", "form of the log on stderr (default text)")
+	f.Var(logFormat{cmdline.Choice(&l.logFormat, "text", "json"), l.stderr}, "log-format", "form of the log on stderr (default text)")
 	f.BoolVar(&l.debug, "debug", false, "log each call to the API on stderr, without secrets")
 }
 
 // filterFlags adds the policy that a source may also have for itself.
 func filterFlags(f *pflag.FlagSet, o *skein.Options) {
-	f.Var(list{&o.Include, "GLOB"}, "include", "expose only these: an address (shop.*) or a path (/shop/*)")
-	f.Var(list{&o.Exclude, "GLOB"}, "exclude", "hide these")
+	f.Var(cmdline.List(&o.Include, "GLOB"), "include", "expose only these: an address (shop.*) or a path (/shop/*)")
+	f.Var(cmdline.List(&o.Exclude, "GLOB"), "exclude", "hide these")
 	f.BoolVar(&o.AllowWrite, "allow-write", o.AllowWrite, "expose operations that change data")
-	f.Var(list{&o.WriteInclude, "GLOB"}, "write-include", "with --allow-write, expose only these writes")
-	f.Var(list{&o.MarkRead, "GLOB"}, "mark-read", "treat these as reads, such as a POST that searches")
-	f.Var(list{&o.MarkWrite, "GLOB"}, "mark-write", "treat these as writes, such as a GET that changes data")
-	f.Var(list{&o.ForwardHeaders, "NAME|none"}, "forward-header", "pass this header of an HTTP caller to the API; none stops Authorization")
+	f.Var(cmdline.List(&o.WriteInclude, "GLOB"), "write-include", "with --allow-write, expose only these writes")
+	f.Var(cmdline.List(&o.MarkRead, "GLOB"), "mark-read", "treat these as reads, such as a POST that searches")
+	f.Var(cmdline.List(&o.MarkWrite, "GLOB"), "mark-write", "treat these as writes, such as a GET that changes data")
+	f.Var(cmdline.List(&o.ForwardHeaders, "NAME|none"), "forward-header", "pass this header of an HTTP caller to the API; none stops Authorization")
 }
 
 // single is a flag that refuses a second value rather than drop the first.
@@ -131,7 +132,7 @@ func (l *loader) load(cmd *cobra.Command) (*skein.Server, error) {
 // mentionWarnings counts the warnings, but for those that have been told.
 func (p process) mentionWarnings(server *skein.Server, told int) {
 	if n := len(server.Report().Warnings) - told; n > 0 {
-		p.say("%s, which skein check prints", counted(n, "warning"))
+		p.say("%s, which skein check prints", cmdline.Counted(n, "warning"))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/oauth"
 	"github.com/skein-mcp/skein/oauth/login"
 	"github.com/skein-mcp/skein/store"
@@ -33,9 +34,9 @@ func (o *oauthFlags) register(all *pflag.FlagSet) {
 	f.SortFlags = false
 	f.StringVar(&o.publicURL, "public-url", "", "the `URL` at which callers reach this server, for OAuth")
 	f.StringVar(&o.issuer, "oauth-issuer", "", "require an access token from the authorization server at this `URL`")
-	f.Var(list{&o.tokens.Audiences, "AUDIENCE"}, "oauth-audience", "accept tokens for this audience (default: the public URL of /mcp)")
-	f.Var(list{&o.tokens.Scopes, "SCOPE"}, "oauth-scope", "require this scope of every token")
-	f.Var(list{&o.tokens.OptionalScopes, "SCOPE"}, "oauth-optional-scope", "list this scope for clients to ask for")
+	f.Var(cmdline.List(&o.tokens.Audiences, "AUDIENCE"), "oauth-audience", "accept tokens for this audience (default: the public URL of /mcp)")
+	f.Var(cmdline.List(&o.tokens.Scopes, "SCOPE"), "oauth-scope", "require this scope of every token")
+	f.Var(cmdline.List(&o.tokens.OptionalScopes, "SCOPE"), "oauth-optional-scope", "list this scope for clients to ask for")
 	f.StringVar(&o.clientID, "oauth-client-id", "", "this server's `ID` at the issuer or provider; its secret is SKEIN_OAUTH_CLIENT_SECRET")
 	f.StringVar(&o.tokens.IntrospectionURL, "oauth-introspection-url", "", "ask about opaque tokens at this `URL` (default: discovered)")
 
@@ -43,12 +44,12 @@ func (o *oauthFlags) register(all *pflag.FlagSet) {
 	f.StringVar(&o.provider.AuthorizeURL, "login-authorize-url", "", "the provider's authorization `URL`, if it has no discovery")
 	f.StringVar(&o.provider.TokenURL, "login-token-url", "", "the provider's token `URL`, if it has no discovery")
 	f.StringVar(&o.provider.UserURL, "login-user-url", "", "the `URL` that describes a token's user, if the provider has no discovery")
-	f.Var(list{&o.provider.Scopes, "SCOPE"}, "login-scope", "ask the provider for this scope (default with --login-issuer: openid,profile,email)")
+	f.Var(cmdline.List(&o.provider.Scopes, "SCOPE"), "login-scope", "ask the provider for this scope (default with --login-issuer: openid,profile,email)")
 	f.StringVar(&o.provider.SubjectClaim, "login-subject-claim", "", "the `CLAIM` that identifies a user for good (default: sub, or id)")
 	f.StringArrayVar(&o.logins.Allow, "login-allow", nil, "let users log in who match this `RULE`: CLAIM=VALUE, or * for all (repeatable)")
 	f.StringArrayVar(&o.logins.Grant, "login-grant", nil, "give a scope to the users who match a rule, as `'SCOPE RULE'` (repeatable)")
 	f.StringVar(&o.logins.CallbackPath, "login-callback-path", "", "the `PATH` that the provider sends users back to (default: oauth/callback, beside /mcp)")
-	f.Var(list{&o.logins.RedirectSchemes, "SCHEME"}, "login-redirect-scheme", "let clients redirect to a native app's scheme, besides https and loopback")
+	f.Var(cmdline.List(&o.logins.RedirectSchemes, "SCHEME"), "login-redirect-scheme", "let clients redirect to a native app's scheme, besides https and loopback")
 	o.flags = f
 	all.AddFlagSet(f)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 func searchCommand(p process) *cobra.Command {
@@ -43,7 +45,7 @@ graphql_search does. TEXT - reads one request a line from stdin and, with
 		answer := func(text string) error {
 			result := server.Search(text, most)
 			if asJSON {
-				return printJSON(p.stdout, result.Hits)
+				return cmdline.PrintJSON(p.stdout, result.Hits)
 			}
 			_, err := io.WriteString(p.stdout, result.Text)
 			return err

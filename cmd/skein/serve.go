@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/telemetry/export"
 )
 
@@ -25,11 +26,11 @@ type httpFlags struct {
 
 func (h *httpFlags) register(f *pflag.FlagSet, addr, usage string) {
 	f.StringVar(&h.addr, "http", addr, usage)
-	f.Var(list{&h.options.AllowOrigins, "ORIGIN"}, "allow-origin", "let web pages of this origin call")
-	f.Var(list{&h.options.AllowHosts, "HOST"}, "allow-host", "answer to this host name, as behind a reverse proxy")
+	f.Var(cmdline.List(&h.options.AllowOrigins, "ORIGIN"), "allow-origin", "let web pages of this origin call")
+	f.Var(cmdline.List(&h.options.AllowHosts, "HOST"), "allow-host", "answer to this host name, as behind a reverse proxy")
 	f.BoolVar(&h.options.CallerCredentials, "caller-credentials", false, "listen beyond loopback with no token: callers bring their own credentials")
 	f.StringVar(&h.options.GraphiQLAssets, "graphiql-assets", "", "serve GraphiQL's npm packages from `DIR` instead of a CDN")
-	f.Var(sizeLimit(&h.options.MaxBodyBytes), "max-body-bytes", "size of an HTTP request's body (default 16MiB)")
+	f.Var(cmdline.SizeLimit(&h.options.MaxBodyBytes), "max-body-bytes", "size of an HTTP request's body (default 16MiB)")
 	h.oauth.register(f)
 }
 
@@ -69,7 +70,7 @@ Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
 	var h httpFlags
 	h.register(cmd.Flags(), "", "listen at `ADDR` instead of stdio; a port alone means loopback")
 	refetch := time.Minute
-	cmd.Flags().Var(timeLimit(&refetch), "reload-interval", "time between looks at a description's URL for a change; 0 is never")
+	cmd.Flags().Var(cmdline.TimeLimit(&refetch), "reload-interval", "time between looks at a description's URL for a change; 0 is never")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		// Whoever reads stdout or stderr may go first, and that must not cut a write short.
 		broken := make(chan os.Signal, 1)

@@ -93,3 +93,12 @@ func TestInstallTakesEveryKindOfSourceAndWritesOutNoPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestADSNInTheWrongPlaceIsNotQuoted(t *testing.T) {
+	const dsn = "host=127.0.0.1 password=hunter2"
+	for _, args := range [][]string{{"init", dsn}, {"check", "--openapi", dsn}, {"check", "--graphql", dsn}} {
+		if got := invoke(t, args...); got.status != 2 || !strings.Contains(got.stderr, "--sql") || strings.Contains(got.stderr, "hunter2") {
+			t.Errorf("%v gave %+v", args, got)
+		}
+	}
+}

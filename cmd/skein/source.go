@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/demo"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/internal/watch"
@@ -44,8 +45,8 @@ func (a *apiFlags) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&a.headers, "header", nil, "send `'Name: value'` with every call (repeatable)")
 	f.StringArrayVar(&a.documentHeaders, "openapi-header", nil, "send `'Name: value'` only to fetch the description (repeatable)")
 	f.StringArrayVar(&a.serverVariables, "server-variable", nil, "set a server variable of the description, as `NAME=VALUE` (repeatable)")
-	f.Var(list{&a.api.AllowRefOrigins, "ORIGIN"}, "allow-ref-origin", "let the description $ref documents on this origin")
-	f.Var(list{&a.api.ResponseHeaders, "NAME"}, "response-header", "let @headers read this header too")
+	f.Var(cmdline.List(&a.api.AllowRefOrigins, "ORIGIN"), "allow-ref-origin", "let the description $ref documents on this origin")
+	f.Var(cmdline.List(&a.api.ResponseHeaders, "NAME"), "response-header", "let @headers read this header too")
 	f.StringVar(&a.tls.CAFile, "ca-cert", "", "trust the authorities in this PEM `FILE` too")
 	f.StringVar(&a.tls.CertFile, "client-cert", "", "present the certificate in this PEM `FILE`")
 	f.StringVar(&a.tls.KeyFile, "client-key", "", "PEM `FILE` with the key of --client-cert")
@@ -122,6 +123,8 @@ func (a *apiFlags) check() error {
 		return errors.New("--graphql is given more than once; give one endpoint, or list several under sources in a --config file")
 	case a.cli.manifest == twice || a.sql.dsn == twice:
 		return errors.New("--cli or --sql is given more than once; give one, or list several under sources in a --config file")
+	case isDatabase(a.location) || isDatabase(a.endpoint):
+		return errors.New("that is a database, not an API; give it with --sql")
 	case a.schemaFile != "" && a.endpoint == "":
 		return errors.New("--graphql-schema needs the endpoint too; give --graphql URL")
 	case both && a.headers != nil && !sameOrigin(a.api.BaseURL, a.endpoint):

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/watch"
 	"github.com/skein-mcp/skein/source/sql"
@@ -22,8 +23,8 @@ var sqlDefaults = sql.Options{DefaultLimit: 100, MaxLimit: 10_000}
 func (s *sqlFlags) register(f *pflag.FlagSet) {
 	s.options = sqlDefaults
 	f.Var(single{&s.dsn}, "sql", "serve a SQLite file or a PostgreSQL database, given its `DSN`")
-	f.Var(countLimit(&s.options.DefaultLimit), "sql-default-limit", "rows in a list that gives no limit")
-	f.Var(countLimit(&s.options.MaxLimit), "sql-max-limit", "most rows in a list, whatever its limit")
+	f.Var(cmdline.CountLimit(&s.options.DefaultLimit), "sql-default-limit", "rows in a list that gives no limit")
+	f.Var(cmdline.CountLimit(&s.options.MaxLimit), "sql-max-limit", "most rows in a list, whatever its limit")
 	f.Var(roleName{&s.options.Role}, "sql-role", "act as this PostgreSQL `ROLE`, with the signed-in caller's claims")
 	f.Var(roleName{&s.options.RoleClaim}, "sql-role-claim", "act as the PostgreSQL role in this `CLAIM` of the signed-in caller")
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -37,8 +38,8 @@ type kept struct {
 func (t *teamFlags) register(f *pflag.FlagSet, o *skein.Options) {
 	t.kept = &kept{}
 	f.StringArrayVar(&t.required, "require-scope", nil, "keep an address, a path or a Type.field from callers who lack a scope, as `GLOB=SCOPE` (repeatable)")
-	f.Var(list{&t.ownScopes, "SCOPE"}, "grant-scope", "scopes of the callers whom OAuth does not identify, as on stdio")
-	f.Var(list{&o.Named.Files, "FILE"}, "operations", "offer each operation in this .graphql `FILE` or folder as a tool")
+	f.Var(cmdline.List(&t.ownScopes, "SCOPE"), "grant-scope", "scopes of the callers whom OAuth does not identify, as on stdio")
+	f.Var(cmdline.List(&o.Named.Files, "FILE"), "operations", "offer each operation in this .graphql `FILE` or folder as a tool")
 	f.BoolVar(&o.Named.Only, "only-operations", false, "run nothing but those of --operations")
 	f.BoolVar(&o.ConfirmDestructive, "confirm-destructive", false, "have the person confirm each destructive write in their MCP client")
 	f.Var(rate{&o.Rates.Requests}, "rate-requests", "HTTP requests for each caller, such as 60/m")

@@ -15,20 +15,21 @@ import (
 	"github.com/skein-mcp/skein"
 )
 
-// A list keeps an empty item, so that --include "$UNSET" is refused rather than
+// A CommaList keeps an empty item, so that --include "$UNSET" is refused rather than
 // taken for no filter.
-type list struct {
+type CommaList struct {
 	items *[]string
 	kind  string
 }
 
 // List returns a flag that may be repeated or hold commas. kind names an item in help.
-func List(items *[]string, kind string) pflag.Value { return list{items, kind} }
+func List(items *[]string, kind string) pflag.Value { return CommaList{items, kind} }
 
-func (l list) String() string { return strings.Join(*l.items, ",") }
-func (l list) Type() string   { return l.kind }
+// String and the other methods implement [pflag.Value].
+func (l CommaList) String() string { return strings.Join(*l.items, ",") }
+func (l CommaList) Type() string   { return l.kind }
 
-func (l list) Set(text string) error {
+func (l CommaList) Set(text string) error {
 	for item := range strings.SplitSeq(text, ",") {
 		*l.items = append(*l.items, strings.TrimSpace(item))
 	}

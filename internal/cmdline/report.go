@@ -26,7 +26,10 @@ func PrintReport(out io.Writer, r skein.Report) error {
 			b.WriteString(title + ":\n  " + strings.Join(rows, "\n  ") + "\n\n")
 		}
 	}
-	var fields, relations, skips []string
+	var fields, relations, tools, skips []string
+	for _, tool := range r.Named {
+		tools = append(tools, tool.Kind+"\t"+tool.Name+"\t"+tool.Place)
+	}
 	for _, related := range r.Relations {
 		relations = append(relations, related.Field+"\t"+related.Address+"\t"+related.Evidence)
 	}
@@ -38,6 +41,7 @@ func PrintReport(out io.Writer, r skein.Report) error {
 	}
 	section("Exposed", fields)
 	section("Relations", relations)
+	section("Named tools", tools)
 	section("Skipped", skips)
 	section("Warnings", r.Warnings)
 	section("Notes", r.Notes)

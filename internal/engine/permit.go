@@ -56,10 +56,9 @@ func (r *run) pending() ([]string, diag.List) {
 	for i := range r.tasks {
 		t := &r.tasks[i]
 		op := t.Field.Operation
-		request, err := op.Graph.Executor.Preview(&t.call)
-		if err != nil {
-			t.fail(r.callError(err, false))
-			return nil, t.Errors
+		request, errs := r.preview(t)
+		if errs != nil {
+			return nil, errs
 		}
 		// A preview may give only the size of a body.
 		var args []byte
