@@ -90,13 +90,10 @@ func settingOf(f *pflag.Flag) config.Setting {
 		}
 		return err
 	}}
-	switch f.Value.(type) {
-	case cmdline.CommaList, pflag.SliceValue:
+	if cmdline.IsList(f.Value) {
 		s.Kind = config.List
-	default:
-		if f.Value.Type() == "bool" {
-			s.Kind = config.Boolean
-		}
+	} else if f.Value.Type() == "bool" {
+		s.Kind = config.Boolean
 	}
 	switch placeholder {
 	case "FILE", "DIR", "FILE|URL", "DSN":

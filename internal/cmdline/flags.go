@@ -15,21 +15,29 @@ import (
 	"github.com/skein-mcp/skein"
 )
 
-// A CommaList keeps an empty item, so that --include "$UNSET" is refused rather than
+// A list keeps an empty item, so that --include "$UNSET" is refused rather than
 // taken for no filter.
-type CommaList struct {
+type list struct {
 	items *[]string
 	kind  string
 }
 
 // List returns a flag that may be repeated or hold commas. kind names an item in help.
-func List(items *[]string, kind string) pflag.Value { return CommaList{items, kind} }
+func List(items *[]string, kind string) pflag.Value { return list{items, kind} }
 
-// String and the other methods implement [pflag.Value].
-func (l CommaList) String() string { return strings.Join(*l.items, ",") }
-func (l CommaList) Type() string   { return l.kind }
+// IsList reports whether a flag may be repeated.
+func IsList(value pflag.Value) bool {
+	switch value.(type) {
+	case list, pflag.SliceValue:
+		return true
+	}
+	return false
+}
 
-func (l CommaList) Set(text string) error {
+func (l list) String() string { return strings.Join(*l.items, ",") }
+func (l list) Type() string   { return l.kind }
+
+func (l list) Set(text string) error {
 	for item := range strings.SplitSeq(text, ",") {
 		*l.items = append(*l.items, strings.TrimSpace(item))
 	}
