@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -38,7 +39,10 @@ type process struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	os.Exit(run(ctx, process{os.Stdin, os.Stdout, os.Stderr, os.Getenv}, os.Args[1:]))
+	floor := heapFloor(os.Getenv)
+	status := run(ctx, process{os.Stdin, os.Stdout, os.Stderr, os.Getenv}, os.Args[1:])
+	runtime.KeepAlive(floor)
+	os.Exit(status)
 }
 
 func run(ctx context.Context, p process, args []string) (status int) {

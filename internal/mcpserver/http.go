@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -119,6 +120,7 @@ const unknownMethod = "JSON RPC not handled"
 
 func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body))) // Otherwise one over 2 KiB goes in chunks.
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // the caller has gone if this fails
 }

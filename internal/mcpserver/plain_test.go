@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -130,6 +131,10 @@ func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 		r, w := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(body)), httptest.NewRecorder()
 		r.Header, backend.executed = header.Clone(), nil
 		h.ServeHTTP(w, r)
+		// The SDK leaves framing to net/http, so a length need only be right.
+		if w.Header().Get("Content-Length") == strconv.Itoa(w.Body.Len()) {
+			w.Header().Del("Content-Length")
+		}
 		o := outcome{Status: w.Code, Header: w.Header(), Body: savedAs.ReplaceAllString(w.Body.String(), "…")}
 		for _, req := range backend.executed {
 			o.Executed = append(o.Executed, fmt.Sprintf("%q %q %v", req.Query, req.Variables, req.Only))
