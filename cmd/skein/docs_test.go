@@ -19,6 +19,11 @@ func page(t *testing.T, path string) string {
 	return string(text)
 }
 
+func manualPages() []string {
+	pages, _ := filepath.Glob("../../docs/*.md") // The pattern is sound.
+	return append(pages, "../../README.md")
+}
+
 // words splits a command line whose only quoting is by single quotes.
 func words(line string) []string {
 	all := regexp.MustCompile(`'[^']*'|\S+`).FindAllString(line, -1)
@@ -29,12 +34,8 @@ func words(line string) []string {
 }
 
 func TestConsoleExamplesShowWhatTheDemoPrints(t *testing.T) {
-	pages, err := filepath.Glob("../../docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	example, ran := regexp.MustCompile("```console\n\\$ skein (.*--demo.*)\n((?s:.*?))```"), 0
-	for _, path := range append(pages, "../../README.md") {
+	for _, path := range manualPages() {
 		for _, match := range example.FindAllStringSubmatch(page(t, path), -1) {
 			ran++
 			if got := invoke(t, words(match[1])...); got.stdout != match[2] {

@@ -23,9 +23,8 @@ import (
 
 // blocks returns the fenced blocks of one language in each page of the manual.
 func blocks(t *testing.T, language string) map[string][]string {
-	pages, _ := filepath.Glob("../../docs/*.md") // The pattern is sound.
 	found := map[string][]string{}
-	for _, path := range append(pages, "../../README.md") {
+	for _, path := range manualPages() {
 		for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(page(t, path), -1) {
 			found[filepath.Base(path)] = append(found[filepath.Base(path)], match[1])
 		}

@@ -70,14 +70,16 @@ func newRoot(p process) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "skein",
 		Short: "Serve an API to AI agents as one GraphQL graph over MCP",
-		Long: `Skein serves an API to AI agents as one GraphQL graph over MCP.
+		Long: `Skein serves APIs, databases and command-line programs to AI agents as one
+GraphQL graph over MCP.
 
 An agent gets a few tools, whatever the size of the API. It asks for exactly
 the fields it wants, across any number of endpoints in one call, and cannot
 write unless you allow it.`,
 		Example: `  skein demo
   skein check --openapi openapi.yaml
-  skein serve --openapi https://api.example.com/openapi.json`,
+  skein serve --openapi https://api.example.com/openapi.json
+  skein serve --sql app.db`,
 		Version:           version.String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,

@@ -53,8 +53,8 @@ func serveCommand(p process) *cobra.Command {
 		Use:   "serve",
 		Short: "Serve an API over MCP, on stdio or HTTP",
 		Long: `Serve an API over MCP: on stdio, or with --http at /mcp, beside /graphql,
-/graphiql (a query editor for a browser) and /healthz. Set SKEIN_BEARER_TOKEN to
-make HTTP callers present a token.
+/graphiql (a query editor for a browser), /healthz and /readyz. To make HTTP
+callers present a token, set SKEIN_BEARER_TOKEN, --oauth-issuer or --login-issuer.
 
 A changed config file or description is picked up while serving, and SIGHUP
 looks for a change at once.

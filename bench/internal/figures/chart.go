@@ -17,7 +17,7 @@ const (
 	width      = 860
 	rowHeight  = 24
 	top        = 58
-	letter     = 7
+	letter     = 8
 	valueSpace = 62
 )
 

@@ -31,7 +31,7 @@ func TestATableReplacesOnlyItsBlockAndItsBarsAreToScale(t *testing.T) {
 		Bars []bar `xml:"rect"`
 	}
 	svg, _ := os.ReadFile(filepath.Join(filepath.Dir(page), "charts", "t.svg"))
-	if err := xml.Unmarshal(svg, &chart); err != nil || !slices.Equal(chart.Bars, []bar{{1}, {337}, {337}}) {
+	if err := xml.Unmarshal(svg, &chart); err != nil || !slices.Equal(chart.Bars, []bar{{1}, {334}, {334}}) {
 		t.Errorf("the chart has %v, %v", chart.Bars, err)
 	}
 	if err := Replace(page, "missing", ""); err == nil || !strings.Contains(err.Error(), "no block") {
