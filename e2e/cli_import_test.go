@@ -26,15 +26,6 @@ func withCLIs(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
 
 func reviewed(program string) string { return "../examples/manifests/" + program + ".yaml" }
 
-func fileText(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func putFile(t *testing.T, path, text string) string {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -56,7 +47,7 @@ func documentedLeaves(t *testing.T, program string) []string {
 	pages, _ := filepath.Glob(filepath.Join(dir, "*.1"))
 	more, _ := filepath.Glob(filepath.Join(dir, "commands", "*.md"))
 	for _, path := range append(pages, more...) {
-		manual += "\n" + fileText(t, path)
+		manual += "\n" + textOf(t, path)
 	}
 	var all []string
 	for _, match := range regexp.MustCompile(`(?m)^(?:#+ |\\fB)`+program+`((?: [a-z][a-z0-9-]*)+)(?:$| [^a-z]|\\fP)`).FindAllStringSubmatch(manual, -1) {
@@ -119,23 +110,23 @@ func TestImportFindsTheCommandsOfRealPrograms(t *testing.T) {
 func TestImportingAgainKeepsAReviewedManifest(t *testing.T) {
 	t.Parallel()
 	// Without one of its commands, the manifest must get that back and lose nothing.
-	rest := regexp.MustCompile(`  - \{name: self-update,.*\n`).ReplaceAllString(fileText(t, reviewed("restic")), "")
+	rest := regexp.MustCompile(`  - \{name: self-update,.*\n`).ReplaceAllString(textOf(t, reviewed("restic")), "")
 	path := putFile(t, filepath.Join(t.TempDir(), "edited.yaml"), rest)
 	got := run(t, withCLIs(t, skein(t, "import", "restic", "--output", path)))
 	if got.status != 0 || got.stdout != "" || strings.Count(got.stderr, "new: ") != 1 || regexp.MustCompile("gone: |differs: ").MatchString(got.stderr) {
 		t.Errorf("got %+v", got)
 	}
-	if added, kept := strings.CutPrefix(fileText(t, path), rest); !kept || !strings.Contains(added, "suggested-effect") {
+	if added, kept := strings.CutPrefix(textOf(t, path), rest); !kept || !strings.Contains(added, "suggested-effect") {
 		t.Errorf("the manifest became\n%.3000s", added)
 	}
 }
 
 func TestImportThenConfirmThenServeAsDocumented(t *testing.T) {
-	page, python := fileText(t, "../docs/import.md"), installed("python/bin/python")
+	page, python := textOf(t, "../docs/import.md"), installed("python/bin/python")
 	path, dir := filepath.Join(t.TempDir(), "notes.yaml"), t.TempDir()
 	putFile(t, filepath.Join(dir, "a.txt"), "one\ntwo\n")
 	output(t, skein(t, "import", "--output", path, "--", python, "testdata/notes.py"))
-	made := fileText(t, path)
+	made := textOf(t, path)
 	_, commands, _ := strings.Cut(made, "commands:")
 	wantContains(t, page, "commands:"+commands+"```")
 

@@ -37,7 +37,7 @@ func newYard(t *testing.T) *yard {
 	}
 	y.env = []string{"RESTIC_REPOSITORY=" + filepath.Join(top, "repository"), "RESTIC_PASSWORD=correct-horse"}
 	t.Cleanup(func() {
-		if entries, _ := os.ReadDir(y.outside); len(entries) != 1 || fileText(t, y.canary) != canaryText {
+		if entries, _ := os.ReadDir(y.outside); len(entries) != 1 || textOf(t, y.canary) != canaryText {
 			t.Errorf("the folder outside was changed, and holds %v", entries)
 		}
 	})
@@ -100,7 +100,7 @@ func TestResticBacksUpThroughMCP(t *testing.T) {
 
 	restored := writer.do(t, "callTool", object{"name": "graphql_mutate", "arguments": object{"query": `mutation { restore(snapshot_id: "latest", target: "back") { total_bytes } }`}})
 	wantContains(t, restored, "resource_link", "a.txt")
-	wantEqual(t, fileText(t, filepath.Join(y.out, "back", "docs", "a.txt")), "a note")
+	wantEqual(t, textOf(t, filepath.Join(y.out, "back", "docs", "a.txt")), "a note")
 
 	refuses(t, writer, "BAD_ARGUMENT", map[string]string{
 		"write by a plain flag": fmt.Sprintf(`mutation { restore(snapshot_id: "latest", target: %q) { total_bytes } }`, y.outside),

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -83,8 +84,10 @@ func writeFile(t *testing.T, name, text string) {
 
 func symlink(t *testing.T, target, name string) {
 	t.Helper()
-	if err := os.Symlink(target, name); err != nil {
-		t.Skip("no symbolic links here:", err)
+	if err := os.Symlink(target, name); err != nil && runtime.GOOS == "windows" {
+		t.Skip("links need a privilege on Windows:", err)
+	} else if err != nil {
+		t.Fatal(err)
 	}
 }
 
