@@ -22,6 +22,9 @@ type MountOptions struct {
 
 	MarkRead, MarkWrite []string
 
+	// Reveal shows the secrets of more operations, tables and columns.
+	Reveal []string
+
 	// ForwardHeaders names more of the caller's headers for this source to get.
 	ForwardHeaders []string
 }
@@ -49,6 +52,6 @@ func (m *mounted) mount(allowWrite bool) *schema.Mount {
 	}
 	return &schema.Mount{Name: m.name, Root: m.Root, Policy: schema.Policy{
 		Include: m.Include, Exclude: m.Exclude, AllowWrite: allowWrite, WriteInclude: m.WriteInclude,
-		MarkRead: m.MarkRead, MarkWrite: m.MarkWrite,
+		MarkRead: m.MarkRead, MarkWrite: m.MarkWrite, Reveal: m.Reveal,
 	}}
 }

@@ -36,6 +36,10 @@ type Options struct {
 	// address makes a destructive write a read.
 	MarkRead, MarkWrite []string
 
+	// Reveal holds globs of operations, tables, columns and fields ("Type.field") whose
+	// secrets are shown. Elsewhere a password, a key or a token reads [redacted].
+	Reveal []string
+
 	// Relations correct and add to those that the sources infer.
 	Relations []RelationRule
 	Batches   []Batch
@@ -175,7 +179,7 @@ func (o *Options) policy() schema.Policy {
 	p := schema.Policy{
 		Include: o.Include, Exclude: o.Exclude,
 		AllowWrite: o.AllowWrite, WriteInclude: o.WriteInclude,
-		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite,
+		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal,
 	}
 	for _, rule := range o.Relations {
 		p.Relations = append(p.Relations, schema.RelationRule(rule))

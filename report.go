@@ -15,6 +15,10 @@ type Report struct {
 
 	Relations []Relation `json:"relations"`
 
+	// Masked lists what reads [redacted] whatever its value is. Secrets inside JSON and
+	// text are masked too, but are known only once they are read.
+	Masked []Mask `json:"masked"`
+
 	// Named are the tools that [Options.Named] gives.
 	Named []NamedTool `json:"named"`
 
@@ -33,6 +37,13 @@ type Field struct {
 
 	// Kind is "query" or "mutation".
 	Kind string `json:"kind"`
+}
+
+// A Mask is a field, a column or the whole reply of a read that is masked.
+type Mask struct {
+	// Name is the glob that lifts the mask in [Options.Reveal].
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
 }
 
 // A NamedTool is an operation of the operator's files.
@@ -77,6 +88,10 @@ func (s *Server) Report() Report {
 	}
 	for i, op := range compiled.Operations {
 		r.Fields[i] = fieldOf(op)
+	}
+	r.Masked = []Mask{}
+	for _, mask := range compiled.Masks() {
+		r.Masked = append(r.Masked, Mask(mask))
 	}
 	r.Named = make([]NamedTool, len(g.named.all))
 	for i, op := range g.named.all {

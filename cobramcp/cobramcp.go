@@ -62,6 +62,7 @@ func newLoader(cmd *cobra.Command, opts *Options) *loader {
 	f.addBool(&o.AllowWrite, "allow-write", "expose commands that change data")
 	f.add(cmdline.List(&o.Include, "GLOB"), "include", "expose only these addresses, such as 'note.*'")
 	f.add(cmdline.List(&o.Exclude, "GLOB"), "exclude", "hide these")
+	f.add(cmdline.List(&o.Reveal, "GLOB"), "reveal", "show the secrets of these, which are otherwise masked")
 	f.add(cmdline.List(&o.WriteInclude, "GLOB"), "write-include", "with --allow-write, expose only these writes")
 	f.addBool(&o.ConfirmDestructive, "confirm-destructive", "have the person confirm each destructive write")
 	o.Mode = skein.ModeAuto

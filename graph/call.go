@@ -51,6 +51,10 @@ type Call struct {
 	// for a backend where an argument's value can make it so. It may be nil.
 	Allows func(*Operation) bool
 
+	// Reveals reports whether the operator has lifted the mask of a subject for this
+	// call. A source lets no argument test a secret subject otherwise. It may be nil.
+	Reveals func(Subject) bool
+
 	// WantHeader asks for [Result.Header].
 	WantHeader bool
 

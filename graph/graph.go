@@ -131,13 +131,12 @@ type Operation struct {
 	// Deprecation is the reason not to use the operation, or empty.
 	Deprecation string
 
-	// Caution, if set, says why a Read may not be safe to expose. It is a
-	// warning until the operator marks or excludes the operation.
-	Caution string
-
 	Effect Effect
 	Args   []*Field
 	Result *Type
+
+	// GivesFile reports that Result only describes the reply, which is a file.
+	GivesFile bool
 
 	// Subjects are the data that the operation cannot do without, its own first.
 	Subjects []Subject

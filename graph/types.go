@@ -84,10 +84,24 @@ type Field struct {
 	// Subjects are the data that the field shows, tests or changes.
 	Subjects []Subject
 
+	// Secrecy says whether the value is masked in results.
+	Secrecy Secrecy
+
 	// Via, if set, is the operation whose data the field reaches. The field is exposed
 	// only while that is, and only to those who may call it.
 	Via *Operation
 }
+
+// Secrecy is what a source knows of whether a field is a secret.
+type Secrecy uint8
+
+// An Unstated field is judged by its name and by what it is part of. Whatever is
+// stated, a value that is plainly a secret, such as a private key, is masked.
+const (
+	Unstated Secrecy = iota
+	Secret
+	NotSecret
+)
 
 // Bounds are what the backend accepts, in JSON Schema's terms. They are shown
 // to clients, and left to the backend to enforce. For a list, all but MinItems

@@ -79,6 +79,7 @@ func filterFlags(f *pflag.FlagSet, o *skein.Options) {
 	f.Var(cmdline.List(&o.WriteInclude, "GLOB"), "write-include", "with --allow-write, expose only these writes")
 	f.Var(cmdline.List(&o.MarkRead, "GLOB"), "mark-read", "treat these as reads, such as a POST that searches")
 	f.Var(cmdline.List(&o.MarkWrite, "GLOB"), "mark-write", "treat these as writes, such as a GET that changes data")
+	f.Var(cmdline.List(&o.Reveal, "GLOB"), "reveal", "show the secrets of these operations, tables, columns or fields, which are otherwise masked")
 	f.Var(cmdline.List(&o.ForwardHeaders, "NAME|none"), "forward-header", "pass this header of an HTTP caller to the API; none stops Authorization")
 }
 

@@ -93,7 +93,7 @@ func (p *plan) mount(host process, source config.Source, readOnly bool) error {
 	e.Name, e.Key, e.credentials = source.Name, fmt.Sprintf("%s %q", e.Key, source.Env), e.credentials || len(source.Env) > 0
 	e.mount = &skein.MountOptions{
 		Root: source.Root, Include: o.Include, Exclude: o.Exclude, WriteInclude: o.WriteInclude,
-		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, ForwardHeaders: forward,
+		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal, ForwardHeaders: forward,
 	}
 	if source.Settings["allow-write"] != nil && !readOnly {
 		e.mount.AllowWrite = &o.AllowWrite

@@ -26,7 +26,10 @@ func PrintReport(out io.Writer, r skein.Report) error {
 			b.WriteString(title + ":\n  " + strings.Join(rows, "\n  ") + "\n\n")
 		}
 	}
-	var fields, relations, tools, skips []string
+	var fields, relations, masks, tools, skips []string
+	for _, mask := range r.Masked {
+		masks = append(masks, mask.Name+"\t"+mask.Reason)
+	}
 	for _, tool := range r.Named {
 		tools = append(tools, tool.Kind+"\t"+tool.Name+"\t"+tool.Place)
 	}
@@ -41,6 +44,7 @@ func PrintReport(out io.Writer, r skein.Report) error {
 	}
 	section("Exposed", fields)
 	section("Relations", relations)
+	section("Masked (--reveal shows one)", masks)
 	section("Named tools", tools)
 	section("Skipped", skips)
 	section("Warnings", r.Warnings)

@@ -38,6 +38,7 @@ const (
 	NotSaved       = "NOT_SAVED"
 	NotFound       = "NOT_FOUND"
 	Forbidden      = "FORBIDDEN"
+	Masked         = "MASKED"
 	RateLimited    = "RATE_LIMITED"
 	Failed         = "FAILED"
 	Skipped        = "SKIPPED"

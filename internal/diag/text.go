@@ -21,5 +21,8 @@ func ClipTo[T string | []byte](text T, limit int) string {
 	return string(Prefix(text, limit)) + "…"
 }
 
+// Excerpt is how many bytes of a text an error may quote.
+const Excerpt = 120
+
 // Clip shortens text to what an error may quote.
-func Clip[T string | []byte](text T) string { return ClipTo(text, 120) }
+func Clip[T string | []byte](text T) string { return ClipTo(text, Excerpt) }

@@ -36,7 +36,7 @@ func (g *Guide) Opening() string {
 // appeal is zero for an operation that cannot, or should not, be a first query.
 func appeal(op *schema.Operation) int {
 	switch {
-	case op == nil || !op.IsRead() || op.Def.Caution != "" || len(op.Field.RequiredArgs()) > 0:
+	case op == nil || !op.IsRead() || op.Place().HidesText() || len(op.Field.RequiredArgs()) > 0:
 		return 0
 	case op.Def.Deprecation != "":
 		return 1

@@ -16,7 +16,7 @@ import (
 
 // newCall returns a call of op for this request's caller.
 func (r *run) newCall(op *schema.Operation, args []json.RawMessage) graph.Call {
-	call := graph.Call{Operation: op.Def, Effect: op.Effect, Args: args, Header: r.header, Allows: r.isExposed}
+	call := graph.Call{Operation: op.Def, Effect: op.Effect, Args: args, Header: r.header, Allows: r.isExposed, Reveals: op.Reveals}
 	if r.ForwardTo != nil {
 		call.Header = forwarded(r.header, r.ForwardTo[op.Graph])
 	}
@@ -81,6 +81,7 @@ func (r *run) consume(op *schema.Operation, result *graph.Result, use func(*grap
 	if op.Guarded() {
 		result.Partial = openFaults(op, result.Partial)
 	}
+	maskSayings(op, result)
 	if use(result); result.Err != nil {
 		return r.conceal(op, r.callError(result.Err, !op.IsRead()))
 	}

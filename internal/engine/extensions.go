@@ -19,12 +19,14 @@ type aside struct {
 
 func asideOf(result *graph.Result) aside { return aside{result.Header, result.Notes} }
 
-// appendExtensions appends a response's extensions, if it has any. Each is an
-// object keyed by the paths that it is about.
+// appendExtensions appends a response's extensions, if it has any. Most are
+// objects keyed by the paths that they are about.
 func appendExtensions(out []byte, tasks []task) []byte {
 	var counts, more, headers, notes []byte
+	masked := false
 	for i := range tasks {
 		t := &tasks[i]
+		masked = masked || t.Masked
 		for _, note := range t.Counts {
 			counts = append(appendKey(counts, note.Path), note.Count...)
 		}
@@ -56,6 +58,9 @@ func appendExtensions(out []byte, tasks []task) []byte {
 		if members != nil {
 			all = appendObject(appendKey(all, [...]string{"counts", "more", "headers", "notes"}[i]), members)
 		}
+	}
+	if masked {
+		all = diag.AppendString(appendKey(all, "masked"), maskedNote)
 	}
 	if all == nil {
 		return out

@@ -191,10 +191,7 @@ func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Er
 		next := *p.call
 		next.Cursor, next.WantHeader = page.Cursor, false
 		rep = p.fetch(ctx, p.op, &next, false)
-		if err := pageError(page, rep); err != nil {
-			if rep.err == nil {
-				p.run.conceal(p.op, err)
-			}
+		if err := p.pageError(page, rep); err != nil {
 			err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items: " + err.Message
 			if err.Code == code.TooManyCalls {
 				err.Hint = "Ask for larger pages or narrow the request, or have the operator raise --max-calls."
@@ -224,7 +221,7 @@ func (p *pager) add(rep *reply) bool {
 
 // pageError returns why the reply for the page after previous cuts the list
 // short. Where that page was only a guess, a refusal or an empty reply is the end.
-func pageError(previous *graph.Page, rep *reply) *diag.Error {
+func (p *pager) pageError(previous *graph.Page, rep *reply) *diag.Error {
 	guess := previous.More < graph.SurelyMore
 	if err := rep.err; err != nil {
 		refused := err.Status == http.StatusNotFound || err.Status == http.StatusRequestedRangeNotSatisfiable
@@ -238,5 +235,5 @@ func pageError(previous *graph.Page, rep *reply) *diag.Error {
 	if rep.page != nil || jsonscan.Peek(list, 0) == '[' || string(list) == "null" || guess && len(rep.data) <= len("{}") {
 		return nil
 	}
-	return diag.New(code.BadReply, nil, "the next page has no list: %s", diag.Clip(rep.data)).WithHint("Try again, or go on from the page that extensions.more names.")
+	return p.run.badReply(p.op, "the next page has no list", rep.data).WithHint("Try again, or go on from the page that extensions.more names.")
 }

@@ -66,6 +66,7 @@ func (p *pusher) selected(sel *plan.Selection) []graph.Selected {
 				p.err = err
 			}
 			fields = append(fields, graph.Selected{Key: n.Wire, Field: n.Field.Def, Args: args, Sub: p.node(n)})
+			fields = appendLabels(fields, n.Labels)
 		}
 	}
 	return fields
@@ -91,7 +92,16 @@ func unseenFields(t *schema.Type, wants []*schema.Want) []graph.Selected {
 			fields = append(fields, unseenFields(t, f.Relation.Keys)...)
 		default:
 			fields = append(fields, graph.Selected{Key: f.Wire, Field: f.Def, Args: make([]json.RawMessage, len(f.AllArgs())), Sub: unseen(f.Type, want.Sub)})
+			fields = appendLabels(fields, want.Labels)
 		}
+	}
+	return fields
+}
+
+// appendLabels asks for the fields that say whether another is a secret.
+func appendLabels(fields []graph.Selected, labels []*graph.Field) []graph.Selected {
+	for _, label := range labels {
+		fields = append(fields, graph.Selected{Key: label.Name, Field: label})
 	}
 	return fields
 }

@@ -144,15 +144,15 @@ func (s *shared) fetch(ctx context.Context, op *schema.Operation, call *graph.Ca
 func (s *shared) keep(op *schema.Operation, rep *reply, result *graph.Result) {
 	rep.aside, rep.answered = asideOf(result), result.Err == nil || result.Err.Applied
 	if result.Err == nil {
-		rep.err = s.run.conceal(op, s.keepData(rep, result))
+		rep.err = s.keepData(op, rep, result)
 	}
 }
 
 // keepData checks the syntax first, so that it cannot spoil the value around it.
-func (s *shared) keepData(rep *reply, result *graph.Result) *diag.Error {
+func (s *shared) keepData(op *schema.Operation, rep *reply, result *graph.Result) *diag.Error {
 	data := bytes.Trim(result.Data, " \t\r\n")
 	if len(data) > 0 && jsonscan.Value(data, 0) != len(data) {
-		return notJSON(data)
+		return s.run.notJSON(op, data)
 	}
 	s.mu.Lock()
 	s.held -= int64(len(data))

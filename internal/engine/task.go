@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // call makes a task's call, follows its pages and relations, and projects.
@@ -76,7 +76,7 @@ func (t *task) project(from *project.Fetched) *diag.Error {
 	case err == nil:
 		return nil
 	case errors.Is(err, project.ErrSyntax):
-		return t.run.conceal(t.Field.Operation, notJSON(from.Data))
+		return t.run.notJSON(t.Field.Operation, from.Data)
 	case errors.Is(err, project.ErrTooMuchWork) && t.ctx.Err() != nil:
 		return diag.New(code.Cancelled, nil, "The request was cancelled.").WithHint("Send it again if it is still wanted.")
 	case errors.Is(err, project.ErrTooMuchWork):
@@ -104,9 +104,8 @@ func (t *task) projectOnce(from *project.Fetched) (err error) {
 	return nil
 }
 
-func notJSON(data []byte) *diag.Error {
-	return diag.New(code.BadReply, nil, "The reply is not valid JSON: %s", strings.Join(strings.Fields(diag.Clip(data)), " ")).
-		WithHint("Try again; if it lasts, the API is at fault.")
+func (e *Engine) notJSON(op *schema.Operation, data []byte) *diag.Error {
+	return e.badReply(op, "The reply is not valid JSON", data).WithHint("Try again; if it lasts, the API is at fault.")
 }
 
 func (r *run) tooLarge() *diag.Error {

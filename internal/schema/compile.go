@@ -24,6 +24,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		operations: make(map[string]*Operation, len(l.ops)),
 		gated:      map[string]bool{},
 		absent:     l.absent,
+		mounts:     policy.Mounts,
 	}
 	for _, g := range graphs {
 		s.absorb(g, policy.Mounts[g], len(graphs) == 1)
@@ -49,9 +50,10 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	s.indexTypes(c.named)
 	breakInputCycles(s.Types)
 	rules := ruleApplier{s, l, c.names}
-	if err := errors.Join(rules.apply(&policy), rules.checkScopes(&policy)); err != nil {
+	if err := errors.Join(rules.apply(&policy), rules.checkScopes(&policy), rules.checkReveal(&policy)); err != nil {
 		return nil, err
 	}
+	s.reveal(l, &policy)
 	if len(l.lenses) > 0 {
 		s.hideSubjects(l, &policy, c)
 	}
@@ -99,9 +101,6 @@ func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
 	if reason != "" {
 		s.Skips = append(s.Skips, graph.Skip{Operation: p.def.Origin, Reason: p.mount.about(reason)})
 		return
-	}
-	if p.def.Caution != "" && effect == graph.Read && !v.trusted {
-		s.Warnings = append(s.Warnings, p.def.Caution+"; if so, give "+p.address+" to --mark-write or --exclude, and if not, to --mark-read")
 	}
 	op := c.operation(p, effect)
 	s.Operations = append(s.Operations, op)

@@ -94,17 +94,6 @@ func TestAGlobThatMatchesNothingIsAnError(t *testing.T) {
 	}
 }
 
-func TestACautionLastsUntilTheOperatorDecides(t *testing.T) {
-	g := graphtest.Graph(t, shopSDL, nil)
-	g.Operations[1].Caution = "it hands out a key"
-	token := []string{"shop.token"}
-	for i, policy := range []schema.Policy{{}, {MarkRead: token}, {MarkWrite: token, AllowWrite: true}, {Exclude: token}} {
-		if got := compile(t, g, policy).Warnings; (len(got) == 1) != (i == 0) {
-			t.Errorf("%+v warns %q", policy, got)
-		}
-	}
-}
-
 func TestCollisionsDoNotDependOnOrderOrFilters(t *testing.T) {
 	g := graphtest.Graph(t, `
 		type Query { a__x: A @wire(name: "get-it") a__y: B @wire(name: "get_it") a__b: Int a__b__c: C _skein__z: Int }

@@ -56,6 +56,17 @@ func (op *placed) alone() *placed {
 	return &local
 }
 
+// alone returns the operations of a mounted graph as its policy sees them.
+func (l *layout) alone(g *graph.Graph) []*placed {
+	var own []*placed
+	for _, op := range l.ops {
+		if op.graph == g {
+			own = append(own, op.alone())
+		}
+	}
+	return own
+}
+
 // checkGlobs checks the globs of the schema's policy and of each mount's.
 func (p *Policy) checkGlobs(graphs []*graph.Graph, l *layout) error {
 	errs := []error{p.check(l.ops, l.absent)}
@@ -69,13 +80,7 @@ func (p *Policy) checkGlobs(graphs []*graph.Graph, l *layout) error {
 			errs = append(errs, fmt.Errorf("the source name %q is empty or is used twice; give each source its own", m.Name))
 		}
 		taken[names.Legal(m.Name)] = true
-		var own []*placed
-		for _, op := range l.ops {
-			if op.graph == g {
-				own = append(own, op.alone())
-			}
-		}
-		if err := m.Policy.check(own, nil); err != nil && !g.Absent {
+		if err := m.Policy.check(l.alone(g), nil); err != nil && !g.Absent {
 			errs = append(errs, fmt.Errorf("source %s: %w", m.Name, err))
 		}
 	}
@@ -88,14 +93,11 @@ type verdict struct {
 
 	// filtered and gated say why it is withheld, if it is.
 	filtered, gated string
-
-	// trusted reports that the operator has marked it as a read.
-	trusted bool
 }
 
 // judge applies the schema's policy and the mount's. Either can withhold.
 func (p *Policy) judge(op *placed) verdict {
-	v := verdict{effect: p.effect(op), filtered: p.filter(op), trusted: op.firstMatch(p.MarkRead) != ""}
+	v := verdict{effect: p.effect(op), filtered: p.filter(op)}
 	if op.mount == nil {
 		v.gated = p.gate(op)
 		return v
@@ -106,6 +108,5 @@ func (p *Policy) judge(op *placed) verdict {
 	}
 	v.filtered = cmp.Or(v.filtered, own.filter(local))
 	v.gated = cmp.Or(own.gate(local), (&Policy{AllowWrite: true, WriteInclude: p.WriteInclude}).gate(op))
-	v.trusted = v.trusted || local.firstMatch(own.MarkRead) != ""
 	return v
 }

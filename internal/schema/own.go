@@ -41,6 +41,8 @@ func (s *Schema) mountOwn(own *graph.Graph, c *converter) {
 	var fields []*Field
 	for _, def := range own.Operations {
 		op := c.operation(&placed{def: def, graph: own, domain: d, name: def.Name, address: d.AddressOf(def.Name)}, graph.Read)
+		// What was saved was masked then, unless it was meant to be seen.
+		op.revealed = true
 		s.operations[op.Address], fields = op, append(fields, op.Field)
 		d.Operations, d.Reads = append(d.Operations, op), d.Reads+1
 	}

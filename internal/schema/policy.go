@@ -27,6 +27,9 @@ type Policy struct {
 	// MarkRead and MarkWrite override effects. MarkWrite wins.
 	MarkRead, MarkWrite []string
 
+	// Reveal lifts the masks of operations, subjects and fields.
+	Reveal []string
+
 	Relations []RelationRule
 	Batches   []BatchRule
 
@@ -43,7 +46,7 @@ type Policy struct {
 // Clone returns a policy that shares no list with p, so can be kept.
 func (p *Policy) Clone() Policy {
 	c := *p
-	for _, globs := range []*[]string{&c.Include, &c.Exclude, &c.WriteInclude, &c.MarkRead, &c.MarkWrite} {
+	for _, globs := range []*[]string{&c.Include, &c.Exclude, &c.WriteInclude, &c.MarkRead, &c.MarkWrite, &c.Reveal} {
 		*globs = slices.Clone(*globs)
 	}
 	c.Relations, c.Batches, c.Scopes, c.Mounts = slices.Clone(p.Relations), slices.Clone(p.Batches), slices.Clone(p.Scopes), maps.Clone(p.Mounts)

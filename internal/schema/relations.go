@@ -33,6 +33,9 @@ func (r *Relation) IsResolver() bool { return r.Operation.Domain == nil }
 type Want struct {
 	Name string
 	Sub  []*Want
+
+	// Labels are the fields beside it that say whether it is a secret.
+	Labels []*graph.Field
 }
 
 // Add returns the want for a field of w's value, adding it if it is new.

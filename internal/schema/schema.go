@@ -9,6 +9,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
 )
@@ -36,6 +37,7 @@ type Schema struct {
 	gated      map[string]bool
 	absent     absent
 	own        map[*Type]bool
+	mounts     map[*graph.Graph]*Mount
 
 	// deniedMutation is the root of the writes, if scopes deny them all.
 	deniedMutation *Type
@@ -123,6 +125,13 @@ type Operation struct {
 
 	// Batch, if set, can do many calls of this operation in one.
 	Batch *Batch
+
+	// Reveals is [graph.Call.Reveals] for the operation's calls.
+	Reveals func(graph.Subject) bool
+
+	// revealed reports that the operator has lifted the masks of its reply.
+	revealed     bool
+	secretFields atomic.Pointer[[]string]
 }
 
 // IsRead reports whether the operation is a query rather than a mutation.

@@ -18,9 +18,9 @@ type ScopeRule struct {
 	Scopes []string
 }
 
-// fieldGlobs splits a match that can name fields, which is one with a single dot.
-func (r ScopeRule) fieldGlobs() (typ, field string, ok bool) {
-	typ, field, ok = strings.Cut(r.Match, ".")
+// fieldGlobs splits a glob that can name fields, which is one with a single dot.
+func fieldGlobs(glob string) (typ, field string, ok bool) {
+	typ, field, ok = strings.Cut(glob, ".")
 	return typ, field, ok && !strings.Contains(field, ".") && !strings.HasPrefix(typ, "/")
 }
 
@@ -43,7 +43,7 @@ func (a ruleApplier) checkScopes(policy *Policy) error {
 				errs = append(errs, fmt.Errorf("the scope rule for %q: %q is not a scope; give each apart, in ASCII with no space, quote or backslash", rule.Match, scope))
 			}
 		}
-		typ, _, forFields := rule.fieldGlobs()
+		typ, _, forFields := fieldGlobs(rule.Match)
 		field := slices.IndexFunc(fields, func(name string) bool { return forFields && matchGlob(rule.Match, name) })
 		op := slices.IndexFunc(a.layout.ops, func(op *placed) bool { return op.matches(rule.Match) })
 		switch {
@@ -65,7 +65,7 @@ func (a ruleApplier) checkScopes(policy *Policy) error {
 // noteTwins points out the likely other views of a rule's type, such as SimpleUser
 // or UserInput beside User, that have the field and that no rule guards.
 func (a ruleApplier) noteTwins(rule ScopeRule, all []ScopeRule) {
-	typ, field, _ := rule.fieldGlobs()
+	typ, field, _ := fieldGlobs(rule.Match)
 	var open []string
 	for _, t := range a.Types {
 		name := t.Name + "." + field
@@ -150,7 +150,7 @@ func (s *Schema) deny(graphs []*graph.Graph, policy *Policy, c *converter) {
 // they show, which must then be denied as filters too.
 func (p *pruner) denyFields(rule ScopeRule, why *Denial) catalog {
 	shown := catalog{}
-	typ, field, ok := rule.fieldGlobs()
+	typ, field, ok := fieldGlobs(rule.Match)
 	for _, t := range p.Types {
 		if !ok || t.Domain != nil || !p.prunable(t) || !matchGlob(typ, t.Name) {
 			continue
@@ -171,7 +171,7 @@ func (p *pruner) denyFields(rule ScopeRule, why *Denial) catalog {
 // root type, which need not be exposed. Such a field has its operation's name, and
 // narrows it by no key.
 func (p *pruner) denyRootFields(graphs []*graph.Graph, rule ScopeRule, why *Denial) {
-	typ, field, ok := rule.fieldGlobs()
+	typ, field, ok := fieldGlobs(rule.Match)
 	if !ok {
 		return
 	}

@@ -85,6 +85,9 @@ type Field struct {
 	// is a pointer to keep the many fields without it small.
 	Denial  *Denial
 	allArgs *[]*Field
+
+	// revealed reports that the operator has lifted the masks of the field's value.
+	revealed bool
 }
 
 // Required reports whether an argument or input field must be given.

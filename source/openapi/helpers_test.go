@@ -142,9 +142,6 @@ func render(g *graph.Graph) string {
 		if op.Description != "" {
 			fmt.Fprintf(&b, "  %q\n", op.Description)
 		}
-		if op.Caution != "" {
-			fmt.Fprintf(&b, "  caution %s\n", op.Caution)
-		}
 		renderFields(&b, op.Args)
 	}
 	for _, t := range namedTypes(g) {

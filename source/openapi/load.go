@@ -90,9 +90,8 @@ func (l *loader) add(r *route) {
 	op, endpoint := l.operation(r)
 	l.graph.Operations = append(l.graph.Operations, op)
 	l.endpoints[op] = endpoint
-	if what := credentialHandedOut(op); what != "" {
-		op.Caution = r.place.Place() + ": " + op.Origin + " is a read that appears to hand out a credential (" + what + ")"
-	}
+	op.GivesFile = op.Result == wire.Binary
+	clearPageToken(op)
 }
 
 func (l *loader) skip(r *route, reason string) {

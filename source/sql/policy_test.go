@@ -38,7 +38,7 @@ func TestAnExcludedKeyStillPagesAndIsNotShown(t *testing.T) {
 }
 
 func TestAScopeGuardsAColumnByEveryWay(t *testing.T) {
-	s := serve(t, library, &skein.Options{Scopes: []skein.ScopeRule{{Match: "authors.password", Scopes: []string{"admin"}}}})
+	s := serve(t, library, &skein.Options{Scopes: []skein.ScopeRule{{Match: "authors.password", Scopes: []string{"admin"}}}, Reveal: []string{"authors"}})
 	admin := graph.WithIdentity(t.Context(), &graph.Identity{Subject: "ann", Scopes: []string{"admin"}})
 	for _, query := range []string{
 		`{ list_books { author { password } } }`, `{ list_authors(where: {not: {password: {like: "h%"}}}) { id } }`,

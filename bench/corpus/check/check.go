@@ -98,6 +98,7 @@ func (c *Checker) load(ctx context.Context, path string, content []byte, outputD
 		Document: content, BaseURL: c.standIn.server.URL, Transport: c.standIn, Getenv: credential,
 	})
 	server, err := skein.New(ctx, []graph.Source{source}, &skein.Options{
+		Reveal:     []string{"*"}, // Every value of a reply is compared, also under a secret's name.
 		AllowWrite: true, OutputDir: outputDir,
 		Limits: skein.Limits{Depth: skein.NoLimit, Fields: skein.NoLimit, Timeout: skein.NoLimit},
 	})

@@ -70,42 +70,24 @@ func listsWithin(t *schema.Type) string {
 // needed to know, so that their mistakes come in one reply with the others.
 func (v *validator) listDirectives(f *ast.Field, def *schema.Field) {
 	var list shape.ListArgs
-	whole := true
 	for _, d := range f.Directives {
 		directive := schema.DirectiveNamed(d.Name)
 		if len(d.Arguments) == 0 {
 			list.Set(directive, nil)
-		} else if HasVariable(d.Arguments[0].Value) {
-			whole = false
-		} else if args, err := Arguments(d.Arguments, directive.Args, nil, nil); err == nil {
-			list.Set(directive, args[0])
-		} else {
-			whole = false
+		} else if !HasVariable(d.Arguments[0].Value) {
+			if args, err := Arguments(d.Arguments, directive.Args, nil, nil); err == nil {
+				list.Set(directive, args[0])
+			}
 		}
 	}
 	if !list.Any() {
 		return
 	}
-	compiled, errs := shape.NewList(def.Type, list)
-	for _, err := range errs {
+	// What is masked depends on the way to the field, which only planning knows.
+	for _, err := range shape.CheckList(def.Type, list) {
 		v.add(err).At = f.Position
 	}
-	if whole {
-		if v.lists == nil {
-			v.lists = map[listKey]*shape.List{}
-		}
-		v.lists[listKey{f, def.Type}] = compiled
-	}
 }
-
-type listKey struct {
-	field *ast.Field
-	typ   *schema.Type
-}
-
-// List returns the directives on f as validation compiled them for a list of type
-// t. It is nil if they take a variable, or were compiled for another type.
-func (o *Operation) List(f *ast.Field, t *schema.Type) *shape.List { return o.lists[listKey{f, t}] }
 
 // HasVariable reports whether there is a variable anywhere in a value.
 func HasVariable(v *ast.Value) bool {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -24,7 +23,6 @@ type Operation struct {
 	fragments map[string]*definition
 	variables []*variable
 	denied    map[*ast.Field]*schema.Field
-	lists     map[listKey]*shape.List
 }
 
 // Denied returns the field that f selects if scopes deny it, or else nil. Unless
@@ -58,7 +56,6 @@ type validator struct {
 	fragments map[string]*definition
 	current   *definition
 	denied    map[*ast.Field]*schema.Field
-	lists     map[listKey]*shape.List
 
 	// searches counts the times that the whole schema was searched for a hint.
 	searches int
@@ -84,7 +81,7 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 		}
 	}
 	op.variables, op.Conditional = v.variables(def, selected)
-	op.Depth, op.Fields, op.denied, op.lists = selected.size.depth, selected.size.fields, v.denied, v.lists
+	op.Depth, op.Fields, op.denied = selected.size.depth, selected.size.fields, v.denied
 
 	if errs := append(selected.size.check(d.limits, def.Position), v.list()...); len(errs) > 0 {
 		return nil, errs

@@ -9,14 +9,16 @@ import (
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // New plans an operation. values matter only if it is conditional.
 func New(s *schema.Schema, op *document.Operation, values document.Values) (*Plan, diag.List) {
 	p := &Plan{Writes: op.Def.Operation == ast.Mutation}
 	b := &builder{schema: s, op: op, values: values, plan: p, room: document.ArgumentBytes}
-	p.Root = b.object(op.Root, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
+	p.Root = b.object(op.Root, secret.Place{}, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
 	b.findCalls(p.Root, nil)
 	// With a write denied, none is sent, so their order is no matter.
 	if p.Writes && len(p.Denied) == 0 {
@@ -66,10 +68,12 @@ type builder struct {
 type compiledKey struct {
 	ast   *ast.Field
 	field *schema.Field
+	place secret.Place
 }
 
 type abstractKey struct {
 	on     *schema.Type
+	place  secret.Place
 	fields string
 }
 
@@ -81,22 +85,23 @@ func (b *builder) fail(e *diag.Error) {
 	}
 }
 
-// selection plans the merged selection sets of fields, whose type is t.
-func (b *builder) selection(t *schema.Type, fields []*ast.Field) *Selection {
+// selection plans the merged selection sets of fields, whose values have type t and
+// lie at place.
+func (b *builder) selection(t *schema.Type, place secret.Place, fields []*ast.Field) *Selection {
 	if !t.IsAbstract() {
-		return b.object(t, fields)
+		return b.object(t, place, fields)
 	}
 	var starts []byte
 	for _, f := range fields {
 		starts = append(strconv.AppendInt(starts, int64(f.Position.Start), 10), ' ')
 	}
-	key := abstractKey{t, string(starts)}
+	key := abstractKey{t, place, string(starts)}
 	if s := b.abstract[key]; s != nil {
 		return s
 	}
 	s := &Selection{Type: t, Members: make(map[string]*Selection, len(t.Members))}
 	for _, member := range t.Members {
-		s.Members[member.Wire] = b.object(member, fields)
+		s.Members[member.Wire] = b.object(member, place, fields)
 	}
 	if b.abstract == nil {
 		b.abstract = map[abstractKey]*Selection{}
@@ -106,7 +111,7 @@ func (b *builder) selection(t *schema.Type, fields []*ast.Field) *Selection {
 }
 
 // object is the specification's CollectFields, and plans each group found.
-func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
+func (b *builder) object(t *schema.Type, place secret.Place, parents []*ast.Field) *Selection {
 	var keys []string
 	groups := map[string][]*ast.Field{}
 	spread := map[string]bool{}
@@ -121,7 +126,7 @@ func (b *builder) object(t *schema.Type, parents []*ast.Field) *Selection {
 	}
 	s := &Selection{Type: t, Nodes: make([]*Node, len(keys))}
 	for i, key := range keys {
-		n := b.node(t, groups[key])
+		n := b.node(t, place, groups[key])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
 	}
 	return s
@@ -213,12 +218,14 @@ func (b *builder) included(directives ast.DirectiveList) bool {
 	return true
 }
 
-func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
+func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Field) *Node {
 	first := group[0]
 	n := &Node{Key: first.Alias, Label: `"` + first.Alias + `":`, Field: b.field(parent, first), ast: first}
 	if b.deny(n, parent, group) {
 		return n
 	}
+	n.Place = n.Field.Place(parent, outer)
+	n.Labels = n.Field.Labels(parent, n.Place)
 	b.compile(n)
 	if n.Wire = n.Field.Wire; parent.Selective && (first.Alias != first.Name || len(first.Arguments) > 0) {
 		n.Wire = AliasPrefix + n.Key
@@ -229,12 +236,19 @@ func (b *builder) node(parent *schema.Type, group []*ast.Field) *Node {
 		}
 		n.WantHeader = n.WantHeader || f.Directives.ForName(schema.Headers.Name) != nil
 	}
-	if n.Field.Relation != nil {
-		b.follows(n.Field.Relation)
+	if op := n.Field.Operation; op != nil && op.HidesFile() {
+		// A file is saved as it comes, so it cannot be masked.
+		b.fail(diag.New(code.Masked, n.At(), "%s gives a file of credentials, so it was not called.", op.Address).WithHint(secret.Remedy))
+	}
+	if r := n.Field.Relation; r != nil {
+		b.follows(r)
+		if key := r.SecretKey(outer); key != "" {
+			b.failAt(n.At(), diag.List{shape.SecretKey(r, key)})
+		}
 	}
 	named := n.Field.Type.Named()
 	if named.IsComposite() {
-		n.Sub = b.selection(named, group)
+		n.Sub = b.selection(named, n.Place, group)
 		if expands(n) {
 			n.Sub.Expands = true
 			b.follows(named.Expand)
@@ -273,12 +287,13 @@ func (b *builder) compile(n *Node) {
 	if n.fixed = len(n.Field.AllArgs()) == 0; n.fixed && len(n.ast.Directives) == 0 {
 		return
 	}
-	key := compiledKey{n.ast, n.Field}
+	key := compiledKey{n.ast, n.Field, n.Place}
 	if same, ok := b.compiled[key]; ok {
 		*n = same
 		return
 	}
 	b.compileDirectives(n)
+	n.probe = newProbe(n)
 	if !slices.ContainsFunc(n.ast.Arguments, func(arg *ast.Argument) bool { return document.HasVariable(arg.Value) }) {
 		var err *diag.Error
 		n.args, err = n.Arguments(nil, nil)

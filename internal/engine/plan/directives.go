@@ -47,11 +47,9 @@ func (b *builder) compileDirectives(n *Node) {
 		}
 	}
 	if list.Any() {
-		if n.List = b.op.List(n.ast, n.Field.Type); n.List == nil {
-			var errs diag.List
-			n.List, errs = shape.NewList(n.Field.Type, list)
-			b.failAt(n.At(), errs)
-		}
+		var errs diag.List
+		n.List, errs = shape.NewList(n.Field.Type, n.Place, list)
+		b.failAt(n.At(), errs)
 		if first, err := strconv.Atoi(string(list.First)); err == nil && !n.List.NeedsAll() {
 			n.All = min(n.All, first)
 		}

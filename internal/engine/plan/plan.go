@@ -10,10 +10,12 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // A Plan is what one operation does.
@@ -84,6 +86,12 @@ type Node struct {
 	Denial   *schema.Denial
 	deniedAs string
 
+	// Place says which of the value is masked. Labels are the fields beside it that
+	// can make it a secret all the same.
+	Place  secret.Place
+	Labels []*graph.Field
+	probe  *probe
+
 	// Sub is nil for a leaf.
 	Sub *Selection
 
@@ -128,6 +136,9 @@ func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage
 		return n.args, nil
 	}
 	args, err := document.Arguments(n.ast.Arguments, n.Field.AllArgs(), values, room)
+	if err == nil {
+		err = n.checkSecrets(args)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -106,6 +106,9 @@ func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) 
 
 // field writes the value at one place in an object.
 func (p *projector) field(n *plan.Node, at, object span) bool {
+	if n.Labels != nil {
+		p.holder = p.data[object.start:object.end]
+	}
 	switch {
 	case n.Field.Relation != nil:
 		return p.relation(n, p.parent(object))

@@ -78,7 +78,13 @@ func (p *projector) reportFaults(n *plan.Node, faults []fault) bool {
 				p.path = append(p.path, diag.Step{Key: strings.TrimPrefix(part, plan.AliasPrefix)})
 			}
 		}
-		p.fail(n, f.Code, f.diagnosis)
+		p.fail(n, f.Code, func() *diag.Error {
+			err := f.diagnosis()
+			if concernsSecret(n, f.below) {
+				err.Message = "The source failed to give this value, in words that may quote a secret."
+			}
+			return err
+		})
 		p.path = p.path[:depth]
 	}
 	return len(faults) > 0

@@ -23,6 +23,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // The reasons that a whole value could not be written.
@@ -57,6 +58,11 @@ type projector struct {
 	// faults are the partial errors of the results met, by the null of each.
 	faults map[*byte][]fault
 
+	// holder is the object whose field is being written, and masked reports that some
+	// secret has been replaced.
+	holder []byte
+	masked bool
+
 	// shaping is the list whose directives are being applied.
 	shaping *plan.Node
 
@@ -79,6 +85,9 @@ var projectors = sync.Pool{New: func() any { return new(projector) }}
 type Result struct {
 	Errors       diag.List
 	Counts, More []Note
+
+	// Masked reports that the data or a count has a secret's marker.
+	Masked bool
 }
 
 // Reply appends to out what the call selects from its result. It gives up if out
@@ -120,7 +129,7 @@ func Reply(out []byte, call plan.Call, from *Fetched, fetcher Fetcher, limit int
 		}
 		delete(p.seen, err.Code)
 	}
-	return p.out, Result{Errors: p.errs, Counts: p.counts, More: p.more}, nil
+	return p.out, Result{Errors: p.errs, Counts: p.counts, More: p.more, Masked: p.showsMarker(p.out[len(out):])}, nil
 }
 
 // fits reports whether there is no error yet, the limit included.
@@ -203,15 +212,15 @@ func (p *projector) abort(err error) int {
 
 // leaf writes a scalar or an enum value.
 func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
-	value := p.data[at.start:at.end]
-	switch {
-	case value[0] == '{' || value[0] == '[':
-		// An operation's whole reply is never thrown away for its shape.
-		if (t.Specified() || t.IsText() || t.Kind == graph.Enum) && n.Field.Operation == nil {
-			return p.wrongShape(n, t, at)
-		}
+	isContainer := p.data[at.start] == '{' || p.data[at.start] == '['
+	// An operation's whole reply is never thrown away for its shape.
+	if isContainer && (t.Specified() || t.IsText() || t.Kind == graph.Enum) && n.Field.Operation == nil {
+		return p.wrongShape(n, t, at)
+	}
+	switch value := p.mask(n, p.data[at.start:at.end]); {
+	case isContainer:
 		p.out = n.Pick.Append(p.out, value)
-	case n.Decode:
+	case n.Decode && !secret.IsMasked(value):
 		text, problem := shape.Decode(value)
 		if problem != "" {
 			p.fail(n, code.BadReply, func() *diag.Error {
@@ -219,7 +228,7 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 			})
 			return false
 		}
-		p.out = diag.AppendString(p.out, string(text))
+		p.out = append(p.out, p.mask(n, diag.AppendString(nil, string(text)))...)
 	case n.EnumNames != nil && value[0] == '"':
 		if name, renamed := n.EnumNames[string(p.unquote(value))]; renamed {
 			p.out = append(p.out, name...)
@@ -280,7 +289,7 @@ func (p *projector) wrongShape(n *plan.Node, t *schema.Type, at span) bool {
 				return diag.New("", nil, "The API describes this as %s but sent something else.", t).
 					WithHint("The API's description is wrong here; leave this field out.")
 			}
-			return diag.New("", nil, "The API describes this as %s but sent %s", t, diag.Clip(sent)).
+			return diag.New("", nil, "The API describes this as %s but sent %s", t, p.excerpt(n, sent)).
 				WithHint("The API's description is wrong here; use the excerpt, or leave this field out.")
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // Spend implements [shape.Follower].
@@ -52,13 +53,17 @@ func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Va
 
 // shaped writes a list that has directives.
 func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
-	if t == schema.JSON {
-		return p.shapedJSON(n, p.parent(at))
-	}
-	if p.data[at.start] != '[' {
+	if t != schema.JSON && p.data[at.start] != '[' {
 		return p.wrongShape(n, t, at)
 	}
-	items, ok := p.apply(n, p.parent(at))
+	list := p.parent(at)
+	if n.Sub == nil {
+		list.Data = p.mask(n, list.Data)
+	}
+	if t == schema.JSON {
+		return p.shapedJSON(n, list)
+	}
+	items, ok := p.apply(n, list)
 	p.out = append(p.out, '[')
 	depth := len(p.path)
 	for i := 0; i < len(items) && ok && p.fits(); i++ {
@@ -107,7 +112,11 @@ func (p *projector) shapedJSON(n *plan.Node, whole graph.Parent) bool {
 // apply returns the items that the directives keep, and notes their count.
 func (p *projector) apply(n *plan.Node, list graph.Parent) (items []graph.Parent, ok bool) {
 	p.shaping = n
-	outcome := n.List.Apply(list, p)
+	outcome := shape.Outcome{Err: shape.Untestable("one of its items")}
+	if testsSecrets := n.Sub == nil && n.List.NeedsAll() && !n.Place.IsShown() && secret.IsMasked(list.Data); !testsSecrets {
+		outcome = n.List.Apply(list, p)
+	}
+	p.masked = p.masked || outcome.Masked
 	if err := outcome.Err; err != nil {
 		p.fail(n, err.Code, func() *diag.Error {
 			cause := *err

@@ -113,10 +113,10 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		c.fail("Filter on its fields, as in {"+cmp.Or(append(schema.Names(t.Fields), "field")...)+": …}.", "%s is an object, and cannot be compared with %s.", t, diag.Clip(value))
 		return combine(nil, no)
 	}
-	outer := c.at
+	at, place := c.at, c.place
 	s := c.step(t, name)
 	inner := c.condition(value, s.typ())
-	c.at = outer
+	c.at, c.place = at, place
 	field := condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
 		if next, ok := e.follow(v, s); ok {
 			return inner.test(e, next)

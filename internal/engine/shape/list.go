@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // Bounds on one list's directives. Each level of a filter reads those below it
@@ -64,9 +65,15 @@ type sortKey struct {
 	descending bool
 }
 
-// NewList compiles the directives on a field of type t, a list or JSON.
-func NewList(t *schema.Type, args ListArgs) (*List, diag.List) {
-	c := newCompiler(t.Nullable())
+// CheckList returns the mistakes that [NewList] would find wherever the list lies.
+func CheckList(t *schema.Type, args ListArgs) diag.List {
+	_, errs := NewList(t, secret.Shown, args)
+	return errs
+}
+
+// NewList compiles the directives on a field of type t, a list or JSON, that lies at place.
+func NewList(t *schema.Type, place secret.Place, args ListArgs) (*List, diag.List) {
+	c := newCompiler(t.Nullable(), place)
 	if c.item.Kind == graph.List {
 		c.item = c.item.Of.Nullable()
 	}
@@ -99,6 +106,9 @@ func NewList(t *schema.Type, args ListArgs) (*List, diag.List) {
 	}
 	if c.directive = schema.Filter.Name; c.terms > mostTerms {
 		c.fail("Simplify it; in takes any number of values.", "this list's directives have more than %d terms.", mostTerms)
+	}
+	if l.NeedsAll() && schema.Hides(t, place) {
+		c.add(Untestable("Each item of this list"))
 	}
 	l.Follows, l.wants = c.follows, c.wants.Sub
 	return l, c.errs
@@ -147,9 +157,13 @@ type Outcome struct {
 	// failed. Either way there are no items: a short list would be a wrong one.
 	Pending bool
 	Err     *diag.Error
+
+	// Masked reports that a part of a value in Count may have been masked.
+	Masked bool
 }
 
-// Apply filters, counts, sorts and cuts a list.
+// Apply filters, counts, sorts and cuts a list. If its items are scalars or JSON, they
+// must have been masked.
 func (l *List) Apply(list Value, follower Follower) Outcome {
 	e := &evaluator{Follower: follower}
 	var out Outcome
@@ -165,6 +179,7 @@ func (l *List) Apply(list Value, follower Follower) Outcome {
 	if out.Items = l.filtered(e, out.Items, enough); !e.pending && e.err == nil {
 		if l.count {
 			out.Count = l.counted(e, out.Items)
+			out.Masked = e.redacted
 		}
 		if remoteOrder {
 			out.Items = l.sorted(e, out.Items)

@@ -16,6 +16,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
@@ -47,6 +48,10 @@ type step struct {
 
 	// want is what is read of the field's value.
 	want *schema.Want
+
+	// place and labels are as in a plan's node.
+	place  secret.Place
+	labels []*graph.Field
 }
 
 func (s step) typ() *schema.Type {
@@ -73,6 +78,9 @@ type compiler struct {
 	// wants is what is read of an item, and at the part of it being compiled.
 	wants, at *schema.Want
 
+	// itemPlace is where an item lies, and place where the part being compiled does.
+	itemPlace, place secret.Place
+
 	// namesake is the relation named after the last field compiled, if any.
 	namesake string
 
@@ -80,9 +88,9 @@ type compiler struct {
 	follows []*schema.Relation
 }
 
-func newCompiler(item *schema.Type) *compiler {
+func newCompiler(item *schema.Type, place secret.Place) *compiler {
 	wants := &schema.Want{}
-	return &compiler{item: item, wants: wants, at: wants}
+	return &compiler{item: item, wants: wants, at: wants, itemPlace: place, place: place}
 }
 
 func (c *compiler) fail(hint, format string, args ...any) {
@@ -101,7 +109,7 @@ func (c *compiler) add(err *diag.Error) {
 func (c *compiler) step(t *schema.Type, name string) step {
 	c.terms++
 	if t == schema.JSON || t.IsAbstract() && name == schema.TypenameField.Name {
-		return step{wire: name}
+		return step{wire: name, place: c.place}
 	}
 	f := t.Field(name)
 	switch {
@@ -133,7 +141,9 @@ func (c *compiler) step(t *schema.Type, name string) step {
 			c.follows = append(c.follows, f.Relation)
 		}
 		c.at = c.at.Add(f.Name)
-		return step{owner: t, field: f, wire: f.Wire, want: c.at}
+		s := c.locate(step{owner: t, field: f, wire: f.Wire, want: c.at})
+		s.want.Labels = s.labels
+		return s
 	}
 	return step{wire: name}
 }
@@ -150,8 +160,8 @@ type path struct {
 // path compiles dotted names. An empty text, or a dot, is the item itself.
 func (c *compiler) path(dotted string) path {
 	p := path{typ: c.item}
-	defer func(outer *schema.Want) { c.at = outer }(c.at)
-	c.at = c.wants
+	defer func(at *schema.Want, place secret.Place) { c.at, c.place = at, place }(c.at, c.place)
+	c.at, c.place = c.wants, c.itemPlace
 	for name := range strings.SplitSeq(dotted, ".") {
 		if name == "" || c.terms > mostTerms {
 			continue
@@ -167,6 +177,9 @@ type evaluator struct {
 	Follower
 	pending bool
 	err     *diag.Error
+
+	// redacted reports that a part of some value was masked.
+	redacted bool
 
 	// item is the one being filtered.
 	item Value
@@ -195,13 +208,19 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 		}
 	}
 	if s.field != nil && s.field.Relation != nil {
-		return e.whole(s.field.Relation, s.want, v)
+		if next, ok = e.whole(s.field.Relation, s.want, v); !ok {
+			return next, false
+		}
+		return e.masked(s, v, next)
 	}
 	next = Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}
 	if s.field != nil && e.withheld(s, v, next) {
 		return Value{}, true
 	}
-	return next, e.sound(next)
+	if !e.sound(next) {
+		return next, false
+	}
+	return e.masked(s, v, next)
 }
 
 // sound reports whether v is a value, and not the null of a failure.

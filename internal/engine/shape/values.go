@@ -13,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // A Pick is a tree of the member names to keep. A nil Pick keeps everything.
@@ -125,7 +126,7 @@ type encodePath struct {
 
 // NewEncode compiles a JSON list of dotted paths that start at an argument.
 func NewEncode(op *schema.Field, paths json.RawMessage) (Encode, diag.List) {
-	c := newCompiler(&schema.Type{Kind: graph.Input, Name: op.Name, Fields: op.Args})
+	c := newCompiler(&schema.Type{Kind: graph.Input, Name: op.Name, Fields: op.Args}, secret.Shown)
 	c.directive = schema.Encode.Name
 	var all Encode
 	for _, dotted := range slices.Compact(slices.Sorted(slices.Values(texts(paths)))) {

@@ -46,13 +46,12 @@ func (in *inference) addChildren(t *graph.Type) {
 	}
 }
 
-// childrenOf leaves a read that may hand out a credential to be asked for by name.
 func (in *inference) childrenOf(t *graph.Type) []child {
 	var children []child
 	for _, h := range in.homes[t] {
 		children = slices.Grow(children, len(h.below))
 		for _, r := range h.below {
-			if r.name == "" || r.op.Caution != "" || !needsOnly(r.op, r.args) {
+			if r.name == "" || !needsOnly(r.op, r.args) {
 				continue
 			}
 			loc := in.locatorFor(h, r)

@@ -44,6 +44,7 @@ func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
 		u.writeOnly = u.writeOnly || m.writeOnly
 		u.bareID = cmp.Or(u.bareID, m.bareID)
 		u.binary = u.binary || m.binary
+		u.password = u.password || m.password
 		if m.shape != anyShape && m.kind != nothing {
 			shapes = append(shapes, m.shape)
 		}
@@ -85,6 +86,7 @@ func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
 		u.writeOnly = u.writeOnly && m.writeOnly
 		u.bareID = cmp.Or(u.bareID, m.bareID)
 		u.binary = u.binary || m.binary
+		u.password = u.password || m.password
 		if m.deprecation == "" {
 			u.deprecation = ""
 		}

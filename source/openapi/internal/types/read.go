@@ -135,6 +135,7 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 		writeOnly:    n.Get("writeOnly").IsTrue(),
 	}
 	s := shape{home: n, description: u.description, format: n.Get("format").Text()}
+	u.password = s.format == "password"
 	kinds := declaredKinds(n, u)
 	listed := readValues(n, &s, u)
 	readKeys(n, &s)

@@ -110,6 +110,9 @@ type usage struct {
 
 	nullable, readOnly, writeOnly bool
 
+	// password reports that the value, or one form of it, has the format of that name.
+	password bool
+
 	// bareID is the kind of id that may stand in the object's place. It is
 	// anything, the zero kind, if none may.
 	bareID kind

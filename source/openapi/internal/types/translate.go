@@ -8,6 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // maxListDepth bounds lists of lists, and so ends a list of itself.
@@ -203,8 +204,17 @@ func (s *shape) undeclared() []string {
 	return slices.Sorted(maps.Keys(missing))
 }
 
+// isPassword reports whether a value, or each item of it, is declared to be a password.
+func (b *Builder) isPassword(u *usage) bool {
+	return u.password || u.kind == list && u.item != nil && b.evaluate(u.item).password
+}
+
 func (b *Builder) field(name string, u *usage, t *graph.Type, d direction, required bool) *graph.Field {
 	f := &graph.Field{Name: name, Type: t, Deprecation: u.deprecation}
+	// Some generators give this format to all that should stay out of logs.
+	if d == output && b.isPassword(u) && !secret.IsPageToken(name) {
+		f.Secrecy = graph.Secret
+	}
 	b.describe(f, u, d, required)
 	b.doc.Spend((len(f.Description) + len(f.Rules)) / 128) // One description may serve many fields.
 	if required && !u.nullable {

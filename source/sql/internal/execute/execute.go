@@ -150,6 +150,9 @@ func (r *round) answer(ctx context.Context, tx *Tx, batch query.Batch, last bool
 			return err
 		}
 	}
+	if err := r.screen(ctx, *tx, batch[0].Screens); err != nil {
+		return err
+	}
 	reply, err := r.query(ctx, *tx, batch.Statement(), last)
 	if err != nil {
 		return err
@@ -172,6 +175,16 @@ func (r *round) fail(batch query.Batch, err *graph.Error) {
 	for _, read := range batch {
 		r.results[r.index[read]].Err = err
 	}
+}
+
+// screen returns why a statement may not run, if one of its screens finds a secret.
+func (e *executor) screen(ctx context.Context, tx Tx, screens []*query.Screen) *graph.Error {
+	for _, s := range screens {
+		if err := s.Verdict(e.query(ctx, tx, s.Statement, false)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (e *executor) bounded(result graph.Result) graph.Result {

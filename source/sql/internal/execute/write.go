@@ -37,6 +37,9 @@ func (e *executor) transact(ctx context.Context, w *query.Write) (result graph.R
 		return graph.Result{Err: err}
 	}
 	defer tx.Close()
+	if err := e.screen(ctx, tx, w.Screens); err != nil {
+		return graph.Result{Err: err}
+	}
 	read := func(r *query.Read) graph.Result {
 		reply, err := e.query(ctx, tx, r.Statement, false)
 		if err != nil {

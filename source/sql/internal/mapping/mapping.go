@@ -49,6 +49,9 @@ type Mapping struct {
 	Columns    map[*graph.Field]*catalog.Column
 	Links      map[*graph.Field]Link
 
+	// Secrets has the columns that are masked in every row.
+	Secrets map[*catalog.Column]bool
+
 	tables map[*catalog.Table]*Table
 	enums  map[*catalog.Labels]enum
 	paging []*graph.Field
@@ -92,6 +95,7 @@ func New(c *catalog.Catalog, limits Limits) *Mapping {
 		Operations: map[*graph.Operation]Operation{},
 		Columns:    map[*graph.Field]*catalog.Column{},
 		Links:      map[*graph.Field]Link{},
+		Secrets:    secretColumns(c.Tables),
 		tables:     map[*catalog.Table]*Table{},
 		enums:      map[*catalog.Labels]enum{},
 		paging:     []*graph.Field{{Name: "limit", Type: graph.Int}, {Name: "offset", Type: graph.Int}},
@@ -120,6 +124,10 @@ func (m *Mapping) table(from *catalog.Table) *Table {
 	}
 	for _, c := range t.Columns {
 		f := m.described(t, c)
+		// Where a label decides row by row, the engine reads it and judges.
+		if m.Secrets[c] || t.Labels(c) == nil {
+			f.Secrecy = m.secrecy(c)
+		}
 		t.row.Fields, m.Columns[f] = append(t.row.Fields, f), c
 	}
 	t.where, t.order = m.where(t), t.newType(graph.Input, "_order_by")

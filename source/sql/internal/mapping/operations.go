@@ -76,6 +76,7 @@ func (m *Mapping) count(t *Table) {
 	values, numbers, columns := t.newType(graph.Object, "_values"), t.newType(graph.Object, "_numbers"), t.newType(graph.Enum, "_column")
 	hold := func(in *graph.Type, c *catalog.Column, typ *graph.Type) {
 		f := t.field(c, typ)
+		f.Secrecy = m.secrecy(c)
 		in.Fields, m.Columns[f] = append(in.Fields, f), c
 	}
 	for _, c := range t.Columns {

@@ -30,6 +30,8 @@ type builder struct {
 	aliases int
 	err     *graph.Error
 
+	tested []tested
+
 	// bounds are the limits and offsets among params.
 	bounds []int
 

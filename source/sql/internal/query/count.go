@@ -19,7 +19,9 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 	var groups []string
 	if len(call.Args) > mapping.GroupBy {
 		for name := range jsonscan.Items(call.Args[mapping.GroupBy]) {
-			groups = append(groups, b.operand(s, s.Named[string(jsonscan.Unquote(name))]))
+			c := s.Named[string(jsonscan.Unquote(name))]
+			b.tests(s, c)
+			groups = append(groups, b.operand(s, c))
 		}
 	}
 	// The count makes the query an aggregate, whatever else is selected.
@@ -52,6 +54,7 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 
 // aggregate returns what one of a count's fields makes of a column, and its type.
 func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups []string) (string, *catalog.Type) {
+	b.tests(s, c)
 	t := c.Type
 	switch function {
 	case mapping.Group:

@@ -60,6 +60,7 @@ func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
 	for item := range jsonscan.Items(orderBy) {
 		for name, direction := range jsonscan.Members(item) {
 			if c := s.Named[string(name)]; !jsonscan.IsNull(direction) {
+				b.tests(s, c)
 				order = with(order, newTerm(b.operand(s, c), c, direction))
 			}
 		}

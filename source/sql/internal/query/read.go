@@ -16,6 +16,9 @@ import (
 type Read struct {
 	Statement
 
+	// Screens are to be run first, and may refuse the read.
+	Screens []*Screen
+
 	compiler Compiler
 	call     *graph.Call
 	shape    shape
@@ -38,7 +41,7 @@ type page struct {
 func (c Compiler) Read(call *graph.Call) (*Read, *graph.Error) {
 	r, b := &Read{compiler: c, call: call}, &builder{Compiler: c}
 	r.SQL = "SELECT " + b.read(r)
-	r.Params, r.bounds = b.params, b.bounds
+	r.Params, r.bounds, r.Screens = b.params, b.bounds, b.screens(call)
 	return r, b.err
 }
 
@@ -87,7 +90,7 @@ func Batches(reads []*Read) []Batch {
 	open := map[string]int{}
 	for _, r := range reads {
 		// A limit cannot come from a table of values.
-		key := []byte(r.SQL)
+		key := strconv.AppendInt([]byte(r.SQL), int64(len(r.Screens)), 10)
 		for _, i := range r.bounds {
 			n, _ := r.Params[i].(int64)
 			key = strconv.AppendInt(append(key, ' '), n, 10)

@@ -76,6 +76,9 @@ func (b *builder) comparison(s *scope, c *catalog.Column, operator string, value
 		b.refuseNull(c, "."+operator)
 		return never
 	}
+	if operator != "is_null" || b.Mapping.Secrets[c] {
+		b.tests(s, c)
+	}
 	switch operator {
 	case "is_null":
 		if value[0] == 't' {

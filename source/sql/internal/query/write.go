@@ -17,6 +17,9 @@ type Write struct {
 	Statement
 	mapping.Operation
 
+	// Screens are as in [Read].
+	Screens []*Screen
+
 	// Before, if set, gives the result, and is to be run first.
 	Before *Read
 
@@ -55,6 +58,7 @@ func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
 	s.alias = c.Dialect.Returned(s.Table.Table, s.alias)
 	cells := b.returning(s, w)
 	w.SQL, w.Params = w.SQL+" RETURNING "+c.Dialect.Row(cells), b.params
+	w.Screens = b.screens(call)
 	return w, b.err
 }
 
@@ -63,7 +67,7 @@ func (b *builder) returning(s *scope, w *Write) (cells []string) {
 	// A fault in the selection is found before anything is written.
 	trial := &builder{Compiler: b.Compiler}
 	trial.cells(trial.scope(w.Table, false), w.call.Selection, new(shape))
-	b.err = cmp.Or(b.err, trial.err)
+	b.err, b.tested = cmp.Or(b.err, trial.err), append(b.tested, trial.tested...)
 	switch {
 	case w.Verb == mapping.Delete:
 		w.Before, _ = b.Read(w.call) // Its faults are known.
