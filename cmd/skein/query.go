@@ -34,7 +34,7 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 	var req skein.Request
 	var variables string
 	var dryRun bool
-	cmd.Flags().StringVar(&variables, "variables", "", "the document's variables, as a `JSON` object")
+	cmd.Flags().Var(single{&variables}, "variables", "the document's variables, as a `JSON` object")
 	cmd.Flags().StringVar(&req.OperationName, "operation-name", "", "`NAME` of the operation to run, if the document has several")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the calls that would be made, and make none")
 	l := newLoader(p, cmd)
@@ -69,6 +69,9 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 }
 
 func readVariables(text string) (json.RawMessage, error) {
+	if text == twice {
+		return nil, errors.New("--variables is given more than once; put them all in one JSON object")
+	}
 	raw := bytes.TrimSpace([]byte(text))
 	if len(raw) > 0 && json.Unmarshal(raw, new(map[string]json.RawMessage)) != nil {
 		return nil, errors.New(`--variables is not a JSON object; write it as '{"id": 1}', with the quotes`)

@@ -135,7 +135,7 @@ func (e *Engine) start(req Request) (*run, diag.List) {
 	if errs != nil {
 		return nil, errs
 	}
-	values, errs := ready.op.Values(req.Variables, req.Lenient)
+	values, errs := ready.op.Values(req.Variables, req.Strays, req.Lenient)
 	if errs != nil {
 		return nil, errs
 	}

@@ -23,6 +23,10 @@ type Request struct {
 	// Variables is a JSON object, null or empty.
 	Variables json.RawMessage
 
+	// Strays names the undeclared arguments of the tool that was called. Any of
+	// them may hold what was meant for a variable.
+	Strays []string
+
 	// Header holds the caller's headers. The engine forwards only those that
 	// the policy allows.
 	Header http.Header

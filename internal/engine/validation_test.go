@@ -186,7 +186,11 @@ func TestValidationAgreesWithGqlparser(t *testing.T) {
 			query = "query (" + strings.Join(slices.Sorted(maps.Keys(g.variables)), " ") + ")" + query
 		}
 		_, theirs := gqlparser.LoadQueryWithRules(reference, query, nil)
-		ours := e.Explain(engine.Request{Query: query, Variables: []byte(`{"id": 1}`)})
+		req := engine.Request{Query: query}
+		if strings.Contains(query, "$id") {
+			req.Variables = []byte(`{"id": 1}`)
+		}
+		ours := e.Explain(req)
 		if ours.Valid != (theirs == nil) {
 			t.Fatalf("%s\nours: %s\ntheirs: %v", query, ours.JSON(), theirs)
 		}

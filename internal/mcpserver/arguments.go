@@ -3,18 +3,21 @@ package mcpserver
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/optool"
 )
 
 // arguments reads a tool's arguments as clients really send them: null and ""
-// stand for an omitted one, a list or an object may be wrapped in a string,
-// and keys that nobody asks for are ignored. Values stay raw JSON, so numbers
-// keep their digits.
+// stand for an omitted one, and a list or an object may be wrapped in a string.
+// Values stay raw JSON, so numbers keep their digits.
 type arguments struct {
 	values map[string]json.RawMessage
 
@@ -22,19 +25,32 @@ type arguments struct {
 	mistakes diag.List
 }
 
-// parse reports whether raw is an object, or stands for an empty one.
-func (a *arguments) parse(raw json.RawMessage) bool {
+// parse reads raw, which must be an object or stand for an empty one.
+func (a *arguments) parse(raw json.RawMessage) (errs diag.List) {
 	if raw = unwrap(raw); isEmpty(raw) {
-		return true
+		return nil
 	}
 	if raw[0] != '{' || jsonscan.Value(raw, 0) != len(raw) {
-		return false
+		return diag.List{newProblem(code.BadArgument, "arguments must be a JSON object", "Send the arguments by name, as the tool's input schema lists them.")}
 	}
-	a.values = map[string]json.RawMessage{}
-	for name, value := range jsonscan.Members(raw) {
-		a.values[string(name)] = value
+	a.values, errs = optool.Members(raw)
+	return errs
+}
+
+// strays returns the names of the arguments that input does not declare. It is a
+// mistake if one resembles an argument that was left out, or asks that a write
+// not be sent.
+func (a *arguments) strays(input *optool.Schema, writes bool) (names []string) {
+	keys := optool.Undeclared(a.values, func(name string) bool { return input.Properties[name] != nil || !a.has(name) })
+	if keys == nil {
+		return nil
 	}
-	return true
+	gaps := document.Gaps{Optional: slices.DeleteFunc(slices.Sorted(maps.Keys(input.Properties)), a.has), Writes: writes}
+	a.mistakes = append(a.mistakes, gaps.Refuse("argument", keys)...)
+	for _, key := range keys {
+		names = append(names, key.Name)
+	}
+	return names
 }
 
 func (a *arguments) mistake(message, hint string) {

@@ -31,7 +31,7 @@ func (s *Server) namedTool(op *named.Operation) tool {
 		input:       op.Variables.Input(),
 		annotations: annotate(op.Effect),
 		run: func(ctx context.Context, c *call) result {
-			variables, errs := op.Variables.Read(c.values)
+			variables, errs := op.Variables.Read(c.values, op.Effect)
 			if errs != nil {
 				return refusal(errs...)
 			}

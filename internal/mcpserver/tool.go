@@ -100,8 +100,8 @@ func (s *Server) runTool(ctx context.Context, t *tool, c *call, arguments json.R
 		}
 		span.End(ctx, telemetry.Ending{Subject: t.name, Code: r.failure(), In: len(arguments), Out: len(r.text)})
 	}()
-	if !c.parse(arguments) {
-		return refusal(newProblem(code.BadArgument, "arguments must be a JSON object", "Send the arguments by name, as the tool's input schema lists them."))
+	if errs := c.parse(arguments); errs != nil {
+		return refusal(errs...)
 	}
 	return t.run(ctx, c)
 }

@@ -71,13 +71,15 @@ func (s *Server) searchTool() tool {
 }
 
 func (s *Server) schemaTool() tool {
+	input := object(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}})
 	return tool{
 		name:        "graphql_schema",
 		description: "Show the schema: an overview, or the named domains, operations (domain.operation) or types.",
-		input:       object(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}}),
+		input:       input,
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
 			names := c.list("names")
+			c.strays(input, false)
 			if len(c.mistakes) > 0 {
 				return refusal(c.mistakes...)
 			}
@@ -158,6 +160,7 @@ func (c *call) request(only engine.Only) engine.Request {
 		Query:         c.text("query"),
 		OperationName: strings.TrimSpace(c.text("operationName")),
 		Variables:     c.object("variables"),
+		Strays:        c.strays(documentInput, only == engine.Writes),
 		Header:        c.header,
 		Only:          only,
 		Lenient:       true,

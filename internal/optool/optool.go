@@ -104,7 +104,7 @@ func (t *Tool) flatten() {
 		t.allPages = t.free("all_pages", "get_")
 	}
 	if t.body != nil && t.Effect == graph.Destructive {
-		t.Description += ` To set a field to null or "", pass the body as JSON in input.`
+		t.Description += ` To set a field to null, pass the body as JSON in input.`
 	}
 }
 

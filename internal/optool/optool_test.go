@@ -15,7 +15,8 @@ import (
 
 const notesSDL = `
 type Query { "List notes." notes__list(limit: Int, state: [State], fields: String): [Note] }
-type Mutation { notes__edit(id: Int!, input: Edit!): Note  notes__drop(id: Int!): Boolean }
+type Mutation { notes__edit(id: Int!, input: Edit!): Note  notes__drop(id: Int!): Boolean
+  notes__purge(title: String, state: State, ids: [Int], tags: [String], limit: Int): Note }
 type Note { id: Int title: String owner: User parent: Note }
 type User { id: Int @id name: String }
 enum State { open closed }
@@ -42,9 +43,9 @@ func newFixture(t *testing.T, limits engine.Limits) fixture {
 
 func (f fixture) call(t *testing.T, tool int, arguments string) string {
 	t.Helper()
-	var args map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(arguments), &args); err != nil {
-		t.Fatal(err)
+	args, errs := optool.Members([]byte(arguments))
+	if errs != nil {
+		return string(errs.Response())
 	}
 	req, errs := f.tools[tool].Request(args)
 	if errs != nil {
@@ -132,6 +133,47 @@ func TestMistakesSendNothing(t *testing.T) {
 	} {
 		if got := f.call(t, 1, arguments); !strings.Contains(got, want) || len(f.source.Calls()) > 0 {
 			t.Errorf("%s gave %s and the calls %q, want %q", arguments, got, f.source.Calls(), want)
+		}
+	}
+}
+
+func TestNoArgumentIsDropped(t *testing.T) {
+	const list, edit, drop, purge = 0, 1, 2, 3
+	const whole = `"title": "a", "state": "open", "ids": [1], "tags": ["b"], "limit": 1`
+	for _, c := range []struct {
+		tool                  int
+		arguments, call, says string
+	}{
+		{tool: purge, arguments: `{"titel": "a"}`, says: "Did you mean title?"},
+		{tool: purge, arguments: `{"titel": ""}`, says: "Did you mean title?"},
+		{tool: purge, arguments: `{"name": "a"}`, says: "no value: title, state, ids, tags, limit."},
+		{tool: purge, arguments: `{"name": "a", "title": null, "state": null, "ids": null, "tags": null, "limit": null}`, says: "no value: title"},
+		{tool: purge, arguments: `{"title": "a", "title": null}`, says: "given twice"},
+		{tool: purge, arguments: `{"state": ""}`, says: "state is of type State"},
+		{tool: purge, arguments: `{"tags": ""}`, says: "tags is of type [String]"},
+		{tool: purge, arguments: `{"limit": ""}`, says: "limit is of type Int"},
+		{tool: purge, arguments: `{` + whole + `, "feilds": "id"}`, says: "Did you mean fields?"},
+		{tool: drop, arguments: `{"id": 1, "dryRun": true}`, says: "would not hold the write back"},
+		{tool: edit, arguments: `{"id": 1, "title": "a", "input": {"title": "b"}}`, says: "both as an argument and inside input"},
+		{tool: edit, arguments: `{"id": 1, "title": "a", "input": ""}`, says: "input is not a JSON object"},
+		{tool: edit, arguments: `{"id": 1, "input": "{\"title\": \"a\", \"title\": \"b\"}"}`, says: "given twice"},
+		{tool: edit, arguments: `{"id": 1, "input": {"title": "a", "mata": 1}}`, says: "Did you mean meta?"},
+		{tool: edit, arguments: `{"id": 1, "title": "a", "child": {"title": "b", "title": "c"}}`, says: "duplicate"},
+		{tool: edit, arguments: `{"id": 1, "title": "a", "child": {"title": "b", "mata": 1}}`, says: "Did you mean meta?"},
+		{tool: list, arguments: `{"limt": 1}`, says: "Did you mean limit?"},
+		{tool: list, arguments: `{"limit": null, "state": "", "fields": null, "stat": "open"}`, says: "Did you mean state?"},
+		{tool: list, arguments: `{"all_pages": "yes"}`, says: "all_pages is not a boolean"},
+
+		{tool: purge, arguments: `{"title": "", "fields": ""}`, call: `purge(title="")`},
+		{tool: purge, arguments: `{"title": "a", "state": null, "why": null}`, call: `purge(title="a")`},
+		{tool: purge, arguments: `{` + whole + `, "why": "x"}`, call: `purge(title="a" state="open" ids=[1] tags=["b"] limit=1)`},
+		{tool: drop, arguments: `{"id": 1, "why": "x", "dry_run": false}`, call: `drop(id=1)`},
+		{tool: edit, arguments: `{"id": 1, "title": "a", "input_id": ""}`, call: `edit(id=1 input={"id":"","title":"a"})`},
+		{tool: list, arguments: `{"limit": null, "state": "", "fields": null, "why": "x"}`, call: `list()`},
+	} {
+		f := newFixture(t, engine.Limits{})
+		if got := f.call(t, c.tool, c.arguments); strings.Join(f.source.Calls(), " ") != c.call || !strings.Contains(got, c.says) {
+			t.Errorf("%s\ncalled %q and gave %s\nwant %q and %q", c.arguments, f.source.Calls(), got, c.call, c.says)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (t *Tool) selection(raw json.RawMessage) (string, *diag.Error) {
 		return "", nil
 	}
 	var text string
-	if !omitted(raw) && json.Unmarshal(raw, &text) != nil {
+	if !isBlank(raw) && json.Unmarshal(raw, &text) != nil {
 		text = string(raw)
 	}
 	root := &pick{typ: t.op.Field.Type.Named(), level: 1}

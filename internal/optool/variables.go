@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -60,8 +61,9 @@ func (s *Schema) setDefault(value json.RawMessage) {
 }
 
 // Read turns a call's arguments into a request's variables, as [Tool.Request] does.
-func (vs Variables) Read(args map[string]json.RawMessage) (json.RawMessage, diag.List) {
-	var t Tool
+// effect is that of the document.
+func (vs Variables) Read(args map[string]json.RawMessage, effect graph.Effect) (json.RawMessage, diag.List) {
+	t := Tool{Effect: effect}
 	for _, v := range vs {
 		t.params = append(t.params, param{name: v.Field.Name, field: v.Field, required: v.Field.Required()})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // A graphqlHandler serves the GraphQL-over-HTTP specification.
@@ -117,7 +118,11 @@ func bodyParameters(r *http.Request) (parameters, *refusal) {
 	if err != nil {
 		return nil, malformed("the request body must be one JSON object")
 	}
-	return params, nil
+	given := url.Values{}
+	for name := range jsonscan.Members(body) {
+		given.Add(string(name), "")
+	}
+	return params, refuseRepeated(given)
 }
 
 func urlParameters(r *http.Request) (parameters, *refusal) {
@@ -134,7 +139,17 @@ func urlParameters(r *http.Request) (parameters, *refusal) {
 	for _, name := range []string{"variables", "extensions"} {
 		params[name] = bytes.TrimSpace([]byte(values.Get(name)))
 	}
-	return params, nil
+	return params, refuseRepeated(values)
+}
+
+// refuseRepeated refuses a parameter that is given twice, since one value would be lost.
+func refuseRepeated(given url.Values) *refusal {
+	for _, name := range []string{"query", "operationName", "variables"} {
+		if len(given[name]) > 1 {
+			return malformed(name + " is given twice")
+		}
+	}
+	return nil
 }
 
 func (p parameters) omits(name string) bool {

@@ -87,6 +87,7 @@ func TestMalformedRequestsRunNothing(t *testing.T) {
 		``, `{`, `null`, `{}`, `[` + query + `]`, query + query, `{"query":null}`, `{"query":1}`, `{"Query":"{ id }"}`,
 		`{"query":"{ id }","operationName":1}`, `{"query":"{ id }","variables":"{}"}`,
 		`{"query":"{ id }","variables":[]}`, `{"query":"{ id }","extensions":false}`,
+		`{"query":"{ id }","variables":{"a":1},"variables":{}}`,
 	} {
 		wantRefusal(t, s.post("/graphql", body), "/graphql", http.StatusBadRequest)
 	}

@@ -28,6 +28,9 @@ type coercer struct {
 	fromJSON, lenient bool
 	at                *ast.Position
 
+	// writes is set for a variable of a mutation.
+	writes bool
+
 	// room is how many more bytes variables may add, if that is bounded.
 	room *int64
 
@@ -87,6 +90,11 @@ func (c *coercer) value(v *ast.Value, t *schema.Type) {
 	}
 	t = t.Nullable()
 	if c.lenient && v.Kind == ast.StringValue {
+		// GraphQL would make a list of one blank item, which an API may take for no filter.
+		if c.writes && t.Kind == graph.List && v.Raw == "" {
+			c.fail(v, `is a list, so it cannot be ""`, func() string { return "Give a list, or leave it out." })
+			return
+		}
 		v = unstring(v, t)
 	}
 	switch t.Kind {

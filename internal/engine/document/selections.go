@@ -48,6 +48,9 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 		v.listDirectives(f, def)
 	}
 	v.arguments(f.Arguments, def, f.Position)
+	if def.Operation != nil && def.Relation == nil {
+		v.current.calls = append(v.current.calls, selectedCall{f, def})
+	}
 	below := v.selections(f.SelectionSet, v.subSelection(f, def, parent))
 	measure(&below, def, parent)
 	return below

@@ -22,6 +22,7 @@ type Operation struct {
 
 	fragments map[string]*definition
 	variables []*variable
+	calls     []selectedCall
 	denied    map[*ast.Field]*schema.Field
 }
 
@@ -45,8 +46,28 @@ type definition struct {
 
 	size        size
 	uses        []use
+	calls       []selectedCall
 	spreads     []*definition
 	conditional bool
+}
+
+// A selectedCall is a field that calls an operation of a source.
+type selectedCall struct {
+	field *ast.Field
+	def   *schema.Field
+}
+
+// reach returns d and the fragments that it spreads at any depth, each once.
+func (d *definition) reach() []*definition {
+	reached, seen := []*definition{d}, map[*definition]bool{d: true}
+	for i := 0; i < len(reached); i++ {
+		for _, next := range reached[i].spreads {
+			if !seen[next] {
+				seen[next], reached = true, append(reached, next)
+			}
+		}
+	}
+	return reached
 }
 
 // A validator checks one document.
@@ -80,7 +101,12 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 			v.invalid(f.Position, "Fragment %s is never used.", diag.Clip(f.Name)).WithHint("Remove it or spread it.")
 		}
 	}
-	op.variables, op.Conditional = v.variables(def, selected)
+	reached := selected.reach()
+	op.variables = v.variables(def, reached)
+	for _, part := range reached {
+		op.Conditional = op.Conditional || part.conditional
+		op.calls = append(op.calls, part.calls...)
+	}
 	op.Depth, op.Fields, op.denied = selected.size.depth, selected.size.fields, v.denied
 
 	if errs := append(selected.size.check(d.limits, def.Position), v.list()...); len(errs) > 0 {

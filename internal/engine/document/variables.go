@@ -1,12 +1,9 @@
 package document
 
 import (
-	"encoding/json"
-
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -25,9 +22,9 @@ type use struct {
 	want  *schema.Type
 }
 
-// variables validates an operation's variables against their uses in it and in
-// the fragments that it reaches.
-func (v *validator) variables(op *ast.OperationDefinition, top *definition) (declared []*variable, conditional bool) {
+// variables validates an operation's variables against their uses in the
+// definitions that it reaches.
+func (v *validator) variables(op *ast.OperationDefinition, reached []*definition) (declared []*variable) {
 	byName := make(map[string]*variable, len(op.VariableDefinitions))
 	for _, def := range op.VariableDefinitions {
 		if byName[def.Variable] != nil {
@@ -37,16 +34,9 @@ func (v *validator) variables(op *ast.OperationDefinition, top *definition) (dec
 		byName[def.Variable] = v.declare(def)
 		declared = append(declared, byName[def.Variable])
 	}
-	reached := map[*definition]bool{top: true}
-	for queue := []*definition{top}; len(queue) > 0; queue = queue[1:] {
-		conditional = conditional || queue[0].conditional
-		for _, u := range queue[0].uses {
+	for _, def := range reached {
+		for _, u := range def.uses {
 			v.checkUse(u, byName[u.value.Raw])
-		}
-		for _, next := range queue[0].spreads {
-			if !reached[next] {
-				reached[next], queue = true, append(queue, next)
-			}
 		}
 	}
 	for _, d := range declared {
@@ -54,7 +44,7 @@ func (v *validator) variables(op *ast.OperationDefinition, top *definition) (dec
 			v.invalid(d.def.Position, "$%s is never used.", diag.Clip(d.def.Variable)).WithHint("Remove it or pass it to an argument.")
 		}
 	}
-	return declared, conditional
+	return declared
 }
 
 func (v *validator) declare(def *ast.VariableDefinition) *variable {
@@ -142,37 +132,6 @@ func fits(have, want *schema.Type) bool {
 func standsForObject(have, want *schema.Type) bool {
 	id := want.Nullable().IDField
 	return id != nil && fits(have.Nullable(), id.Type.Nullable()) && (want.Kind != graph.NonNull || have.Kind == graph.NonNull)
-}
-
-// Values are a request's variables, each as JSON in the source's names. One
-// that was left unset is absent.
-type Values map[string][]byte
-
-// Values coerces a request's variables. Those not declared are ignored.
-func (o *Operation) Values(raw json.RawMessage, lenient bool) (Values, diag.List) {
-	given, err := parseVariables(raw)
-	if err != nil {
-		return nil, diag.List{err}
-	}
-	if len(o.variables) == 0 {
-		return nil, nil
-	}
-	var found problems
-	values := make(Values, len(o.variables))
-	for _, d := range o.variables {
-		name := d.def.Variable
-		switch value := given[name]; {
-		case value != nil:
-			c := coercer{problems: &found, fromJSON: true, lenient: lenient, at: d.def.Position}
-			values[name] = c.coerce("$"+diag.Clip(name), value, d.typ)
-		case d.fallback != nil:
-			values[name] = d.fallback
-		case d.typ.Kind == graph.NonNull:
-			found.add(diag.New(code.BadArgument, d.def.Position, "$%s of type %s has no value.", diag.Clip(name), d.typ)).
-				WithHint("Give it in variables.")
-		}
-	}
-	return values, found.list()
 }
 
 func isNull(value []byte) bool { return string(value) == "null" }

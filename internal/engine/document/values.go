@@ -1,0 +1,99 @@
+package document
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/names"
+)
+
+// Values are a request's variables, each as JSON in the source's names. One
+// that was left unset is absent.
+type Values map[string][]byte
+
+// Values coerces a request's variables. strays names the undeclared arguments of
+// the tool that brought them. A value that the operation does not declare is
+// ignored, unless it may have been meant for an input that has none.
+func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (Values, diag.List) {
+	given, err := parseVariables(raw)
+	if err != nil {
+		return nil, diag.List{err}
+	}
+	if len(o.variables) == 0 && len(given) == 0 && len(strays) == 0 {
+		return nil, nil
+	}
+	var found problems
+	gaps := Gaps{Writes: o.Def.Operation == ast.Mutation}
+	values := make(Values, len(o.variables))
+	for _, d := range o.variables {
+		name := d.def.Variable
+		value := given[name]
+		delete(given, name)
+		switch {
+		case value != nil:
+			c := coercer{problems: &found, fromJSON: true, lenient: lenient, writes: gaps.Writes, at: d.def.Position}
+			values[name] = c.coerce("$"+diag.Clip(name), value, d.typ)
+		case d.fallback != nil:
+			values[name] = d.fallback
+		case d.typ.Kind == graph.NonNull:
+			found.add(diag.New(code.BadArgument, d.def.Position, "$%s of type %s has no value.", diag.Clip(name), d.typ)).
+				WithHint("Give it in variables.")
+		}
+		// Null is a value, but it is also what some clients send for a variable that a model left out.
+		if value == nil {
+			gaps.Unset = append(gaps.Unset, name)
+		} else if value.Kind == ast.NullValue {
+			gaps.Optional = append(gaps.Optional, name)
+		}
+	}
+	return values, slices.Concat(o.refuseUndeclared(given, strays, gaps), found.list())
+}
+
+// refuseUndeclared returns the errors for values that would be lost.
+func (o *Operation) refuseUndeclared(undeclared map[string]*ast.Value, strays []string, gaps Gaps) diag.List {
+	if len(undeclared) == 0 && len(strays) == 0 {
+		return nil
+	}
+	var keys []Key
+	var valued []string
+	for _, name := range slices.Sorted(maps.Keys(undeclared)) {
+		value := undeclared[name]
+		keys = append(keys, Key{Name: name, Off: value.Raw == "false" || value.Kind == ast.NullValue})
+		if value.Kind != ast.NullValue {
+			valued = append(valued, name)
+		}
+	}
+	if errs := gaps.Refuse("variable", keys); errs != nil {
+		return errs
+	}
+	if len(strays) > 0 && len(gaps.Unset) > 0 {
+		return diag.List{diag.New(code.BadArgument, nil, "There is no argument %q.", diag.Clip(strays[0])).
+			WithHint("Leave it out, and give values inside variables. These have none: " + listOf(gaps.Unset) + ".")}
+	}
+	return o.refuseUnpassed(append(valued, strays...))
+}
+
+// refuseUnpassed refuses a value that is named for an argument which the document
+// leaves out, as when a model gives a filter as a variable and never passes it.
+func (o *Operation) refuseUnpassed(undeclared []string) diag.List {
+	byFolded := make(map[string]string, len(undeclared))
+	for _, name := range undeclared {
+		byFolded[names.Fold(name)] = name
+	}
+	for _, call := range o.calls {
+		for _, arg := range call.def.Args {
+			name, given := byFolded[names.Fold(arg.Name)]
+			if given && call.field.Arguments.ForName(arg.Name) == nil {
+				return diag.List{diag.New(code.BadArgument, call.field.Position, "%q has a value, but the document does not pass it to %s.", diag.Clip(name), call.def.Name).
+					WithHint("Write the argument " + arg.Name + " in the document, or leave the value out.")}
+			}
+		}
+	}
+	return nil
+}
