@@ -25,7 +25,8 @@ func label(name []byte) string {
 	odd := func(r rune) bool {
 		return r != '_' && r != '-' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 	}
-	if len(name) == 0 || bytes.ContainsFunc(name, odd) {
+	// A leading hyphen is a formula to a spreadsheet, and only in quotes can it be escaped.
+	if len(name) == 0 || name[0] == '-' || bytes.ContainsFunc(name, odd) {
 		return string(diag.AppendString(nil, string(name)))
 	}
 	return string(name)

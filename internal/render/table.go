@@ -13,7 +13,8 @@ import (
 // record, with tabs between cells. Anything else is a line "path: value".
 //
 // A value is JSON, except that a string goes without quotes if it could be
-// taken for nothing else. An empty cell is a member that its record lacks.
+// taken for nothing else. An empty cell is a member that its record lacks. No
+// cell is one that a spreadsheet would run as a formula.
 func Table(response []byte) []byte {
 	var out []byte
 	for name, value := range jsonscan.Members(response) {
@@ -49,7 +50,7 @@ func appendSection(out []byte, path string, value []byte, depth int) (_ []byte, 
 }
 
 func appendLine(out []byte, path string, value []byte) []byte {
-	return append(appendCell(append(append(out, path...), ": "...), value), '\n')
+	return append(appendCell(append(appendPath(out, path), ": "...), value), '\n')
 }
 
 func appendCell(out, value []byte) []byte {
@@ -58,15 +59,18 @@ func appendCell(out, value []byte) []byte {
 			return append(out, text...)
 		}
 	}
-	// JSON lets a string hold these, but some readers end a line at them.
-	for {
-		i := bytes.IndexAny(value, "\u0085\u2028\u2029")
-		if i < 0 {
-			return append(out, value...)
+	return appendWithoutFormulas(out, withoutLineBreaks(value), isNegativeNumber)
+}
+
+// withoutLineBreaks escapes the characters that JSON lets a string hold, and at
+// which some readers end a line.
+func withoutLineBreaks(value []byte) []byte {
+	for _, r := range "\u0085\u2028\u2029" {
+		if bytes.ContainsRune(value, r) {
+			value = bytes.ReplaceAll(value, []byte(string(r)), appendEscape(nil, r))
 		}
-		r := bytes.Runes(value[i:min(i+3, len(value))])[0]
-		out, value = fmt.Appendf(append(out, value[:i]...), `\u%04x`, r), value[i+len(string(r)):]
 	}
+	return value
 }
 
 // isPlain reports whether text can only be read as itself.
@@ -75,7 +79,7 @@ func isPlain(text []byte) bool {
 		return false
 	}
 	hidden := func(r rune) bool { return !unicode.IsGraphic(r) || r == unicode.ReplacementChar }
-	return jsonscan.Value(text, 0) != len(text) && !bytes.ContainsFunc(text, hidden)
+	return jsonscan.Value(text, 0) != len(text) && !bytes.ContainsFunc(text, hidden) && !startsFormula(text)
 }
 
 // A grid is a list of records with its columns worked out.
@@ -153,9 +157,9 @@ func (g *grid) append(out []byte, path string) []byte {
 	if g.rows == 1 {
 		noun = "row"
 	}
-	out = fmt.Appendf(out, "%s (%d %s):\n", path, g.rows, noun)
+	out = fmt.Appendf(appendPath(out, path), " (%d %s):\n", g.rows, noun)
 	for _, header := range g.headers {
-		out = append(append(out, header...), '\t')
+		out = append(appendPath(out, header), '\t')
 	}
 	out[len(out)-1] = '\n'
 	for item := range jsonscan.Items(g.list) {

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,6 +23,10 @@ func TestTable(t *testing.T) {
 		{"strings that look like something else",
 			`{"data":{"l":[{"a":"","b":"12","c":"null","d":" x","e":"a\tb\nc","f":"[1]","g":"1st","h":"x` + "\u2028" + `y","a.b":{}}]}}`,
 			"data.l (1 row):\na→b→c→d→e→f→g→h→\"a.b\"\n" + `""→"12"→"null"→" x"→"a\tb\nc"→"[1]"→1st→"x\u2028y"→{}`},
+		{"formulas",
+			`{"data":{"l":[{"=a":"=1+2","-1":" @b","c":"x;＋1","d":["y","-z",-1],"e":-5,"f":"-5.20","g":"1-2, a=b"}],"v":"+1"}}`,
+			"data.l (1 row):\n" + `"\u003da"→"\u002d1"→c→d→e→f→g` + "\n" +
+				`"\u003d1+2"→" \u0040b"→"x;\uff0b1"→["y","\u002dz",-1]→-5→"-5.20"→1-2, a=b` + "\n" + `data.v: "\u002b1"`},
 		{"errors and extensions",
 			`{"data":{"a":null,"l":[{"id":1}]},"errors":[{"message":"m"}],"extensions":{"n":[{"c":1}]}}`,
 			"data.a: null\ndata.l (1 row):\nid\n1\nerrors: [{\"message\":\"m\"}]\nextensions: {\"n\":[{\"c\":1}]}"},
@@ -38,8 +43,9 @@ func TestTable(t *testing.T) {
 }
 
 var awkward = rapid.Custom(func(t *rapid.T) string {
-	pieces := []string{"a", "b", "1", "-", ".", "e", " ", "\t", "\n", `"`, `\`, "[", "{", "null", "true", "é", "\u2028", "\u0085", ": "}
-	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3).Draw(t, "pieces"), "")
+	pieces := []string{"a", "b", "1", "-", ".", "e", " ", "\t", "\n", `"`, `\`, "[", "{", "null", "true", "é", "\u2028", "\u0085", ": ",
+		"=", "+", "@", "＝", ",", ";", "\r", "'"}
+	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 4).Draw(t, "pieces"), "")
 })
 
 func anyValue(depth int) *rapid.Generator[any] {
@@ -96,6 +102,21 @@ func TestTableLosesNothing(t *testing.T) {
 		for i, want := range records {
 			if got := readRow(strings.Split(lines[1], "\t"), lines[i+2]); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%q reads as %v, want %v", lines, got, want)
+			}
+		}
+	})
+}
+
+func TestNoCellIsAFormula(t *testing.T) {
+	formula := regexp.MustCompile(`^[ "']*[-=+@＝\r]`)
+	number := regexp.MustCompile(`^[ "']*-[\d.]+(e[-+]?\d+)?"?[]}]*$`)
+	rapid.Check(t, func(t *rapid.T) {
+		records := rapid.SliceOfN(rapid.MapOfN(awkward, anyValue(2), 1, 4), 1, 3)
+		data := map[string]any{awkward.Draw(t, "list"): records.Draw(t, "records"), awkward.Draw(t, "name"): anyValue(1).Draw(t, "value")}
+		table := string(Table(encode(t, map[string]any{"data": data, awkward.Draw(t, "top"): 1})))
+		for cell := range strings.FieldsFuncSeq(table, func(r rune) bool { return strings.ContainsRune("\t\n,;", r) }) {
+			if formula.MatchString(cell) && !number.MatchString(cell) {
+				t.Fatalf("%q has the cell %q", table, cell)
 			}
 		}
 	})
