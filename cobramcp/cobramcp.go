@@ -61,7 +61,7 @@ func newLoader(cmd *cobra.Command, opts *Options) *loader {
 	f.add(cmdline.List(&l.capabilities, "NAME"), "capabilities", "expose these groups of commands, or all")
 	f.addBool(&o.AllowWrite, "allow-write", "expose commands that change data")
 	f.add(cmdline.List(&o.Include, "GLOB"), "include", "expose only these addresses, such as 'note.*'")
-	f.add(cmdline.List(&o.Exclude, "GLOB"), "exclude", "hide these")
+	f.add(cmdline.GuardList(&o.Exclude, "GLOB"), "exclude", "hide these")
 	f.add(cmdline.List(&o.Reveal, "GLOB"), "reveal", "show the secrets of these, which are otherwise masked")
 	f.add(cmdline.List(&o.WriteInclude, "GLOB"), "write-include", "with --allow-write, expose only these writes")
 	f.addBool(&o.ConfirmDestructive, "confirm-destructive", "have the person confirm each destructive write")
@@ -83,16 +83,18 @@ func (l *loader) load(cmd *cobra.Command) (*skein.Server, *tree, error) {
 	}
 	opts := l.server
 	opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	source := t.source(l.capabilities)
 	if l.Adjust != nil {
-		l.Adjust(&opts)
+		if replaced := adjust(&opts, l.Adjust); replaced != nil {
+			source = skein.Mount("program", source, replaced)
+		}
 	}
-	server, err := t.compile(contextOf(cmd), l.capabilities, &opts)
+	server, err := skein.New(contextOf(cmd), []graph.Source{source}, &opts)
 	return server, t, err
 }
 
-func (t *tree) compile(ctx context.Context, capabilities []string, opts *skein.Options) (*skein.Server, error) {
-	source := cli.New(t.manifest, cli.Options{Capabilities: capabilities, Name: t.root.Name(), Where: "cobramcp.Options", Owned: true})
-	return skein.New(ctx, []graph.Source{reworded{source}}, opts)
+func (t *tree) source(capabilities []string) graph.Source {
+	return reworded{cli.New(t.manifest, cli.Options{Capabilities: capabilities, Name: t.root.Name(), Where: "cobramcp.Options", Owned: true})}
 }
 
 // A reworded source gives its advice in terms of [Options], since its reader has no

@@ -36,6 +36,8 @@ type Options struct {
 	GrantRead, GrantWrite []string
 
 	// Adjust, if set, may change the server's options once the flags have set them.
+	// It cannot lift a guard that they gave: --exclude and --confirm-destructive
+	// stay, and an --include or --write-include that it replaces holds as well.
 	Adjust func(*skein.Options)
 
 	// Guard, if set, is called for --http. Its guard takes the place of

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
@@ -54,6 +55,6 @@ func audit(ctx context.Context, noun *cobra.Command, opts *Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = t.compile(ctx, t.manifest.CapabilityNames(), &skein.Options{AllowWrite: true})
+	_, err = skein.New(ctx, []graph.Source{t.source(t.manifest.CapabilityNames())}, &skein.Options{AllowWrite: true})
 	return errors.Join(append(t.undeclared, err)...)
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // applyConfig gives each flag that neither the command line nor a variable has
-// set the value of its key in the config file. With no file, it returns an empty one.
+// set the value of its key in the config file, and the others the guards in it.
+// With no file, it returns an empty one.
 func (l *loader) applyConfig(flags *pflag.FlagSet) (*config.File, error) {
 	switch {
 	case l.configFile == twice:
@@ -37,11 +38,12 @@ func (l *loader) applyConfig(flags *pflag.FlagSet) (*config.File, error) {
 	}
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
-		if l.overrides(f) || excluded[f.Name] {
-			return
-		}
 		for _, value := range file.Settings[f.Name] {
-			errs = append(errs, f.Value.Set(value))
+			if l.overrides(f) || excluded[f.Name] {
+				cmdline.AddGuards(f.Value, value)
+			} else {
+				errs = append(errs, f.Value.Set(value))
+			}
 		}
 	})
 	return file, errors.Join(errs...)

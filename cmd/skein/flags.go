@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/suggest"
 )
 
@@ -24,20 +25,23 @@ func variableOf(f *pflag.Flag) string {
 	return "SKEIN_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 }
 
-// applyEnvironment gives each flag that was not set the value of its variable.
+// applyEnvironment gives each flag that was not set the value of its variable, and
+// one that was set the guards in it.
 func applyEnvironment(flags *pflag.FlagSet, getenv func(string) string) error {
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
 		name := variableOf(f)
 		text := strings.TrimSpace(getenv(name))
-		if f.Changed || text == "" || perCall[f.Name] {
+		if text == "" || perCall[f.Name] {
 			return
 		}
 		for line := range strings.Lines(text) {
 			if line = strings.TrimSpace(line); line == "" {
 				continue
 			}
-			if err := f.Value.Set(line); err != nil {
+			if f.Changed {
+				cmdline.AddGuards(f.Value, line)
+			} else if err := f.Value.Set(line); err != nil {
 				errs = append(errs, fmt.Errorf("%s is not a valid --%s: %w", name, f.Name, err))
 			}
 		}

@@ -189,7 +189,7 @@ var (
 func (s *starter) address(key, text string) string {
 	if isURL(text) {
 		text, _, _ = strings.Cut(text, "#")
-		if u, err := url.Parse(text); err != nil || upstream.Display(u) != u.String() {
+		if u, err := url.Parse(text); err != nil || upstream.Display(u) != u.String() || upstream.AddressMayHoldSecret(text) {
 			return s.variable(strings.TrimSuffix(key, "-url") + "_url")
 		}
 	} else if path, err := filepath.Abs(text); err == nil {

@@ -13,8 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein/internal/clientconfig"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/config"
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/upstream"
 )
 
 // An installation holds the flags of skein install that are not for the server.
@@ -30,7 +31,7 @@ func installCommand(p process) *cobra.Command {
 		Use:   "install CLIENT",
 		Short: "Add the server to an MCP client's config",
 		Long: `Add "skein serve", with the flags given here, to an MCP client's config.
-The rest of that file stays as it is.
+The rest of that file stays as it is. A flag that may hold a secret is refused.
 
 CLIENT is one of ` + clients + `.`,
 		Example: `  skein install claude-code --config skein.yaml
@@ -49,7 +50,7 @@ CLIENT is one of ` + clients + `.`,
 		if err != nil {
 			return err
 		}
-		server, err := in.server(l, cmd.Flags())
+		server, err := in.server(client, l, cmd.Flags())
 		if err != nil {
 			return err
 		}
@@ -83,30 +84,33 @@ func (in installation) install(client clientconfig.Client, server clientconfig.S
 }
 
 // server returns the command that serves what the flags say, from any folder.
-func (in installation) server(l *loader, flags *pflag.FlagSet) (s clientconfig.Server, err error) {
+func (in installation) server(client clientconfig.Client, l *loader, flags *pflag.FlagSet) (s clientconfig.Server, err error) {
 	if err := in.check(l, flags); err != nil {
 		return s, err
 	}
 	s = clientconfig.Server{Name: in.name, Args: []string{"serve"}}
 	var errs []error
 	flags.VisitAll(func(f *pflag.Flag) {
-		if f.Changed && !perCall[f.Name] {
-			args, err := argumentsOf(f)
+		for _, value := range valuesToWrite(f) {
+			args, err := argumentsOf(client, f, value)
 			s.Args, errs = append(s.Args, args...), append(errs, err)
 		}
 	})
 	s.Command, err = ownPath()
-	if slices.ContainsFunc(s.Args, withPassword().MatchString) {
-		errs = append(errs, errors.New("a URL or a DSN has a password, which would be written out; use ${VARIABLE} in a --config file, or PGPASSWORD or ~/.pgpass"))
-	}
-	if err = errors.Join(append(errs, err)...); err == nil && (flags.Changed("header") || flags.Changed("openapi-header")) {
-		in.say("the headers are written out in full; to keep a secret out of the client's config, use ${VARIABLE} in a --config file")
-	}
-	return s, err
+	return s, errors.Join(append(errs, err)...)
 }
 
-// withPassword matches a URL or a DSN that holds one.
-var withPassword = lazy.Regexp(`://[^/]*:.*@|(?i)password\s*=`)
+// valuesToWrite returns what the command line gave a flag. Of variables it takes
+// only the guards, so that the client is shown no more than this shell would be.
+func valuesToWrite(f *pflag.Flag) []string {
+	switch {
+	case perCall[f.Name]:
+		return nil
+	case f.Changed:
+		return cmdline.Items(f.Value)
+	}
+	return cmdline.Guards(f.Value)
+}
 
 // check refuses what would keep the server from starting. It reads no config
 // file, whose variables may be set only for the client.
@@ -125,27 +129,52 @@ func (in installation) check(l *loader, flags *pflag.FlagSet) error {
 	return err
 }
 
-// argumentsOf returns the arguments that give a flag its value again.
-func argumentsOf(f *pflag.Flag) (args []string, err error) {
-	values := []string{f.Value.String()}
-	if slice, ok := f.Value.(pflag.SliceValue); ok {
-		values = slice.GetSlice()
-	} else if settingOf(f).Kind == config.List && settingOf(f).Path {
-		values = strings.Split(values[0], ",")
+// argumentsOf returns the arguments that give a flag one of its values again.
+func argumentsOf(client clientconfig.Client, f *pflag.Flag, value string) (args []string, err error) {
+	if f.Value.Type() == "bool" {
+		return []string{strings.TrimSuffix("--"+f.Name+"="+value, "=true")}, nil
 	}
-	for _, value := range values {
-		if f.Value.Type() == "bool" {
-			args = append(args, strings.TrimSuffix("--"+f.Name+"="+value, "=true"))
-			continue
-		}
-		if settingOf(f).Path && config.IsPath(value) {
-			if value, err = absolute(f, value); err != nil {
-				return nil, err
-			}
-		}
-		args = append(args, "--"+f.Name, value)
+	filled := client.Fill(value, upstream.Redacted)
+	if mayHoldSecret(f, filled) {
+		return nil, secretRefusal(client, f)
 	}
-	return args, nil
+	startsWithVariable := filled != value && strings.HasPrefix(value, "${")
+	if settingOf(f).Path && config.IsPath(value) && !startsWithVariable {
+		value, err = absolute(f, value)
+	}
+	return []string{"--" + f.Name, value}, err
+}
+
+// mayHoldSecret also looks at flags that take only a header's name, since a whole
+// header in one would be written out before the server could refuse it.
+func mayHoldSecret(f *pflag.Flag, value string) bool {
+	placeholder, _ := pflag.UnquoteUsage(f)
+	var separator string
+	switch {
+	case strings.HasSuffix(f.Name, "header"):
+		separator = ":"
+	case placeholder == "NAME=VALUE":
+		separator = "="
+	default:
+		isAddress := settingOf(f).Path || placeholder == "URL" || placeholder == "ORIGIN"
+		return isAddress && upstream.AddressMayHoldSecret(value)
+	}
+	name, content, isPair := strings.Cut(value, separator)
+	if takesPairs := settingOf(f).Separator != ""; !isPair && takesPairs {
+		name, content = "", value
+	}
+	return upstream.MayBeSecret(name, content)
+}
+
+// secretRefusal never quotes the value.
+func secretRefusal(client clientconfig.Client, f *pflag.Flag) error {
+	remedy := "give it in a --config file, where ${VARIABLE} can stand for the secret"
+	if f.Name == "config" {
+		remedy = "give the path of a file"
+	} else if reference := client.Reference(); reference != "" {
+		remedy = fmt.Sprintf("write %s in the secret's place, inside single quotes, and set NAME where %s runs; or %s", reference, client.Title, remedy)
+	}
+	return fmt.Errorf("--%s may hold a secret, which must not go into %s's config; %s", f.Name, client.Title, remedy)
 }
 
 func absolute(f *pflag.Flag, path string) (string, error) {

@@ -45,7 +45,7 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	f.SortFlags = false
 	o := &l.options
 	l.level = new(slog.LevelVar)
-	f.Var(single{&l.configFile}, "config", "read settings from this YAML `FILE`; a flag or its variable wins")
+	f.Var(single{&l.configFile}, "config", "read settings from this YAML `FILE`; a flag or its variable wins, but guards add up")
 	filterFlags(f, o)
 
 	f.StringVar((*string)(&o.Mode), "mode", string(skein.ModeAuto), "which tools the agent gets: `auto|simple|progressive|operations`")
@@ -74,13 +74,13 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 // filterFlags adds the policy that a source may also have for itself.
 func filterFlags(f *pflag.FlagSet, o *skein.Options) {
 	f.Var(cmdline.List(&o.Include, "GLOB"), "include", "expose only these: an address (shop.*) or a path (/shop/*)")
-	f.Var(cmdline.List(&o.Exclude, "GLOB"), "exclude", "hide these")
+	f.Var(cmdline.GuardList(&o.Exclude, "GLOB"), "exclude", "hide these")
 	f.BoolVar(&o.AllowWrite, "allow-write", o.AllowWrite, "expose operations that change data")
 	f.Var(cmdline.List(&o.WriteInclude, "GLOB"), "write-include", "with --allow-write, expose only these writes")
 	f.Var(cmdline.List(&o.MarkRead, "GLOB"), "mark-read", "treat these as reads, such as a POST that searches")
-	f.Var(cmdline.List(&o.MarkWrite, "GLOB"), "mark-write", "treat these as writes, such as a GET that changes data")
+	f.Var(cmdline.GuardList(&o.MarkWrite, "GLOB"), "mark-write", "treat these as writes, such as a GET that changes data")
 	f.Var(cmdline.List(&o.Reveal, "GLOB"), "reveal", "show the secrets of these operations, tables, columns or fields, which are otherwise masked")
-	f.Var(cmdline.List(&o.ForwardHeaders, "NAME|none"), "forward-header", "pass this header of an HTTP caller to the API; none stops Authorization")
+	f.Var(cmdline.ListWithGuard(&o.ForwardHeaders, "NAME|none", "none"), "forward-header", "pass this header of an HTTP caller to the API; none stops Authorization")
 }
 
 // single is a flag that refuses a second value rather than drop the first.

@@ -35,7 +35,7 @@ func (o *oauthFlags) register(all *pflag.FlagSet) {
 	f.StringVar(&o.publicURL, "public-url", "", "the `URL` at which callers reach this server, for OAuth")
 	f.StringVar(&o.issuer, "oauth-issuer", "", "require an access token from the authorization server at this `URL`")
 	f.Var(cmdline.List(&o.tokens.Audiences, "AUDIENCE"), "oauth-audience", "accept tokens for this audience (default: the public URL of /mcp)")
-	f.Var(cmdline.List(&o.tokens.Scopes, "SCOPE"), "oauth-scope", "require this scope of every token")
+	f.Var(cmdline.GuardList(&o.tokens.Scopes, "SCOPE"), "oauth-scope", "require this scope of every token")
 	f.Var(cmdline.List(&o.tokens.OptionalScopes, "SCOPE"), "oauth-optional-scope", "list this scope for clients to ask for")
 	f.StringVar(&o.clientID, "oauth-client-id", "", "this server's `ID` at the issuer or provider; its secret is SKEIN_OAUTH_CLIENT_SECRET")
 	f.StringVar(&o.tokens.IntrospectionURL, "oauth-introspection-url", "", "ask about opaque tokens at this `URL` (default: discovered)")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/watch"
 )
 
@@ -137,7 +138,8 @@ func (r *reloader) reread(ctx context.Context) {
 	}
 	r.flags.VisitAll(func(f *pflag.Flag) {
 		fixed := flags.Lookup(f.Name) == nil || slices.Contains(lastingKeys, f.Name)
-		if fixed && !l.overrides(f) && !slices.Equal(before[f.Name], p.settings[f.Name]) {
+		heedsFile := !l.overrides(f) || len(cmdline.Guards(f.Value)) > 0
+		if fixed && heedsFile && !slices.Equal(before[f.Name], p.settings[f.Name]) {
 			r.say("%s has changed, which takes a restart", f.Name)
 		}
 	})

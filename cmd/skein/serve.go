@@ -59,7 +59,8 @@ callers present a token, set SKEIN_BEARER_TOKEN, --oauth-issuer or --login-issue
 A changed config file or description is picked up while serving, and SIGHUP
 looks for a change at once.
 
-Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins.`,
+Each flag has a variable: --base-url is SKEIN_BASE_URL. A flag wins, but
+guards such as --exclude add up.`,
 		Example: `  skein serve --openapi https://api.example.com/openapi.json
   skein serve --openapi openapi.yaml --header "Authorization: Bearer $TOKEN"
   skein serve --openapi openapi.yaml --allow-write --write-include 'issues.*'

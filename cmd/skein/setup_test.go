@@ -13,6 +13,7 @@ import (
 func TestInitWritesAFileThatLoads(t *testing.T) {
 	url := newBackend(t).url
 	withUser := strings.Replace(url, "://", "://u:"+secret+"@", 1) + "/openapi.json"
+	withKey := url + "/openapi.json?k=hunter2"
 	for _, c := range []struct {
 		args          []string
 		variable, has string
@@ -22,6 +23,7 @@ func TestInitWritesAFileThatLoads(t *testing.T) {
 		{[]string{url + "/graphql"}, "", "api.greet"},
 		{[]string{tempFile(t, "my #1 ${api}.json", keyedDocument), "--base-url", url}, "", "notes.me.get"},
 		{[]string{url, "--name", "skein_a", "--header", "Authorization: Bearer " + secret}, "SKEIN_A_TOKEN=t", "skein_a.me.get"},
+		{[]string{withKey, "--name", "skein_a"}, "SKEIN_A_OPENAPI_URL=" + withKey, "skein_a.me.get"},
 		{[]string{withUser, "--name", "skein_a"}, "SKEIN_A_OPENAPI_URL=" + withUser, "skein_a.me.get"},
 	} {
 		t.Chdir(t.TempDir())
@@ -30,7 +32,7 @@ func TestInitWritesAFileThatLoads(t *testing.T) {
 		text := page(t, "skein.yaml")
 		invoke(t, strings.Fields("check --config skein.yaml "+c.variable)...).wantPrinted(t, c.has)
 		invoke(t, "init", url+"/graphql").wantSaid(t, exitUsage, "exists already")
-		if strings.Contains(text, secret) || page(t, "skein.yaml") != text {
+		if strings.Contains(text, secret) || strings.Contains(text, "hunter2") || page(t, "skein.yaml") != text {
 			t.Errorf("%q wrote a secret, or was overwritten:\n%s", c.args, text)
 		}
 	}
@@ -87,11 +89,33 @@ func TestInstallTakesEveryKindOfSourceAndWritesOutNoPassword(t *testing.T) {
 	if got.status != 0 || !strings.Contains(got.stdout, `"host=db user=app"`) || strings.Contains(got.stdout, `"new.db"`) || !strings.Contains(got.stdout, `"-"`) {
 		t.Errorf("got %+v", got)
 	}
-	for _, flags := range [][]string{{"--sql", "postgres://app:hunter2@db/app"}, {"--sql", "host=db password = hunter2"}, {"--demo", "--store", "valkey://:hunter2@db"}} {
-		if got := invoke(t, append([]string{"install", "cursor", "--print"}, flags...)...); got.status != 2 || strings.Contains(got.stdout+got.stderr, "hunter2") {
-			t.Errorf("%v gave %+v", flags, got)
+	file := configFile(t, "demo: true")
+	for _, flags := range [][]string{
+		{"--sql", "postgres://app:hunter2@db/app"}, {"--sql", "host=db password = hunter2"}, {"--sql", "app:hunter2@tcp(db)/app"},
+		{"--store", "valkey://:hunter2@db"}, {"--store", ":hunter2@db:6379"},
+		{"--header", "X-Api-Version: 1", "--header", "Authorization: Bearer hunter2"}, {"--header", "hunter2"}, {"--openapi-header", "X-Key: hunter2"},
+		{"--forward-header", "Authorization: hunter2"}, {"--server-variable", "token=hunter2"}, {"--allow-ref-origin", "https://hunter2@example.com"},
+		{"--openapi", "https://example.com/a.json?key=hunter2"}, {"--graphql", "https://hunter2@example.com"}, {"--base-url", "https://example.com?k=hunter2"},
+		{"--header", "X-Key: ${KEY:-hunter2}"},
+	} {
+		for _, client := range clientconfig.Names() {
+			got := invoke(t, append([]string{"install", client, "--print", "--config", file}, flags...)...)
+			if got.status != 2 || !strings.Contains(got.stderr, flags[0]+" may hold a secret") || strings.Contains(got.stdout+got.stderr, "hunter2") {
+				t.Errorf("%v for %s gave %+v", flags, client, got)
+			}
 		}
 	}
+}
+
+func TestInstallWritesAVariableOnlyForAClientThatFillsItIn(t *testing.T) {
+	for client, reference := range map[string]string{"claude-code": "${KEY}", "cursor": "${env:KEY}", "vscode": "${input:shop-key}"} {
+		for flag, value := range map[string]string{"--header": "Authorization: Bearer " + reference, "--sql": reference, "--store": "valkey://:" + reference + "@db"} {
+			flags := []string{"--print", "--graphql", "https://example.com", "--header", "X-Api-Version: 2030-01-31", flag, value}
+			invoke(t, append([]string{"install", client}, flags...)...).wantPrinted(t, `"`+flag+`", "`+value+`"`)
+			invoke(t, append([]string{"install", "claude-desktop"}, flags...)...).wantSaid(t, exitUsage, flag)
+		}
+	}
+	invoke(t, "install", "cursor", "--print", "--graphql", "https://example.com", "--header", "X-Key: ${KEY}").wantSaid(t, exitUsage, "write ${env:NAME}")
 }
 
 func TestADSNInTheWrongPlaceIsNotQuoted(t *testing.T) {

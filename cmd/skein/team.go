@@ -37,7 +37,7 @@ type kept struct {
 
 func (t *teamFlags) register(f *pflag.FlagSet, o *skein.Options) {
 	t.kept = &kept{}
-	f.StringArrayVar(&t.required, "require-scope", nil, "keep an address, a path or a Type.field from callers who lack a scope, as `GLOB=SCOPE` (repeatable)")
+	f.Var(cmdline.GuardRules(&t.required, "GLOB=SCOPE"), "require-scope", "keep an address, a path or a Type.field from callers who lack a scope, as `GLOB=SCOPE` (repeatable)")
 	f.Var(cmdline.List(&t.ownScopes, "SCOPE"), "grant-scope", "scopes of the callers whom OAuth does not identify, as on stdio")
 	f.Var(cmdline.List(&o.Named.Files, "FILE"), "operations", "offer each operation in this .graphql `FILE` or folder as a tool")
 	f.BoolVar(&o.Named.Only, "only-operations", false, "run nothing but those of --operations")
@@ -56,7 +56,12 @@ func (t *teamFlags) apply(p process, o *skein.Options) (err error) {
 		if glob = strings.TrimSpace(glob); glob == "" || strings.TrimSpace(scopes) == "" {
 			return fmt.Errorf("--require-scope number %d is not a rule; write it as GLOB=SCOPE, such as 'admin.*=admin'", i+1)
 		}
-		o.Scopes = append(o.Scopes, skein.ScopeRule{Match: glob, Scopes: strings.Fields(strings.ReplaceAll(scopes, ",", " "))})
+		needed := strings.Fields(strings.ReplaceAll(scopes, ",", " "))
+		// A second rule would be read as a scope of the first, and guard nothing.
+		if len(needed) > 1 && strings.Contains(strings.Join(needed[1:], " "), "=") {
+			return fmt.Errorf("--require-scope number %d holds two rules; give each its own flag, line of the variable or item in the file", i+1)
+		}
+		o.Scopes = append(o.Scopes, skein.ScopeRule{Match: glob, Scopes: needed})
 	}
 	if t.kept.store == nil {
 		if t.kept.audit, err = t.openAudit(p); err != nil {

@@ -22,6 +22,8 @@ type Client struct {
 	key   string
 	typed bool
 
+	references references
+
 	// project is the file of one project, if the client has one.
 	project string
 	user    func(places) string
@@ -34,16 +36,16 @@ type places struct {
 }
 
 var clients = []Client{
-	{Name: "claude-code", Title: "Claude Code", key: "mcpServers", typed: true, project: ".mcp.json", user: func(p places) string {
+	{Name: "claude-code", Title: "Claude Code", key: "mcpServers", typed: true, references: shellReferences, project: ".mcp.json", user: func(p places) string {
 		return filepath.Join(cmp.Or(p.getenv("CLAUDE_CONFIG_DIR"), p.home), ".claude.json")
 	}},
 	{Name: "claude-desktop", Title: "Claude Desktop", key: "mcpServers", user: func(p places) string {
 		return filepath.Join(p.settings, "Claude", "claude_desktop_config.json")
 	}},
-	{Name: "vscode", Title: "VS Code", key: "servers", typed: true, project: ".vscode/mcp.json", user: func(p places) string {
+	{Name: "vscode", Title: "VS Code", key: "servers", typed: true, references: vscodeReferences, project: ".vscode/mcp.json", user: func(p places) string {
 		return filepath.Join(p.settings, "Code", "User", "mcp.json")
 	}},
-	{Name: "cursor", Title: "Cursor", key: "mcpServers", typed: true, project: ".cursor/mcp.json", user: func(p places) string {
+	{Name: "cursor", Title: "Cursor", key: "mcpServers", typed: true, references: cursorReferences, project: ".cursor/mcp.json", user: func(p places) string {
 		return filepath.Join(p.home, ".cursor", "mcp.json")
 	}},
 }

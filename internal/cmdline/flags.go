@@ -15,35 +15,6 @@ import (
 	"github.com/skein-mcp/skein"
 )
 
-// A list keeps an empty item, so that --include "$UNSET" is refused rather than
-// taken for no filter.
-type list struct {
-	items *[]string
-	kind  string
-}
-
-// List returns a flag that may be repeated or hold commas. kind names an item in help.
-func List(items *[]string, kind string) pflag.Value { return list{items, kind} }
-
-// IsList reports whether a flag may be repeated.
-func IsList(value pflag.Value) bool {
-	switch value.(type) {
-	case list, pflag.SliceValue:
-		return true
-	}
-	return false
-}
-
-func (l list) String() string { return strings.Join(*l.items, ",") }
-func (l list) Type() string   { return l.kind }
-
-func (l list) Set(text string) error {
-	for item := range strings.SplitSeq(text, ",") {
-		*l.items = append(*l.items, strings.TrimSpace(item))
-	}
-	return nil
-}
-
 // A choice is a flag with a few possible values.
 type choice struct {
 	value  *string
