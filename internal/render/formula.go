@@ -70,7 +70,7 @@ func appendWithoutFormulas(out, source []byte, spares func(rest []byte) bool) []
 		}
 		copied, isKey := 0, jsonscan.Peek(source, end) == ':'
 		for i, sign := range formulaStarts(source[quote+1 : end-1]) {
-			if at := quote + 1 + i; isKey || !spares(source[at : end-1]) {
+			if at := quote + 1 + i; isKey || !spares(source[at:end-1]) {
 				out, copied = appendEscape(append(out, source[copied:at]...), sign), at+utf8.RuneLen(sign)
 			}
 		}
