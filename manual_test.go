@@ -43,7 +43,8 @@ func answerOf(t *testing.T, document string, opts *skein.Options, sources ...gra
 }
 
 func addMCP(ctx context.Context, mux *http.ServeMux, api huma.API) error {
-	server, err := skein.New(ctx, []graph.Source{humaapi.New(api, nil)}, nil)
+	source := humaapi.New(api, &openapi.Options{Handler: mux})
+	server, err := skein.New(ctx, []graph.Source{source}, nil)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func TestTheManualsOuterHandlerSeesEachCall(t *testing.T) {
 
 func TestTheManualsHooksAndMounts(t *testing.T) {
 	writeDescription(t, "stock.yaml", `{openapi: 3.0.3, servers: [{url: "http://127.0.0.1"}], paths: {/admin/keys: {get: {responses: {}}}, /bins: {get: {responses: {}}}}}`)
-	_, api := pingService()
+	mux, api := pingService()
 	opts := &skein.Options{
 		Rules: []skein.Rule{func(plan skein.Plan) error {
 			if plan.Mutation && plan.OperationName == "" {
@@ -109,7 +110,7 @@ func TestTheManualsHooksAndMounts(t *testing.T) {
 		}},
 	}
 	sources := []graph.Source{
-		skein.Mount("shop", humaapi.New(api, nil), &skein.MountOptions{
+		skein.Mount("shop", humaapi.New(api, &openapi.Options{Handler: mux}), &skein.MountOptions{
 			AllowWrite: new(true), ForwardHeaders: []string{"Authorization"},
 		}),
 		skein.Mount("stock", openapi.New("stock.yaml", nil), &skein.MountOptions{Exclude: []string{"/admin/*"}}),

@@ -20,6 +20,7 @@ import (
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/humaapi"
+	"github.com/skein-mcp/skein/source/openapi"
 )
 
 func main() {
@@ -39,7 +40,9 @@ func service(ctx context.Context, token string) (http.Handler, error) {
 	api := humago.New(mux, huma.DefaultConfig("Shop", "1.0.0"))
 	newShop().register(api, token)
 
-	server, err := skein.New(ctx, []graph.Source{humaapi.New(api, nil)}, &skein.Options{AllowWrite: true})
+	// Calls enter at the outermost handler, so any middleware around mux belongs here too.
+	source := humaapi.New(api, &openapi.Options{Handler: mux})
+	server, err := skein.New(ctx, []graph.Source{source}, &skein.Options{AllowWrite: true})
 	if err != nil {
 		return nil, err
 	}

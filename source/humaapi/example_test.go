@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/humaapi"
+	"github.com/skein-mcp/skein/source/openapi"
 )
 
 type Greeting struct {
@@ -25,11 +26,13 @@ func greet(_ context.Context, in *struct {
 }
 
 func ExampleNew() {
-	api := humago.New(http.NewServeMux(), huma.DefaultConfig("Greeter", "1.0.0"))
+	mux := http.NewServeMux()
+	api := humago.New(mux, huma.DefaultConfig("Greeter", "1.0.0"))
 	huma.Get(api, "/greetings/{name}", greet)
 
 	ctx := context.Background()
-	server, err := skein.New(ctx, []graph.Source{humaapi.New(api, nil)}, nil)
+	source := humaapi.New(api, &openapi.Options{Handler: mux}) // or whatever wraps mux
+	server, err := skein.New(ctx, []graph.Source{source}, nil)
 	if err != nil {
 		log.Print(err)
 		return

@@ -19,10 +19,10 @@ import (
 // New returns the source of the operations that api has when it is loaded.
 // opts may be nil, and its Document is ignored.
 //
-// Calls enter at the router that api was made with, and pass its middleware and
-// huma's. They do not pass what wraps that router or routes to it: if anything
-// does, authentication above all, give the outermost handler as
-// [openapi.Options.Handler].
+// Give the service's outermost handler as [openapi.Options.Handler], so that calls
+// pass whatever wraps the router, authentication above all. With none, a call is
+// made only for a request to an [net/http.Server] whose Handler is the very router
+// that api was made with. Any other call, as on stdio, is refused.
 func New(api huma.API, opts *openapi.Options) graph.Source {
 	s := &source{api: api}
 	if opts != nil {
@@ -46,10 +46,16 @@ func (s *source) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) 
 	if opts.Document, err = describe(s.api); err != nil {
 		return nil, fmt.Errorf("the huma API's description is not JSON: %w; check its examples, defaults and extensions", err)
 	}
-	if opts.Handler == nil {
-		opts.Handler = s.api.Adapter()
+	if opts.Handler != nil {
+		return openapi.New("huma", &opts).Load(ctx, env)
 	}
-	return openapi.New("huma", &opts).Load(ctx, env)
+	opts.Handler = s.api.Adapter()
+	g, err := openapi.New("huma", &opts).Load(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	g.Executor = bareRouter{g.Executor, s.api.Adapter()}
+	return g, nil
 }
 
 // describe returns the API's description, less the link to its own schema that

@@ -43,14 +43,14 @@ func TestTheServersPathApplies(t *testing.T) {
 		humago.NewWithPrefix(http.NewServeMux(), "/api", config(&huma.Server{URL: "https://greeter.invalid/api"})),
 	} {
 		huma.Get(api, "/greetings/{name}", greet)
-		wantAnswer(t, humaapi.New(api, nil), greetAda, "Hello, Ada")
+		wantAnswer(t, humaapi.New(api, &openapi.Options{Handler: api.Adapter()}), greetAda, "Hello, Ada")
 	}
 }
 
 func TestValidationAndOuterMiddlewareApply(t *testing.T) {
 	mux := http.NewServeMux()
 	api := humago.New(mux, config())
-	source := humaapi.New(api, nil) // Operations count from when it is loaded.
+	source := humaapi.New(api, &openapi.Options{Handler: mux}) // Operations count from when it is loaded.
 	huma.Get(api, "/greetings/{name}", greet)
 	wantAnswer(t, source, strings.Replace(greetAda, "Ada", "Bartholomew", 1), "HTTP_422")
 
