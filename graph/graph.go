@@ -65,6 +65,14 @@ type Graph struct {
 	// own, so whoever can reach the server acts with it.
 	HoldsCredentials bool
 
+	// HoldsCertificate reports that calls present a client certificate. That may
+	// be all that the backend asks for, or only the way in for a caller's token.
+	HoldsCertificate bool
+
+	// IgnoresHeaders reports that nothing in [Call.Header] reaches the backend, as
+	// with a database or a program.
+	IgnoresHeaders bool
+
 	// Personal reports that calls act as the user who runs the process. Over HTTP
 	// it is served on loopback alone, unless a guard knows each caller.
 	Personal bool

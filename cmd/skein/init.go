@@ -103,7 +103,7 @@ var usualPaths = []string{"openapi.json", "openapi.yaml", "swagger.json", "v3/ap
 func (s *starter) detect(ctx context.Context, address string) (*graph.Graph, error) {
 	g, asOpenAPI := s.try(ctx, address, "")
 	u, err := url.Parse(address)
-	if asOpenAPI == nil || err != nil || u.Host == "" {
+	if isFound(asOpenAPI) || err != nil || u.Host == "" {
 		return g, asOpenAPI
 	}
 	g, asGraphQL := s.try(ctx, "", address)
@@ -115,12 +115,16 @@ func (s *starter) detect(ctx context.Context, address string) (*graph.Graph, err
 		if path == "graphql" {
 			location, endpoint = "", location
 		}
-		if g, err := s.try(ctx, location, endpoint); err == nil {
-			return g, nil
+		if g, err := s.try(ctx, location, endpoint); isFound(err) {
+			return g, err
 		}
 	}
 	return nil, fmt.Errorf("no API was found at that URL, nor at the usual paths below it\n  as OpenAPI: %w\n  as GraphQL: %w", asOpenAPI, asGraphQL)
 }
+
+// isFound reports whether a load that ended so has found the description, be it one
+// that the operator must confirm. Their header then goes to no further candidate.
+func isFound(err error) bool { return err == nil || errors.Is(err, upstream.ErrUnconfirmedOrigin) }
 
 func (s *starter) try(ctx context.Context, location, endpoint string) (*graph.Graph, error) {
 	s.location, s.endpoint = location, endpoint

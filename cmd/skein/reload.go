@@ -69,7 +69,7 @@ func (l *loader) follow(cmd *cobra.Command, refetch *time.Duration) (server *ske
 	if err != nil {
 		return nil, nil, err
 	}
-	opts := watch.Options{Poll: pollInterval, Stale: r.stale}
+	opts := watch.Options{Poll: pollInterval, Stale: r.stale, Missing: r.stillMissing}
 	if *refetch > 0 {
 		opts.Poll, opts.Refetch = min(*refetch, pollInterval), *refetch
 	}
@@ -225,4 +225,8 @@ func (r *reloader) refuse(err error) {
 
 func (r *reloader) stale(name string, cause error) {
 	r.say("source %s keeps its last good description: %v", name, cause)
+}
+
+func (r *reloader) stillMissing(name string, cause error) {
+	r.say("source %s still does not load: %v", name, cause)
 }

@@ -35,15 +35,19 @@ type Options struct {
 
 // A Client sends requests. It is safe for concurrent use.
 type Client struct {
-	transport http.RoundTripper
-	logger    *slog.Logger
-	limit     int64
-	sleep     func(context.Context, time.Duration) error
+	// anonymous is transport without its client certificate, if it has one.
+	transport, anonymous http.RoundTripper
+	hasCertificate       bool
+
+	logger *slog.Logger
+	limit  int64
+	sleep  func(context.Context, time.Duration) error
 }
 
 // NewClient returns a client.
 func NewClient(opts Options) *Client {
 	c := &Client{transport: OrDefault(opts.Transport), logger: opts.Logger, limit: opts.MaxReplyBytes, sleep: sleep}
+	c.anonymous, c.hasCertificate = WithoutCertificate(c.transport)
 	if c.logger == nil {
 		c.logger = slog.New(slog.DiscardHandler)
 	}
@@ -61,6 +65,10 @@ type Request struct {
 
 	// SecretQuery holds encoded credentials to add to the query at that origin.
 	SecretQuery string
+
+	// NoCertificate withholds the client certificate, as a redirect to another
+	// origin does.
+	NoCertificate bool
 
 	Body []byte
 
@@ -176,7 +184,11 @@ func (c *Client) exchange(ctx context.Context, h *hop) (*Reply, *fault) {
 		ctx, stop = sendOnce(ctx)
 		defer stop()
 	}
-	resp, err := c.transport.RoundTrip(h.request(ctx))
+	transport := c.transport
+	if h.NoCertificate {
+		transport = c.anonymous
+	}
+	resp, err := transport.RoundTrip(h.request(ctx))
 	if err != nil {
 		if errors.Is(context.Cause(ctx), errReplay) {
 			err = errReplay

@@ -15,7 +15,7 @@ import (
 const fetchTimeout = 2 * time.Minute
 
 // A Fetcher downloads descriptions. It is safe for concurrent use.
-type Fetcher struct{ opts Options }
+type Fetcher struct{ client Client }
 
 // Fetched is the answer to [Fetcher.Get].
 type Fetched struct {
@@ -29,7 +29,17 @@ type Fetched struct {
 
 // NewFetcher returns a fetcher. Either argument may be nil.
 func NewFetcher(transport http.RoundTripper, logger *slog.Logger) *Fetcher {
-	return &Fetcher{Options{Transport: transport, Logger: logger}}
+	return &Fetcher{*NewClient(Options{Transport: transport, Logger: logger})}
+}
+
+// HasCertificate reports whether the fetcher presents a client certificate.
+func (f *Fetcher) HasCertificate() bool { return f.client.hasCertificate }
+
+// WithoutCertificate returns a fetcher that presents none.
+func (f *Fetcher) WithoutCertificate() *Fetcher {
+	bare := *f
+	bare.client.transport, bare.client.hasCertificate = f.client.anonymous, false
+	return &bare
 }
 
 // Get downloads u, following redirects, and returns the answer whatever its
@@ -38,9 +48,9 @@ func NewFetcher(transport http.RoundTripper, logger *slog.Logger) *Fetcher {
 func (f *Fetcher) Get(ctx context.Context, u *url.URL, header http.Header, maxBytes int64) (*Fetched, error) {
 	limited, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	opts := f.opts
-	opts.MaxReplyBytes = maxBytes
-	reply, err := NewClient(opts).Do(limited, fetchRequest(u, header))
+	client := f.client
+	client.limit = maxBytes
+	reply, err := client.Do(limited, fetchRequest(u, header))
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:

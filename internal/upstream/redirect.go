@@ -111,7 +111,7 @@ func (h *hop) leaveOrigin() {
 			public[name] = values
 		}
 	}
-	h.Header, h.SecretQuery, h.foreign = public, "", true
+	h.Header, h.SecretQuery, h.NoCertificate, h.foreign = public, "", true, true
 }
 
 // withoutSecretQuery removes echoes of the credentials that each attempt adds anew.

@@ -1,9 +1,14 @@
 package upstream
 
 import (
+	"errors"
 	"net/url"
 	"strings"
 )
+
+// ErrUnconfirmedOrigin is why a credential is kept from an origin that the operator
+// has not named.
+var ErrUnconfirmedOrigin = errors.New("a fetched description cannot choose where credentials go")
 
 // SameOrigin reports whether two URLs have one scheme, host and port. A nil or
 // relative URL has no origin.

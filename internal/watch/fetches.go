@@ -8,8 +8,11 @@ import (
 	"hash"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/skein-mcp/skein/internal/upstream"
 )
 
 // replayTimeout bounds one look at a URL.
@@ -22,16 +25,35 @@ func Transport(next http.RoundTripper) http.RoundTripper { return recorder{next}
 
 type recorder struct{ next http.RoundTripper }
 
+// WithoutCertificate implements [upstream.Wrapper].
+func (r recorder) WithoutCertificate() (http.RoundTripper, bool) {
+	next, had := upstream.WithoutCertificate(r.next)
+	return recorder{next}, had
+}
+
 type recordingKey struct{}
 
-// A recording holds the latest answer to each request of one load.
+// A recording holds the latest answer to each request of one load. They are repeated
+// in the order in which they were made, since an earlier answer decides whether a
+// later request may be sent with credentials.
 type recording struct {
 	mu      sync.Mutex
-	fetches map[string]*fetch
+	fetches []*fetch
+}
+
+func (r *recording) add(f *fetch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.fetches, func(earlier *fetch) bool { return earlier.key == f.key }); i >= 0 {
+		r.fetches[i] = f
+	} else {
+		r.fetches = append(r.fetches, f)
+	}
 }
 
 // A fetch is a request, and what identifies its answer.
 type fetch struct {
+	key     [sha256.Size]byte // the same for requests that are alike
 	via     http.RoundTripper
 	request *http.Request
 	body    []byte
@@ -54,12 +76,8 @@ func (r recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	rec.mu.Lock()
-	if rec.fetches == nil {
-		rec.fetches = map[string]*fetch{}
-	}
-	rec.fetches[fmt.Sprintf("%s %s %v %s", req.Method, req.URL, req.Header, f.body)] = f
-	rec.mu.Unlock()
+	f.key = sha256.Sum256(fmt.Appendf(nil, "%s %s %v %s", req.Method, req.URL, req.Header, f.body))
+	rec.add(f)
 	return f.send(req.Context(), "")
 }
 

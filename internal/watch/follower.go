@@ -123,8 +123,11 @@ func (f *follower) load(ctx context.Context) {
 		if f.graph = g; f.asked {
 			signal(f.set.changed)
 		}
-	case f.graph != nil && ctx.Err() == nil && (f.err == nil || f.err.Error() != err.Error()):
+	case ctx.Err() != nil, f.err != nil && f.err.Error() == err.Error():
+	case f.graph != nil:
 		f.set.opts.Stale(f.Name, err)
+	case f.asked && f.set.opts.Missing != nil:
+		f.set.opts.Missing(f.Name, err)
 	}
 	f.err = err
 }

@@ -25,7 +25,8 @@ type Options struct {
 	Refetch time.Duration
 
 	// Stale is told why a source keeps an earlier graph, once for each reason.
-	Stale func(name string, cause error)
+	// Missing, if set, is told when one that has no graph fails for a new reason.
+	Stale, Missing func(name string, cause error)
 }
 
 // A Spec is a source, with what is needed to follow it.

@@ -105,7 +105,7 @@ func TestCredentialsForTheDescription(t *testing.T) {
 		opts           openapi.Options
 		want           []string // The last is that of a call to the API.
 	}{
-		{"public", docsURL, serve(minimal), openapi.Options{Header: held}, []string{"", "held"}},
+		{"public", docsURL, serve(minimal), openapi.Options{Header: held}, []string{"", "held", "held"}},
 		{"a second try", docsURL, guarded, openapi.Options{Header: held}, []string{"", "held", "held"}},
 		{"on the API's origin", docsURL, guarded, openapi.Options{Header: held, BaseURL: "http://docs.test/v1"}, []string{"held", "held"}},
 		{"on another origin", docsURL, serve(minimal), openapi.Options{Header: held, BaseURL: nowhere}, []string{"", "held"}},

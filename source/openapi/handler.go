@@ -43,6 +43,12 @@ func (t splitTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return t.outside.RoundTrip(req)
 }
 
+// WithoutCertificate implements [upstream.Wrapper].
+func (t splitTransport) WithoutCertificate() (_ http.RoundTripper, had bool) {
+	t.outside, had = upstream.WithoutCertificate(t.outside)
+	return t, had
+}
+
 // own marks the graph of a handler as the operator's code. The handler is then
 // the audience of a token that Skein verified, unless the source has credentials
 // of its own or is not to get Authorization at all.

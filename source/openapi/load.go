@@ -25,12 +25,18 @@ type loader struct {
 	// server sends to the API's own origin.
 	address *url.URL
 	held    http.Header
+	fetcher *upstream.Fetcher
 
 	doc      *document.Document
 	swagger  bool
 	types    *types.Builder
 	servers  *servers
 	security *security
+
+	// described has every route, and origin is the server whose origin is the API's own.
+	described []*route
+	origin    *url.URL
+	named     namedOrigins
 
 	graph     *graph.Graph
 	endpoints map[*graph.Operation]*wire.Endpoint
@@ -42,16 +48,8 @@ func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 	if l.graph.Description == "" {
 		l.graph.Description = prose(info, "summary")
 	}
-	routes, err := l.routes()
-	if err != nil {
-		return nil, err
-	}
-	origin, err := l.servers.assign(routes)
-	if err != nil {
-		return nil, err
-	}
+	routes, origin := l.described, l.origin
 	l.holdUserInformation(origin)
-	l.security = newSecurity(l.doc, routes)
 	l.endpoints = make(map[*graph.Operation]*wire.Endpoint, len(routes))
 	for _, r := range routes {
 		l.types.NameOperation(r.node, r.stem)
@@ -88,6 +86,7 @@ func (l *loader) add(r *route) {
 		return
 	}
 	op, endpoint := l.operation(r)
+	endpoint.Unconfirmed = l.unconfirmed(r.server)
 	l.graph.Operations = append(l.graph.Operations, op)
 	l.endpoints[op] = endpoint
 	op.GivesFile = op.Result == wire.Binary
@@ -108,14 +107,18 @@ func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := l.checkOrigin(executor); err != nil {
+		return nil, err
+	}
 	if err := l.statePaging(executor); err != nil {
 		return nil, err
 	}
 	g := l.graph
 	g.Executor, g.HoldsCredentials = executor, executor.HoldsCredentials()
+	g.HoldsCertificate = l.fetcher.HasCertificate() && l.opts.Handler == nil
 	l.own(g)
 	g.Warnings = l.doc.Warnings()
-	g.Notes = append(executor.Notes(), l.servers.notes...)
+	g.Notes = slices.Concat(g.Notes, executor.Notes(), l.servers.notes)
 	if !g.HoldsCredentials { // Otherwise the executor has said so.
 		g.Notes = append(g.Notes, l.otherOrigins(origin)...)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/document"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 	"github.com/skein-mcp/skein/source/openapi/internal/types"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 // open checks the options and reads the description.
@@ -23,49 +24,73 @@ func (s *source) open(ctx context.Context, env graph.Env) (*loader, error) {
 	if err := errors.Join(baseErr, originsErr); err != nil {
 		return nil, err
 	}
-	l := &loader{opts: &s.opts, env: env, held: canonical(s.opts.Header)}
+	l := &loader{opts: &s.opts, env: env, held: canonical(s.opts.Header), fetcher: upstream.NewFetcher(s.opts.Transport, env.Logger)}
 	if base != nil {
 		addBasic(l.held, base.User)
 		base.User = nil
 	}
-	config := document.Config{
-		Location: s.location, Content: s.opts.Document, AllowOrigins: origins,
-		MaxBytes: env.MaxDescriptionBytes, Fetcher: upstream.NewFetcher(s.opts.Transport, env.Logger),
-	}
 	if s.opts.Document == nil {
 		l.address = parseHTTP(s.location)
 	}
-	if l.address != nil {
-		config.Header, config.SecondTry = l.documentHeaders(base)
+	config := document.Config{
+		Location: s.location, Content: s.opts.Document, AllowOrigins: origins,
+		MaxBytes: env.MaxDescriptionBytes, Fetcher: l.fetcher, CertificateOrigins: []*url.URL{base},
 	}
-	var err error
-	if l.doc, err = document.Open(ctx, config); err != nil {
-		return nil, err
+	switch {
+	case l.address == nil:
+	case upstream.SameOrigin(base, l.address):
+		config.Header = l.documentHeader(l.held)
+	case base == nil:
+		config.Header, config.SecondTry = l.documentHeader(nil), l.held
+	default:
+		config.Header = l.documentHeader(nil)
 	}
-	if l.swagger, err = isSwagger(l.doc); err != nil {
-		return nil, err
+	err := l.read(ctx, config, base)
+	if !upstream.SameOrigin(l.origin, l.address) {
+		return l, err
 	}
-	l.types = types.NewBuilder(l.doc)
-	l.servers = newServers(l.doc, base, s.opts.ServerVariables, l.swagger)
-	l.servers.inProcess = s.opts.Handler != nil
+	// The description is at the API's own origin. Some APIs answer anyone, but describe
+	// only what the asker may call, so it is read again with all of the credentials.
+	header := l.documentHeader(wire.DescriptionHeader(l.security.general(), l.held, s.opts.Getenv))
+	if l.doc.FetchedWith(header) {
+		return l, err
+	}
+	config.Header, config.SecondTry, config.CertificateOrigins = header, nil, []*url.URL{l.address}
+	if err := l.read(ctx, config, base); err != nil {
+		return nil, fmt.Errorf("reading the description again with the API's credentials: %w", err)
+	}
 	return l, nil
 }
 
-// documentHeaders returns what to send for the description at once, and what to
-// add if that is refused.
-func (l *loader) documentHeaders(base *url.URL) (first, second http.Header) {
+// read reads the description as far as it takes to know where the API is. If that
+// is known, it is set even after an error.
+func (l *loader) read(ctx context.Context, config document.Config, base *url.URL) (err error) {
+	if l.doc, err = document.Open(ctx, config); err != nil {
+		return err
+	}
+	if l.swagger, err = isSwagger(l.doc); err != nil {
+		return err
+	}
+	l.types = types.NewBuilder(l.doc)
+	l.servers = newServers(l.doc, base, l.opts.ServerVariables, l.swagger)
+	l.servers.inProcess = l.opts.Handler != nil
+	if l.described, err = l.routes(); err != nil {
+		return err
+	}
+	l.origin, err = l.servers.assign(l.described)
+	l.named = append(namedOrigins{base, l.address}, l.servers.local...)
+	l.security = newSecurity(l.doc, l.described, l.origin, l.named)
+	return err
+}
+
+// documentHeader returns the description's own credentials on top of held, which
+// may be nil.
+func (l *loader) documentHeader(held http.Header) http.Header {
 	own := canonical(l.opts.DocumentHeader)
 	addBasic(own, l.address.User)
-	switch {
-	case base == nil:
-		return own, l.held.Clone()
-	case upstream.SameOrigin(base, l.address):
-		first = l.held.Clone()
-		maps.Copy(first, own)
-		return first, nil
-	default:
-		return own, nil
-	}
+	header := canonical(held)
+	maps.Copy(header, own)
+	return header
 }
 
 // parseHTTP returns nil unless text is an absolute http(s) URL. The parser's

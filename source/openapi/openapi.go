@@ -30,12 +30,17 @@ type Options struct {
 	// BaseURL says where the API is. With no path it replaces only the scheme
 	// and host of the description's servers; with one, even "/", all of them.
 	// User information in it becomes a Basic credential.
+	//
+	// Credentials go only to the origin of BaseURL, of the description's URL, or
+	// of a server in a local file or in Document. If a fetched description puts
+	// the API elsewhere, a source that holds any fails to load, and a call that
+	// brings a caller's is refused.
 	BaseURL string
 
 	// Header is sent with every call to the API's own origin, and a parameter
 	// that it names is not an argument. It also goes to the description's URL if
-	// that has the origin of BaseURL or, with no BaseURL, once a request without
-	// it has been refused.
+	// that has the origin of BaseURL. With no BaseURL the description is fetched
+	// without it, and again with it after a refusal or if the API is at that origin.
 	Header http.Header
 
 	// DocumentHeader is sent only when fetching the description, and only to
@@ -62,7 +67,9 @@ type Options struct {
 	Getenv func(string) string
 
 	// Transport carries every request that Handler does not answer. If nil, a
-	// pooling one is used.
+	// pooling one is used. The client certificate of an [http.Transport] is a
+	// credential like Header. Any other transport sees the requests to every
+	// origin, so one that adds credentials must check where each is going.
 	Transport http.RoundTripper
 }
 

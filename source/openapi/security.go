@@ -2,12 +2,14 @@ package openapi
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/document"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
@@ -17,10 +19,17 @@ import (
 type security struct {
 	doc *document.Document
 
+	// origin is the API's own server.
+	origin *url.URL
+	named  namedOrigins
+
 	// schemes has nil for one that the transport meets, by a client
 	// certificate. One that cannot be met at all is in unsupported.
 	schemes     map[string]*wire.Scheme
 	unsupported map[string]bool
+
+	// fetched has the names of the schemes that a fetched file defines.
+	fetched map[string]bool
 
 	// byParameter has the first scheme that fills each parameter.
 	byParameter map[parameterKey]*wire.Scheme
@@ -37,9 +46,10 @@ type requirementsKey struct {
 	server *url.URL
 }
 
-func newSecurity(doc *document.Document, routes []*route) *security {
+func newSecurity(doc *document.Document, routes []*route, origin *url.URL, named namedOrigins) *security {
 	s := &security{
-		doc: doc, schemes: map[string]*wire.Scheme{}, unsupported: map[string]bool{},
+		doc: doc, origin: origin, named: named,
+		schemes: map[string]*wire.Scheme{}, unsupported: map[string]bool{}, fetched: map[string]bool{},
 		byParameter: map[parameterKey]*wire.Scheme{}, lists: map[requirementsKey][][]*wire.Scheme{},
 	}
 	defined := cmp.Or(doc.Root.Get("components").Get("securitySchemes"), doc.Root.Get("securityDefinitions"))
@@ -63,7 +73,7 @@ func (s *security) define(name string, n tree.Node) {
 		return
 	}
 	scheme.Name = name
-	s.schemes[name] = scheme
+	s.schemes[name], s.fetched[name] = scheme, s.doc.Fetched(n)
 	s.implied = append(s.implied, []*wire.Scheme{scheme})
 	key := keyOf("Authorization", wire.InHeader)
 	if scheme.Kind == wire.APIKey {
@@ -113,11 +123,28 @@ func (s *security) of(r *route) [][]*wire.Scheme {
 	}
 	if !key.list.Exists() && s.implied != nil {
 		for _, alternative := range s.implied {
-			alternatives = append(alternatives, []*wire.Scheme{bind(alternative[0], r.server, tree.Node{})})
+			alternatives = append(alternatives, []*wire.Scheme{s.bind(alternative[0], r.server, tree.Node{})})
 		}
 		alternatives = append(alternatives, nil)
 	}
 	s.lists[key] = alternatives
+	return alternatives
+}
+
+// general returns the alternatives for a request that is no operation's: those of
+// the description as a whole, and then each scheme alone.
+func (s *security) general() [][]*wire.Scheme {
+	var alternatives [][]*wire.Scheme
+	for requirement := range s.doc.Root.Get("security").Items() {
+		if alternative, ok := s.alternative(requirement, s.origin); ok {
+			alternatives = append(alternatives, alternative)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.schemes)) {
+		if scheme := s.schemes[name]; scheme != nil {
+			alternatives = append(alternatives, []*wire.Scheme{scheme})
+		}
+	}
 	return alternatives
 }
 
@@ -129,7 +156,7 @@ func (s *security) alternative(requirement tree.Node, server *url.URL) ([]*wire.
 	for name, scopes := range requirement.Members() {
 		scheme, ok := s.schemes[name]
 		if scheme != nil {
-			schemes = append(schemes, bind(scheme, server, scopes))
+			schemes = append(schemes, s.bind(scheme, server, scopes))
 		}
 		if !ok && !s.unsupported[name] {
 			s.unsupported[name] = true
@@ -141,15 +168,20 @@ func (s *security) alternative(requirement tree.Node, server *url.URL) ([]*wire.
 }
 
 // bind returns a scheme as one requirement uses it.
-func bind(scheme *wire.Scheme, server *url.URL, scopes tree.Node) *wire.Scheme {
+func (s *security) bind(scheme *wire.Scheme, server *url.URL, scopes tree.Node) *wire.Scheme {
 	if scheme.TokenURL == "" {
 		return scheme
 	}
 	bound := *scheme
 	bound.TokenURL = ""
+	// A server elsewhere gets no token, and a relative URL must not take the secret there.
+	if !upstream.SameOrigin(server, s.origin) {
+		server = s.origin
+	}
 	if u, err := server.Parse(scheme.TokenURL); err == nil && parseHTTP(u.String()) != nil {
 		u.User = nil
 		bound.TokenURL = u.String()
+		bound.Unconfirmed = s.fetched[scheme.Name] && !s.named.has(u) && !upstream.SameOrigin(u, s.origin)
 	}
 	for scope := range scopes.Items() {
 		bound.Scopes = append(bound.Scopes, scope.Text())
@@ -174,7 +206,7 @@ func (s *security) fill(key parameterKey, required bool, endpoint *wire.Endpoint
 	if !required && slices.ContainsFunc(slices.Concat(endpoint.Security...), fillsKey) {
 		return true
 	}
-	scheme = bind(scheme, endpoint.Server, tree.Node{})
+	scheme = s.bind(scheme, endpoint.Server, tree.Node{})
 	alternatives := slices.Clone(endpoint.Security)
 	if len(alternatives) == 0 {
 		alternatives = [][]*wire.Scheme{nil}

@@ -43,9 +43,11 @@ type servers struct {
 	// declared has the variables of every server that was considered.
 	declared map[string]bool
 
-	// withUser has the servers whose URL holds user information.
-	withUser []*url.URL
-	notes    []string
+	// withUser has the servers whose URL holds user information, and local those
+	// that no fetched file had a say in.
+	withUser, local []*url.URL
+
+	notes []string
 }
 
 // A choice is a server, or the reason that there is none.
@@ -129,6 +131,9 @@ func (s *servers) choose(list tree.Node) choice {
 	if c.url != nil && c.url.User != nil {
 		s.withUser = append(s.withUser, new(*c.url))
 		c.url.User = nil
+	}
+	if !s.doc.Fetched(s.doc.Root) && !s.doc.Fetched(list) {
+		s.local = append(s.local, c.url)
 	}
 	s.chosen[list] = c
 	return c

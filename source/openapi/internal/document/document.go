@@ -38,6 +38,10 @@ type Config struct {
 	// once that origin has refused a request without it.
 	Header, SecondTry http.Header
 
+	// CertificateOrigins are those to which the Fetcher's client certificate is
+	// presented. The origin of Location joins them once a request without it fails.
+	CertificateOrigins []*url.URL
+
 	// AllowOrigins are the other origins that a reference may lead to.
 	AllowOrigins []*url.URL
 
@@ -60,6 +64,9 @@ type Document struct {
 	// references to them are met.
 	ctx    context.Context
 	config Config
+
+	// first is config as it was when the first file had been read.
+	first Config
 
 	origin    *url.URL // Of Location, if it is a URL.
 	bytesRead int64
@@ -99,8 +106,14 @@ func Open(ctx context.Context, config Config) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Root = file.Root()
+	d.Root, d.first = file.Root(), d.config
 	return d, nil
+}
+
+// Fetched reports whether a value comes from a file that was read over HTTP.
+func (d *Document) Fetched(n tree.Node) bool {
+	address := d.addresses[n.File()]
+	return address != nil && address.Scheme != "file"
 }
 
 // IsURL reports whether a location is an http(s) URL rather than a path.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"math"
 	"net/http"
 	"net/url"
@@ -190,40 +189,14 @@ func (d *Document) fetch(u *url.URL) (text, error) {
 	switch {
 	case err != nil:
 		return text{}, err
+	case isDenial(reply.Status) && len(d.config.Header) > 0 && upstream.SameOrigin(d.origin, u):
+		return text{}, fmt.Errorf("%s: the server answered %s; check the credentials, or give the description its own with --openapi-header", name, statusText(reply.Status))
 	case isDenial(reply.Status):
 		return text{}, fmt.Errorf("%s: the server answered %s; give credentials for the description with --openapi-header 'Authorization: ...'", name, statusText(reply.Status))
 	case reply.Status/100 != 2:
 		return text{}, fmt.Errorf("%s: the server answered %s; check the URL of the description", name, statusText(reply.Status))
 	}
 	return d.admit(text{name, reply.URL, reply.Body})
-}
-
-func (d *Document) get(u *url.URL) (*upstream.Fetched, error) {
-	limit := max(d.config.MaxBytes, 0)
-	if d.remaining() == 0 {
-		return nil, d.tooLarge(upstream.Display(u))
-	}
-	if d.origin == nil || !upstream.SameOrigin(d.origin, u) {
-		return d.config.Fetcher.Get(d.ctx, u, nil, limit)
-	}
-	reply, err := d.config.Fetcher.Get(d.ctx, u, d.config.Header, limit)
-	if err != nil || len(d.config.SecondTry) == 0 || d.Root.Exists() && !isDenial(reply.Status) || !isRefusal(reply) {
-		return reply, err
-	}
-	header := d.config.SecondTry.Clone()
-	maps.Copy(header, d.config.Header)
-	d.config.Header, d.config.SecondTry = header, nil
-	return d.config.Fetcher.Get(d.ctx, u, header, limit)
-}
-
-func isDenial(status int) bool {
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
-}
-
-// isRefusal also counts the ways in which a server hides a private document: a
-// 404, or a login page.
-func isRefusal(reply *upstream.Fetched) bool {
-	return isDenial(reply.Status) || reply.Status == http.StatusNotFound || reply.Status/100 == 2 && isMarkup(reply.Body)
 }
 
 func statusText(status int) string {

@@ -153,6 +153,10 @@ func readOAuthClient(s *Scheme, env environment, prefix string, origin *url.URL)
 	if err != nil || u.Host == "" {
 		return nil, fmt.Errorf("security scheme %s has no usable token URL for client credentials; set %s_TOKEN_URL", s.Name, env.name)
 	}
+	if s.Unconfirmed && env.get("_TOKEN_URL") == "" {
+		return nil, fmt.Errorf("security scheme %s would send its client secret to %s, and %w; if that is right, confirm it with %s_TOKEN_URL=%[2]s",
+			s.Name, upstream.Display(u), upstream.ErrUnconfirmedOrigin, env.name)
+	}
 	// The operator may choose a URL in the clear; a document may not.
 	if u.Scheme != "https" && env.get("_TOKEN_URL") == "" && !upstream.SameOrigin(u, origin) && !loopback(u.Hostname()) {
 		return nil, fmt.Errorf("security scheme %s would send its client secret to %s without TLS; set %s_TOKEN_URL", s.Name, upstream.Display(u), env.name)

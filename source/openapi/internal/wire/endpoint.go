@@ -28,6 +28,10 @@ type Endpoint struct {
 	// Security lists alternatives, each a set of schemes needed together. An
 	// empty alternative means that credentials are optional.
 	Security [][]*Scheme
+
+	// Unconfirmed reports that only a fetched description names the origin of Server,
+	// which therefore gets no credential and no client certificate.
+	Unconfirmed bool
 }
 
 // A Location is where in a request a value goes.
@@ -178,4 +182,8 @@ type Scheme struct {
 	// credentials flow. Scopes are those that the requirement asks for.
 	TokenURL string
 	Scopes   []string
+
+	// Unconfirmed reports that only a fetched description names the origin of
+	// TokenURL, which therefore gets no secret.
+	Unconfirmed bool
 }

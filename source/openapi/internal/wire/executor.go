@@ -94,7 +94,10 @@ func heldHeader(given http.Header) (http.Header, error) {
 
 // HoldsCredentials reports whether calls carry a header or a credential of the
 // server's own.
-func (e *Executor) HoldsCredentials() bool { return len(e.keys.header) > 0 || len(e.keys.filled) > 0 }
+func (e *Executor) HoldsCredentials() bool { return len(e.keys.header) > 0 || e.FillsSchemes() }
+
+// FillsSchemes reports whether the environment has a credential for some scheme.
+func (e *Executor) FillsSchemes() bool { return len(e.keys.filled) > 0 }
 
 // An exchange is one call on its way.
 type exchange struct {
@@ -112,6 +115,12 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	}
 	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys, open: open}}
 	if upstream.SameOrigin(endpoint.Server, e.origin) {
+		if endpoint.Unconfirmed && len(call.Header) > 0 {
+			return nil, &graph.Error{
+				Code: code.Forbidden, Message: "nothing was sent: the call has the caller's credentials, and " + upstream.ErrUnconfirmedOrigin.Error(),
+				Hint: "if the API is at " + upstream.Origin(e.origin) + ", the operator can confirm that with --base-url",
+			}
+		}
 		x.held, x.forwarded = e.keys.header, call.Header
 		x.auth = e.keys.present(endpoint.Security, call.Header)
 	}
@@ -127,6 +136,7 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	if x.turn != nil {
 		x.request.URL.RawQuery = x.turn.Query(x.request.URL.RawQuery)
 	}
+	x.request.NoCertificate = endpoint.Unconfirmed
 	x.request.Secrets = e.keys.secrets.WithHeader(call.Header, upstream.Forwarded, e.keys.names)
 	return x, nil
 }

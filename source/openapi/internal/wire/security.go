@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -141,4 +142,26 @@ func (k *keyring) present(alternatives [][]*Scheme, forwarded http.Header) prese
 		}
 	}
 	return p
+}
+
+// DescriptionHeader returns held with the headers and cookies that getenv fills for the
+// best of the alternatives. It has no OAuth token, since loading fetches none.
+func DescriptionHeader(alternatives [][]*Scheme, held http.Header, getenv func(string) string) http.Header {
+	cfg := Config{Endpoints: map[*graph.Operation]*Endpoint{nil: {Security: alternatives}}, Getenv: getenv}
+	keys, _ := newKeyring(&cfg, held) // NewExecutor reports a variable that cannot be used.
+	header := http.Header{}
+	var jar cookieJar
+	for _, f := range keys.present(alternatives, nil).fields {
+		setHeader(header, &jar, f.name, f.values)
+	}
+	if len(header)+len(jar) == 0 {
+		return held
+	}
+	for name, values := range held {
+		setHeader(header, &jar, name, values)
+	}
+	if len(jar) > 0 {
+		header.Set("Cookie", strings.Join(jar, "; "))
+	}
+	return header
 }
