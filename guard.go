@@ -30,6 +30,14 @@ type Guard interface {
 	Host() string
 }
 
+// A LoginGuard is a [Guard] that can say beforehand whether it will set
+// [Admission.Upstream]. A server that must not take those tokens then refuses to
+// start. Behind any other guard, it refuses each request that comes with one.
+type LoginGuard interface {
+	Guard
+	HasUpstreamTokens() bool
+}
+
 // ErrInvalidToken is what a [Guard] wraps to say that a token is wrong or expired.
 var ErrInvalidToken = web.ErrInvalidToken
 
@@ -39,12 +47,16 @@ type Admission struct {
 
 	// Upstream, if set, is the caller's own Authorization for the API. It goes to
 	// the sources that Authorization is forwarded to. The token that was verified
-	// never goes to a remote one.
+	// never goes to a remote one. If the only source holds credentials of its own,
+	// [Options] must choose: DropAuthorization, or Authorization in ForwardHeaders.
 	Upstream string
 }
 
 // webGuard is a [Guard] as package web knows one.
-type webGuard struct{ Guard }
+type webGuard struct {
+	Guard
+	server *Server
+}
 
 func (g webGuard) Admit(r *http.Request, token string) (id *graph.Identity, upstream string, err error) {
 	admitted, err := g.Guard.Admit(r, token)
@@ -53,8 +65,32 @@ func (g webGuard) Admit(r *http.Request, token string) (id *graph.Identity, upst
 		return nil, "", err
 	case admitted == nil || admitted.Identity == nil || admitted.Identity.Subject == "":
 		return nil, "", errors.New("the guard admitted a caller with no subject")
+	case admitted.Upstream != "":
+		if err := g.server.allowLogins(); err != nil {
+			return nil, "", err
+		}
 	}
 	return admitted.Identity, admitted.Upstream, nil
+}
+
+var errTwoCredentials = errors.New("this server holds headers or credentials for its API, and users who log in have tokens from the provider; " +
+	"add --forward-header none (in Go, Options.DropAuthorization) to call with the server's alone, " +
+	"or --forward-header Authorization (Options.ForwardHeaders) if the API takes the provider's tokens")
+
+// allowLogins notes that callers have tokens from a provider, unless those would go,
+// by default alone, to an API that has credentials of its own. That API is seldom the
+// provider's, and could use them there.
+func (s *Server) allowLogins() error {
+	if s.logsIn.Load() {
+		return nil
+	}
+	s.guard.Lock()
+	defer s.guard.Unlock()
+	if s.current.Load().twoCredentials {
+		return errTwoCredentials
+	}
+	s.logsIn.Store(true)
+	return nil
 }
 
 var errPersonal = errors.New("a command-line program acts as the user who runs it, so over HTTP it is for this machine alone; " +

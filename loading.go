@@ -21,6 +21,9 @@ type loading struct {
 	policy   schema.Policy
 	config   engine.Config
 	warnings []string
+
+	// twoCredentials is as in a [snapshot].
+	twoCredentials bool
 }
 
 func newLoading(opts *Options, store *results.Store, logger *slog.Logger) *loading {
@@ -38,18 +41,18 @@ func newLoading(opts *Options, store *results.Store, logger *slog.Logger) *loadi
 // load adds one of a number of sources.
 func (l *loading) load(ctx context.Context, source graph.Source, sources int) error {
 	m, isMounted := source.(*mounted)
-	opts := *l.opts
+	var named []string
 	if isMounted {
 		if inner, twice := m.Source.(*mounted); twice {
 			return fmt.Errorf("source %s is mounted again as %s; mount it once, with all its options", inner.name, m.name)
 		}
-		opts.ForwardHeaders = slices.Concat(opts.ForwardHeaders, m.ForwardHeaders)
+		named = m.ForwardHeaders
 	}
-	forward, warnings, err := opts.forwarded(sources)
+	forward, err := l.opts.forwarding(named, sources)
 	var loaded *graph.Graph
 	if err == nil {
 		env := l.env
-		env.Forwarded = forward
+		env.Forwarded = forward.names
 		loaded, err = source.Load(ctx, env)
 	}
 	if err != nil && isMounted {
@@ -59,12 +62,15 @@ func (l *loading) load(ctx context.Context, source graph.Source, sources int) er
 	}
 	// A graph is told apart by its address, and a source may return one twice.
 	g := new(*loaded)
-	l.graphs, l.warnings = append(l.graphs, g), union(l.warnings, warnings)
-	if l.config.Forward = union(l.config.Forward, forward); sources > 1 {
+	l.graphs, l.warnings = append(l.graphs, g), union(l.warnings, forward.warnings)
+	if forward.byDefault && g.HoldsCredentials && !g.IgnoresHeaders {
+		l.twoCredentials = true
+	}
+	if l.config.Forward = union(l.config.Forward, forward.names); sources > 1 {
 		if l.config.ForwardTo == nil {
 			l.config.ForwardTo = map[*graph.Graph][]string{}
 		}
-		l.config.ForwardTo[g] = forward
+		l.config.ForwardTo[g] = forward.names
 	}
 	if isMounted {
 		l.policy.Mounts[g] = m.mount(l.opts.AllowWrite)

@@ -25,7 +25,7 @@ type MountOptions struct {
 	// Reveal shows the secrets of more operations, tables and columns.
 	Reveal []string
 
-	// ForwardHeaders names more of the caller's headers for this source to get.
+	// ForwardHeaders names the caller's headers that this source gets.
 	ForwardHeaders []string
 }
 

@@ -33,12 +33,11 @@ func echoing(t *testing.T) loaded {
 
 func TestMountedSourcesKeepTheirOwnNamesPoliciesAndHeaders(t *testing.T) {
 	server, err := skein.New(t.Context(), []graph.Source{
-		skein.Mount("shop", echoing(t), &skein.MountOptions{Exclude: []string{"admin.*"}, AllowWrite: new(true), WriteInclude: []string{"items.add"}}),
-		skein.Mount("crm", echoing(t), &skein.MountOptions{ForwardHeaders: []string{"Authorization"}, MarkWrite: []string{"/admin/*"}}),
+		skein.Mount("shop", echoing(t), &skein.MountOptions{Exclude: []string{"admin.*"}, AllowWrite: new(true), WriteInclude: []string{"items.add"}, ForwardHeaders: []string{"X-Team"}}),
+		skein.Mount("crm", echoing(t), &skein.MountOptions{ForwardHeaders: []string{"Authorization", "X-Team"}, MarkWrite: []string{"/admin/*"}}),
 		skein.Mount("main", echoing(t), &skein.MountOptions{Root: true}),
 	}, &skein.Options{
-		ForwardHeaders: []string{"X-Team"},
-		Relations:      []skein.RelationRule{{Type: "shop_Item", Field: "contact", Operation: "crm.items.get", Args: map[string]string{"id": "id"}}},
+		Relations: []skein.RelationRule{{Type: "shop_Item", Field: "contact", Operation: "crm.items.get", Args: map[string]string{"id": "id"}}},
 	})
 	if err != nil {
 		t.Fatal(err)

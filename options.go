@@ -1,13 +1,8 @@
 package skein
 
 import (
-	"fmt"
 	"log/slog"
-	"net/http"
-	"slices"
 	"time"
-
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
@@ -49,10 +44,11 @@ type Options struct {
 	Rules      []Rule
 	Middleware []Middleware
 
-	// ForwardHeaders names the caller's headers that sources get. A server
-	// with one source forwards Authorization too, unless DropAuthorization is
-	// set. A token that the server itself checks goes only to a handler in the
-	// same process.
+	// ForwardHeaders names the caller's headers that the source gets. If several
+	// sources take headers, as a database and a program do not, it must be empty,
+	// and each names its own in [MountOptions]. A server with one source forwards
+	// Authorization too, unless DropAuthorization is set. A token that the server
+	// itself checks goes only to a handler in the same process.
 	ForwardHeaders    []string
 	DropAuthorization bool
 
@@ -188,31 +184,4 @@ func (o *Options) policy() schema.Policy {
 		p.Batches = append(p.Batches, schema.BatchRule(batch))
 	}
 	return p
-}
-
-// neverForwarded are the headers that describe the caller's own message or
-// connection, and would be false of the call that we make.
-var neverForwarded = []string{
-	"Accept", "Accept-Encoding", "Connection", "Content-Encoding", "Content-Length", "Content-Type", "Expect", "Host",
-	"Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
-}
-
-// forwarded returns the canonical names of the headers to forward.
-func (o *Options) forwarded(sources int) (names, warnings []string, err error) {
-	if sources == 1 && !o.DropAuthorization {
-		names = append(names, "Authorization")
-	}
-	for i, name := range o.ForwardHeaders {
-		if !httpguts.ValidHeaderFieldName(name) {
-			// The text is not quoted, since it may be a header with its value.
-			return nil, nil, fmt.Errorf("--forward-header number %d is not a header's name; give the name alone, such as X-Tenant", i+1)
-		}
-		switch name = http.CanonicalHeaderKey(name); {
-		case slices.Contains(neverForwarded, name):
-			warnings = append(warnings, name+" is never forwarded, since it describes the caller's own message; remove it from --forward-header")
-		case !slices.Contains(names, name):
-			names = append(names, name)
-		}
-	}
-	return names, warnings, nil
 }

@@ -22,8 +22,8 @@ func TestWhichHeadersAreForwarded(t *testing.T) {
 		{Options{DropAuthorization: true, ForwardHeaders: []string{"x-tenant"}}, 1, 0, []string{"X-Tenant"}},
 		{Options{ForwardHeaders: []string{"authorization", "host", "TE", "content-type", "Accept"}}, 1, 4, []string{"Authorization"}},
 	} {
-		if got, warnings, err := c.opts.forwarded(c.sources); !slices.Equal(got, c.want) || len(warnings) != c.warnings || err != nil {
-			t.Errorf("%+v with %d sources gave %q, %q, %v", c.opts, c.sources, got, warnings, err)
+		if got, err := c.opts.forwarding(nil, c.sources); !slices.Equal(got.names, c.want) || len(got.warnings) != c.warnings || err != nil {
+			t.Errorf("%+v with %d sources gave %+v, %v", c.opts, c.sources, got, err)
 		}
 	}
 }

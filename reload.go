@@ -24,7 +24,11 @@ type snapshot struct {
 	guide  *discover.Guide
 	mode   Mode
 
-	holdsCredentials, personal bool
+	holdsCredentials, holdsCertificate, personal bool
+
+	// twoCredentials reports that a source holds credentials, and also gets the
+	// caller's Authorization by default alone.
+	twoCredentials bool
 
 	named namedOperations
 
@@ -59,6 +63,9 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 			return nil, err
 		}
 	}
+	if err := opts.checkForwarding(l.graphs); err != nil {
+		return nil, err
+	}
 	compiled, err := schema.Compile(l.graphs, l.policy)
 	if err != nil {
 		return nil, err
@@ -68,7 +75,9 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 	g.views = s.newViews(l)
 	s.addFaces(g)
 	g.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
+	g.holdsCertificate = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCertificate })
 	g.personal = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.Personal })
+	g.twoCredentials = l.twoCredentials
 	g.requests = s.limit(opts.Rates.Requests, "requests")
 	if err := g.nameOperations(opts); err != nil {
 		return nil, err
@@ -82,7 +91,8 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 //
 // The server keeps its Logger, its OutputDir and the limits on what it saves and
 // returns inline. Once it has given out a handler with no bearer token, it
-// refuses sources that hold credentials. opts may be nil.
+// refuses sources that hold credentials, and it refuses whatever else would have
+// kept one of its handlers from being made. opts may be nil.
 func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Options) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
@@ -96,22 +106,35 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Optio
 		return errors.New("a source would hold credentials, and over HTTP any caller could act with them; " +
 			"restart with SKEIN_BEARER_TOKEN set, or drop them and let callers send their own")
 	}
+	if s.anonymous && next.holdsCertificate {
+		return errCertificate
+	}
 	if s.public && next.personal {
 		return errPersonal
+	}
+	if s.logsIn.Load() && next.twoCredentials {
+		return errTwoCredentials
 	}
 	close(s.current.Swap(next).replaced)
 	return nil
 }
 
-// dropGuard notes that anyone may call, unless the server holds credentials.
-func (s *Server) dropGuard() error {
+var errCertificate = errors.New("this server holds a client certificate for its API, and over HTTP any caller could act with it; " +
+	"set SKEIN_BEARER_TOKEN or use OAuth, or pass --caller-credentials if the API also asks each caller for their own")
+
+// dropGuard notes that anyone may call, unless the server holds credentials. It may
+// hold a certificate if callers are stated to need credentials of their own as well.
+func (s *Server) dropGuard(callerCredentials bool) error {
 	s.guard.Lock()
 	defer s.guard.Unlock()
 	if s.current.Load().holdsCredentials {
 		return errors.New("this server holds credentials for its API (from --header, a URL, a DSN, a program's login or the environment), " +
 			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN or use OAuth, or drop them and let callers send their own")
 	}
-	s.unguarded = true
+	if s.current.Load().holdsCertificate && !callerCredentials {
+		return errCertificate
+	}
+	s.unguarded, s.anonymous = true, s.anonymous || !callerCredentials
 	return nil
 }
 

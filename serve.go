@@ -59,7 +59,7 @@ type HTTPOptions struct {
 
 	// CallerCredentials states that callers bring their own credentials for
 	// the sources. It lets [Server.ListenAndServe] listen beyond loopback with
-	// no BearerToken.
+	// no BearerToken, and a source hold a client certificate.
 	CallerCredentials bool
 
 	// MaxBodyBytes bounds the body of a request. Zero means 16 MiB, and
@@ -86,11 +86,14 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 	hosts := opts.AllowHosts
 	switch {
 	case opts.Guard != nil:
-		if guard = (webGuard{opts.Guard}); opts.Guard.Host() != "" {
+		if guard = (webGuard{opts.Guard, s}); opts.Guard.Host() != "" {
 			hosts = append(slices.Clip(hosts), opts.Guard.Host())
 		}
+		if login, ok := opts.Guard.(LoginGuard); ok && login.HasUpstreamTokens() {
+			err = s.allowLogins()
+		}
 	case opts.BearerToken == "":
-		err = s.dropGuard()
+		err = s.dropGuard(opts.CallerCredentials)
 	case len(hosts) > 0:
 		err = s.goPublic()
 	}

@@ -31,11 +31,18 @@ type Server struct {
 	current   atomic.Pointer[snapshot]
 	reloading sync.Mutex
 
-	// guard is held to replace current, and to set unguarded, that a handler
-	// admits callers with no token, and public, that one who is not known by name
-	// may call from another machine.
-	guard             sync.Mutex
-	unguarded, public bool
+	// guard is held to replace current, and to set what the handlers so far allow.
+	guard sync.Mutex
+
+	// unguarded reports that a handler admits callers with no token, and anonymous
+	// that those are not even stated to bring their own credentials.
+	unguarded, anonymous bool
+
+	// public reports that one who is not known by name may call from another machine.
+	public bool
+
+	// logsIn reports that a guard has callers' tokens for the API. Each request reads it.
+	logsIn atomic.Bool
 }
 
 // New loads the sources and joins them in one graph: at its root, or as [Mount]

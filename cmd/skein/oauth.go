@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
-	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/oauth"
 	"github.com/skein-mcp/skein/oauth/login"
@@ -105,35 +103,4 @@ func (o *oauthFlags) guard(ctx context.Context, p process, kept store.Store, log
 		p.sayAt(slog.LevelWarn, "SKEIN_OAUTH_CLIENT_SECRET is not set, which only a public client can do without")
 	}
 	return guard, nil
-}
-
-// checkLogins keeps users' tokens from going, by default alone, to an API that has
-// credentials of its own. That is seldom the provider's, and could use them there.
-func (p *plan) checkLogins(flags *pflag.FlagSet) {
-	logsIn := slices.ContainsFunc([]string{"login-issuer", "login-token-url"}, func(name string) bool {
-		f := flags.Lookup(name)
-		return f != nil && f.Value.String() != ""
-	})
-	if !logsIn || len(p.entries) != 1 || !p.entries[0].overHTTP || p.options.DropAuthorization {
-		return
-	}
-	e, named := &p.entries[0], p.options.ForwardHeaders
-	if e.mount != nil {
-		named = slices.Concat(named, e.mount.ForwardHeaders)
-	}
-	if !slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, "Authorization") }) {
-		e.Source, e.Key = withoutCredentials{e.Source}, e.Key+" without credentials"
-	}
-}
-
-// withoutCredentials fails to load a source that holds any.
-type withoutCredentials struct{ graph.Source }
-
-func (s withoutCredentials) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) {
-	g, err := s.Source.Load(ctx, env)
-	if err == nil && g.HoldsCredentials {
-		return nil, errors.New("this server holds headers or credentials for its API, and users who log in have tokens from the provider; " +
-			"add --forward-header none to call with the server's alone, or --forward-header Authorization if the API takes the provider's tokens")
-	}
-	return g, err
 }

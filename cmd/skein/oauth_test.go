@@ -160,7 +160,8 @@ func TestLoginsBesideHeldCredentialsMustSayWhichTheAPIGets(t *testing.T) {
 		{"--graphql", strings.Replace(p.URL, "//", "//user:held@", 1), "--graphql-schema", tempFile(t, "api.graphql", "type Query { a: Int }")},
 		{"--config", tempFile(t, "skein.yaml", fmt.Sprintf("version: 1\nsources: {api: {openapi: %q, base-url: %q, header: {Authorization: held}}}", description, p.URL))},
 	} {
-		got := invoke(t, append([]string{"serve", "--http", "127.0.0.1:0", "--login-issuer", p.URL}, source...)...)
+		got := invoke(t, append([]string{"serve", "--http", "127.0.0.1:0", "--public-url", publicURL,
+			"--login-issuer", p.URL, "--oauth-client-id", "app", "--login-allow", "*", "SKEIN_SECRET_KEY=" + strings.Repeat("0123456789abcdef", 3)}, source...)...)
 		if !strings.Contains(got.stderr, "add --forward-header none") {
 			t.Errorf("%q gave %+v", source, got)
 		}

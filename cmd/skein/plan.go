@@ -36,6 +36,9 @@ func (l *loader) plan(flags *pflag.FlagSet) (*plan, error) {
 	if p.entries, err = l.rootEntries(flags, len(file.Sources) > 0); err != nil {
 		return nil, err
 	}
+	if len(file.Sources) == 0 && l.isOneAPI() {
+		p.forwardToEach()
+	}
 	var errs []error
 	for _, source := range file.Sources {
 		if err := p.mount(l.process, source, l.overrides(flags.Lookup("allow-write")) && !l.options.AllowWrite); err != nil {
@@ -45,7 +48,6 @@ func (l *loader) plan(flags *pflag.FlagSet) (*plan, error) {
 	if errs != nil {
 		return nil, errors.Join(errs...)
 	}
-	p.checkLogins(flags)
 	return p, l.team.apply(l.process, &p.options)
 }
 
@@ -62,6 +64,17 @@ func (l *loader) rootEntries(flags *pflag.FlagSet, hasOthers bool) ([]entry, err
 	}
 	a.demo = a.demo && (flags.Changed("demo") || !realByFlag)
 	return a.entries(l.process, l.getenv)
+}
+
+// forwardToEach has each source name the top-level forward-header for itself.
+func (p *plan) forwardToEach() {
+	if len(p.options.ForwardHeaders) == 0 {
+		return
+	}
+	for i := range p.entries {
+		p.entries[i].mount = &skein.MountOptions{Root: true, ForwardHeaders: p.options.ForwardHeaders}
+	}
+	p.options.ForwardHeaders = nil
 }
 
 // mount adds an entry of sources. readOnly overrules its allow-write.
@@ -86,7 +99,7 @@ func (p *plan) mount(host process, source config.Source, readOnly bool) error {
 	}
 	forward, none := withoutNone(o.ForwardHeaders)
 	if none && len(p.options.ForwardHeaders) > 0 {
-		return errors.New("forward-header is none, but the top-level one goes to every source; move that under the sources that need it")
+		return errors.New("forward-header is none, but the top-level one would reach this source; move that under the sources that need it")
 	}
 	p.options.DropAuthorization = p.options.DropAuthorization || none
 	e := entries[0]
@@ -145,7 +158,10 @@ func (o optional) Load(ctx context.Context, env graph.Env) (*graph.Graph, error)
 		return g, err
 	}
 	o.missing[o.entry.Name] = err
-	return &graph.Graph{Absent: true, HoldsCredentials: o.entry.credentials, Warnings: []string{"missing from the graph: " + err.Error()}}, nil
+	return &graph.Graph{
+		Absent: true, HoldsCredentials: o.entry.credentials, IgnoresHeaders: !o.entry.overHTTP,
+		Warnings: []string{"missing from the graph: " + err.Error()},
+	}, nil
 }
 
 // A timely source gives up loading after a time, if that is positive.

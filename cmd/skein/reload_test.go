@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,14 +22,21 @@ type running struct {
 	heard []string
 }
 
+// serve takes arguments, and variables as SKEIN_NAME=VALUE.
 func serve(t *testing.T, args ...string) *running {
 	t.Helper()
 	r := &running{t: t, lines: make(chan string, 1000)}
 	said, stderr := io.Pipe()
 	ctx, stop := context.WithCancel(t.Context())
 	args = append([]string{"serve", "--http", "127.0.0.1:0", "--reload-interval", "5ms", "--output-dir", t.TempDir()}, args...)
+	env := map[string]string{}
+	args = slices.DeleteFunc(args, func(arg string) bool {
+		name, value, _ := strings.Cut(arg, "=")
+		env[name] = value
+		return strings.HasPrefix(name, "SKEIN_")
+	})
 	go func() {
-		run(ctx, process{nil, io.Discard, stderr, func(string) string { return "" }}, args)
+		run(ctx, process{nil, io.Discard, stderr, func(name string) string { return env[name] }}, args)
 		_ = stderr.Close()
 	}()
 	go func() {

@@ -56,7 +56,7 @@ func (a *apiFlags) register(f *pflag.FlagSet) {
 type entry struct {
 	watch.Spec
 
-	// mount is nil for a source that flags or top-level keys describe.
+	// mount is nil for a source at the root that has no policy of its own.
 	mount *skein.MountOptions
 
 	// remote reports that the description is fetched, so that it can be down.
@@ -75,6 +75,10 @@ var realKinds = []string{"openapi", "graphql", "cli", "sql"}
 func (a *apiFlags) hasReal() bool {
 	return a.location != "" || a.endpoint != "" || a.cli.manifest != "" || a.sql.dsn != ""
 }
+
+// isOneAPI reports whether the description and the endpoint are stated to share an
+// origin, so that a header for one may go to both.
+func (a *apiFlags) isOneAPI() bool { return a.location != "" && sameOrigin(a.api.BaseURL, a.endpoint) }
 
 // entries returns the sources that the flags describe: none, one, or one of each
 // kind. auth fills security schemes.
@@ -127,7 +131,7 @@ func (a *apiFlags) check() error {
 		return errors.New("that is a database, not an API; give it with --sql")
 	case a.schemaFile != "" && a.endpoint == "":
 		return errors.New("--graphql-schema needs the endpoint too; give --graphql URL")
-	case both && a.headers != nil && !sameOrigin(a.api.BaseURL, a.endpoint):
+	case both && a.headers != nil && !a.isOneAPI():
 		return errors.New("--header would go to both the --openapi and the --graphql API; give each its own under sources in a --config file, " +
 			"or, if they share an origin, state it with --base-url")
 	}

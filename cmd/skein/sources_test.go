@@ -105,7 +105,7 @@ func TestProblemsInSources(t *testing.T) {
 		"sources:\n  a: {demo: true, max_depth: 1}":                                "move it to the top level",
 		"sources:\n  a: {demo: true, env: {" + secret + ": b}}":                    ":3: env takes only",
 		"sources:\n  a: {demo: true}\n  b: {openapi: absent.yaml}":                 "source b: ",
-		"forward-header: X-A\nsources:\n  a: {demo: true, forward-header: [none]}": "goes to every source",
+		"forward-header: X-A\nsources:\n  a: {demo: true, forward-header: [none]}": "would reach this source",
 	} {
 		invoke(t, "check", "--config", configFile(t, text)).wantSaid(t, exitUsage, want)
 	}

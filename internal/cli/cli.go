@@ -67,7 +67,7 @@ func (s *source) Load(_ context.Context, env graph.Env) (*graph.Graph, error) {
 		return nil, err
 	}
 	e := &executor{program: p, env: env, commands: map[*graph.Operation]*command{}}
-	g := &graph.Graph{Title: p.name, Description: m.Description, Owned: opts.Owned, Personal: true, HoldsCredentials: true, Executor: e}
+	g := &graph.Graph{Title: p.name, Description: m.Description, Owned: opts.Owned, Personal: true, HoldsCredentials: true, IgnoresHeaders: true, Executor: e}
 	for _, group := range m.Groups {
 		g.Domains = append(g.Domains, graph.Domain{Path: strings.Fields(group.Name), Description: group.Summary})
 	}

@@ -156,6 +156,9 @@ func (g *Guard) Admit(r *http.Request, text string) (*skein.Admission, error) {
 	}, nil
 }
 
+// HasUpstreamTokens makes the guard a [skein.LoginGuard].
+func (g *Guard) HasUpstreamTokens() bool { return true }
+
 // Challenge names the metadata.
 func (g *Guard) Challenge() map[string]string {
 	return map[string]string{"resource_metadata": g.site.MetadataURL()}

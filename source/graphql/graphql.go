@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/internal/upstream"
 )
 
 // Options adjusts a source. The zero value introspects the endpoint, and calls
@@ -67,6 +68,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	}
 	g = schema.Graph()
 	g.Selective, g.Unpaged, g.HoldsCredentials = true, true, remote.holdsCredentials()
+	_, g.HoldsCertificate = upstream.WithoutCertificate(s.opts.Transport)
 	g.Executor = newExecutor(remote, schema, g.Operations, env.MaxReplyBytes)
 	return g, nil
 }

@@ -89,7 +89,7 @@ func New(c *catalog.Catalog, limits Limits) *Mapping {
 	m := &Mapping{
 		Graph: &graph.Graph{
 			Title: c.Title, Description: c.Description, Domains: c.Schemas, Skips: c.Skips, Warnings: c.Warnings, Notes: c.Notes,
-			Selective: true, HoldsCredentials: true,
+			Selective: true, HoldsCredentials: true, IgnoresHeaders: true,
 		},
 		Limits:     limits,
 		Operations: map[*graph.Operation]Operation{},
