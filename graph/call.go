@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"sync"
 )
 
 // An Executor runs the operations of one [Graph]. It must be safe for
@@ -54,6 +55,10 @@ type Call struct {
 	// Reveals reports whether the operator has lifted the mask of a subject for this
 	// call. A source lets no argument test a secret subject otherwise. It may be nil.
 	Reveals func(Subject) bool
+
+	// Scratch is shared by the calls of one request, and lasts as long. A source keeps
+	// there, under keys of its own types, what a later call needs and JSON cannot carry.
+	Scratch *sync.Map
 
 	// WantHeader asks for [Result.Header].
 	WantHeader bool

@@ -16,7 +16,7 @@ import (
 
 // newCall returns a call of op for this request's caller.
 func (r *run) newCall(op *schema.Operation, args []json.RawMessage) graph.Call {
-	call := graph.Call{Operation: op.Def, Effect: op.Effect, Args: args, Header: r.header, Allows: r.isExposed, Reveals: op.Reveals}
+	call := graph.Call{Operation: op.Def, Effect: op.Effect, Args: args, Header: r.header, Allows: r.isExposed, Reveals: op.Reveals, Scratch: &r.scratch}
 	if r.ForwardTo != nil {
 		call.Header = forwarded(r.header, r.ForwardTo[op.Graph])
 	}

@@ -38,6 +38,8 @@ type run struct {
 	// they overlapped, memory would pass the limit many times over.
 	projecting sync.Mutex
 
+	scratch sync.Map
+
 	// askAll tells a caller how to get every page.
 	askAll string
 }

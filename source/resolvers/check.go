@@ -14,7 +14,7 @@ import (
 // A checker compares Go types with the schema's, and adds layouts to the model.
 type checker struct {
 	*model
-	faults, warnings []string
+	faults []string
 
 	// objects lists the layouts that this checker made for object types.
 	objects []*layout
@@ -72,7 +72,6 @@ func (c *checker) object(goType reflect.Type, t *graph.Type) *layout {
 	}
 	l := &layout{pair: pair{goType, t}}
 	fields := exportedFields(goType)
-	l.extra = slices.Clone(fields)
 	for _, f := range c.fields[t] {
 		if c.resolved[f] || len(f.Args) > 0 || c.isRoot(t) {
 			continue
@@ -82,7 +81,6 @@ func (c *checker) object(goType reflect.Type, t *graph.Type) *layout {
 			c.faultf(at, "%s has no such field; add one, or resolvers.Field(%q, …)", goType, at)
 		} else {
 			l.slots = append(l.slots, slot{f, fields[i].Index})
-			l.extra = slices.DeleteFunc(l.extra, func(e reflect.StructField) bool { return e.Name == fields[i].Name })
 		}
 	}
 	c.layouts.Store(l.pair, l)

@@ -12,8 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/sdlgraph"
 )
 
-// decodeAs returns a new Go value for JSON of type t: arguments, or a parent
-// that [model.encode] wrote.
+// decodeAs returns a new Go value for arguments, which are JSON of type t.
 func (m *model) decodeAs(goType reflect.Type, value []byte, t *graph.Type) (reflect.Value, error) {
 	v := reflect.New(goType).Elem()
 	return v, m.decode(v, value, t)
@@ -28,17 +27,11 @@ func (m *model) decode(v reflect.Value, value []byte, t *graph.Type) error {
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	}
-	named := sdlgraph.Named(t)
-	isOutput := named.Kind == graph.Object || sdlgraph.Abstract(named)
 	switch {
-	case isOutput && v.Kind() == reflect.Interface:
-		return m.decodeInterface(v, value, t)
-	case !isOutput && (opaque(v.Type()) || v.Kind() == reflect.Map), t.Kind == graph.Scalar, t.Kind == graph.Enum:
+	case opaque(v.Type()), v.Kind() == reflect.Map, t.Kind == graph.Scalar, t.Kind == graph.Enum:
 		return decodeLeaf(v, value, t)
 	case t.Kind == graph.List:
 		return m.decodeList(v, value, t.Of)
-	case sdlgraph.Abstract(t):
-		t = m.types[typename(value)]
 	}
 	return m.decodeStruct(v, value, m.layout(v.Type(), t))
 }
@@ -52,25 +45,6 @@ func decodeNull(v reflect.Value) error {
 		return json.Unmarshal([]byte("null"), v.Addr().Interface())
 	}
 	return nil
-}
-
-func typename(object []byte) string {
-	return string(jsonscan.Unquote(jsonscan.Get(object, sdlgraph.Typename)))
-}
-
-// decodeInterface fills a Go interface of a parent with the type that it held.
-func (m *model) decodeInterface(v reflect.Value, value []byte, t *graph.Type) error {
-	held := reflect.SliceOf(v.Type())
-	if t.Kind != graph.List {
-		found, _ := m.held.Load(string(jsonscan.Unquote(jsonscan.Get(value, heldKey))))
-		held, _ = found.(reflect.Type)
-	}
-	if held == nil || !held.AssignableTo(v.Type()) {
-		return fmt.Errorf("a %s cannot hold the copy of a %s", v.Type(), sdlgraph.Notation(t))
-	}
-	content, err := m.decodeAs(held, value, t)
-	v.Set(content)
-	return err
 }
 
 func (m *model) decodeList(v reflect.Value, value []byte, of *graph.Type) error {
@@ -98,18 +72,11 @@ func (m *model) decodeStruct(v reflect.Value, value []byte, l *layout) error {
 	}
 	for _, s := range l.slots {
 		member := members[s.field.Name]
-		if member == nil || l.on.Kind == graph.Object && jsonscan.IsNull(member) {
+		if member == nil {
 			continue
 		}
 		if err := fill(v, s.index, func(field reflect.Value) error { return m.decode(field, member, s.field.Type) }); err != nil {
 			return fmt.Errorf("%s: %w", s.field.Name, err)
-		}
-	}
-	for _, f := range l.extra {
-		if member := members[extraPrefix+f.Name]; member != nil {
-			if err := fill(v, f.Index, func(field reflect.Value) error { return unmarshal(member, field) }); err != nil {
-				return fmt.Errorf("%s: %w", f.Name, err)
-			}
 		}
 	}
 	return nil

@@ -6,19 +6,11 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/sdlgraph"
-)
-
-// These keys are written only for a parent's copy, and no query can name them.
-const (
-	// extraPrefix starts the key of a struct field that the schema does not have.
-	extraPrefix = "__go_"
-
-	// heldKey has the label of the type that a Go interface held.
-	heldKey = "__held"
 )
 
 // maxNesting is far beyond what a query may select, and ends a value that refers
@@ -36,8 +28,7 @@ type encoder struct {
 	cyclic *graph.Error
 	inside []place
 
-	// inParent is positive within a value that a resolver may get a copy of.
-	inParent int
+	scratch *sync.Map
 }
 
 type place struct {
@@ -47,8 +38,8 @@ type place struct {
 
 // encode returns a Go value as a result of type t. A part that does not fit is
 // null, with an error.
-func (m *model) encode(v reflect.Value, t *graph.Type) graph.Result {
-	e := &encoder{model: m}
+func (m *model) encode(v reflect.Value, t *graph.Type, scratch *sync.Map) graph.Result {
+	e := &encoder{model: m, scratch: scratch}
 	e.value(v, t)
 	switch {
 	case e.cyclic != nil:
@@ -77,11 +68,10 @@ func (e *encoder) value(v reflect.Value, t *graph.Type) {
 
 func (e *encoder) try(v reflect.Value, t *graph.Type) error {
 	inner := nullable(t)
-	var held verdict
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		if v.Kind() == reflect.Interface && !v.IsNil() {
-			if held = *e.admit(v.Elem().Type(), t); held.err != nil {
-				return held.err
+			if err := e.admit(v.Elem().Type(), t); err != nil {
+				return err
 			}
 		}
 		v = v.Elem()
@@ -92,13 +82,13 @@ func (e *encoder) try(v reflect.Value, t *graph.Type) error {
 	case inner.Kind == graph.List:
 		e.list(v, inner.Of)
 	case inner.Kind == graph.Object:
-		return e.object(v, inner, false, held.label)
+		e.object(v, inner, false)
 	case sdlgraph.Abstract(inner):
 		member, err := e.member(v.Type(), inner)
 		if err != nil {
 			return err
 		}
-		return e.object(v, member, true, held.label)
+		e.object(v, member, true)
 	default:
 		return e.leaf(v, inner)
 	}
@@ -120,31 +110,24 @@ func (e *encoder) at(key string, v reflect.Value, t *graph.Type) {
 	e.path = e.path[:len(e.path)-1]
 }
 
-func (e *encoder) object(v reflect.Value, t *graph.Type, named bool, label string) error {
-	l, nested := e.layout(v.Type(), t), e.inParent > 0
+func (e *encoder) object(v reflect.Value, t *graph.Type, named bool) {
+	l := e.layout(v.Type(), t)
 	if !e.enter(v, l) {
-		return nil
+		return
 	}
-	defer e.leave(l)
 	e.out = append(e.out, '{')
 	if named {
 		e.out = appendString(appendKey(e.out, sdlgraph.Typename), t.Name)
 	}
-	if nested && label != "" {
-		e.out = appendString(appendKey(e.out, heldKey), label)
+	if e.parentOf[t] != nil {
+		e.out = strconv.AppendUint(appendKey(e.out, handleKey), uint64(hold(e.scratch, v)), 10)
 	}
 	for _, s := range l.slots {
 		field, _ := v.FieldByIndexErr(s.index) // Under a nil pointer it is not valid, and so null.
 		e.out = appendKey(e.out, s.field.Name)
 		e.at(s.field.Name, field, s.field.Type)
 	}
-	if e.inParent > 0 {
-		if err := e.extras(v, l); err != nil {
-			return err
-		}
-	}
-	e.out = append(e.out, '}')
-	return nil
+	e.out, e.inside = append(e.out, '}'), e.inside[:len(e.inside)-1]
 }
 
 func (e *encoder) enter(v reflect.Value, l *layout) bool {
@@ -156,31 +139,8 @@ func (e *encoder) enter(v reflect.Value, l *layout) bool {
 		e.cyclic = misfit(fmt.Errorf("a %s holds itself; give a resolver to a field on the way back to it", l.on.Name))
 		return false
 	}
-	if e.inside = append(e.inside, here); e.parentOf[l.on] != nil {
-		e.inParent++
-	}
+	e.inside = append(e.inside, here)
 	return true
-}
-
-func (e *encoder) leave(l *layout) {
-	if e.inside = e.inside[:len(e.inside)-1]; e.parentOf[l.on] != nil {
-		e.inParent--
-	}
-}
-
-func (e *encoder) extras(v reflect.Value, l *layout) error {
-	for _, f := range l.extra {
-		field, err := v.FieldByIndexErr(f.Index)
-		if err != nil || field.IsZero() {
-			continue
-		}
-		value, err := marshal(field)
-		if err != nil {
-			return fmt.Errorf("the field %s of %s cannot be copied for its resolvers: %w", f.Name, l.goType, err)
-		}
-		e.out = append(appendKey(e.out, extraPrefix+f.Name), value...)
-	}
-	return nil
 }
 
 func (e *encoder) leaf(v reflect.Value, t *graph.Type) error {

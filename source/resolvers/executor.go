@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"reflect"
 	"runtime/debug"
+	"sync"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
@@ -39,9 +40,10 @@ func newExecutor(m *model, env graph.Env) *executor {
 // it may outlast.
 type job struct {
 	*bound
-	given []byte
+	given   []byte
+	scratch *sync.Map
 
-	// For each call that the job answers: its place in the batch, and its parent.
+	// For each call that the job answers: its place in the batch, and its parent's handle.
 	places  []int
 	parents [][]byte
 
@@ -136,7 +138,7 @@ func (x *executor) jobs(calls []*graph.Call) []*job {
 		key := use{b, string(args)}
 		j := batches[key]
 		if j == nil || !b.batched {
-			j = &job{bound: b, given: append(args, '}')}
+			j = &job{bound: b, given: append(args, '}'), scratch: cmp.Or(call.Scratch, new(sync.Map))}
 			jobs, batches[key] = append(jobs, j), j
 		}
 		j.places, j.parents = append(j.places, place), append(j.parents, parent)
@@ -183,7 +185,7 @@ func (x *executor) resolve(ctx context.Context, j *job) []graph.Result {
 	for i, value := range values {
 		if len(each) > 0 && each[i] != nil {
 			results[i].Err = describe(ctx, j, each[i])
-		} else if results[i] = x.encode(value, j.field.Type); results[i].Err != nil && j.on == x.schema.Mutation {
+		} else if results[i] = x.encode(value, j.field.Type, j.scratch); results[i].Err != nil && j.on == x.schema.Mutation {
 			markApplied(results[i].Err)
 		}
 	}
@@ -203,8 +205,8 @@ func (x *executor) inputs(j *job) (args reflect.Value, parents []reflect.Value, 
 		if parent == nil {
 			continue
 		}
-		if parents[i], err = x.decodeAs(j.parent, parent, j.on); err != nil {
-			return args, nil, &graph.Error{Code: code.Internal, Message: "the parent of " + j.name + " cannot be copied: " + err.Error(), Hint: "this is a bug in the server; leave the field out"}
+		if parents[i], err = held(j.scratch, parent, j.parent); err != nil {
+			return args, nil, &graph.Error{Code: code.Internal, Message: "the parent of " + j.name + " is lost: " + err.Error(), Hint: "this is a bug in the server, such as middleware that keeps results; leave the field out"}
 		}
 	}
 	return args, parents, nil

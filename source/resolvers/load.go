@@ -57,9 +57,7 @@ func load(sdl string, resolvers []Resolver, env graph.Env) (*graph.Graph, error)
 	if len(c.faults) > 0 {
 		return nil, fmt.Errorf("the resolvers do not fit the schema:\n  %s", strings.Join(c.faults, "\n  "))
 	}
-	g := assemble(m, all, env)
-	g.Warnings = append(g.Warnings, c.warnings...)
-	return g, nil
+	return assemble(m, all, env), nil
 }
 
 func parse(sdl string) (*sdlgraph.Schema, error) {
@@ -188,10 +186,6 @@ func assemble(m *model, all []*bound, env graph.Env) *graph.Graph {
 		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolved[f] })
 	}
 	return g
-}
-
-func bindParent(p graph.Parent) ([]json.RawMessage, *graph.Error) {
-	return []json.RawMessage{p.Data}, nil
 }
 
 func bindNothing(graph.Parent) ([]json.RawMessage, *graph.Error) { return []json.RawMessage{}, nil }

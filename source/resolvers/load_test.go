@@ -69,26 +69,6 @@ func TestFaultsComeTogetherByName(t *testing.T) {
 	}
 }
 
-type level int
-
-func (level) MarshalText() ([]byte, error) { return []byte("HIGH"), nil }
-
-func TestParentThatCannotBeCopied(t *testing.T) {
-	type job struct {
-		*row
-		Level  level
-		Causes []error
-		Run    func()
-	}
-	_, err := load(t, 0, `type Query { job: Job }  type Job { level: String  cost: Int }`, constant("Query.job", job{row: &row{}}),
-		resolvers.Field("Job.cost", func(context.Context, job, none) (int, error) { return 0, nil }))
-	for _, want := range []string{"embeds the unexported *resolvers_test.row", "encoded but not decoded", "the interface error in the field Causes", "holds a func()"} {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v\nwant %s", err, want)
-		}
-	}
-}
-
 func TestInvalidSchema(t *testing.T) {
 	for sdl, want := range map[string]string{
 		"type Query {\n a: }":                                 "schema:2:5: Expected Name",
@@ -113,8 +93,5 @@ func TestGraph(t *testing.T) {
 	}
 	if !g.Owned || len(g.Operations) != 1 || len(g.Relations) != 1 || len(g.Skips) != 1 || g.Skips[0].Operation != "Subscription.notes" {
 		t.Errorf("got %+v", g)
-	}
-	if len(g.Warnings) != 1 || !strings.Contains(g.Warnings[0], "Note.owner: the field owner of resolvers_test.note is not exported") {
-		t.Errorf("warnings: %q", g.Warnings)
 	}
 }

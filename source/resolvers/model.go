@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -30,20 +29,13 @@ type model struct {
 	// turn out to hold types that no signature names.
 	layouts sync.Map
 
-	// late guards the checking of those types. verdicts maps a pair to its
-	// *verdict, and held maps a verdict's label to its Go type.
-	late           sync.Mutex
-	labels         int
-	verdicts, held sync.Map
+	// late guards the checking of those types, and verdicts maps a pair to its verdict.
+	late     sync.Mutex
+	verdicts sync.Map
 }
 
 // A verdict says whether a type that was found inside a Go interface fits.
-type verdict struct {
-	err error
-
-	// label stands for the type in a parent's JSON, so that the copy has it too.
-	label string
-}
+type verdict struct{ err error }
 
 type pair struct {
 	goType reflect.Type
@@ -55,7 +47,7 @@ type layout struct {
 	pair
 	slots []slot
 
-	// extra holds the struct's other exported fields.
+	// extra holds the other exported fields of an input's struct.
 	extra []reflect.StructField
 
 	// producedAt names a result that has this struct, if one does.
@@ -132,19 +124,17 @@ func (m *model) member(goType reflect.Type, abstract *graph.Type) (*graph.Type, 
 }
 
 // admit checks, once, a type that was found inside a Go interface.
-func (m *model) admit(goType reflect.Type, t *graph.Type) *verdict {
+func (m *model) admit(goType reflect.Type, t *graph.Type) error {
 	key := pair{goType, t}
 	found, _ := m.verdicts.Load(key)
-	if v, ok := found.(*verdict); ok {
-		return v
+	if v, ok := found.(verdict); ok {
+		return v.err
 	}
 	m.late.Lock()
 	defer m.late.Unlock()
-	m.labels++
-	v := &verdict{err: m.checkLate(goType, t), label: strconv.Itoa(m.labels)}
-	m.held.Store(v.label, goType)
-	m.verdicts.Store(key, v)
-	return v
+	err := m.checkLate(goType, t)
+	m.verdicts.Store(key, verdict{err})
+	return err
 }
 
 // checkLate keeps the layouts that it makes only if all is well.

@@ -1,10 +1,6 @@
 package resolvers
 
-import (
-	"fmt"
-	"reflect"
-	"slices"
-)
+import "reflect"
 
 // parent checks that a resolver's parent can stand for its object type.
 func (c *checker) parent(b *bound) {
@@ -17,8 +13,7 @@ func (c *checker) parent(b *bound) {
 	}
 }
 
-// parents checks that each resolver takes the Go type that its object comes as,
-// and that a copy of that type loses nothing.
+// parents checks that each resolver takes the Go type that its object comes as.
 func (c *checker) parents(all []*bound) {
 	for _, b := range all {
 		if b.parent == nil || c.isRoot(b.on) || indirect(b.parent).Kind() != reflect.Struct {
@@ -32,60 +27,6 @@ func (c *checker) parents(all []*bound) {
 		}
 		if c.parentOf[b.on] == nil {
 			c.parentOf[b.on] = parent
-			c.copyable(b.name, parent, map[reflect.Type]bool{})
-		}
-	}
-}
-
-// copyable checks that a part of a parent survives the trip through JSON.
-func (c *checker) copyable(at string, goType reflect.Type, seen map[reflect.Type]bool) {
-	if goType = indirect(goType); seen[goType] {
-		return
-	}
-	seen[goType] = true
-	object := slices.IndexFunc(c.objects, func(l *layout) bool { return l.goType == goType })
-	if object >= 0 {
-		c.copyableExtras(at, c.objects[object])
-	} else if marshals(goType) {
-		if !unmarshals(goType) {
-			c.faultf(at, "its parent holds a %s, which can be encoded but not decoded; give it UnmarshalText or UnmarshalJSON", goType)
-		}
-		return
-	}
-	switch goType.Kind() {
-	case reflect.Slice, reflect.Array, reflect.Map:
-		c.copyable(at, goType.Elem(), seen)
-	case reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
-		c.faultf(at, "its parent holds a %s, which cannot be copied; keep only data in the struct", goType)
-	case reflect.Struct:
-		c.copyableFields(at, goType, seen)
-	default:
-	}
-}
-
-func (c *checker) copyableFields(at string, goType reflect.Type, seen map[reflect.Type]bool) {
-	for f := range goType.Fields() {
-		switch {
-		case f.IsExported(), flattened(f) && f.Type.Kind() == reflect.Struct:
-			c.copyable(at, f.Type, seen)
-		case flattened(f):
-			c.faultf(at, "its parent embeds the unexported %s, which cannot be copied; export it, or embed it without a pointer", f.Type)
-		case f.Name != "_":
-			c.warnings = append(c.warnings, fmt.Sprintf("%s: the field %s of %s is not exported, so it is empty in the resolver's copy of its parent; export it", at, f.Name, goType))
-		}
-	}
-}
-
-// copyableExtras refuses an interface outside the schema, since nothing in its
-// JSON would say which type to put back.
-func (c *checker) copyableExtras(at string, l *layout) {
-	for _, f := range l.extra {
-		t := indirect(f.Type)
-		for depth := 0; depth < maxNesting && (t.Kind() == reflect.Slice || t.Kind() == reflect.Map); depth++ {
-			t = indirect(t.Elem())
-		}
-		if t.Kind() == reflect.Interface && t.NumMethod() > 0 {
-			c.faultf(at, "its parent holds the interface %s in the field %s of %s, which cannot be copied; keep only data in the struct", t, f.Name, l.goType)
 		}
 	}
 }

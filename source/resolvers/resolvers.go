@@ -57,7 +57,7 @@ func Root[Args, Result any](field string, fn func(context.Context, Args) (Result
 }
 
 // Field resolves a field of an object type, named as in "Post.author". The
-// function gets a copy of the parent, made of its exported fields.
+// function gets a shallow copy of the parent, as it was returned.
 func Field[Parent, Args, Result any](field string, fn func(context.Context, Parent, Args) (Result, error)) Resolver {
 	r := Resolver{name: field, parent: reflect.TypeFor[Parent](), args: reflect.TypeFor[Args](), result: reflect.TypeFor[Result]()}
 	if fn != nil {

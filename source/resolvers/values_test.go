@@ -175,3 +175,20 @@ func TestTypeOfResolversOnly(t *testing.T) {
 	expect(t, server, `{ __type(name: "Circle") { fields { name description args { name defaultValue } type { kind } } } }`,
 		`{"__type":{"fields":[{"name":"width","description":"Across it.","args":[{"name":"scale","defaultValue":"2"}],"type":{"kind":"NON_NULL"}}]}}`)
 }
+
+func TestAResolverGetsAllOfItsParent(t *testing.T) {
+	type job struct {
+		Name string
+		cost int
+		run  func() int
+	}
+	jobs := []job{{"a", 2, func() int { return 10 }}, {"b", 3, func() int { return 20 }}}
+	server := serve(t, `type Query { jobs: [Job] }  type Job { name: String  total: Int }`, constant("Query.jobs", jobs),
+		resolvers.Field("Job.total", func(_ context.Context, j *job, _ none) (int, error) {
+			j.cost += j.run()
+			return j.cost, nil
+		}))
+	for range 2 {
+		expect(t, server, `{ jobs { name total } }`, `{"jobs":[{"name":"a","total":12},{"name":"b","total":23}]}`)
+	}
+}
