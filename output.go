@@ -20,6 +20,9 @@ func (o *Options) store() *results.Store {
 	if o.Store != nil && o.Store.Shared() {
 		config.Shared = o.Store
 	}
+	if onDisk, ok := o.Store.(interface{ Files() []string }); ok {
+		config.Private = onDisk.Files()
+	}
 	return results.New(config)
 }
 

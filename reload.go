@@ -19,6 +19,7 @@ import (
 // A snapshot is one compiled graph with its policy. It never changes, so a
 // request that has it needs no lock.
 type snapshot struct {
+	graphs []*graph.Graph
 	schema *schema.Schema
 	engine *engine.Engine
 	guide  *discover.Guide
@@ -72,7 +73,7 @@ func (s *Server) compile(ctx context.Context, sources []graph.Source, opts *Opti
 	}
 	compiled.Warnings = append(compiled.Warnings, l.warnings...)
 	g := &snapshot{schema: compiled, engine: engine.New(compiled, l.config), mode: opts.mode(compiled), replaced: make(chan struct{})}
-	g.views = s.newViews(l)
+	g.graphs, g.views = l.graphs, s.newViews(l)
 	s.addFaces(g)
 	g.holdsCredentials = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCredentials })
 	g.holdsCertificate = slices.ContainsFunc(l.graphs, func(g *graph.Graph) bool { return g.HoldsCertificate })
@@ -115,6 +116,7 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Optio
 	if s.logsIn.Load() && next.twoCredentials {
 		return errTwoCredentials
 	}
+	s.store.Serve(next.graphs)
 	close(s.current.Swap(next).replaced)
 	return nil
 }

@@ -57,6 +57,7 @@ func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, e
 	if err != nil {
 		return nil, err
 	}
+	s.store.Serve(first.graphs)
 	s.current.Store(first)
 	return s, nil
 }

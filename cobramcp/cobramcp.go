@@ -109,7 +109,7 @@ func (r reworded) Load(ctx context.Context, env graph.Env) (*graph.Graph, error)
 	words := strings.NewReplacer(
 		`"effect: read", write or destructive`, "an Effect in cobramcp.Options",
 		`"path: value", another place, or "path: no"`, "a Path in cobramcp.Options",
-		`"allow: true"`, "Allow", "the manifest", "cobramcp.Options",
+		`"allow: true"`, "Allow", `"pattern"`, "Pattern", "the manifest", "cobramcp.Options",
 	)
 	for _, lines := range [][]string{g.Warnings, g.Notes} {
 		for i, line := range lines {

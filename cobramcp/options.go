@@ -112,12 +112,17 @@ type Param struct {
 	Choices  []string
 	Min, Max *float64
 
+	// Pattern is a regular expression that the whole of each value must match. Without
+	// it or Allow, a parameter that looks like a host is hidden, and a value that names
+	// one is refused.
+	Pattern string
+
 	// Hidden keeps it from the agent. Pin does too, and passes these values on every
 	// call, unless the flag is given at start.
 	Hidden bool
 	Pin    []string
 
-	// Allow exposes one that is global, or that looks like a credential or like a
+	// Allow exposes one that is global, or that looks like a credential, a host or a
 	// command to run. The agent's value then replaces a pinned one.
 	Allow bool
 }

@@ -50,6 +50,9 @@ func (t *tree) flag(f *pflag.Flag, declared Param, global bool) manifest.Param {
 		p.SuggestedPath = quoted.LooksLikePath()
 	}
 	declare(&p, declared)
+	if quoted := (manifest.Param{Name: p.Name, Help: f.Usage, Type: p.Type, Choices: p.Choices}); quoted.LooksLikeHost() && !p.LooksLikeHost() {
+		p.Help = f.Usage
+	}
 	if global && f.Changed {
 		p.Pin = t.valuesOf(f, p.List)
 		if p.Path == "" && slices.ContainsFunc(p.Pin, isDotted) {
@@ -71,6 +74,7 @@ func declare(p *manifest.Param, declared Param) {
 	p.Path = cmp.Or(manifest.Path(declared.Path), p.Path)
 	p.Min, p.Max = cmp.Or(declared.Min, p.Min), cmp.Or(declared.Max, p.Max)
 	p.Hidden, p.Pin, p.Allow = p.Hidden || declared.Hidden, slices.Clone(declared.Pin), declared.Allow
+	p.Pattern = declared.Pattern
 	if declared.Choices != nil {
 		p.Choices = declared.Choices
 	}

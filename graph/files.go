@@ -25,10 +25,18 @@ type File struct {
 // A Workspace is the output directory, for a source that runs programs in it.
 type Workspace interface {
 	// Dir returns the absolute path of the directory, which it creates if it must.
-	// The folder .skein in it is Skein's own.
+	// The folder .skein in it is Skein's own, and holds no result that a program can
+	// read once Dir has returned.
 	Dir() (string, *Error)
 
 	// Link offers the caller a file that a call has made, and returns its URI. name
 	// is relative to Dir, and ctx is that of [Executor.Execute].
 	Link(ctx context.Context, name string) (uri string, err *Error)
+
+	// For returns the workspace of one call. A verified caller has one of their own.
+	For(ctx context.Context) Workspace
+
+	// Private returns the files and folders outside Dir that a program must be kept
+	// from, whatever it is granted. Their paths are absolute, with no symbolic links.
+	Private() []string
 }

@@ -47,6 +47,12 @@ type Graph struct {
 	// Title and Description say what the backend is.
 	Title, Description string
 
+	// Backend says which data the source reaches, such as a database's address. A
+	// server opens only the results that were saved by one with no other backends. It
+	// holds no secret, and stays the same when a credential or the description changes.
+	// Empty means the running program's own code, known by its title and operations.
+	Backend string
+
 	// Domains describes domains. One that is not listed still exists if an
 	// operation names it.
 	Domains []Domain

@@ -159,9 +159,18 @@ func (o optional) Load(ctx context.Context, env graph.Env) (*graph.Graph, error)
 	}
 	o.missing[o.entry.Name] = err
 	return &graph.Graph{
-		Absent: true, HoldsCredentials: o.entry.credentials, IgnoresHeaders: !o.entry.overHTTP,
+		Absent: true, Backend: o.entry.backend(), HoldsCredentials: o.entry.credentials, IgnoresHeaders: !o.entry.overHTTP,
 		Warnings: []string{"missing from the graph: " + err.Error()},
 	}, nil
+}
+
+// backend is what the graph of a source that is down would say, so that the server
+// still reaches what it has saved.
+func (e entry) backend() string {
+	if remote, ok := e.Source.(interface{ Backend() string }); ok {
+		return remote.Backend()
+	}
+	return ""
 }
 
 // A timely source gives up loading after a time, if that is positive.

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/userdir"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -22,11 +23,11 @@ func secretKey(p process, kept store.Store) (string, error) {
 	if kept.Shared() {
 		return "", errors.New("logins in a shared store need the same key on every replica; " + remedy)
 	}
-	dir := stateDir(p.getenv)
+	dir := userdir.State(p.getenv)
 	if dir == "" {
 		return "", errors.New("there is no home folder to keep the key of stored logins in; " + remedy)
 	}
-	key, err := keyFile(filepath.Join(dir, "skein", "secret.key"))
+	key, err := keyFile(filepath.Join(dir, "secret.key"))
 	if err != nil {
 		return "", fmt.Errorf("the key of stored logins: %w; or %s", err, remedy)
 	}

@@ -9,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/internal/userdir"
 	"github.com/skein-mcp/skein/store"
 	"github.com/skein-mcp/skein/store/embedded"
 	"github.com/skein-mcp/skein/store/valkey"
@@ -68,14 +68,14 @@ func (s *storeFlags) open(p process) (store.Store, error) {
 	}
 	path, needed := s.location, s.location != "" || slices.ContainsFunc(needStore, func(name string) bool { return s.value(name) != "" })
 	if path == "" {
-		dir := stateDir(p.getenv)
+		dir := userdir.State(p.getenv)
 		if dir == "" {
 			if serves && needed {
 				p.sayAt(slog.LevelWarn, "there is no home folder, so logins and rate counts will not survive a restart; give --store FILE")
 			}
 			return store.Memory(), nil
 		}
-		path = filepath.Join(dir, "skein", "stores", s.serverID()+".db")
+		path = filepath.Join(dir, "stores", s.serverID()+".db")
 	}
 	file := embedded.Open(path)
 	if !serves || !needed {
@@ -85,7 +85,7 @@ func (s *storeFlags) open(p process) (store.Store, error) {
 		return nil, fmt.Errorf("%w (see --store)", err)
 	}
 	if dir := s.value("output-dir"); dir != "" && strings.HasPrefix(fullPath(path), fullPath(dir)+string(filepath.Separator)) {
-		p.sayAt(slog.LevelWarn, "the store %s is inside --output-dir, where the programs of --cli can reach it; move one of them", path)
+		p.sayAt(slog.LevelWarn, "the store %s is inside --output-dir, so no program of --cli will run; move one of them", path)
 	}
 	return file, nil
 }
@@ -120,20 +120,4 @@ func fullPath(path string) string {
 		return abs
 	}
 	return path
-}
-
-// stateDir is empty if the user has no home.
-func stateDir(getenv func(string) string) string {
-	switch home := getenv("HOME"); {
-	case filepath.IsAbs(getenv("XDG_STATE_HOME")):
-		return getenv("XDG_STATE_HOME")
-	case runtime.GOOS == "windows":
-		return getenv("LocalAppData")
-	case home == "":
-		return ""
-	case runtime.GOOS == "darwin":
-		return filepath.Join(home, "Library", "Application Support")
-	default:
-		return filepath.Join(home, ".local", "state")
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -64,7 +65,7 @@ func (c *changeFinder) files() (names []string) {
 
 // walk goes breadth first and follows no link. visit reports a change.
 func (c *changeFinder) walk(visit func(name string, info fs.FileInfo) bool) {
-	seen := map[string]bool{ownFolder: true}
+	seen := map[string]bool{}
 	quiet, busy := quietEntries, busyEntries
 	for i, root := range c.roots {
 		if i == len(c.roots)-1 { // the directory itself has a share of its own
@@ -72,7 +73,8 @@ func (c *changeFinder) walk(visit func(name string, info fs.FileInfo) bool) {
 		}
 		for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
 			name := queue[0]
-			if seen[name] {
+			// The name of a file that is still being saved starts like that of Skein's folder.
+			if seen[name] || strings.HasPrefix(filepath.Base(name), ownFolder) {
 				continue
 			}
 			seen[name] = true

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -85,9 +86,12 @@ func (s *source) Load(_ context.Context, env graph.Env) (*graph.Graph, error) {
 	g.Warnings = append(
 		listing("commands with no declared effect count as writes (%s); give each \"effect: read\", write or destructive", b.unclassified),
 		listing("parameters that look like paths are confined on a guess (%s); give each \"path: value\", another place, or \"path: no\"", b.guessed)...)
-	g.Notes = append(
+	g.Notes = slices.Concat(
 		listing("parameters that look like credentials or commands are hidden (%s); pin each, or expose it with \"allow: true\"", b.withheld),
-		p.wallNote())
+		listing("parameters that look like hosts are hidden, since a host may get the program's login (%s); pin each, restrict it with \"pattern\", or expose it with \"allow: true\"", b.hosts),
+		listing("grants that hold Skein's private files reach only the other entries that are in them already (%s); grant the program's own folder instead", p.narrowedGrants(env.Workspace)),
+		[]string{p.wallNote()})
+	g.Backend = p.backend(m, opts)
 	return g, nil
 }
 

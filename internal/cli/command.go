@@ -38,8 +38,8 @@ type builder struct {
 	// below holds the words that may follow each group's, aliases included.
 	below map[string][]string
 
-	unclassified, guessed, withheld []string
-	reported                        map[*manifest.Param]bool
+	unclassified, guessed, withheld, hosts []string
+	reported                               map[*manifest.Param]bool
 }
 
 func newBuilder(m *manifest.Manifest, p *program) *builder {
@@ -186,6 +186,9 @@ func (b *builder) fixedFlags(def *manifest.Command) map[string]bool {
 }
 
 func needs(p *manifest.Param) string {
+	if !p.Hidden && p.Pin == nil && p.LooksLikeHost() {
+		return fmt.Sprintf("it needs %s, which looks like a host; pin it in the manifest, restrict it with \"pattern\", or expose it with \"allow: true\"", p.Name)
+	}
 	return fmt.Sprintf("it needs %s, which is hidden or follows what is; pin it in the manifest, or expose it with \"allow: true\"", p.Name)
 }
 
@@ -205,7 +208,14 @@ func (b *builder) param(c *command, def *manifest.Param, of string, hidden bool)
 	case !def.Allow && (def.LooksLikeCredential() || def.LooksLikeCommand()):
 		report(&b.withheld)
 		return nil
+	case !def.Allow && def.Restriction() == "" && def.LooksLikeHost():
+		report(&b.hosts)
+		return nil
 	}
+	if pattern := def.Restriction(); pattern != "" {
+		p.pattern, _ = manifest.CompilePattern(pattern) // Check has compiled it
+	}
+	p.hosts = hostRuleOf(def, c.words, b.isGlobal(def))
 	if p.path == "" {
 		if p.path = guessPath(def); p.path != "" {
 			report(&b.guessed)
@@ -215,6 +225,15 @@ func (b *builder) param(c *command, def *manifest.Param, of string, hidden bool)
 	p.arg = c.addArg(field, "_flag")
 	p.label = names.Legal(field.Name)
 	return p
+}
+
+func (b *builder) isGlobal(def *manifest.Param) bool {
+	for i := range b.Flags {
+		if def == &b.Flags[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // guessPath returns where a parameter that declares nothing seems to name a file.

@@ -36,13 +36,15 @@ type invocation struct {
 	call  *graph.Call
 	args  []string
 	input string
+
+	workspace graph.Workspace
 }
 
-func (e *executor) prepare(call *graph.Call, shared bool) (*invocation, *graph.Error) {
-	if e.env.Workspace == nil {
+func (e *executor) prepare(call *graph.Call, workspace graph.Workspace) (*invocation, *graph.Error) {
+	if workspace == nil {
 		return nil, &graph.Error{Code: code.Unavailable, Message: "there is no output directory for " + e.name + " to run in", Hint: "The operator should give --output-dir."}
 	}
-	given, refusal := e.env.Workspace.Dir()
+	given, refusal := workspace.Dir()
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -50,8 +52,8 @@ func (e *executor) prepare(call *graph.Call, shared bool) (*invocation, *graph.E
 	if err != nil {
 		return nil, e.notStarted(err)
 	}
-	in := &invocation{command: e.commands[call.Operation], call: call}
-	in.fence = &fence{place: place{given, dir}, program: e.program, shared: shared, checked: map[string]string{}}
+	in := &invocation{command: e.commands[call.Operation], call: call, workspace: workspace}
+	in.fence = &fence{place: place{given, dir}, program: e.program, checked: map[string]string{}}
 	if in.stdin != noArg && !jsonscan.IsNull(call.Args[in.stdin]) {
 		in.input = string(jsonscan.Unquote(call.Args[in.stdin]))
 	}
@@ -61,7 +63,7 @@ func (e *executor) prepare(call *graph.Call, shared bool) (*invocation, *graph.E
 
 // Preview implements [graph.Executor].
 func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
-	in, err := e.prepare(call, false)
+	in, err := e.prepare(call, e.env.Workspace)
 	if err != nil {
 		return "", err
 	}
@@ -80,13 +82,16 @@ func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute implements [graph.Executor].
 func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
-	who := callerOf(ctx)
-	in, refusal := e.prepare(call, who != caller{})
+	workspace := e.env.Workspace
+	if workspace != nil {
+		workspace = workspace.For(ctx)
+	}
+	in, refusal := e.prepare(call, workspace)
 	if refusal != nil {
 		return graph.Result{Err: refusal}
 	}
 	e.warned.Do(func() { e.warnOfExposure(ctx, in.dir) })
-	w := startWatch(in, who)
+	w := startWatch(in)
 	defer w.stop()
 	began := time.Now()
 	out, err := e.run(ctx, in)
@@ -94,7 +99,7 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	if err != nil {
 		return graph.Result{Err: e.interrupted(in, out, err)}
 	}
-	files := w.link(ctx, e.env.Workspace)
+	files := w.link(ctx, workspace)
 	if out.Status != 0 {
 		return graph.Result{Err: e.failed(in, out)}
 	}
@@ -127,7 +132,7 @@ func (e *executor) run(ctx context.Context, in *invocation) (child.Outcome, erro
 	defer removeTemp(temp)
 	return child.Run(ctx, child.Spec{
 		Path: e.path, Args: in.args, Env: e.environ(in.dir, temp), Dir: in.dir, Stdin: in.input,
-		MaxStdout: e.env.MaxReplyBytes, Wall: e.wall(in.dir, temp),
+		MaxStdout: e.env.MaxReplyBytes, Wall: e.wall(in.dir, temp, in.workspace.Private()),
 	})
 }
 

@@ -41,9 +41,6 @@ type fence struct {
 	place
 	program *program
 
-	// shared reports that others' saved results are in the directory too.
-	shared bool
-
 	// named lists what the call's paths resolve to, relative to the directory.
 	named []string
 
@@ -70,6 +67,11 @@ func (f *fence) confine(p *param, value string) *graph.Error {
 			if cause := f.admit(path); cause != "" {
 				return p.refuse(value, cause, stayInside)
 			}
+		}
+	}
+	for _, item := range items {
+		if err := p.checkNamesNoHost(item, f.program.spellings); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -141,9 +143,6 @@ func (f *fence) admitReadings(path string) string {
 	name, cause := f.check(path)
 	if cause != "" {
 		return cause
-	}
-	if name == "." && f.shared {
-		return "it is the whole output directory, which holds other callers' results; name a folder in it"
 	}
 	f.named = append(f.named, name)
 	readings := []string{f.relative(path)}

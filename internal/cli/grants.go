@@ -2,14 +2,17 @@ package cli
 
 import (
 	"bufio"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cli/child"
 	"github.com/skein-mcp/skein/internal/expand"
 	"github.com/skein-mcp/skein/internal/manifest"
+	"github.com/skein-mcp/skein/internal/userdir"
 )
 
 // systemPaths are what any program may read: other programs and their libraries,
@@ -107,7 +110,7 @@ func interpreter(path string) []string {
 }
 
 // wall returns the wall of a child, or nil where there can be none.
-func (p *program) wall(dir, temp string) *child.Wall {
+func (p *program) wall(dir, temp string, private []string) *child.Wall {
 	if child.Walls() != nil {
 		return nil
 	}
@@ -115,7 +118,47 @@ func (p *program) wall(dir, temp string) *child.Wall {
 		// A rule needs something to hold on to. If this fails, the program says so.
 		_ = os.MkdirAll(path, 0o700)
 	}
-	return &child.Wall{Read: p.read, Data: []string{dir, os.DevNull}, Write: append(slices.Clip(p.write), temp)}
+	return &child.Wall{Read: without(private, p.read), Data: []string{dir, os.DevNull}, Write: append(without(private, p.write), temp)}
+}
+
+// without returns grants that reach nothing private. Landlock cannot leave a part of a
+// folder out, so a folder that holds such a part is replaced by its other entries.
+func without(private, grants []string) (safe []string) {
+	for _, grant := range grants {
+		if resolved, err := filepath.EvalSymlinks(grant); err == nil {
+			safe = append(safe, around(private, resolved)...)
+		}
+	}
+	return safe
+}
+
+func around(private []string, path string) (safe []string) {
+	switch {
+	case slices.ContainsFunc(private, func(p string) bool { return under(path, p) }):
+		return nil
+	case !holdsAny(path, private):
+		return []string{path}
+	}
+	entries, _ := os.ReadDir(path) // What cannot be listed stays out of reach.
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink == 0 { // A rule would follow it.
+			safe = append(safe, around(private, filepath.Join(path, entry.Name()))...)
+		}
+	}
+	return safe
+}
+
+func holdsAny(dir string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return under(path, strings.TrimSuffix(dir, "/")) })
+}
+
+// narrowedGrants returns those that [without] does not pass whole.
+func (p *program) narrowedGrants(workspace graph.Workspace) []string {
+	if workspace == nil || child.Walls() != nil {
+		return nil
+	}
+	private := workspace.Private()
+	return slices.DeleteFunc(slices.Concat(p.read, p.write), func(grant string) bool { return !holdsAny(userdir.Resolve(grant), private) })
 }
 
 func (p *program) wallNote() string {

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,14 @@ type param struct {
 
 	// path is as declared or guessed, or empty.
 	path manifest.Path
+
+	// pattern is nil unless the manifest restricts the values so.
+	pattern *regexp.Regexp
+	hosts   hostRule
 }
+
+// anyValue is the pattern that only lifts the rule on hosts.
+const anyValue = ".*"
 
 // mostRepeats bounds a count that has no max.
 const mostRepeats = 16
@@ -83,6 +91,9 @@ func (p *param) field(of string) *graph.Field {
 		if f.Default = literalOf(p.Default, f.Type); f.Default == "" || p.isList() {
 			f.Default, rules = "", append(rules, "Default: "+p.Default+".")
 		}
+	}
+	if p.pattern != nil && p.Restriction() != anyValue {
+		rules = append(rules, "Must match `"+p.Restriction()+"`.")
 	}
 	if rule := pathRules[p.path]; rule != "" {
 		rules = append(rules, rule)
@@ -193,6 +204,8 @@ func (p *param) check(value string) *graph.Error {
 		return p.refuse(value, "no argument can hold a NUL character", "Remove it.")
 	case len(p.Choices) > 0 && !slices.ContainsFunc(p.Choices, chosen):
 		return p.refuse(value, "it is not one of the choices", "Give one of "+suggest.List(p.Choices, 30)+".")
+	case p.pattern != nil && !p.pattern.MatchString(value):
+		return p.refuse(value, "it does not have the form that is allowed", "Give a value that matches `"+p.Restriction()+"`.")
 	case least == nil && most == nil, p.Type == manifest.Boolean:
 	case err != nil || !(least == nil || n >= *least) || !(most == nil || n <= *most): //nolint:staticcheck // NaN must fail.
 		return p.refuse(value, "it is out of range", "Give a number "+strings.Replace(span(least, most), "at ", "of at ", 1)+".")

@@ -13,20 +13,9 @@ import (
 
 // A claim is what tells one call's files from those of another that runs with it.
 type claim struct {
-	dir    string
-	named  []string
-	read   bool
-	caller caller
-}
-
-// A caller is zero unless the server tells its callers apart.
-type caller struct{ issuer, subject string }
-
-func callerOf(ctx context.Context) caller {
-	if id := graph.IdentityOf(ctx); id != nil && id.Subject != "" {
-		return caller{id.Issuer, id.Subject}
-	}
-	return caller{}
+	dir   string
+	named []string
+	read  bool
 }
 
 // A watch finds the files that one call makes.
@@ -38,14 +27,14 @@ type watch struct {
 	peers []*claim
 }
 
-// watches holds those of every source, since all share the directory.
+// watches holds those of every source, since they share their directories.
 var watches struct {
 	sync.Mutex
 	open []*watch
 }
 
-func startWatch(in *invocation, who caller) *watch {
-	w := &watch{claim: &claim{dir: in.dir, named: in.named, read: in.call.Effect == graph.Read, caller: who}}
+func startWatch(in *invocation) *watch {
+	w := &watch{claim: &claim{dir: in.dir, named: in.named, read: in.call.Effect == graph.Read}}
 	watches.Lock()
 	for _, other := range watches.open {
 		if other.dir == w.dir {
@@ -76,13 +65,13 @@ func (c *claim) closeness(name string) (longest int) {
 
 // owns reports whether a file is the call's to link, and whether that is sure. A
 // file goes to the call that names it most closely, and then to a write before a
-// read. In doubt, it goes to no call of another caller.
+// read.
 func (c *claim) owns(name string, peers []*claim) (owns, sure bool) {
 	mine, sure := c.closeness(name), true
 	for _, peer := range peers {
 		switch theirs := peer.closeness(name); {
 		case mine > theirs:
-		case mine < theirs, peer.caller != c.caller, c.read && !peer.read:
+		case mine < theirs, c.read && !peer.read:
 			return false, false
 		case c.read == peer.read:
 			sure = false

@@ -22,6 +22,8 @@ var (
 	takesJSON    = lazy.Regexp(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
 	offersJSON   = lazy.Regexp(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
 	reshapesJSON = lazy.Regexp(`(?i)\bjq\b|json.*\btemplate\b`)
+	afterHost    = lazy.Regexp(`(?i)\[<?(?:host|hostname|server)>?/\]((?:[\w<>-]+/)*[\w<>-]+)`)
+	numberOrURL  = lazy.Regexp(`(?i)^\W*numbers?\W*(\||or)\W*urls?\W*$|\bnumbers? or urls?$`)
 	fieldName    = lazy.Regexp(`^[A-Za-z]\w*$`)
 )
 
@@ -67,6 +69,26 @@ func suggestPath(p *manifest.Param, placeholder string) {
 		p.SuggestedPath = as.LooksLikePath()
 	}
 }
+
+// suggestPattern restricts a parameter that may name a host to the form that names
+// none, if its help shows one.
+func suggestPattern(p *manifest.Param, placeholder string) {
+	if p.Type != "" || p.Choices != nil {
+		return
+	}
+	shown := manifest.Param{Name: placeholder, Help: placeholder}
+	switch form := afterHost().FindStringSubmatch(placeholder + " " + p.Help); {
+	case form != nil:
+		p.SuggestedPattern = namePart + strings.Repeat("/"+namePart, strings.Count(form[1], "/"))
+	case numberOrURL().MatchString(placeholder), numberOrURL().MatchString(p.Help):
+		p.SuggestedPattern = `\d+`
+	case shown.LooksLikeHost() && !p.LooksLikeHost() && !strings.Contains(placeholder, "|"):
+		// The runtime sees names and help, but not placeholders.
+		p.Help = strings.TrimSpace(p.Help + " (URL or host)")
+	}
+}
+
+const namePart = `[\w.-]+`
 
 // jsonOf returns how the flags make a command print JSON, and the flag that does it.
 func jsonOf(c *manifest.Command, flags []flag, fields []string) (*manifest.JSON, string) {

@@ -128,6 +128,7 @@ func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
 	for i := range u.found {
 		param := &u.found[i]
 		suggestPath(param, u.placeholders[i])
+		suggestPattern(param, u.placeholders[i])
 		if seen[param.Name]++; seen[param.Name] > 1 {
 			param.Name += strconv.Itoa(seen[param.Name])
 		}

@@ -61,6 +61,7 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 		f.Default = ""
 	}
 	suggestPath(&f.Param, f.placeholder)
+	suggestPattern(&f.Param, f.placeholder)
 	// The runtime sees names and help, but not placeholders.
 	as := manifest.Param{Name: f.placeholder, Type: f.Type, Choices: f.Choices}
 	if as.LooksLikeCommand() && !f.LooksLikeCommand() || as.LooksLikeCredential() && !f.LooksLikeCredential() {

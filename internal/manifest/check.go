@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -145,10 +146,34 @@ func (p *problems) checkParams(of string, params []Param, flags bool) {
 			p.about(param, "%s of %s is pinned to several values; keep one, or add \"list: true\"", param.Name, of)
 		}
 		seen[param.Name] = true
+		if param.Restriction() != "" {
+			p.checkPattern(of, param)
+		}
 		oneOf(p, "type", &param.Type, String, Boolean, Integer, Number, Count)
 		oneOf(p, "path", &param.Path, WholePath, AtPath, KeyAtPath, KeyPath, NotPath)
 		oneOf(p, "suggested-path", &param.SuggestedPath, WholePath, AtPath, KeyAtPath, KeyPath, NotPath)
 	}
+}
+
+func (p *problems) checkPattern(of string, param *Param) {
+	// It is compiled alone too, since a)|(b would compile inside the anchors, and escape them.
+	_, err := regexp.Compile(param.Restriction())
+	if err == nil {
+		_, err = CompilePattern(param.Restriction())
+	}
+	if err != nil {
+		p.about(param, "the pattern of %s of %s is not valid (%v); write it in the syntax of RE2", param.Name, of, err)
+	} else if param.Type != "" && param.Type != String {
+		p.about(param, "%s of %s has a pattern, and is not a string; remove one of the two", param.Name, of)
+	}
+}
+
+// Restriction returns the pattern that is in force, or "".
+func (p *Param) Restriction() string { return cmp.Or(p.Pattern, p.SuggestedPattern) }
+
+// CompilePattern returns an expression that matches only the whole of a value.
+func CompilePattern(pattern string) (*regexp.Regexp, error) {
+	return regexp.Compile(`\A(?s:` + pattern + `)\z`)
 }
 
 func notBoolean(text string) bool {

@@ -200,13 +200,19 @@ type Param struct {
 	Min      *float64 `yaml:"min,omitempty"`
 	Max      *float64 `yaml:"max,omitempty"`
 
+	// Pattern is a regular expression that the whole of each value must match. It also
+	// says which values may name a host. SuggestedPattern is the importer's. Until
+	// Pattern is set it restricts as that would, and lets no value name a host.
+	Pattern          string `yaml:"pattern,omitempty"`
+	SuggestedPattern string `yaml:"suggested-pattern,omitempty"`
+
 	// SuggestedPath is the importer's. Until Path is set, it confines as Path would.
 	Path          Path `yaml:"path,omitempty"`
 	SuggestedPath Path `yaml:"suggested-path,omitempty"`
 
 	// Hidden keeps it from the agent. Pin does too, and passes these values on every
-	// call. Allow exposes one that is global, or that looks like a credential or
-	// like a command to run. With both, the agent's value replaces the pinned one.
+	// call. Allow exposes one that is global, or that looks like a credential, a
+	// host or a command to run. With both, the agent's value replaces the pinned one.
 	Hidden bool     `yaml:"hidden,omitempty"`
 	Pin    []string `yaml:"pin,omitempty"`
 	Allow  bool     `yaml:"allow,omitempty"`

@@ -2,51 +2,60 @@ package results
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
+
+	"github.com/skein-mcp/skein/internal/userdir"
 )
 
-// A disk is the shelf in the output directory. Beside the files that the local
-// user named, it has:
-//
-//	.skein/v1/OWNER/ID.meta   a record, as JSON
-//	.skein/v1/OWNER/ID.EXT    its content, or
-//	.skein/v1/OWNER/ID/NAME   that of a file which a remote caller named
-//
-// Content is created exclusively and never changed, so processes share a
-// directory without locks. Only what has a record is ever read or removed.
+// A disk is the shelf in the output directory. An item comes and goes by one rename,
+// and never changes, so processes share a directory without waiting for each other.
+// Only what has a record is ever read or removed.
 type disk struct {
 	ledger
-	given string // Config.Dir
+	place
+	keys keyring
+
+	// sealing reports that programs are known to run in the directory.
+	sealing atomic.Bool
+
+	// searched reports that the output directories inside this one have been sealed.
+	searched atomic.Bool
+}
+
+// A place is a directory that is made when it is first needed.
+type place struct {
+	// given is its path. If that is empty, it is this folder of the user's cache.
+	given, cacheFolder string
 
 	mu  sync.Mutex
 	dir string // absolute, once it is known to exist
 }
 
-// open opens the output directory, which the caller must release.
-func (d *disk) open(create bool) (*os.Root, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	dir, err := d.locate()
+// open opens the directory, which the caller must release.
+func (p *place) open(create bool) (*os.Root, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	dir, err := p.locate()
 	if err == nil && create {
 		err = os.MkdirAll(dir, 0o700)
 	}
-	if err != nil && create && d.given == "" {
-		dir, err = os.MkdirTemp("", "skein-results-")
+	if err != nil && create && p.given == "" {
+		dir, err = os.MkdirTemp("", "skein-"+p.cacheFolder+"-")
 	}
 	if err != nil {
 		return nil, err
 	}
 	root, err := os.OpenRoot(dir)
 	if err == nil {
-		d.dir = dir
+		p.dir = dir
 	}
 	return root, err
 }
@@ -54,20 +63,26 @@ func (d *disk) open(create bool) (*os.Root, error) {
 // release closes a directory, which has nothing to flush.
 func release(dir io.Closer) { _ = dir.Close() }
 
-func (d *disk) locate() (string, error) {
+func (p *place) locate() (string, error) {
 	switch {
-	case d.dir != "":
-		return d.dir, nil
-	case d.given != "":
-		return filepath.Abs(d.given)
+	case p.dir != "":
+		return p.dir, nil
+	case p.given != "":
+		return filepath.Abs(p.given)
 	}
-	cache, err := os.UserCacheDir()
-	return filepath.Join(cache, "skein", "results"), err
+	return userdir.Cache(p.cacheFolder)
+}
+
+// opened returns the directory's path, or "" if it has not been opened yet.
+func (p *place) opened() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.dir
 }
 
 // visit does nothing if there is no directory.
-func (d *disk) visit(work func(*os.Root)) {
-	if root, err := d.open(false); err == nil {
+func (p *place) visit(work func(*os.Root)) {
+	if root, err := p.open(false); err == nil {
 		defer release(root)
 		work(root)
 	}
@@ -79,89 +94,84 @@ func (d *disk) write(_ context.Context, item *Item, content []byte) error {
 		return err
 	}
 	defer release(root)
-	if err := item.write(root, content); err != nil {
+	return retrying(func() error {
+		switch {
+		case item.ordinary():
+			return writeOrdinary(root, item, func(dr *draft) error { return dr.place(item, content) })
+		case d.mustSeal(root):
+			if err := writeSealed(root, item, content); err != nil {
+				return err
+			}
+			item.Path = d.keys.add(item, content)
+			return nil
+		}
+		return d.writePlain(root, item, content)
+	})
+}
+
+// retrying writes again when another process has taken a draft or an empty folder away.
+func retrying(write func() error) (err error) {
+	for range 5 {
+		if err = write(); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return err
+}
+
+func (d *disk) writePlain(root *os.Root, item *Item, content []byte) error {
+	dr, err := newDraft(root, plain)
+	if err != nil {
 		return err
 	}
-	item.locate(root)
+	defer dr.close()
+	// Whoever starts to seal after this look finds the draft, and discards it.
+	if d.mustSeal(root) {
+		return fs.ErrNotExist
+	}
+	kept := item.in(plain)
+	if err := dr.addRecord(kept); err != nil {
+		return err
+	}
+	if err := dr.add(path.Base(kept.contentPath()), content, kept.Named); err != nil {
+		return err
+	}
+	if err := dr.publish(kept); err != nil {
+		return err
+	}
+	kept.locate(root)
+	item.Path = kept.Path
 	return nil
 }
 
-func (d *disk) list(_ context.Context, who owner) (items []*Item, _ error) {
-	d.visit(func(root *os.Root) { items, _ = scan(root, who) })
-	return items, nil
-}
-
-func (d *disk) remove(_ context.Context, items []*Item) error {
-	d.visit(func(root *os.Root) {
-		for _, item := range items {
-			item.remove(root)
-		}
-	})
-	return nil
-}
-
-func (d *disk) sweep(_ context.Context, now time.Time) (kept []*Item, _ error) {
-	d.visit(func(root *os.Root) { kept = sweep(root, now) })
-	return kept, nil
-}
-
-func sweep(root *os.Root, now time.Time) (kept []*Item) {
-	for _, name := range readDir(root, home) {
-		who := owner(name)
-		if who != local && who != anonymous && !idPattern().MatchString(name) {
-			continue
-		}
-		present, gone := scan(root, who)
-		for _, item := range gone {
-			_ = root.Remove(item.recordPath())
-		}
-		for _, item := range present {
-			if item.expired(now) && !item.Named {
-				item.remove(root)
-			} else {
-				kept = append(kept, item)
-			}
-		}
-		if info, err := inspect(root, path.Join(home, name)); err == nil && info.IsDir() {
-			_ = root.Remove(path.Join(home, name)) // only if it is empty
-		}
-	}
-	return kept
-}
-
-// scan returns an owner's items, and the records whose content is gone.
-func scan(root *os.Root, who owner) (present, gone []*Item) {
-	for _, name := range readDir(root, path.Join(home, string(who))) {
-		id, isRecord := strings.CutSuffix(name, recordSuffix)
-		if !isRecord || !idPattern().MatchString(id) {
-			continue
-		}
-		item, err := readRecord(root, who, id)
-		if err != nil {
-			continue
-		}
-		switch info, err := inspect(root, item.contentPath()); {
-		case errors.Is(err, fs.ErrNotExist):
-			gone = append(gone, item)
-		case err == nil && info.Mode().IsRegular():
-			if item.Named { // the user may have edited it
-				item.Size = info.Size()
-			}
-			present = append(present, item)
-		}
-	}
-	return present, gone
-}
-
-func readDir(root *os.Root, dir string) []string {
-	if info, err := inspect(root, dir); err != nil || !info.IsDir() {
-		return nil
-	}
-	f, err := root.Open(dir)
+func (d *draft) addRecord(item *Item) error {
+	record, err := json.Marshal(item)
 	if err != nil {
-		return nil
+		return err
 	}
-	defer release(f)
-	names, _ := f.Readdirnames(0) // what could be read is still worth sweeping
-	return names
+	return d.add(recordName, record, item.Named && !item.ordinary())
+}
+
+// writeOrdinary records an ordinary file, which place puts where it belongs.
+func writeOrdinary(root *os.Root, item *Item, place func(*draft) error) error {
+	dr, err := newDraft(root, named)
+	if err != nil {
+		return err
+	}
+	defer dr.close()
+	if err := dr.addRecord(item); err != nil {
+		return err
+	}
+	if err := place(dr); err != nil {
+		return err
+	}
+	// An earlier file of this name, which the user has deleted, may have left its record.
+	item.in(layout1).forget(root)
+	item.in(named).forget(root)
+	err = retrying(func() error { return dr.publish(item.in(named)) })
+	if errors.Is(err, fs.ErrExist) { // Another call has just linked the same file.
+		err = nil
+	}
+	item.locate(root)
+	return err
 }

@@ -15,7 +15,10 @@ import (
 
 const uriPrefix = "skein://results/"
 
-var idPattern = lazy.Regexp(`^[0-9a-f]{32}$`)
+var (
+	idPattern = lazy.Regexp(`^[0-9a-f]{32}$`)
+	idInPath  = lazy.Regexp(`/` + string(local) + `/([0-9a-f]{32})[./]`)
+)
 
 // An Item describes something saved. Its JSON is the record that is kept with it.
 type Item struct {
@@ -29,6 +32,15 @@ type Item struct {
 	// Expires is zero for never.
 	Expires time.Time `json:"expires,omitzero"`
 
+	// Sources are the digests of those that the server had. A record of layout 1 has none.
+	Sources []string `json:"sources,omitempty"`
+
+	// Folder is where in the output directory the Name of an ordinary file starts.
+	Folder string `json:"folder,omitempty"`
+
+	// Sealed is the whole record, in the part of one that is in the clear.
+	Sealed []byte `json:"sealed,omitempty"`
+
 	URI string `json:"-"`
 
 	// Path is where the content is on disk. Only the local user is told.
@@ -39,13 +51,18 @@ type Item struct {
 
 	owner owner
 	id    string
+
+	// section is the form in which the item is kept, and entry its name there.
+	section section
+	entry   string
 }
 
-func (s *Store) newItem(who owner, file graph.File, name string) (*Item, *graph.Error) {
+// newItem starts a name of the local user's at folder.
+func (s *Store) newItem(who owner, file graph.File, folder, name string) (*Item, *graph.Error) {
 	var random [16]byte
 	_, _ = rand.Read(random[:]) // it never fails
 	item := &Item{MediaType: cleanMediaType(file.MediaType), Size: int64(len(file.Content)), Created: s.now().UTC(), owner: who}
-	item.id = hex.EncodeToString(random[:])
+	item.id, item.Sources = hex.EncodeToString(random[:]), s.server.current()
 	if name == "" {
 		item.Name = cmp.Or(cleanLabel(file.Name), "file"+extension(item.MediaType))
 		if s.config.Expiry > 0 {
@@ -57,14 +74,15 @@ func (s *Store) newItem(who owner, file graph.File, name string) (*Item, *graph.
 			return nil, badName(name, err)
 		}
 		if item.Named = true; who == local {
-			item.id = idOfName(item.Name)
+			item.Folder = folder
+			item.id = idOfName(item.contentPath())
 		}
 	}
 	item.URI = uriPrefix + item.id
 	return item, nil
 }
 
-// idOfName finds the record of a file that the local user named.
+// idOfName finds the record of an ordinary file, by its path in the output directory.
 func idOfName(name string) string {
 	digest := sha256.Sum256([]byte(name))
 	return hex.EncodeToString(digest[:16])

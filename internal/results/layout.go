@@ -12,12 +12,41 @@ import (
 	"strings"
 )
 
+// Beside the ordinary files, which the local user named, the output directory has:
+//
+//	.skein/v2/named/local/ID/.meta        the record of an ordinary file, as JSON
+//	.skein/v2/plain/OWNER/ID/.meta        the record of any other item,
+//	.skein/v2/plain/OWNER/ID/FILE         and its content
+//	.skein/v2/sealed/OWNER/HASH/.meta     the same, where programs run
+//	.skein/v2/sealed/OWNER/HASH/content
+//	.skein/v2/drafts/                     what is being written or removed
+//	.skein/v2/callers/SERVER/CALLER/      where programs run for a verified caller
+//
+// Layout 1 is read, expired and sealed, and never written:
+//
+//	.skein/v1/OWNER/ID.meta               a record
+//	.skein/v1/OWNER/ID.EXT                its content, or
+//	.skein/v1/OWNER/ID/NAME               that of a file which a remote caller named
 const (
-	// home holds everything of this version of the layout.
-	home = ".skein/v1"
-
-	recordSuffix = ".meta"
+	home         = ".skein"
+	draftsFolder = home + "/v2/drafts"
+	callerFolder = home + "/v2/callers"
+	recordName   = ".meta"
 )
+
+// A section holds items in one form.
+type section string
+
+const (
+	named   section = home + "/v2/named"
+	plain   section = home + "/v2/plain"
+	sealed  section = home + "/v2/sealed"
+	layout1 section = home + "/v1"
+)
+
+// sections lists those that items leave before those that they enter, so that a
+// search cannot miss one that another process is moving.
+var sections = []section{layout1, plain, sealed, named}
 
 // extensions is part of the layout, and so does not come from the system.
 var extensions = map[string]string{
@@ -28,23 +57,46 @@ var extensions = map[string]string{
 
 func extension(mediaType string) string { return cmp.Or(extensions[mediaType], ".bin") }
 
-func (i *Item) stem() string       { return path.Join(home, string(i.owner), i.id) }
-func (i *Item) recordPath() string { return i.stem() + recordSuffix }
+// ordinary reports that the content is a file of the user's, at the path that they chose.
+func (i *Item) ordinary() bool { return i.Named && i.owner == local }
+
+// in returns the item as it is kept in a section.
+func (i Item) in(s section) *Item {
+	if i.section, i.entry = s, i.id; s == sealed {
+		i.entry = sealedEntry(i.id)
+	}
+	return &i
+}
+
+func (i *Item) stem() string { return path.Join(string(i.section), string(i.owner), i.entry) }
+
+func (i *Item) recordPath() string {
+	if i.section == layout1 {
+		return i.stem() + recordName
+	}
+	return path.Join(i.stem(), recordName)
+}
 
 func (i *Item) contentPath() string {
 	switch {
-	case !i.Named:
-		return i.stem() + extension(i.MediaType)
-	case i.owner == local:
-		return i.Name
-	default:
+	case i.section == sealed:
+		return path.Join(i.stem(), "content")
+	case i.ordinary():
+		return path.Join(i.Folder, i.Name)
+	case i.section == layout1 && i.Named:
 		return path.Join(i.stem(), i.Name)
+	case i.section == layout1:
+		return i.stem() + extension(i.MediaType)
+	case i.Named:
+		return path.Join(i.stem(), path.Base(i.Name))
+	default:
+		return path.Join(i.stem(), "content"+extension(i.MediaType))
 	}
 }
 
 // locate tells the local user where the item is.
 func (i *Item) locate(root *os.Root) {
-	if i.owner != local {
+	if i.owner != local || i.section == sealed {
 		return
 	}
 	i.Path = filepath.Join(root.Name(), filepath.FromSlash(i.contentPath()))
@@ -53,70 +105,32 @@ func (i *Item) locate(root *os.Root) {
 	}
 }
 
-// write claims the content's path, then writes the record and the content. In
-// that order a crash leaves no bytes that clean-up does not know of, and no
-// record of a file that is not ours.
-func (i *Item) write(root *os.Root, content []byte) error {
-	record, err := json.Marshal(i)
+// readRecord fills in an item of which only the place is known.
+func (i *Item) readRecord(root *os.Root) error {
+	record, err := readFile(root, i.recordPath())
 	if err != nil {
 		return err
 	}
-	f, err := create(root, i.contentPath())
-	if err != nil {
+	if err := i.decode(record); err != nil {
 		return err
 	}
-	_ = root.Remove(i.recordPath()) // that of a named file which the user has deleted
-	r, err := create(root, i.recordPath())
-	if err == nil {
-		_, err = r.Write(record)
-		err = cmp.Or(err, r.Close())
-	}
-	if err == nil {
-		_, err = f.Write(content)
-	}
-	if err = cmp.Or(err, f.Close()); err != nil {
-		i.remove(root)
-	}
-	return err
+	i.URI = uriPrefix + i.id
+	i.locate(root)
+	return nil
 }
 
-// create makes a file that does not exist yet, with its folders.
-func create(root *os.Root, name string) (f *os.File, err error) {
-	if _, err := inspect(root, name); errors.Is(err, errSymlink) {
-		return nil, err
-	}
-	for range 3 { // another process may sweep an empty folder away in between
-		if err = root.MkdirAll(path.Dir(name), 0o700); err == nil {
-			f, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-	}
-	return f, err
-}
+var errDamaged = errors.New("the record is damaged")
 
-// remove keeps the record of content that will not go, for the next sweep.
-func (i *Item) remove(root *os.Root) {
-	if err := root.Remove(i.contentPath()); err == nil || errors.Is(err, fs.ErrNotExist) {
-		_ = root.Remove(i.recordPath())
+// decode trusts no path in a record, since a program can write one.
+func (i *Item) decode(record []byte) error {
+	err := json.Unmarshal(record, i)
+	if err == nil && i.Named && i.section != sealed {
+		i.Name, err = cleanName(i.Name)
 	}
-}
-
-func readRecord(root *os.Root, who owner, id string) (*Item, error) {
-	item := &Item{owner: who, id: id, URI: uriPrefix + id}
-	record, err := readFile(root, item.recordPath())
-	if err == nil {
-		err = json.Unmarshal(record, item)
+	if err != nil || i.Folder != "" && !idPattern().MatchString(i.Folder) {
+		return errDamaged
 	}
-	if err == nil && item.Named {
-		item.Name, err = cleanName(item.Name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	item.locate(root)
-	return item, nil
+	return nil
 }
 
 // readFile reads a regular file that is reached through no symbolic link.
@@ -129,4 +143,25 @@ func readFile(root *os.Root, name string) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	}
 	return root.ReadFile(name)
+}
+
+func readDir(root *os.Root, dir string) []string {
+	if info, err := inspect(root, dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	f, err := root.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer release(f)
+	names, _ := f.Readdirnames(0) // what could be read is still worth sweeping
+	return names
+}
+
+// makeDir makes a folder that is reached through no symbolic link.
+func makeDir(root *os.Root, dir string) error {
+	if _, err := inspect(root, dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return root.MkdirAll(dir, 0o700)
 }

@@ -19,6 +19,8 @@ import (
 
 var errSymlink = errors.New("the path has a symbolic link in it")
 
+const nameTaken = "Choose another name, or have the user delete the file."
+
 // CheckName says why the caller cannot save a file under a name, so that a
 // request can be refused before it runs.
 func (s *Store) CheckName(ctx context.Context, given string) *graph.Error {
@@ -41,10 +43,10 @@ func (s *Store) CheckName(ctx context.Context, given string) *graph.Error {
 	if who != local { // each of their files has a folder of its own
 		return nil
 	}
-	switch _, err = inspect(root, name); {
+	switch _, err = inspect(root, path.Join(s.ownFolder(), name)); {
 	case err == nil:
 		refusal := badName(given, errors.New("it exists already, and is never overwritten"))
-		refusal.Hint = "Choose another name, or have the user delete the file."
+		refusal.Hint = nameTaken
 		return refusal
 	case errors.Is(err, fs.ErrNotExist):
 		return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -56,6 +57,8 @@ func (s *Store) reserve(ctx context.Context, on shelf, item *Item) error {
 	if quota == 0 {
 		return nil
 	}
+	// Another server has a quota of its own, and what it saved is not this one's to remove.
+	kept = slices.DeleteFunc(kept, func(i *Item) bool { return !s.server.reaches(i) })
 	doomed, free, err := evict(kept, item, quota)
 	if l.credit = 0; err != nil {
 		return err
@@ -105,6 +108,7 @@ func evict(kept []*Item, incoming *Item, quota int64) (doomed []*Item, free int6
 // Tend removes what has expired from time to time, until ctx is done. Saving
 // does so too, but a server may stop saving.
 func (s *Store) Tend(ctx context.Context) {
+	s.disk.visit(func(root *os.Root) { sweepDrafts(root, s.now()) }) // The last run may have been killed.
 	ticker := time.NewTicker(sweepInterval)
 	defer ticker.Stop()
 	for {

@@ -17,13 +17,14 @@ import (
 )
 
 // Open implements [graph.Files]. The local user may also give the name of a
-// file that they named. Another caller's file is as if it did not exist.
+// file that they named. The file of another caller or another server is as if it did
+// not exist.
 func (s *Store) Open(ctx context.Context, uri string) (graph.File, *graph.Error) {
 	who := ownerOf(ctx)
 	item, content := s.memory.get(who, strings.TrimSpace(uri))
 	var err error
 	if item == nil {
-		item, content, err = s.shelfOf(who).read(ctx, who, strings.TrimSpace(uri))
+		item, content, err = s.read(ctx, who, strings.TrimSpace(uri))
 	}
 	if errors.Is(err, errStore) {
 		return graph.File{}, s.unavailable(err)
@@ -37,6 +38,16 @@ func (s *Store) Open(ctx context.Context, uri string) (graph.File, *graph.Error)
 	}
 	return graph.File{}, &graph.Error{Code: code.NotFound, Message: message,
 		Hint: "Give the uri exactly as it was returned. If it has expired, read the data again; do not repeat a write."}
+}
+
+func (s *Store) read(ctx context.Context, who owner, uri string) (item *Item, content []byte, err error) {
+	ids, err := s.idsOf(ctx, who, uri)
+	for _, id := range ids {
+		if item, content, err = s.shelfOf(who).read(ctx, who, id, s.server.reaches); err == nil {
+			break
+		}
+	}
+	return item, content, err
 }
 
 var (
@@ -62,9 +73,9 @@ func (s *Store) List(ctx context.Context, most int) ([]*Item, *graph.Error) {
 		return nil, s.unavailable(err)
 	}
 	now := s.now()
-	items = slices.DeleteFunc(append(items, s.memory.list(who)...), func(i *Item) bool { return i.expired(now) })
+	items = slices.DeleteFunc(append(items, s.memory.list(who)...), func(i *Item) bool { return i.expired(now) || !s.server.lists(i) })
 	slices.SortFunc(items, func(a, b *Item) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.id, b.id)) })
-	items = slices.CompactFunc(items, func(a, b *Item) bool { return a.id == b.id }) // one that is leaving memory
+	items = slices.CompactFunc(items, func(a, b *Item) bool { return a.id == b.id }) // one that is leaving memory, or being sealed
 	return items[:min(most, len(items))], nil
 }
 

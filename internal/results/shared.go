@@ -17,10 +17,19 @@ import (
 
 // These are part of the layout.
 const (
-	recordKeys = "results:v1:record:"
-	chunkKeys  = "results:v1:chunk:"
+	recordKeys = "record:"
+	chunkKeys  = "chunk:"
 	chunkBytes = 256 << 10
 )
+
+// keyPrefix differs by layout, so that a replica which knows only the first, and would
+// show every server's items, finds no later one.
+func (s section) keyPrefix() string {
+	if s == layout1 {
+		return "results:v1:"
+	}
+	return "results:v2:"
+}
 
 // abandoned is how long after it began a save is taken to have died.
 const abandoned = time.Hour
@@ -30,8 +39,10 @@ var errStore = errors.New("saved results are unavailable")
 
 // A shared is the shelf in a store that replicas share:
 //
-//	results:v1:record:OWNER:ID    a record, as JSON
-//	results:v1:chunk:OWNER:ID:N   part N of its content, from 0
+//	results:v2:record:OWNER:ID    a record, as JSON
+//	results:v2:chunk:OWNER:ID:N   part N of its content, from 0
+//
+// Layout 1 has the same keys under results:v1:, and is read and expired.
 //
 // Content never changes. It is cut up so that no command holds up the store, which
 // also answers for every login.
@@ -48,9 +59,13 @@ type record struct {
 	Partial bool `json:"partial,omitempty"`
 }
 
-func (i *Item) key() string           { return string(i.owner) + ":" + i.id }
-func (i *Item) chunkKey(n int) string { return fmt.Sprintf("%s%s:%d", chunkKeys, i.key(), n) }
-func (i *Item) chunks() int           { return int((i.Size + chunkBytes - 1) / chunkBytes) }
+func (i *Item) key() string       { return string(i.owner) + ":" + i.id }
+func (i *Item) recordKey() string { return i.section.keyPrefix() + recordKeys + i.key() }
+func (i *Item) chunks() int       { return int((i.Size + chunkBytes - 1) / chunkBytes) }
+
+func (i *Item) chunkKey(n int) string {
+	return fmt.Sprintf("%s%s%s:%d", i.section.keyPrefix(), chunkKeys, i.key(), n)
+}
 
 func storeFailed(err error) error {
 	if err == nil {
@@ -70,7 +85,7 @@ func each(ctx context.Context, n int, do func(ctx context.Context, i int) error)
 }
 
 func (s *shared) ping(ctx context.Context) error {
-	_, err := s.store.Get(ctx, recordKeys)
+	_, err := s.store.Get(ctx, plain.keyPrefix()+recordKeys)
 	return storeFailed(err)
 }
 
@@ -83,14 +98,14 @@ func (s *shared) write(ctx context.Context, item *Item, content []byte) error {
 	}
 	partial, _ := json.Marshal(record{item, true}) // its times are the clock's
 	whole, _ := json.Marshal(item)
-	if err := s.store.Set(ctx, recordKeys+item.key(), partial, ttl); err != nil {
+	if err := s.store.Set(ctx, item.recordKey(), partial, ttl); err != nil {
 		return storeFailed(err)
 	}
 	chunks := slices.Collect(slices.Chunk(content, chunkBytes))
 	err := each(ctx, len(chunks), func(ctx context.Context, n int) error { return s.store.Set(ctx, item.chunkKey(n), chunks[n], ttl) })
 	if err == nil {
 		var finished bool
-		finished, err = s.store.Swap(ctx, recordKeys+item.key(), partial, whole, ttl)
+		finished, err = s.store.Swap(ctx, item.recordKey(), partial, whole, ttl)
 		if err = storeFailed(err); err == nil && !finished {
 			err = errQuota // Another replica has evicted it already.
 		}
@@ -102,9 +117,9 @@ func (s *shared) write(ctx context.Context, item *Item, content []byte) error {
 }
 
 // record returns one with no Item if there is none, or none that can be read.
-func (s *shared) record(ctx context.Context, who owner, id string) (record, error) {
-	r := record{Item: &Item{owner: who, id: id, URI: uriPrefix + id}}
-	value, err := s.store.Get(ctx, recordKeys+r.key())
+func (s *shared) record(ctx context.Context, in section, who owner, id string) (record, error) {
+	r := record{Item: &Item{owner: who, id: id, section: in, URI: uriPrefix + id}}
+	value, err := s.store.Get(ctx, r.recordKey())
 	if err != nil || json.Unmarshal(value, &r) != nil || r.Size < 0 {
 		return record{}, err
 	}
@@ -113,13 +128,12 @@ func (s *shared) record(ctx context.Context, who owner, id string) (record, erro
 
 // read asks for the record even if the content is at hand, since another replica
 // may have removed it.
-func (s *shared) read(ctx context.Context, who owner, uri string) (*Item, []byte, error) {
-	id, ok := idIn(uri)
-	if !ok {
-		return nil, nil, errNotOurs
+func (s *shared) read(ctx context.Context, who owner, id string, reaches func(*Item) bool) (*Item, []byte, error) {
+	r, err := s.record(ctx, plain, who, id)
+	if r.Item == nil && err == nil {
+		r, err = s.record(ctx, layout1, who, id)
 	}
-	r, err := s.record(ctx, who, id)
-	if r.Item == nil || r.Partial {
+	if r.Item == nil || r.Partial || !reaches(r.Item) {
 		return nil, nil, cmp.Or(storeFailed(err), errNotOurs)
 	}
 	if content := s.recent.get(r.key()); content != nil {
@@ -141,22 +155,23 @@ func (s *shared) read(ctx context.Context, who owner, uri string) (*Item, []byte
 }
 
 // records returns those whose "OWNER:ID" starts with prefix.
-func (s *shared) records(ctx context.Context, prefix string) ([]record, error) {
-	keys, err := s.store.Keys(ctx, recordKeys+prefix)
+func (s *shared) records(ctx context.Context, in section, prefix string) ([]record, error) {
+	start := in.keyPrefix() + recordKeys
+	keys, err := s.store.Keys(ctx, start+prefix)
 	if err != nil {
 		return nil, storeFailed(err)
 	}
 	records := make([]record, len(keys))
 	err = each(ctx, len(keys), func(ctx context.Context, i int) (err error) {
-		who, id, _ := strings.Cut(strings.TrimPrefix(keys[i], recordKeys), ":")
-		records[i], err = s.record(ctx, owner(who), id)
+		who, id, _ := strings.Cut(strings.TrimPrefix(keys[i], start), ":")
+		records[i], err = s.record(ctx, in, owner(who), id)
 		return err
 	})
 	return slices.DeleteFunc(records, func(r record) bool { return r.Item == nil }), err
 }
 
 func (s *shared) list(ctx context.Context, who owner) (items []*Item, err error) {
-	records, err := s.records(ctx, string(who)+":")
+	records, err := s.records(ctx, plain, string(who)+":")
 	for _, r := range records {
 		if !r.Partial {
 			items = append(items, r.Item)
@@ -166,9 +181,13 @@ func (s *shared) list(ctx context.Context, who owner) (items []*Item, err error)
 }
 
 func (s *shared) sweep(ctx context.Context, now time.Time) (kept []*Item, err error) {
-	records, err := s.records(ctx, "")
-	if err != nil {
-		return nil, err
+	var records []record
+	for _, in := range []section{layout1, plain} {
+		found, err := s.records(ctx, in, "")
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, found...)
 	}
 	var doomed []*Item
 	for _, r := range records {
@@ -189,6 +208,6 @@ func (s *shared) remove(ctx context.Context, items []*Item) error {
 				return err
 			}
 		}
-		return s.store.Set(ctx, recordKeys+items[i].key(), nil, 0)
+		return s.store.Set(ctx, items[i].recordKey(), nil, 0)
 	})
 }

@@ -5,6 +5,8 @@
 // [Store.Graph] reads its contents in parts. A context says who is calling: see
 // package access. The package knows no MCP.
 //
+// [Store.Serve] says which server it is, since others may share the directory or the store.
+//
 // The rules of ownership, naming, expiry and quota are the Store's. A shelf only
 // keeps what it is given: in the output directory, or in a store that replicas share.
 package results
@@ -16,11 +18,13 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/userdir"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -33,7 +37,8 @@ type Config struct {
 	// InlineBytes bounds a result that is returned whole, and so each part.
 	InlineBytes int64
 
-	// Quota bounds the bytes saved by all callers together: in Dir, and again in Shared.
+	// Quota bounds the bytes saved by all of the server's callers together: in Dir, and
+	// again in Shared.
 	Quota int64
 
 	// Expiry is how long a file lasts unless its caller named it.
@@ -41,6 +46,9 @@ type Config struct {
 
 	// Shared, if set, holds the files of everyone but the local user.
 	Shared store.Store
+
+	// Private lists files that no program may reach, beside Skein's own folders.
+	Private []string
 
 	// Logger is told why Shared failed, which callers are not. It may be nil.
 	Logger *slog.Logger
@@ -50,7 +58,9 @@ type Config struct {
 type shelf interface {
 	account() *ledger
 	write(ctx context.Context, item *Item, content []byte) error
-	read(ctx context.Context, who owner, uri string) (*Item, []byte, error)
+
+	// read asks reaches before it fetches the content.
+	read(ctx context.Context, who owner, id string, reaches func(*Item) bool) (*Item, []byte, error)
 	list(ctx context.Context, who owner) ([]*Item, error)
 	remove(ctx context.Context, items []*Item) error
 
@@ -62,6 +72,7 @@ type shelf interface {
 type Store struct {
 	config Config
 	now    func() time.Time
+	server server
 	memory memory
 	disk   disk
 	shared *shared // or nil
@@ -70,7 +81,9 @@ type Store struct {
 // New returns a store. It touches neither the disk nor the network.
 func New(config Config) *Store {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	s := &Store{config: config, now: time.Now, memory: memory{room: memoryBytes, patience: 2 * time.Second}, disk: disk{given: config.Dir}}
+	s := &Store{config: config, now: time.Now, memory: memory{room: memoryBytes, patience: 2 * time.Second}}
+	s.server.everServed = map[string]bool{}
+	s.disk.given, s.disk.cacheFolder, s.disk.keys.cacheFolder = config.Dir, userdir.Results, userdir.Keys
 	if config.Shared != nil {
 		s.shared = &shared{store: config.Shared}
 	}
@@ -89,7 +102,7 @@ func (s *Store) shelfOf(who owner) shelf {
 // for good. Otherwise it expires, and if it came from a write and its shelf will
 // not take it, it is held in memory.
 func (s *Store) Put(ctx context.Context, file graph.File, name string, effect graph.Effect) (*Item, *graph.Error) {
-	item, err := s.newItem(ownerOf(ctx), file, name)
+	item, err := s.newItem(ownerOf(ctx), file, s.ownFolder(), name)
 	if err != nil {
 		return nil, err
 	}
@@ -140,6 +153,8 @@ func (s *Store) notSaved(who owner, cause error) *graph.Error {
 	err := &graph.Error{Code: code.NotSaved, Hint: "The operator should check that --output-dir can be written to and has space."}
 	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](cause); ok {
+		cause = linkErr.Err
 	}
 	err.Message = "saving to the output directory failed: " + cause.Error()
 	switch {
@@ -153,6 +168,8 @@ func (s *Store) notSaved(who owner, cause error) *graph.Error {
 		}
 		err.Message = fmt.Sprintf("saving would take the %s past its quota of %s", place, diag.Size(s.config.Quota))
 		err.Hint = "Ask for less, or have the operator delete named files or raise --max-output-bytes."
+	case errors.Is(cause, fs.ErrExist):
+		err.Hint = nameTaken
 	case errors.Is(cause, errSymlink):
 		err.Hint = "The operator should remove the link from --output-dir."
 	}

@@ -1,9 +1,7 @@
 package results
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,35 +9,111 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/userdir"
 )
 
 // maxLinkedBytes bounds a linked file, since a resource is read whole.
 const maxLinkedBytes = 64 << 20
 
-// Dir implements [graph.Workspace].
-func (s *Store) Dir() (string, *graph.Error) {
-	root, err := s.disk.open(true)
-	if err != nil {
-		return "", s.notSaved(local, err)
-	}
-	defer release(root)
-	return root.Name(), nil
+// A workspace is a folder of the output directory in which programs run.
+type workspace struct {
+	*Store
+	folder string
+
+	// ofCaller reports that it is that of one verified caller.
+	ofCaller bool
 }
 
-// Link implements [graph.Workspace]. The local user gets the file itself, as if
-// they had named it. Any other caller gets a copy, which no later call can change.
+func (s *Store) workspace() workspace { return workspace{Store: s, folder: s.ownFolder()} }
+
+// For implements [graph.Workspace].
+func (s *Store) For(ctx context.Context) graph.Workspace {
+	id := graph.IdentityOf(ctx)
+	if id == nil || id.Subject == "" {
+		return s.workspace()
+	}
+	caller := digest("workspace", strconv.Quote(id.Issuer), strconv.Quote(id.Subject))
+	return workspace{Store: s, folder: path.Join(callerFolder, s.server.name(), caller), ofCaller: true}
+}
+
+// Dir implements [graph.Workspace].
+func (s *Store) Dir() (string, *graph.Error) { return s.workspace().Dir() }
+
+// Link implements [graph.Workspace].
 func (s *Store) Link(ctx context.Context, name string) (string, *graph.Error) {
-	root, err := s.disk.open(false)
+	return s.workspace().Link(ctx, name)
+}
+
+// Private implements [graph.Workspace].
+func (s *Store) Private() []string {
+	paths := slices.Concat(userdir.Private(), s.config.Private, []string{s.disk.keys.opened()})
+	if s.config.Dir == "" {
+		paths = append(paths, s.disk.opened())
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	for i := range paths {
+		paths[i] = userdir.Resolve(paths[i])
+	}
+	return paths
+}
+
+func (w workspace) Private() []string {
+	if !w.ofCaller {
+		return w.Store.Private()
+	}
+	return append(w.Store.Private(), userdir.Resolve(filepath.Join(w.disk.opened(), home)))
+}
+
+func (w workspace) Dir() (string, *graph.Error) {
+	root, err := w.disk.open(true)
 	if err != nil {
-		return "", s.notSaved(local, err)
+		return "", w.notSaved(local, err)
 	}
 	defer release(root)
-	f, size, err := openMade(root, name)
+	if w.folder != "" {
+		err = makeDir(root, w.folder)
+	} else if refusal := w.checkHoldsNothingPrivate(root.Name()); refusal != nil {
+		return "", refusal
+	} else if err = w.disk.admitPrograms(root); err != nil {
+		refusal := w.notSaved(local, err)
+		refusal.Message = "no program runs until the results saved in its folder are sealed, and " + refusal.Message
+		return "", refusal
+	}
+	if err != nil {
+		return "", w.notSaved(local, err)
+	}
+	return filepath.Join(root.Name(), filepath.FromSlash(w.folder)), nil
+}
+
+func (s *Store) checkHoldsNothingPrivate(dir string) *graph.Error {
+	dir = userdir.Resolve(dir)
+	for _, private := range s.Private() {
+		if name, err := filepath.Rel(dir, private); err == nil && filepath.IsLocal(name) {
+			return &graph.Error{Code: code.Unavailable,
+				Message: fmt.Sprintf("no program runs in this output directory, since Skein keeps private files at %q in it", filepath.ToSlash(name)),
+				Hint:    "The operator should give --output-dir a folder of its own."}
+		}
+	}
+	return nil
+}
+
+// Link gives the local user the file itself, as if they had named it. Any other caller
+// gets a copy, which no later call can change.
+func (w workspace) Link(ctx context.Context, name string) (string, *graph.Error) {
+	root, err := w.disk.open(false)
+	if err != nil {
+		return "", w.notSaved(local, err)
+	}
+	defer release(root)
+	f, size, err := openMade(root, w.folder, name)
 	if err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
@@ -50,36 +124,38 @@ func (s *Store) Link(ctx context.Context, name string) (string, *graph.Error) {
 	head := make([]byte, 512)
 	n, _ := f.ReadAt(head, 0) // a short file is no fault
 	file := graph.File{Name: name, MediaType: mediaTypeOf(name, head[:n])}
-	if _, unfit := cleanName(name); unfit != nil || ownerOf(ctx) != local {
+	if _, unfit := cleanName(name); unfit != nil || ownerOf(ctx) != local || w.ofCaller {
 		if file.Content, err = io.ReadAll(io.LimitReader(f, size)); err != nil {
-			return "", s.notSaved(local, err)
+			return "", w.notSaved(local, err)
 		}
-		return s.Save(ctx, file, graph.Read)
+		return w.Save(ctx, file, graph.Read)
 	}
-	item, refusal := s.newItem(local, file, name)
+	item, refusal := w.newItem(local, file, w.folder, name)
 	if refusal != nil {
 		return "", refusal
 	}
 	item.Size = size
-	if err := item.adopt(root); err != nil {
-		return "", s.notSaved(local, err)
+	inPlaceAlready := func(*draft) error { return nil }
+	if err := retrying(func() error { return writeOrdinary(root, item, inPlaceAlready) }); err != nil {
+		return "", w.notSaved(local, err)
 	}
 	mark(ctx, func(t *Trail) { t.files = append(t.files, item) })
 	return item.URI, nil
 }
 
 // openMade opens a regular file that is not one of the store's own.
-func openMade(root *os.Root, name string) (*os.File, int64, error) {
-	info, err := inspect(root, name)
-	switch first, _, _ := strings.Cut(path.Clean(name), "/"); {
+func openMade(root *os.Root, folder, name string) (*os.File, int64, error) {
+	isOurs := func(part string) bool { return strings.HasPrefix(strings.ToLower(part), home) }
+	info, err := inspect(root, path.Join(folder, name))
+	switch {
 	case err != nil:
 		return nil, 0, err
-	case !info.Mode().IsRegular() || strings.EqualFold(first, path.Dir(home)):
+	case !info.Mode().IsRegular() || !filepath.IsLocal(name) || slices.ContainsFunc(strings.Split(name, "/"), isOurs):
 		return nil, 0, errors.New("it is not a program's file")
 	case info.Size() > maxLinkedBytes:
 		return nil, 0, fmt.Errorf("it is larger than %s", diag.Size(maxLinkedBytes))
 	}
-	f, err := root.Open(name)
+	f, err := root.Open(path.Join(folder, name))
 	return f, info.Size(), err
 }
 
@@ -92,23 +168,4 @@ func mediaTypeOf(name string, head []byte) string {
 		}
 	}
 	return sniffed
-}
-
-// adopt writes the record of content that is in its place already.
-func (i *Item) adopt(root *os.Root) error {
-	record, err := json.Marshal(i)
-	if err != nil {
-		return err
-	}
-	i.locate(root)
-	_ = root.Remove(i.recordPath()) // that of an earlier file of this name
-	f, err := create(root, i.recordPath())
-	if errors.Is(err, os.ErrExist) { // another call has just linked it
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(record)
-	return cmp.Or(err, f.Close())
 }

@@ -67,6 +67,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 		return nil, err
 	}
 	g = schema.Graph()
+	g.Backend = s.Backend()
 	g.Selective, g.Unpaged, g.HoldsCredentials = true, true, remote.holdsCredentials()
 	_, g.HoldsCertificate = upstream.WithoutCertificate(s.opts.Transport)
 	g.Executor = newExecutor(remote, schema, g.Operations, env.MaxReplyBytes)

@@ -101,5 +101,8 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	if err != nil {
 		return nil, err
 	}
-	return l.load(ctx)
+	if g, err = l.load(ctx); err == nil {
+		g.Backend = s.backendAt(l.origin)
+	}
+	return g, err
 }

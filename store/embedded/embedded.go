@@ -46,6 +46,11 @@ type file struct {
 	swept time.Time
 }
 
+// Files names those that hold the store, so that a server keeps programs from them.
+func (f *file) Files() []string {
+	return []string{f.path, f.path + "-wal", f.path + "-shm", f.path + "-journal"}
+}
+
 // open returns nil if there is no file and create is false.
 func (f *file) open(create bool) (_ *database, err error) {
 	f.mu.Lock()

@@ -1,0 +1,31 @@
+package sql
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/skein-mcp/skein/internal/backend"
+	"github.com/skein-mcp/skein/internal/userdir"
+)
+
+// Backend returns [graph.Graph.Backend], which is known without connecting. The user
+// and the role are part of it, since they decide which rows are seen.
+func (s *source) Backend() string {
+	if path, _ := fileOf(s.dsn); path != "" {
+		return backend.Name("sqlite", userdir.Resolve(path))
+	}
+	config, err := pgconn.ParseConfig(s.dsn)
+	if err != nil {
+		return "" // Loading says what is wrong.
+	}
+	hosts := []string{fmt.Sprint(config.Host, ":", config.Port)}
+	for _, other := range config.Fallbacks {
+		hosts = append(hosts, fmt.Sprint(other.Host, ":", other.Port))
+	}
+	slices.Sort(hosts)
+	return backend.Name("postgres", strings.Join(slices.Compact(hosts), ","), config.Database, config.User,
+		config.RuntimeParams["search_path"], config.RuntimeParams["options"], s.opts.Role, s.opts.RoleClaim)
+}
