@@ -2,8 +2,9 @@
 # are its own: https://cli.github.com, MIT licence.
 #
 # It acts as whoever GH_TOKEN or "gh auth login" names. It runs outside any clone, so
-# give each call a repo, or set GH_REPO. GH_ENTERPRISE_TOKEN is not passed on, since
-# gh would send it to any host that an argument names.
+# give each call a repo, or set GH_REPO. Only GH_HOST chooses the host: no argument
+# takes HOST/OWNER/REPO, or a URL in place of a number. For a GitHub Enterprise
+# Server, log in with gh, or add GH_ENTERPRISE_TOKEN to env.allow.
 version: 1
 program: gh
 description: Works with GitHub.
@@ -66,7 +67,7 @@ commands:
       - &body-file {name: --body-file, help: Read body text from file, path: value}
       - {name: --category, help: Category name or slug for the discussion}
       - {name: --label, help: Labels to apply to the discussion, list: true, split: true}
-      - &repo {name: --repo, help: OWNER/REPO}
+      - &repo {name: --repo, help: OWNER/REPO, pattern: '[\w.-]+/[\w.-]+'}
       - {name: --title, help: Title for the discussion}
   - name: discussion list
     summary: List discussions in a repository (preview)
@@ -87,7 +88,7 @@ commands:
   - name: discussion comment
     summary: 'Add, edit, or delete a comment or a reply on a discussion (preview)'
     effect: write
-    positionals: [&number {name: number, help: 'number, discussion-url, comment-id or comment-url', required: true}]
+    positionals: [&number {name: number, help: A number or the ID of a comment, required: true, pattern: '#?[\w=-]+'}]
     flags:
       - {name: --body, help: Comment body text}
       - *body-file
@@ -98,7 +99,7 @@ commands:
   - name: discussion edit
     summary: Edit a discussion (preview)
     effect: write
-    positionals: [{name: number, help: number or discussion-url, required: true}]
+    positionals: [{name: number, required: true, pattern: '#?\d+'}]
     flags:
       - &add-label {name: --add-label, help: Add labels by name, list: true, split: true}
       - {name: --body, help: New body for the discussion}
@@ -130,7 +131,7 @@ commands:
   - name: gist delete
     summary: Delete a gist
     effect: destructive
-    positionals: [&id {name: id, help: id or url, required: true}]
+    positionals: [&id {name: id, required: true, pattern: '\w+'}]
     flags: [&yes {name: --yes, type: boolean, pin: ['true']}]
   - name: gist list
     summary: List your gists
@@ -148,7 +149,7 @@ commands:
   - name: gist view
     summary: View a gist
     effect: read
-    positionals: [{name: id, help: id or url}]
+    positionals: [{name: id, pattern: '\w+'}]
     flags:
       - {name: --filename, help: Display a single file from the gist, path: no}
       - {name: --files, help: List file names from the gist, type: boolean}
@@ -159,13 +160,13 @@ commands:
     flags:
       - &assignee {name: --assignee, help: 'Assign people by their login. Use "@me" to self-assign', list: true, split: true}
       - {name: --attach, hidden: true}
-      - {name: --blocked-by, help: Mark the new issue as blocked by these issue numbers or URLs, list: true, split: true}
-      - {name: --blocking, help: Mark the new issue as blocking these issue numbers or URLs, list: true, split: true}
+      - {name: --blocked-by, help: Mark the new issue as blocked by these issue numbers, list: true, split: true, pattern: '#?\d+'}
+      - {name: --blocking, help: Mark the new issue as blocking these issue numbers, list: true, split: true, pattern: '#?\d+'}
       - {name: --body, help: Supply a body}
       - *body-file
       - &label2 {name: --label, help: Add labels by name, list: true, split: true}
       - {name: --milestone, help: Add the issue to a milestone by name}
-      - {name: --parent, help: Add the new issue as a sub-issue of the specified parent number or URL}
+      - {name: --parent, help: Add the new issue as a sub-issue of the specified parent number, pattern: '#?\d+'}
       - {name: --project, help: Add the issue to projects by title, list: true, split: true}
       - {name: --recover, hidden: true}
       - {name: --title, help: Supply a title}
@@ -194,10 +195,10 @@ commands:
   - name: issue close
     summary: Close issue
     effect: write
-    positionals: [&number2 {name: number, help: number or url, required: true}]
+    positionals: [&number2 {name: number, required: true, pattern: '#?\d+'}]
     flags:
       - &comment {name: --comment, help: Leave a closing comment}
-      - {name: --duplicate-of, help: Mark as duplicate of another issue by number or URL}
+      - {name: --duplicate-of, help: Mark as duplicate of another issue by number, pattern: '#?\d+'}
       - {name: --reason, help: 'Reason for closing: {completed|not planned|duplicate}'}
       - *repo
   - name: issue comment
@@ -224,7 +225,7 @@ commands:
     positionals: [*number2]
     flags:
       - {name: --base, help: Name of the remote branch you want to make your new branch from}
-      - {name: --branch-repo, help: Name or URL of the repository where you want to create your new branch}
+      - {name: --branch-repo, help: 'The repository to create the branch in, as OWNER/REPO', pattern: '[\w.-]+/[\w.-]+'}
       - {name: --checkout, hidden: true}
       - {name: --list, help: List linked branches for the issue, type: boolean}
       - {name: --name, help: Name of the branch to create}
@@ -233,27 +234,27 @@ commands:
   - name: issue edit
     summary: Edit issues
     effect: write
-    positionals: [{name: numbers, help: numbers or urls, list: true, required: true}]
+    positionals: [{name: numbers, list: true, required: true, pattern: '#?\d+'}]
     flags:
       - &add-assignee {name: --add-assignee, help: Add assigned users by their login, list: true, split: true}
-      - {name: --add-blocked-by, help: 'Add ''blocked by'' relationships by issue number or URL', list: true, split: true}
-      - {name: --add-blocking, help: 'Add ''blocking'' relationships by issue number or URL', list: true, split: true}
+      - {name: --add-blocked-by, help: 'Add ''blocked by'' relationships by issue number', list: true, split: true, pattern: '#?\d+'}
+      - {name: --add-blocking, help: 'Add ''blocking'' relationships by issue number', list: true, split: true, pattern: '#?\d+'}
       - *add-label
       - {name: --add-project, help: Add the issue to projects by title, list: true, split: true}
-      - {name: --add-sub-issue, help: Add sub-issues by number or URL, list: true, split: true}
+      - {name: --add-sub-issue, help: Add sub-issues by number, list: true, split: true, pattern: '#?\d+'}
       - {name: --attach, hidden: true}
       - &body2 {name: --body, help: Set the new body}
       - *body-file
       - {name: --milestone, help: Edit the milestone the issue belongs to by name}
-      - {name: --parent, help: Set the parent issue by number or URL}
+      - {name: --parent, help: Set the parent issue by number, pattern: '#?\d+'}
       - &remove-assignee {name: --remove-assignee, help: Remove assigned users by their login, list: true, split: true}
-      - {name: --remove-blocked-by, help: 'Remove ''blocked by'' relationships by issue number or URL', list: true, split: true}
-      - {name: --remove-blocking, help: 'Remove ''blocking'' relationships by issue number or URL', list: true, split: true}
+      - {name: --remove-blocked-by, help: 'Remove ''blocked by'' relationships by issue number', list: true, split: true, pattern: '#?\d+'}
+      - {name: --remove-blocking, help: 'Remove ''blocking'' relationships by issue number', list: true, split: true, pattern: '#?\d+'}
       - *remove-label
       - {name: --remove-milestone, help: Remove the milestone association from the issue, type: boolean}
       - {name: --remove-parent, help: Remove the parent issue, type: boolean}
       - {name: --remove-project, help: Remove the issue from projects by title, list: true, split: true}
-      - {name: --remove-sub-issue, help: Remove sub-issues by number or URL, list: true, split: true}
+      - {name: --remove-sub-issue, help: Remove sub-issues by number, list: true, split: true, pattern: '#?\d+'}
       - {name: --remove-type, help: Remove the issue type from the issue, type: boolean}
       - &title {name: --title, help: Set the new title}
       - *type
@@ -278,7 +279,7 @@ commands:
   - name: issue transfer
     summary: Transfer issue to another repository
     effect: write
-    positionals: [*number2, {name: destination-repo, required: true}]
+    positionals: [*number2, {name: destination-repo, required: true, pattern: '[\w.-]+/[\w.-]+'}]
     flags: [*repo]
   - name: issue unlock
     summary: Unlock issue conversation
@@ -347,7 +348,7 @@ commands:
     summary: Show CI status for a single pull request
     effect: read
     json: {fields-flag: --json, shape: '[{bucket: String, completedAt: DateTime, description: String, event: String, link: String, name: String, startedAt: DateTime, state: String, workflow: String}]'}
-    positionals: [&number3 {name: number, help: 'number, url or branch'}]
+    positionals: [&number3 {name: number, help: A number or a branch, pattern: '([\w-]+:)?[^:/][^:]*'}]
     flags:
       - {name: --fail-fast, hidden: true}
       - {name: --interval, hidden: true}
@@ -357,7 +358,7 @@ commands:
   - name: pr close
     summary: Close a pull request
     effect: write
-    positionals: [&number4 {name: number, help: 'number, url or branch', required: true}]
+    positionals: [&number4 {name: number, help: A number or a branch, required: true, pattern: '([\w-]+:)?[^:/][^:]*'}]
     flags: [*comment, {name: --delete-branch, hidden: true}, *repo]
   - name: pr comment
     summary: Add a comment to a pull request
@@ -539,7 +540,7 @@ commands:
     effect: write
     json: {args: [--format, json]}
     positionals: [{name: number}]
-    flags: [*owner, {name: --url, help: URL of the issue or pull request to add to the project, required: true}]
+    flags: [*owner, {name: --url, help: URL of the issue or pull request to add to the project, required: true, allow: true}]
   - name: project item-archive
     summary: Archive an item in a project
     effect: write
@@ -583,7 +584,7 @@ commands:
       - {name: --single-select-option-id, help: ID of the single select option value to set on the field}
       - {name: --text, help: Text value for the field}
       - {name: --title, help: Title of the draft issue item}
-      - {name: --url, help: URL of the issue or pull request whose project item to edit}
+      - {name: --url, help: URL of the issue or pull request whose project item to edit, allow: true}
       - {name: --value, help: Value to set on the field named by --field, type: boolean}
   - name: project item-list
     summary: List the items in a project
@@ -602,8 +603,8 @@ commands:
     positionals: [{name: number}]
     flags:
       - *owner
-      - {name: --repo, help: The repository to be linked to this project}
-      - {name: --team, help: The team to be linked to this project}
+      - {name: --repo, help: The repository to be linked to this project, pattern: '([\w.-]+/)?[\w.-]+'}
+      - {name: --team, help: The team to be linked to this project, pattern: '([\w.-]+/)?[\w.-]+'}
   - name: project list
     summary: List the projects for an owner
     effect: read
@@ -624,8 +625,8 @@ commands:
     positionals: [{name: number}]
     flags:
       - *owner
-      - {name: --repo, help: The repository to be unlinked from this project}
-      - {name: --team, help: The team to be unlinked from this project}
+      - {name: --repo, help: The repository to be unlinked from this project, pattern: '([\w.-]+/)?[\w.-]+'}
+      - {name: --team, help: The team to be unlinked from this project, pattern: '([\w.-]+/)?[\w.-]+'}
   - name: project view
     summary: View a project
     effect: read
@@ -725,7 +726,7 @@ commands:
   - name: repo create
     summary: Create a new repository
     effect: write
-    positionals: [{name: name, required: true}]
+    positionals: [{name: name, required: true, pattern: '([\w.-]+/)?[\w.-]+'}]
     flags:
       - {name: --add-readme, help: Add a README file to the new repository, type: boolean}
       - {name: --clone, hidden: true}
@@ -733,7 +734,7 @@ commands:
       - {name: --disable-issues, help: Disable issues in the new repository, type: boolean}
       - {name: --disable-wiki, help: Disable wiki in the new repository, type: boolean}
       - {name: --gitignore, help: Specify a gitignore template for the repository}
-      - &homepage {name: --homepage, help: Repository home page URL}
+      - &homepage {name: --homepage, help: Repository home page URL, allow: true}
       - {name: --include-all-branches, help: Include all branches from template repository, type: boolean}
       - {name: --internal, help: Make the new repository internal, type: boolean}
       - {name: --license, help: Specify an Open Source License for the repository}
@@ -742,7 +743,7 @@ commands:
       - {name: --push, hidden: true}
       - {name: --remote, hidden: true}
       - {name: --source, hidden: true}
-      - {name: --team, help: The name of the organization team to be granted access}
+      - {name: --team, help: The name of the organization team to be granted access, pattern: '[\w .-]+'}
   - name: repo list
     summary: List repositories owned by user or organization
     effect: read
@@ -761,12 +762,12 @@ commands:
     summary: Archive a repository
     effect: write
     capability: repo-admin
-    positionals: [{name: repository}]
+    positionals: [{name: repository, pattern: '([\w.-]+/)?[\w.-]+'}]
     flags: [*yes]
   - name: repo autolink create
     summary: Create a new autolink reference
     effect: write
-    positionals: [{name: key-prefix, required: true}, {name: url-template, required: true}]
+    positionals: [{name: key-prefix, required: true}, {name: url-template, required: true, allow: true}]
     flags: [{name: --numeric, help: Mark autolink as numeric, type: boolean}, *repo]
   - name: repo autolink delete
     summary: Delete an autolink reference
@@ -788,7 +789,7 @@ commands:
     summary: Delete a repository
     effect: destructive
     capability: repo-admin
-    positionals: [{name: repository}]
+    positionals: [{name: repository, pattern: '([\w.-]+/)?[\w.-]+'}]
     flags: [*yes]
   - name: repo deploy-key add
     summary: Add a deploy key to a GitHub repository
@@ -814,7 +815,7 @@ commands:
     summary: Edit repository settings
     effect: destructive
     capability: repo-admin
-    positionals: [{name: repository}]
+    positionals: [{name: repository, pattern: '([\w.-]+/)?[\w.-]+'}]
     flags:
       - {name: --accept-visibility-change-consequences, help: Accept the consequences of changing the repository visibility, type: boolean}
       - {name: --add-topic, help: Add repository topic, list: true, split: true}
@@ -842,7 +843,7 @@ commands:
     summary: Create a fork of a repository
     effect: write
     no-double-dash: true
-    positionals: [{name: repository, required: true}]
+    positionals: [{name: repository, required: true, pattern: '[\w.-]+/[\w.-]+'}]
     flags:
       - {name: --clone, hidden: true}
       - {name: --default-branch-only, help: Only include the default branch in the fork, type: boolean}
@@ -889,22 +890,22 @@ commands:
   - name: repo sync
     summary: Sync a repository
     effect: destructive
-    positionals: [{name: destination-repository, required: true}]
+    positionals: [{name: destination-repository, required: true, pattern: '[\w.-]+/[\w.-]+'}]
     flags:
       - {name: --branch, help: Branch to sync, list: true}
       - {name: --force, help: Hard reset the branch of the destination repository to match the source repository, type: boolean}
-      - {name: --source, help: Source repository, path: no}
+      - {name: --source, help: Source repository, path: no, pattern: '[\w.-]+/[\w.-]+'}
   - name: repo unarchive
     summary: Unarchive a repository
     effect: write
     capability: repo-admin
-    positionals: [{name: repository}]
+    positionals: [{name: repository, pattern: '([\w.-]+/)?[\w.-]+'}]
     flags: [*yes]
   - name: repo view
     summary: View a repository
     effect: read
     json: {fields-flag: --json, shape: '{archivedAt: DateTime, assignableUsers: JSON, codeOfConduct: JSON, contactLinks: JSON, createdAt: DateTime, defaultBranchRef: JSON, deleteBranchOnMerge: Boolean, description: String, diskUsage: Int, forkCount: Int, fundingLinks: JSON, hasDiscussionsEnabled: Boolean, hasIssuesEnabled: Boolean, hasProjectsEnabled: Boolean, hasWikiEnabled: Boolean, homepageUrl: String, id: ID, isArchived: Boolean, isBlankIssuesEnabled: Boolean, isEmpty: Boolean, isFork: Boolean, isInOrganization: Boolean, isMirror: Boolean, isPrivate: Boolean, isSecurityPolicyEnabled: Boolean, isTemplate: Boolean, isUserConfigurationRepository: Boolean, issueTemplates: JSON, issues: JSON, labels: [{name: String, color: String, description: String}], languages: JSON, latestRelease: JSON, licenseInfo: JSON, mentionableUsers: JSON, mergeCommitAllowed: Boolean, milestones: JSON, mirrorUrl: JSON, name: String, nameWithOwner: String, openGraphImageUrl: JSON, owner: JSON, parent: JSON, primaryLanguage: JSON, projects: JSON, projectsV2: JSON, pullRequestTemplates: JSON, pullRequests: JSON, pushedAt: DateTime, rebaseMergeAllowed: Boolean, repositoryTopics: JSON, securityPolicyUrl: JSON, squashMergeAllowed: Boolean, sshUrl: String, stargazerCount: Int, templateRepository: JSON, updatedAt: DateTime, url: String, usesCustomOpenGraphImage: JSON, viewerCanAdminister: Boolean, viewerDefaultCommitEmail: JSON, viewerDefaultMergeMethod: JSON, viewerHasStarred: Boolean, viewerPermission: String, viewerPossibleCommitEmails: JSON, viewerSubscription: JSON, visibility: String, watchers: JSON}'}
-    positionals: [{name: repository}]
+    positionals: [{name: repository, pattern: '([\w.-]+/)?[\w.-]+'}]
     flags: [{name: --branch, help: View a specific branch of the repository}]
   - name: cache delete
     summary: Delete GitHub Actions caches
@@ -1001,9 +1002,9 @@ commands:
     effect: write
     positionals: [*workflow-id]
     flags:
-      - {name: --field, help: 'Add a parameter as key=value, or as key=@file', list: true, path: key-at}
+      - {name: --field, help: 'Add a parameter as key=value, or as key=@file', list: true, path: key-at, allow: true}
       - {name: --json, hidden: true}
-      - &raw-field {name: --raw-field, help: Add a string parameter in key=value format, list: true, path: no}
+      - &raw-field {name: --raw-field, help: Add a string parameter in key=value format, list: true, path: no, allow: true}
       - {name: --ref, help: 'Branch or tag name which contains the version of the workflow file you''d like to run'}
       - *repo
   - name: workflow view
@@ -1018,10 +1019,10 @@ commands:
     summary: Make an authenticated GitHub API request
     effect: destructive
     json: {shape: JSON}
-    positionals: [{name: endpoint, required: true}]
+    positionals: [{name: endpoint, help: 'A path such as repos/OWNER/REPO, or graphql', required: true, pattern: '([^:]|:+[^:/])*'}]
     flags:
       - {name: --cache, hidden: true}
-      - {name: --field, help: 'Add a typed parameter as key=value, or as key=@file', list: true, path: key-at}
+      - {name: --field, help: 'Add a typed parameter as key=value, or as key=@file', list: true, path: key-at, allow: true}
       - {name: --header, help: 'Add a HTTP request header in key:value format', list: true, path: no}
       - {name: --hostname, hidden: true}
       - {name: --include, hidden: true}
@@ -1049,7 +1050,7 @@ commands:
   - name: label clone
     summary: Clones labels from one repository to another
     effect: write
-    positionals: [{name: source-repository, required: true}]
+    positionals: [{name: source-repository, required: true, pattern: '[\w.-]+/[\w.-]+'}]
     flags: [{name: --force, help: Overwrite labels in the destination repository, type: boolean}, *repo]
   - name: label create
     summary: Create a new label
@@ -1110,7 +1111,7 @@ commands:
       - {name: --limit, help: Maximum number of code results to fetch, type: integer, default: '30'}
       - {name: --match, help: Restrict search to file contents or file path, list: true, split: true, choices: [file, path]}
       - &owner2 {name: --owner, help: Filter on owner, list: true, split: true}
-      - &repo2 {name: --repo, help: 'Filter on repository, in OWNER/REPO format'}
+      - &repo2 {name: --repo, help: 'Filter on repository, in OWNER/REPO format', pattern: '[\w./,-]+'}
       - {name: --size, help: 'Filter on size range, in kilobytes'}
   - name: search commits
     summary: Search for commits
@@ -1280,7 +1281,7 @@ commands:
       - {name: --no-repos-selected, help: No repositories can access the organization secret, type: boolean}
       - {name: --no-store, help: 'Print the encrypted, base64-encoded value instead of storing it on GitHub', type: boolean}
       - {name: --org, help: Set organization secret}
-      - {name: --repos, help: List of repositories that can access an organization or user secret}
+      - {name: --repos, help: List of repositories that can access an organization or user secret, pattern: '[\w.-]+(/[\w.-]+)?(,[\w.-]+(/[\w.-]+)?)*'}
       - {name: --user, help: Set a secret for your user, type: boolean}
       - {name: --visibility, help: Set visibility for an organization secret, default: private, choices: [all, private, selected]}
       - *repo
@@ -1301,7 +1302,7 @@ commands:
     summary: 'Print information about relevant issues, pull requests, and notifications across repositories'
     effect: read
     flags:
-      - {name: --exclude, help: Comma separated list of repos to exclude in owner/name format, list: true, split: true}
+      - {name: --exclude, help: Comma separated list of repos to exclude in owner/name format, list: true, split: true, pattern: '[\w.-]+/[\w.-]+'}
       - {name: --org, help: Report status within an organization}
   - name: variable delete
     summary: Delete variables
@@ -1337,7 +1338,7 @@ commands:
       - {name: --env, help: Set deployment environment variable}
       - {name: --env-file, help: Load variable names and values from a dotenv-formatted file, path: value}
       - {name: --org, help: Set organization variable}
-      - {name: --repos, help: List of repositories that can access an organization variable}
+      - {name: --repos, help: List of repositories that can access an organization variable, pattern: '[\w.-]+(/[\w.-]+)?(,[\w.-]+(/[\w.-]+)?)*'}
       - {name: --visibility, help: Set visibility for an organization variable, default: private, choices: [all, private, selected]}
       - *repo
 

@@ -255,7 +255,7 @@ commands:
   - name: copyurl
     summary: 'Copy the contents of the URL supplied content to dest:path'
     effect: destructive
-    positionals: [{name: url, required: true, path: no}, *dest]
+    positionals: [{name: url, required: true, path: no, allow: true}, *dest]
     flags:
       - {name: --auto-filename, help: Get the file name from the URL and use it for destination file path, type: boolean}
       - {name: --header-filename, help: Get the file name from the Content-Disposition header, type: boolean}

@@ -65,7 +65,7 @@ commands:
       - {name: --files-from-verbatim, hidden: true}
       - {name: --force, help: 'force re-reading the source files/directories (overrides the "parent" flag)', type: boolean}
       - &group-by {name: --group-by, help: 'group snapshots by host, paths and/or tags, separated by comma (disable grouping with '''')', default: 'host,paths'}
-      - {name: --host, help: set the hostname for the snapshot manually}
+      - {name: --host, help: set the hostname for the snapshot manually, allow: true}
       - &iexclude {name: --iexclude, help: same as --exclude pattern but ignores the casing of filenames, list: true}
       - &iexclude-file {name: --iexclude-file, help: same as --exclude-file but ignores casing of filenames in patterns, list: true, path: value}
       - {name: --ignore-ctime, help: ignore ctime changes when checking for modified files, type: boolean}
@@ -283,7 +283,7 @@ commands:
       - *host2
       - *iexclude
       - *iexclude-file
-      - {name: --new-host, help: replace hostname}
+      - {name: --new-host, help: replace hostname, allow: true}
       - {name: --new-time, help: replace time of the backup}
       - *path2
       - {name: --snapshot-summary, help: create snapshot summary record if it does not exist, type: boolean}

@@ -69,7 +69,8 @@ func (p *param) checkNamesNoHost(value string, spellings []spelling) *graph.Erro
 	}
 	const cause = "it could name a host, which would get the program's login"
 	matches := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(value) }
-	if hasScheme(value, "file:///") || hasScheme(value, "file:/") && !hasScheme(value, "file://") {
+	localURL := hasScheme(value, "file:///") || hasScheme(value, "file:/") && !hasScheme(value, "file://")
+	if localURL && (p.hosts == noAddress || p.Path == manifest.WholePath) {
 		return nil
 	}
 	if p.path == manifest.WholePath {
@@ -82,7 +83,7 @@ func (p *param) checkNamesNoHost(value string, spellings []spelling) *graph.Erro
 		}
 	}
 	if p.hosts == ownerAndName {
-		if slices.ContainsFunc(strings.Split(value, ","), hasRoomForHost) || matches(hostAndPath) {
+		if hasRoomForHost(value) || matches(hostAndPath) {
 			return p.refuse(value, cause, "Give NAME or OWNER/NAME, with no host.")
 		}
 		return nil

@@ -24,7 +24,9 @@ func TestTheExampleManifestsLeaveNothingToAGuess(t *testing.T) {
 			}
 			for _, p := range slices.Concat(c.Positionals, c.Flags) {
 				undecided := p.Path == "" && p.LooksLikePath() != "" || !p.Allow && (p.LooksLikeCommand() || p.LooksLikeCredential())
-				if p.SuggestedPath != "" || undecided && !p.Hidden && p.Pin == nil {
+				mayNameHost := p.LooksLikeHost() || p.LooksLikeRepository(c.Words())
+				undecided = undecided || mayNameHost && !p.Allow && p.Pattern == ""
+				if p.SuggestedPath != "" || p.SuggestedPattern != "" || undecided && !p.Hidden && p.Pin == nil {
 					t.Errorf("%s %s %s is left to a guess", m.Program, c.Name, p.Name)
 				}
 			}

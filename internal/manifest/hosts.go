@@ -18,7 +18,9 @@ var (
 
 	// otherForm matches help that offers a URL as one way among others to give a value.
 	otherForm = lazy.Regexp(`(?i)\w,? or (an? |the )?([\w-]+ )?ur[li]s?\b`)
-	filters   = lazy.Regexp(`(?i)^(only|filter)\b`)
+
+	// picksRecords matches help in which a host is a property of what is listed.
+	picksRecords = lazy.Regexp(`(?i)^(only (consider|show|list|include)|(filter|group|sort) (\w+ )?(by|on))\b`)
 
 	repositoryName = lazy.Regexp(`(^|-)(repo|repository|team)\d?$`)
 	repositoryHelp = lazy.Regexp(`(?i)^(an? |the )?(\w+ )?repository( (to|location|in|as)\b|[.,]|$| \()|\burl of the repository\b|\b(owner|org)>?/<?(repo|name)`)
@@ -32,7 +34,7 @@ var (
 func (p *Param) LooksLikeHost() bool {
 	name := p.nameWords()
 	switch {
-	case !p.takesText(), notHostName().MatchString(name), filters().MatchString(p.Help):
+	case !p.takesText(), notHostName().MatchString(name), picksRecords().MatchString(p.Help):
 		return false
 	case hostName().MatchString(name):
 		return true

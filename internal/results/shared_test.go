@@ -66,9 +66,9 @@ func (f *flaky) keys(t *testing.T) []string {
 func replicas(t *testing.T, config Config) (a, b *Store, f *flaky) {
 	f = newFlaky()
 	config.Shared, config.Dir = f, t.TempDir()
-	a = New(config)
+	a = serve(config)
 	config.Dir = t.TempDir()
-	return a, New(config), f
+	return a, serve(config), f
 }
 
 func TestReplicasShareWhatRemoteCallersSave(t *testing.T) {
@@ -182,7 +182,7 @@ func TestStoreIsDown(t *testing.T) {
 func TestUnfinishedSaveIsHiddenAndThenRemoved(t *testing.T) {
 	a, b, f := replicas(t, Config{})
 	ann := remote("ann")
-	f.allowance.Store(3) // a sweep, the record and one chunk
+	f.allowance.Store(4) // a sweep of each layout, the record and one chunk
 	if _, err := a.Put(ann, textFile(strings.Repeat("x", 2*chunkBytes)), "a.txt", graph.Read); err == nil || len(f.keys(t)) != 2 {
 		t.Fatalf("saving gave %v, and left %q", err, f.keys(t))
 	}

@@ -27,13 +27,30 @@ func textFile(text string) graph.File {
 	return graph.File{MediaType: "text/plain", Content: []byte(text)}
 }
 
+// serve returns the store of a server with these backends, or else with a usual one.
+func serve(config Config, backends ...string) *Store {
+	if backends == nil {
+		backends = []string{"usual"}
+	}
+	s := New(config)
+	s.Serve(graphsOf(backends...))
+	return s
+}
+
+func graphsOf(backends ...string) (graphs []*graph.Graph) {
+	for _, name := range backends {
+		graphs = append(graphs, &graph.Graph{Backend: name})
+	}
+	return graphs
+}
+
 // newStore returns a store whose clock gains a second at each look.
 func newStore(t *testing.T, config Config) (*Store, *time.Time) {
 	t.Helper()
 	if config.Dir == "" {
 		config.Dir = t.TempDir()
 	}
-	s, now := New(config), time.Now()
+	s, now := serve(config), time.Now()
 	s.now = func() time.Time {
 		now = now.Add(time.Second)
 		return now
@@ -108,7 +125,7 @@ func onDisk(t *testing.T, dir string) string {
 
 func TestCreatedWhenNeededAndKeptOverARestart(t *testing.T) {
 	config := Config{Dir: filepath.Join(t.TempDir(), "a", "b")}
-	s := New(config)
+	s := serve(config)
 	wantMissing(user, t, s, uriPrefix+strings.Repeat("0", 32))
 	if _, err := os.Stat(config.Dir); list(user, t, s) != nil || err == nil {
 		t.Fatal("reading created the directory")
@@ -117,7 +134,7 @@ func TestCreatedWhenNeededAndKeptOverARestart(t *testing.T) {
 	if content, err := os.ReadFile(filepath.Join(config.Dir, "my reports", "b.txt")); string(content) != "two" {
 		t.Errorf("the named file holds %q, %v", content, err)
 	}
-	s = New(config)
+	s = serve(config)
 	wantSaved(user, t, s, unnamed.URI, "one")
 	for _, uri := range []string{named.URI, "my reports/b.txt", strings.Replace(named.URI, "file://", "file://localhost", 1)} {
 		wantSaved(user, t, s, uri, "two")
@@ -138,7 +155,7 @@ func TestDefaultDirectory(t *testing.T) {
 		for name, value := range map[string]string{"HOME": home, "LocalAppData": home, "XDG_CACHE_HOME": "", "TMPDIR": temp, "TMP": temp} {
 			t.Setenv(name, value)
 		}
-		s := New(Config{})
+		s := serve(Config{})
 		item := put(user, t, s, "x", "")
 		if wantSaved(user, t, s, item.URI, "x"); !strings.HasPrefix(item.Path, want) {
 			t.Errorf("saved at %s, want it under %s", item.Path, want)
@@ -160,7 +177,7 @@ func TestCallersAreApart(t *testing.T) {
 			}
 			for _, other := range callers {
 				if other != ctx {
-					wantMissing(other, t, s, item.URI, "file://"+filepath.ToSlash(filepath.Join(s.config.Dir, item.contentPath())))
+					wantMissing(other, t, s, item.URI, "file://"+filepath.ToSlash(filepath.Join(s.config.Dir, item.in(plain).contentPath())))
 				}
 			}
 		}
@@ -199,7 +216,7 @@ func TestBadNames(t *testing.T) {
 func TestSymlinks(t *testing.T) {
 	dir, outside, way := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "way")
 	symlink(t, dir, way)
-	s := New(Config{Dir: way})
+	s := serve(Config{Dir: way})
 	item := put(user, t, s, "mine", "a.txt")
 	wantSaved(user, t, s, item.URI, "mine")
 
@@ -227,7 +244,7 @@ func TestUpstreamNameIsOnlyALabel(t *testing.T) {
 	s, _ := newStore(t, Config{})
 	for given, want := range map[string]string{"../../a.png": "a.png", `..\..\b.png`: "b.png", "..": "file.png", "c\r\n.png": "c.png"} {
 		item, err := s.Put(user, graph.File{Name: given, MediaType: "image/png"}, "", graph.Read)
-		if err != nil || item.Name != want || item.Path != filepath.Join(s.config.Dir, home, "local", item.id+".png") {
+		if err != nil || item.Name != want || item.Path != filepath.Join(s.config.Dir, string(plain), "local", item.id, "content.png") {
 			t.Errorf("%q gave %+v, %v", given, item, err)
 		}
 	}
@@ -236,7 +253,7 @@ func TestUpstreamNameIsOnlyALabel(t *testing.T) {
 func TestExpiryRemovesOnlyOurOwn(t *testing.T) {
 	s, now := newStore(t, Config{Expiry: time.Hour})
 	old, named, theirs := put(user, t, s, "stale", ""), put(user, t, s, "kept", "a.txt"), put(remote("t"), t, s, "stale", "")
-	for _, name := range []string{"notes.json", home + "/local/notes.json", home + "/local/" + strings.Repeat("a", 32) + ".json"} {
+	for _, name := range []string{"notes.json", string(plain) + "/local/notes.json", string(plain) + "/local/" + strings.Repeat("a", 32) + ".json"} {
 		writeFile(t, filepath.Join(s.config.Dir, name), "foreign")
 	}
 	*now = now.Add(time.Hour)
@@ -296,14 +313,14 @@ func TestSeveralProcesses(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, text := range strings.Split("abcdefgh", "") {
 		wg.Go(func() {
-			if _, err := New(config).Put(user, textFile(text), "contested.txt", graph.Read); err == nil {
+			if _, err := serve(config).Put(user, textFile(text), "contested.txt", graph.Read); err == nil {
 				winners <- text
 			}
 			for range 5 { // a new store sweeps before it saves
-				if item, err := New(config).Put(remote(text), textFile(text), "", graph.Read); err != nil {
+				if item, err := serve(config).Put(remote(text), textFile(text), "", graph.Read); err != nil {
 					t.Error(err)
 				} else {
-					wantSaved(remote(text), t, New(config), item.URI, text)
+					wantSaved(remote(text), t, serve(config), item.URI, text)
 				}
 			}
 		})
@@ -311,5 +328,5 @@ func TestSeveralProcesses(t *testing.T) {
 	if wg.Wait(); len(winners) != 1 {
 		t.Fatalf("%d processes wrote one name", len(winners))
 	}
-	wantSaved(user, t, New(config), "contested.txt", <-winners)
+	wantSaved(user, t, serve(config), "contested.txt", <-winners)
 }

@@ -78,14 +78,19 @@ func (w workspace) Dir() (string, *graph.Error) {
 		return "", w.notSaved(local, err)
 	}
 	defer release(root)
+	// In the default directory, programs run only in folders that hold no results.
+	if w.config.Dir != "" {
+		if refusal := w.checkHoldsNothingPrivate(root.Name()); refusal != nil {
+			return "", refusal
+		}
+		if err := w.disk.admitPrograms(root); err != nil {
+			refusal := w.notSaved(local, err)
+			refusal.Message = "no program runs until the results saved in its folder are sealed, and " + refusal.Message
+			return "", refusal
+		}
+	}
 	if w.folder != "" {
 		err = makeDir(root, w.folder)
-	} else if refusal := w.checkHoldsNothingPrivate(root.Name()); refusal != nil {
-		return "", refusal
-	} else if err = w.disk.admitPrograms(root); err != nil {
-		refusal := w.notSaved(local, err)
-		refusal.Message = "no program runs until the results saved in its folder are sealed, and " + refusal.Message
-		return "", refusal
 	}
 	if err != nil {
 		return "", w.notSaved(local, err)

@@ -10,7 +10,7 @@ import (
 )
 
 func TestOnlyARegularFileOfTheProgramsIsLinked(t *testing.T) {
-	s := New(Config{Dir: filepath.Join(t.TempDir(), "made")})
+	s := serve(Config{Dir: filepath.Join(t.TempDir(), "made")})
 	dir, refusal := s.Dir()
 	if refusal != nil {
 		t.Fatal(refusal)
@@ -31,7 +31,7 @@ func TestOnlyARegularFileOfTheProgramsIsLinked(t *testing.T) {
 			t.Errorf("%s is %+v, %v", uri, file, refusal)
 		}
 	}
-	for _, name := range []string{"link", "huge", "missing", "../made/a.csv", ".", trail.Files()[0].recordPath()} {
+	for _, name := range []string{"link", "huge", "missing", "../made/a.csv", ".", trail.Files()[0].in(named).recordPath()} {
 		if uri, refusal := s.Link(ctx, name); refusal == nil || strings.Contains(refusal.Message, dir) {
 			t.Errorf("%s gave %q, %v", name, uri, refusal)
 		}

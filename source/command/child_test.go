@@ -19,7 +19,7 @@ import (
 // TestMain makes the test binary the program that the manifests describe.
 func TestMain(m *testing.M) {
 	if os.Getenv("BE_CHILD") == "" {
-		os.Exit(m.Run())
+		os.Exit(runWithOwnCache(m))
 	}
 	if err := act(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -28,6 +28,15 @@ func TestMain(m *testing.M) {
 	// On any other way out the race detector sleeps for a second, and behind the wall
 	// it cannot read the GORACE that would stop it.
 	syscall.Exit(0)
+}
+
+func runWithOwnCache(m *testing.M) int {
+	cache, err := os.MkdirTemp("", "cache")
+	if err != nil || os.Setenv("XDG_CACHE_HOME", cache) != nil {
+		return 1
+	}
+	defer func() { _ = os.RemoveAll(cache) }()
+	return m.Run()
 }
 
 // act prints its arguments, unless they are "do" and steps such as "say:hello".
@@ -65,6 +74,12 @@ func perform(verb, text string, args []string) (err error) {
 		var content []byte
 		content, err = os.ReadFile(os.ExpandEnv(text))
 		fmt.Print(string(content))
+	case "search": // It prints all that it can read under a folder, and the names.
+		err = filepath.WalkDir(text, func(name string, _ os.DirEntry, _ error) error {
+			content, _ := os.ReadFile(name)
+			fmt.Printf("%s %+q\n", name, content)
+			return nil
+		})
 	case "write":
 		name, content, _ := strings.Cut(os.ExpandEnv(text), "=")
 		if err = os.MkdirAll(filepath.Dir(name), 0o700); err == nil {

@@ -96,10 +96,10 @@ func TestCallsThatRunTogetherKeepTheirOwnFiles(t *testing.T) {
 		return notes
 	}
 	must(t, os.Mkdir(filepath.Join(p.home, "meet"), 0o700))
-	if got := together([2]string{"ann", "bob"}, `to: "NAME"`); got != [2]string{"Files written: f10", "Files written: f11"} {
+	if got := together([2]string{"ann", "ann"}, `to: "NAME"`); got != [2]string{"Files written: f10", "Files written: f11"} {
 		t.Errorf("named: %q", got)
 	}
-	if got := together([2]string{"ann", "bob"}, ""); got != [2]string{} {
+	if got := together([2]string{"ann", "bob"}, ""); got != [2]string{"Files written: f20", "Files written: f21"} {
 		t.Errorf("two callers: %q", got)
 	}
 	contains(t, together([2]string{"ann", "ann"}, "")[0], "by this call or one that ran beside it: f30, f31")

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/skein-mcp/skein/graph"
 )
 
 const paths = `
@@ -31,7 +29,7 @@ commands:
       - {name: --log-file}
       - {name: --guess, suggested-path: value}
       - {name: --remote-file, path: no}
-      - {name: --url}
+      - {name: --url, allow: true}
 `
 
 var routes = []string{
@@ -84,7 +82,7 @@ func TestPathsInsideGoToTheProgramAsTheyAre(t *testing.T) {
 	p := withLinks(t)
 	for _, path := range []string{
 		".", "-", "new.txt", "a/b/../b/c.txt", "deep/c.txt", "whole/b", "a/b/top/x", "later/x", "a..b", "x/.skein", "at 12:30, v=2 #1.txt",
-		p.dir, p.dir + "/a", "file://" + p.dir + "/a", ":local:a", ":local:" + p.dir, "cloud:/any/where", "https://example.com/a",
+		p.dir, p.dir + "/a", "file://" + p.dir + "/a", ":local:a", ":local:" + p.dir, "cloud:/any/where",
 	} {
 		if got := p.ask(byRoute(`one: "%s"`, path)).argv(); got != "get|--one="+path {
 			t.Errorf("%s ran %s", path, got)
@@ -92,11 +90,4 @@ func TestPathsInsideGoToTheProgramAsTheyAre(t *testing.T) {
 	}
 	const free = `{get(at: "/etc", key_at: "k=/etc@x", remote_file: "/etc", url: "../x", split: ["a,b"])}`
 	contains(t, p.ask(free).argv(), "--at=/etc|--key-at=k=/etc@x|--remote-file=/etc|--url=../x")
-}
-
-func TestAVerifiedCallerCannotNameTheWholeDirectory(t *testing.T) {
-	p := serve(t, paths, setup{})
-	ctx := graph.WithIdentity(t.Context(), &graph.Identity{Subject: "ann"})
-	contains(t, p.askIn(ctx, `{get(one: "a/..")}`).message, "other callers' results")
-	contains(t, p.askIn(ctx, `{get(one: "a")}`).argv(), "--one=a")
 }

@@ -35,4 +35,4 @@ commands:
     stdin: The body.
     positionals:
       - {name: input, required: true, suggested-path: at, hidden: true}
-    flags: [*limit]
+    flags: [*limit, {name: --repo, pattern: '\w+/\w+'}, {name: --parent, suggested-pattern: '\d+'}]
