@@ -254,3 +254,14 @@ func TestHTTPIsGuarded(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherProfileIsAnotherServer(t *testing.T) {
+	dir := t.TempDir()
+	as := func(profile string) func(string, map[string]any) string {
+		return connect(t, program(t, "", "--profile", profile, "mcp", "serve", "--output-dir", dir))
+	}
+	wantParts(t, as("work")("graphql_query", map[string]any{"query": `{ show { show } }`, "output_file": "a.json"}), "Saved as")
+	read := query(`{ _skein { saved { name } text(uri: "a.json") { size } } }`)
+	wantParts(t, as("work")("graphql_query", read), `"name":"a.json"`, `"size":`)
+	wantParts(t, as("home")("graphql_query", read), `"saved":[]`, "NOT_FOUND")
+}

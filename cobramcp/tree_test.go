@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/manifest"
 )
@@ -251,4 +252,27 @@ func TestResultsFollowEncodingJSON(t *testing.T) {
 		got = append(got, f.Name+":"+name(f.Type))
 	}
 	wantEqual(t, strings.Join(got, " "), "id:String Parts:[Item] size:ItemSize Address:String Raw:JSON Bytes:String Labels:JSON at:DateTime")
+}
+
+func TestAHostIsHeldBackUntilItHasAPattern(t *testing.T) {
+	plan := func(params map[string]Param, args string) string {
+		get := verb("get")
+		get.Flags().String("to", "", "send it to this `URL`")
+		opts := Options{Verbs: map[string]Verb{"get": {Effect: Read, Params: params}}}
+		server, err := read(t, group("p", get), opts).compile(t.Context(), nil, &skein.Options{OutputDir: t.TempDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(server.Validate(t.Context(), skein.Request{Query: "{ get(" + args + ") }"}).JSON)
+	}
+	restricted := map[string]Param{"--to": {Pattern: `https://wiki\.example/.*`}}
+	for got, want := range map[string]string{
+		plan(nil, `to: "other.example"`):                 "has no argument to",
+		plan(restricted, `to: "https://other.example/"`): "BAD_ARGUMENT",
+		plan(restricted, `to: "https://wiki.example/a"`): "p get --to=https://wiki.example/a",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in %s", want, got)
+		}
+	}
 }

@@ -207,3 +207,24 @@ func TestGhReadsFieldsAndSendsOnlyFilesInside(t *testing.T) {
 		"a pattern":   `mutation { gist { create(files: ["to-f*/canary"]) } }`,
 	})
 }
+
+func TestGhCallsOnlyTheHostThatTheOperatorChose(t *testing.T) {
+	t.Parallel()
+	y := newYard(t)
+	y.mockGitHub(t)
+	// The proxy would get every request but those to loopback, and forwards none.
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		t.Errorf("gh asked for %s", r.Host)
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	t.Cleanup(proxy.Close)
+	y.env = append(y.env, "HTTPS_PROXY="+proxy.URL, "HTTP_PROXY="+proxy.URL)
+	c := y.serve(t, reviewed("gh"), "--allow-write", "--capabilities", "all,api")
+	refuses(t, c, "BAD_ARGUMENT", map[string]string{
+		"a host before the owner": `{ issue { list(repo: "other.example/ada/notes") { number } } }`,
+		"a host with no dot":      `{ repo { view(repository: "other/ada/notes") { name } } }`,
+		"a URL for a number":      `{ pr { view(number: "https://other.example/ada/notes/pull/1") { number } } }`,
+		"a URL for a path":        `mutation { api(endpoint: "https://other.example/user") }`,
+	})
+	wantContains(t, c.call(t, "graphql_query", object{"query": `{ issue { list(repo: "ada/notes") { number } } }`}), `"number":7`)
+}

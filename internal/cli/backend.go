@@ -38,14 +38,14 @@ func (p *program) backend(m *manifest.Manifest, opts Options) string {
 		}
 	}
 	for i := range m.Flags {
-		parts = append(parts, p.pinnedPlace(&m.Flags[i])...)
+		parts = append(parts, p.pinned(&m.Flags[i])...)
 	}
 	var pins []string
 	for _, c := range m.Commands {
 		for _, params := range [][]manifest.Param{c.Flags, c.Positionals} {
 			for i := range params {
 				if def := &params[i]; def.LooksLikeHost() || def.LooksLikeRepository(nil) || def.Path == manifest.WholePath {
-					pins = append(pins, p.pinnedPlace(def)...)
+					pins = append(pins, p.pinned(def)...)
 				}
 			}
 		}
@@ -70,8 +70,8 @@ func choosesData(variable string) bool {
 	return !usual && !ofCredential && !sessionVariable().MatchString(variable)
 }
 
-func (p *program) pinnedPlace(def *manifest.Param) (parts []string) {
-	if def.Pin == nil || def.LooksLikeCredential() || def.Type != "" && def.Type != manifest.String {
+func (p *program) pinned(def *manifest.Param) (parts []string) {
+	if def.Pin == nil || def.LooksLikeCredential() {
 		return nil
 	}
 	values, used := p.pins[def]

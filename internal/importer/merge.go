@@ -51,7 +51,7 @@ func Merge(earlier *Earlier, fresh *manifest.Manifest) (merged []byte, changes [
 		return nil, nil, err
 	}
 	m := &merger{root: document.Content[0], old: earlier.parsed, fresh: fresh}
-	m.mergeFlags(m.root, made, "every command", m.old.Flags, fresh.Flags, nil)
+	m.mergeFlags(m.root, made, "every command", m.old.Flags, fresh.Flags, nil, false)
 	m.mergeCommands(made)
 	if !m.added {
 		return earlier.content, m.changes, nil
@@ -138,22 +138,27 @@ func (m *merger) mergeCommand(old, fresh *manifest.Command, into, made *yaml.Nod
 			elsewhere = append(elsewhere, manifest.Param{Name: arg})
 		}
 	}
-	m.mergeFlags(into, made, name, old.Flags, fresh.Flags, elsewhere)
+	// A new flag could make a confirmed read write.
+	m.mergeFlags(into, made, name, old.Flags, fresh.Flags, elsewhere, old.Effect == manifest.Read)
 	// Positionals go by place, and their names are the person's to change.
 	if len(fresh.Positionals) > len(old.Positionals) && !slices.ContainsFunc(old.Positionals, func(p manifest.Param) bool { return p.List }) {
 		m.report("differs: the help of %s shows %d positionals, and the manifest has %d", name, len(fresh.Positionals), len(old.Positionals))
 	}
 }
 
-func (m *merger) mergeFlags(into, made *yaml.Node, of string, old, fresh, elsewhere []manifest.Param) {
+func (m *merger) mergeFlags(into, made *yaml.Node, of string, old, fresh, elsewhere []manifest.Param, hideNew bool) {
 	has := func(params []manifest.Param, name string) bool {
 		return slices.ContainsFunc(params, func(p manifest.Param) bool { return p.Name == name })
 	}
 	for i, f := range fresh {
 		settled := slices.ContainsFunc(m.old.Flags, func(g manifest.Param) bool { return g.Name == f.Name && (g.Hidden || g.Pin != nil) })
 		if !has(old, f.Name) && !settled {
-			m.report("new: %s of %s", f.Name, of)
-			m.append(into, "flags", valueOf(made, "flags").Content[i])
+			node, remark := valueOf(made, "flags").Content[i], ""
+			if hideNew && !f.Hidden {
+				node.Content, remark = append(node.Content, scalar("hidden"), scalar("true")), ", hidden until you confirm that it only reads"
+			}
+			m.report("new: %s of %s%s", f.Name, of, remark)
+			m.append(into, "flags", node)
 		}
 	}
 	for _, f := range old {

@@ -65,7 +65,7 @@ func TestMergeOnlyAdds(t *testing.T) {
 	want := strings.NewReplacer(
 		"      - {name: --old}\n", "      - {name: --old}\n      - {name: --new, help: Theirs}\n",
 		"flags: *common\n", "flags:\n      - {name: --tag, help: My words}\n      - {name: --old}\n",
-		"effect: read}", "effect: read, flags: [{name: --all, help: Theirs}]}",
+		"effect: read}", "effect: read, flags: [{name: --all, help: Theirs, hidden: true}]}",
 	).Replace(edited) + `  - name: key make
     hidden: true
     suggested-effect: read
@@ -78,7 +78,7 @@ func TestMergeOnlyAdds(t *testing.T) {
 	}
 	if want := `new: --new of "add"
 gone: --old of "add"
-new: --all of "list"
+new: --all of "list", hidden until you confirm that it only reads
 new: the command "key make"
 new: the command "user ban"
 gone: the command "dropped"`; changes != want {

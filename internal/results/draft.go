@@ -30,8 +30,12 @@ func newDraft(root *os.Root, s section) (*draft, error) {
 	if err := makeDir(root, dir); err != nil {
 		return nil, err
 	}
-	unlock, _ := lock(root, dir) // With no lock, a draft is known by its age.
-	return &draft{root, dir, unlock}, nil
+	unlock, err := lock(root, dir)
+	if errors.Is(err, errLocked) { // A sweep has taken it for abandoned.
+		unlock()
+		return nil, fs.ErrNotExist
+	}
+	return &draft{root, dir, unlock}, nil // Where there are no locks, a draft is known by its age.
 }
 
 // close removes what was not published.
@@ -103,7 +107,7 @@ func discard(root *os.Root, dir string) error {
 	return root.RemoveAll(dir)
 }
 
-var errLocked = errors.New("its writer is still at work")
+var errLocked = errors.New("another process has the folder")
 
 // sweepDrafts removes what writers that have died left behind.
 func sweepDrafts(root *os.Root, now time.Time) {
