@@ -5,12 +5,17 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi"
 )
 
 const listRows = `{ rows { list { id name } } }`
@@ -178,5 +183,34 @@ func TestSavedTextHidesAHeldCredential(t *testing.T) {
 	got := c.resource(c.query(`{ files { logo(n: -1) { size } } }`).block(t, "resource_link").URI)
 	if !strings.HasPrefix(got.Text, "key=") || strings.Contains(got.Text, "held-secret") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAReloadKeepsWhatWasSavedAndSavesAsTheNewServer(t *testing.T) {
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, logo) }))
+	defer api.Close()
+	opts := &skein.Options{OutputDir: t.TempDir()}
+	at := func(path string) []graph.Source {
+		return []graph.Source{openapi.New("shop", &openapi.Options{Document: []byte(shopDocument), BaseURL: api.URL + path})}
+	}
+	start := func(path string) *skein.Server {
+		server, err := skein.New(t.Context(), at(path), opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return server
+	}
+	uris := func(server *skein.Server, query string) int {
+		return strings.Count(string(server.Execute(t.Context(), skein.Request{Query: query}).JSON), "skein://")
+	}
+	const save, list = `{ files { logo { uri } } }`, `{ _skein { saved { uri } } }`
+	server := start("/staging")
+	uris(server, save)
+	if err := server.Reload(t.Context(), at("/live"), opts); err != nil {
+		t.Fatal(err)
+	}
+	uris(server, save)
+	if got := [4]int{uris(server, list), uris(start("/staging"), list), uris(start("/live"), list), uris(start("/other"), list)}; got != [4]int{2, 1, 1, 0} {
+		t.Errorf("they list %v", got)
 	}
 }

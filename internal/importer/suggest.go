@@ -84,7 +84,10 @@ func suggestPattern(p *manifest.Param, placeholder string) {
 		p.SuggestedPattern = `\d+`
 	case shown.LooksLikeHost() && !p.LooksLikeHost() && !strings.Contains(placeholder, "|"):
 		// The runtime sees names and help, but not placeholders.
-		p.Help = strings.TrimSpace(p.Help + " (URL or host)")
+		told := manifest.Param{Name: p.Name, Help: strings.TrimSpace(p.Help + " (URL or host)")}
+		if told.LooksLikeHost() {
+			p.Help = told.Help
+		}
 	}
 }
 

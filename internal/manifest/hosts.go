@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skein-mcp/skein/internal/lazy"
 )
@@ -16,8 +17,8 @@ var (
 		`|\b(address|name) of (the |an? |your )?([\w-]+ ){0,2}(server|host|daemon|api)\b|\b(connect|talk|send requests) to\b` +
 		`|\[<?(host|hostname|server)>?[/:]\]|\b(host|hostname|server)>?\[?:\[?<?port\b|\(url or host\)|` + "`(url|uri|host|hostname|server|endpoint|address)`")
 
-	// otherForm matches help that offers a URL as one way among others to give a value.
-	otherForm = lazy.Regexp(`(?i)\w,? or (an? |the )?([\w-]+ )?ur[li]s?\b`)
+	// otherForm matches a name or help that offers a URL as one way among others to give a value.
+	otherForm = lazy.Regexp(`(?i)(\w),? or (an? |the )?([\w-]+[ -])?ur[li]s?\b`)
 
 	// picksRecords matches help in which a host is a property of what is listed.
 	picksRecords = lazy.Regexp(`(?i)^(only (consider|show|list|include)|(filter|group|sort) (\w+ )?(by|on))\b`)
@@ -36,10 +37,10 @@ func (p *Param) LooksLikeHost() bool {
 	switch {
 	case !p.takesText(), notHostName().MatchString(name), picksRecords().MatchString(p.Help):
 		return false
-	case hostName().MatchString(name):
+	case hostName().MatchString(otherForm().ReplaceAllString(strings.ReplaceAll(name, "-or-", " or "), "$1")):
 		return true
 	}
-	return hostHelp().MatchString(otherForm().ReplaceAllString(p.Help, ""))
+	return hostHelp().MatchString(otherForm().ReplaceAllString(p.Help, "$1"))
 }
 
 // LooksLikeRepository reports that the parameter of a command with these words seems to
