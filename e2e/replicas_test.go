@@ -75,7 +75,7 @@ func TestReplicasShareAndOutliveEachOther(t *testing.T) {
 	wantContains(t, front.query(t, ann, fmt.Sprintf(lastRow, saved[1])), "NOT_FOUND")
 }
 
-const removeSaved = `valkey-cli --scan --pattern 'skein:results:v1:*:ID*' | xargs valkey-cli del`
+const removeSaved = `valkey-cli --scan --pattern 'skein:results:*:ID*' | xargs valkey-cli del`
 
 func TestReplicasFailClosedAndRecover(t *testing.T) {
 	v := startValkey(t, "--requirepass", valkeyPassword)
