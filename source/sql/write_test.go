@@ -1,6 +1,7 @@
 package sql_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/skein-mcp/skein"
@@ -70,4 +71,68 @@ func TestAWriteRefusedAtItsCommitLeavesNothingToTheNext(t *testing.T) {
 	s.wantParts(`mutation { insert_prizes(input: {author_id: 99}) { id } }`, "FOREIGN_KEY_VIOLATION", "prizes(author_id)")
 	s.want(`mutation { insert_prizes(input: {author_id: 2}) { id } }`, `{"insert_prizes":{"id":1}}`)
 	s.want(`{ list_prizes { author_id } }`, `{"list_prizes":[{"author_id":2}]}`)
+}
+
+func TestAConflictIsAnErrorWhateverTheTableDeclares(t *testing.T) {
+	for _, clause := range []string{"REPLACE", "IGNORE", "FAIL", "ROLLBACK", "ABORT"} {
+		for _, options := range []string{"", "WITHOUT ROWID"} {
+			t.Run(clause+" "+options, func(t *testing.T) {
+				s := serve(t, fmt.Sprintf(`
+					CREATE TABLE users (id INTEGER PRIMARY KEY ON CONFLICT %[1]s, mail TEXT COLLATE NOCASE UNIQUE ON CONFLICT %[1]s,
+						name TEXT NOT NULL ON CONFLICT %[1]s DEFAULT 'nobody', seat INTEGER DEFAULT 1, UNIQUE (name, seat) ON CONFLICT %[1]s) %[2]s;
+					INSERT INTO users VALUES (1, 'ada@example.com', 'Ada', 1), (2, 'kay@example.com', 'Kay', 1);`, clause, options), &skein.Options{AllowWrite: true})
+				for write, want := range map[string][]string{
+					`insert_users(input: {id: 1})`:                          {"UNIQUE_VIOLATION", "users.id"},
+					`insert_users(input: {id: 3, mail: "ADA@example.com"})`: {"UNIQUE_VIOLATION", "users.mail"},
+					`insert_users(input: {id: 3, name: "Ada"})`:             {"UNIQUE_VIOLATION", "users.name, users.seat"},
+					`insert_users(input: {id: 3, name: null})`:              {"NOT_NULL_VIOLATION", "users.name"},
+					`update_users(id: 2, input: {id: 1})`:                   {"UNIQUE_VIOLATION", "users.id"},
+					`update_users(id: 2, input: {mail: "ada@example.com"})`: {"UNIQUE_VIOLATION", "users.mail"},
+					`update_users(id: 2, input: {name: null})`:              {"NOT_NULL_VIOLATION", "users.name"},
+				} {
+					s.wantParts(`mutation { `+write+` { id } }`, want...)
+					s.want(`{ list_users { id name } }`, `{"list_users":[{"id":1,"name":"Ada"},{"id":2,"name":"Kay"}]}`)
+				}
+				s.want(`mutation { insert_users(input: {id: 3}) { name } update_users(id: 2, input: {mail: "kay@example.com"}) { name } }`,
+					`{"insert_users":{"name":"nobody"},"update_users":{"name":"Kay"}}`)
+			})
+		}
+	}
+}
+
+func TestATriggerKeepsItsOwnConflictClauses(t *testing.T) {
+	s := serve(t, `
+		CREATE TABLE sales (id INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT UNIQUE ON CONFLICT REPLACE, shop TEXT, cents INTEGER CHECK (cents > 0));
+		CREATE TABLE shops (name TEXT PRIMARY KEY);
+		CREATE TABLE totals (shop TEXT PRIMARY KEY, cents INTEGER);
+		CREATE TABLE latest (shop TEXT PRIMARY KEY ON CONFLICT REPLACE, code TEXT);
+		CREATE TABLE log (code TEXT);
+		CREATE VIRTUAL TABLE words USING fts5(code);
+		CREATE TRIGGER opening BEFORE INSERT ON sales BEGIN INSERT OR IGNORE INTO shops VALUES (new.shop); END;
+		CREATE TRIGGER sold AFTER INSERT ON sales BEGIN
+			INSERT INTO log VALUES (new.code);
+			INSERT INTO words (rowid, code) VALUES (new.id, new.code);
+			INSERT OR REPLACE INTO totals SELECT shop, sum(cents) FROM sales WHERE shop = new.shop;
+			INSERT INTO latest VALUES (new.shop, new.code);
+		END;
+		CREATE TRIGGER corrected AFTER UPDATE ON sales BEGIN
+			INSERT OR REPLACE INTO words (rowid, code) VALUES (new.id, new.code);
+			INSERT OR REPLACE INTO totals SELECT shop, sum(cents) FROM sales WHERE shop = new.shop;
+			SELECT RAISE(ROLLBACK, 'too dear') WHERE new.cents > 100;
+		END;
+		INSERT INTO sales VALUES (1, 'a', 'north', 5);`, &skein.Options{AllowWrite: true})
+	s.want(`mutation { insert_sales(input: {code: "b", shop: "north", cents: 7}) { id } update_sales(id: 2, input: {code: "c", cents: 8}) { cents } }`,
+		`{"insert_sales":{"id":2},"update_sales":{"cents":8}}`)
+	for write, want := range map[string][]string{
+		`insert_sales(input: {code: "a", shop: "north", cents: 1})`: {"CONSTRAINT_VIOLATION", "a constraint of its table"},
+		`insert_sales(input: {code: "a", shop: "south", cents: 1})`: {"UNIQUE_VIOLATION", "sales.code"},
+		`insert_sales(input: {code: "d", shop: "north", cents: 0})`: {"CHECK_VIOLATION"},
+		`update_sales(id: 2, input: {code: "a"})`:                   {"UNIQUE_VIOLATION", "sales.code"},
+		`update_sales(id: 2, input: {cents: 101})`:                  {"CONSTRAINT_VIOLATION", "too dear"},
+	} {
+		s.wantParts(`mutation { `+write+` { id } }`, want...)
+	}
+	s.want(`{ list_sales { code } list_shops { name } list_totals { cents } list_latest { code } list_log { code } list_words { code } }`,
+		`{"list_sales":[{"code":"a"},{"code":"c"}],"list_shops":[{"name":"north"}],"list_totals":[{"cents":13}],"list_latest":[{"code":"b"}],`+
+			`"list_log":[{"code":"a"},{"code":"b"}],"list_words":[{"code":"a"},{"code":"c"}]}`)
 }

@@ -16,6 +16,9 @@ import (
 type Statement struct {
 	SQL    string
 	Params []driver.Value
+
+	// Stores is the table of an insert or an update, whose SQL starts with its verb.
+	Stores *catalog.Table
 }
 
 // A Dialect is how one database spells what this package asks. Unless a method

@@ -130,7 +130,7 @@ func (batch Batch) Statement() Statement {
 		}
 		rows[n] += ")"
 	}
-	return Statement{"SELECT " + b.Dialect.List(cell, "(VALUES "+strings.Join(rows, ", ")+") AS k"), b.params}
+	return Statement{SQL: "SELECT " + b.Dialect.List(cell, "(VALUES "+strings.Join(rows, ", ")+") AS k"), Params: b.params}
 }
 
 func same(a, b driver.Value) bool {

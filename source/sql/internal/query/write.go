@@ -55,6 +55,9 @@ func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
 	default:
 		w.SQL = "DELETE FROM " + s.from() + whereClause(b.byKey(s, call.Args))
 	}
+	if w.Verb != mapping.Delete {
+		w.Stores = w.Table.Table
+	}
 	s.alias = c.Dialect.Returned(s.Table.Table, s.alias)
 	cells := b.returning(s, w)
 	w.SQL, w.Params = w.SQL+" RETURNING "+c.Dialect.Row(cells), b.params
@@ -177,5 +180,5 @@ func (w *Write) suspect(k *catalog.ForeignKey, other *catalog.Table, given map[*
 	if given != nil {
 		test = "NOT " + test
 	}
-	return Suspect{Statement{"SELECT '1'" + from + whereClause(append(conditions, test)), b.params}, k}
+	return Suspect{Statement{SQL: "SELECT '1'" + from + whereClause(append(conditions, test)), Params: b.params}, k}
 }

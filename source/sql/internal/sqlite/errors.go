@@ -55,7 +55,7 @@ func (db *DB) failure(ctx context.Context, err error) *graph.Error {
 	switch failed &= 0xff; {
 	case failed == lib.SQLITE_CONSTRAINT && text == execute.UnnamedKey:
 		return execute.Refusal(execute.ForeignKeyViolation, text)
-	case failed == lib.SQLITE_CONSTRAINT:
+	case failed == lib.SQLITE_CONSTRAINT, errors.Is(err, errUnnamedConflict):
 		return execute.Refusal(execute.ConstraintViolation, text)
 	case ctx.Err() != nil:
 		return execute.Stopped(ctx)

@@ -156,26 +156,36 @@ func (db *DB) Begin(ctx context.Context, write bool) (execute.Tx, *graph.Error) 
 	return t, nil
 }
 
-// Query implements [execute.Tx]. The driver interrupts only the search for the first
-// row, which is all the work when there is one row.
+// Query implements [execute.Tx].
 func (t *transaction) Query(ctx context.Context, s query.Statement, _ bool) ([]byte, *graph.Error) {
+	run := t.value
+	if s.Stores != nil {
+		run = t.store
+	}
+	reply, err := run(ctx, s)
+	if err != nil {
+		return nil, t.db.failure(ctx, err)
+	}
+	return reply, nil
+}
+
+// value returns a statement's one value, or nil. The driver interrupts only the search
+// for the first row, which is all the work when there is one row.
+func (t *transaction) value(ctx context.Context, s query.Statement) ([]byte, error) {
 	params := make([]any, len(s.Params))
 	for i, param := range s.Params {
 		params[i] = param
 	}
 	rows, err := t.tx.QueryContext(ctx, s.SQL, params...)
 	if err != nil {
-		return nil, t.db.failure(ctx, err)
+		return nil, err
 	}
 	defer func() { _ = rows.Close() }() // Err has told of any failure.
 	var reply []byte
 	for err == nil && rows.Next() {
 		err = rows.Scan(&reply)
 	}
-	if err = errors.Join(err, rows.Err()); err != nil {
-		return nil, t.db.failure(ctx, err)
-	}
-	return reply, nil
+	return reply, errors.Join(err, rows.Err())
 }
 
 // Commit implements [execute.Tx].
