@@ -88,6 +88,7 @@ func setType(p *manifest.Param, value pflag.Value) {
 	_, p.List = value.(pflag.SliceValue)
 	if item, ok := strings.CutSuffix(kind, "Slice"); ok {
 		kind, p.List, p.Split = item, true, item == "string"
+		p.SplitsAlways = !p.Split
 	}
 	switch kind {
 	case "bool", "boolfunc":
@@ -111,6 +112,7 @@ func setType(p *manifest.Param, value pflag.Value) {
 		p.Help = strings.TrimSpace(p.Help + " (such as 90s or 1h30m)")
 	case "stringToString", "stringToInt", "stringToInt64":
 		p.List, p.Split = true, kind == "stringToString"
+		p.SplitsAlways = !p.Split
 		p.Help = strings.TrimSpace(p.Help + " (each as key=value)")
 	default:
 		if b, ok := value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {

@@ -68,6 +68,7 @@ func tool(has func(trait string) bool) *cobra.Command {
 	if has("greet") {
 		greet := &cobra.Command{Use: "greet NAME", Short: "Say hello"}
 		times := greet.Flags().Int("times", 1, "how often")
+		greet.Flags().IPSlice("via", nil, "relays")
 		greet.Run = func(_ *cobra.Command, args []string) { fmt.Print(strings.Repeat("hello "+args[0]+".", *times)) }
 		root.AddCommand(greet)
 	}
@@ -163,6 +164,12 @@ func TestANewVerbIsANewOperation(t *testing.T) {
 	wantParts(t, connect(t, program(t, "greet", "mcp", "serve", "--allow-write"))("graphql_mutate", query(greet)), `hello --ada.hello --ada.`)
 	call := connect(t, program(t, "greet", "mcp", "serve", "--allow-write", "--mode", "operations"))
 	wantParts(t, call("greet", map[string]any{"name": "ada"}), "hello ada.")
+}
+
+func TestAnItemIsNotSplitByASliceThatIgnoresQuotes(t *testing.T) {
+	call := connect(t, program(t, "greet", "mcp", "serve", "--allow-write"))
+	wantParts(t, call("graphql_mutate", query(`mutation { greet(name: "ada", via: ["192.0.2.1,192.0.2.2"]) }`)), "BAD_ARGUMENT", "at the comma")
+	wantParts(t, call("graphql_mutate", query(`mutation { greet(name: "ada", via: ["192.0.2.1", "192.0.2.2"]) }`)), "hello ada.")
 }
 
 func TestGlobalFlagsApplyToEveryCall(t *testing.T) {

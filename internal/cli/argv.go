@@ -51,7 +51,8 @@ func (l *line) values(p *param) ([]string, *graph.Error) {
 				return nil, err
 			}
 		}
-		if p.Split && strings.ContainsAny(value, ",\"\r\n") {
+		// An empty line of CSV has no items, so an empty item is quoted too.
+		if p.Split && (value == "" && p.isGiven(l.call) || strings.ContainsAny(value, ",\"\r\n")) {
 			values[i] = `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
 		}
 	}

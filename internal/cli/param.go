@@ -52,6 +52,11 @@ func (p *param) isGiven(call *graph.Call) bool {
 	return p.arg != noArg && !jsonscan.IsNull(call.Args[p.arg])
 }
 
+// isNull reports whether the caller gave null, and did not just omit the argument.
+func (p *param) isNull(call *graph.Call) bool {
+	return p.arg != noArg && string(call.Args[p.arg]) == "null"
+}
+
 func (p *param) limits() (least, most *float64) {
 	least, most = p.Min, p.Max
 	if p.Type == manifest.Count && (least == nil || *least < 0) {
@@ -171,6 +176,9 @@ func span(least, most *float64) string {
 // values returns what a call gives for the parameter, once it is known to be among
 // the choices and within the bounds.
 func (p *param) values(call *graph.Call) ([]string, *graph.Error) {
+	if p.isNull(call) && call.Effect != graph.Read {
+		return nil, p.refuseAsOmitted("null")
+	}
 	if !p.isGiven(call) {
 		return slices.Clone(p.pinned), nil
 	}
@@ -184,6 +192,9 @@ func (p *param) values(call *graph.Call) ([]string, *graph.Error) {
 	}
 	if len(values) == 0 && p.Required {
 		return nil, &graph.Error{Code: code.BadArgument, Message: p.label + " has no value", Hint: "Give at least one."}
+	}
+	if len(values) == 0 {
+		return nil, p.refuseAsOmitted("an empty list")
 	}
 	for _, value := range values {
 		if err := p.check(value); err != nil {
@@ -202,6 +213,8 @@ func (p *param) check(value string) *graph.Error {
 	switch least, most := p.limits(); {
 	case strings.ContainsRune(value, 0):
 		return p.refuse(value, "no argument can hold a NUL character", "Remove it.")
+	case p.SplitsAlways && strings.Contains(value, ","):
+		return p.refuse(value, "the program would split it at the comma", "Give each part as an item of its own.")
 	case len(p.Choices) > 0 && !slices.ContainsFunc(p.Choices, chosen):
 		return p.refuse(value, "it is not one of the choices", "Give one of "+suggest.List(p.Choices, 30)+".")
 	case p.pattern != nil && !p.pattern.MatchString(value):
@@ -215,4 +228,13 @@ func (p *param) check(value string) *graph.Error {
 
 func (p *param) refuse(value, cause, hint string) *graph.Error {
 	return &graph.Error{Code: code.BadArgument, Message: fmt.Sprintf("%s cannot be %q: %s", p.label, diag.Clip(value), cause), Hint: hint}
+}
+
+// refuseAsOmitted refuses a value that a command line can only show by leaving the
+// parameter out, which to most programs means everything.
+func (p *param) refuseAsOmitted(value string) *graph.Error {
+	return &graph.Error{
+		Code: code.BadArgument, Message: p.label + " cannot be " + value + ": the program would run as if it were left out",
+		Hint: "Give a value, or leave it out if that is meant.",
+	}
 }

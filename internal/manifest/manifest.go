@@ -194,6 +194,10 @@ type Param struct {
 	List  bool `yaml:"list,omitempty"`
 	Split bool `yaml:"split,omitempty"`
 
+	// SplitsAlways reports that the program splits each value at commas, quoted or
+	// not. Only a cobra program's own flags show this.
+	SplitsAlways bool `yaml:"-"`
+
 	Required bool     `yaml:"required,omitempty"`
 	Default  string   `yaml:"default,omitempty"`
 	Choices  []string `yaml:"choices,omitempty"`

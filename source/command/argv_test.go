@@ -3,6 +3,8 @@ package command_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/skein-mcp/skein"
 )
 
 const arguments = `
@@ -23,6 +25,8 @@ commands:
       - {name: --once, split: true}
     positionals: [{name: a}, {name: b, default: bee}, {name: c}]
   - {name: move, effect: read, positionals: [{name: from, list: true, required: true, path: no}, {name: to, required: true}]}
+  - {name: show, effect: read, positionals: [{name: ids, list: true}]}
+  - {name: forget, effect: destructive, flags: [{name: --host}]}
   - {name: clone, effect: read, no-double-dash: true, positionals: [{name: a}]}
   - {name: remote, effect: read, positionals: [{name: a}]}
   - {name: remote delete, aliases: [rm], effect: destructive}
@@ -51,10 +55,14 @@ func TestAValueIsOneArgument(t *testing.T) {
 		`get(all: false, size: 9007199254740993)`:       "get|--size=9007199254740993",
 		`get(tag: ["a,b", "c"], once: ["a", "b,c"])`:    `get|--tag=a,b|--tag=c|--once=a,"b,c"`,
 		`get(label: ["a,b", "c\"d", "e"])`:              `get|--label="a,b"|--label="c""d"|--label=e`,
+		`get(label: [""], tag: [""])`:                   `get|--tag=|--label=""`,
 		`get(a: "1", c: "3")`:                           "get|--|1|bee|3",
 		`move(from: ["a", "b"], to: "c")`:               "move|--|a|b|c",
 		`clone(a: "x")`:                                 "clone|x",
 
+		`get(tag: [])`:             "!tag cannot be an empty list",
+		`get(once: [])`:            "!once cannot be an empty list",
+		`show(ids: [])`:            "!ids cannot be an empty list",
 		`get(b: "2")`:              "!a is omitted",
 		`get(name: "a\u0000b")`:    "!NUL",
 		`get(n: 6)`:                "!from -5 to 5",
@@ -65,6 +73,14 @@ func TestAValueIsOneArgument(t *testing.T) {
 		`clone(a: "--upload=x")`:   "!for a flag",
 		`remote {remote(a: "rm")}`: "!subcommand rm",
 	})
+}
+
+func TestNullIsNotOmittedInAWrite(t *testing.T) {
+	p := serve(t, arguments, setup{Options: skein.Options{AllowWrite: true}})
+	contains(t, p.ask(`mutation { forget(host: null) }`).raw, `"BAD_ARGUMENT"`, "host cannot be null")
+	if a := p.ask(`mutation($unset: String) { forget(host: $unset) }`); a.argv() != "forget" {
+		t.Errorf("got %s", a.raw)
+	}
 }
 
 func TestLittleIsAssumedOfAnUnknownParser(t *testing.T) {

@@ -197,7 +197,7 @@ func (l *loader) argument(p parameter, param *wire.Param) *graph.Field {
 // styleOf says how a parameter is written, with the defaults filled in.
 func (l *loader) styleOf(p parameter) wire.Param {
 	param := wire.Param{
-		Name: cmp.Or(p.placeholder, p.name), In: p.in, Style: wire.Simple,
+		Name: cmp.Or(p.placeholder, p.name), In: p.in, Style: wire.Simple, Required: p.node.Get("required").IsTrue(),
 		AllowReserved: p.node.Get("allowReserved").IsTrue() || strings.ContainsAny(p.placeholder, "+*"),
 	}
 	if p.in != wire.InPath && p.in != wire.InHeader {

@@ -103,6 +103,9 @@ func (b *Body) encodeForm(input value) ([]byte, error) {
 // writeField writes a field in its style, or else once for each item, as text
 // or in its content type.
 func (b *Body) writeField(w *pairs, field upstream.Member) error {
+	if err := b.checkField(field); err != nil {
+		return err
+	}
 	enc := b.Fields[field.Name]
 	w.values = strict
 	if enc.AllowReserved {

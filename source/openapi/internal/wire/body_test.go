@@ -36,7 +36,13 @@ func TestBodies(t *testing.T) {
 		{Body{Format: TextBody, MediaType: "text/csv; charset=latin1"}, `"世"`, refused, ""},
 		{form, `{"z":"a&b","list":[1,2],"object":{"a":1},"none":null}`, "z=a%26b&list=1&list=2&object=%7B%22a%22%3A1%7D&none=", formType},
 		{form, `{"deep":{"a":[{"b":1}],"c":null,"d":[]}}`, "deep%5Ba%5D%5B0%5D%5Bb%5D=1&deep%5Bc%5D=&deep%5Bd%5D=", formType},
-		{form, `{"z":1,"deep":{"a":{}}}`, "z=1", formType},
+		{form, `{"z":1,"deep":{"a":{}}}`, refused, ""},
+		{form, `{"z":1,"list":[]}`, refused, ""},
+		{form, `{"z":1,"flat":[]}`, refused, ""},
+		{form, `{"z":1,"file":[]}`, refused, ""},
+		{form, `{"csv":["a,b"]}`, refused, ""},
+		{form, `{"csv":{"a":1,"b":null}}`, refused, ""},
+		{form, `{"csv":[],"flat":{"a":null}}`, "csv=&a=", formType},
 		{form, `{"csv":[1,2],"flat":{"a":1},"json":"x","url":"/a&b"}`, "csv=1,2&a=1&json=%22x%22&url=/a%26b", formType},
 		{form, `{"json":"{\"a\":1}","file":{"base64":"AP8"}}`, "json=%7B%22a%22%3A1%7D&file=%00%FF", formType},
 		{form, `{"flat":{"csv":1}}`, refused, ""},
@@ -105,5 +111,9 @@ func TestMultipart(t *testing.T) {
 		if got := partsOf(t, a.send(t, e, call)); !slices.Equal(got, want) {
 			t.Errorf("%s\n got %q\nwant %q", input, got, want)
 		}
+	}
+	for _, input := range []string{`{"tags":[]}`, `{"photos":[]}`, `{"pipes":["a|b"]}`, `{"deep":{}}`} {
+		e, call := setUp(t, a.url, Config{}, Endpoint{Method: "POST", Path: "/", Body: &body}, input)
+		a.refuse(t, e, call)
 	}
 }

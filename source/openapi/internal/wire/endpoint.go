@@ -73,6 +73,7 @@ type Param struct {
 	Style         Style
 	Explode       bool
 	AllowReserved bool
+	Required      bool
 
 	// MediaType, if set, encodes the value instead of Style.
 	MediaType string
@@ -108,8 +109,9 @@ type Body struct {
 	// their names on the wire. One that is absent has the zero Encoding.
 	Fields map[string]Encoding
 
-	// open is set in the copy that encodes one call.
-	open opener
+	// These are set in the copy that encodes one call.
+	open   opener
+	writes bool
 }
 
 // An Encoding says how one field of a form or multipart body is written.

@@ -50,6 +50,9 @@ func (w *partWriter) field(b *Body, field upstream.Member) error {
 	if enc.Style != "" && !enc.File {
 		return w.styledField(b, field)
 	}
+	if err := b.checkField(field); err != nil {
+		return err
+	}
 	for _, item := range itemsOf(field.Value) {
 		err := w.styled.spend(field.Name)
 		switch {

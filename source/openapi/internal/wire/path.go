@@ -36,6 +36,13 @@ func (b *builder) placeholderParam(name string) int {
 	return b.find(InQuery, name)
 }
 
+// fillsPlaceholder reports whether the template has a place for a parameter.
+func (b *builder) fillsPlaceholder(i int) bool {
+	name := b.Params[i].Name
+	sent, _, _ := cutOutside(b.Path, '#')
+	return strings.Contains(sent, "{"+name+"}") && b.placeholderParam(name) == i
+}
+
 func (b *builder) find(in Location, name string) int {
 	for i := range b.Params {
 		if p := &b.Params[i]; p.In == in && p.Name == name {

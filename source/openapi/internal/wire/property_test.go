@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -49,36 +48,45 @@ func received(t *testing.T, endpoint Endpoint, arg any) *http.Request {
 	return req
 }
 
-func splitEscaped(t *testing.T, joined, sep string) []string {
+// splitDecoded reads a joined list as most servers do: it decodes, and then splits.
+func splitDecoded(t *testing.T, joined, sep string) []string {
 	t.Helper()
-	items := strings.Split(joined, sep)
-	for i, item := range items {
-		var err error
-		if items[i], err = url.PathUnescape(item); err != nil {
-			t.Fatal(err)
-		}
+	decoded, err := url.PathUnescape(joined)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return items
+	return strings.Split(decoded, sep)
 }
 
 func TestListsSurviveTheRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		want := []string{"x" + awkward(r), awkward(r), awkward(r)}
-		got := map[string][]string{}
-		got["exploded"] = received(t, colorEndpoint(Param{In: InQuery, Style: Form, Explode: true}), want).URL.Query()["color"]
-		query := received(t, colorEndpoint(Param{In: InQuery, Style: Form}), want).URL.RawQuery
-		got["joined"] = splitEscaped(t, strings.TrimPrefix(query, "color="), ",")
-		cookie := received(t, colorEndpoint(Param{In: InCookie, Style: Form}), want).Cookies()[0]
-		got["cookie"] = splitEscaped(t, cookie.Value, ",")
-		if req := received(t, colorEndpoint(Param{In: InPath, Style: Simple}), want); req != nil {
-			got["path"] = splitEscaped(t, req.RequestURI[1:], ",")
-		} else if !strings.Contains(fmt.Sprint(want), ".") {
-			t.Errorf("path refused %q", want)
+		holds := func(chars string) bool { return strings.ContainsAny(strings.Join(want, ""), chars) }
+		if got := received(t, colorEndpoint(Param{In: InQuery, Style: Form, Explode: true}), want).URL.Query()["color"]; !slices.Equal(got, want) {
+			t.Fatalf("exploded: got %q, want %q", got, want)
 		}
-		for style, items := range got {
-			if !slices.Equal(items, want) {
-				t.Fatalf("%s: got %q, want %q", style, items, want)
+		for _, tt := range []struct {
+			p           Param
+			prefix, sep string
+		}{
+			{Param{In: InQuery, Style: Form}, "/?color=", ","},
+			{Param{In: InQuery, Style: PipeDelimited}, "/?color=", "|"},
+			{Param{In: InQuery, Style: SpaceDelimited}, "/?color=", " "},
+			{Param{In: InCookie, Style: Form}, "/color=", ","},
+			{Param{In: InPath, Style: Simple}, "/", ","},
+			{Param{In: InPath, Style: Label, Explode: true}, "/.", "."},
+		} {
+			req := received(t, colorEndpoint(tt.p), want)
+			if req == nil {
+				if mayClimb := tt.p.In == InPath && holds(`./\`); !holds(tt.sep) && !mayClimb {
+					t.Fatalf("%+v refused %q", tt.p, want)
+				}
+				continue
+			}
+			joined := strings.TrimPrefix(req.RequestURI+req.Header.Get("Cookie"), tt.prefix)
+			if got := splitDecoded(t, joined, tt.sep); !slices.Equal(got, want) {
+				t.Fatalf("%+v: got %q, want %q", tt.p, got, want)
 			}
 		}
 	}

@@ -11,7 +11,9 @@ import (
 // appendQuery writes the server's query, the template's, and the arguments'.
 func (b *builder) appendQuery(dst []byte, template string) ([]byte, error) {
 	w := pairs{buf: append(dst, b.Server.RawQuery...), sep: "&"}
-	b.writeFixed(&w, template)
+	if err := b.writeFixed(&w, template); err != nil {
+		return nil, err
+	}
 	fixed := string(w.buf)
 	var p *Param
 	w.taken = func(name string) bool {
@@ -32,7 +34,7 @@ func (b *builder) appendQuery(dst []byte, template string) ([]byte, error) {
 		switch {
 		case p.In == InQueryString:
 			err = w.whole(p.MediaType, v)
-		case upstream.HasParam(b.auth.query, p.Name), template != "" && strings.Contains(template, "{"+p.Name+"}"):
+		case upstream.HasParam(b.auth.query, p.Name), template != "" && b.fillsPlaceholder(i):
 			// Already sent, as a credential or through its placeholder.
 		case upstream.HasParam(fixed, p.Name):
 			err = agreesWithFixed(fixed, p.Name, v)
@@ -49,7 +51,7 @@ func (b *builder) appendQuery(dst []byte, template string) ([]byte, error) {
 // writeFixed writes the query that is part of a path's template. A pair whose
 // placeholder has no value is left out, and so is one without a value of its
 // own that an argument will supply.
-func (b *builder) writeFixed(w *pairs, template string) {
+func (b *builder) writeFixed(w *pairs, template string) error {
 	for rest := template; rest != ""; {
 		var pair string
 		pair, rest, _ = cutOutside(rest, '&')
@@ -61,23 +63,31 @@ func (b *builder) writeFixed(w *pairs, template string) {
 		if len(out) > 0 {
 			out = append(out, '&')
 		}
-		if out, ok := b.appendFixedPair(out, pair); ok {
+		switch out, given, omitted := b.appendFixedPair(out, pair); {
+		case omitted == nil:
 			w.buf = out
+		case given != nil:
+			return badArgument(given.Arg, fmt.Errorf("it is sent in one value with %s; give both or neither", omitted.Arg))
 		}
 	}
+	return nil
 }
 
-func (b *builder) appendFixedPair(dst []byte, template string) ([]byte, bool) {
+// appendFixedPair also returns one of the pair's parameters that has a value, and
+// one that has none.
+func (b *builder) appendFixedPair(dst []byte, template string) (out []byte, given, omitted *Param) {
 	for {
 		before, i, after := b.cutPlaceholder(template)
 		dst, template = appendEscaped(dst, before, literalQuery), after
-		if i < 0 {
-			return dst, true
+		switch {
+		case i < 0:
+			return dst, given, omitted
+		case absent(b.arg(i)):
+			omitted = &b.Params[i]
+		default:
+			given = &b.Params[i]
+			dst = appendUnnamed(dst, given, b.arg(i), strict)
 		}
-		if absent(b.arg(i)) {
-			return nil, false
-		}
-		dst = appendUnnamed(dst, &b.Params[i], b.arg(i), strict)
 	}
 }
 

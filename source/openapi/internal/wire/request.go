@@ -36,6 +36,9 @@ func (b *builder) arg(i int) value {
 // build fills req. Any error is an argument's.
 func (b *builder) build(req *upstream.Request, effect graph.Effect) (err error) {
 	*req = upstream.Request{Method: b.Method, Read: effect == graph.Read, SecretQuery: b.auth.query}
+	if err = b.checkParams(!req.Read); err != nil {
+		return err
+	}
 	if req.URL, err = b.url(); err != nil {
 		return err
 	}
@@ -48,7 +51,7 @@ func (b *builder) build(req *upstream.Request, effect graph.Effect) (err error) 
 	}
 	var contentType string
 	body := *b.Body
-	body.open = b.open
+	body.open, body.writes = b.open, !req.Read
 	if req.Body, contentType, err = body.encode(input); err != nil {
 		return badArgument("input", err)
 	}

@@ -175,9 +175,8 @@ func (w *pairs) exploded(object value) error {
 // deep writes a composite as name[key][0]=value.
 func (w *pairs) deep(name string, v value) error {
 	members := upstream.Members(v)
-	// Servers take an empty value to unset a field. That is what an empty list
-	// means, but an empty object sets no key and must clear none.
-	if len(members) == 0 && w.form && v.Kind() == '[' {
+	// Servers take an empty value to unset a field, which is what an empty list means.
+	if len(members) == 0 && w.form {
 		w.add(name, nil)
 	}
 	for i, m := range members {
