@@ -145,6 +145,10 @@ type Operation struct {
 	// Deprecation is the reason not to use the operation, or empty.
 	Deprecation string
 
+	// WriteSign is set if the backend offers the operation as a read and the source
+	// takes it for a write. It says why, as in `its path says "delete"`.
+	WriteSign string
+
 	Effect Effect
 	Args   []*Field
 	Result *Type

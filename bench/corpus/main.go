@@ -29,6 +29,7 @@ type options struct {
 	timeout  time.Duration
 	memoryMB int
 	out      string
+	writes   bool
 }
 
 func main() {
@@ -42,6 +43,7 @@ func main() {
 	flag.DurationVar(&opts.timeout, "timeout", 30*time.Minute, "time allowed for one description")
 	flag.IntVar(&opts.memoryMB, "memory", 4096, "`MiB` allowed for one worker")
 	flag.StringVar(&opts.out, "out", "", "write each description's counts and findings to this `file`, as lines of JSON")
+	flag.BoolVar(&opts.writes, "writes", false, "only list the GETs and HEADs that are taken for writes")
 	flag.Parse()
 	if flag.NArg() > 0 || opts.every < 1 || opts.workers < 1 {
 		flag.Usage()
@@ -72,6 +74,9 @@ func run(opts options) (faulty bool, err error) {
 	jobs, err := listJobs(modules, opts.match, opts.every)
 	if err != nil {
 		return false, err
+	}
+	if opts.writes {
+		return false, listWrites(ctx, modules, jobs)
 	}
 	binary, err := ownBinary()
 	if err != nil {

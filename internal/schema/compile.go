@@ -38,6 +38,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	for _, op := range l.ops {
 		s.admit(op, &policy, c)
 	}
+	s.notePresumed()
 	if len(graphs) > 1 {
 		// One source's null must not climb to the root, and erase the others' data.
 		for _, op := range l.root.Operations {
@@ -91,7 +92,7 @@ func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
 	v := policy.judge(p)
 	effect, reason := v.effect, v.filtered
 	if reason == "" && effect != graph.Read {
-		if reason = v.gated; reason != "" {
+		if reason = s.presume(p, v.gated); reason != "" {
 			s.gated[p.address] = true
 			for d := p.domain; d.Parent != nil; d = d.Parent {
 				s.gated[d.Address] = true

@@ -70,7 +70,7 @@ func (p *Policy) effect(op *placed) graph.Effect {
 		if declared == graph.Read {
 			return graph.Write
 		}
-	case declared == graph.Destructive:
+	case declared == graph.Destructive && op.def.WriteSign == "":
 		// A path has several methods, and a glob is meant for the one that reads.
 		if slices.Contains(p.MarkRead, op.address) {
 			return graph.Read

@@ -39,6 +39,9 @@ type Schema struct {
 	own        map[*Type]bool
 	mounts     map[*graph.Graph]*Mount
 
+	// presumed has the operations that are writes only by their [graph.Operation.WriteSign].
+	presumed []presumedWrite
+
 	// deniedMutation is the root of the writes, if scopes deny them all.
 	deniedMutation *Type
 

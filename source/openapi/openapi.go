@@ -1,9 +1,10 @@
 // Package openapi turns an HTTP API with an OpenAPI description into a source.
 //
 // Start with [New]. It reads Swagger 2.0 and OpenAPI 3.0 to 3.2, in JSON or
-// YAML. GET and HEAD become queries, and the other methods mutations. Loading
-// never calls the described API. A fault in the description costs only the part
-// that has it, and gives a warning that names the file and line.
+// YAML. GET and HEAD become queries, unless their words say that they change
+// something, and the other methods mutations. Loading never calls the described
+// API. A fault in the description costs only the part that has it, and gives a
+// warning that names the file and line.
 package openapi
 
 import (

@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"net/http"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -17,12 +16,13 @@ const maxSummaryBytes = 120
 func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
 	op := &graph.Operation{
 		Domain: r.domain, Name: r.name, Origin: r.origin(), Path: r.path,
-		Effect: effectOf(r.method), Deprecation: types.Deprecation(r.node),
+		Deprecation: types.Deprecation(r.node),
 	}
 	op.Summary, op.Description = summarize(r)
 	endpoint := &wire.Endpoint{Method: r.method, Server: r.server, Security: l.security.of(r)}
 
 	declared := l.declaredParameters(r)
+	op.Effect, op.WriteSign = l.effectOf(r, op.Summary, declared)
 	input, body := l.body(r, declared)
 	l.addParameters(op, endpoint, l.placeParameters(r, endpoint, declared), body != nil)
 	if body != nil {
@@ -31,17 +31,6 @@ func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
 	}
 	op.Result, endpoint.Reply = l.result(r)
 	return op, endpoint
-}
-
-func effectOf(method string) graph.Effect {
-	switch method {
-	case http.MethodGet, http.MethodHead:
-		return graph.Read
-	case http.MethodDelete, http.MethodPut, http.MethodPatch:
-		return graph.Destructive
-	default:
-		return graph.Write
-	}
 }
 
 // prose returns a member of n as text for a reader.

@@ -116,6 +116,9 @@ func (l *loader) addParameters(op *graph.Operation, endpoint *wire.Endpoint, par
 	endpoint.Params = make([]wire.Param, len(parameters))
 	for i, p := range parameters {
 		param := l.styleOf(p)
+		if isSafeMethod(endpoint.Method) {
+			param.Actions = l.actionsOf(p)
+		}
 		op.Args[i] = l.argument(p, &param)
 		op.Args[i].Name, param.Arg = argumentNames[i], names.Legal(argumentNames[i])
 		endpoint.Params[i] = param
@@ -128,7 +131,7 @@ func (l *loader) withhold(p parameter, endpoint *wire.Endpoint) bool {
 	if p.placeholder != "" {
 		return false
 	}
-	if effectOf(endpoint.Method) == graph.Read && upstream.OverridesMethod(p.name) {
+	if isSafeMethod(endpoint.Method) && upstream.OverridesMethod(p.name) {
 		return true // It could turn a read into a write.
 	}
 	key := keyOf(p.name, p.in)

@@ -70,6 +70,10 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 	case v.schema.Gated(address) && (!exists || parent == d.Mutation && v.schema.Operation(address) == nil):
 		e.Code, e.Message = code.WritesDisabled, "This server does not allow the writes at "+address+"."
 		e.WithHint("Only its operator can, with --allow-write and --write-include.")
+		if sign := v.schema.WriteSign(address); sign != "" {
+			e.Message = address + " counts as a write, as " + sign + ", and this server does not allow it."
+			e.WithHint("Only its operator can, with --allow-write or, if it changes nothing, with --mark-read.")
+		}
 		return
 	case exists && (parent == d.Query || d.Query == nil):
 		e.Code, e.Message = code.WrongTool, address+" is for writes, and this is a query."

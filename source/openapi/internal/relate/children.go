@@ -7,15 +7,11 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi/internal/effect"
 )
 
 // maxTail is how many segments a path may add to an item's and be its relation.
 const maxTail = 3
-
-// commands are verbs that suggest a GET which changes something. A relation
-// would do that to every item of a list.
-var commands = strings.Fields(`activate approve cancel create deactivate delete destroy disable enable generate
-	logout publish purge reboot refresh regenerate reject remove resend reset restart revoke send start stop unsubscribe`)
 
 // A child is a read under one of a type's homes.
 type child struct {
@@ -65,13 +61,13 @@ func (in *inference) childrenOf(t *graph.Type) []child {
 
 // childName joins the segments that a path adds to an item's. It is empty if one
 // is not a plain word, as $count and a cast to a dotted type are not, or if the
-// last is a command.
+// last may be a command, which a relation would give for every item of a list.
 func childName(tail []string) string {
 	name := strings.Join(tail, "_")
 	if len(tail) > maxTail || strings.ContainsAny(name, "$.:@*=;,") {
 		return ""
 	}
-	if words := split(tail[len(tail)-1]); len(words) == 0 || slices.Contains(commands, words[0]) && !isPlural(words[len(words)-1]) {
+	if last := tail[len(tail)-1]; len(split(last)) == 0 || effect.MayBeCommand(last) {
 		return ""
 	}
 	return strings.ReplaceAll(name, "-", "_")

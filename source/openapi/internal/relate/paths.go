@@ -72,10 +72,10 @@ func (in *inference) mapPaths(routes []Route) {
 	}
 }
 
-// parseRead returns nil for a route that is no GET, or whose path mixes
+// parseRead returns nil for a route that is no GET, that writes, or whose path mixes
 // placeholders with other text.
 func parseRead(route *Route) (*read, []string) {
-	if route.Method != http.MethodGet || strings.ContainsAny(route.Path, "?#(") {
+	if route.Method != http.MethodGet || route.Operation.Effect != graph.Read || strings.ContainsAny(route.Path, "?#(") {
 		return nil, nil
 	}
 	segments := splitPath(route.Path)

@@ -75,6 +75,10 @@ type Param struct {
 	AllowReserved bool
 	Required      bool
 
+	// Actions, if set, are the only values that are sent. The parameter chooses what
+	// the operation does, so another value could turn a read into a write.
+	Actions []string
+
 	// MediaType, if set, encodes the value instead of Style.
 	MediaType string
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 
 	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/suggest"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -54,6 +56,8 @@ func (b *builder) checkParam(i int, writes bool) error {
 		return errNullInWrite
 	case absent(v):
 		return nil
+	case p.Actions != nil && !slices.Contains(p.Actions, string(textOf(v))):
+		return fmt.Errorf("it chooses what this operation does, so it must be one of: %s", suggest.List(p.Actions, 10))
 	case isWholeForm:
 		n.style, n.explode, n.named = Form, true, true
 	case p.MediaType != "", p.In == InQueryString:

@@ -1,0 +1,170 @@
+package effect
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A role is what a word can say about an operation.
+type role uint8
+
+const (
+	// reading is a verb that changes nothing.
+	reading role = iota + 1
+
+	// report is a noun for what is known about a command, as in "reset history".
+	report
+
+	// The rest are verbs that change something, from the weakest sign to the strongest.
+	// A nounOrVerb needs more evidence, since /lock and /releases/{id} are things.
+	// A leadingVerb counts where a verb would stand: "stop server", but not "bus stop".
+	// A plainVerb is hardly ever anything else.
+	nounOrVerb
+	leadingVerb
+	plainVerb
+)
+
+var roles = index(map[role]string{
+	reading: `browse calculate can check compare count decode describe does download estimate exists fetch find get has head
+		inspect is list load lookup preview query read retrieve return search select show simulate suggest validate view watch`,
+	report: `config configuration date detail details estimate event events form history info information log logs
+		marker markers metadata metrics options policies policy progress protection queue reason reasons report
+		request requests result results rule rules schedule schedules settings startpage state statistics stats status summary time url`,
+	nounOrVerb: `apply archive authorize ban block book buy change checkout claim clone close commit complete connect copy deploy
+		drop edit empty end flag follow grant import install invite join launch leave like link lock mark merge move open
+		order patch pay pin post purchase push put redeem refund release reply run scan share sign switch sync tag
+		transfer trigger upgrade upload vote write`,
+	leadingVerb: `accept add allocate append assign associate attach clean cleanup clear confirm create decline decrement dismiss
+		exec execute expire flush increment initiate insert kick migrate mute pause portforward provision publish rebuild
+		refresh register reindex reload renew replace reset restore resume retry revert rollback save send set start stop
+		submit subscribe toggle update`,
+	plainVerb: `abort acknowledge activate approve cancel deactivate deauthorize del delete deprovision deregister destroy detach
+		disable disassociate disconnect enable erase invalidate kill logoff logout modify poweroff poweron prune purge reboot
+		regenerate reject remove rename resend restart revoke shutdown signout suspend terminate unarchive unassign unban
+		unblock undelete unfollow uninstall unlink unlock unmute unpublish unregister unset unshare unsubscribe untag wipe`,
+})
+
+var (
+	// destructive are the verbs that remove or overwrite, as DELETE, PUT and PATCH do.
+	destructive = strings.Fields(`abort cancel clean cleanup clear del delete deprovision deregister destroy drop edit empty erase
+		exec execute expire flush kill modify patch prune purge put regenerate remove replace reset restore revert revoke
+		rollback set terminate uninstall unregister unset update wipe`)
+
+	// events are the verbs that also name what they do, so that a report can be about one.
+	events = strings.Fields(`cancel cleanup flush logout pause publish purge reboot rebuild refresh reindex reload reset restart
+		restore resume retry rollback shutdown start stop uninstall unsubscribe update`)
+
+	// tunnels, under an item, pass on whatever the caller sends.
+	tunnels = strings.Fields(`attach exec portforward proxy`)
+
+	// To generate or rotate a picture changes nothing, unlike one of the credentials.
+	issuing     = strings.Fields(`generate rotate`)
+	credentials = strings.Fields(`apikey credential credentials key keys otp password secret token tokens`)
+
+	// determiners show that the word before them is a verb, as in "Lock an account".
+	determiners = strings.Fields(`a all an the this`)
+
+	// particles make one word with the word before them, as in "log out" and "start page".
+	particles = strings.Fields(`down forward off on out page`)
+)
+
+func index(lists map[role]string) map[string]role {
+	roles := map[string]role{}
+	for r, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			roles[word] = r
+		}
+	}
+	return roles
+}
+
+// A phrase is the words of a name, in lower case.
+type phrase []string
+
+// phraseOf splits "GETUser_logOut" into "get", "user" and "logout".
+func phraseOf(name string) phrase {
+	var words phrase
+	add := func(word string) {
+		word = strings.ToLower(word)
+		if last := len(words) - 1; last >= 0 && slices.Contains(particles, word) && roles[words[last]+word] != 0 {
+			words[last] += word
+		} else if verb, object, ok := cutVerb(word); ok {
+			words = append(words, verb, object)
+		} else {
+			words = append(words, word)
+		}
+	}
+	isUpper := func(c byte) bool { return 'A' <= c && c <= 'Z' }
+	isLower := func(c byte) bool { return 'a' <= c && c <= 'z' }
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		start := 0
+		for i := 1; i < len(part); i++ {
+			endsAcronym := i+1 < len(part) && isLower(part[i+1])
+			if isUpper(part[i]) && (!isUpper(part[i-1]) || endsAcronym) {
+				add(part[start:i])
+				start = i
+			}
+		}
+		add(part[start:])
+	}
+	return words
+}
+
+// cutVerb splits "deleteuser", but not "deleteditems", "updates" or "remover".
+func cutVerb(word string) (verb, object string, ok bool) {
+	for _, verb := range [...]string{"create", "delete", "remove", "update"} {
+		if object, ok := strings.CutPrefix(word, verb); ok && len(object) > 2 && !strings.ContainsAny(object[:1], "dsr") {
+			return verb, object, true
+		}
+	}
+	return "", "", false
+}
+
+func (p phrase) first() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[0]
+}
+
+func (p phrase) last() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[len(p)-1]
+}
+
+// find returns the first word that has a role, or "".
+func (p phrase) find(r role) string {
+	if i := slices.IndexFunc(p, func(word string) bool { return roles[word] == r }); i >= 0 {
+		return p[i]
+	}
+	return ""
+}
+
+func (p phrase) has(r role) bool { return p.find(r) != "" }
+
+// lead returns the role of the first word.
+func (p phrase) lead() role {
+	if slices.Contains(issuing, p.first()) && slices.Contains(credentials, p.last()) {
+		return leadingVerb
+	}
+	return roles[p.first()]
+}
+
+// endsInReport reports a phrase such as "reset history" or "delete list".
+func (p phrase) endsInReport() bool {
+	return len(p) > 1 && (roles[p.last()] == report || roles[p.last()] == reading)
+}
+
+// isAboutCommand reports a phrase such as "reset history", "delete requests" or "delete
+// preview", but not "delete event".
+func (p phrase) isAboutCommand() bool {
+	return p.endsInReport() && (slices.Contains(events, p.first()) || isPlural(p.last()) || roles[p.last()] == reading || p.lead() < leadingVerb)
+}
+
+func isPlural(word string) bool {
+	stem, ok := strings.CutSuffix(word, "s")
+	return ok && stem != "" && !strings.ContainsAny(stem[len(stem)-1:], "suia")
+}
