@@ -81,7 +81,11 @@ func (o *operation) makeParameters(lean bool) *arguments {
 		if p.In == "path" && (given{p, value}).text() == "" {
 			flaw = &sample.Flaw{Kind: "only an empty value was found for a path parameter", Detail: p.Name}
 		}
+		if flaw == nil {
+			value, flaw = o.keepSendable(given{p, value})
+		}
 		if flaw != nil && !p.Required {
+			args.reduced = true
 			continue
 		}
 		if flaw != nil {
@@ -138,9 +142,13 @@ func (o *operation) withBody(a arguments, chosen offer, lean bool) *arguments {
 		value = []any{value}
 	}
 	a.body.value, a.reduced = value, a.reduced || used.Lean
+	isForm := chosen.format == asForm || chosen.format == asParts
+	if flaw == nil && isForm && a.body.keepSendable() && o.maker.Check(schema, value, false) != nil {
+		flaw = &sample.Flaw{Kind: onlyEmpty}
+	}
 	if flaw != nil {
 		a.note(flawed(flaw))
-	} else if (chosen.format == asForm || chosen.format == asParts) && sample.KindOf(value) != "object" {
+	} else if isForm && sample.KindOf(value) != "object" {
 		a.note(finding(Description, "a form's schema is not an object", "%s", sample.KindOf(value)))
 	}
 	return &a

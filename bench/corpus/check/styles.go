@@ -140,16 +140,21 @@ func bracketed(name string, v any, keepEmpty bool) []pair {
 func formPairs(b *body) []pair {
 	var pairs []pair
 	for name, v := range spec.AsObject(b.value) {
-		encoding := b.encoding.Object(name)
-		if !encoding.Has("style") && !encoding.Has("explode") && !encoding.Has("allowReserved") {
-			pairs = append(pairs, repeated(name, v, encoding.Text("contentType"))...)
-			continue
+		if p, styled := b.styledField(name); styled {
+			pairs = append(pairs, given{p, v}.pairs()...)
+		} else {
+			pairs = append(pairs, repeated(name, v, b.encoding.Object(name).Text("contentType"))...)
 		}
-		p := spec.Parameter{Name: name, In: inForm, Style: encoding.Text("style"), Explode: encoding.Is("explode")}
-		p.Explode = p.Explode || !encoding.Has("explode") && (p.Style == "" || p.Style == "form")
-		pairs = append(pairs, given{p, v}.pairs()...)
 	}
 	return pairs
+}
+
+// styledField returns a field as a parameter, and whether its encoding gives it a style.
+func (b *body) styledField(name string) (spec.Parameter, bool) {
+	encoding := b.encoding.Object(name)
+	p := spec.Parameter{Name: name, In: inForm, Style: encoding.Text("style"), Explode: encoding.Is("explode")}
+	p.Explode = p.Explode || !encoding.Has("explode") && (p.Style == "" || p.Style == "form")
+	return p, encoding.Has("style") || encoding.Has("explode") || encoding.Has("allowReserved")
 }
 
 // differPairs says how two collections of pairs differ, or returns "". The

@@ -79,3 +79,13 @@ func TestReads(t *testing.T) {
 		}
 	}
 }
+
+func TestAWordHasOneRole(t *testing.T) {
+	for r, list := range wordsOf {
+		for word := range strings.FieldsSeq(list) {
+			if roles[word] != role(r) {
+				t.Errorf("%s is in two lists", word)
+			}
+		}
+	}
+}

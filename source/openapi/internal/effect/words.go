@@ -25,10 +25,11 @@ const (
 	plainVerb
 )
 
-var roles = index(map[role]string{
+// wordsOf has the words of each role. None is in two.
+var wordsOf = [...]string{
 	reading: `browse calculate can check compare count decode describe does download estimate exists fetch find get has head
 		inspect is list load lookup preview query read retrieve return search select show simulate suggest validate view watch`,
-	report: `config configuration date detail details estimate event events form history info information log logs
+	report: `config configuration date detail details event events form history info information log logs
 		marker markers metadata metrics options policies policy progress protection queue reason reasons report
 		request requests result results rule rules schedule schedules settings startpage state statistics stats status summary time url`,
 	nounOrVerb: `apply archive authorize ban block book buy change checkout claim clone close commit complete connect copy deploy
@@ -43,7 +44,9 @@ var roles = index(map[role]string{
 		disable disassociate disconnect enable erase invalidate kill logoff logout modify poweroff poweron prune purge reboot
 		regenerate reject remove rename resend restart revoke shutdown signout suspend terminate unarchive unassign unban
 		unblock undelete unfollow uninstall unlink unlock unmute unpublish unregister unset unshare unsubscribe untag wipe`,
-})
+}
+
+var roles = indexRoles()
 
 var (
 	// destructive are the verbs that remove or overwrite, as DELETE, PUT and PATCH do.
@@ -69,11 +72,11 @@ var (
 	particles = strings.Fields(`down forward off on out page`)
 )
 
-func index(lists map[role]string) map[string]role {
+func indexRoles() map[string]role {
 	roles := map[string]role{}
-	for r, list := range lists {
+	for r, list := range wordsOf {
 		for word := range strings.FieldsSeq(list) {
-			roles[word] = r
+			roles[word] = role(r)
 		}
 	}
 	return roles
