@@ -27,7 +27,7 @@ linters:
             - pkg: github.com/skein-mcp/skein
               desc: the model imports nothing of ours
         sources:
-          files: ["${base-path}/source/**", "${base-path}/internal/{cli,manifest,sdlgraph,upstream,inprocess}/**", "!$test"]
+          files: ["${base-path}/source/**", "${base-path}/internal/{program,upstream}/**", "!$test"]
           deny:
             - pkg: github.com/modelcontextprotocol
               desc: a source knows no MCP
@@ -39,9 +39,7 @@ linters:
               desc: a source knows only the graph
             - pkg: github.com/skein-mcp/skein/internal/discover
               desc: a source knows only the graph
-            - pkg: github.com/skein-mcp/skein/internal/mcpserver
-              desc: a source knows no face
-            - pkg: github.com/skein-mcp/skein/internal/web
+            - pkg: github.com/skein-mcp/skein/internal/face
               desc: a source knows no face
             - pkg: github.com/skein-mcp/skein/oauth
               desc: a source learns of its caller from the graph
@@ -62,7 +60,9 @@ linters:
           allow: [github.com/skein-mcp/skein/source/sql]
           deny: *other-sources
         small-sources:
-          files: ["${base-path}/source/{graphql,resolvers,command}/**", "${base-path}/internal/{cli,manifest,sdlgraph,upstream}/**", "!$test"]
+          files: ["${base-path}/source/{graphql,resolvers,command}/**", "${base-path}/internal/{program,upstream}/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/skein-mcp/skein/source/internal]
           deny: *other-sources
         guards:
           files: ["${base-path}/oauth/**", "${base-path}/store/**", "!$test"]
@@ -71,7 +71,7 @@ linters:
               desc: a guard and a store know no source
             - pkg: github.com/skein-mcp/skein/internal/engine
               desc: a guard and a store use the public seams
-            - pkg: github.com/skein-mcp/skein/internal/web
+            - pkg: github.com/skein-mcp/skein/internal/face
               desc: a guard and a store use the public seams
         binary:
           files: ["${base-path}/cmd/**", "${base-path}/cobramcp/**", "!$test"]
@@ -80,27 +80,35 @@ linters:
               desc: a command is a client of the public API
             - pkg: github.com/skein-mcp/skein/internal/schema
               desc: a command is a client of the public API
-            - pkg: github.com/skein-mcp/skein/internal/mcpserver
-              desc: a command is a client of the public API
-            - pkg: github.com/skein-mcp/skein/internal/web
+            - pkg: github.com/skein-mcp/skein/internal/face
               desc: a command is a client of the public API
         core:
           files:
             - ${base-path}/internal/schema/**
             - ${base-path}/internal/engine/**
-            - ${base-path}/internal/{discover,search,optool,named}/**
+            - ${base-path}/internal/discover/**
+            - ${base-path}/internal/face/mcpserver/{optool,named}/**
             - "!$test"
           deny:
             - pkg: github.com/modelcontextprotocol
-              desc: only internal/mcpserver knows MCP
+              desc: only internal/face/mcpserver knows MCP
             - pkg: github.com/skein-mcp/skein/source
               desc: the engine knows no particular source
-            - pkg: github.com/skein-mcp/skein/internal/mcpserver
+            - pkg: github.com/skein-mcp/skein/internal/face
               desc: faces call the engine, never the reverse
-            - pkg: github.com/skein-mcp/skein/internal/web
-              desc: faces call the engine, never the reverse
+        plumbing:
+          files: ["${base-path}/internal/{text,system,diag,jsonscan}/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/skein-mcp/skein/graph
+            - github.com/skein-mcp/skein/internal/diag
+            - github.com/skein-mcp/skein/internal/system
+            - github.com/skein-mcp/skein/internal/text
+          deny:
+            - pkg: github.com/skein-mcp/skein
+              desc: plumbing knows nothing that is built on it
         faces:
-          files: ["${base-path}/internal/mcpserver/**", "${base-path}/internal/web/**", "!$test"]
+          files: ["${base-path}/internal/face/**", "!$test"]
           deny:
             - pkg: github.com/skein-mcp/skein/source
               desc: a face reaches sources only through the engine

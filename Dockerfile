@@ -4,7 +4,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
-RUN go run ./internal/release -out /dist "$TARGETOS/$TARGETARCH" && mkdir /skein && tar -xzf /dist/skein_*.tar.gz -C /skein
+RUN go run ./tools/release -out /dist "$TARGETOS/$TARGETARCH" && mkdir /skein && tar -xzf /dist/skein_*.tar.gz -C /skein
 
 # The base has CA certificates, time zones, /tmp and a home folder, and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot

@@ -8,7 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 	"github.com/skein-mcp/skein/oauth/login"
 	"github.com/skein-mcp/skein/source/graphql"
 )

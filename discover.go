@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/skein-mcp/skein/internal/discover"
-	"github.com/skein-mcp/skein/internal/prose"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // SDL returns the whole schema, with its descriptions in full. Like Describe,

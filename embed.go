@@ -3,7 +3,7 @@ package skein
 import (
 	"net/http"
 
-	"github.com/skein-mcp/skein/internal/web"
+	"github.com/skein-mcp/skein/internal/face/web"
 )
 
 // MCPHandler serves MCP alone, at whatever path a mux routes to it, behind the

@@ -194,7 +194,7 @@ func TestTheLibraryLinksOnlyWhatItNeeds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantParts(t, string(out), "skein/internal/inprocess\n")
+	wantParts(t, string(out), "skein/internal/upstream/inprocess\n")
 	unwanted := regexp.MustCompile(`(?m)^(database/sql|.*(huma|sqlite|pgx|mysql|cobra|go-oidc|go-jose).*)$`)
 	if found := unwanted.FindAllString(string(out), -1); found != nil {
 		t.Errorf("the root package and the OpenAPI source link %q", found)

@@ -33,11 +33,11 @@ func (o *Options) forwarding(own []string, sources int) (forwarding, error) {
 	for i, name := range slices.Concat(o.ForwardHeaders, own) {
 		if !httpguts.ValidHeaderFieldName(name) {
 			// The text is not quoted, since it may be a header with its value.
-			return f, fmt.Errorf("--forward-header number %d is not a header's name; give the name alone, such as X-Tenant", i+1)
+			return f, fmt.Errorf("Options.ForwardHeaders number %d is not a header's name; give the name alone, such as X-Tenant", i+1)
 		}
 		switch name = http.CanonicalHeaderKey(name); {
 		case slices.Contains(neverForwarded, name):
-			f.warnings = append(f.warnings, name+" is never forwarded, since it describes the caller's own message; remove it from --forward-header")
+			f.warnings = append(f.warnings, name+" is never forwarded, since it describes the caller's own message; remove it from Options.ForwardHeaders")
 		case !slices.Contains(f.names, name):
 			f.names = append(f.names, name)
 		}
@@ -62,6 +62,6 @@ func (o *Options) checkForwarding(graphs []*graph.Graph) error {
 	if err != nil || takers < 2 || len(shared.names) == 0 {
 		return err
 	}
-	return fmt.Errorf("--forward-header would give a caller's %s to each of %d sources; name it only for those that need it, "+
+	return fmt.Errorf("Options.ForwardHeaders would give a caller's %s to each of %d sources; name it only for those that need it, "+
 		"as forward-header under sources in a --config file or, in Go, as MountOptions.ForwardHeaders", strings.Join(shared.names, " and "), takers)
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/web"
+	"github.com/skein-mcp/skein/internal/face/web"
 )
 
 // A Guard decides who may call the HTTP endpoints. Package
@@ -74,8 +74,8 @@ func (g webGuard) Admit(r *http.Request, token string) (id *graph.Identity, upst
 }
 
 var errTwoCredentials = errors.New("this server holds headers or credentials for its API, and users who log in have tokens from the provider; " +
-	"add --forward-header none (in Go, Options.DropAuthorization) to call with the server's alone, " +
-	"or --forward-header Authorization (Options.ForwardHeaders) if the API takes the provider's tokens")
+	"add Options.DropAuthorization to call with the server's alone, " +
+	"or Options.ForwardHeaders Authorization if the API takes the provider's tokens")
 
 // allowLogins notes that callers have tokens from a provider, unless those would go,
 // by default alone, to an API that has credentials of its own. That API is seldom the
@@ -94,7 +94,7 @@ func (s *Server) allowLogins() error {
 }
 
 var errPersonal = errors.New("a command-line program acts as the user who runs it, so over HTTP it is for this machine alone; " +
-	"listen on loopback with no --allow-host, or guard the endpoint with OAuth")
+	"listen on loopback with no HTTPOptions.AllowHosts, or guard the endpoint with OAuth")
 
 // goPublic notes that other machines may call, unless a source is personal.
 func (s *Server) goPublic() error {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/engine"
 )
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -34,6 +35,7 @@ func newLoading(opts *Options, store *results.Store, logger *slog.Logger) *loadi
 		l.policy.Scopes = append(l.policy.Scopes, schema.ScopeRule(rule))
 	}
 	l.config = engine.Config{Limits: opts.Limits.engine(), Logger: logger, Audit: opts.Audit, Confirm: opts.ConfirmDestructive}
+	l.config.Names = diag.NewNames(opts.SettingNames)
 	opts.hooks(&l.config)
 	return l
 }

@@ -3,16 +3,16 @@ package skein
 import (
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/mcpserver"
-	"github.com/skein-mcp/skein/internal/optool"
-	"github.com/skein-mcp/skein/internal/version"
+	"github.com/skein-mcp/skein/internal/face/mcpserver"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
+	"github.com/skein-mcp/skein/internal/system/version"
 )
 
 func (s *Server) newMCP(g *snapshot) *mcpserver.Server {
 	opts := mcpserver.Options{
 		Version: version.String(), Title: g.schema.Title, Logger: s.logger,
 		AllowWrite: g.schema.Mutation() != nil, Search: g.mode == ModeProgressive,
-		Named: g.permitted(), OnlyNamed: g.named.only, SpendRequests: g.requests.Spend,
+		Named: g.permitted(), OnlyNamed: g.named.only, SpendRequests: g.requests.Spend, Names: g.engine.Names,
 	}
 	if g.engine.Confirm {
 		opts.Confirmations = s.state

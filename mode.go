@@ -36,7 +36,7 @@ func (m Mode) check() error {
 	case "", ModeAuto, ModeSimple, ModeProgressive, ModeOperations:
 		return nil
 	}
-	return fmt.Errorf("there is no mode %q; give --mode auto, simple, progressive or operations", m)
+	return fmt.Errorf("there is no mode %q; give Options.Mode auto, simple, progressive or operations", m)
 }
 
 // mode returns the mode that the options mean for s. It is never ModeAuto.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 // loaded is a source that has its graph already.
@@ -64,10 +64,10 @@ func TestMistakesInJoiningSources(t *testing.T) {
 	owned := echoing(t)
 	owned.Owned = true
 	for want, sources := range map[string][]graph.Source{
-		"mounted again":                     {skein.Mount("a", skein.Mount("b", echoing(t), nil), nil)},
-		"used twice":                        {skein.Mount("a", echoing(t), nil), skein.Mount("a", echoing(t), nil)},
-		`source a: --exclude "a.admin.*"`:   {skein.Mount("a", echoing(t), &skein.MountOptions{Exclude: []string{"a.admin.*"}})},
-		"both become items.get; give one a": {owned, owned},
+		"mounted again":                         {skein.Mount("a", skein.Mount("b", echoing(t), nil), nil)},
+		"used twice":                            {skein.Mount("a", echoing(t), nil), skein.Mount("a", echoing(t), nil)},
+		`source a: Options.Exclude "a.admin.*"`: {skein.Mount("a", echoing(t), &skein.MountOptions{Exclude: []string{"a.admin.*"}})},
+		"both become items.get; give one a":     {owned, owned},
 	} {
 		if _, err := skein.New(t.Context(), sources, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

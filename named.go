@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/mcpserver"
-	"github.com/skein-mcp/skein/internal/named"
-	"github.com/skein-mcp/skein/internal/optool"
+	"github.com/skein-mcp/skein/internal/face/mcpserver"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 )
 
 // NamedOperations are documents that the operator has written.
@@ -30,7 +30,7 @@ type namedOperations struct {
 func (g *snapshot) nameOperations(opts *Options) error {
 	if len(opts.Named.Files) == 0 {
 		if opts.Named.Only {
-			return errors.New("--only-operations leaves nothing to run; give the .graphql files with --operations")
+			return errors.New("Options.Named.Only leaves nothing to run; give the .graphql files with Options.Named.Files")
 		}
 		return nil
 	}

@@ -85,6 +85,11 @@ type Options struct {
 	// it ended. It never receives an argument or a secret.
 	Audit *slog.Logger
 
+	// SettingNames is for a program that sets options from its own flags or files.
+	// Advice in responses and reports names an option, as in "Options.Limits.Calls",
+	// unless this gives the program's name for it, such as "--max-calls".
+	SettingNames map[string]string
+
 	// Logger receives a debug record for each upstream call, and errors that
 	// no caller is told of. It never receives a secret. Nil logs nothing.
 	Logger *slog.Logger

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/caller/access"
 	"github.com/skein-mcp/skein/internal/results"
 )
 

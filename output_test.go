@@ -132,7 +132,7 @@ func TestWriteIsNeverLost(t *testing.T) {
 	if r = c.query(listRows); !r.IsError {
 		t.Error("a lost read is not reported as failed")
 	}
-	wantContains(t, r.text(), "NOT_SAVED", "--max-output-bytes", "row 0")
+	wantContains(t, r.text(), "NOT_SAVED", "Options.Limits.OutputBytes", "row 0")
 	wantContains(t, c.query(`{ files { logo { size } } }`).text(), "NOT_SAVED")
 }
 

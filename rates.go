@@ -3,7 +3,7 @@ package skein
 import (
 	"time"
 
-	"github.com/skein-mcp/skein/internal/rate"
+	"github.com/skein-mcp/skein/internal/caller/rate"
 )
 
 // Rates bound what each caller may do in a time. The zero value bounds nothing.

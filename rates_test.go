@@ -23,7 +23,7 @@ func TestRequestsAreCountedForEachCallerAcrossServers(t *testing.T) {
 	if wait, _ := time.ParseDuration(w.Header().Get("Retry-After") + "s"); w.Code != http.StatusTooManyRequests || wait <= 0 || wait > time.Hour {
 		t.Errorf("the third request got %d with %v", w.Code, w.Header())
 	}
-	wantContains(t, w.Body.String(), "RATE_LIMITED", "--rate-requests")
+	wantContains(t, w.Body.String(), "RATE_LIMITED", "Options.Rates.Requests")
 	if w := one.ask(guarded, "bo:use", "{ note }"); w.Code != http.StatusOK {
 		t.Errorf("another caller got %d", w.Code)
 	}

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/caller/access"
+	"github.com/skein-mcp/skein/internal/caller/rate"
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/mcpserver"
-	"github.com/skein-mcp/skein/internal/rate"
+	"github.com/skein-mcp/skein/internal/face/mcpserver"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -105,7 +105,7 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Optio
 	defer s.guard.Unlock()
 	if s.unguarded && next.holdsCredentials {
 		return errors.New("a source would hold credentials, and over HTTP any caller could act with them; " +
-			"restart with SKEIN_BEARER_TOKEN set, or drop them and let callers send their own")
+			"restart with HTTPOptions.BearerToken set, or drop them and let callers send their own")
 	}
 	if s.anonymous && next.holdsCertificate {
 		return errCertificate
@@ -122,7 +122,7 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Optio
 }
 
 var errCertificate = errors.New("this server holds a client certificate for its API, and over HTTP any caller could act with it; " +
-	"set SKEIN_BEARER_TOKEN or use OAuth, or pass --caller-credentials if the API also asks each caller for their own")
+	"set HTTPOptions.BearerToken or use OAuth, or pass HTTPOptions.CallerCredentials if the API also asks each caller for their own")
 
 // dropGuard notes that anyone may call, unless the server holds credentials. It may
 // hold a certificate if callers are stated to need credentials of their own as well.
@@ -130,8 +130,8 @@ func (s *Server) dropGuard(callerCredentials bool) error {
 	s.guard.Lock()
 	defer s.guard.Unlock()
 	if s.current.Load().holdsCredentials {
-		return errors.New("this server holds credentials for its API (from --header, a URL, a DSN, a program's login or the environment), " +
-			"and over HTTP any caller could act with them; set SKEIN_BEARER_TOKEN or use OAuth, or drop them and let callers send their own")
+		return errors.New("this server holds credentials for its API (from a header, a URL, a DSN, a program's login or the environment), " +
+			"and over HTTP any caller could act with them; set HTTPOptions.BearerToken or use OAuth, or drop them and let callers send their own")
 	}
 	if s.current.Load().holdsCertificate && !callerCredentials {
 		return errCertificate

@@ -57,7 +57,7 @@ func TestARequestFinishesOnItsOwnGraph(t *testing.T) {
 	wantContains(t, <-early, `"old"`)
 
 	holding := openapi.New("shop", &openapi.Options{Document: []byte(shopDocument), BaseURL: "http://127.0.0.1", Header: http.Header{"X-Key": {"k"}}})
-	if err := server.Reload(t.Context(), []graph.Source{holding}, nil); err == nil || !strings.Contains(err.Error(), "SKEIN_BEARER_TOKEN") {
+	if err := server.Reload(t.Context(), []graph.Source{holding}, nil); err == nil || !strings.Contains(err.Error(), "HTTPOptions.BearerToken") {
 		t.Errorf("credentials behind no guard gave %v", err)
 	}
 	if err := server.Reload(t.Context(), saying(nil), &skein.Options{Exclude: []string{"typo"}}); err == nil {

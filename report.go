@@ -86,6 +86,15 @@ func (s *Server) Report() Report {
 		Warnings:   append([]string{}, compiled.Warnings...),
 		Notes:      append([]string{}, compiled.Notes...),
 	}
+	names := g.engine.Names
+	for i := range r.Skips {
+		r.Skips[i].Reason = names.In(r.Skips[i].Reason)
+	}
+	for _, lines := range [][]string{r.Warnings, r.Notes} {
+		for i := range lines {
+			lines[i] = names.In(lines[i])
+		}
+	}
 	for i, op := range compiled.Operations {
 		r.Fields[i] = fieldOf(op)
 	}

@@ -10,11 +10,11 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/skein-mcp/skein/internal/caller/drain"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/drain"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/mcpserver"
-	"github.com/skein-mcp/skein/internal/web"
+	"github.com/skein-mcp/skein/internal/face/mcpserver"
+	"github.com/skein-mcp/skein/internal/face/web"
 )
 
 // ServeStdio serves MCP to one client until in ends, out fails or ctx is done, and
@@ -105,7 +105,7 @@ func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
 		Execute: func(ctx context.Context, req engine.Request) engine.Response {
 			return s.pinned(ctx).engine.Execute(ctx, req)
 		},
-		Identify: s.admit, Guard: guard, Ready: s.ready, Logger: s.logger,
+		Identify: s.admit, Guard: guard, Ready: s.ready, Logger: s.logger, Names: s.current.Load().engine.Names,
 		OnlyLoopback: func() bool { return guard == nil && s.current.Load().personal },
 		Throttle:     func(ctx context.Context) *diag.Error { return s.pinned(ctx).requests.Spend(ctx, 1) },
 		BearerToken:  opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: hosts, MaxBodyBytes: opts.MaxBodyBytes,
@@ -150,8 +150,8 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 	}
 	if !loopback && opts.Guard == nil {
 		if opts.BearerToken == "" && !opts.CallerCredentials {
-			return fmt.Errorf("%s can be reached from other machines, and nothing guards it; set SKEIN_BEARER_TOKEN, use OAuth, "+
-				"or pass --caller-credentials if every caller brings its own credentials for the API", addr)
+			return fmt.Errorf("%s can be reached from other machines, and nothing guards it; set HTTPOptions.BearerToken, use OAuth, "+
+				"or pass HTTPOptions.CallerCredentials if every caller brings its own credentials for the API", addr)
 		}
 		if err := s.goPublic(); err != nil {
 			return err
@@ -159,7 +159,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOpti
 	}
 	ln, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --http", err)
+		return fmt.Errorf("%w; change ListenAndServe's address", err)
 	}
 	if opts.Listening != nil {
 		opts.Listening(ln.Addr())

@@ -11,7 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/discover"
-	"github.com/skein-mcp/skein/internal/mcpserver"
+	"github.com/skein-mcp/skein/internal/face/mcpserver"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 

@@ -22,8 +22,8 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/cli"
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/program"
 )
 
 // Command returns the noun, to be added to the program's tree. It reads neither the
@@ -57,7 +57,7 @@ func newLoader(cmd *cobra.Command, opts *Options) *loader {
 	l := &loader{Options: opts, shield: newShield(cmd), flags: newOwnFlags(cmd)}
 	cmd.SilenceUsage = true
 	f, o := l.flags, &l.server
-	o.Limits = skein.DefaultLimits()
+	o.Limits, o.SettingNames = skein.DefaultLimits(), cmdline.FlagNames
 	f.add(cmdline.List(&l.capabilities, "NAME"), "capabilities", "expose these groups of commands, or all")
 	f.addBool(&o.AllowWrite, "allow-write", "expose commands that change data")
 	f.add(cmdline.List(&o.Include, "GLOB"), "include", "expose only these addresses, such as 'note.*'")
@@ -90,11 +90,11 @@ func (l *loader) load(cmd *cobra.Command) (*skein.Server, *tree, error) {
 		}
 	}
 	server, err := skein.New(contextOf(cmd), []graph.Source{source}, &opts)
-	return server, t, err
+	return server, t, cmdline.WithFlags(err)
 }
 
 func (t *tree) source(capabilities []string) graph.Source {
-	return reworded{cli.New(t.manifest, cli.Options{Capabilities: capabilities, Name: t.root.Name(), Where: "cobramcp.Options", Owned: true})}
+	return reworded{program.New(t.manifest, program.Options{Capabilities: capabilities, Name: t.root.Name(), Where: "cobramcp.Options", Owned: true})}
 }
 
 // A reworded source gives its advice in terms of [Options], since its reader has no

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skein-mcp/skein/internal/manifest"
+	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
 // flagsOf lists a set's flags, without those that cobra answers itself.

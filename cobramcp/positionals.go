@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skein-mcp/skein/internal/importer"
-	"github.com/skein-mcp/skein/internal/manifest"
+	"github.com/skein-mcp/skein/internal/program/importer"
+	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
 // positionalsOf names a command's positionals after its Use, and counts them by its

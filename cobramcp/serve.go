@@ -54,7 +54,7 @@ the token that callers must present.`,
 			return fmt.Errorf("setting up the guard for --http: %w", err)
 		}
 		web.Listening = func(addr net.Addr) { announce(cmd, server, "at http://"+addr.String()+"/mcp") }
-		return server.ListenAndServe(ctx, addr, &web)
+		return cmdline.WithFlags(server.ListenAndServe(ctx, addr, &web))
 	}
 	return cmd
 }

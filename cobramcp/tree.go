@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein/internal/cmdline"
-	"github.com/skein-mcp/skein/internal/manifest"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A tree is a program's commands, read as a manifest.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/manifest"
+	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
 func verb(use string, under ...*cobra.Command) *cobra.Command {
@@ -259,7 +259,8 @@ func TestAHostIsHeldBackUntilItHasAPattern(t *testing.T) {
 		get := verb("get")
 		get.Flags().String("to", "", "send it to this `URL`")
 		opts := Options{Verbs: map[string]Verb{"get": {Effect: Read, Params: params}}}
-		server, err := read(t, group("p", get), opts).compile(t.Context(), nil, &skein.Options{OutputDir: t.TempDir()})
+		source := read(t, group("p", get), opts).source(nil)
+		server, err := skein.New(t.Context(), []graph.Source{source}, &skein.Options{OutputDir: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -60,14 +60,14 @@ func offlineNPM(t *testing.T, dir, program string, args ...string) *exec.Cmd {
 func TestInstallingARelease(t *testing.T) {
 	server := decode[listing](t, textOf(t, "../server.json"))
 	dist, inCheckout := t.TempDir(), inFolder(t, "..")
-	inCheckout("go", "run", "./internal/release", "-out", dist, runtime.GOOS+"/"+runtime.GOARCH)
+	inCheckout("go", "run", "./tools/release", "-out", dist, runtime.GOOS+"/"+runtime.GOARCH)
 	archive := "skein_" + server.Version + "_" + runtime.GOOS + "_" + runtime.GOARCH + ".tar.gz"
 	platform := output(t, node(t, "--print", "process.platform + '-' + process.arch"))
 	carrier := "./skein-mcp-" + platform + "-" + server.Version + ".tgz"
 
 	t.Run("the same bytes twice", func(t *testing.T) {
 		again := t.TempDir()
-		inFolder(t, "..")("go", "run", "./internal/release", "-out", again, runtime.GOOS+"/"+runtime.GOARCH)
+		inFolder(t, "..")("go", "run", "./tools/release", "-out", again, runtime.GOOS+"/"+runtime.GOARCH)
 		wantEqual(t, textOf(t, again, "checksums.txt"), textOf(t, dist, "checksums.txt"))
 	})
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skein-mcp/skein/internal/storetest" //nolint:depguard // The suite itself uses only the public API.
+	"github.com/skein-mcp/skein/internal/testkit/storetest" //nolint:depguard // The suite itself uses only the public API.
 	"github.com/skein-mcp/skein/store"
 	"github.com/skein-mcp/skein/store/valkey"
 )

@@ -23,7 +23,7 @@ const (
 	maxIntrospections = 32 // at once
 )
 
-var errNoIntrospection = errors.New("the issuer's metadata has no introspection_endpoint; give --oauth-introspection-url, or drop --oauth-client-id")
+var errNoIntrospection = errors.New("the issuer's metadata has no introspection_endpoint; give oauth.Options.IntrospectionURL, or drop oauth.Options.ClientID")
 
 // An introspector asks the issuer about opaque tokens.
 type introspector struct {
@@ -45,10 +45,10 @@ func newIntrospector(from *issuer.Issuer, client *http.Client, o Options) (*intr
 		return nil, nil
 	}
 	if o.ClientID == "" || o.ClientSecret == "" {
-		return nil, errors.New("introspection needs both --oauth-client-id and SKEIN_OAUTH_CLIENT_SECRET")
+		return nil, errors.New("introspection needs both oauth.Options.ClientID and oauth.Options.ClientSecret")
 	}
 	if _, err := site.SecureURL(o.IntrospectionURL); err != nil && o.IntrospectionURL != "" {
-		return nil, fmt.Errorf("--oauth-introspection-url: %w", err)
+		return nil, fmt.Errorf("oauth.Options.IntrospectionURL: %w", err)
 	}
 	verdicts, err := lru.New[[sha256.Size]byte, verdict](maxVerdicts)
 	return &introspector{from, client, o.ClientID, o.ClientSecret, o.IntrospectionURL, verdicts, make(chan struct{}, maxIntrospections)}, err
@@ -105,7 +105,7 @@ func (in *introspector) ask(ctx context.Context, token string) (issuer.Claims, e
 	var claims issuer.Claims
 	err = issuer.Do(in.client, req, &claims)
 	if refusal, ok := errors.AsType[*issuer.StatusError](err); ok && refusal.Status == http.StatusUnauthorized {
-		err = fmt.Errorf("%w; the operator should check --oauth-client-id and SKEIN_OAUTH_CLIENT_SECRET", err)
+		err = fmt.Errorf("%w; the operator should check oauth.Options.ClientID and oauth.Options.ClientSecret", err)
 	}
 	return claims, err
 }

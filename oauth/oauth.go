@@ -65,11 +65,11 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 	client := issuer.NewClient(o.Transport)
 	from, issuerErr := issuer.New(issuerURL, client, false)
 	if issuerErr != nil {
-		issuerErr = fmt.Errorf("--oauth-issuer: %w", issuerErr)
+		issuerErr = fmt.Errorf("oauth.New's issuer: %w", issuerErr)
 	}
 	at, siteErr := site.New(mcpURL)
-	required, requiredErr := site.Scopes("--oauth-scope", o.Scopes)
-	listed, listedErr := site.Scopes("--oauth-optional-scope", slices.Concat(required, o.OptionalScopes))
+	required, requiredErr := site.Scopes("oauth.Options.Scopes", o.Scopes)
+	listed, listedErr := site.Scopes("oauth.Options.OptionalScopes", slices.Concat(required, o.OptionalScopes))
 	introspector, introspectorErr := newIntrospector(from, client, o)
 	if err := errors.Join(issuerErr, siteErr, requiredErr, listedErr, introspectorErr); err != nil {
 		return nil, err
@@ -83,11 +83,11 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 
 	switch m, err := from.Metadata(ctx); {
 	case errors.Is(err, issuer.ErrUnfit):
-		return nil, fmt.Errorf("--oauth-issuer: %w", err)
+		return nil, fmt.Errorf("oauth.New's issuer: %w", err)
 	case err != nil:
-		g.log.WarnContext(ctx, "no token can be verified until the issuer's metadata is read; check --oauth-issuer", "error", err)
+		g.log.WarnContext(ctx, "no token can be verified until the issuer's metadata is read; check oauth.New's issuer", "error", err)
 	case introspector == nil && m.Keys == "":
-		return nil, errors.New("--oauth-issuer: the issuer publishes no keys; to introspect its tokens, give --oauth-client-id and SKEIN_OAUTH_CLIENT_SECRET")
+		return nil, errors.New("oauth.New's issuer: the issuer publishes no keys; to introspect its tokens, give oauth.Options.ClientID and oauth.Options.ClientSecret")
 	case introspector != nil && cmp.Or(o.IntrospectionURL, m.Introspection) == "":
 		return nil, errNoIntrospection
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"github.com/skein-mcp/skein"
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 	"github.com/skein-mcp/skein/oauth"
 )
 
@@ -168,7 +168,7 @@ func TestIntrospection(t *testing.T) {
 		}
 	}
 	want(t, guard, p.Sign(resource), "200")
-	want(t, newGuard(t, p.URL, &oauth.Options{ClientID: oauthtest.ClientID, ClientSecret: "wrong"}), "any", "SKEIN_OAUTH_CLIENT_SECRET")
+	want(t, newGuard(t, p.URL, &oauth.Options{ClientID: oauthtest.ClientID, ClientSecret: "wrong"}), "any", "oauth.Options.ClientSecret")
 	p.With(func() { p.Down = true })
 	want(t, guard, "new", "503 the issuer cannot be asked")
 }
@@ -227,14 +227,14 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		metadata       object
 		want           string
 	}{
-		{"http://issuer.test", resource, oauth.Options{}, nil, "--oauth-issuer: plain http is accepted on loopback only"},
+		{"http://issuer.test", resource, oauth.Options{}, nil, "oauth.New's issuer: plain http is accepted on loopback only"},
 		{p.URL + p.Discovery, resource, oauth.Options{}, nil, "give the issuer itself"},
-		{p.URL, "http://mcp.test/mcp", oauth.Options{}, nil, "--public-url: plain http"},
-		{p.URL, "mcp.test/mcp", oauth.Options{}, nil, "--public-url: give a whole URL"},
+		{p.URL, "http://mcp.test/mcp", oauth.Options{}, nil, "the guard's public URL: plain http"},
+		{p.URL, "mcp.test/mcp", oauth.Options{}, nil, "the guard's public URL: give a whole URL"},
 		{p.URL, "https://mcp.test/a/../mcp", oauth.Options{}, nil, "a plain path"},
 		{p.URL, resource, oauth.Options{Scopes: []string{`a"b`}}, nil, "is not a scope"},
 		{p.URL, resource, oauth.Options{ClientID: "a"}, nil, "needs both"},
-		{p.URL, resource, oauth.Options{ClientID: "a", ClientSecret: "b"}, object{"introspection_endpoint": ""}, "--oauth-introspection-url"},
+		{p.URL, resource, oauth.Options{ClientID: "a", ClientSecret: "b"}, object{"introspection_endpoint": ""}, "oauth.Options.IntrospectionURL"},
 		{p.URL, resource, oauth.Options{}, object{"issuer": "https://other.test"}, `it is that of "https://other.test"`},
 		{p.URL, resource, oauth.Options{}, object{"jwks_uri": "http://keys.test/"}, "plain http"},
 		{p.URL, resource, oauth.Options{}, object{"jwks_uri": ""}, "publishes no keys"},

@@ -3,7 +3,7 @@ package store_test
 import (
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/storetest"
+	"github.com/skein-mcp/skein/internal/testkit/storetest"
 	"github.com/skein-mcp/skein/store"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/cmd/skein/internal/watch"
 	"github.com/skein-mcp/skein/internal/cmdline"
-	"github.com/skein-mcp/skein/internal/watch"
 	"github.com/skein-mcp/skein/source/command"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/cmd/skein/internal/config"
 	"github.com/skein-mcp/skein/internal/cmdline"
-	"github.com/skein-mcp/skein/internal/config"
 )
 
 // applyConfig gives each flag that neither the command line nor a variable has

@@ -14,7 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/skein-mcp/skein/internal/config"
+	"github.com/skein-mcp/skein/cmd/skein/internal/config"
 )
 
 var updateSchema = flag.Bool("update-schema", false, "rewrite docs/skein.schema.json")

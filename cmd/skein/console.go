@@ -8,12 +8,20 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/pflag"
+
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 // A console is stderr, on which the command's own lines take the form of the log.
 type console struct {
 	io.Writer
 	json atomic.Bool
+}
+
+// Write names flags where the library's errors and log name options.
+func (c *console) Write(line []byte) (int, error) {
+	_, err := io.WriteString(c.Writer, cmdline.Flags.In(string(line)))
+	return len(line), err
 }
 
 // say writes a line on stderr.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skein-mcp/skein/internal/clientconfig"
-	"github.com/skein-mcp/skein/internal/importer"
+	"github.com/skein-mcp/skein/cmd/skein/internal/clientconfig"
+	"github.com/skein-mcp/skein/internal/program/importer"
 )
 
 func importCommand(p process) *cobra.Command {

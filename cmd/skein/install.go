@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skein-mcp/skein/internal/clientconfig"
+	"github.com/skein-mcp/skein/cmd/skein/internal/clientconfig"
+	"github.com/skein-mcp/skein/cmd/skein/internal/config"
 	"github.com/skein-mcp/skein/internal/cmdline"
-	"github.com/skein-mcp/skein/internal/config"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 

@@ -52,7 +52,7 @@ func (l *loader) policyFlags(f *pflag.FlagSet) {
 	o.ProgressiveThreshold = skein.DefaultProgressiveThreshold
 	f.Var(cmdline.CountLimit(&o.ProgressiveThreshold), "progressive-threshold", "operations above which auto mode adds search")
 
-	o.Limits = skein.DefaultLimits()
+	o.Limits, o.SettingNames = skein.DefaultLimits(), cmdline.FlagNames
 	f.Var(cmdline.CountLimit(&o.Limits.Depth), "max-depth", "levels in a selection; for each limit, 0 turns it off")
 	f.Var(cmdline.CountLimit(&o.Limits.Fields), "max-fields", "fields selected in a document")
 	f.Var(cmdline.CountLimit(&o.Limits.Calls), "max-calls", "calls to the API in a request")

@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skein-mcp/skein/internal/version"
+	"github.com/skein-mcp/skein/internal/system/version"
 )
 
 // The exit statuses other than success.

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 )
 
 const publicURL = "https://mcp.example.com"

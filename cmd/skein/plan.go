@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/cmd/skein/internal/config"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/config"
 )
 
 // A plan is what the flags, the variables and the config file ask for.

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/userdir"
+	"github.com/skein-mcp/skein/internal/system/userdir"
 	"github.com/skein-mcp/skein/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/clientconfig"
+	"github.com/skein-mcp/skein/cmd/skein/internal/clientconfig"
 )
 
 func TestInitWritesAFileThatLoads(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/cmd/skein/internal/watch"
 	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/demo"
 	"github.com/skein-mcp/skein/internal/upstream"
-	"github.com/skein-mcp/skein/internal/watch"
 	"github.com/skein-mcp/skein/source/graphql"
 	"github.com/skein-mcp/skein/source/openapi"
 )

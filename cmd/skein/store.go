@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/skein-mcp/skein/internal/userdir"
+	"github.com/skein-mcp/skein/internal/system/userdir"
 	"github.com/skein-mcp/skein/store"
 	"github.com/skein-mcp/skein/store/embedded"
 	"github.com/skein-mcp/skein/store/valkey"

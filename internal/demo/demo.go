@@ -8,7 +8,7 @@ import (
 	_ "embed"
 	"net/http"
 
-	"github.com/skein-mcp/skein/internal/inprocess"
+	"github.com/skein-mcp/skein/internal/upstream/inprocess"
 )
 
 //go:embed openapi.yaml

@@ -11,8 +11,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/skein-mcp/skein/internal/discover/search"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/search"
 )
 
 // The most SDL that is returned whole, in bytes.

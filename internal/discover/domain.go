@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/prose"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/prose"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A listing says how much a line about a domain or an operation holds.

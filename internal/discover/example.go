@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/likely"
+	"github.com/skein-mcp/skein/internal/discover/likely"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 	"github.com/vektah/gqlparser/v2/parser"
 
-	"github.com/skein-mcp/skein/internal/likely"
+	"github.com/skein-mcp/skein/internal/discover/likely"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/prose"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // What is shown is valid SDL, laid out for few tokens: no indentation, each

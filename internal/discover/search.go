@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/prose"
+	"github.com/skein-mcp/skein/internal/discover/search"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/search"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // DefaultHits is how many operations the tool graphql_search returns.

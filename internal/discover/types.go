@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/likely"
-	"github.com/skein-mcp/skein/internal/prose"
+	"github.com/skein-mcp/skein/internal/discover/likely"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // footerCost is what a slice leaves of its budget for the answer's last line.

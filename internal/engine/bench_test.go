@@ -12,7 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 // canned answers every call with the same bytes, and records nothing.

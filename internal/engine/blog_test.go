@@ -9,8 +9,8 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 const blogSDL = `

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/telemetry"
@@ -117,14 +117,14 @@ func (r *run) neverSent(ctx context.Context) *diag.Error {
 		return diag.New(code.Cancelled, nil, "The request was cancelled before this call was sent.").WithHint("Send it again if it is still wanted.")
 	}
 	return diag.New(code.Timeout, nil, "This call was not sent: its time ran out while it waited for one of %d places in flight.", r.Limits.InFlight).
-		WithHint("Try again with fewer calls, or have the operator raise --timeout or --max-in-flight.")
+		WithHint("Try again with fewer calls, or have the operator raise Options.Limits.Timeout or Options.Limits.InFlight.")
 }
 
 // callError adds what only the engine knows to a source's error.
 func (r *run) callError(from *graph.Error, write bool) *diag.Error {
 	err := &diag.Error{Code: cmp.Or(from.Code, code.Failed), Message: from.Message, Hint: from.Hint, Status: from.Status, Applied: from.Applied}
 	if err.Code == code.Timeout && r.Limits.Timeout > 0 {
-		err.Message += " (--timeout is " + r.Limits.Timeout.String() + ")"
+		err.Message += " (Options.Limits.Timeout is " + r.Limits.Timeout.String() + ")"
 	}
 	if write && !from.Applied && (err.Code == code.Timeout || err.Code == code.Cancelled) {
 		err.Message += "; the write may have been applied"

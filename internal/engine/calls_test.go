@@ -13,7 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 // slow answers after a second of the test's fake time, or when told to stop.
@@ -52,7 +52,7 @@ func TestTimeoutCountsQueueingAndWarnsOfWrites(t *testing.T) {
 		if len(r.Errors) != 2 || r.Errors[0].Extensions.Code != "TIMEOUT" || r.Errors[1].Extensions.Code != "TIMEOUT" {
 			t.Errorf("got %+v, want two of three to time out", r.Errors)
 		}
-		r.wantSaid(t, "--timeout")
+		r.wantSaid(t, "Options.Limits.Timeout")
 
 		e = newEngine(t, &graphtest.Source{Answer: slow}, engine.Limits{Timeout: time.Millisecond})
 		r = execute(t, e, `mutation { shop { a: drop(id: 1) b: drop(id: 2) } }`, "")

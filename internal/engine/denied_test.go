@@ -12,11 +12,11 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/caller/access"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 const staffSDL = `

@@ -14,7 +14,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/plan"
@@ -57,6 +57,9 @@ type Config struct {
 
 	// Spend, if set, takes calls from the rate of the caller of ctx, or refuses.
 	Spend func(ctx context.Context, calls int) *diag.Error
+
+	// Names words the advice in errors for the operator.
+	Names diag.Names
 
 	// Logger receives panics, and Audit a record of each call. Either may be nil.
 	Logger, Audit *slog.Logger
@@ -102,7 +105,7 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 	var r *run
 	defer func() {
 		if cause := recover(); cause != nil {
-			resp = refusal(diag.List{e.panicked(cause)})
+			resp = e.refusal(diag.List{e.panicked(cause)})
 		}
 		ending := telemetry.Ending{Subject: "query", Code: resp.Code, In: len(req.Query) + len(req.Variables), Out: len(resp.JSON)}
 		if req.Only == Writes || r != nil && r.plan.Writes {
@@ -114,7 +117,7 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 	}()
 	r, errs := e.start(req)
 	if errs != nil {
-		return refusal(errs)
+		return e.refusal(errs)
 	}
 	return r.execute(ctx, req)
 }
@@ -147,7 +150,7 @@ func (e *Engine) start(req Request) (*run, diag.List) {
 	}
 	if limit := e.Limits.Calls; limit > 0 && len(p.Calls) > limit {
 		return nil, diag.List{diag.New(code.TooManyCalls, p.Calls[limit].At(), "The document would make %d calls; the limit is %d.", len(p.Calls), limit).
-			WithHint("Use a list operation or split the document, or have the operator raise --max-calls.")}
+			WithHint("Use a list operation or split the document, or have the operator raise Options.Limits.Calls.")}
 	}
 	return e.newRun(req, ready.op, p, values)
 }
@@ -199,7 +202,7 @@ func (e *Engine) gate(def *ast.OperationDefinition, only Only) diag.List {
 		err = diag.New(code.Unsupported, def.Position, "Subscriptions are not supported.").WithHint("Send a query, and repeat it to see changes.")
 	case writes && e.schema.Mutation() == nil:
 		err = diag.New(code.WritesDisabled, def.Position, "This server allows no writes, so the mutation was not run.").
-			WithHint("Reads go in a query to graphql_query. Only the operator can allow writes, with --allow-write.")
+			WithHint("Reads go in a query to graphql_query. Only the operator can allow writes, with Options.AllowWrite.")
 	case writes && only == Reads:
 		err = diag.New(code.WrongTool, def.Position, "This is a mutation, and only queries run here; nothing was sent.").
 			WithHint("Send it to graphql_mutate.")

@@ -4,7 +4,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 )
 
@@ -48,6 +48,7 @@ func (e *Engine) Explain(req Request) (x Explanation) {
 		if cause := recover(); cause != nil {
 			x = Explanation{Errors: diag.List{e.panicked(cause)}}
 		}
+		x.Errors = e.Names.InErrors(x.Errors)
 	}()
 	e.explain(req, &x)
 	if len(x.Errors) > 0 && x.Errors[0].Code == code.BadRequest && req.OperationName == "" {

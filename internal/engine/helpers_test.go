@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 const shopSDL = `

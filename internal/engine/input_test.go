@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 func TestArgumentsReachTheSourceInItsOwnNames(t *testing.T) {

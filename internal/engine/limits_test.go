@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 func nested(levels int) string {
@@ -16,19 +16,19 @@ func nested(levels int) string {
 // hostile holds documents that are costly to a naive engine, with the code and
 // the words of their refusal. BenchmarkHostile shows what each costs.
 var hostile = []struct{ name, query, code, says string }{
-	{"deep", nested(900), "TOO_DEEP", "--max-depth"},
-	{"deeper than the parser", nested(20_000), "TOO_DEEP", "--max-depth"},
+	{"deep", nested(900), "TOO_DEEP", "Options.Limits.Depth"},
+	{"deeper than the parser", nested(20_000), "TOO_DEEP", "Options.Limits.Depth"},
 	{"deep through fragments", `{ shop { item(id: 1) { ...f0 } } }` + repeat(40, "fragment f<n> on Item { parent { ...f<next> } }") + "fragment f40 on Item { id }", "TOO_DEEP", "42 levels"},
-	{"doubling fragments", `{ ...f0 }` + repeat(200, "fragment f<n> on Query { ...f<next> ...f<next> }") + "fragment f200 on Query { __typename }", "TOO_COMPLEX", "--max-fields"},
+	{"doubling fragments", `{ ...f0 }` + repeat(200, "fragment f<n> on Query { ...f<next> ...f<next> }") + "fragment f200 on Query { __typename }", "TOO_COMPLEX", "Options.Limits.Fields"},
 	{"chained fragments", `{...f0}` + repeat(7500, "fragment f<n> on Query{...f<next>}") + "fragment f7500 on Query{__typename}", "TOO_COMPLEX", "fragments"},
 	{"long cycle", `{...f0}` + repeat(7500, "fragment f<n> on Query{...f<next>}") + "fragment f7500 on Query{...f0}", "TOO_COMPLEX", "fragments"},
-	{"repeated field", `{ shop { items { ` + strings.Repeat("id ", 80_000) + `} } }`, "TOO_COMPLEX", "--max-fields"},
-	{"unknown fields", `{ ` + repeat(30_000, "x<n> ") + `}`, "TOO_COMPLEX", "--max-fields"},
+	{"repeated field", `{ shop { items { ` + strings.Repeat("id ", 80_000) + `} } }`, "TOO_COMPLEX", "Options.Limits.Fields"},
+	{"unknown fields", `{ ` + repeat(30_000, "x<n> ") + `}`, "TOO_COMPLEX", "Options.Limits.Fields"},
 	{"unknown arguments", `{ shop { text(` + repeat(25_000, "a<n>:1 ") + `) } }`, "VALIDATION_FAILED", "no argument a0"},
 	{"variables", `query (` + repeat(20_000, "$v<n>:Int ") + `) { __typename }`, "VALIDATION_FAILED", "never used"},
 	{"long name", `{ ` + strings.Repeat("x", 250_000) + ` }`, "VALIDATION_FAILED", "xxx…"},
-	{"oversized", `{ __typename }` + strings.Repeat(" ", 256<<10), "TOO_LARGE", "--max-document-bytes"},
-	{"calls", `{ shop { ` + repeat(201, "a<n>: text ") + `} }`, "TOO_MANY_CALLS", "--max-calls"},
+	{"oversized", `{ __typename }` + strings.Repeat(" ", 256<<10), "TOO_LARGE", "Options.Limits.DocumentBytes"},
+	{"calls", `{ shop { ` + repeat(201, "a<n>: text ") + `} }`, "TOO_MANY_CALLS", "Options.Limits.Calls"},
 	{"cyclic introspection", `{ __schema { types { fields { type { fields { type { fields { name } } } } } } } }`, "TOO_DEEP", "__type"},
 	{"wide introspection", `{ __schema { types { ` + repeat(1000, "a<n>: name ") + `} } }`, "TOO_COMPLEX", "__type"},
 }
@@ -76,7 +76,7 @@ func TestResultLimitCoversTheWholeResponse(t *testing.T) {
 
 	r := execute(t, e, `{ shop { item(id: 1) { a: name b: name } } people { me { id } } }`, "")
 	r.want(t, `{"shop":{"item":null},"people":{"me":{"id":1}}}`, "RESULT_TOO_LARGE [shop item]")
-	r.wantSaid(t, "--max-result-bytes")
+	r.wantSaid(t, "Options.Limits.ResultBytes")
 
 	if r = execute(t, e, `{ shop { a: text b: text } }`, ""); len(r.Errors) != 1 {
 		t.Errorf("got %+v, want room for just one of the two", r.Errors)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 // Every secret in these replies has "s3cr3t" in it, or is the number 4711.
@@ -93,7 +93,7 @@ func TestSecretsReadRedactedAndTheResponseSaysSoOnce(t *testing.T) {
 	} {
 		r := ask(t, e, query)
 		r.want(t, redacted(data))
-		if strings.Count(string(r.Extensions), "--reveal") != 1 {
+		if strings.Count(string(r.Extensions), "Options.Reveal") != 1 {
 			t.Errorf("%s\nhas the extensions %s", query, r.Extensions)
 		}
 	}
@@ -130,7 +130,7 @@ func TestASecretIsNotFilteredSortedGroupedOrPassedOn(t *testing.T) {
 		`{ users(password_prefix: "s") { id } }`,
 		`{ users(api_key: "like.s*") { id } }`,
 	} {
-		ask(t, e, query).wantRefusal(t, "MASKED", "is a secret", "--reveal")
+		ask(t, e, query).wantRefusal(t, "MASKED", "is a secret", "Options.Reveal")
 	}
 	execute(t, e, `query($w: JSON!) { users @filter(where: $w) { id } }`, `{"w":{"password":"a"}}`).wantRefusal(t, "MASKED")
 	execute(t, e, `query($w: JSON) { users(where: $w) { id } }`, `{"w":{"password":"a"}}`).wantRefusal(t, "MASKED")

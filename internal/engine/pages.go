@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -194,7 +194,7 @@ func (p *pager) follow(ctx context.Context, rep *reply) (*project.More, *diag.Er
 		if err := p.pageError(page, rep); err != nil {
 			err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items: " + err.Message
 			if err.Code == code.TooManyCalls {
-				err.Hint = "Ask for larger pages or narrow the request, or have the operator raise --max-calls."
+				err.Hint = "Ask for larger pages or narrow the request, or have the operator raise Options.Limits.Calls."
 			}
 			return goesOn(p.op, page, "see the error"), err
 		}

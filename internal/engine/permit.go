@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/caller/drain"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/drain"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 )
 
@@ -24,12 +24,12 @@ func (r *run) execute(ctx context.Context, req Request) Response {
 	if r.plan.Writes {
 		end := drain.Begin(ctx)
 		if end == nil {
-			return refusal(diag.List{diag.New(code.Unavailable, nil, "The server is stopping, so no write was sent.").WithHint("Send it again shortly.")})
+			return r.refusal(diag.List{diag.New(code.Unavailable, nil, "The server is stopping, so no write was sent.").WithHint("Send it again shortly.")})
 		}
 		defer end()
 	}
 	if err := r.spend(ctx, len(r.tasks)); err != nil {
-		return refusal(diag.List{err})
+		return r.refusal(diag.List{err})
 	}
 	r.callAll(ctx)
 	return r.respond()
@@ -74,9 +74,9 @@ func (r *run) pending() ([]string, diag.List) {
 
 func (r *run) unconfirmed() Response {
 	if _, errs := r.pending(); errs != nil {
-		return refusal(errs)
+		return r.refusal(errs)
 	}
-	return refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
+	return r.refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
 		WithHint("Send it from an MCP client that supports elicitation.")})
 }
 
@@ -94,5 +94,5 @@ func (e *Engine) listed(req Request) diag.List {
 		return nil
 	}
 	return diag.List{diag.New(code.NotListed, nil, "This server runs only the operations that its operator has named, and this is not one.").
-		WithHint("Call one of its tools, or have the operator add the document to --operations.")}
+		WithHint("Call one of its tools, or have the operator add the document to Options.Named.Files.")}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 func TestProjection(t *testing.T) {

@@ -54,7 +54,7 @@ func TestFanOutPastTheBudgetIsAnErrorAndIsNotSent(t *testing.T) {
 	b := newBlog(t, blogOptions{limits: engine.Limits{Calls: 4}})
 	r := b.run(t, `{ posts { comments { id } } }`)
 	r.want(t, `{"posts":[{"comments":null},{"comments":null},{"comments":null},{"comments":null}]}`, "TOO_MANY_CALLS [posts 0 comments]")
-	r.wantSaid(t, "needs 4 more calls", "3 more values", "@first", "--max-calls")
+	r.wantSaid(t, "needs 4 more calls", "3 more values", "@first", "Options.Limits.Calls")
 	b.run(t, `{ posts @filter(where: {comments: {count: 0}}) { id } }`).want(t, `{"posts":null}`, "TOO_MANY_CALLS [posts]")
 	b.wantCalls(t, "posts()", "posts()")
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
@@ -25,8 +25,8 @@ func putBuffer(b *[]byte) {
 }
 
 // refusal is the response to a request of which nothing was executed.
-func refusal(errs diag.List) Response {
-	return Response{JSON: errs.Response(), Refusal: errs[0].Code, HasErrors: true, Code: errs[0].Code, Failed: true}
+func (e *Engine) refusal(errs diag.List) Response {
+	return Response{JSON: e.Names.InErrors(errs).Response(), Refusal: errs[0].Code, HasErrors: true, Code: errs[0].Code, Failed: true}
 }
 
 // An assembler writes a run's results into the tree of domains around them.
@@ -48,7 +48,7 @@ func (r *run) respond() Response {
 	a := assembler{run: r, out: append(*buffer, `{"data":`...)}
 	a.domain(r.plan.Root)
 	if len(a.errs) > 0 {
-		a.out = a.errs.AppendJSON(append(a.out, `,"errors":`...))
+		a.out = r.Names.InErrors(a.errs).AppendJSON(append(a.out, `,"errors":`...))
 	}
 	a.out = appendExtensions(a.out, r.tasks)
 	a.out = append(a.out, '}')

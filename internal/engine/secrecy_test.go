@@ -11,7 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 // A world answers for staffSDL, often in the wrong shape. Two with one seed differ

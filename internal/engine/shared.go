@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -160,7 +160,7 @@ func (s *shared) keepData(op *schema.Operation, rep *reply, result *graph.Result
 	s.mu.Unlock()
 	if full {
 		return diag.New(code.ResultTooLarge, nil, "The replies that this request has to hold are too large together.").
-			WithHint("Fetch fewer pages or relations, or have the operator raise --max-result-bytes.")
+			WithHint("Fetch fewer pages or relations, or have the operator raise Options.Limits.ResultBytes.")
 	}
 	rep.data, rep.page, rep.partial, rep.cut = bytes.Clone(data), result.Page, result.Partial, result.Cut
 	return nil
@@ -189,7 +189,7 @@ func (s *shared) afford(jobs []job) *diag.Error {
 
 func (s *shared) overBudget(op *schema.Operation, needed, left int) *diag.Error {
 	return diag.New(code.TooManyCalls, nil, "Going on to %s needs %d more calls, and %d of the request's %d are left.", op.Address, needed, left, s.run.Limits.Calls).
-		WithHint("Narrow the list first with its arguments, @filter or @first, ask for larger pages, or have the operator raise --max-calls.")
+		WithHint("Narrow the list first with its arguments, @filter or @first, ask for larger pages, or have the operator raise Options.Limits.Calls.")
 }
 
 // gather reports that a page has added items.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -81,7 +81,7 @@ func (t *task) project(from *project.Fetched) *diag.Error {
 		return diag.New(code.Cancelled, nil, "The request was cancelled.").WithHint("Send it again if it is still wanted.")
 	case errors.Is(err, project.ErrTooMuchWork):
 		return diag.New(code.TooComplex, nil, "Relations and directives here would read the replies over too many times.").
-			WithHint("Nest fewer of them or narrow the lists first, or have the operator raise --max-result-bytes.")
+			WithHint("Nest fewer of them or narrow the lists first, or have the operator raise Options.Limits.ResultBytes.")
 	}
 	return t.run.tooLarge()
 }
@@ -110,5 +110,5 @@ func (e *Engine) notJSON(op *schema.Operation, data []byte) *diag.Error {
 
 func (r *run) tooLarge() *diag.Error {
 	return diag.New(code.ResultTooLarge, nil, "This field would take the result past its limit of %s.", diag.Size(r.Limits.ResultBytes)).
-		WithHint("Select fewer fields or ask for a smaller page, or have the operator raise --max-result-bytes.")
+		WithHint("Select fewer fields or ask for a smaller page, or have the operator raise Options.Limits.ResultBytes.")
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 func TestAValueThatNothingDeclaresIsNotDropped(t *testing.T) {

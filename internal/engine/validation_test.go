@@ -12,8 +12,8 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/graphtest"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 func TestRefusalsSayHowToRepairTheDocument(t *testing.T) {
@@ -85,7 +85,7 @@ func TestWriteGate(t *testing.T) {
 	}
 
 	readOnly := under(schema.Policy{Exclude: []string{"people.*"}})
-	run(readOnly, "W", engine.ReadsAndWrites).wantRefusal(t, "WRITES_DISABLED", "--allow-write")
+	run(readOnly, "W", engine.ReadsAndWrites).wantRefusal(t, "WRITES_DISABLED", "Options.AllowWrite")
 	execute(t, readOnly, `{ shop { drop(id: 1) } }`, "").wantRefusal(t, "WRITES_DISABLED")
 	execute(t, readOnly, `{ people { me { id } } }`, "").wantRefusal(t, "VALIDATION_FAILED", "no field people")
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/caller/access"
 )
 
 // An owner names a caller, and the folder that holds what they saved.

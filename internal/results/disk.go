@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/skein-mcp/skein/internal/userdir"
+	"github.com/skein-mcp/skein/internal/system/userdir"
 )
 
 // A disk is the shelf in the output directory. An item comes and goes by one rename,

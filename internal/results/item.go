@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 const uriPrefix = "skein://results/"

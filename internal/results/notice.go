@@ -9,7 +9,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/render"
+	"github.com/skein-mcp/skein/internal/results/render"
 )
 
 // A Notice stands in for a GraphQL response that is not returned.

@@ -11,10 +11,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/render"
+	"github.com/skein-mcp/skein/internal/results/render"
 )
 
 const (

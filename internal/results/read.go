@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 )
 
@@ -59,7 +59,7 @@ var (
 func (s *Store) unavailable(cause error) *graph.Error {
 	s.config.Logger.Error("reading saved results failed", "error", cause)
 	return &graph.Error{Code: code.Unavailable, Message: "the store that holds saved results is unavailable",
-		Hint: "Try again shortly, and do not repeat a write. If this lasts, the operator should check --store."}
+		Hint: "Try again shortly, and do not repeat a write. If this lasts, the operator should check Options.Store."}
 }
 
 // List returns up to most of the caller's items, newest first.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/userdir"
+	"github.com/skein-mcp/skein/internal/system/userdir"
 )
 
 // mustSeal reports whether a program of any server runs in the directory, or in one

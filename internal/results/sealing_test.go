@@ -109,7 +109,7 @@ func TestNoProgramRunsBesideSkeinsOwnFiles(t *testing.T) {
 	userHome, dir := ownHome(t), t.TempDir()
 	for _, config := range []Config{{Dir: userHome}, {Dir: dir, Private: []string{filepath.Join(dir, "logins.db")}}} {
 		s := serve(config)
-		if _, err := s.Dir(); err == nil || !strings.Contains(err.Hint, "--output-dir") || strings.Contains(err.Message, config.Dir) {
+		if _, err := s.Dir(); err == nil || !strings.Contains(err.Hint, "Options.OutputDir") || strings.Contains(err.Message, config.Dir) {
 			t.Errorf("%+v gave %v", config, err)
 		}
 		wantSaved(user, t, s, put(user, t, s, "x", "").URI, "x")

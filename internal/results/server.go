@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/backend"
+	"github.com/skein-mcp/skein/internal/system/backend"
 )
 
 // A server is known by its sources. What it saves may hold data of any of them, so

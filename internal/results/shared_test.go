@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -158,7 +158,7 @@ func TestStoreIsDown(t *testing.T) {
 	_, listing := b.List(ann, 1)
 	_, saving := b.Put(ann, textFile("read"), "", graph.Read)
 	for err, want := range map[*graph.Error]string{opening: code.Unavailable, listing: code.Unavailable, b.CheckName(ann, "a"): code.Unavailable, saving: code.NotSaved} {
-		if err == nil || err.Code != want || !strings.Contains(err.Hint, "--store") || strings.Contains(err.Message, "some.host") {
+		if err == nil || err.Code != want || !strings.Contains(err.Hint, "Options.Store") || strings.Contains(err.Message, "some.host") {
 			t.Errorf("got %+v, want %s", err, want)
 		}
 	}

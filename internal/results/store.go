@@ -22,9 +22,9 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/userdir"
+	"github.com/skein-mcp/skein/internal/system/userdir"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -150,7 +150,7 @@ func (s *Store) retry(who owner, uri string) {
 
 // notSaved explains a failure without the server's paths or addresses.
 func (s *Store) notSaved(who owner, cause error) *graph.Error {
-	err := &graph.Error{Code: code.NotSaved, Hint: "The operator should check that --output-dir can be written to and has space."}
+	err := &graph.Error{Code: code.NotSaved, Hint: "The operator should check that Options.OutputDir can be written to and has space."}
 	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = pathErr.Err
 	} else if linkErr, ok := errors.AsType[*os.LinkError](cause); ok {
@@ -160,18 +160,18 @@ func (s *Store) notSaved(who owner, cause error) *graph.Error {
 	switch {
 	case errors.Is(cause, errStore):
 		err.Message = "the store that holds saved results is unavailable or full"
-		err.Hint = "Try again shortly. If this lasts, the operator should check --store."
+		err.Hint = "Try again shortly. If this lasts, the operator should check Options.Store."
 	case errors.Is(cause, errQuota):
 		place := "output directory"
 		if s.shelfOf(who) != &s.disk {
 			place = "store"
 		}
 		err.Message = fmt.Sprintf("saving would take the %s past its quota of %s", place, diag.Size(s.config.Quota))
-		err.Hint = "Ask for less, or have the operator delete named files or raise --max-output-bytes."
+		err.Hint = "Ask for less, or have the operator delete named files or raise Options.Limits.OutputBytes."
 	case errors.Is(cause, fs.ErrExist):
 		err.Hint = nameTaken
 	case errors.Is(cause, errSymlink):
-		err.Hint = "The operator should remove the link from --output-dir."
+		err.Hint = "The operator should remove the link from Options.OutputDir."
 	}
 	return err
 }

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/access"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/caller/access"
 )
 
 var user = access.AsLocal(context.Background())
@@ -274,7 +274,7 @@ func TestQuota(t *testing.T) {
 	for range 6 {
 		many = append(many, put(bob, t, s, text, "").URI)
 	}
-	if _, err := s.Put(bob, textFile(strings.Repeat("x", 9000)), "", graph.Read); err == nil || !strings.Contains(err.Hint, "--max-output-bytes") {
+	if _, err := s.Put(bob, textFile(strings.Repeat("x", 9000)), "", graph.Read); err == nil || !strings.Contains(err.Hint, "Options.Limits.OutputBytes") {
 		t.Errorf("more than can fit gave %v", err)
 	}
 	wantMissing(bob, t, s, many[:4]...)

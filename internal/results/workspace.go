@@ -15,9 +15,9 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/userdir"
+	"github.com/skein-mcp/skein/internal/system/userdir"
 )
 
 // maxLinkedBytes bounds a linked file, since a resource is read whole.
@@ -104,7 +104,7 @@ func (s *Store) checkHoldsNothingPrivate(dir string) *graph.Error {
 		if name, err := filepath.Rel(dir, private); err == nil && filepath.IsLocal(name) {
 			return &graph.Error{Code: code.Unavailable,
 				Message: fmt.Sprintf("no program runs in this output directory, since Skein keeps private files at %q in it", filepath.ToSlash(name)),
-				Hint:    "The operator should give --output-dir a folder of its own."}
+				Hint:    "The operator should give Options.OutputDir a folder of its own."}
 		}
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/caller/access"
 )
 
 func TestOnlyARegularFileOfTheProgramsIsLinked(t *testing.T) {

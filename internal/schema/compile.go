@@ -31,7 +31,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	}
 	s.Warnings = append(s.Warnings, l.warnings...)
 	if !policy.AllowWrite && len(policy.WriteInclude) > 0 {
-		s.Notes = append(s.Notes, "--write-include has no effect without --allow-write")
+		s.Notes = append(s.Notes, "Options.WriteInclude has no effect without Options.AllowWrite")
 	}
 
 	c := &converter{names: typeNames, resolvers: resolvers, done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
@@ -59,7 +59,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		s.hideSubjects(l, &policy, c)
 	}
 	if len(s.Operations) == 0 && len(l.ops) > 0 {
-		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and --allow-write if they match only writes")
+		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and Options.AllowWrite if they match only writes")
 	}
 	if len(policy.Unmet) > 0 {
 		s.deny(graphs, &policy, c)

@@ -10,9 +10,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/graphtest"
-	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // compile also checks that another implementation accepts the SDL.
@@ -59,8 +59,8 @@ func TestPolicy(t *testing.T) {
 		{schema.Policy{}, "shop.catalog.list:q shop.token:q admin.users:q", "writes are off"},
 		{schema.Policy{WriteInclude: []string{"shop.add"}}, "shop.catalog.list:q shop.token:q admin.users:q", "writes are off"},
 		{schema.Policy{Include: []string{"shop.*"}, Exclude: []string{"*.token"}}, "shop.catalog.list:q", `excluded by "*.token"`},
-		{schema.Policy{Include: []string{"/s*/*log/*", "/admin/wipe"}, AllowWrite: true}, "shop.catalog.list:q admin.wipe:m", "matches no --include"},
-		{schema.Policy{Exclude: []string{"/shop/*"}, AllowWrite: true, WriteInclude: []string{"shop.add"}}, "admin.users:q", "matches no --write-include"},
+		{schema.Policy{Include: []string{"/s*/*log/*", "/admin/wipe"}, AllowWrite: true}, "shop.catalog.list:q admin.wipe:m", "matches no Options.Include"},
+		{schema.Policy{Exclude: []string{"/shop/*"}, AllowWrite: true, WriteInclude: []string{"shop.add"}}, "admin.users:q", "matches no Options.WriteInclude"},
 		{schema.Policy{Include: []string{"shop.*"}, MarkRead: []string{"*search", "*token"}, MarkWrite: []string{"*token"}}, "shop.catalog.list:q shop.search:q", "writes are off"},
 	} {
 		s := compile(t, graphtest.Graph(t, shopSDL, nil), c.policy)
@@ -87,7 +87,7 @@ func TestOnlyItsAddressMakesADestructiveWriteARead(t *testing.T) {
 func TestAGlobThatMatchesNothingIsAnError(t *testing.T) {
 	_, err := schema.Compile([]*graph.Graph{graphtest.Graph(t, shopSDL, nil)},
 		schema.Policy{Exclude: []string{"admin", "/shop/tokn"}, WriteInclude: []string{""}, MarkWrite: []string{"shop.token*n"}})
-	for _, want := range []string{`--exclude "admin" matches no operation; did you mean "admin.*"?`, `"/shop/token"`, `--write-include ""`, "--mark-write"} {
+	for _, want := range []string{`Options.Exclude "admin" matches no operation; did you mean "admin.*"?`, `"/shop/token"`, `Options.WriteInclude ""`, "Options.MarkWrite"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

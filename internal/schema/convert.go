@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // A converter makes the schema's types from the graphs', as they are reached.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // A Mount is what one graph has of its own: a name and a policy.

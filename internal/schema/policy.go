@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // Policy says which operations are exposed. The zero value exposes every read.
@@ -87,7 +87,7 @@ func (p *Policy) filter(op *placed) string {
 		return fmt.Sprintf("excluded by %q", glob)
 	}
 	if len(p.Include) > 0 && op.firstMatch(p.Include) == "" && !op.lens().includes(op.def) {
-		return "matches no --include"
+		return "matches no Options.Include"
 	}
 	return op.lens().hides(op.def.Subjects)
 }
@@ -99,7 +99,7 @@ func (p *Policy) gate(op *placed) string {
 		return "writes are off"
 	case len(p.WriteInclude) > 0 && op.firstMatch(p.WriteInclude) == "":
 		if ok, _ := op.lens().letsWrite(op.def); !ok {
-			return "matches no --write-include"
+			return "matches no Options.WriteInclude"
 		}
 	}
 	return ""
@@ -113,8 +113,8 @@ func (p *Policy) check(ops []*placed, missing absent) error {
 		flag            string
 		globs, subjects []string
 	}{
-		{"--include", p.Include, subjects}, {"--exclude", p.Exclude, subjects}, {"--write-include", p.WriteInclude, subjects},
-		{"--mark-read", p.MarkRead, nil}, {"--mark-write", p.MarkWrite, nil},
+		{"Options.Include", p.Include, subjects}, {"Options.Exclude", p.Exclude, subjects}, {"Options.WriteInclude", p.WriteInclude, subjects},
+		{"Options.MarkRead", p.MarkRead, nil}, {"Options.MarkWrite", p.MarkWrite, nil},
 	} {
 		what := "operation"
 		if len(list.subjects) > 0 {

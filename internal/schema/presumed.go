@@ -38,7 +38,7 @@ func (s *Schema) notePresumed() {
 	if more := len(s.presumed) - len(named); more > 0 {
 		list += fmt.Sprintf(" and %d more", more)
 	}
-	s.Notes = append(s.Notes, "described as reads, but taken for writes: "+list+"; give any that changes nothing to --mark-read")
+	s.Notes = append(s.Notes, "described as reads, but taken for writes: "+list+"; give any that changes nothing to Options.MarkRead")
 }
 
 // WriteSign returns why the operation at an address is taken for a write although

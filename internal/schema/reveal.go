@@ -69,7 +69,7 @@ func (a ruleApplier) checkReveal(policy *Policy) error {
 			typ, _, _ := fieldGlobs(glob)
 			if !matchesAny(glob, ops, others) && !a.absent.mayMatch(glob) && !a.absent.mayDefine(typ) {
 				errs = append(errs, errors.New(m.about(fmt.Sprintf(
-					"--reveal %q matches no operation, table, column or field; %s", glob, globAdvice(glob, ops, others)))))
+					"Options.Reveal %q matches no operation, table, column or field; %s", glob, globAdvice(glob, ops, others)))))
 			}
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/names"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A RelationRule adds, renames or drops a relation. The root package's type of
@@ -101,7 +101,7 @@ func (a ruleApplier) read(address string) (*Operation, error) {
 	case !slices.Contains(all, address) && !a.layout.absent.mayMatch(address):
 		return nil, unknown("operation", address, all)
 	case a.Gated(address) || op != nil && !op.IsRead():
-		return nil, fmt.Errorf("%s is a write; if it changes nothing, give it to --mark-read", address)
+		return nil, fmt.Errorf("%s is a write; if it changes nothing, give it to Options.MarkRead", address)
 	case op == nil:
 		return nil, errHidden
 	default:

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/names"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A ScopeRule keeps a part of the schema from callers who lack a scope. The root

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // A catalog has the subjects of each graph that has any, or has a field with Via.
@@ -145,7 +145,7 @@ func (v *lens) hides(subjects []graph.Subject) string {
 			included = s.Part == "" || v.firstMatch(v.policy.Include, s) != ""
 		}
 		if !included && len(v.policy.Include) > 0 {
-			return subjectName(v.prefix, s) + " matches no --include"
+			return subjectName(v.prefix, s) + " matches no Options.Include"
 		}
 	}
 	return ""
@@ -174,7 +174,7 @@ func (v *lens) letsWrite(op *graph.Operation) (ok bool, barred map[*graph.Field]
 				if v.firstMatch(v.policy.WriteInclude, s) != "" {
 					ok = ok || s.Whole == op.Subjects[0].Whole
 				} else if s.Part != "" {
-					barred[f] = subjectName(v.prefix, s) + " matches no --write-include"
+					barred[f] = subjectName(v.prefix, s) + " matches no Options.WriteInclude"
 				}
 			}
 			if t := namedDef(f.Type); !seen[t] {

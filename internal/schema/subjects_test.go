@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/graphtest"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/testkit/graphtest"
 )
 
 const librarySDL = `
@@ -75,20 +75,20 @@ func TestFiltersMatchSubjects(t *testing.T) {
 		},
 		{
 			schema.Policy{Include: globs("books")}, "list_books:q get_books:q",
-			"Book{id title cost} " + filters + "Range{gt}", "matches no --include",
+			"Book{id title cost} " + filters + "Range{gt}", "matches no Options.Include",
 		},
-		{schema.Policy{Include: globs("list_books")}, "list_books:q", "Book{id title cost} " + filters + "Range{gt}", "matches no --include"},
+		{schema.Policy{Include: globs("list_books")}, "list_books:q", "Book{id title cost} " + filters + "Range{gt}", "matches no Options.Include"},
 		{
 			schema.Policy{Include: globs("books.title authors")}, "list_books:q list_authors:q",
-			"Author{name books} Book{title author} BookColumn{title} BookWhere{title not}", "books.id matches no --include",
+			"Author{name books} Book{title author} BookColumn{title} BookWhere{title not}", "books.id matches no Options.Include",
 		},
 		{
 			schema.Policy{Include: globs("books authors"), MarkWrite: globs("list_authors"), AllowWrite: true, WriteInclude: globs("authors")},
-			"list_books:q get_books:q list_authors:m", "Author{name books} Book{id title cost} " + filters + "Range{gt}", "matches no --write-include",
+			"list_books:q get_books:q list_authors:m", "Author{name books} Book{id title cost} " + filters + "Range{gt}", "matches no Options.WriteInclude",
 		},
 		{
 			schema.Policy{Include: globs("*te_books insert_books"), AllowWrite: true, WriteInclude: globs("books.cost")}, "update_books:m",
-			"Book{id title cost} BookChange{cost}", "books.title matches no --write-include",
+			"Book{id title cost} BookChange{cost}", "books.title matches no Options.WriteInclude",
 		},
 		{schema.Policy{Include: globs("audit.log"), Exclude: globs("audit.log.*")}, "", "", `audit.log is excluded by "audit.log.*"`},
 	} {
@@ -120,7 +120,7 @@ func TestSubjectsOfAMount(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	_, err = schema.Compile([]*graph.Graph{g}, schema.Policy{Mounts: mounts, Exclude: []string{"books.cost"}, MarkRead: []string{"db.books"}})
-	for _, want := range []string{`"books.cost" matches no operation, table or column; did you mean "db.books.cost"?`, `--mark-read "db.books" matches no operation;`} {
+	for _, want := range []string{`"books.cost" matches no operation, table or column; did you mean "db.books.cost"?`, `Options.MarkRead "db.books" matches no operation;`} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

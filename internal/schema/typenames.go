@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // typeNames holds the name of every type that any operation reaches. It

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // A span is where a secret lies in a text.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 var roles = sync.OnceValue(func() map[string]role {

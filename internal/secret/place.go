@@ -11,7 +11,7 @@ import "strings"
 const Marker = "[redacted]"
 
 // Remedy is the sentence that tells a caller how a masked value could be had.
-const Remedy = "Only the operator can lift a mask, with --reveal."
+const Remedy = "Only the operator can lift a mask, with Options.Reveal."
 
 // A level is how much of an object is secret, beyond what its members' names say.
 type level uint8

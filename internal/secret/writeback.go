@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // withinText matches the marker where masking puts it in a longer text, and not where

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // sniffBytes is how much of a body is examined to tell what it is.

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/access"
+	"github.com/skein-mcp/skein/internal/caller/access"
 	"github.com/skein-mcp/skein/internal/telemetry"
 )
 

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 func compress(coding, text string) string {
@@ -75,7 +75,7 @@ func TestBodies(t *testing.T) {
 			}
 			wantError(t, err, tt.code)
 			if tt.code == code.ReplyTooLarge {
-				wantError(t, err, tt.code, "--max-reply-bytes", "10000")
+				wantError(t, err, tt.code, "Options.Limits.ReplyBytes", "10000")
 			}
 			_, err = c.Do(t.Context(), write(t, server.URL))
 			wantError(t, err, tt.code, "the write was applied")

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 // explain words a fault for the caller.
@@ -20,8 +20,8 @@ func (h *hop) explain(ctx context.Context, f *fault, limit int64) *graph.Error {
 	switch {
 	case errors.Is(f.err, errTooLarge):
 		err.Code = code.ReplyTooLarge
-		err.Message = fmt.Sprintf("the reply is larger than %d bytes (--max-reply-bytes)", limit)
-		err.Hint = "ask for less, with a filter or a smaller page, or have the operator raise --max-reply-bytes"
+		err.Message = fmt.Sprintf("the reply is larger than %d bytes (Options.Limits.ReplyBytes)", limit)
+		err.Hint = "ask for less, with a filter or a smaller page, or have the operator raise Options.Limits.ReplyBytes"
 	case errors.Is(ctx.Err(), context.Canceled):
 		err.Code, err.Message = code.Cancelled, "the call was cancelled"
 	case ctx.Err() != nil, errors.Is(f.err, context.DeadlineExceeded) && !neverSent(f.err):
@@ -29,7 +29,7 @@ func (h *hop) explain(ctx context.Context, f *fault, limit int64) *graph.Error {
 		if f.status != 0 {
 			err.Message = "the reply from " + origin + " stalled"
 		}
-		err.Hint = "try again or ask for less; the operator can raise --timeout"
+		err.Hint = "try again or ask for less; the operator can raise Options.Limits.Timeout"
 	case f.status != 0:
 		err.Code, err.Message = code.BadReply, "the reply was cut short: "+h.cause(f.err)
 		if errors.Is(f.err, errEncoding) {
@@ -102,9 +102,9 @@ func connectHint(err error) string {
 	case op != nil && op.Op == "proxyconnect":
 		return "the operator should check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
 	case untrusted(err):
-		return "if the server has a private authority, the operator can trust it with --ca-cert"
+		return "if the server has a private authority, the operator can trust it with the Transport's RootCAs"
 	case refusedByTLS(err):
-		return "the operator can give a certificate that the server accepts with --client-cert and --client-key"
+		return "the operator can give a certificate that the server accepts with the Transport's Certificates"
 	case notTLS(err):
 		return "the server does not speak TLS; its address may need http://"
 	}

@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 const fetchTimeout = 2 * time.Minute
@@ -56,7 +56,7 @@ func (f *Fetcher) Get(ctx context.Context, u *url.URL, header http.Header, maxBy
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s: %w", Display(u), ctx.Err())
 	case err.Code == code.ReplyTooLarge:
-		return nil, fmt.Errorf("%s: the description is larger than %d bytes; raise --max-description-bytes", Display(u), maxBytes)
+		return nil, fmt.Errorf("%s: the description is larger than %d bytes; raise Options.Limits.DescriptionBytes", Display(u), maxBytes)
 	case err.Code == code.Timeout, err.Code == code.BadRedirect:
 		return nil, fmt.Errorf("%s: %w; check the address, or download the description and give the file", Display(u), err)
 	default:

@@ -35,7 +35,7 @@ func TestFetch(t *testing.T) {
 		t.Errorf("redirected: %+v, %v", got, err)
 	}
 	_, err = f.Get(t.Context(), withUser, header, 5)
-	if err == nil || !strings.Contains(err.Error(), "--max-description-bytes") || strings.Contains(err.Error(), "hidden") {
+	if err == nil || !strings.Contains(err.Error(), "Options.Limits.DescriptionBytes") || strings.Contains(err.Error(), "hidden") {
 		t.Errorf("too large: %v", err)
 	}
 	if len(header) != 1 {

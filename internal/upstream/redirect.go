@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 const maxRedirects = 10
@@ -73,7 +73,7 @@ func (h *hop) badRedirect(status int, target, why string) *graph.Error {
 	err := &graph.Error{
 		Code: code.BadRedirect, Status: status,
 		Message: fmt.Sprintf("the API redirected (%d) to %s", status, target),
-		Hint:    "if the API has moved, the operator can point --base-url at it",
+		Hint:    "if the API has moved, the operator can point openapi.Options.BaseURL at it",
 	}
 	if why != "" {
 		err.Message += ", which was not followed: " + why

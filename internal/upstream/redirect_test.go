@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 func echo(w http.ResponseWriter, r *http.Request) {

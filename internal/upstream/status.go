@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 // StatusError describes a reply whose status is a failure. For 401 and 403,
@@ -57,7 +57,7 @@ func (r *Reply) hint(read bool, authHint string) string {
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && r.Header.Get("X-Ratelimit-Remaining") == "0":
 		return "rate limited; wait, then make fewer calls"
 	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && r.Foreign:
-		return "the API redirected to " + r.secrets.Text(Origin(r.URL)) + ", which gets no credentials; if it has moved, the operator can set --base-url"
+		return "the API redirected to " + r.secrets.Text(Origin(r.URL)) + ", which gets no credentials; if it has moved, the operator can set openapi.Options.BaseURL"
 	case status == http.StatusUnauthorized:
 		return "credentials are missing or were rejected; " + authHint
 	case status == http.StatusForbidden:

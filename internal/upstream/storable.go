@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // The functions here judge what may be written into a file that others read. A

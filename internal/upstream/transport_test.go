@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 func writePEM(t *testing.T, kind string, der []byte) string {
@@ -43,8 +43,8 @@ func TestTLS(t *testing.T) {
 	cert, key := writePEM(t, "CERTIFICATE", server.Certificate().Raw), writePEM(t, "PRIVATE KEY", keyDER)
 
 	for opts, says := range map[TLSOptions]string{
-		{}:             "--ca-cert",
-		{CAFile: cert}: "--client-cert",
+		{}:             "RootCAs",
+		{CAFile: cert}: "Certificates",
 		{CAFile: cert, CertFile: cert, KeyFile: key}: "",
 	} {
 		transport, err := NewTransport(opts)

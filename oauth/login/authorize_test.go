@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 )
 
 func TestUsersLogInAcrossReplicas(t *testing.T) {
@@ -149,17 +149,17 @@ func TestAServiceKeepsItsOwnRoutesAndCallback(t *testing.T) {
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*cluster){
-		"say who may log in":            func(c *cluster) { c.options.Allow = nil },
-		`"ada" is not a rule`:           func(c *cluster) { c.options.Allow = []string{"ada"} },
-		"not a scope and a rule":        func(c *cluster) { c.options.Grant = []string{"admin"} },
-		"SKEIN_SECRET_KEY":              func(c *cluster) { c.options.SecretKey = "" },
-		"at least 32":                   func(c *cluster) { c.options.SecretKey = "short" },
-		"not the scheme of a native":    func(c *cluster) { c.options.RedirectSchemes = []string{"JavaScript"} },
-		"--login-callback-path":         func(c *cluster) { c.options.CallbackPath = "/oauth/token" },
-		origin + "/oauth/callback":      func(c *cluster) { c.given.ClientID = "" },
-		"give --login-token-url":        func(c *cluster) { withoutDiscovery(c); c.given.TokenURL = "" },
-		"--login-user-url: plain http":  func(c *cluster) { c.given.UserURL = "http://provider.test/user" },
-		"--login-issuer: the issuer's ": func(c *cluster) { c.provider.Metadata = object{"token_endpoint": ""} },
+		"say who may log in":                   func(c *cluster) { c.options.Allow = nil },
+		`"ada" is not a rule`:                  func(c *cluster) { c.options.Allow = []string{"ada"} },
+		"not a scope and a rule":               func(c *cluster) { c.options.Grant = []string{"admin"} },
+		"SKEIN_SECRET_KEY":                     func(c *cluster) { c.options.SecretKey = "" },
+		"at least 32":                          func(c *cluster) { c.options.SecretKey = "short" },
+		"not the scheme of a native":           func(c *cluster) { c.options.RedirectSchemes = []string{"JavaScript"} },
+		"login.Options.CallbackPath":           func(c *cluster) { c.options.CallbackPath = "/oauth/token" },
+		origin + "/oauth/callback":             func(c *cluster) { c.given.ClientID = "" },
+		"give login.Provider.TokenURL":         func(c *cluster) { withoutDiscovery(c); c.given.TokenURL = "" },
+		"login.Provider.UserURL: plain http":   func(c *cluster) { c.given.UserURL = "http://provider.test/user" },
+		"login.Provider.Issuer: the issuer's ": func(c *cluster) { c.provider.Metadata = object{"token_endpoint": ""} },
 	} {
 		c := newCluster(t, nil)
 		c.provider.With(func() { spoil(c) })

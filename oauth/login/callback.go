@@ -57,7 +57,7 @@ func (g *Guard) begin(ctx context.Context, a *attempt, response url.Values) (str
 	claims := s.User.claims()
 	who := []any{"subject", s.Subject, "name", claims.UserName(), "client", s.Client}
 	if !g.policy.allow.match(claims) {
-		g.log.WarnContext(ctx, "a login matched no rule of --login-allow (a rule on email needs email_verified)", who...)
+		g.log.WarnContext(ctx, "a login matched no rule of login.Options.Allow (a rule on email needs email_verified)", who...)
 		return "", refuse("access_denied", "this account may not use this server; ask its operator")
 	}
 	id := rand.Text()

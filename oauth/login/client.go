@@ -135,7 +135,7 @@ func (g *Guard) parseRedirect(text string) (*url.URL, error) {
 		return u, nil
 	}
 	if _, err := nativeSchemes([]string{u.Scheme}); err == nil {
-		return nil, unfit("use https or loopback http, or have the operator add --login-redirect-scheme " + u.Scheme)
+		return nil, unfit("use https or loopback http, or have the operator add login.Options.RedirectSchemes " + u.Scheme)
 	}
 	if _, err := site.SecureURL(text); err != nil {
 		return nil, unfit(err.Error())
@@ -160,7 +160,7 @@ func nativeSchemes(given []string) ([]string, error) {
 	var schemes []string
 	for _, scheme := range given {
 		if scheme = strings.ToLower(scheme); !schemeSyntax.MatchString(scheme) || slices.Contains(browsers, scheme) {
-			return nil, fmt.Errorf("--login-redirect-scheme: %q is not the scheme of a native app; give one such as com.example.app", scheme)
+			return nil, fmt.Errorf("login.Options.RedirectSchemes: %q is not the scheme of a native app; give one such as com.example.app", scheme)
 		}
 		schemes = append(schemes, scheme)
 	}

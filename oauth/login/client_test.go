@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 )
 
 func TestRegistration(t *testing.T) {

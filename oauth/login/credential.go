@@ -109,7 +109,7 @@ func final(refused *oauth2.RetrieveError) bool {
 // tokenFailure drops the reply's text, which may echo a secret.
 func tokenFailure(err error) error {
 	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return fmt.Errorf("the provider's token endpoint answered %d %q; check --oauth-client-id, SKEIN_OAUTH_CLIENT_SECRET and the registered redirect URI",
+		return fmt.Errorf("the provider's token endpoint answered %d %q; check login.Provider.ClientID, login.Provider.ClientSecret and the registered redirect URI",
 			refused.Response.StatusCode, diag.Clip(refused.ErrorCode))
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {

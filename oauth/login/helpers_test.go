@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein"
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 	"github.com/skein-mcp/skein/store"
 )
 

@@ -120,9 +120,9 @@ func New(ctx context.Context, p Provider, mcpURL string, opts *Options) (*Guard,
 		return nil, err
 	}
 	if _, err := g.provider.endpoints(ctx); errors.Is(err, issuer.ErrUnfit) {
-		return nil, fmt.Errorf("--login-issuer: %w", err)
+		return nil, fmt.Errorf("login.Provider.Issuer: %w", err)
 	} else if err != nil {
-		g.log.WarnContext(ctx, "nobody can log in until the provider's metadata is read; check --login-issuer", "error", err)
+		g.log.WarnContext(ctx, "nobody can log in until the provider's metadata is read; check login.Provider.Issuer", "error", err)
 	}
 	return g, nil
 }

@@ -43,7 +43,7 @@ func (g *Guard) addPages() error {
 	case g.routes != "" && !site.PlainPath(g.routes):
 		return errors.New("RoutesPath: give a plain path, such as /oauth")
 	case !site.PlainPath(callback) || at.Page(callback) != nil || at.Origin+callback == at.Resource:
-		return errors.New("--login-callback-path: give a plain path that has no other use here, such as /auth/callback")
+		return errors.New("login.Options.CallbackPath: give a plain path that has no other use here, such as /auth/callback")
 	}
 	at.Handle(g.page(g.finish, http.MethodGet), callback)
 	return nil

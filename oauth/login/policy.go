@@ -31,12 +31,12 @@ func newPolicy(allow, grant []string) (policy, error) {
 	p := policy{grants: map[string]rules{}}
 	var errs []error
 	if len(allow) == 0 {
-		errs = append(errs, errors.New("say who may log in with --login-allow: a rule such as 'email=*@example.com', or '*' for everyone with an account at the provider"))
+		errs = append(errs, errors.New("say who may log in with login.Options.Allow: a rule such as 'email=*@example.com', or '*' for everyone with an account at the provider"))
 	}
 	for _, text := range allow {
 		r, ok := parseRule(text)
 		if p.allow = append(p.allow, r); !ok {
-			errs = append(errs, fmt.Errorf("--login-allow: %q is not a rule; give CLAIM=VALUE, such as sub=42 or groups=staff, or *", text))
+			errs = append(errs, fmt.Errorf("login.Options.Allow: %q is not a rule; give CLAIM=VALUE, such as sub=42 or groups=staff, or *", text))
 		}
 	}
 	var scopes []string
@@ -44,11 +44,11 @@ func newPolicy(allow, grant []string) (policy, error) {
 		scope, who, _ := strings.Cut(strings.TrimSpace(text), " ")
 		r, ok := parseRule(who)
 		if p.grants[scope], scopes = append(p.grants[scope], r), append(scopes, scope); !ok {
-			errs = append(errs, fmt.Errorf("--login-grant: %q is not a scope and a rule; give them as in 'notes:write groups=editors' or 'notes:read *'", text))
+			errs = append(errs, fmt.Errorf("login.Options.Grant: %q is not a scope and a rule; give them as in 'notes:write groups=editors' or 'notes:read *'", text))
 		}
 	}
 	var err error
-	p.scopes, err = site.Scopes("--login-grant", scopes)
+	p.scopes, err = site.Scopes("login.Options.Grant", scopes)
 	return p, errors.Join(append(errs, err)...)
 }
 

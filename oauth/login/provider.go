@@ -32,26 +32,26 @@ func newProvider(given Provider, callback string, transport http.RoundTripper) (
 	p := &provider{Provider: given, name: strings.TrimSuffix(given.Issuer, "/"), client: issuer.NewClient(transport), callback: callback}
 	var errs []error
 	if p.ClientID == "" {
-		errs = append(errs, fmt.Errorf("register an application at the provider with the redirect URI %s, then give --oauth-client-id and SKEIN_OAUTH_CLIENT_SECRET", callback))
+		errs = append(errs, fmt.Errorf("register an application at the provider with the redirect URI %s, then give login.Provider.ClientID and login.Provider.ClientSecret", callback))
 	}
-	for _, given := range [][2]string{{"authorize", p.AuthorizeURL}, {"token", p.TokenURL}, {"user", p.UserURL}} {
+	for _, given := range [][2]string{{"login.Provider.AuthorizeURL", p.AuthorizeURL}, {"login.Provider.TokenURL", p.TokenURL}, {"login.Provider.UserURL", p.UserURL}} {
 		u, err := site.SecureURL(given[1])
 		switch {
 		case given[1] == "" && p.Issuer == "":
-			errs = append(errs, fmt.Errorf("give --login-%s-url, or --login-issuer to discover it", given[0]))
+			errs = append(errs, fmt.Errorf("give %s, or login.Provider.Issuer to discover it", given[0]))
 		case given[1] != "" && err != nil:
-			errs = append(errs, fmt.Errorf("--login-%s-url: %w", given[0], err))
+			errs = append(errs, fmt.Errorf("%s: %w", given[0], err))
 		case p.name == "" && err == nil:
 			p.name = upstream.Origin(u)
 		}
 	}
 	var err error
-	if p.Scopes, err = site.Scopes("--login-scope", p.Scopes); err != nil {
+	if p.Scopes, err = site.Scopes("login.Provider.Scopes", p.Scopes); err != nil {
 		errs = append(errs, err)
 	}
 	if p.Issuer != "" {
 		if p.issuer, err = issuer.New(p.Issuer, p.client, true); err != nil {
-			errs = append(errs, fmt.Errorf("--login-issuer: %w", err))
+			errs = append(errs, fmt.Errorf("login.Provider.Issuer: %w", err))
 		}
 		if len(p.Scopes) == 0 {
 			p.Scopes = []string{"openid", "profile", "email"}
@@ -72,7 +72,7 @@ func (p *provider) endpoints(ctx context.Context) (issuer.Metadata, error) {
 	}
 	m.Authorize, m.Token, m.User = cmp.Or(p.AuthorizeURL, m.Authorize), cmp.Or(p.TokenURL, m.Token), cmp.Or(p.UserURL, m.User)
 	if m.Authorize == "" || m.Token == "" || m.User == "" && !p.openID() {
-		return m, fmt.Errorf("%w: it lacks an endpoint; give --login-authorize-url, --login-token-url and --login-user-url", issuer.ErrUnfit)
+		return m, fmt.Errorf("%w: it lacks an endpoint; give login.Provider.AuthorizeURL, login.Provider.TokenURL and login.Provider.UserURL", issuer.ErrUnfit)
 	}
 	return m, nil
 }
@@ -119,7 +119,7 @@ func (p *provider) identify(ctx context.Context, m issuer.Metadata, t *oauth2.To
 	}
 	s.Provider, s.User = p.name, profile{signed, user}
 	if s.Subject = p.subject(s.User.claims()); s.Subject == "" {
-		return fmt.Errorf("the provider's claims have no %s; name the one that identifies a user with --login-subject-claim", cmp.Or(p.SubjectClaim, "sub or id"))
+		return fmt.Errorf("the provider's claims have no %s; name the one that identifies a user with login.Provider.SubjectClaim", cmp.Or(p.SubjectClaim, "sub or id"))
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skein-mcp/skein/internal/oauthtest"
+	"github.com/skein-mcp/skein/internal/testkit/oauthtest"
 )
 
 var writeFixture = flag.String("write-fixture", "", "write the records of a new format version to this file")

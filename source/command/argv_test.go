@@ -26,7 +26,7 @@ commands:
     positionals: [{name: a}, {name: b, default: bee}, {name: c}]
   - {name: move, effect: read, positionals: [{name: from, list: true, required: true, path: no}, {name: to, required: true}]}
   - {name: show, effect: read, positionals: [{name: ids, list: true}]}
-  - {name: forget, effect: destructive, flags: [{name: --host}]}
+  - {name: forget, effect: destructive, flags: [{name: --label}]}
   - {name: clone, effect: read, no-double-dash: true, positionals: [{name: a}]}
   - {name: remote, effect: read, positionals: [{name: a}]}
   - {name: remote delete, aliases: [rm], effect: destructive}
@@ -77,8 +77,8 @@ func TestAValueIsOneArgument(t *testing.T) {
 
 func TestNullIsNotOmittedInAWrite(t *testing.T) {
 	p := serve(t, arguments, setup{Options: skein.Options{AllowWrite: true}})
-	contains(t, p.ask(`mutation { forget(host: null) }`).raw, `"BAD_ARGUMENT"`, "host cannot be null")
-	if a := p.ask(`mutation($unset: String) { forget(host: $unset) }`); a.argv() != "forget" {
+	contains(t, p.ask(`mutation { forget(label: null) }`).raw, `"BAD_ARGUMENT"`, "label cannot be null")
+	if a := p.ask(`mutation($unset: String) { forget(label: $unset) }`); a.argv() != "forget" {
 		t.Errorf("got %s", a.raw)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"os"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/cli"
-	"github.com/skein-mcp/skein/internal/manifest"
+	"github.com/skein-mcp/skein/internal/program"
+	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
 // Options adjusts a source. The zero value exposes the manifest's default set.
@@ -51,7 +51,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) 
 	if err != nil {
 		return nil, err
 	}
-	g, err := cli.New(m, cli.Options{Capabilities: s.Capabilities, Getenv: s.Getenv, File: s.path}).Load(ctx, env)
+	g, err := program.New(m, program.Options{Capabilities: s.Capabilities, Getenv: s.Getenv, File: s.path}).Load(ctx, env)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.path, err)
 	}

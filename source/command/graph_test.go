@@ -47,7 +47,7 @@ func TestCommandsBecomeTypedOperations(t *testing.T) {
 		"limit: Int = 30", "from 1 to 100", "One of: created-at, id.", "label: [String!]", "Default: a,b.")
 	report := p.Report()
 	contains(t, fmt.Sprint(report.Fields), "tool issue list issue.list", "tool issue issue.issue", "tool status status", "tool tool")
-	contains(t, fmt.Sprint(report.Skips), "tool issue debug the manifest hides it", "add repo to --capabilities", "tool issue close writes are off")
+	contains(t, fmt.Sprint(report.Skips), "tool issue debug the manifest hides it", "add repo to command.Options.Capabilities", "tool issue close writes are off")
 	if len(report.Warnings) != 1 || report.Operations != 10 {
 		t.Fatalf("%+v", report)
 	}

@@ -1,6 +1,6 @@
 package graphql
 
-import "github.com/skein-mcp/skein/internal/backend"
+import "github.com/skein-mcp/skein/internal/system/backend"
 
 // Backend returns [graph.Graph.Backend], which is known without loading.
 func (s *source) Backend() string {

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // A document is what is sent for some calls.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 const maxPreview = 2000

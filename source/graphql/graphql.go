@@ -11,8 +11,8 @@ import (
 	"net/http"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // Options adjusts a source. The zero value introspects the endpoint, and calls

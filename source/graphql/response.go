@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/upstream"
@@ -65,7 +65,7 @@ func readResponse(reply *upstream.Reply, secrets upstream.Secrets, read bool) (*
 func notGraphQL(reply *upstream.Reply, read bool) *graph.Error {
 	// In GraphQL a successful status does not say that a write took effect.
 	reply.Applied = false
-	err := reply.BadReply("not a GraphQL response", "the operator should check that --graphql is the endpoint's address")
+	err := reply.BadReply("not a GraphQL response", "the operator should check that graphql.New's endpoint is the endpoint's address")
 	if !read {
 		err.Hint = "the write may have been applied; check with a read before repeating it"
 	}

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 const introspectionTimeout = 2 * time.Minute
@@ -22,7 +22,7 @@ const introspectionTimeout = 2 * time.Minute
 func readSchema(path string, limit int64) (*sdlgraph.Schema, error) {
 	content, err := readFile(path, limit)
 	if err != nil {
-		return nil, fmt.Errorf("--graphql-schema: %w", err)
+		return nil, fmt.Errorf("graphql.Options.Schema: %w", err)
 	}
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	if trimmed := bytes.TrimSpace(content); bytes.HasPrefix(trimmed, []byte("{")) {
@@ -30,7 +30,7 @@ func readSchema(path string, limit int64) (*sdlgraph.Schema, error) {
 	}
 	doc, err := sdlgraph.Parse(path, string(content))
 	if err != nil {
-		return nil, fmt.Errorf("%w; --graphql-schema takes the endpoint's SDL", err)
+		return nil, fmt.Errorf("%w; graphql.Options.Schema takes the endpoint's SDL", err)
 	}
 	return sdlgraph.Convert(path, doc)
 }
@@ -46,7 +46,7 @@ func readFile(path string, limit int64) ([]byte, error) {
 	}
 	content, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if int64(len(content)) > limit {
-		return nil, fmt.Errorf("%s is larger than %d bytes; raise --max-description-bytes", path, limit)
+		return nil, fmt.Errorf("%s is larger than %d bytes; raise Options.Limits.DescriptionBytes", path, limit)
 	}
 	return content, err
 }
@@ -57,7 +57,7 @@ func savedIntrospection(path string, content []byte) (*sdlgraph.Schema, error) {
 		value = jsonscan.Get(content, "__schema")
 	}
 	if value == nil {
-		return nil, fmt.Errorf("%s: this is neither SDL nor an introspection result; give --graphql-schema one of those", path)
+		return nil, fmt.Errorf("%s: this is neither SDL nor an introspection result; give graphql.Options.Schema one of those", path)
 	}
 	return fromIntrospection(path, value)
 }
@@ -65,7 +65,7 @@ func savedIntrospection(path string, content []byte) (*sdlgraph.Schema, error) {
 func fromIntrospection(name string, value []byte) (*sdlgraph.Schema, error) {
 	doc, err := sdlgraph.FromIntrospection(value)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; give the endpoint's SDL with --graphql-schema FILE", name, err)
+		return nil, fmt.Errorf("%s: %w; give the endpoint's SDL with graphql.Options.Schema FILE", name, err)
 	}
 	return sdlgraph.Convert(name, doc)
 }
@@ -112,7 +112,7 @@ func introspect(ctx context.Context, e *endpoint, limit int64) (*sdlgraph.Schema
 			break
 		}
 	}
-	return nil, fmt.Errorf("%s: introspection failed: %w; %s, or give the endpoint's SDL with --graphql-schema FILE", e, failure, remedy(failure))
+	return nil, fmt.Errorf("%s: introspection failed: %w; %s, or give the endpoint's SDL with graphql.Options.Schema FILE", e, failure, remedy(failure))
 }
 
 // schemaIn returns the value of __schema in a reply.
@@ -137,19 +137,19 @@ func mayBeTooNew(status int) bool {
 
 func unreached(e *endpoint, err *graph.Error, limit int64) error {
 	if err.Code == code.ReplyTooLarge {
-		return fmt.Errorf("%s: the schema is larger than %d bytes; raise --max-description-bytes", e, limit)
+		return fmt.Errorf("%s: the schema is larger than %d bytes; raise Options.Limits.DescriptionBytes", e, limit)
 	}
-	return fmt.Errorf("%s: %w; %s, or give the endpoint's SDL with --graphql-schema FILE", e, err, remedy(err))
+	return fmt.Errorf("%s: %w; %s, or give the endpoint's SDL with graphql.Options.Schema FILE", e, err, remedy(err))
 }
 
 func remedy(err *graph.Error) string {
 	switch {
 	case err.Status == http.StatusUnauthorized, err.Status == http.StatusForbidden:
-		return "give a credential with --header 'Authorization: …'"
+		return "give a credential with graphql.Options.Header 'Authorization: …'"
 	case err.Code == code.Unreachable:
 		return err.Hint
 	case err.Code == code.BadReply, err.Code == code.BadRedirect, err.Code == code.Timeout, !mayBeTooNew(err.Status):
-		return "check that --graphql is the endpoint's address, which often ends in /graphql"
+		return "check that graphql.New's endpoint is the endpoint's address, which often ends in /graphql"
 	}
 	return "enable introspection on the server"
 }

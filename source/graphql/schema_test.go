@@ -41,16 +41,16 @@ func TestLoadFailures(t *testing.T) {
 		return strings.Replace(newStandIn(t, func(request) (int, string) { return status, body }).URL, "//", "//ada:hunter2@", 1)
 	}
 	for _, c := range []struct{ url, schema, want string }{
-		{answering(200, `{"errors":[{"message":"introspection is off"}]}`), "", "introspection is off; enable introspection on the server, or give the endpoint's SDL with --graphql-schema"},
-		{answering(401, "hunter2 is wrong"), "", "give a credential with --header"},
-		{answering(404, ""), "", "check that --graphql is the endpoint's address"},
+		{answering(200, `{"errors":[{"message":"introspection is off"}]}`), "", "introspection is off; enable introspection on the server, or give the endpoint's SDL with graphql.Options.Schema"},
+		{answering(401, "hunter2 is wrong"), "", "give a credential with graphql.Options.Header"},
+		{answering(404, ""), "", "check that graphql.New's endpoint is the endpoint's address"},
 		{answering(200, `{"data":{"__schema":{"types":[{"kind":"OBJECT","name":"a{b"}]}}}`), "", `the illegal name "a{b"`},
-		{answering(200, strings.Repeat(" ", 2000)), "", "raise --max-description-bytes"},
-		{"ftp://ada:hunter2@127.0.0.1", "", "--graphql is not an http(s) URL"},
-		{"http://127.0.0.1:1", "no-such-file", "--graphql-schema: open no-such-file"},
+		{answering(200, strings.Repeat(" ", 2000)), "", "raise Options.Limits.DescriptionBytes"},
+		{"ftp://ada:hunter2@127.0.0.1", "", "graphql.New's endpoint is not an http(s) URL"},
+		{"http://127.0.0.1:1", "no-such-file", "graphql.Options.Schema: open no-such-file"},
 		{"http://127.0.0.1:1", file(t, "type Query {\n  a Int }"), "schema.graphql:2:5: Expected :"},
 		{"http://127.0.0.1:1", file(t, `{"openapi":"3.1.0"}`), "neither SDL nor an introspection result"},
-		{"http://127.0.0.1:1", file(t, strings.Repeat(" ", 2000)), "raise --max-description-bytes"},
+		{"http://127.0.0.1:1", file(t, strings.Repeat(" ", 2000)), "raise Options.Limits.DescriptionBytes"},
 	} {
 		_, err := graphql.New(c.url, &graphql.Options{Schema: c.schema}).Load(t.Context(), graph.Env{MaxDescriptionBytes: 1000})
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {

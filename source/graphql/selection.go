@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // A set is a selection set. Equal sets of one document are one pointer.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skein-mcp/skein/internal/backend"
+	"github.com/skein-mcp/skein/internal/system/backend"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 

@@ -67,7 +67,7 @@ func TestTheWordsOfAGetDecideItsEffect(t *testing.T) {
 func TestAReadOnlyServerSendsNoGetThatWrites(t *testing.T) {
 	server, run := serveUnsafeGets(t, skein.Options{})
 	for document, want := range map[string][]string{
-		`{ jobs { halt(id: "1") } }`:              {"WRITES_DISABLED", `jobs.halt counts as a write, as its path says \"cancel\"`, "--mark-read"},
+		`{ jobs { halt(id: "1") } }`:              {"WRITES_DISABLED", `jobs.halt counts as a write, as its path says \"cancel\"`, "Options.MarkRead"},
 		`{ jobs { job(id: "sweep") { id } } }`:    {"BAD_ARGUMENT", "another operation"},
 		`{ rpc { two(method: "users.delete") } }`: {"BAD_ARGUMENT", "users.list"},
 	} {
@@ -81,7 +81,7 @@ func TestAReadOnlyServerSendsNoGetThatWrites(t *testing.T) {
 	}
 	report := server.Report()
 	wantContains(t, fmt.Sprint(report.Skips), `GET /rpc#1 writes are off, and its action says "delete"`)
-	wantContains(t, strings.Join(report.Notes, "\n"), `jobs.retryJob (its name says "retry")`, "and 1 more", "--mark-read")
+	wantContains(t, strings.Join(report.Notes, "\n"), `jobs.retryJob (its name says "retry")`, "and 1 more", "Options.MarkRead")
 }
 
 func TestAGetThatWritesRunsWhenAllowedOrMarked(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAGetThatWritesRunsWhenAllowedOrMarked(t *testing.T) {
 	if len(report.Skips) != 1 || report.Skips[0].Operation != "DELETE /jobs/{id}" {
 		t.Errorf("skipped %v, want only the DELETE", report.Skips)
 	}
-	if slices.ContainsFunc(report.Notes, func(note string) bool { return strings.Contains(note, "--mark-read") }) {
+	if slices.ContainsFunc(report.Notes, func(note string) bool { return strings.Contains(note, "Options.MarkRead") }) {
 		t.Errorf("the note is still there: %q", report.Notes)
 	}
 }

@@ -70,18 +70,18 @@ func TestLoadErrors(t *testing.T) {
 		handler        http.HandlerFunc
 		want           []string
 	}{
-		{"a missing file", filepath.Join(dir, "gone.yaml"), nil, []string{"gone.yaml: no such file", "--openapi"}},
+		{"a missing file", filepath.Join(dir, "gone.yaml"), nil, []string{"gone.yaml: no such file", "openapi.New's location"}},
 		{"a directory", dir, nil, []string{"is a directory"}},
-		{"a large file", large, nil, []string{"large.yaml", "--max-description-bytes"}},
+		{"a large file", large, nil, []string{"large.yaml", "Options.Limits.DescriptionBytes"}},
 		{"another scheme", "ftp://kim:hunter2@docs.test/", nil, []string{`"ftp" is not supported`}},
 		{"a malformed URL", "http://kim:hunter2@docs.test:port/", nil, []string{"malformed"}},
-		{"a large download", secretURL, serve(strings.Repeat("#", 2000)), []string{docsURL, "--max-description-bytes"}},
+		{"a large download", secretURL, serve(strings.Repeat("#", 2000)), []string{docsURL, "Options.Limits.DescriptionBytes"}},
 		{"HTML", secretURL, serve("\n<!DOCTYPE html><html>"), []string{docsURL, "HTML", "/openapi.json"}},
-		{"401", secretURL, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(401) }, []string{docsURL, "401", "--openapi-header"}},
+		{"401", secretURL, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(401) }, []string{docsURL, "401", "openapi.Options.DocumentHeader"}},
 		{"404", secretURL, http.NotFound, []string{docsURL, "404 Not Found"}},
 		{"empty", docsURL, serve(" "), []string{"is empty"}},
 		{"bad JSON", docsURL, serve("{\n\"a\": [1,\n}"), []string{docsURL + ":3: "}},
-		{"other JSON", docsURL, serve(`{"name": "x"}`), []string{"not an OpenAPI description", "--openapi"}},
+		{"other JSON", docsURL, serve(`{"name": "x"}`), []string{"not an OpenAPI description", "openapi.New's location"}},
 		{"Swagger 1", docsURL, serve(`{"swaggerVersion": "1.2"}`), []string{"Swagger 1; convert"}},
 		{"paths of another kind", docsURL, serve("openapi: 3.0.0\npaths: [a]"), []string{docsURL + `:2: "paths" is not an object`}},
 	} {
@@ -157,9 +157,9 @@ func TestRemoteReferences(t *testing.T) {
 		sent      []string
 	}{
 		{name: "the same origin", ref: "part.yaml", sent: []string{"own", "own"}},
-		{name: "another origin", ref: "http://other.test/part.yaml", warning: "--allow-ref-origin http://other.test", sent: []string{"own"}},
+		{name: "another origin", ref: "http://other.test/part.yaml", warning: "openapi.Options.AllowRefOrigins http://other.test", sent: []string{"own"}},
 		{name: "an allowed origin", ref: "http://other.test/part.yaml", allow: []string{"http://other.test"}, sent: []string{"own", ""}},
-		{name: "a redirect to another origin", ref: "moved.yaml", warning: "--allow-ref-origin", sent: []string{"own", "own", ""}},
+		{name: "a redirect to another origin", ref: "moved.yaml", warning: "openapi.Options.AllowRefOrigins", sent: []string{"own", "own", ""}},
 		{name: "a missing file", ref: "gone.yaml", warning: "404", sent: []string{"own", "own"}},
 		{name: "a local file", ref: "file:///" + strings.TrimPrefix(filepath.ToSlash(local), "/"), warning: "local files", sent: []string{"own"}},
 		{name: "a local file, from bytes", ref: "/" + strings.TrimPrefix(filepath.ToSlash(local), "/"), embedded: true, warning: "local files"},

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/inprocess"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/internal/upstream/inprocess"
 )
 
 // transport returns what carries the calls. With a handler, every route moves

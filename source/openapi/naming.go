@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 

@@ -107,7 +107,7 @@ func parseHTTP(text string) *url.URL {
 func parseBaseURL(text string) (*url.URL, error) {
 	base := parseHTTP(strings.TrimSpace(text))
 	if base == nil && text != "" {
-		return nil, errors.New("--base-url is not an http(s) URL; give one such as https://api.example.com or http://localhost:8000/v1")
+		return nil, errors.New("openapi.Options.BaseURL is not an http(s) URL; give one such as https://api.example.com or http://localhost:8000/v1")
 	}
 	return base, nil
 }
@@ -116,7 +116,7 @@ func parseOrigins(texts []string) ([]*url.URL, error) {
 	origins := make([]*url.URL, len(texts))
 	for i, text := range texts {
 		if origins[i] = parseHTTP(text); origins[i] == nil || len(origins[i].Path) > 1 {
-			return nil, errors.New("--allow-ref-origin is not an origin; give a scheme and host only, such as https://schemas.example.com")
+			return nil, errors.New("openapi.Options.AllowRefOrigins is not an origin; give a scheme and host only, such as https://schemas.example.com")
 		}
 	}
 	return origins, nil
@@ -170,10 +170,10 @@ func whatElse(root tree.Node) string {
 	case root.Get("swaggerVersion").Exists():
 		return "it is Swagger 1" + convert
 	case root.Get("asyncapi").Exists():
-		return "it is AsyncAPI; give --openapi the description of an HTTP API"
+		return "it is AsyncAPI; give openapi.New's location the description of an HTTP API"
 	case root.Get("item").Exists() && root.Get("info").Exists():
 		return "it looks like a collection of saved requests" + convert
 	default:
-		return `it has no "openapi" or "swagger" version and no "paths"; give --openapi the API's description, often at /openapi.json or /swagger.json`
+		return `it has no "openapi" or "swagger" version and no "paths"; give openapi.New's location the API's description, often at /openapi.json or /swagger.json`
 	}
 }

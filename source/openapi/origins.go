@@ -44,12 +44,12 @@ func (l *loader) checkOrigin(executor *wire.Executor) error {
 // howToConfirm gives the remedy for an unconfirmed origin. Where that differs from the
 // description's own by TLS, as is usual behind a proxy, it first offers to keep TLS.
 func (l *loader) howToConfirm() string {
-	confirm := "if that is right, confirm it with --base-url " + upstream.Origin(l.origin)
+	confirm := "if that is right, confirm it with openapi.Options.BaseURL " + upstream.Origin(l.origin)
 	switch {
 	case l.address == nil, l.address.Hostname() != l.origin.Hostname(), l.address.Scheme == l.origin.Scheme:
 		return confirm
 	case l.address.Scheme == "https":
-		return "keep TLS with --base-url " + upstream.Origin(l.address) + " or, " + confirm
+		return "keep TLS with openapi.Options.BaseURL " + upstream.Origin(l.address) + " or, " + confirm
 	default:
 		return "give the description's https URL or, " + confirm
 	}

@@ -83,7 +83,7 @@ func TestAFetchedDescriptionCannotChooseWhoGetsACredential(t *testing.T) {
 				net := network{files: map[string]http.HandlerFunc{docs: serve(c.text), part: serve(c.text), "https://docs.test/moved": redirect(part)}}
 				opts.Transport, opts.AllowRefOrigins = &net, []string{"https://parts.test"}
 				_, err := openapi.New(c.location, &opts).Load(t.Context(), quiet)
-				if wantError(t, err, "confirm it with --base-url "+c.origin); net.credentialed() != nil {
+				if wantError(t, err, "confirm it with openapi.Options.BaseURL "+c.origin); net.credentialed() != nil {
 					t.Errorf("the credential went with %q", net.credentialed())
 				}
 				opts.BaseURL = c.origin
@@ -98,7 +98,7 @@ func TestAFetchedDescriptionCannotChooseWhoGetsACredential(t *testing.T) {
 
 func TestTheRefusalOffersToKeepTLS(t *testing.T) {
 	for location, c := range map[string]struct{ server, want string }{
-		"https://docs.test/api.yaml": {"http://docs.test", "keep TLS with --base-url https://docs.test"},
+		"https://docs.test/api.yaml": {"http://docs.test", "keep TLS with openapi.Options.BaseURL https://docs.test"},
 		"http://docs.test/api.yaml":  {"https://docs.test", "give the description's https URL"},
 	} {
 		net := network{files: map[string]http.HandlerFunc{location: serve(minimal + "\nservers: [{url: '" + c.server + "'}]")}}
@@ -122,7 +122,7 @@ func TestTheOperatorsOwnDescriptionMayNameAnyOrigin(t *testing.T) {
 func TestAFetchedDescriptionCannotChooseWhoGetsACallersCredential(t *testing.T) {
 	net := network{files: map[string]http.HandlerFunc{docsURL: serve(elsewhere)}}
 	g := load(t, docsURL, &openapi.Options{Transport: &net})
-	wantContains(t, strings.Join(g.Notes, "\n"), "--base-url http://other.test")
+	wantContains(t, strings.Join(g.Notes, "\n"), "openapi.Options.BaseURL http://other.test")
 	call(t, g, 0)
 
 	brought := &graph.Call{Operation: g.Operations[0], Effect: graph.Read, Header: http.Header{"Authorization": {"caller"}}}
@@ -206,7 +206,7 @@ func TestADescriptionAtTheAPIsOriginIsReadWithItsCredentials(t *testing.T) {
 }
 
 func TestTheSecondReadingIsCheckedAndMustSucceed(t *testing.T) {
-	for want, second := range map[string]http.HandlerFunc{"--base-url http://other.test": serve(elsewhere), "with the API's credentials": http.NotFound} {
+	for want, second := range map[string]http.HandlerFunc{"openapi.Options.BaseURL http://other.test": serve(elsewhere), "with the API's credentials": http.NotFound} {
 		net := network{files: map[string]http.HandlerFunc{docsURL: func(w http.ResponseWriter, r *http.Request) {
 			if r.Header["Authorization"] == nil {
 				serve(minimal)(w, r)

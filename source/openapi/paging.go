@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 	"github.com/skein-mcp/skein/source/openapi/internal/paging"
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )

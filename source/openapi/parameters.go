@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 	"github.com/skein-mcp/skein/source/openapi/internal/types"

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // clearPageToken keeps a page's token from being masked when it is called just that.

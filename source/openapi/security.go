@@ -160,7 +160,7 @@ func (s *security) alternative(requirement tree.Node, server *url.URL) ([]*wire.
 		}
 		if !ok && !s.unsupported[name] {
 			s.unsupported[name] = true
-			s.doc.Warnf(requirement, "the security scheme %q is not defined; send its credential with --header", name)
+			s.doc.Warnf(requirement, "the security scheme %q is not defined; send its credential with openapi.Options.Header", name)
 		}
 		complete = complete && ok
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/document"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
@@ -104,11 +104,11 @@ func (s *servers) checkVariables() error {
 		if s.declared[name] {
 			continue
 		}
-		remedy := "they have none, so use --base-url instead"
+		remedy := "they have none, so use openapi.Options.BaseURL instead"
 		if len(s.declared) > 0 {
 			remedy = "they have " + strings.Join(slices.Sorted(maps.Keys(s.declared)), ", ")
 		}
-		errs = append(errs, fmt.Errorf("%s: --server-variable %s is not a variable of the description's servers; %s", s.doc.Name(), name, remedy))
+		errs = append(errs, fmt.Errorf("%s: openapi.Options.ServerVariables %s is not a variable of the description's servers; %s", s.doc.Name(), name, remedy))
 	}
 	return errors.Join(errs...)
 }
@@ -239,11 +239,11 @@ func (s *servers) resolve(server string) (*url.URL, error) {
 	}
 	if unfilled := placeholderPattern().FindString(server); unfilled != "" {
 		name := strings.Trim(unfilled, "{}")
-		return nil, fmt.Errorf("the server's variable %s has no default; give --server-variable %[1]s=VALUE, or the whole address with --base-url", name)
+		return nil, fmt.Errorf("the server's variable %s has no default; give openapi.Options.ServerVariables %[1]s=VALUE, or the whole address with openapi.Options.BaseURL", name)
 	}
 	u, err := url.Parse(server)
 	if err != nil {
-		return nil, errors.New("the server's URL is malformed; give the API's whole address with --base-url")
+		return nil, errors.New("the server's URL is malformed; give the API's whole address with openapi.Options.BaseURL")
 	}
 	return s.anchor(u)
 }
@@ -268,9 +268,9 @@ func (s *servers) anchor(u *url.URL) (*url.URL, error) {
 	}
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https":
-		return nil, fmt.Errorf("the server's scheme is %s, not http or https; give the API's address with --base-url", u.Scheme)
+		return nil, fmt.Errorf("the server's scheme is %s, not http or https; give the API's address with openapi.Options.BaseURL", u.Scheme)
 	case u.Hostname() == "":
-		return nil, errors.New("the description names no server's host; give the API's address with --base-url")
+		return nil, errors.New("the description names no server's host; give the API's address with openapi.Options.BaseURL")
 	}
 	return u, nil
 }
@@ -279,6 +279,6 @@ func (s *servers) anchor(u *url.URL) (*url.URL, error) {
 // replace a server's path.
 func (s *servers) noteDroppedPath(path string) {
 	if path, _, _ = strings.Cut(path, "?"); s.base.Path == "/" && strings.Trim(path, "/.") != "" && s.notes == nil {
-		s.notes = []string{fmt.Sprintf("--base-url ends in /, which replaces the server's path %s; leave the slash off to keep that path", path)}
+		s.notes = []string{fmt.Sprintf("openapi.Options.BaseURL ends in /, which replaces the server's path %s; leave the slash off to keep that path", path)}
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )

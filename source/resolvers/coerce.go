@@ -10,7 +10,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // maxDefaults bounds how deep defaults may bring in other defaults.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // decodeAs returns a new Go value for arguments, which are JSON of type t.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // maxNesting is far beyond what a query may select, and ends a value that refers

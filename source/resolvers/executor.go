@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 // errResolver is the code of a resolver's error that has none of its own.

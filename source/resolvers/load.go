@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // sdlName stands for the SDL in messages.

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/sdlgraph"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // A model says how Go types stand for a schema's.

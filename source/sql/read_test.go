@@ -138,7 +138,7 @@ func TestAReplyIsBounded(t *testing.T) {
 	s := serve(t, `CREATE TABLE files (id INTEGER PRIMARY KEY, body BLOB); INSERT INTO files VALUES (1, zeroblob(2000)), (2, zeroblob(9000000))`,
 		&skein.Options{AllowWrite: true, Limits: skein.Limits{ReplyBytes: 1024}})
 	for _, query := range []string{`{ get_files(id: 1) { body } }`, `{ get_files(id: 2) { body } }`, `mutation { delete_files(id: 1) { body } }`} {
-		s.wantParts(query, "REPLY_TOO_LARGE", "--max-reply-bytes")
+		s.wantParts(query, "REPLY_TOO_LARGE", "Options.Limits.ReplyBytes")
 	}
 	s.want(`{ list_files { id } }`, `{"list_files":[{"id":1},{"id":2}]}`)
 }

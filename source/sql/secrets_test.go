@@ -33,7 +33,7 @@ func TestSecretsAreMaskedInEveryRow(t *testing.T) {
 		`mutation { insert_api_keys(input: {key: "s3cr3t too"}) { key } }`:           `{"key":"§"}`,
 	} {
 		got := serve(t, accounts, &skein.Options{AllowWrite: true}).ask(query)
-		contains(t, got, strings.ReplaceAll(data, "§", "[redacted]"), "--reveal")
+		contains(t, got, strings.ReplaceAll(data, "§", "[redacted]"), "Options.Reveal")
 		lacks(t, got, "s3cr3t", "errors")
 	}
 	var masked []string
@@ -75,7 +75,7 @@ func TestTheDatabaseComparesNoSecretUnlessItIsRevealed(t *testing.T) {
 		revealed := serve(t, accounts, &skein.Options{AllowWrite: true, Reveal: []string{column}})
 		for _, query := range queries {
 			got := masked.ask(query)
-			contains(t, got, `"code":"MASKED"`, column, "--reveal")
+			contains(t, got, `"code":"MASKED"`, column, "Options.Reveal")
 			lacks(t, got, "s3cr3t")
 			lacks(t, revealed.ask(query), "errors")
 		}

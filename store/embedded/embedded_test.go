@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skein-mcp/skein/internal/storetest"
+	"github.com/skein-mcp/skein/internal/testkit/storetest"
 	"github.com/skein-mcp/skein/store"
 )
 

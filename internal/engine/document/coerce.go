@@ -7,10 +7,10 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A coercer checks values against their types and writes them as JSON in the

@@ -17,9 +17,9 @@ import (
 	"github.com/vektah/gqlparser/v2/lexer"
 	"github.com/vektah/gqlparser/v2/parser"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // Limits bound a document. Zero is no bound.
@@ -40,7 +40,7 @@ const example = "A query looks like { domain { operation(arg: 1) { field } } }."
 func Parse(text string, limits Limits) (*Document, *diag.Error) {
 	if limits.Bytes > 0 && int64(len(text)) > limits.Bytes {
 		return nil, diag.New(code.TooLarge, nil, "The document is %d bytes; the limit is %s.", len(text), diag.Size(limits.Bytes)).
-			WithHint("Pass large values as variables or split the document, or have the operator raise --max-document-bytes.")
+			WithHint("Pass large values as variables or split the document, or have the operator raise Options.Limits.DocumentBytes.")
 	}
 	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
 	if err != nil {
@@ -76,7 +76,7 @@ func syntaxError(text string, err error) *diag.Error {
 		}
 	}
 	if strings.Contains(message, "nesting depth") {
-		return diag.New(code.TooDeep, at, "The document nests more than %d levels, past any --max-depth.", parser.MaxNestingDepth).
+		return diag.New(code.TooDeep, at, "The document nests more than %d levels, past any Options.Limits.Depth.", parser.MaxNestingDepth).
 			WithHint("Select fewer levels, and fetch the rest in a second query.")
 	}
 	hint := example

@@ -7,10 +7,10 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 const (
@@ -69,10 +69,10 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 		return
 	case v.schema.Gated(address) && (!exists || parent == d.Mutation && v.schema.Operation(address) == nil):
 		e.Code, e.Message = code.WritesDisabled, "This server does not allow the writes at "+address+"."
-		e.WithHint("Only its operator can, with --allow-write and --write-include.")
+		e.WithHint("Only its operator can, with Options.AllowWrite and Options.WriteInclude.")
 		if sign := v.schema.WriteSign(address); sign != "" {
 			e.Message = address + " counts as a write, as " + sign + ", and this server does not allow it."
-			e.WithHint("Only its operator can, with --allow-write or, if it changes nothing, with --mark-read.")
+			e.WithHint("Only its operator can, with Options.AllowWrite or, if it changes nothing, with Options.MarkRead.")
 		}
 		return
 	case exists && (parent == d.Query || d.Query == nil):

@@ -5,7 +5,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 )
 
@@ -44,7 +44,7 @@ func (s *size) check(limits Limits, at *ast.Position) diag.List {
 	var errs diag.List
 	if limits.Depth > 0 && s.depth > limits.Depth {
 		errs = append(errs, diag.New(code.TooDeep, at, "The selection is %d levels deep; the depth limit is %d.", s.depth, limits.Depth).
-			WithHint("Select fewer levels and fetch the rest in a second query, or have the operator raise --max-depth."))
+			WithHint("Select fewer levels and fetch the rest in a second query, or have the operator raise Options.Limits.Depth."))
 	}
 	mostFragments := max(leastFragments, limits.Fields)
 	switch {
@@ -52,10 +52,10 @@ func (s *size) check(limits Limits, at *ast.Position) diag.List {
 	case s.fields > limits.Fields:
 		errs = append(errs, diag.New(code.TooComplex, at, "The document selects %s fields with its fragments written out; the limit is %d.",
 			count(s.fields), limits.Fields).
-			WithHint("Select fewer fields or split the query, or have the operator raise --max-fields."))
+			WithHint("Select fewer fields or split the query, or have the operator raise Options.Limits.Fields."))
 	case s.fragments > mostFragments:
 		errs = append(errs, diag.New(code.TooComplex, at, "The document uses fragments %s times; the limit is %d.", count(s.fragments), mostFragments).
-			WithHint("Select the fields directly, or have the operator raise --max-fields."))
+			WithHint("Select the fields directly, or have the operator raise Options.Limits.Fields."))
 	}
 	const askForLess = "Ask for one type at a time with __type(name:), or use graphql_schema."
 	if s.metaLists > mostMetaLists {

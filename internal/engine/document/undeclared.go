@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/names"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/names"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A Key is a name that a caller gave a value for, and that nothing declares.

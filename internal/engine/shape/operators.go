@@ -8,9 +8,9 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/lazy"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condition {

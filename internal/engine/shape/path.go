@@ -12,12 +12,12 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // A Value is a piece of a reply, with what a relation needs to know of it.

@@ -25,7 +25,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	"go.opentelemetry.io/otel/sdk/trace"
 
-	"github.com/skein-mcp/skein/internal/version"
+	"github.com/skein-mcp/skein/internal/system/version"
 )
 
 // flushTimeout bounds the wait, at exit, for a collector that is down.

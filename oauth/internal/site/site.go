@@ -28,11 +28,11 @@ type Site struct {
 func New(mcpURL string) (*Site, error) {
 	u, err := SecureURL(mcpURL)
 	if err != nil {
-		return nil, fmt.Errorf("--public-url: %w", err)
+		return nil, fmt.Errorf("the guard's public URL: %w", err)
 	}
 	endpoint := strings.TrimRight(u.Path, "/")
 	if u.RawQuery != "" || endpoint != "" && !PlainPath(endpoint) {
-		return nil, fmt.Errorf("--public-url: give a scheme, a host and a plain path, such as https://mcp.example.com/mcp")
+		return nil, fmt.Errorf("the guard's public URL: give a scheme, a host and a plain path, such as https://mcp.example.com/mcp")
 	}
 	origin := originOf(u)
 	return &Site{

@@ -37,9 +37,9 @@ func (d *Document) readFirst() (text, error) {
 	case d.config.Content != nil:
 		return d.admit(text{name: location, data: d.config.Content})
 	case location == "":
-		return text{}, errors.New("--openapi is empty; give a file or an http(s) URL")
+		return text{}, errors.New("openapi.New's location is empty; give a file or an http(s) URL")
 	case hasScheme:
-		return text{}, fmt.Errorf("--openapi: the scheme %q is not supported; give a file or an http(s) URL", scheme)
+		return text{}, fmt.Errorf("openapi.New's location: the scheme %q is not supported; give a file or an http(s) URL", scheme)
 	}
 	path, err := filepath.Abs(location)
 	if err != nil {
@@ -52,7 +52,7 @@ func (d *Document) readFirstURL(location string) (text, error) {
 	u, err := url.Parse(location)
 	if err != nil || u.Host == "" {
 		// The parser's error would repeat the URL, password and all.
-		return text{}, errors.New("--openapi: the URL is malformed; give one such as https://api.example.com/openapi.json")
+		return text{}, errors.New("openapi.New's location: the URL is malformed; give one such as https://api.example.com/openapi.json")
 	}
 	u.User, u.Fragment, u.RawFragment = nil, "", ""
 	if d.config.Content != nil {
@@ -124,7 +124,7 @@ func (d *Document) permit(from *tree.File, address *url.URL) error {
 		if isOrigin(d.origin) || isOrigin(d.addresses[d.Root.File()]) || slices.ContainsFunc(d.config.AllowOrigins, isOrigin) {
 			return nil
 		}
-		return fmt.Errorf("it leads to another origin, which --allow-ref-origin %s://%s would allow", address.Scheme, address.Host)
+		return fmt.Errorf("it leads to another origin, which openapi.Options.AllowRefOrigins %s://%s would allow", address.Scheme, address.Host)
 	default:
 		return fmt.Errorf("the scheme %q is not supported", address.Scheme)
 	}
@@ -148,7 +148,7 @@ func (d *Document) admit(t text) (text, error) {
 }
 
 func (d *Document) tooLarge(name string) error {
-	return fmt.Errorf("%s: the description is larger than %d bytes; raise --max-description-bytes", name, d.config.MaxBytes)
+	return fmt.Errorf("%s: the description is larger than %d bytes; raise Options.Limits.DescriptionBytes", name, d.config.MaxBytes)
 }
 
 func (d *Document) readFile(name, path string) (text, error) {
@@ -162,7 +162,7 @@ func (d *Document) readFile(name, path string) (text, error) {
 	case err != nil:
 		return text{}, unreadable(name, err)
 	case info.IsDir():
-		return text{}, fmt.Errorf("%s: this is a directory; give --openapi the description's main file", name)
+		return text{}, fmt.Errorf("%s: this is a directory; give openapi.New's location the description's main file", name)
 	case info.Size() > d.remaining():
 		return text{}, d.tooLarge(name)
 	}
@@ -175,12 +175,12 @@ func (d *Document) readFile(name, path string) (text, error) {
 
 func unreadable(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: no such file; give --openapi the path of a description, or a URL that starts with http:// or https://", name)
+		return fmt.Errorf("%s: no such file; give openapi.New's location the path of a description, or a URL that starts with http:// or https://", name)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("%s: %w; give --openapi a file that can be read", name, err)
+	return fmt.Errorf("%s: %w; give openapi.New's location a file that can be read", name, err)
 }
 
 func (d *Document) fetch(u *url.URL) (text, error) {
@@ -190,9 +190,9 @@ func (d *Document) fetch(u *url.URL) (text, error) {
 	case err != nil:
 		return text{}, err
 	case isDenial(reply.Status) && len(d.config.Header) > 0 && upstream.SameOrigin(d.origin, u):
-		return text{}, fmt.Errorf("%s: the server answered %s; check the credentials, or give the description its own with --openapi-header", name, statusText(reply.Status))
+		return text{}, fmt.Errorf("%s: the server answered %s; check the credentials, or give the description its own with openapi.Options.DocumentHeader", name, statusText(reply.Status))
 	case isDenial(reply.Status):
-		return text{}, fmt.Errorf("%s: the server answered %s; give credentials for the description with --openapi-header 'Authorization: ...'", name, statusText(reply.Status))
+		return text{}, fmt.Errorf("%s: the server answered %s; give credentials for the description with openapi.Options.DocumentHeader 'Authorization: ...'", name, statusText(reply.Status))
 	case reply.Status/100 != 2:
 		return text{}, fmt.Errorf("%s: the server answered %s; check the URL of the description", name, statusText(reply.Status))
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // maxListDepth bounds lists of lists, and so ends a list of itself.

@@ -38,7 +38,7 @@ func (e *Executor) Notes() []string {
 	}
 	for _, name := range e.responseHeaders {
 		if upstream.CredentialName(name) {
-			notes = append(notes, fmt.Sprintf("--response-header %s is never shown: it may carry a credential", name))
+			notes = append(notes, fmt.Sprintf("openapi.Options.ResponseHeaders %s is never shown: it may carry a credential", name))
 		}
 	}
 	return append(notes, e.tokenNotes()...)
@@ -88,9 +88,9 @@ func variablesOf(schemes []*Scheme) string {
 // authHint says what the operator can do about a 401 or 403.
 func (e *Executor) authHint(endpoint *Endpoint, forwarded http.Header) string {
 	if !upstream.SameOrigin(endpoint.Server, e.origin) {
-		return "none are sent to " + upstream.Origin(endpoint.Server) + ", which is not the source's origin; the operator can set --base-url"
+		return "none are sent to " + upstream.Origin(endpoint.Server) + ", which is not the source's origin; the operator can set openapi.Options.BaseURL"
 	}
-	const header = "--header 'Authorization: …'"
+	const header = "openapi.Options.Header 'Authorization: …'"
 	chosen, rating := e.keys.choose(endpoint.Security, forwarded)
 	switch wanted := e.keys.wanted(endpoint.Security); {
 	case rating == metByCaller, len(forwarded["Authorization"]) > 0:
@@ -102,7 +102,7 @@ func (e *Executor) authHint(endpoint *Endpoint, forwarded http.Header) string {
 		}
 		return hint
 	case rating == met, len(e.keys.header["Authorization"]) > 0:
-		return "the operator should check --header"
+		return "the operator should check openapi.Options.Header"
 	case wanted != "":
 		return "the operator can set " + wanted + ", or " + header
 	}

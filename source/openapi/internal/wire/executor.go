@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/paging"
 )
@@ -80,11 +80,11 @@ func heldHeader(given http.Header) (http.Header, error) {
 	for name, values := range given {
 		if !httpguts.ValidHeaderFieldName(name) {
 			// The name is not shown: with a colon forgotten, it is the secret.
-			return nil, errors.New("--header: a name is not legal; write 'Name: value'")
+			return nil, errors.New("openapi.Options.Header: a name is not legal; write 'Name: value'")
 		}
 		for _, value := range values {
 			if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldValue(value) {
-				return nil, fmt.Errorf("--header %s: the value holds a line break or a control character", name)
+				return nil, fmt.Errorf("openapi.Options.Header %s: the value holds a line break or a control character", name)
 			}
 			header.Add(name, value)
 		}
@@ -118,7 +118,7 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 		if endpoint.Unconfirmed && len(call.Header) > 0 {
 			return nil, &graph.Error{
 				Code: code.Forbidden, Message: "nothing was sent: the call has the caller's credentials, and " + upstream.ErrUnconfirmedOrigin.Error(),
-				Hint: "if the API is at " + upstream.Origin(e.origin) + ", the operator can confirm that with --base-url",
+				Hint: "if the API is at " + upstream.Origin(e.origin) + ", the operator can confirm that with openapi.Options.BaseURL",
 			}
 		}
 		x.held, x.forwarded = e.keys.header, call.Header

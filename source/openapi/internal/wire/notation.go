@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/skein-mcp/skein/internal/lazy"
-	"github.com/skein-mcp/skein/internal/suggest"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 

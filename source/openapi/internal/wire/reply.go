@@ -142,7 +142,7 @@ func (d *decoder) notJSON(text []byte, class upstream.Class) ([]byte, *graph.Err
 }
 
 func (d *decoder) page() *graph.Error {
-	return d.BadReply("an HTML page, not JSON", "it may be a login or proxy page; the operator should check --base-url and the credentials")
+	return d.BadReply("an HTML page, not JSON", "it may be a login or proxy page; the operator should check openapi.Options.BaseURL and the credentials")
 }
 
 // lines returns a list of the values in text. An array that is not labelled as

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 )
 
 // A route is a node in the tree of an API's methods and path segments. The tree

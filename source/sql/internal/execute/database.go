@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
 )
@@ -72,7 +72,7 @@ func Stopped(ctx context.Context) *graph.Error {
 func TooLarge(limit int64) *graph.Error {
 	size := "the database can return"
 	if limit > 0 {
-		size = diag.Size(limit) + " (--max-reply-bytes)"
+		size = diag.Size(limit) + " (Options.Limits.ReplyBytes)"
 	}
 	return &graph.Error{Code: code.ReplyTooLarge, Message: "The rows are more than " + size + ".", Hint: "Lower limit, at every level, or select fewer columns."}
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
 )

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 

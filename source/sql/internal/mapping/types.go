@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/names"
+	"github.com/skein-mcp/skein/internal/text/names"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 

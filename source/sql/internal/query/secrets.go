@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/secret"
@@ -116,6 +116,6 @@ func (s *Screen) Verdict(reply []byte, failed *graph.Error) *graph.Error {
 	}
 	return &graph.Error{
 		Code: code.Masked, Message: s.guards + problem + ", so the database may not filter, sort or group by it.",
-		Hint: "Use @filter, @sort or @count, which see the values as they are shown. The operator can lift this with --reveal.",
+		Hint: "Use @filter, @sort or @count, which see the values as they are shown. The operator can lift this with Options.Reveal.",
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // A definition is what only the text of a CREATE statement tells.

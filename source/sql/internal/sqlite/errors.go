@@ -9,8 +9,8 @@ import (
 	lib "modernc.org/sqlite/lib"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/code"
-	"github.com/skein-mcp/skein/internal/lazy"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/source/sql/internal/execute"
 )
 

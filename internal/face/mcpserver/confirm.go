@@ -1,0 +1,130 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/caller/access"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/confirm"
+)
+
+const (
+	// statelessSince is the first revision in which a request says all about its
+	// client, and a server asks by returning a question.
+	statelessSince = "2026-07-28"
+
+	questionKey = "confirm"
+	askAgain    = "Make the call again, and the person will be asked anew."
+)
+
+// confirmPending marks req as confirmed if it needs that and the person agrees. It
+// returns the call's result unless req is to run.
+func (s *Server) confirmPending(ctx context.Context, c *call, req *engine.Request) (instead result, proceed bool) {
+	pending := s.backend.Pending(*req)
+	if pending == nil {
+		return result{}, true
+	}
+	if instead, req.Confirmed = s.confirm(ctx, c, *req, pending); !req.Confirmed && instead.question == nil {
+		s.backend.Execute(ctx, *req) // It refuses too, and so the refusal is audited and counted.
+	}
+	return instead, req.Confirmed
+}
+
+// confirm has the person decide on the pending calls. Unless they have agreed, it
+// returns the call's result: a question, or a refusal.
+func (s *Server) confirm(ctx context.Context, c *call, req engine.Request, pending []string) (_ result, agreed bool) {
+	stateless := c.sdk.Params.Meta[mcp.MetaKeyProtocolVersion] == statelessSince
+	input, onStdio := ctx.Value(inputKey{}).(context.Context)
+	switch {
+	case !stateless && !onStdio:
+		return cannotAsk("over HTTP only a client of MCP " + statelessSince + " or later can be asked"), false
+	case !takesForms(c.sdk.ClientCapabilities()):
+		return cannotAsk("this client does not support elicitation by form"), false
+	}
+	message, fits := confirm.Message(pending)
+	if !fits {
+		return refusal(newProblem(code.TooLarge, fmt.Sprintf("the person must confirm these calls, and showing them would take over %s; nothing was sent",
+			diag.Size(confirm.MostBytes)), "Send fewer or smaller writes at once.")), false
+	}
+	question := &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}}
+	if !stateless {
+		return askInSession(ctx, input, c.sdk.Session, question)
+	}
+	return s.askByResult(ctx, c.sdk.Params, question, confirm.Subject{
+		Caller: access.Caller(ctx), Tool: c.sdk.Params.Name, Calls: pending,
+		Document: req.Query, OperationName: req.OperationName, Variables: string(req.Variables),
+	})
+}
+
+// takesForms counts a capability that names no mode, as the specification says.
+func takesForms(client *mcp.ClientCapabilities) bool {
+	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
+}
+
+// askInSession waits for the answer, which cannot come once the input has ended.
+func askInSession(ctx, input context.Context, session *mcp.ServerSession, question *mcp.ElicitParams) (_ result, agreed bool) {
+	ctx, cancel := context.WithTimeout(ctx, confirm.Lifetime)
+	defer cancel()
+	defer context.AfterFunc(input, cancel)()
+	answer, err := session.Elicit(ctx, question)
+	if err != nil {
+		return unconfirmed("the client gave no answer from the person ("+diag.Clip(err.Error())+")", askAgain), false
+	}
+	return verdict(answer)
+}
+
+// askByResult returns the question, unless the call brings its answer.
+func (s *Server) askByResult(ctx context.Context, params *mcp.CallToolParamsRaw, question *mcp.ElicitParams, about confirm.Subject) (_ result, agreed bool) {
+	answer, _ := params.InputResponses[questionKey].(*mcp.ElicitResult)
+	if answer == nil || params.RequestState == "" {
+		state, err := confirm.Issue(ctx, s.opts.Confirmations, about)
+		if err != nil {
+			return s.storeDown(err), false
+		}
+		return result{question: &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionKey: question}, RequestState: state}}, false
+	}
+	// A refusal uses the state up too, so that it cannot come back as consent.
+	switch err := confirm.Redeem(ctx, s.opts.Confirmations, about, params.RequestState); {
+	case err == nil:
+		return verdict(answer)
+	case errors.Is(err, confirm.ErrUsed):
+		return unconfirmed(err.Error(), "The first use may have made the write: check with a read before you call again."), false
+	case errors.Is(err, confirm.ErrExpired), errors.Is(err, confirm.ErrForeign):
+		return unconfirmed(err.Error(), askAgain), false
+	default:
+		return s.storeDown(err), false
+	}
+}
+
+func verdict(answer *mcp.ElicitResult) (_ result, agreed bool) {
+	switch answer.Action {
+	case "accept":
+		return result{}, true
+	case "decline":
+		return unconfirmed("the person declined", "Do not repeat the write or try it another way. Ask them what they want."), false
+	default:
+		return unconfirmed("the person dismissed the question", "Ask them whether they want the write before you call again."), false
+	}
+}
+
+func unconfirmed(cause, hint string) result {
+	return refusal(newProblem(code.Unconfirmed, cause+", so nothing was sent", hint))
+}
+
+func cannotAsk(cause string) result {
+	return unconfirmed("the person must confirm a destructive write, and "+cause,
+		"Tell them so. They can use a client that can ask, or have the operator drop Options.ConfirmDestructive.")
+}
+
+// storeDown keeps the store's address from the caller.
+func (s *Server) storeDown(err error) result {
+	s.opts.Logger.Error("a write could not be confirmed", "error", err)
+	return refusal(newProblem(code.Unavailable, "the store that keeps confirmations is unavailable, so nothing was sent",
+		"Try again later. Skein's log has the cause."))
+}

@@ -1,0 +1,168 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
+)
+
+// tools returns every tool, in the order that a model needs them. Their text
+// is read in every conversation, so each word has to earn its place.
+func (s *Server) tools() []tool {
+	var tools []tool
+	for _, op := range s.opts.Named {
+		tools = append(tools, s.namedTool(op))
+	}
+	for _, op := range s.opts.Operations {
+		tools = append(tools, s.operationTool(op))
+	}
+	if s.opts.takesGraphQL() {
+		tools = append(tools, s.searchTool(), s.schemaTool(), s.validateTool(), s.queryTool(), s.mutateTool())
+	}
+	return tools
+}
+
+var (
+	stringProperty = &optool.Schema{Type: "string"}
+
+	// Variables are declared as a string because some clients allow only an
+	// empty free-form object. An object is accepted too.
+	variablesProperty = &optool.Schema{Type: "string", Description: "JSON object"}
+
+	formatProperty = &optool.Schema{Type: "string", Bounds: graph.Bounds{
+		Values: []json.RawMessage{[]byte(`"` + asJSON + `"`), []byte(`"` + asTable + `"`), []byte(`"` + asStructured + `"`)},
+	}}
+
+	documentInput = object(map[string]*optool.Schema{
+		"query":         stringProperty,
+		"variables":     variablesProperty,
+		"operationName": stringProperty,
+		"output_format": formatProperty,
+		"output_file":   stringProperty,
+	}, "query")
+
+	// local marks a tool that never reaches the API.
+	local = annotations{ReadOnly: true, OpenWorld: new(false)}
+)
+
+func (s *Server) searchTool() tool {
+	return tool{
+		name:        "graphql_search",
+		description: "Find operations by what you want to do, in plain words. The top hit comes with a query to fill in.",
+		input:       object(map[string]*optool.Schema{"query": stringProperty}, "query"),
+		annotations: local,
+		unlisted:    !s.opts.Search,
+		run: func(_ context.Context, c *call) result {
+			if !c.has("query") {
+				c.mistake("query is required", "Say what you want to do, such as: list open orders.")
+			}
+			text := c.text("query")
+			if len(c.mistakes) > 0 {
+				return refusal(c.mistakes...)
+			}
+			return result{text: s.backend.Search(text)}
+		},
+	}
+}
+
+func (s *Server) schemaTool() tool {
+	input := object(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}})
+	return tool{
+		name:        "graphql_schema",
+		description: "Show the schema: an overview, or the named domains, operations (domain.operation) or types.",
+		input:       input,
+		annotations: local,
+		run: func(_ context.Context, c *call) result {
+			names := c.list("names")
+			c.strays(input, false)
+			if len(c.mistakes) > 0 {
+				return refusal(c.mistakes...)
+			}
+			text, found := s.backend.Describe(names)
+			if !found {
+				return refusal(newProblem(code.BadArgument, strings.TrimSpace(text), "Call graphql_schema with no names to see what exists."))
+			}
+			return result{text: text}
+		},
+	}
+}
+
+func (s *Server) validateTool() tool {
+	return tool{
+		name:        "graphql_validate",
+		description: "Check a query or mutation without running it: errors, depth and the API calls it would make.",
+		input:       object(map[string]*optool.Schema{"query": stringProperty, "variables": variablesProperty}, "query"),
+		annotations: local,
+		run: func(_ context.Context, c *call) result {
+			req := c.request(engine.ReadsAndWrites)
+			if len(c.mistakes) > 0 {
+				return refusal(c.mistakes...)
+			}
+			report, valid := s.backend.Validate(req)
+			return result{text: string(report), isError: !valid}
+		},
+	}
+}
+
+func (s *Server) queryTool() tool {
+	return tool{
+		name: "graphql_query",
+		description: "Read with GraphQL: { domain { operation(arg: 1) { field } } }. Select only what you need; aliases batch calls. " +
+			`Lists take @all (pages), @filter(where: {a: {gt: 1}}), @sort(by: "-a"), @first(n: 5), @count(by: "a"); graphql_schema "@" has more.`,
+		input:       documentInput,
+		annotations: annotations{ReadOnly: true},
+		run:         func(ctx context.Context, c *call) result { return s.execute(ctx, c, engine.Reads) },
+	}
+}
+
+func (s *Server) mutateTool() tool {
+	return tool{
+		name: "graphql_mutate",
+		description: "Write with GraphQL. A request body is the argument input: mutation { domain { operation(input: {name: \"x\"}) { id } } }. " +
+			"Writes run in order and stop at the first failure.",
+		input:       documentInput,
+		annotations: annotations{Destructive: new(true)},
+		unlisted:    !s.opts.AllowWrite,
+		run: func(ctx context.Context, c *call) result {
+			if !s.opts.AllowWrite {
+				return refusal(newProblem(code.WritesDisabled, "this server is read-only, so nothing was sent",
+					"Read with graphql_query, or ask the user to restart Skein with Options.AllowWrite."))
+			}
+			return s.execute(ctx, c, engine.Writes)
+		},
+	}
+}
+
+func (s *Server) execute(ctx context.Context, c *call, only engine.Only) result {
+	req := c.request(only)
+	out := s.readOutput(ctx, c)
+	if len(c.mistakes) > 0 {
+		return refusal(c.mistakes...)
+	}
+	effect := graph.Write
+	if only == engine.Reads {
+		effect = graph.Read
+	}
+	return s.run(ctx, c, req, out, effect)
+}
+
+// request reads the arguments that make up a GraphQL request.
+func (c *call) request(only engine.Only) engine.Request {
+	if !c.has("query") {
+		c.mistake("query is required", "Pass the GraphQL document as query. graphql_schema shows what it can ask for.")
+	}
+	return engine.Request{
+		Query:         c.text("query"),
+		OperationName: strings.TrimSpace(c.text("operationName")),
+		Variables:     c.object("variables"),
+		Strays:        c.strays(documentInput, only == engine.Writes),
+		Header:        c.header,
+		Only:          only,
+		Lenient:       true,
+	}
+}

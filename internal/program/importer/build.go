@@ -1,0 +1,171 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/prose"
+)
+
+const (
+	summaryLimit     = 120
+	descriptionLimit = 300
+)
+
+var handsOn = lazy.Regexp(`\[-- `)
+
+// A builder turns the tree of help into a manifest.
+type builder struct {
+	*crawler
+	made *manifest.Manifest
+
+	// rootFlags names what the program itself takes, and global has those of them
+	// that are for every command.
+	rootFlags []string
+	global    []flag
+}
+
+func (c *crawler) manifest(ctx context.Context) (*manifest.Manifest, error) {
+	root, err := c.crawl(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{crawler: c, made: &manifest.Manifest{Version: manifest.Version, Description: prose.Brief(root.page.about, descriptionLimit)}}
+	b.made.Syntax.PlainAt = c.cobra || clickOrClap().MatchString(root.page.text)
+	b.made.Syntax.DoubleDash = b.made.Syntax.PlainAt || argparse().MatchString(root.page.text)
+	if root.group {
+		b.findGlobal(ctx, root)
+	}
+	b.add(root, false)
+	if b.made.Commands == nil {
+		return nil, fmt.Errorf("no command of %s gave help that could be read; write its manifest yourself", c.name)
+	}
+	for _, f := range b.global {
+		b.made.Flags = append(b.made.Flags, f.Param)
+	}
+	return b.made, nil
+}
+
+// findGlobal takes the root's flags as global. In cobra only those are that a
+// command inherits, and the root's help need not list them.
+func (b *builder) findGlobal(ctx context.Context, root *node) {
+	if !b.cobra {
+		b.global = root.flags
+		return
+	}
+	for _, f := range root.flags {
+		b.rootFlags = append(b.rootFlags, f.Name)
+	}
+	if b.completes {
+		for _, offered := range b.complete(ctx, nil, "-") {
+			b.rootFlags = append(b.rootFlags, offered.name)
+		}
+	}
+	var walk func(*node)
+	walk = func(parent *node) {
+		for _, n := range parent.children {
+			for _, f := range n.flags {
+				if b.isGlobal(f) && !slices.ContainsFunc(b.global, func(g flag) bool { return g.Name == f.Name }) {
+					b.global = append(b.global, f)
+				}
+			}
+			walk(n)
+		}
+	}
+	walk(root)
+}
+
+func (b *builder) isGlobal(f flag) bool {
+	if b.cobra {
+		return f.inherited && slices.Contains(b.rootFlags, f.Name)
+	}
+	// Clap repeats a global flag under each command.
+	return f.Help+f.Default != "" && slices.ContainsFunc(b.global, func(g flag) bool {
+		return g.Name == f.Name && g.Help == f.Help && (f.Help != "" || g.Default == f.Default)
+	})
+}
+
+// add gives aliases only below a verb, whose positional could be taken for one.
+func (b *builder) add(n *node, belowVerb bool) {
+	c := manifest.Command{Name: strings.Join(n.words, " "), Summary: n.summary}
+	if n.summary == "" || strings.HasSuffix(n.summary, "...") {
+		first, _, _ := strings.Cut(n.page.about, ". ")
+		c.Summary = cmp.Or(first, n.summary)
+	}
+	c.Summary = prose.Brief(c.Summary, summaryLimit)
+	if about := prose.Brief(n.page.about, descriptionLimit); strings.TrimRight(about, ".") != strings.TrimRight(c.Summary, ".") && n.words != nil {
+		c.Description = about
+	}
+	c.Positionals = n.page.positionals(n.usage, n.flags)
+	if belowVerb {
+		c.Aliases = n.page.aliases(n.words[len(n.words)-1])
+	}
+	if !n.group && c.Positionals != nil && n.page.hasUnreadVerbs(n.usage, c.Positionals) {
+		c.Hidden = true
+		b.note(n.words, "hidden, since a value could name one of its commands, and the help does not show how to ask those for help; add them to the manifest yourself")
+	}
+	isVerb := !n.group || b.runsAlone(n, c.Positionals)
+	if isVerb {
+		b.addCommand(c, n)
+	} else if n.words != nil && !b.cobra {
+		b.noteGroupOptions(n)
+	}
+	if n.words != nil && n.children != nil {
+		b.made.Groups = append(b.made.Groups, manifest.Group{Name: c.Name, Summary: c.Summary, Aliases: c.Aliases})
+	}
+	for _, child := range n.children {
+		b.add(child, isVerb)
+	}
+}
+
+// runsAlone reports that a cobra group is a verb too: it has a form with no command
+// in it, and an optional value or a flag that its commands lack.
+func (b *builder) runsAlone(n *node, positionals []manifest.Param) bool {
+	if !b.cobra || n.words == nil || n.children == nil || !slices.ContainsFunc(n.page.usage, func(form string) bool { return !hasVerbSlot(form) }) {
+		return false
+	}
+	ownFlag := slices.ContainsFunc(n.flags, func(f flag) bool {
+		return !f.inherited && !slices.ContainsFunc(n.children[0].flags, func(g flag) bool { return g.Name == f.Name })
+	})
+	if ownFlag || len(positionals) == 0 || positionals[0].Choices != nil || hasVerbSlot(n.page.usage[0]) {
+		return ownFlag
+	}
+	if positionals[0].Required {
+		b.note(n.words, "only its commands are listed, since its %s may stand for one of them; add it yourself if it runs alone", positionals[0].Name)
+	}
+	return !positionals[0].Required
+}
+
+func (b *builder) noteGroupOptions(n *node) {
+	for _, f := range n.flags {
+		if !b.isGlobal(f) {
+			b.note(n.words, "%s is left out, since a manifest has no place for the flags of a group", f.Name)
+		}
+	}
+}
+
+func (b *builder) addCommand(c manifest.Command, n *node) {
+	own := slices.DeleteFunc(slices.Clone(n.flags), b.isGlobal)
+	var switches string
+	if c.JSON, switches = jsonOf(&c, own, n.page.jsonFields()); c.JSON == nil && len(own) < len(n.flags) {
+		// A global flag counts where the command lists it, and so takes it after its words.
+		c.JSON, _ = jsonOf(&c, n.flags, nil)
+	}
+	for _, f := range own {
+		if f.Name != switches {
+			f.Hidden = f.Hidden || c.JSON != nil && f.Type == "" && reshapesJSON().MatchString(f.Help)
+			c.Flags = append(c.Flags, f.Param)
+		}
+	}
+	c.SuggestedEffect = suggestEffect(&c)
+	// Cobra's help does not say that a command parses no flags, and so hands "--" on.
+	// A group needs it, since its help leaves out hidden commands that a value could name.
+	mayHandOn := b.cobra && !n.group && c.Positionals != nil && !slices.ContainsFunc(own, func(f flag) bool { return !f.inherited })
+	c.NoDoubleDash = mayHandOn || b.made.Syntax.DoubleDash && slices.ContainsFunc(n.page.usage, handsOn().MatchString)
+	b.made.Commands = append(b.made.Commands, c)
+}

@@ -1,0 +1,250 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+)
+
+const (
+	maxDepth    = 8
+	maxCommands = 5000
+	atOnce      = 4
+)
+
+var cobraFooter = lazy.Regexp(`(?m)^Use ".+ \[command\] --help" for more information about a command\.$`)
+
+// A node is a command whose help has been read.
+type node struct {
+	words    []string
+	summary  string // as its parent lists it
+	page     *page
+	usage    []string // the tokens after its words
+	named    bool     // the usage is seen to be its own
+	flags    []flag
+	group    bool
+	children []*node
+}
+
+// A crawler walks the tree of a program's help.
+type crawler struct {
+	name    string
+	leading []string
+	most    int // of commands
+	run     runFunc
+	say     func(format string, args ...any)
+
+	// cobra reports that "help" is the framework's, and completes that "__complete" is.
+	cobra, completes bool
+
+	// helpIsOwn reports that the program has replaced "help" by one that ignores words.
+	helpIsOwn atomic.Bool
+	rootText  string
+
+	slots chan struct{}
+	mu    sync.Mutex // for count and say
+	count int
+}
+
+func (c *crawler) note(words []string, format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.say("%s: %s", strings.Join(slices.Concat([]string{c.name}, words), " "), fmt.Sprintf(format, args...))
+}
+
+func (c *crawler) ask(ctx context.Context, args ...string) (reply, error) {
+	c.slots <- struct{}{}
+	defer func() { <-c.slots }()
+	return c.run(ctx, args...)
+}
+
+func (c *crawler) crawl(ctx context.Context) (*node, error) {
+	c.slots = make(chan struct{}, atOnce)
+	c.note(nil, "reading its help")
+	root := &node{}
+	if err := c.read(ctx, root, "--help"); err != nil {
+		return nil, fmt.Errorf("%q gave no help to read: %w; check that it runs, or write its manifest yourself", c.name+" --help", err)
+	}
+	c.rootText = root.page.text
+	// A program that has no commands would take "help" for an argument.
+	verbs := root.page.verbs(c.cobra)
+	lists := func(name string) bool { return slices.ContainsFunc(verbs, func(v verb) bool { return v.name == name }) }
+	c.completes = c.cobra && (verbs != nil || root.page.takesVerb())
+	if cobraFooter().MatchString(root.page.text) && lists("help") {
+		c.cobra, c.completes = true, c.completes || lists("completion")
+	}
+	if !c.cobra && verbs != nil && !helpFlag().MatchString(root.page.text) {
+		return nil, fmt.Errorf("%s lists commands but no --help flag, so asking one for help might run it; write its manifest yourself", c.name)
+	}
+	c.descend(ctx, root)
+	if ctx.Err() != nil {
+		return nil, errors.New("the import was interrupted, and nothing was written")
+	}
+	return root, nil
+}
+
+// errActed is a run that succeeded and printed something other than help.
+var errActed = errors.New("it printed no usage line")
+
+func (c *crawler) read(ctx context.Context, n *node, args ...string) error {
+	got, err := c.ask(ctx, args...)
+	if err != nil {
+		return err
+	}
+	if n.page = readPage(got.stdout); n.page == nil && (!got.failed || n.words == nil) {
+		n.page = readPage(got.stderr)
+	}
+	switch {
+	case n.page == nil && got.failed:
+		lines := strings.Split(strings.TrimSpace(styling().ReplaceAllString(got.stdout+got.stderr, "")), "\n")
+		return fmt.Errorf("it failed, saying %q", diag.Clip(lines[len(lines)-1]))
+	case n.page == nil:
+		return errActed
+	}
+	n.usage, n.named = n.page.after(c.leading, n.words)
+	n.flags = n.page.flags()
+	return nil
+}
+
+// visit reads a command's help. Cobra's "help" comes first, because a command that
+// parses no flags would be run by --help.
+func (c *crawler) visit(ctx context.Context, n *node) error {
+	if c.cobra && !c.helpIsOwn.Load() {
+		if err := c.read(ctx, n, slices.Concat([]string{"help"}, n.words)...); err == nil && n.named {
+			return nil
+		}
+		if n.page != nil && n.page.text == c.rootText {
+			c.helpIsOwn.Store(true)
+		}
+	}
+	return c.read(ctx, n, slices.Concat(n.words, []string{"--help"})...)
+}
+
+func (c *crawler) descend(ctx context.Context, parent *node) {
+	verbs := parent.page.verbs(c.cobra)
+	if c.completes && verbs == nil && parent.words == nil {
+		verbs = c.complete(ctx, nil, "")
+	}
+	verbs = slices.DeleteFunc(verbs, func(v verb) bool { return !v.wanted() })
+	if parent.group = len(verbs) > 0; !parent.group {
+		c.findRequired(ctx, parent)
+		return
+	}
+	if len(parent.words) == maxDepth {
+		c.note(parent.words, "its commands are left out, being more than %d deep", maxDepth)
+		return
+	}
+	if first := parent.page.beforeVerb(parent.usage, parent.flags); !c.cobra && len(first) > c.given(parent) {
+		c.note(parent.words, "its commands are left out, since it would take their names for its %s; import it with a value for that after the program", first[0].Name)
+		return
+	}
+	var nodes []*node
+	for _, v := range verbs {
+		if !slices.ContainsFunc(nodes, func(n *node) bool { return n.words[len(n.words)-1] == v.name }) && c.admit() {
+			nodes = append(nodes, &node{words: slices.Concat(parent.words, []string{v.name}), summary: v.summary})
+		}
+	}
+	c.keep(ctx, parent, nodes)
+	var all sync.WaitGroup
+	for _, n := range parent.children {
+		all.Go(func() { c.descend(ctx, n) })
+	}
+	all.Wait()
+}
+
+// given counts the leading arguments that are values, and not the script or the
+// words that the usage shows.
+func (c *crawler) given(n *node) int {
+	if n.words != nil || n.page.usage == nil {
+		return 0
+	}
+	shown, count := tokens(n.page.usage[0]), 0
+	for _, arg := range c.leading {
+		if count++; strings.HasPrefix(arg, "-") || slices.Contains(shown, filepath.Base(arg)) {
+			count = 0
+		}
+	}
+	return count
+}
+
+// keep reads the help of each node, and makes children of those that are commands.
+func (c *crawler) keep(ctx context.Context, parent *node, nodes []*node) {
+	errs := make([]error, len(nodes))
+	var all sync.WaitGroup
+	// One goes first, in case the program ignores --help after a command.
+	proven := c.cobra || parent.words != nil
+	for i, n := range nodes {
+		if proven {
+			all.Go(func() { errs[i] = c.visit(ctx, n) })
+			continue
+		}
+		if errs[i] = c.visit(ctx, n); errors.Is(errs[i], errActed) {
+			c.note(n.words, "it printed no help and may have run, so no other command was asked")
+			return
+		}
+		proven = errs[i] == nil
+	}
+	all.Wait()
+	for i, n := range nodes {
+		sameHelp := func(other *node) bool { return other != n && other.page != nil && other.page.text == n.page.text }
+		switch {
+		case ctx.Err() != nil:
+		case errs[i] != nil:
+			c.note(n.words, "left out, since %v", errs[i])
+		case !n.named && slices.ContainsFunc(nodes, func(other *node) bool { return other.named && sameHelp(other) }): // an alias
+		case sameHelp(parent), !n.named && (c.cobra || slices.ContainsFunc(parent.children, sameHelp)):
+			c.note(n.words, "left out, since its help is that of another command")
+		default:
+			parent.children = append(parent.children, n)
+		}
+	}
+}
+
+func (c *crawler) admit() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.count++; c.count == c.most+1 {
+		c.say("%s: it has more than %d commands, and the rest are left out", c.name, c.most)
+	} else if c.count%50 == 0 && c.count <= c.most {
+		c.say("%s: %d commands so far", c.name, c.count)
+	}
+	return c.count <= c.most
+}
+
+// complete asks cobra for the names of commands or, with a dash, of flags. Values
+// are never asked for: the program's own code finds those, maybe over a network.
+func (c *crawler) complete(ctx context.Context, words []string, start string) []verb {
+	got, err := c.ask(ctx, slices.Concat([]string{"__complete"}, words, []string{start})...)
+	if err != nil || got.failed {
+		return nil
+	}
+	var all []verb
+	for line := range strings.Lines(got.stdout) {
+		name, summary, described := strings.Cut(strings.TrimSpace(line), "\t")
+		if start == "" && described && verbHead().MatchString(name) || start != "" && strings.HasPrefix(name, "--") {
+			all = append(all, verb{name, summary})
+		}
+	}
+	return all
+}
+
+// findRequired uses cobra's habit of offering only the required flags, if there are
+// any. It offers all of a set of which one is required too, so only a lone one counts.
+func (c *crawler) findRequired(ctx context.Context, n *node) {
+	if !c.completes || !slices.ContainsFunc(n.flags, func(f flag) bool { return !f.inherited && f.Type != "boolean" }) {
+		return
+	}
+	if offered := c.complete(ctx, n.words, "-"); len(offered) == 1 {
+		for i := range n.flags {
+			n.flags[i].Required = n.flags[i].Required || n.flags[i].Name == offered[0].name
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+)
+
+// A flag is a parameter with what else the help says of it.
+type flag struct {
+	manifest.Param
+	names       []string // every spelling
+	placeholder string
+	inherited   bool // listed apart from the command's own
+}
+
+var (
+	flagStart  = lazy.Regexp(`^ *--?(\[no-\])?[\pL\d?]`)
+	longStart  = lazy.Regexp(`^ *--`)
+	shortAlone = lazy.Regexp(`^ +-\pL(  |$)`)
+	flagName   = lazy.Regexp(`^(--?(?:\[no-\])?[\pL\d?](?:[\pL\d_-]|\.\pL)*)(\.\.\.)?`)
+	nextName   = lazy.Regexp(`(?:, ?| / | \| )(-)`)
+	boxColumn  = lazy.Regexp(`^(--?\pL\S*|([A-Z][A-Z_]+( RANGE)?|<[^>]+>|\[\S+\|\S+\])(\.\.\.)?( \[[^\]]*x[^\]]*\])?|\[%\S+.*\])$`)
+	valueHead  = lazy.Regexp(`^=(.*):$`)
+	ownTitle   = lazy.Regexp(`^(local )?(flags|options|optional arguments)$`)
+)
+
+func (s section) listsFlags() bool {
+	return !strings.Contains(s.title, "example") && slices.ContainsFunc(s.lines, func(line string) bool {
+		return flagStart().MatchString(line) && indent(line) <= indent(s.lines[0])
+	})
+}
+
+// flags returns all that the page lists but help and its like.
+func (p *page) flags() []flag {
+	var all []flag
+	namesEachValue := argparse().MatchString(p.text)
+	for _, s := range p.sections {
+		if !s.listsFlags() {
+			continue
+		}
+		for _, e := range s.flagEntries(p.boxed) {
+			for _, f := range readFlag(e, p.boxed) {
+				f.inherited = !ownTitle().MatchString(s.title)
+				f.Hidden = f.Hidden || namesEachValue && len(tokens(f.placeholder)) > 1
+				if !f.aboutProgram() && !slices.ContainsFunc(all, func(other flag) bool { return other.Name == f.Name }) {
+					all = append(all, f)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// flagEntries allows for a long flag that is set in to line up after short ones, and
+// in a box for a short one in a column of its own.
+func (s section) flagEntries(boxed bool) []entry {
+	least, slack := len(s.lines[0]), 0
+	for _, line := range s.lines {
+		if flagStart().MatchString(line) {
+			least = min(least, indent(line))
+		}
+	}
+	if !slices.ContainsFunc(s.lines, func(line string) bool { return indent(line) == least && longStart().MatchString(line) }) {
+		slack = len("-x, ")
+	}
+	return s.entries(func(line string) bool {
+		return flagStart().MatchString(line) && indent(line) <= least+slack || boxed && shortAlone().MatchString(line)
+	})
+}
+
+func (f flag) aboutProgram() bool {
+	switch f.Name {
+	case "--help", "--install-completion", "--show-completion":
+		return true
+	case "-h", "--version":
+		return f.Type == manifest.Boolean && (f.Name != "-h" || strings.Contains(strings.ToLower(f.Help), "help"))
+	}
+	return false
+}
+
+// readFlag returns the entry's flag, and its opposite if it lists one.
+func readFlag(e entry, boxed bool) []flag {
+	heads, column := e.columns[:1], 1
+	for boxed && column < len(e.columns) && boxColumn().MatchString(e.columns[column]) {
+		column++
+		heads = e.columns[:column]
+	}
+	var f flag
+	repeated, help := false, e.text(column)
+	for _, head := range heads {
+		for part := range strings.SplitSeq(nextName().ReplaceAllString(head, "\n$1"), "\n") {
+			if name := flagName().FindStringSubmatch(part); name != nil {
+				f.names, repeated = append(f.names, strings.Replace(name[1], "[no-]", "", 1)), repeated || name[2] != ""
+				part = part[len(name[0]):]
+			}
+			if part = strings.TrimSpace(part); part != "" {
+				f.placeholder = part
+			}
+		}
+	}
+	if f.names == nil {
+		return nil
+	}
+	if given := valueHead().FindStringSubmatch(f.placeholder); given != nil { // --name='default':
+		f.placeholder = typeOfDefault(given[1])
+		help += " (default " + strings.ReplaceAll(given[1], "'", `"`) + ")"
+	}
+	f.Name = f.names[max(0, slices.IndexFunc(f.names, func(name string) bool { return len(name) > 2 }))]
+	if strings.HasPrefix(f.placeholder, "--") { // pflag takes any word in backquotes for one.
+		f.placeholder = ""
+	}
+	f.describe(help, repeated, boxed)
+	return f.withOpposite(boxed || strings.Contains(heads[0], " / "))
+}
+
+// withOpposite makes two switches of --colour / --no-colour, since neither takes
+// a value.
+func (f flag) withOpposite(paired bool) []flag {
+	long := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return len(name) <= 2 })
+	if f.Type != manifest.Boolean || len(long) != 2 || !paired && long[1] != "--no-"+long[0][2:] {
+		return []flag{f}
+	}
+	f.Default = ""
+	opposite := f
+	opposite.Name, opposite.Help = long[1], "The opposite of "+f.Name
+	return []flag{f, opposite}
+}
+
+func typeOfDefault(value string) string {
+	switch {
+	case value == "true" || value == "false":
+		return ""
+	case strings.HasPrefix(value, "["):
+		return "stringArray"
+	case wholeNumber().MatchString(value):
+		return "int"
+	}
+	return "string"
+}

@@ -1,0 +1,78 @@
+// Package importer makes a manifest from a program's help.
+//
+// Start with [Import], then [Encode] the result or [Merge] it into an earlier one.
+// It runs nothing but help and, for cobra, the completion of names. What it cannot
+// know, it only suggests.
+package importer
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/program/manifest"
+)
+
+// Options adjusts an import. Both functions are required.
+type Options struct {
+	Getenv func(string) string
+
+	// Say reports progress, and what was left out. Calls do not overlap.
+	Say func(format string, args ...any)
+}
+
+// Import returns the manifest of a program, which is followed in command by any
+// arguments that come before its own commands.
+func Import(ctx context.Context, command []string, opts Options) (*manifest.Manifest, error) {
+	named, path, err := locate(command)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "skein-import-")
+	if err != nil {
+		return nil, fmt.Errorf("making a folder to run %s in: %w", command[0], err)
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // It is only litter.
+
+	// With leading arguments the file may be a launcher, and says nothing of the program.
+	cobra := len(command) == 1 && linksCobra(path)
+	c := &crawler{
+		name:    strings.Join(slices.Concat([]string{filepath.Base(path)}, command[1:]), " "),
+		leading: named[1:],
+		most:    maxCommands,
+		cobra:   cobra,
+		run:     newRunner(path, named[1:], dir, cobra, opts.Getenv).run,
+		say:     opts.Say,
+	}
+	m, err := c.manifest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m.Program, m.Args = named[0], named[1:]
+	forget(m, dir, opts.Getenv("HOME"))
+	return m, m.Check()
+}
+
+// forget takes the folders of this run out of defaults and help.
+func forget(m *manifest.Manifest, folders ...string) {
+	lists := [][]manifest.Param{m.Flags}
+	for _, c := range m.Commands {
+		lists = append(lists, c.Flags, c.Positionals)
+	}
+	for _, params := range lists {
+		for i := range params {
+			for _, folder := range folders {
+				if len(folder) < 2 {
+					continue
+				}
+				params[i].Help = strings.ReplaceAll(params[i].Help, folder+string(filepath.Separator), "~/")
+				if strings.Contains(params[i].Default, folder) {
+					params[i].Default = ""
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/text/lazy"
+)
+
+// A page is the help of one command, cut into its parts.
+type page struct {
+	text     string
+	usage    []string // each form of the command, on one line
+	about    string   // the first paragraph
+	sections []section
+	boxed    bool // drawn in boxes, with a column for each part of a flag
+}
+
+// A section is a heading and the indented lines under it.
+type section struct {
+	title string // in lower case, with no colon
+	lines []string
+}
+
+// An entry is an item of a section: its first line cut into columns, and the rest.
+type entry struct {
+	columns []string
+	more    []string
+}
+
+var (
+	styling   = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)|.\x08|[\x00-\x08\x0b-\x1f\x7f]`)
+	boxTop    = lazy.Regexp(`^(?:[╭┌]─|\+-) (.+?) [─-]*[╮┐+]$`)
+	boxSide   = lazy.Regexp(`^[│|] (\* )?(.*?) *[│|]$`)
+	boxBottom = lazy.Regexp(`^(?:[╰└]─*[╯┘]|\+-+\+)$`)
+	heading   = lazy.Regexp(`^(\pL.{0,100}):$|^([A-Z][A-Z &/-]+)$`)
+	bareTitle = lazy.Regexp(`^[^\s.][^.]{0,60}$`) // An author's own may have no colon.
+	usageLine = lazy.Regexp(`^ ?(?i:usage)(?::\s*(.*))?$`)
+	gap       = lazy.Regexp(`\s{2,}`)
+	banner    = lazy.Regexp(`^\S+( v?\d+\.\d\S*.*)?$|<\S+@\S+>$`)
+	listTitle = lazy.Regexp(`(options|flags|commands|arguments)\b[^.]{0,30}$`)
+)
+
+// The frameworks are known by what they say of --help.
+var (
+	clickOrClap = lazy.Regexp(`--help +Show this message and exit|(?m:^ +(-h, )?--help\s+Prints? help)|(?i:usage):\s+\S.* \[OPTIONS\] <(SUB)?COMMAND>`)
+	argparse    = lazy.Regexp(`--help\s+show this help message and exit`)
+)
+
+// readPage returns nil for a text with no usage line, which is not help.
+func readPage(text string) *page {
+	p := &page{}
+	lines := p.plain(text)
+	p.text = strings.Join(lines, "\n")
+	at := usageAt(lines)
+	if at < 0 {
+		return nil
+	}
+	end := p.readUsage(lines, at)
+	p.sections = sections(lines[end:])
+	if len(p.sections) == 0 { // Some layouts end with their usage.
+		p.sections = slices.DeleteFunc(sections(lines[:at]), func(s section) bool { return !listTitle().MatchString(s.title) })
+	}
+	if p.about = paragraph(lines[:at]); p.about == "" {
+		p.about = paragraph(lines[end:])
+	}
+	return p
+}
+
+// plain returns the lines without colours, and with each box as a section.
+func (p *page) plain(text string) []string {
+	text = styling().ReplaceAllString(strings.ToValidUTF8(text, ""), "")
+	lines := strings.Split(strings.ReplaceAll(text, "\t", "        "), "\n")
+	inBox := false
+	for i, line := range lines {
+		line = strings.TrimRight(line, " ")
+		if top := boxTop().FindStringSubmatch(line); top != nil {
+			line, inBox, p.boxed = top[1]+":", true, true
+		} else if inBox && boxBottom().MatchString(line) {
+			line, inBox = "", false
+		} else if side := boxSide().FindStringSubmatch(line); inBox && side != nil {
+			line = strings.TrimRight(strings.Repeat(" ", 2+len(side[1]))+side[2], " ")
+		}
+		lines[i] = line
+	}
+	return lines
+}
+
+// usageAt finds the usage. A description may have a "Usage:" of its own, so it is
+// the last before the lists.
+func usageAt(lines []string) int {
+	at := -1
+	for i, line := range lines {
+		if usageLine().MatchString(line) && !slices.ContainsFunc(lines[i+1:min(i+2, len(lines))], isUnderline) {
+			if at < 0 || !slices.ContainsFunc(lines[at:i], listsHelpFlag) {
+				at = i
+			}
+		}
+	}
+	return at
+}
+
+func isUnderline(line string) bool { return line != "" && strings.Trim(line, "=-") == "" }
+
+var helpFlagLine = lazy.Regexp(`^ +(-h, )?--help(  |$)`)
+
+func listsHelpFlag(line string) bool { return helpFlagLine().MatchString(line) }
+
+// readUsage returns the number of the line after the usage.
+func (p *page) readUsage(lines []string, at int) int {
+	if first := usageLine().FindStringSubmatch(lines[at])[1]; first != "" {
+		p.usage = []string{first}
+	}
+	for at++; at < len(lines); at++ {
+		line := strings.TrimSpace(lines[at])
+		switch last := len(p.usage) - 1; {
+		case line == "" && last < 0:
+		case indent(lines[at]) == 0:
+			return at
+		case last < 0 || strings.Fields(line)[0] == strings.Fields(p.usage[0])[0]:
+			p.usage = append(p.usage, line)
+		default:
+			p.usage[last] += " " + line
+		}
+	}
+	return at
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+func sections(lines []string) []section {
+	var all []section
+	open := false
+	for i, line := range lines {
+		switch title := heading().FindStringSubmatch(line); {
+		case title != nil:
+			all, open = append(all, section{title: strings.ToLower(title[1] + title[2])}), true
+		case i > 0 && i+1 < len(lines) && lines[i-1] == "" && indent(lines[i+1]) > 0 && bareTitle().MatchString(line):
+			all, open = append(all, section{title: strings.ToLower(line)}), true
+		case line != "" && indent(line) == 0:
+			open = false
+		case open && (line != "" || all[len(all)-1].lines != nil):
+			all[len(all)-1].lines = append(all[len(all)-1].lines, line)
+		}
+	}
+	return slices.DeleteFunc(all, func(s section) bool { return s.lines == nil })
+}
+
+// paragraph returns the first one, without a line of name and version above it.
+func paragraph(lines []string) string {
+	var words []string
+	for _, line := range lines {
+		switch {
+		case heading().MatchString(line) && (words == nil || len(strings.Fields(line)) < 3), line == "" && words != nil:
+			return strings.Join(words, " ")
+		case words == nil && banner().MatchString(line) && !strings.HasSuffix(line, "."):
+		default:
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// entries cuts the section at each line for which starts is true.
+func (s section) entries(starts func(line string) bool) []entry {
+	var all []entry
+	for _, line := range s.lines {
+		if text := strings.TrimSpace(line); text != "" && starts(line) {
+			all = append(all, entry{columns: gap().Split(text, -1)})
+		} else if all != nil {
+			all[len(all)-1].more = append(all[len(all)-1].more, text)
+		}
+	}
+	return all
+}
+
+// outermost cuts the section at the lines that are indented as its first is.
+func (s section) outermost() []entry {
+	return s.entries(func(line string) bool { return indent(line) <= indent(s.lines[0]) })
+}
+
+// text returns the entry from a column on, with its line breaks.
+func (e entry) text(column int) string {
+	return strings.TrimSpace(strings.Join(append([]string{strings.Join(e.columns[column:], " ")}, e.more...), "\n"))
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

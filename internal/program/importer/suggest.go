@@ -1,0 +1,137 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+)
+
+var (
+	destructiveVerbs = strings.Fields(`clean cleanup clear del delete destroy drop erase forget kill prune purge remove reset revoke rm rmdir
+		terminate truncate uninstall wipe`)
+	readVerbs = strings.Fields(`about cat check checks count describe diff explain find get grep history info inspect list log logs ls query
+		read search show size stat stats status tree validate verify version view whoami`)
+	writeVerbs = strings.Fields(`add apply create edit import init install move new put run set start stop sync update upload write`)
+	showVerbs  = strings.Fields(`describe display find get list print search show view`)
+	listVerbs  = strings.Fields(`find list ls search`)
+
+	formatFlag   = lazy.Regexp(`^(--(output-|out-)?format|--fmt|--output|-o)$`)
+	mentionsJSON = lazy.Regexp(`(?i)\bjson\b`)
+	takesJSON    = lazy.Regexp(`(?i)\b(input|stdin|read|parse|body|payload|import|request|serialized)\b`)
+	offersJSON   = lazy.Regexp(`(?i)\bformat\b.*[\s"'(\[{|,]json($|[\s"')\]}|,.])`)
+	reshapesJSON = lazy.Regexp(`(?i)\bjq\b|json.*\btemplate\b`)
+	afterHost    = lazy.Regexp(`(?i)\[<?(?:host|hostname|server)>?/\]((?:[\w<>-]+/)*[\w<>-]+)`)
+	numberOrURL  = lazy.Regexp(`(?i)^\W*numbers?\W*(\||or)\W*urls?\W*$|\bnumbers? or urls?$`)
+	fieldName    = lazy.Regexp(`^[A-Za-z]\w*$`)
+)
+
+// suggestEffect goes by the command's last word, and then by its summary's first.
+func suggestEffect(c *manifest.Command) manifest.Effect {
+	for i, words := range actionWords(c) {
+		switch {
+		case anyIn(words, destructiveVerbs):
+			return manifest.Destructive
+		case anyIn(words, writeVerbs):
+			return manifest.Write
+		case i == 0 && anyIn(words, readVerbs), anyIn(words, showVerbs):
+			return manifest.Read
+		}
+	}
+	return manifest.Write
+}
+
+func actionWords(c *manifest.Command) [2][]string {
+	first, _, _ := strings.Cut(strings.ToLower(c.Summary), " ")
+	last := c.Name[strings.LastIndexByte(c.Name, ' ')+1:]
+	return [2][]string{strings.FieldsFunc(last, func(r rune) bool { return r == '-' || r == '_' }), {first, strings.TrimSuffix(first, "s")}}
+}
+
+func anyIn(words, known []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(known, word) })
+}
+
+// suggestPath also goes by the placeholder, which may list several kinds of value.
+func suggestPath(p *manifest.Param, placeholder string) {
+	p.SuggestedPath = p.LooksLikePath()
+	if p.SuggestedPath == manifest.AtPath && strings.Contains(placeholder, "=") {
+		p.SuggestedPath = manifest.KeyAtPath
+	}
+	for kind := range strings.SplitSeq(placeholder, "|") {
+		if p.SuggestedPath != "" {
+			return
+		}
+		as := manifest.Param{Name: kind, Type: p.Type, Choices: p.Choices}
+		if strings.ContainsAny(kind, "@=") {
+			as.Name, as.Help = "", kind
+		}
+		p.SuggestedPath = as.LooksLikePath()
+	}
+}
+
+// suggestPattern restricts a parameter that may name a host to the form that names
+// none, if its help shows one.
+func suggestPattern(p *manifest.Param, placeholder string) {
+	if p.Type != "" || p.Choices != nil {
+		return
+	}
+	shown := manifest.Param{Name: placeholder, Help: placeholder}
+	switch form := afterHost().FindStringSubmatch(placeholder + " " + p.Help); {
+	case form != nil:
+		p.SuggestedPattern = namePart + strings.Repeat("/"+namePart, strings.Count(form[1], "/"))
+	case numberOrURL().MatchString(placeholder), numberOrURL().MatchString(p.Help):
+		p.SuggestedPattern = `\d+`
+	case shown.LooksLikeHost() && !p.LooksLikeHost() && !strings.Contains(placeholder, "|"):
+		// The runtime sees names and help, but not placeholders.
+		told := manifest.Param{Name: p.Name, Help: strings.TrimSpace(p.Help + " (URL or host)")}
+		if told.LooksLikeHost() {
+			p.Help = told.Help
+		}
+	}
+}
+
+const namePart = `[\w.-]+`
+
+// jsonOf returns how the flags make a command print JSON, and the flag that does it.
+func jsonOf(c *manifest.Command, flags []flag, fields []string) (*manifest.JSON, string) {
+	for _, f := range flags {
+		switch {
+		case f.Name != "--json":
+		case f.Type == manifest.Boolean && (!takesJSON().MatchString(f.Help) || strings.Contains(strings.ToLower(f.Help), "output")):
+			return &manifest.JSON{Args: []string{f.Name}}, f.Name
+		case f.Type == "" && fields != nil:
+			shape := "{" + strings.Join(fields, ": JSON, ") + ": JSON}"
+			if words := actionWords(c); anyIn(words[0], listVerbs) || anyIn(words[1], listVerbs) {
+				shape = "[" + shape + "]"
+			}
+			return &manifest.JSON{FieldsFlag: f.Name, Shape: shape}, f.Name
+		}
+	}
+	for _, f := range flags {
+		if !formatFlag().MatchString(f.Name) || f.Type != "" || takesJSON().MatchString(f.Help) {
+			continue
+		}
+		if at := slices.IndexFunc(f.Choices, func(choice string) bool { return strings.EqualFold(choice, "json") }); at >= 0 {
+			return &manifest.JSON{Args: []string{f.Name, f.Choices[at]}}, f.Name
+		}
+		if f.Choices == nil && f.SuggestedPath == "" && offersJSON().MatchString(f.Help) {
+			return &manifest.JSON{Args: []string{f.Name, "json"}}, f.Name
+		}
+	}
+	return nil, ""
+}
+
+// jsonFields returns the names that the page lists for a flag that takes fields.
+func (p *page) jsonFields() []string {
+	for _, s := range p.sections {
+		if mentionsJSON().MatchString(s.title) && strings.Contains(s.title, "fields") {
+			names := strings.Fields(strings.ReplaceAll(strings.Join(s.lines, " "), ",", " "))
+			names = slices.DeleteFunc(names, func(name string) bool { return !fieldName().MatchString(name) })
+			if slices.Sort(names); len(names) > 0 {
+				return slices.Compact(names)
+			}
+		}
+	}
+	return nil
+}

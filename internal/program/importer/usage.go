@@ -1,0 +1,284 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+)
+
+var (
+	flagsSlot     = lazy.Regexp(`(?i)^(\w+[ _-])?(flags|options|opts)$`)
+	oneFlagSlot   = lazy.Regexp(`(?i)^\[(flag|option)\.*\]$`)
+	kindOfValue   = lazy.Regexp(`(^|[|_ -])(ids?|names?|urls?|files?|paths?|dir|directory|number|slug|uuid|email|sha|ref)($|[| ])`)
+	typedSlot     = lazy.Regexp(`([\]}]):[<\[{].*[>\]}]`) // [name]:<a|b>
+	camelJoint    = lazy.Regexp(`([a-z])([A-Z])`)
+	notInName     = lazy.Regexp(`[^\pL\d_]+`)
+	argumentTitle = lazy.Regexp(`arguments$|^args$`)
+)
+
+// tokens splits at the spaces outside brackets.
+func tokens(text string) []string { return splitOutside(text, ' ') }
+
+func splitOutside(text string, separator byte) []string {
+	var all []string
+	depth, from := 0, 0
+	for i := range len(text) + 1 {
+		switch {
+		case i == len(text) || text[i] == separator && depth == 0:
+			if part := strings.TrimSpace(text[from:i]); part != "" {
+				all = append(all, part)
+			}
+			from = i + 1
+		case strings.IndexByte("[<{(", text[i]) >= 0:
+			depth++
+		case strings.IndexByte("]>})", text[i]) >= 0:
+			depth = max(0, depth-1)
+		}
+	}
+	return all
+}
+
+// enclosed reports that the token is one pair of brackets, as "<a>:<b>" is not.
+func enclosed(token string) bool {
+	depth := 0
+	for i := range len(token) {
+		if strings.IndexByte("[<{(", token[i]) >= 0 {
+			depth++
+		} else if strings.IndexByte("]>})", token[i]) >= 0 {
+			depth--
+		}
+		if depth <= 0 {
+			return i > 0 && i == len(token)-1
+		}
+	}
+	return false
+}
+
+// after returns what follows the program and the words in the first form of the
+// usage, and false if that form is of another command. Leading are the arguments
+// that are part of the program.
+func (p *page) after(leading, words []string) ([]string, bool) {
+	if len(p.usage) == 0 {
+		return nil, false
+	}
+	all := tokens(p.usage[0])
+	name, rest := all[0], all[1:]
+	for _, word := range leading {
+		if len(rest) > 0 && (rest[0] == word || strings.HasSuffix(word, "/"+rest[0])) {
+			rest = rest[1:]
+		}
+	}
+	if len(words) > 0 && strings.HasSuffix(name, "-"+strings.Join(words, "-")) {
+		return rest, true
+	}
+	for _, word := range words {
+		for len(rest) > 0 && rest[0] != word && (strings.ContainsAny(rest[0][:1], "[<{") || rest[0] == strings.ToUpper(rest[0])) {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0] != word {
+			if at := slices.Index(rest, words[len(words)-1]); at >= 0 {
+				return rest[at+1:], false
+			}
+			return nil, false
+		}
+		rest = rest[1:]
+	}
+	return rest, true
+}
+
+// Positionals reads them from the part of a usage line after the command's words.
+// The flags tell which words there are their values.
+func Positionals(usage string, flags []manifest.Param) []manifest.Param {
+	known := make([]flag, len(flags))
+	for i, f := range flags {
+		known[i] = flag{Param: f, names: []string{f.Name}}
+	}
+	return (&page{}).positionals(tokens(usage), known)
+}
+
+// beforeVerb returns the positionals that a group takes ahead of its command.
+func (p *page) beforeVerb(usage []string, flags []flag) []manifest.Param {
+	at := slices.IndexFunc(usage, isVerbSlot)
+	if at < 0 {
+		at = slices.Index(usage, "...") - 1
+	}
+	u := usageReader{flags: flags}
+	u.read(usage[:max(0, at)], true)
+	return u.found
+}
+
+// positionals reads them from the tokens of a usage, and marks the flags that it
+// shows outside brackets as required.
+func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
+	if at := slices.Index(usage, "..."); at >= 0 && argparse().MatchString(p.text) {
+		usage = usage[:at] // It is the rest of the line, which may be handed on as flags.
+	}
+	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1, generated: p.boxed || clickOrClap().MatchString(p.text)}
+	u.read(usage, true)
+	for _, s := range p.sections {
+		if argumentTitle().MatchString(s.title) && !s.listsFlags() || p.boxed && !s.listsFlags() {
+			u.describe(s.outermost(), p.boxed)
+		}
+	}
+	seen := map[string]int{}
+	for i := range u.found {
+		param := &u.found[i]
+		suggestPath(param, u.placeholders[i])
+		suggestPattern(param, u.placeholders[i])
+		if seen[param.Name]++; seen[param.Name] > 1 {
+			param.Name += strconv.Itoa(seen[param.Name])
+		}
+	}
+	return u.found
+}
+
+type usageReader struct {
+	flags     []flag
+	onlyForm  bool
+	generated bool // by a framework, from what the program takes
+
+	found        []manifest.Param
+	placeholders []string // for each, the names or the type that it was shown with
+}
+
+func (u *usageReader) read(all []string, required bool) {
+	for i := 0; i < len(all); i++ {
+		token := typedSlot().ReplaceAllString(all[i], "$1")
+		bare := strings.TrimRight(token, ".+*…")
+		switch repeats := bare != token; {
+		case token == "--" && !required:
+			return // What follows is handed to another program, and may be its flags.
+		case token == "--", token[0] == '+', token == "|":
+		case token[0] == '-':
+			if u.readFlag(token, required) {
+				i++
+			}
+		case bare == "" || token == "[...]":
+			u.repeatLast()
+		default:
+			before := len(u.found)
+			u.readSlot(bare, required)
+			if repeats && len(u.found) > before {
+				u.repeatLast()
+			}
+		}
+	}
+}
+
+// readFlag reports that the next token is the flag's value.
+func (u *usageReader) readFlag(token string, required bool) bool {
+	name, _, joined := strings.Cut(token, "=")
+	at := slices.IndexFunc(u.flags, func(f flag) bool { return slices.Contains(f.names, name) })
+	if at < 0 {
+		return false
+	}
+	f := &u.flags[at]
+	f.Required = f.Required || required && u.onlyForm
+	return !joined && f.Type != manifest.Boolean && f.Type != manifest.Count
+}
+
+func (u *usageReader) repeatLast() {
+	if last := len(u.found) - 1; last >= 0 {
+		u.found[last].List = true
+	}
+}
+
+// readSlot reads a word, or a group in brackets.
+func (u *usageReader) readSlot(token string, required bool) {
+	inner, open := token, byte(0)
+	if enclosed(token) {
+		inner, open = strings.TrimSpace(token[1:len(token)-1]), token[0]
+	}
+	if inner == "" {
+		return
+	}
+	required = required && open != '['
+	all := splitOutside(inner, '|')
+	options := slices.DeleteFunc(slices.Clone(all), func(option string) bool { return option[0] == '-' })
+	required = required && len(options) == len(all)
+	switch words := tokens(inner); {
+	case len(options) == 0, inner[0] == '+', flagsSlot().MatchString(strings.Trim(inner, "<>.")), oneFlagSlot().MatchString(token):
+	case open == '{' && strings.Contains(inner, ",") || open != '<' && open != 0 && len(options) > 1 && u.offersChoices(inner):
+		u.add(manifest.Param{Name: "choice", Required: required, Choices: choices(inner)}, inner)
+	case len(options) > 1:
+		u.addEither(options, required)
+	case len(all) > 1:
+		u.read(tokens(options[0]), required)
+	case open == '<' && len(words) > 1 && !strings.ContainsAny(inner, "[<"), open == '<' && len(words) == 1, open == 0:
+		u.add(manifest.Param{Name: paramName(inner), Required: required}, inner)
+	case len(words) > 1 && !strings.ContainsAny(inner, "[<{.") && !strings.Contains(inner, " -"):
+		u.add(manifest.Param{Name: paramName(inner), Required: required}, inner)
+	default:
+		u.read(words, required)
+	}
+}
+
+// offersChoices tells [start|stop] from [name|id], which a person writes for two
+// kinds of value.
+func (u *usageReader) offersChoices(list string) bool {
+	return list == strings.ToLower(list) && choices(list) != nil && (u.generated || !kindOfValue().MatchString(list))
+}
+
+// addEither adds one positional that takes any of several kinds of value.
+func (u *usageReader) addEither(options []string, required bool) {
+	param := manifest.Param{Name: paramName(options[0]), Required: required}
+	for i, option := range options {
+		param.List = param.List || strings.HasSuffix(option, "...") || len(tokens(option)) > 1
+		options[i] = strings.NewReplacer("<", "", ">", "", "...", "").Replace(option)
+	}
+	last := len(options) - 1
+	if last == 1 {
+		param.Name = paramName(param.Name + " or " + options[1])
+	}
+	param.Help = strings.Join(options[:last], ", ") + " or " + options[last]
+	u.add(param, strings.Join(options, "|"))
+}
+
+func (u *usageReader) add(param manifest.Param, placeholder string) {
+	if param.Name == "" {
+		return
+	}
+	// "file [file ...]" is one list, which the dots after this will make it.
+	if last := len(u.found) - 1; last >= 0 && !param.Required && u.placeholders[last] == placeholder {
+		u.repeatLast()
+		return
+	}
+	u.found, u.placeholders = append(u.found, param), append(u.placeholders, placeholder)
+}
+
+// describe adds what a list of arguments says of each.
+func (u *usageReader) describe(entries []entry, boxed bool) {
+	for n, e := range entries {
+		head := strings.TrimSuffix(e.columns[0], "...")
+		at := slices.IndexFunc(u.placeholders, func(shown string) bool { return paramName(shown) == paramName(head) })
+		if at < 0 && len(tokens(head)) == 1 && strings.ContainsAny(head[:min(1, len(head))], "[<") && paramName(head) != "" {
+			// The usage shows it under another name, or as [ARGS].
+			if at = min(n, len(u.found)); at == len(u.found) {
+				u.found, u.placeholders = append(u.found, manifest.Param{}), append(u.placeholders, "")
+			}
+			u.found[at], u.placeholders[at] = manifest.Param{Name: paramName(head), Required: head[0] == '<', List: head != e.columns[0]}, head
+		}
+		if at < 0 {
+			continue
+		}
+		param, column := &u.found[at], 1
+		if boxed && len(e.columns) > 1 && (boxColumn().MatchString(e.columns[1]) || strings.Contains(strings.ToLower(e.columns[1]), head+"]")) {
+			kind, bounds, _ := strings.Cut(e.columns[1], " [")
+			param.Type, param.Choices = scalarType(strings.ToLower(strings.Trim(kind, "<>"))), choicesIn(kind)
+			u.placeholders[at] += "|" + kind
+			readNote(param, strings.TrimSuffix(bounds, "]"))
+			column++
+		}
+		shown := param.Help
+		readHelp(param, e.text(column))
+		param.Help = cmp.Or(param.Help, shown)
+	}
+}
+
+func paramName(shown string) string {
+	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(camelJoint().ReplaceAllString(shown, "$1-$2")), "-"), "-")
+}

@@ -1,0 +1,91 @@
+package program
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+// A place is the output directory, as it was given and with no links in it.
+type place struct{ given, dir string }
+
+// ownFolder is Skein's, in the output directory.
+const ownFolder = ".skein"
+
+var (
+	errOutside = errors.New("it is outside the output directory")
+	errLink    = errors.New("a symbolic link leads it outside the output directory")
+	errOwn     = errors.New("the folder " + ownFolder + " is Skein's own")
+	errLoop    = errors.New("it has too many symbolic links")
+)
+
+// relative returns a path without the directory's own at its start.
+func (p place) relative(path string) string {
+	for _, dir := range [...]string{p.dir, p.given} {
+		rest, ok := strings.CutPrefix(filepath.FromSlash(path), strings.TrimSuffix(dir, string(filepath.Separator)))
+		if ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+			return "." + rest
+		}
+	}
+	return path
+}
+
+// inside returns what a path resolves to, relative to the directory. The file need
+// not exist.
+func (p place) inside(path string) (string, error) {
+	path = filepath.FromSlash(p.relative(path))
+	if strings.HasPrefix(path, "~") || path != "" && !filepath.IsLocal(path) {
+		return "", errOutside
+	}
+	// A program may remove link/.. before the system sees it.
+	if strings.Contains(path, "..") {
+		if _, err := p.resolve(filepath.Clean(path)); err != nil {
+			return "", err
+		}
+	}
+	return p.resolve(path)
+}
+
+// resolve follows a relative path as the system would, dangling links included, and
+// fails at the first step that leaves the directory.
+func (p place) resolve(path string) (string, error) {
+	const mostLinks, separator = 40, string(filepath.Separator)
+	at, links := ".", 0
+	for rest := path; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, separator)
+		next := filepath.Join(at, part)
+		switch {
+		case next == ".." && links > 0:
+			return "", errLink
+		case next == "..":
+			return "", errOutside
+		case strings.EqualFold(strings.TrimRight(next, ". "), ownFolder), runtime.GOOS == "windows" && hasScheme(next, "skein~"):
+			return "", errOwn
+		}
+		info, err := os.Lstat(filepath.Join(p.dir, next))
+		if errors.Is(err, syscall.ENAMETOOLONG) && len(part) < 255 {
+			return "", errors.New("it is too deep to be checked")
+		}
+		if err != nil || info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0 {
+			at = next
+			continue
+		}
+		if links++; links > mostLinks {
+			return "", errLoop
+		}
+		target, err := os.Readlink(filepath.Join(p.dir, next))
+		if within := p.relative(target); within != target {
+			at, target = ".", within
+		}
+		if err != nil || target == "" || os.IsPathSeparator(target[0]) || filepath.VolumeName(target) != "" {
+			return "", errLink
+		}
+		rest = filepath.FromSlash(target) + separator + rest
+	}
+	return at, nil
+}

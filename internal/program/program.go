@@ -1,0 +1,144 @@
+package program
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+// A program is what every call of a source has in common.
+type program struct {
+	name, path string
+	args       []string
+	spellings  []spelling
+
+	// where is what the operator edits.
+	where string
+
+	// base is where the manifest's relative paths start.
+	base string
+
+	env     map[string]string
+	secrets upstream.Secrets
+
+	// read and write are what the program may reach beside the output directory.
+	read, write []string
+
+	// trusted are the files that decide what runs: the manifest, the program, and
+	// those that its arguments and pins name.
+	trusted []string
+
+	pins map[*manifest.Param][]string
+}
+
+func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
+	base, err := filepath.Abs(filepath.Dir(opts.File))
+	if err != nil {
+		return nil, err
+	}
+	p := &program{name: opts.Name, where: cmp.Or(opts.Where, "the manifest"), base: base, pins: map[*manifest.Param][]string{}}
+	for _, s := range m.Spellings {
+		p.spellings = append(p.spellings, spelling{regexp.MustCompile(s.Pattern), s.Refuse}) // Check has compiled it
+	}
+	p.setEnvironment(m, opts.Getenv)
+	if p.path, err = p.find(m.Program); err != nil {
+		return nil, err
+	}
+	if p.trusted = []string{p.path}; opts.File != "" {
+		p.trusted = append(p.trusted, filepath.Join(base, filepath.Base(opts.File)))
+	}
+	for _, arg := range m.Args {
+		// A plain word is more likely a subcommand than a script.
+		if strings.ContainsAny(arg, `./\`) {
+			arg = p.operatorsFile(arg)
+		}
+		p.args = append(p.args, arg)
+	}
+	p.grant(m.Grant, opts.Getenv)
+	return p, nil
+}
+
+// find returns the absolute path of a program.
+func (p *program) find(name string) (string, error) {
+	var path string
+	err := exec.ErrNotFound
+	if filepath.Base(name) != name {
+		path, err = exec.LookPath(p.absolute(name))
+	} else {
+		for _, dir := range filepath.SplitList(p.env["PATH"]) {
+			if found, missing := exec.LookPath(filepath.Join(dir, name)); missing == nil {
+				path, err = found, nil
+				break
+			}
+		}
+	}
+	switch ext := strings.ToLower(filepath.Ext(path)); {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", fmt.Errorf("the program %s is not on PATH; install it, or give its path under program in the manifest", name)
+	case err != nil:
+		return "", fmt.Errorf("the program cannot be run (%w); check program in the manifest", errors.Unwrap(err))
+	case runtime.GOOS == "windows" && (ext == ".bat" || ext == ".cmd"):
+		return "", fmt.Errorf("%s is a batch file, whose arguments a shell would read; name the program that it starts", path)
+	}
+	return path, nil
+}
+
+// absolute returns a path that the operator wrote, as the child must be given it.
+func (p *program) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		if home := p.home(); home != "" {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.base, path)
+}
+
+// operatorsFile returns the absolute path of a file that exists, and lets the
+// program read it. Any other value is returned as it is.
+func (p *program) operatorsFile(value string) string {
+	path := p.absolute(value)
+	info, err := os.Stat(path)
+	if err != nil || value == "" {
+		return value
+	}
+	if p.read = append(p.read, path); !info.IsDir() {
+		p.trusted = append(p.trusted, path)
+	}
+	return path
+}
+
+// pin returns the values that a pinned parameter passes. A path is the operator's,
+// and so is not confined.
+func (p *program) pin(def *manifest.Param) []string {
+	if values, done := p.pins[def]; done || def.Pin == nil {
+		return values
+	}
+	isPath := def.Path == manifest.WholePath || def.Path == "" && guessPath(def) == manifest.WholePath
+	var values []string
+	for _, value := range def.Pin {
+		found := value
+		if isPath {
+			found = p.operatorsFile(value)
+		}
+		if _, err := os.Stat(found); isPath && err == nil {
+			values = append(values, found)
+			continue
+		}
+		p.conceal(value, def.LooksLikeCredential())
+		values = append(values, value)
+	}
+	p.pins[def] = values
+	return values
+}
