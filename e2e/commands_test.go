@@ -15,7 +15,7 @@ import (
 // A report is the output of check --json.
 type report struct {
 	Operations int
-	Fields     []struct{ Operation, Address string }
+	Fields     []struct{ Operation, Address, Kind string }
 	Skips      []struct{ Operation, Reason string }
 }
 
@@ -41,6 +41,16 @@ func (r report) wantAllExposed(t *testing.T, want int) {
 	}
 	if r.Operations != want || len(distinct) != want || len(r.Skips) > 0 {
 		t.Errorf("%d operations have %d addresses, want %d; skipped: %v", r.Operations, len(distinct), want, r.Skips)
+	}
+}
+
+// wantEveryGetRead is for an API that keeps to HTTP, none of whose GETs writes.
+func (r report) wantEveryGetRead(t *testing.T) {
+	t.Helper()
+	for _, field := range r.Fields {
+		if strings.HasPrefix(field.Operation, "GET ") && field.Kind != "query" {
+			t.Errorf("%s is a %s", field.Operation, field.Kind)
+		}
 	}
 }
 

@@ -56,7 +56,9 @@ func TestGitea(t *testing.T) {
 		wantContains(t, c.call(t, "graphql_schema", object{"names": []string{"issue.issueCreateIssue"}}), "issueCreateIssue(", "title")
 	})
 	t.Run("every operation is exposed", func(t *testing.T) {
-		check(t, serve[1:]...).wantAllExposed(t, 467)
+		report := check(t, serve[1:]...)
+		report.wantAllExposed(t, 467)
+		report.wantEveryGetRead(t)
 	})
 }
 

@@ -44,6 +44,7 @@ func TestGitHub(t *testing.T) {
 	}
 	report := check(t, source...)
 	report.wantAllExposed(t, 1234)
+	report.wantEveryGetRead(t)
 	wantEqual(t, report.addresses()["GET /repos/{owner}/{repo}/issues"], "issues.list_for_repo")
 
 	c := olderClient.connect(t, onStdio(append([]string{"serve"}, source...)...))
