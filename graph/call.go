@@ -106,6 +106,10 @@ type Error struct {
 	// Message says what happened, and Hint what to do next.
 	Message, Hint string
 
+	// Quote is what the backend said or sent, and follows Message after a colon. It is
+	// kept apart so that Skein can leave it out for a caller who may not see all of it.
+	Quote string
+
 	// Status is the HTTP status that the backend answered with, if it did.
 	Status int
 
@@ -118,5 +122,10 @@ type Error struct {
 	Applied bool
 }
 
-// Error returns the message.
-func (e *Error) Error() string { return e.Message }
+// Error returns the message, with its quote.
+func (e *Error) Error() string {
+	if e.Quote == "" {
+		return e.Message
+	}
+	return e.Message + ": " + e.Quote
+}

@@ -18,7 +18,7 @@ type Error struct {
 	// At is the place in the document, or nil.
 	At *ast.Position
 
-	Path []Step
+	Path []PathPart
 
 	// Status is the upstream's HTTP status, or zero.
 	Status int
@@ -27,8 +27,8 @@ type Error struct {
 	Applied bool
 }
 
-// A Step is one part of a path into a result: a Key or, without one, an Index.
-type Step struct {
+// A PathPart is one part of a path into a result: a Key or, without one, an Index.
+type PathPart struct {
 	Key   string
 	Index int
 }
@@ -78,12 +78,12 @@ func (e *Error) appendJSON(out []byte) []byte {
 	}
 	if len(e.Path) > 0 {
 		separator := `,"path":[`
-		for _, step := range e.Path {
+		for _, part := range e.Path {
 			out, separator = append(out, separator...), ","
-			if step.Key != "" {
-				out = AppendString(out, step.Key)
+			if part.Key != "" {
+				out = AppendString(out, part.Key)
 			} else {
-				out = strconv.AppendInt(out, int64(step.Index), 10)
+				out = strconv.AppendInt(out, int64(part.Index), 10)
 			}
 		}
 		out = append(out, ']')
@@ -105,16 +105,16 @@ func AppendString(out []byte, s string) []byte {
 }
 
 // PathString returns a path as "input.items[0].name".
-func PathString(path []Step) string {
+func PathString(path []PathPart) string {
 	var b strings.Builder
-	for i, step := range path {
+	for i, part := range path {
 		switch {
-		case step.Key == "":
-			fmt.Fprintf(&b, "[%d]", step.Index)
+		case part.Key == "":
+			fmt.Fprintf(&b, "[%d]", part.Index)
 		case i > 0:
-			b.WriteString("." + step.Key)
+			b.WriteString("." + part.Key)
 		default:
-			b.WriteString(step.Key)
+			b.WriteString(part.Key)
 		}
 	}
 	return b.String()
@@ -129,4 +129,12 @@ func Size(n int64) string {
 		return strconv.FormatInt(n>>10, 10) + " KiB"
 	}
 	return strconv.FormatInt(n, 10) + " bytes"
+}
+
+// CodeOf returns the code of err, or "" if err is nil.
+func CodeOf(err *Error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Code
 }

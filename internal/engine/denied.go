@@ -3,24 +3,14 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/caller/access"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
-
-// View returns an engine for a part of e's schema, compiled from the same graphs.
-// The two share the places in flight.
-func (e *Engine) View(part *schema.Schema) *Engine {
-	view := New(part, e.Config)
-	view.slots = e.slots
-	return view
-}
 
 // Denies reports whether scopes deny any part of a document, whatever its
 // variables are. It must be one that is valid for a caller with every scope.
@@ -59,7 +49,7 @@ func (r *run) auditDenied(ctx context.Context) {
 	record := func(n *plan.Node) {
 		if op := n.Field.Operation; op != nil && !slices.Contains(seen, op) {
 			seen = append(seen, op)
-			r.auditCall(ctx, op, time.Now(), n.Forbidden())
+			r.client.Audit.Call(ctx, op, time.Now(), n.Forbidden())
 		}
 	}
 	for _, call := range r.plan.Denied {
@@ -70,7 +60,7 @@ func (r *run) auditDenied(ctx context.Context) {
 	}
 }
 
-func forbidden(call plan.Call) *diag.Error {
+func forbidden(call *plan.Call) *diag.Error {
 	err := call.Forbidden()
 	err.Path = call.Path
 	return err
@@ -89,26 +79,4 @@ func denials(p *plan.Plan) diag.List {
 		}
 	}
 	return errs
-}
-
-// openFaults drops the partial errors that are about withheld fields, since they
-// may quote the value.
-func openFaults(op *schema.Operation, partial []*graph.Error) []*graph.Error {
-	return slices.DeleteFunc(slices.Clone(partial), func(err *graph.Error) bool { return schema.Withholds(op.Field.Type, err.Path) })
-}
-
-// conceal takes the excerpt out of an error about op's reply, if a withheld field
-// may be in it. An excerpt follows the message's first colon.
-func (e *Engine) conceal(op *schema.Operation, err *diag.Error) *diag.Error {
-	if err == nil || !e.schema.Conceals() || (err.Code != code.BadReply || !op.Guarded()) && !e.schema.Quotes(err.Message) {
-		return err
-	}
-	lead, _, quotes := strings.Cut(err.Message, ": ")
-	if e.schema.Quotes(lead) {
-		lead, quotes = "the call failed", true
-	}
-	if quotes {
-		err.Message = lead + " (what it said is not shown, as it may hold a field that this caller may not see)"
-	}
-	return err
 }

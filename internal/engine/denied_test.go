@@ -239,7 +239,7 @@ func TestAnErrorDoesNotQuoteARecordAtAnyDepthOfEscaping(t *testing.T) {
 	body := `{"pay":12345}`
 	for range 3 {
 		source := &graphtest.Source{Answer: func(context.Context, *graph.Call) graph.Result {
-			return graph.Result{Err: &graph.Error{Code: "HTTP_409", Message: "the API answered 409 Conflict: " + body}}
+			return graph.Result{Err: &graph.Error{Code: "HTTP_409", Message: "the API answered 409 Conflict", Quote: body}}
 		}}
 		got := staff(t, source, engine.Config{}, "Person.pay").Execute(t.Context(), engine.Request{Query: `{ staff { id } }`}).JSON
 		if bytes.Contains(got, []byte("12345")) || !bytes.Contains(got, []byte("409 Conflict")) {

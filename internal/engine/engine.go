@@ -7,6 +7,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -15,29 +16,34 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/caller/audit"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
-// Limits bound a request. Zero is no bound.
+// Limits bound a request. Zero is no bound. [fetch.Limits] explains some.
 type Limits struct {
-	Depth, Fields, Calls int
-
-	// InFlight bounds the calls to one source, over all requests.
-	InFlight int
-
-	// Timeout bounds each call, with its wait for a place in flight.
-	Timeout time.Duration
-
-	DocumentBytes, ResultBytes int64
+	Depth, Fields, Calls, InFlight int
+	Timeout                        time.Duration
+	DocumentBytes, ResultBytes     int64
 }
+
+// Next hands a call to its source.
+type Next = fetch.Next
+
+// A Budget is what the engines of one server share.
+type Budget = fetch.Budget
 
 // Config configures an [Engine].
 type Config struct {
 	Limits Limits
+
+	// Budget may be nil, for one of the engine's own.
+	Budget *Budget
 
 	// Forward names, in canonical form, the caller's headers that sources get.
 	Forward []string
@@ -47,7 +53,7 @@ type Config struct {
 
 	// Rules can refuse a request. Around, if set, goes around every call.
 	Rules  []func(Summary) error
-	Around func(ctx context.Context, address string, call *graph.Call, next Next) graph.Result
+	Around fetch.Middleware
 
 	// Listed, if set, is the allow-list of documents.
 	Listed func(query, operationName string) bool
@@ -70,33 +76,29 @@ type Engine struct {
 	Config
 	schema *schema.Schema
 	cache  *cache
-
-	// slots has a semaphore for each source, unless InFlight is off.
-	slots map[*graph.Graph]chan struct{}
-
-	// isRead and isExposed say what a read and a write may amount to.
-	isRead, isExposed func(*graph.Operation) bool
+	client *fetch.Client
 }
 
 // New returns an engine for the schema.
 func New(s *schema.Schema, config Config) *Engine {
-	if config.Logger == nil {
-		config.Logger = slog.New(slog.DiscardHandler)
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	if config.Spend == nil {
+		config.Spend = func(context.Context, int) *diag.Error { return nil }
 	}
-	e := &Engine{Config: config, schema: s, cache: newCache(), slots: map[*graph.Graph]chan struct{}{}}
-	exposed := make(map[*graph.Operation]*schema.Operation, len(s.Operations))
-	// Rules and middleware see only addresses, so with them no call may amount to
-	// another operation's. Nor may it to one whose type withholds a part of its reply.
-	hooked := len(e.Rules) > 0 || e.Around != nil
-	e.isExposed = func(def *graph.Operation) bool { return !hooked && exposed[def] != nil && !exposed[def].Guarded() }
-	e.isRead = func(def *graph.Operation) bool { return e.isExposed(def) && exposed[def].IsRead() }
-	for _, op := range s.Operations {
-		exposed[op.Def] = op
-		if e.slots[op.Graph] == nil && e.Limits.InFlight > 0 {
-			e.slots[op.Graph] = make(chan struct{}, e.Limits.InFlight)
-		}
-	}
-	return e
+	limits := config.Limits
+	client := fetch.NewClient(s, fetch.Config{
+		Limits:  fetch.Limits{Calls: limits.Calls, InFlight: limits.InFlight, Timeout: limits.Timeout, ResultBytes: limits.ResultBytes},
+		Budget:  cmp.Or(config.Budget, &Budget{}),
+		Forward: config.Forward, ForwardTo: config.ForwardTo,
+		Around: config.Around, GoesByAddress: len(config.Rules) > 0 || config.Around != nil,
+		Spend: config.Spend, Logger: config.Logger, Audit: audit.Log{Logger: config.Audit},
+	})
+	return &Engine{Config: config, schema: s, cache: newCache(), client: client}
+}
+
+// View returns an engine for a part of e's schema, compiled from the same graphs.
+func (e *Engine) View(part *schema.Schema) *Engine {
+	return &Engine{Config: e.Config, schema: part, cache: newCache(), client: e.client.View(part)}
 }
 
 // Execute answers a request. Whatever goes wrong is in the response.
@@ -105,14 +107,15 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 	var r *run
 	defer func() {
 		if cause := recover(); cause != nil {
-			resp = e.refusal(diag.List{e.panicked(cause)})
+			resp = e.refusal(diag.List{diag.Panicked(e.Logger, cause)})
 		}
 		ending := telemetry.Ending{Subject: "query", Code: resp.Code, In: len(req.Query) + len(req.Variables), Out: len(resp.JSON)}
 		if req.Only == Writes || r != nil && r.plan.Writes {
 			ending.Subject = "mutation"
 		}
-		if span.End(ctx, ending); resp.Refusal != "" {
-			e.auditRefusal(ctx, r, resp.Refusal)
+		span.End(ctx, ending)
+		if resp.Refusal != "" {
+			e.client.Audit.Refusal(ctx, resp.Refusal, r.addresses())
 		}
 	}()
 	r, errs := e.start(req)
@@ -120,13 +123,6 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 		return e.refusal(errs)
 	}
 	return r.execute(ctx, req)
-}
-
-// panicked logs a panic, and returns what its caller is told.
-func (e *Engine) panicked(cause any) *diag.Error {
-	diag.LogPanic(e.Logger, "a request", cause)
-	return diag.New(code.Internal, nil, "The server failed while handling this.").
-		WithHint("This is a fault in the server, which has logged it. If this was a write, check with a read before repeating it.")
 }
 
 // start takes a request as far as its first call.

@@ -46,7 +46,7 @@ const mostExplained = 10
 func (e *Engine) Explain(req Request) (x Explanation) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			x = Explanation{Errors: diag.List{e.panicked(cause)}}
+			x = Explanation{Errors: diag.List{diag.Panicked(e.Logger, cause)}}
 		}
 		x.Errors = e.Names.InErrors(x.Errors)
 	}()
@@ -66,7 +66,8 @@ func (e *Engine) explainEach(req Request, names []string) (x Explanation) {
 			"The document has %d operations; at most %d are checked at once.", len(names), mostExplained).WithHint("Send fewer.")}}
 	}
 	for _, req.OperationName = range names {
-		if e.explain(req, &x); len(x.Errors) > 0 {
+		e.explain(req, &x)
+		if len(x.Errors) > 0 {
 			return x
 		}
 	}
@@ -76,11 +77,13 @@ func (e *Engine) explainEach(req Request, names []string) (x Explanation) {
 
 func (e *Engine) explain(req Request, x *Explanation) {
 	r, errs := e.start(req)
-	if x.Errors = errs; errs != nil {
+	if errs != nil {
+		x.Errors = errs
 		return
 	}
 	x.Depth, x.Fields = max(x.Depth, r.op.Depth), max(x.Fields, r.op.Fields)
-	if x.Errors = denials(r.plan); r.plan.Writes && len(r.plan.Denied) > 0 {
+	x.Errors = denials(r.plan)
+	if r.plan.Writes && len(r.plan.Denied) > 0 {
 		return
 	}
 	for i := range r.tasks {
@@ -105,9 +108,9 @@ func (e *Engine) explain(req Request, x *Explanation) {
 
 // preview returns what a task would send, or why it could not.
 func (r *run) preview(t *task) (string, diag.List) {
-	request, err := t.Field.Operation.Graph.Executor.Preview(&t.call)
+	request, err := t.Field.Operation.Graph.Executor.Preview(&t.request.Call)
 	if err != nil {
-		t.fail(r.callError(err, false))
+		t.fail(r.client.Describe(t.Field.Operation, err))
 	}
 	return request, t.Errors
 }

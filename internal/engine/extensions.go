@@ -7,75 +7,63 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/project"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/secret"
 )
-
-// An aside is what a call's result has beside its data.
-type aside struct {
-	header http.Header
-	notes  string
-}
-
-func asideOf(result *graph.Result) aside { return aside{result.Header, result.Notes} }
 
 // appendExtensions appends a response's extensions, if it has any. Most are
 // objects keyed by the paths that they are about.
-func appendExtensions(out []byte, tasks []task) []byte {
-	var counts, more, headers, notes []byte
+func (r *run) appendExtensions(out []byte) []byte {
+	var counts, more, headers, notes jsonscan.Object
 	masked := false
-	for i := range tasks {
-		t := &tasks[i]
+	for i := range r.tasks {
+		t := &r.tasks[i]
 		masked = masked || t.Masked
 		for _, note := range t.Counts {
-			counts = append(appendKey(counts, note.Path), note.Count...)
+			counts.Add(note.Path, note.Count)
 		}
 		for _, note := range t.More {
-			var members []byte
-			if note.More.Total > 0 {
-				members = strconv.AppendInt(appendKey(members, "total"), int64(note.More.Total), 10)
-			}
-			hint := note.More.Hint
-			if note.Lists > 1 {
-				hint += " So it is for " + strconv.Itoa(note.Lists) + " lists at this field."
-			}
-			members = diag.AppendString(appendKey(members, "hint"), hint)
-			more = appendObject(appendKey(more, note.Path), members)
+			more.AddObject(note.Path, describeMore(note))
 		}
 		if t.notes != "" {
-			notes = diag.AppendString(appendKey(notes, diag.PathString(t.Path)), t.notes)
+			notes.AddText(diag.PathString(t.Path), t.notes)
 		}
 		if t.WantHeader {
-			var members []byte
-			for _, name := range slices.Sorted(maps.Keys(t.header)) {
-				members = diag.AppendString(appendKey(members, strings.ToLower(name)), strings.Join(t.header[name], ", "))
-			}
-			headers = appendObject(appendKey(headers, diag.PathString(t.Path)), members)
+			headers.Add(diag.PathString(t.Path), headerJSON(t.header))
 		}
 	}
-	var all []byte
-	for i, members := range [...][]byte{counts, more, headers, notes} {
-		if members != nil {
-			all = appendObject(appendKey(all, [...]string{"counts", "more", "headers", "notes"}[i]), members)
-		}
-	}
+	var all jsonscan.Object
+	all.AddObject("counts", counts)
+	all.AddObject("more", more)
+	all.AddObject("headers", headers)
+	all.AddObject("notes", notes)
 	if masked {
-		all = diag.AppendString(appendKey(all, "masked"), maskedNote)
+		all.AddText("masked", "Secret values are masked. "+r.Names.In(secret.Remedy))
 	}
-	if all == nil {
+	if all.IsEmpty() {
 		return out
 	}
-	return appendObject(append(out, `,"extensions":`...), all)
+	return append(append(out, `,"extensions":`...), all.JSON()...)
 }
 
-// appendKey starts another of an object's members.
-func appendKey(members []byte, key string) []byte {
-	if len(members) > 0 {
-		members = append(members, ',')
+func describeMore(note project.Note) (more jsonscan.Object) {
+	if note.More.Total > 0 {
+		more.Add("total", []byte(strconv.Itoa(note.More.Total)))
 	}
-	return append(diag.AppendString(members, key), ':')
+	hint := note.More.Hint
+	if note.Lists > 1 {
+		hint += " So it is for " + strconv.Itoa(note.Lists) + " lists at this field."
+	}
+	more.AddText("hint", hint)
+	return more
 }
 
-func appendObject(out, members []byte) []byte {
-	return append(append(append(out, '{'), members...), '}')
+func headerJSON(header http.Header) []byte {
+	var object jsonscan.Object
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		object.AddText(strings.ToLower(name), strings.Join(header[name], ", "))
+	}
+	return object.JSON()
 }

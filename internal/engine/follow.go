@@ -1,192 +1,132 @@
 package engine
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
-	"strconv"
-	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/schema"
 )
-
-// workPerResultByte is how many bytes of replies a task may read over, for each
-// byte that the result may have. Relations that lead back to where they came
-// from cost few calls, so nothing else bounds them inside a filter.
-const workPerResultByte = 32
 
 // A follower is the part of a task that fetches relations. Only the task's own
 // goroutine uses it.
 type follower struct {
 	run *run
-	ctx context.Context
 
-	// known has every relation asked for, and nil for those still wanted.
-	known  map[string]*project.Fetched
-	wanted []*want
+	// known has every relation's call that was asked for, and wanted those not yet made.
+	known  map[relatedKey]*related
+	wanted []*fetch.Request
 
-	templates map[project.Use]template
+	// bindings keep what the calls for one use of a relation have in common.
+	bindings map[project.Use]binding
 
+	// work counts the bytes read, and checked how many it was when last found within bounds.
 	work, checked int64
 }
 
-// A want is a relation's call that a projection is waiting for.
-type want struct {
-	key  string
-	op   *schema.Operation
-	call *graph.Call
-	most int
-
-	// alone keeps the call out of a batch.
-	alone bool
-
-	// result stays nil if a batch did not have it.
-	result *project.Fetched
+type relatedKey struct {
+	call       string
+	most       int
+	needsWhole bool
 }
 
-// A job is one call with its pages, and what to do with the result.
-type job struct {
-	op   *schema.Operation
-	call *graph.Call
-	most int
-	done func(*project.Fetched)
+// A related is a relation's call. Its reply is nil until that has been made.
+type related struct {
+	request fetch.Request
+	reply   *fetch.Reply
 }
 
-// compose runs a task whose replies are shared.
-func (t *task) compose() *diag.Error {
-	s, op := t.run.shared, t.Field.Operation
-	if t.run.plan.Writes {
-		s.forget()
-	}
-	first := s.fetch(t.ctx, op, &t.call, true)
-	if t.aside, t.answered = first.aside, first.answered; first.err != nil {
-		return first.err
-	}
-	return t.project(s.pages(t.ctx, op, &t.call, first, t.All))
-}
+// Receive implements [fetch.Receiver].
+func (r *related) Receive(reply *fetch.Reply) { r.reply = reply }
 
 // Spend implements [project.Fetcher].
 func (f *follower) Spend(n int) bool {
 	const checkEvery = 1 << 20
-	if f.work += int64(n); f.work-f.checked < checkEvery {
+	f.work += int64(n)
+	if f.work-f.checked < checkEvery {
 		return true
 	}
-	limit := max(f.run.Limits.ResultBytes, 16<<20)
-	if f.ctx.Err() != nil || f.run.Limits.ResultBytes > 0 && f.work/workPerResultByte > limit {
+	if f.run.ctx.Err() != nil || !f.run.session.CoversWork(f.work) {
 		return false
 	}
 	f.checked = f.work
 	return true
 }
 
-var nullKey = &project.Fetched{}
+// noKey is what a relation leads to from a null key.
+var noKey = &fetch.Reply{}
 
 // Follow implements [project.Fetcher].
-func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Parent) *project.Fetched {
+func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Parent) *fetch.Reply {
 	if r.On.Guarded && !r.IsResolver() {
 		// A relation may find its key in more places than it declares.
 		f.work += int64(len(parent.Data))
 		parent.Data = schema.Strip(parent.Data, r.On)
 	}
-	bound, bindErr := r.Def.Bind(parent)
-	if bindErr != nil {
-		return &project.Fetched{Err: f.run.callError(bindErr, false)}
+	keys, err := r.Def.Bind(parent)
+	if err != nil {
+		return &fetch.Reply{Err: f.run.client.Describe(r.Operation, err)}
 	}
-	if bound == nil {
-		return nullKey
+	if keys == nil {
+		return noKey
 	}
-	common, most := f.template(r, use), use.All
-	if common.err != nil {
-		return &project.Fetched{Err: common.err}
+	bound := f.binding(r, use)
+	if bound.err != nil {
+		return &fetch.Reply{Err: bound.err}
 	}
-	op := r.Operation
-	call := new(f.run.newCall(op, make([]json.RawMessage, len(op.Def.Args))))
-	call.Selection = common.selection
-	for i, value := range common.free {
-		call.Args[r.Free[i]] = value
+	args := make([]json.RawMessage, len(r.Operation.Def.Args))
+	for i, value := range bound.args {
+		args[r.Free[i]] = value
 	}
-	for i, value := range bound {
-		call.Args[r.Def.Bound[i]] = value
+	for i, value := range keys {
+		args[r.Def.Bound[i]] = value
 	}
-	key := strconv.Itoa(most) + callKey(op, call)
-	// Each of these costs about as much as reading a kilobyte.
-	f.work += int64(len(parent.Data)+len(key)) + 1<<10
-	fetched, asked := f.known[key]
-	if !asked {
-		if f.known == nil {
-			f.known = map[string]*project.Fetched{}
-		}
-		f.known[key], f.wanted = nil, append(f.wanted, &want{key: key, op: op, call: call, most: most})
+	request := fetch.Request{
+		Op: r.Operation, Call: f.run.session.NewCall(r.Operation, args), SelectionID: bound.selectionID,
+		Most: use.All, NeedsWhole: use.Node != nil && use.Node.NeedsWhole(),
 	}
-	return fetched
+	request.Call.Selection = bound.selection
+	key := relatedKey{request.Key(), request.Most, request.NeedsWhole}
+	// Coming this far costs about as much as reading a kilobyte.
+	f.work += int64(len(parent.Data)+len(key.call)) + 1<<10
+	if asked := f.known[key]; asked != nil {
+		return asked.reply
+	}
+	f.want(key, &related{request: request})
+	return nil
 }
 
-// A template is what the calls for one use of a relation have in common.
-type template struct {
-	free      []json.RawMessage
-	selection []graph.Selection
-	err       *diag.Error
+func (f *follower) want(key relatedKey, r *related) {
+	if f.known == nil {
+		f.known = map[relatedKey]*related{}
+	}
+	r.request.Receiver = r
+	f.known[key], f.wanted = r, append(f.wanted, &r.request)
 }
 
-func (f *follower) template(r *schema.Relation, use project.Use) template {
-	t, ok := f.templates[use]
+func (f *follower) binding(r *schema.Relation, use project.Use) binding {
+	bound, ok := f.bindings[use]
 	if ok {
-		return t
+		return bound
 	}
-	push := pusher{values: f.run.values, room: new(int64(document.ArgumentBytes))}
-	switch selective := r.Operation.Graph.Selective; {
+	b := f.run.newBinder()
+	switch {
 	case use.Node != nil:
-		if t.free, t.err = use.Node.Arguments(push.values, push.room); selective {
-			t.selection = push.node(use.Node)
-		}
-		t.err = cmp.Or(t.err, push.err)
-	case use.Want != nil && selective:
-		t.selection = unseen(r.Field.Type, use.Want.Sub)
+		bound = b.bind(use.Node, r.Operation)
+	case use.Want != nil && r.Operation.Graph.Selective:
+		bound = b.withSelection(nil, unseen(r.Field.Type, use.Want.Sub))
 	}
-	if f.templates == nil {
-		f.templates = map[project.Use]template{}
+	if f.bindings == nil {
+		f.bindings = map[project.Use]binding{}
 	}
-	f.templates[use] = t
-	return t
+	f.bindings[use] = bound
+	return bound
 }
 
 // fetchWanted makes the calls that the last projection asked for.
 func (f *follower) fetchWanted() {
-	for len(f.wanted) > 0 {
-		f.runJobs(f.run.jobsFor(f.wanted))
-		missed := f.wanted[:0]
-		for _, w := range f.wanted {
-			if f.known[w.key] = w.result; w.result == nil {
-				w.alone, missed = true, append(missed, w)
-			}
-		}
-		f.wanted = missed
-	}
-}
-
-func (f *follower) runJobs(jobs []job) {
-	s := f.run.shared
-	if err := s.afford(jobs); err != nil {
-		for _, j := range jobs {
-			j.done(&project.Fetched{Err: err})
-		}
-		return
-	}
-	s.sendTogether(f.ctx, jobs, false)
-	var wg sync.WaitGroup
-	for _, j := range jobs {
-		wg.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					j.done(&project.Fetched{Err: f.run.panicked(cause)})
-				}
-			}()
-			j.done(s.pages(f.ctx, j.op, j.call, s.fetch(f.ctx, j.op, j.call, false), j.most))
-		})
-	}
-	wg.Wait()
+	wanted := f.wanted
+	f.wanted = nil
+	f.run.session.Fetch(f.run.ctx, wanted)
 }

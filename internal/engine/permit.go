@@ -9,6 +9,7 @@ import (
 	"github.com/skein-mcp/skein/internal/caller/drain"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // execute runs a planned request, if it is confirmed, the server is not stopping
@@ -28,15 +29,16 @@ func (r *run) execute(ctx context.Context, req Request) Response {
 		}
 		defer end()
 	}
-	if err := r.spend(ctx, len(r.tasks)); err != nil {
+	if err := r.Spend(ctx, len(r.tasks)); err != nil {
 		return r.refusal(diag.List{err})
 	}
-	r.callAll(ctx)
+	r.ctx = ctx
+	r.runStep(r.plan.Steps)
 	return r.respond()
 }
 
 func (r *run) needsConfirming() bool {
-	return r.Confirm && slices.ContainsFunc(r.plan.Calls, func(call plan.Call) bool { return call.Field.Operation.Effect == graph.Destructive })
+	return r.Confirm && slices.ContainsFunc(r.plan.Calls, func(call *plan.Call) bool { return call.Field.Operation.Effect == graph.Destructive })
 }
 
 // Pending returns the calls of a request that would be refused as unconfirmed, each
@@ -61,13 +63,13 @@ func (r *run) pending() ([]string, diag.List) {
 			return nil, errs
 		}
 		// A preview may give only the size of a body.
-		var args []byte
-		for at, value := range t.call.Args {
+		var args jsonscan.Object
+		for at, value := range t.request.Call.Args {
 			if value != nil {
-				args = append(appendKey(args, op.Def.Args[at].Name), value...)
+				args.Add(op.Def.Args[at].Name, value)
 			}
 		}
-		pending[i] = op.Address + ": " + request + " " + string(appendObject(nil, args))
+		pending[i] = op.Address + ": " + request + " " + string(args.JSON())
 	}
 	return pending, nil
 }
@@ -78,14 +80,6 @@ func (r *run) unconfirmed() Response {
 	}
 	return r.refusal(diag.List{diag.New(code.Unconfirmed, nil, "This server has the person confirm a destructive write, and they were not asked; nothing was sent.").
 		WithHint("Send it from an MCP client that supports elicitation.")})
-}
-
-// spend takes calls from the caller's rate.
-func (e *Engine) spend(ctx context.Context, calls int) *diag.Error {
-	if e.Spend == nil {
-		return nil
-	}
-	return e.Spend(ctx, calls)
 }
 
 // listed refuses a document that the allow-list does not have.

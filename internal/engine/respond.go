@@ -35,8 +35,8 @@ type assembler struct {
 	out  []byte
 	errs diag.List
 
-	// next is the task that the walk meets next, and nextDenied the denied call.
-	next, nextDenied int
+	// written counts the tasks whose results are in out, which come in the order of their IDs.
+	written int
 
 	// asked counts the calls and the introspections, and lost those that failed.
 	asked, lost int
@@ -50,7 +50,7 @@ func (r *run) respond() Response {
 	if len(a.errs) > 0 {
 		a.out = r.Names.InErrors(a.errs).AppendJSON(append(a.out, `,"errors":`...))
 	}
-	a.out = appendExtensions(a.out, r.tasks)
+	a.out = r.appendExtensions(a.out)
 	a.out = append(a.out, '}')
 	*buffer = a.out
 	resp := Response{JSON: bytes.Clone(*buffer), Failed: a.lost > 0 && a.lost == a.asked}
@@ -62,7 +62,7 @@ func (r *run) respond() Response {
 
 // domain writes a root or a domain, which is null if a non-null field of it is.
 func (a *assembler) domain(sel *plan.Selection) {
-	mark, first, ok := len(a.out), a.next, true
+	mark, first, ok := len(a.out), a.written, true
 	a.out = append(a.out, '{')
 	for i, n := range sel.Nodes {
 		if i > 0 {
@@ -72,9 +72,9 @@ func (a *assembler) domain(sel *plan.Selection) {
 		before := len(a.out)
 		switch {
 		case n.Denial != nil:
-			a.forbid()
-		case n.Field.Operation != nil:
-			a.result()
+			a.forbid(n.Call)
+		case n.Call != nil:
+			a.result(&a.tasks[n.Call.ID])
 		case n.Field == schema.TypenameField:
 			a.out = diag.AppendString(a.out, sel.Type.Name)
 		case n.Sub.Type.Meta:
@@ -86,9 +86,10 @@ func (a *assembler) domain(sel *plan.Selection) {
 			a.out, ok = append(a.out, "null"...), ok && n.Field.Type.Kind != graph.NonNull
 		}
 	}
-	if a.out = append(a.out, '}'); !ok {
+	a.out = append(a.out, '}')
+	if !ok {
 		a.out = append(a.out[:mark], "null"...)
-		a.noteErased(a.tasks[first:a.next])
+		a.noteErased(a.tasks[first:a.written])
 	}
 }
 
@@ -104,9 +105,8 @@ func (a *assembler) noteErased(tasks []task) {
 	}
 }
 
-func (a *assembler) result() {
-	t := &a.tasks[a.next]
-	a.next++
+func (a *assembler) result(t *task) {
+	a.written++
 	a.asked++
 	if t.failed {
 		a.lost++
@@ -119,25 +119,26 @@ func (a *assembler) result() {
 }
 
 // forbid writes a denied operation. Its null never climbs, whatever its type.
-func (a *assembler) forbid() {
-	a.errs, a.out = append(a.errs, forbidden(a.plan.Denied[a.nextDenied])), append(a.out, "null"...)
-	a.nextDenied++
+func (a *assembler) forbid(call *plan.Call) {
+	a.errs, a.out = append(a.errs, forbidden(call)), append(a.out, "null"...)
 	a.asked++
 	a.lost++
 }
 
 func (a *assembler) introspect(n *plan.Node) {
 	a.asked++
-	mark := len(a.out)
-	var err error
-	if a.out, err = project.Introspection(a.out, a.schema, n, a.values, int(a.room)); err == nil {
-		a.room -= int64(len(a.out) - mark)
-		return
-	}
-	// What was written and thrown away counts too, or aliases could repeat it.
-	a.room = 0
-	tooLarge := a.tooLarge()
-	tooLarge.At, tooLarge.Path = n.At(), []diag.Step{{Key: n.Key}}
-	a.errs = append(a.errs, tooLarge)
-	a.lost++
+	a.session.Write(func(room int) int {
+		mark := len(a.out)
+		var err error
+		a.out, err = project.Introspection(a.out, a.schema, n, a.values, room)
+		if err == nil {
+			return len(a.out) - mark
+		}
+		tooLarge := a.session.NoRoom()
+		tooLarge.At, tooLarge.Path = n.At(), []diag.PathPart{{Key: n.Key}}
+		a.errs = append(a.errs, tooLarge)
+		a.lost++
+		// What was written and thrown away counts too, or aliases could repeat it.
+		return room
+	})
 }

@@ -14,15 +14,21 @@ import (
 // Members yields the names and values of an object.
 func Members(data []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
-		for i, lead := Space(data, 0), byte('{'); Peek(data, i) == lead; lead = ',' {
-			i = Space(data, i+1)
-			start, nameEnd, _ := Key(data, i)
-			end := Value(data, start)
-			if end == Bad || !yield(Unquote(data[i:nameEnd]), data[start:end]) {
-				return
-			}
-			i = Space(data, end)
+		eachMember(data, 0, func(name []byte, start, end int) bool { return yield(name, data[start:end]) })
+	}
+}
+
+// eachMember yields the name of each member of the object at i, and where its value lies.
+func eachMember(data []byte, i int, yield func(name []byte, start, end int) bool) {
+	i = Space(data, i)
+	for lead := byte('{'); Peek(data, i) == lead; lead = ',' {
+		i = Space(data, i+1)
+		start, nameEnd, _ := Key(data, i)
+		end := Value(data, start)
+		if end == Bad || !yield(Unquote(data[i:nameEnd]), start, end) {
+			return
 		}
+		i = Space(data, end)
 	}
 }
 
@@ -43,16 +49,34 @@ func Items(data []byte) iter.Seq[[]byte] {
 // Get returns the value at a path of member names, or nil if there is none. Of
 // two members with one name, the last counts. The result is a part of data.
 func Get(data []byte, path ...string) []byte {
-	for _, want := range path {
-		var found []byte
-		for name, value := range Members(data) {
-			if string(name) == want {
-				found = value
-			}
-		}
-		data = found
+	start, end := locate(data, path)
+	return bytes.TrimSpace(data[start:end])
+}
+
+// Set returns a copy of data with value in place of what [Get] finds at the path. If it
+// finds nothing, Set returns data.
+func Set(data, value []byte, path ...string) []byte {
+	start, end := locate(data, path)
+	if start == end {
+		return data
 	}
-	return bytes.TrimSpace(data)
+	return slices.Concat(data[:start], value, data[end:])
+}
+
+// locate returns where the value at a path lies, which is nowhere if start equals end.
+func locate(data []byte, path []string) (start, end int) {
+	end = len(data)
+	for _, want := range path {
+		object, from := data[:end], start
+		start, end = 0, 0
+		eachMember(object, from, func(name []byte, valueStart, valueEnd int) bool {
+			if string(name) == want {
+				start, end = valueStart, valueEnd
+			}
+			return true
+		})
+	}
+	return start, end
 }
 
 // Unquote returns the text of a string, and any other value as it is written.
@@ -70,14 +94,38 @@ func Unquote(value []byte) []byte {
 // IsNull reports whether a value is null or missing.
 func IsNull(value []byte) bool { return len(value) == 0 || value[0] == 'n' }
 
-// Replace returns data with with in place of part, which Get, Members or Items
-// found in it.
-func Replace(data, part, with []byte) []byte {
-	start := cap(data) - cap(part)
-	return bytes.Join([][]byte{data[:start], with, data[start+len(part):]}, nil)
-}
-
 // Array returns the array of the given values.
 func Array(items [][]byte) []byte {
 	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }
+
+// An Object is built member by member. The zero value is empty.
+type Object struct{ members []byte }
+
+// Add adds a member whose value is JSON.
+func (o *Object) Add(name string, value []byte) {
+	if !o.IsEmpty() {
+		o.members = append(o.members, ',')
+	}
+	o.members, _ = jsontext.AppendQuote(o.members, name) // Bad UTF-8 is replaced.
+	o.members = append(append(o.members, ':'), value...)
+}
+
+// AddText adds a member whose value is a string.
+func (o *Object) AddText(name, text string) {
+	quoted, _ := jsontext.AppendQuote(nil, text) // Bad UTF-8 is replaced.
+	o.Add(name, quoted)
+}
+
+// AddObject adds inner as a member, unless it is empty.
+func (o *Object) AddObject(name string, inner Object) {
+	if !inner.IsEmpty() {
+		o.Add(name, inner.JSON())
+	}
+}
+
+// IsEmpty reports whether nothing has been added.
+func (o *Object) IsEmpty() bool { return len(o.members) == 0 }
+
+// JSON returns the object.
+func (o *Object) JSON() []byte { return slices.Concat([]byte("{"), o.members, []byte("}")) }

@@ -12,7 +12,7 @@ func TestWalking(t *testing.T) {
 	if got, want := fmt.Sprintf("%s", slices.Collect(Items(list))), `[1 "x\n" [ ]]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := string(Replace(data, list, []byte("7"))), ` { "a" : 0, "\u0061" : { "b" : 7 } , "c" : null } `; got != want {
+	if got, want := string(Set(data, []byte("7"), "a", "b")), ` { "a" : 0, "\u0061" : { "b" : 7 } , "c" : null } `; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	for _, path := range [][]string{{"c"}, {"d"}, {"c", "d"}, {"a", "b", "0"}} {

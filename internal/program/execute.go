@@ -172,7 +172,7 @@ func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *gr
 	case errors.Is(err, context.Canceled):
 		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled", Hint: "Send it again if it is still wanted."}
 	case errors.Is(err, context.DeadlineExceeded):
-		return &graph.Error{Code: code.Timeout, Message: quoting(in.op.Origin+" did not finish in time, and was ended", e.tail(out.Stderr)),
+		return &graph.Error{Code: code.Timeout, Message: in.op.Origin + " did not finish in time, and was ended", Quote: e.tail(out.Stderr),
 			Hint: "Ask for less, or have the operator raise Options.Limits.Timeout."}
 	case !errors.Is(err, child.ErrTooMuchOutput):
 		return e.notStarted(err)
@@ -193,7 +193,7 @@ var signsOfTheWall = []string{"permission denied", "no module named", "cannot fi
 func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
 	said := cmp.Or(e.tail(out.Stderr), e.tail(out.Stdout))
 	failure := &graph.Error{Code: "EXIT_" + strconv.Itoa(out.Status), Hint: "Act on what the program said, or check the arguments.",
-		Message: quoting(fmt.Sprintf("%s exited with status %d", in.op.Origin, out.Status), said)}
+		Message: fmt.Sprintf("%s exited with status %d", in.op.Origin, out.Status), Quote: said}
 	mentions := func(words string) bool { return strings.Contains(strings.ToLower(said), words) }
 	if child.Walls() == nil && slices.ContainsFunc(signsOfTheWall, mentions) {
 		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can grant that in " + e.where + "."
@@ -202,11 +202,4 @@ func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
 		failure.Hint += " It may have done part of its work."
 	}
 	return failure
-}
-
-func quoting(message, said string) string {
-	if said == "" {
-		return message
-	}
-	return message + ": " + said
 }

@@ -28,7 +28,7 @@ func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (dat
 		data, err = rekey(e.secrets.JSON(data), in.call.Selection, e.env.MaxReplyBytes)
 		return data, e.tail(prose), err
 	case in.op.Result != graph.String && in.op.Result != graph.JSON:
-		return nil, "", &graph.Error{Code: code.BadReply, Message: quoting(in.op.Origin+" did not print JSON", e.tail(text)),
+		return nil, "", &graph.Error{Code: code.BadReply, Message: in.op.Origin + " did not print JSON", Quote: e.tail(text),
 			Hint: "Leave out arguments that change the format. The operator can check what " + e.where + " says of its JSON."}
 	case utf8.Valid(stdout) && bytes.IndexByte(stdout, 0) < 0:
 		return diag.AppendString(nil, e.secrets.Text(string(text))), "", nil

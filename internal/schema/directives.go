@@ -1,5 +1,12 @@
 package schema
 
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
 // A Directive is one that a document may use or a schema may show.
 type Directive struct {
 	Name, Description string
@@ -8,6 +15,13 @@ type Directive struct {
 
 	// Specified reports that the GraphQL specification defines the directive.
 	Specified bool
+
+	// Shapes reports that it changes its field's value, so that two fields merge only
+	// if they have it alike.
+	Shapes bool
+
+	// Misplaced, if set, refuses the fields that it does not suit.
+	Misplaced Placement
 }
 
 var (
@@ -31,39 +45,42 @@ var (
 	}
 	All = &Directive{
 		Name: "all", Description: "On an operation or relation: follows its pages, up to max items. extensions.more says if any are left.",
-		Locations: onFields, Args: []*Field{{Name: "max", Type: Int, Default: "1000"}},
+		Locations: onFields, Misplaced: onPagedRead, Shapes: true, Args: []*Field{{Name: "max", Type: Int, Default: "1000"}},
 	}
 	Filter = &Directive{
 		Name: "filter", Description: "On a list: keeps the items that match, as in {state: open, user: {age: {gt: 17}}}. " +
 			"Operators: eq ne gt gte lt lte in like (with %, any case) is_null; and or not; on lists some none every count. " +
 			"{field: \"a.b\"} in place of a value is another field of the item. " +
 			"This, @sort and @count may use unselected fields and relations.",
-		Locations: onFields, Args: []*Field{{Name: "where", Type: NonNullOf(JSON)}},
+		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{{Name: "where", Type: NonNullOf(JSON)}},
 	}
 	Sort = &Directive{
 		Name: "sort", Description: "On a list: orders it by paths such as user.name. A leading - descends, and a list counts as its length.",
-		Locations: onFields, Args: []*Field{{Name: "by", Type: NonNullOf(dottedPaths)}},
+		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{{Name: "by", Type: NonNullOf(dottedPaths)}},
 	}
 	First = &Directive{
 		Name: "first", Description: "On a list: keeps the first n, after filtering, counting and sorting.",
-		Locations: onFields, Args: []*Field{{Name: "n", Type: NonNullOf(Int)}},
+		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{{Name: "n", Type: NonNullOf(Int)}},
 	}
 	Count = &Directive{
 		Name: "count", Description: "On a list: puts its length in extensions.counts, with by also for each group. Add @first(n: 0) for counts alone.",
-		Locations: onFields, Args: []*Field{{Name: "by", Type: dottedPaths}},
+		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{{Name: "by", Type: dottedPaths}},
 	}
 	Pick = &Directive{
 		Name: "pick", Description: "On JSON: keeps only these paths, such as a.b.",
-		Locations: onFields, Args: []*Field{{Name: "paths", Type: NonNullOf(dottedPaths)}},
+		Locations: onFields, Misplaced: onJSON, Shapes: true, Args: []*Field{{Name: "paths", Type: NonNullOf(dottedPaths)}},
 	}
-	Decode = &Directive{Name: "decode", Description: "On a base64 string: gives its text.", Locations: onFields}
+	Decode = &Directive{
+		Name: "decode", Description: "On a base64 string: gives its text.",
+		Locations: onFields, Misplaced: onString, Shapes: true,
+	}
 	Encode = &Directive{
 		Name: "encode", Description: "On an operation: sends these text arguments, such as input.content, as base64.",
-		Locations: onFields, Args: []*Field{{Name: "paths", Type: NonNullOf(dottedPaths)}},
+		Locations: onFields, Misplaced: onOperation, Shapes: true, Args: []*Field{{Name: "paths", Type: NonNullOf(dottedPaths)}},
 	}
 	Headers = &Directive{
 		Name: "headers", Description: "On an operation: puts its reply's Location, ETag, rate limits and the like in extensions.headers.",
-		Locations: onFields,
+		Locations: onFields, Misplaced: onOperation,
 	}
 )
 
@@ -82,6 +99,33 @@ func DirectiveNamed(name string) *Directive {
 	for _, d := range Directives {
 		if d.Name == name {
 			return d
+		}
+	}
+	return nil
+}
+
+// A Use is a directive on one field.
+type Use struct {
+	Directive *Directive
+
+	// Values has the JSON for each of the directive's arguments, or nil.
+	Values []json.RawMessage
+}
+
+// Uses are the directives on one field.
+type Uses []Use
+
+// Has reports whether any of the directives is used.
+func (uses Uses) Has(directives ...*Directive) bool {
+	return slices.ContainsFunc(uses, func(use Use) bool { return slices.Contains(directives, use.Directive) })
+}
+
+// Arg returns the named argument of d, or nil if it is null or was not given.
+func (uses Uses) Arg(d *Directive, name string) json.RawMessage {
+	i := slices.IndexFunc(d.Args, func(arg *Field) bool { return arg.Name == name })
+	for _, use := range uses {
+		if use.Directive == d && !jsonscan.IsNull(use.Values[i]) {
+			return use.Values[i]
 		}
 	}
 	return nil

@@ -95,8 +95,8 @@ func TestHugeErrorKeepsItsStatus(t *testing.T) {
 	}
 	failure := reply.StatusError(true, "")
 	wantError(t, failure, "HTTP_502", "oops")
-	if len(failure.Message) > maxExcerpt+100 {
-		t.Errorf("message of %d bytes", len(failure.Message))
+	if len(failure.Error()) > maxExcerpt+100 {
+		t.Errorf("message of %d bytes", len(failure.Error()))
 	}
 }
 
@@ -159,8 +159,8 @@ func TestRefusedWriteWasNotApplied(t *testing.T) {
 	c, _ := testClient(t, Options{})
 	_, err := c.Do(t.Context(), write(t, server.URL))
 	wantError(t, err, code.Unreachable, "cannot reach "+server.URL)
-	if strings.Contains(err.Message, "applied") {
-		t.Errorf("got %q", err.Message)
+	if strings.Contains(err.Error(), "applied") {
+		t.Errorf("got %q", err.Error())
 	}
 }
 

@@ -78,7 +78,7 @@ func wantError(t *testing.T, err *graph.Error, code string, says ...string) {
 		t.Errorf("got %+v, want code %s", *err, code)
 	}
 	for _, s := range says {
-		if !strings.Contains(err.Message+" "+err.Hint, s) {
+		if !strings.Contains(err.Error()+" "+err.Hint, s) {
 			t.Errorf("%+v does not say %q", *err, s)
 		}
 	}

@@ -64,8 +64,8 @@ func TestRedirects(t *testing.T) {
 			reply, err := c.Do(t.Context(), req)
 			if tt.says != "" {
 				wantError(t, err, code.BadRedirect, tt.says)
-				if strings.Contains(err.Message, "-secret") {
-					t.Errorf("secret in %q", err.Message)
+				if strings.Contains(err.Error(), "-secret") {
+					t.Errorf("secret in %q", err.Error())
 				}
 			} else if err != nil || string(reply.Body) != tt.want {
 				t.Errorf("got %v, want %s", describe(reply, err), tt.want)

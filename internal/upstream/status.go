@@ -15,10 +15,10 @@ import (
 // authHint says what the operator can set.
 func (r *Reply) StatusError(read bool, authHint string) *graph.Error {
 	message := strings.TrimSpace(fmt.Sprintf("the API answered %d %s", r.Status, http.StatusText(r.Status)))
-	if excerpt := r.Excerpt(); excerpt != "" && !strings.HasSuffix(message, excerpt) {
-		message += ": " + excerpt
-	}
 	err := &graph.Error{Code: code.HTTP(r.Status), Status: r.Status, Message: message, Hint: r.hint(read, authHint)}
+	if excerpt := r.Excerpt(); !strings.HasSuffix(message, excerpt) {
+		err.Quote = excerpt
+	}
 	if r.Applied {
 		err.Message = "on reading its result " + err.Message
 		return markApplied(err)
@@ -29,10 +29,9 @@ func (r *Reply) StatusError(read bool, authHint string) *graph.Error {
 // BadReply describes a successful reply that cannot be used. What completes
 // "the reply is".
 func (r *Reply) BadReply(what, hint string) *graph.Error {
-	if excerpt := r.Excerpt(); excerpt != "" {
-		what += ": " + clip(excerpt, 200)
-	}
-	return r.unusable(what, hint)
+	err := r.unusable(what, hint)
+	err.Quote = clip(r.Excerpt(), 200)
+	return err
 }
 
 // UnexpectedFile describes a successful reply that is binary where JSON is due.

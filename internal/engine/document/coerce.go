@@ -34,7 +34,7 @@ type coercer struct {
 	// room is how many more bytes variables may add, if that is bounded.
 	room *int64
 
-	path []diag.Step
+	path []diag.PathPart
 	out  []byte
 }
 
@@ -74,7 +74,7 @@ func placeFor(v *ast.Value, input *schema.Field) *schema.Type {
 
 // coerce returns v as JSON. name is what errors call it.
 func (c *coercer) coerce(name string, v *ast.Value, t *schema.Type) []byte {
-	c.path, c.out = append(c.path[:0], diag.Step{Key: name}), nil
+	c.path, c.out = append(c.path[:0], diag.PathPart{Key: name}), nil
 	c.value(v, t)
 	return c.out
 }
@@ -156,13 +156,13 @@ func (c *coercer) list(v *ast.Value, item *schema.Type) {
 			if i > 0 {
 				c.out = append(c.out, ',')
 			}
-			c.child(diag.Step{Index: i}, child.Value, item)
+			c.child(diag.PathPart{Index: i}, child.Value, item)
 		}
 	}
 	c.out = append(c.out, ']')
 }
 
-func (c *coercer) child(step diag.Step, v *ast.Value, t *schema.Type) {
+func (c *coercer) child(step diag.PathPart, v *ast.Value, t *schema.Type) {
 	c.path = append(c.path, step)
 	c.value(v, t)
 	c.path = c.path[:len(c.path)-1]
@@ -227,7 +227,7 @@ func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *
 		wire, t := resolve(child)
 		if !c.unset(child.Value) {
 			c.key(wire, lead)
-			c.child(diag.Step{Key: child.Name}, child.Value, t)
+			c.child(diag.PathPart{Key: child.Name}, child.Value, t)
 			lead = ','
 		}
 	}

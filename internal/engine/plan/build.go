@@ -20,6 +20,7 @@ func New(s *schema.Schema, op *document.Operation, values document.Values) (*Pla
 	b := &builder{schema: s, op: op, values: values, plan: p, room: document.ArgumentBytes}
 	p.Root = b.object(op.Root, secret.Place{}, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
 	b.findCalls(p.Root, nil)
+	p.Steps = schedule(p)
 	// With a write denied, none is sent, so their order is no matter.
 	if p.Writes && len(p.Denied) == 0 {
 		if err := b.checkWriteOrder(p); err != nil {
@@ -30,22 +31,6 @@ func New(s *schema.Schema, op *document.Operation, values document.Values) (*Pla
 		return nil, b.errs
 	}
 	return p, nil
-}
-
-func (b *builder) findCalls(s *Selection, path []diag.Step) {
-	for _, n := range s.Nodes {
-		switch {
-		case n.Field.Operation != nil:
-			call := Call{Node: n, Path: slices.Concat(path, []diag.Step{{Key: n.Key}}), Conceals: b.schema.Conceals()}
-			if n.Denial != nil {
-				b.plan.Denied = append(b.plan.Denied, call)
-			} else {
-				b.plan.Calls = append(b.plan.Calls, call)
-			}
-		case n.Sub != nil && n.Sub.Type.Domain != nil:
-			b.findCalls(n.Sub, append(path, diag.Step{Key: n.Key}))
-		}
-	}
 }
 
 type builder struct {
@@ -203,7 +188,7 @@ func (b *builder) included(directives ast.DirectiveList) bool {
 		if d.Name != schema.Skip.Name && d.Name != schema.Include.Name {
 			continue
 		}
-		value := d.Arguments[0].Value
+		value := d.Arguments.ForName("if").Value
 		condition := value.Raw
 		if value.Kind == ast.Variable {
 			condition = string(b.values[value.Raw])
@@ -227,7 +212,8 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 	n.Place = n.Field.Place(parent, outer)
 	n.Labels = n.Field.Labels(parent, n.Place)
 	b.compile(n)
-	if n.Wire = n.Field.Wire; parent.Selective && (first.Alias != first.Name || len(first.Arguments) > 0) {
+	n.Wire = n.Field.Wire
+	if parent.Selective && (first.Alias != first.Name || len(first.Arguments) > 0) {
 		n.Wire = AliasPrefix + n.Key
 	}
 	for _, f := range group {
@@ -253,11 +239,11 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 			n.Sub.Expands = true
 			b.follows(named.Expand)
 		}
-		n.Reshaped = slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
+		n.reshaped = slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
 			return child.List.NeedsAll() && child.Field.Operation == nil && n.Field.Type.Of == nil
 		})
 	}
-	n.Reshaped = n.Reshaped || n.List.NeedsAll()
+	n.reshaped = n.reshaped || n.List.NeedsAll()
 	for _, value := range named.Values {
 		if value.Name != value.Wire {
 			if n.EnumNames == nil {
@@ -284,7 +270,8 @@ func expands(n *Node) bool {
 // compile works out a node's directives and, if they hold no variable, its
 // arguments. A field in a fragment that is spread often is compiled once.
 func (b *builder) compile(n *Node) {
-	if n.fixed = len(n.Field.AllArgs()) == 0; n.fixed && len(n.ast.Directives) == 0 {
+	n.fixed = len(n.Field.AllArgs()) == 0
+	if n.fixed && len(n.ast.Directives) == 0 {
 		return
 	}
 	key := compiledKey{n.ast, n.Field, n.Place}
@@ -294,7 +281,7 @@ func (b *builder) compile(n *Node) {
 	}
 	b.compileDirectives(n)
 	n.probe = newProbe(n)
-	if !slices.ContainsFunc(n.ast.Arguments, func(arg *ast.Argument) bool { return document.HasVariable(arg.Value) }) {
+	if !document.HasVariable(n.ast.Arguments) {
 		var err *diag.Error
 		n.args, err = n.Arguments(nil, nil)
 		n.fixed = err == nil

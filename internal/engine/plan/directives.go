@@ -11,74 +11,48 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/shape"
-	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// shapes reports whether a directive changes the value of its field.
-func shapes(d *ast.Directive) bool {
-	def := schema.DirectiveNamed(d.Name)
-	return !def.Specified && def != schema.Headers
-}
-
 // compileDirectives gives a node what its directives ask for.
 func (b *builder) compileDirectives(n *Node) {
-	var list shape.ListArgs
-	for _, d := range n.ast.Directives {
-		if !shapes(d) {
-			continue
-		}
-		def := schema.DirectiveNamed(d.Name)
-		arg, ok := b.directiveArgument(d, def)
-		if !ok {
-			return
-		}
-		switch list.Set(def, arg); def {
-		case schema.All:
-			n.All = b.most(d, arg)
-		case schema.Pick:
-			n.Pick = shape.NewPick(arg)
-		case schema.Decode:
-			n.Decode = true
-		case schema.Encode:
-			var errs diag.List
-			n.encode, errs = shape.NewEncode(n.Field, arg)
-			b.failAt(d.Position, errs)
-		}
-	}
-	if list.Any() {
-		var errs diag.List
-		n.List, errs = shape.NewList(n.Field.Type, n.Place, list)
-		b.failAt(n.At(), errs)
-		if first, err := strconv.Atoi(string(list.First)); err == nil && !n.List.NeedsAll() {
-			n.All = min(n.All, first)
-		}
-		for _, r := range n.List.Follows {
-			b.follows(r)
-		}
-	}
-}
-
-// directiveArgument returns the only argument of one of our directives, or nil.
-func (b *builder) directiveArgument(d *ast.Directive, def *schema.Directive) (arg json.RawMessage, ok bool) {
-	args, err := document.Arguments(d.Arguments, def.Args, b.values, &b.room)
+	uses, err := document.Directives(n.ast.Directives, b.values, &b.room)
 	if err != nil {
 		b.fail(err)
-		return nil, false
+		return
 	}
-	if len(args) == 0 || jsonscan.IsNull(args[0]) {
-		return nil, true
+	at := func(d *schema.Directive) *ast.Position { return n.ast.Directives.ForName(d.Name).Position }
+	var errs diag.List
+	if uses.Has(schema.All) {
+		n.All = b.most(at(schema.All), uses.Arg(schema.All, "max"))
 	}
-	return args[0], true
+	if uses.Has(schema.Pick) {
+		n.Pick = shape.NewPick(uses.Arg(schema.Pick, "paths"))
+	}
+	n.Decode = uses.Has(schema.Decode)
+	if uses.Has(schema.Encode) {
+		n.encode, errs = shape.NewEncode(n.Field, uses.Arg(schema.Encode, "paths"))
+		b.failAt(at(schema.Encode), errs)
+	}
+	n.List, errs = shape.NewList(n.Field.Type, n.Place, uses)
+	b.failAt(n.At(), errs)
+	if n.List == nil {
+		return
+	}
+	n.All = min(n.All, n.List.Enough())
+	for _, r := range n.List.Follows {
+		b.follows(r)
+	}
 }
 
-func (b *builder) most(d *ast.Directive, arg json.RawMessage) int {
+// most returns how many items @all is to gather.
+func (b *builder) most(at *ast.Position, arg json.RawMessage) int {
 	if arg == nil {
 		return schema.DefaultAll
 	}
 	n, err := strconv.Atoi(string(arg))
 	if err != nil || n < 1 {
-		b.fail(diag.New(code.BadArgument, d.Position, "@all: max cannot be %s.", arg).WithHint("Give one or more."))
+		b.fail(diag.New(code.BadArgument, at, "@all: max cannot be %s.", arg).WithHint("Give one or more."))
 	}
 	return n
 }

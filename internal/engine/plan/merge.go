@@ -9,6 +9,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -32,23 +33,16 @@ func (b *builder) canMerge(first, f *ast.Field) bool {
 // canonicalArguments returns text that is equal for fields whose arguments are,
 // and whose directives shape them alike.
 func (b *builder) canonicalArguments(f *ast.Field) string {
-	if len(f.Arguments) == 0 && !slices.ContainsFunc(f.Directives, shapes) {
+	if len(f.Arguments) == 0 && !slices.ContainsFunc(f.Directives, document.Shapes) {
 		return ""
 	}
 	if text, ok := b.canonical[f]; ok {
 		return text
 	}
-	all := &ast.Value{Kind: ast.ObjectValue}
-	for _, arg := range f.Arguments {
-		all.Children = append(all.Children, &ast.ChildValue{Name: arg.Name, Value: arg.Value})
-	}
+	all := asObject(f.Arguments)
 	for _, d := range f.Directives {
-		if shapes(d) {
-			value := &ast.Value{Kind: ast.NullValue}
-			if len(d.Arguments) > 0 {
-				value = d.Arguments[0].Value
-			}
-			all.Children = append(all.Children, &ast.ChildValue{Name: "@" + d.Name, Value: value})
+		if document.Shapes(d) {
+			all.Children = append(all.Children, &ast.ChildValue{Name: "@" + d.Name, Value: asObject(d.Arguments)})
 		}
 	}
 	if b.canonical == nil {
@@ -56,6 +50,14 @@ func (b *builder) canonicalArguments(f *ast.Field) string {
 	}
 	b.canonical[f] = string(appendCanonical(nil, all))
 	return b.canonical[f]
+}
+
+func asObject(args ast.ArgumentList) *ast.Value {
+	object := &ast.Value{Kind: ast.ObjectValue}
+	for _, arg := range args {
+		object.Children = append(object.Children, &ast.ChildValue{Name: arg.Name, Value: arg.Value})
+	}
+	return object
 }
 
 func appendCanonical(out []byte, v *ast.Value) []byte {
@@ -78,14 +80,14 @@ func appendCanonical(out []byte, v *ast.Value) []byte {
 func (b *builder) checkWriteOrder(p *Plan) *diag.Error {
 	var err *diag.Error
 	next := 0
-	var walk func(t *schema.Type, set ast.SelectionSet, path []diag.Step) bool
-	walk = func(t *schema.Type, set ast.SelectionSet, path []diag.Step) bool {
+	var walk func(t *schema.Type, set ast.SelectionSet, path []diag.PathPart) bool
+	walk = func(t *schema.Type, set ast.SelectionSet, path []diag.PathPart) bool {
 		return b.eachField(t, set, nil, func(f *ast.Field) bool {
-			def, path := b.field(t, f), append(path, diag.Step{Key: f.Alias})
+			def, path := b.field(t, f), append(path, diag.PathPart{Key: f.Alias})
 			if def.Operation == nil {
 				return walk(def.Type, f.SelectionSet, path)
 			}
-			isThis := func(c Call) bool { return slices.Equal(c.Path, path) }
+			isThis := func(c *Call) bool { return slices.Equal(c.Path, path) }
 			if next < len(p.Calls) && isThis(p.Calls[next]) {
 				next++
 				return true

@@ -20,14 +20,16 @@ import (
 
 // A Plan is what one operation does.
 type Plan struct {
-	Root *Selection
+	// Root is the shape of the result, and Steps say when its calls are made.
+	Root  *Selection
+	Steps *Step
 
 	// Calls are in the order of a depth-first walk of Root.
-	Calls []Call
+	Calls []*Call
 
 	// Denied are the operations selected that scopes deny, which are not in Calls.
 	// DeniedFields are the nodes further down that they deny.
-	Denied       []Call
+	Denied       []*Call
 	DeniedFields []*Node
 
 	// Relations are those that the plan may follow.
@@ -40,15 +42,6 @@ type Plan struct {
 // AliasPrefix starts the name under which a selective source returns a field that
 // has an alias or arguments. The plain name stays free for what is read unseen.
 const AliasPrefix = "_skein_"
-
-// A Call is a node that selects an operation.
-type Call struct {
-	*Node
-	Path []diag.Step
-
-	// Conceals reports that replies may hold withheld fields, so must not be quoted.
-	Conceals bool
-}
 
 // A Selection is what is wanted of one value.
 type Selection struct {
@@ -81,6 +74,9 @@ type Node struct {
 
 	Field *schema.Field
 
+	// Call is set if the node is an operation in a root or a domain.
+	Call *Call
+
 	// Denial is set if scopes deny the field. The node is then null, whatever its
 	// type, and has no more than a key and a Field.
 	Denial   *schema.Denial
@@ -109,9 +105,9 @@ type Node struct {
 	Decode bool
 	encode shape.Encode
 
-	// Reshaped reports that the field, or a list in its envelope, is counted,
+	// reshaped reports that the field, or a list in its envelope, is counted,
 	// filtered or sorted.
-	Reshaped bool
+	reshaped bool
 
 	ast *ast.Field
 
@@ -122,6 +118,9 @@ type Node struct {
 
 // At returns the node's place in the document.
 func (n *Node) At() *ast.Position { return n.ast.Position }
+
+// NeedsWhole reports whether the node takes its list for the whole one.
+func (n *Node) NeedsWhole() bool { return n.reshaped || n.All > 0 }
 
 // Forbidden returns the error of a node that is denied, with no path.
 func (n *Node) Forbidden() *diag.Error {

@@ -35,10 +35,12 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 	p.spans = slices.Grow(p.spans, len(sel.Nodes))[:base+len(sel.Nodes)]
 	clear(p.spans[base:])
 	end = p.find(sel, i, p.spans[base:])
+	faults := p.faults
 	ok = p.err == nil && p.fields(sel, func(k int, child *plan.Node) bool {
+		p.faults = faults.Member(child.Wire)
 		return p.field(child, p.spans[base+k], span{i, end})
 	})
-	p.spans = p.spans[:base]
+	p.spans, p.faults = p.spans[:base], faults
 	return end, ok
 }
 
@@ -81,7 +83,7 @@ func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) bool) bool {
 	p.out = append(p.out, '{')
 	depth := len(p.path)
-	p.path = append(p.path, diag.Step{})
+	p.path = append(p.path, diag.PathPart{})
 	ok := true
 	for k := 0; k < len(sel.Nodes) && ok && p.fits(); k++ {
 		n := sel.Nodes[k]
@@ -111,7 +113,7 @@ func (p *projector) field(n *plan.Node, at, object span) bool {
 	}
 	switch {
 	case n.Field.Relation != nil:
-		return p.relation(n, p.parent(object))
+		return p.relation(n, p.valueAt(object).Parent())
 	case at.end == 0:
 		return p.null(n, n.Field.Type)
 	case p.data[at.start] == 'n':

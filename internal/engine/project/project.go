@@ -19,6 +19,8 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -40,12 +42,19 @@ const mostErrors = 10
 // A span is where a value lies in a reply. The zero span is a missing value.
 type span struct{ start, end int }
 
+// A reading is the reply that is being read.
+type reading struct {
+	data []byte
+	call *graph.Call
+
+	// depth is the number of its objects that are open, and faults are those at and
+	// below the value that has been reached.
+	depth  int
+	faults *partial.Tree
+}
+
 type projector struct {
-	// data is the reply being read, call the call that gave it, and depth the
-	// number of its objects that are open.
-	data  []byte
-	call  *graph.Call
-	depth int
+	reading
 
 	out     []byte
 	limit   int
@@ -55,9 +64,6 @@ type projector struct {
 	// conceals is [plan.Call.Conceals].
 	conceals bool
 
-	// faults are the partial errors of the results met, by the null of each.
-	faults map[*byte][]fault
-
 	// holder is the object whose field is being written, and masked reports that some
 	// secret has been replaced.
 	holder []byte
@@ -66,7 +72,7 @@ type projector struct {
 	// shaping is the list whose directives are being applied.
 	shaping *plan.Node
 
-	path         []diag.Step
+	path         []diag.PathPart
 	errs         diag.List
 	seen         map[string]int // errors by code, listed or not
 	counts, more []Note
@@ -93,7 +99,7 @@ type Result struct {
 // Reply appends to out what the call selects from its result. It gives up if out
 // grows past limit bytes. If the call's type is non-null and its value is null,
 // it appends nothing.
-func Reply(out []byte, call plan.Call, from *Fetched, fetcher Fetcher, limit int) ([]byte, Result, error) {
+func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limit int) ([]byte, Result, error) {
 	p := projectors.Get().(*projector) //nolint:errcheck // The pool holds nothing else.
 	defer func() {
 		*p = projector{path: p.path[:0], spans: p.spans[:0], name: p.name[:0]}
@@ -103,12 +109,13 @@ func Reply(out []byte, call plan.Call, from *Fetched, fetcher Fetcher, limit int
 	if start == len(data) {
 		data, start = []byte("null"), 0
 	}
-	p.data, p.call, p.out, p.limit, p.fetcher = data, from.Call, out, limit, fetcher
+	p.reading = reading{data: data, call: from.Call, faults: from.Faults}
+	p.out, p.limit, p.fetcher = out, limit, fetcher
 	p.path, p.conceals = append(p.path, call.Path...), call.Conceals
 
 	p.report(call.Node, from)
 	t := call.Field.Type
-	if from.explained() && data[start] == 'n' {
+	if from.HasErrors() && data[start] == 'n' {
 		// The null has its reason already.
 		p.undo(t, len(p.out))
 		return p.out, Result{Errors: p.errs}, nil
@@ -180,7 +187,7 @@ func (p *projector) undo(t *schema.Type, mark int) bool {
 
 // nullAt writes the null at i, with the source's reason for it if there is one.
 func (p *projector) nullAt(n *plan.Node, t *schema.Type, i int) bool {
-	if p.faults != nil && p.reportFaults(n, p.faults[&p.data[i]]) {
+	if p.faults != nil && p.reportFaults(n, p.faults.Here) {
 		return p.undo(t, len(p.out))
 	}
 	return p.null(n, t)
@@ -257,12 +264,13 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 		p.out = append(p.out, ']')
 		return i + 1, true
 	}
-	depth := len(p.path)
-	defer func() { p.path = p.path[:depth] }()
+	depth, faults := len(p.path), p.faults
+	defer func() { p.path, p.faults = p.path[:depth], faults }()
 	ok = true
 	for index := 0; p.err == nil; index++ {
 		if ok {
-			p.path = append(p.path[:depth], diag.Step{Index: index})
+			p.path = append(p.path[:depth], diag.PathPart{Index: index})
+			p.faults = faults.Item(index)
 			i, ok = p.item(n, t.Of, i)
 		} else {
 			i = p.skip(i)

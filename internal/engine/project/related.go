@@ -8,40 +8,12 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
-
-// A Fetched is the result of a call, with all the pages that were asked for.
-type Fetched struct {
-	Data []byte
-	Call *graph.Call
-
-	// Err is a failure. With Data, it is why the pages stopped short.
-	Err *diag.Error
-
-	// Partial lists the failures of fields within Data.
-	Partial []*graph.Error
-	tied    map[*byte][]fault
-	loose   []fault
-
-	// Cut is as in [graph.Result].
-	Cut [][]string
-
-	// More is set if the list goes on. Doubt is set instead if it only might,
-	// which is worth saying of a list that was counted, filtered or sorted, or
-	// that was wanted whole.
-	More, Doubt *More
-}
-
-// More says that a list goes on past what was returned.
-type More struct {
-	// Total is the whole list's length, or zero. Hint says how to go on.
-	Total int
-	Hint  string
-}
 
 // A Use is why a relation is followed: Node selects it, or a directive reads Want
 // of it. With neither, it expands a bare id. All is how many items to gather.
@@ -56,7 +28,7 @@ type Fetcher interface {
 	// Follow returns the result of a relation, or nil if that is still to be
 	// fetched. The projection is then only good for finding what else is wanted,
 	// and has to be made again.
-	Follow(r *schema.Relation, use Use, parent graph.Parent) *Fetched
+	Follow(r *schema.Relation, use Use, parent graph.Parent) *fetch.Reply
 
 	// Spend accounts for reading n bytes again, and reports whether to go on.
 	Spend(n int) bool
@@ -69,23 +41,27 @@ type Note struct {
 	// Count is the answer to @count. Otherwise More is set, and stands for that
 	// many Lists selected by one field.
 	Count json.RawMessage
-	More  *More
+	More  *fetch.More
 	Lists int
 
 	node  *plan.Node
 	below string
 }
 
-func (p *projector) parent(at span) graph.Parent {
-	return graph.Parent{Data: p.data[at.start:at.end], Call: p.call, Depth: p.depth}
+func (p *projector) valueAt(at span) shape.Value {
+	return shape.Value{Data: p.data[at.start:at.end], Call: p.call, Depth: p.depth, Faults: p.faults}
+}
+
+func valueOf(reply *fetch.Reply) shape.Value {
+	return shape.Value{Data: jsonscan.Get(reply.Data), Call: reply.Call, Faults: reply.Faults}
 }
 
 // within runs write with v in place of the reply being read.
-func (p *projector) within(v graph.Parent, write func() bool) bool {
-	data, call, depth := p.data, p.call, p.depth
-	p.data, p.call, p.depth = v.Data, v.Call, v.Depth
-	ok := write()
-	p.data, p.call, p.depth = data, call, depth
+func (p *projector) within(v shape.Value, write func() (end int, ok bool)) bool {
+	outer := p.reading
+	p.reading = reading{v.Data, v.Call, v.Depth, v.Faults}
+	_, ok := write()
+	p.reading = outer
 	return ok
 }
 
@@ -98,22 +74,16 @@ func (p *projector) relation(n *plan.Node, parent graph.Parent) bool {
 		// belong in the same round.
 		p.out = append(p.out, "null"...)
 		return true
-	case f.isNull() && f.explained():
+	case f.IsNull() && f.HasErrors():
 		return p.undo(n.Field.Type, len(p.out))
-	case f.isNull():
+	case f.IsNull():
 		return p.null(n, n.Field.Type)
 	}
-	return p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
-		_, ok := p.value(n, n.Field.Type, jsonscan.Space(f.Data, 0))
-		return ok
-	})
+	return p.within(valueOf(f), func() (int, bool) { return p.value(n, n.Field.Type, 0) })
 }
 
-func (f *Fetched) isNull() bool    { return jsonscan.IsNull(f.Data) }
-func (f *Fetched) explained() bool { return f.Err != nil || len(f.Partial) > 0 }
-
 // follow returns a relation's result, or nil if it is pending, and notes its errors.
-func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *Fetched {
+func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *fetch.Reply {
 	use := Use{All: all}
 	if r.Field != nil {
 		use.Node = n
@@ -127,28 +97,25 @@ func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent
 }
 
 // report records a result's error, and that its list goes on.
-func (p *projector) report(n *plan.Node, f *Fetched) {
+func (p *projector) report(n *plan.Node, f *fetch.Reply) {
 	if f.Err != nil {
 		p.fail(n, f.Err.Code, func() *diag.Error { return new(*f.Err) })
 	}
-	p.expect(f)
-	p.reportFaults(n, f.loose)
-	p.reportCut(n, f.Cut)
-	more := f.More
-	if more == nil && (n.Reshaped || n.All > 0) {
-		more = f.Doubt
+	if f.Faults != nil {
+		p.reportFaults(n, f.Faults.Here)
 	}
-	if more == nil {
+	p.reportCut(n, f.Cut)
+	if f.More == nil {
 		return
 	}
 	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n && note.below == "" }); i >= 0 {
 		p.more[i].Lists++
 	} else {
-		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: more, Lists: 1, node: n})
+		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: f.More, Lists: 1, node: n})
 	}
 }
 
-var cutShort = &More{Hint: "Some of these lists have more: page with this field's own arguments."}
+var cutShort = &fetch.More{Hint: "Some of these lists have more: page with this field's own arguments."}
 
 // reportCut notes, once for each field, the lists below n that their source cut short.
 func (p *projector) reportCut(n *plan.Node, cut [][]string) {
@@ -169,11 +136,9 @@ func (p *projector) reportCut(n *plan.Node, cut [][]string) {
 func (p *projector) fromID(n *plan.Node, at span) bool {
 	sel := n.Sub
 	if sel.Expands && !p.expanded(sel, at) {
-		if f := p.follow(sel.Type.Expand, n, p.parent(at), 0); f != nil && !f.isNull() {
-			return p.within(graph.Parent{Data: f.Data, Call: f.Call}, func() bool {
-				_, ok := p.object(n, jsonscan.Space(f.Data, 0))
-				return ok
-			})
+		f := p.follow(sel.Type.Expand, n, p.valueAt(at).Parent(), 0)
+		if f != nil && !f.IsNull() {
+			return p.within(valueOf(f), func() (int, bool) { return p.object(n, 0) })
 		}
 	}
 	return p.fields(sel, func(_ int, child *plan.Node) bool {

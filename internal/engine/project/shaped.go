@@ -3,7 +3,6 @@ package project
 import (
 	"net/http"
 
-	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
@@ -26,7 +25,7 @@ func (p *projector) Conceals() bool { return p.conceals }
 
 // Whole implements [shape.Follower].
 func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Value) (shape.Value, bool, *diag.Error) {
-	f := p.fetcher.Follow(r, Use{Want: want, All: schema.DefaultAll}, parent)
+	f := p.fetcher.Follow(r, Use{Want: want, All: schema.DefaultAll}, parent.Parent())
 	switch {
 	case f == nil || !p.Spend(len(f.Data)):
 		return shape.Value{}, false, nil
@@ -42,13 +41,14 @@ func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Va
 			return err.WithHint("The rest of the list is as asked for.")
 		})
 		return shape.Value{}, true, nil
-	case len(f.Partial) > 0:
-		return shape.Value{}, true, diag.New(f.Partial[0].Code, nil, "following %s to %s: %s", r.On.Name, r.Operation.Address, f.Partial[0].Message)
+	case f.Faults != nil:
+		first := f.Faults.First
+		return shape.Value{}, true, diag.New(first.Code, nil, "following %s to %s: %s", r.On.Name, r.Operation.Address, first.Message)
 	case f.More != nil:
 		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
 			WithHint("Select that relation with @all(max:) instead.")
 	}
-	return shape.Value{Data: jsonscan.Get(f.Data), Call: f.Call}, true, nil
+	return valueOf(f), true, nil
 }
 
 // shaped writes a list that has directives.
@@ -56,7 +56,7 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 	if t != schema.JSON && p.data[at.start] != '[' {
 		return p.wrongShape(n, t, at)
 	}
-	list := p.parent(at)
+	list := p.valueAt(at)
 	if n.Sub == nil {
 		list.Data = p.mask(n, list.Data)
 	}
@@ -70,11 +70,8 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 		if i > 0 {
 			p.out = append(p.out, ',')
 		}
-		p.path = append(p.path[:depth], diag.Step{Index: i})
-		ok = p.within(items[i], func() bool {
-			_, ok := p.item(n, t.Of, 0)
-			return ok
-		})
+		p.path = append(p.path[:depth], diag.PathPart{Index: i})
+		ok = p.within(items[i], func() (int, bool) { return p.item(n, t.Of, 0) })
 	}
 	p.path, p.out = p.path[:depth], append(p.out, ']')
 	return ok
@@ -82,17 +79,19 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 
 // shapedJSON applies the directives to a JSON list or, in an object, to the one
 // list that @pick leaves there.
-func (p *projector) shapedJSON(n *plan.Node, whole graph.Parent) bool {
-	list, lists := whole, 0
-	if whole.Data[0] == '[' {
-		lists++
-	}
+func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
+	var names []string
 	for name, member := range jsonscan.Members(whole.Data) {
-		if _, picked := n.Pick[string(name)]; member[0] == '[' && (picked || n.Pick == nil) {
-			list.Data, lists = member, lists+1
+		_, isPicked := n.Pick[string(name)]
+		if member[0] == '[' && (isPicked || n.Pick == nil) {
+			names = append(names, string(name))
 		}
 	}
-	if lists != 1 {
+	list := whole
+	if len(names) == 1 {
+		list = whole.Member(names[0])
+	}
+	if list.Data[0] != '[' {
 		p.fail(n, code.BadArgument, func() *diag.Error {
 			return diag.New("", nil, "List directives need a list, or an object that holds just one, and this is %s", diag.Clip([]byte(whole.Data))).
 				WithHint("Choose one with @pick, or remove them.")
@@ -104,16 +103,17 @@ func (p *projector) shapedJSON(n *plan.Node, whole graph.Parent) bool {
 	for i, item := range items {
 		kept[i] = item.Data
 	}
-	joined := jsonscan.Array(kept)
-	p.out = n.Pick.Append(p.out, jsonscan.Replace(whole.Data, list.Data, joined))
+	p.out = n.Pick.Append(p.out, jsonscan.Set(whole.Data, jsonscan.Array(kept), names...))
 	return ok
 }
 
 // apply returns the items that the directives keep, and notes their count.
-func (p *projector) apply(n *plan.Node, list graph.Parent) (items []graph.Parent, ok bool) {
+func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, ok bool) {
 	p.shaping = n
 	outcome := shape.Outcome{Err: shape.Untestable("one of its items")}
-	if testsSecrets := n.Sub == nil && n.List.NeedsAll() && !n.Place.IsShown() && secret.IsMasked(list.Data); !testsSecrets {
+	testsWholeItems := n.Sub == nil && n.List.NeedsAll()
+	testsSecrets := testsWholeItems && !n.Place.IsShown() && secret.IsMasked(list.Data)
+	if !testsSecrets {
 		outcome = n.List.Apply(list, p)
 	}
 	p.masked = p.masked || outcome.Masked

@@ -201,8 +201,9 @@ func quantify(name string, inner condition) condition {
 func some(inner condition) condition {
 	return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
 		answer := no
-		for item := range jsonscan.Items(v.Data) {
-			if answer = max(answer, inner.test(e, Value{Data: item, Call: v.Call, Depth: v.Depth})); answer == yes {
+		for item := range v.eachItem {
+			answer = max(answer, inner.test(e, item))
+			if answer == yes {
 				break
 			}
 		}

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,32 +22,6 @@ const (
 	largestFilter = 256 << 10
 )
 
-// ListArgs are the arguments of the directives on one list, as JSON.
-type ListArgs struct {
-	Filter, SortBy, First, CountBy json.RawMessage
-	Count                          bool
-}
-
-// Set records the argument of d, if it is a directive for lists.
-func (a *ListArgs) Set(d *schema.Directive, arg json.RawMessage) {
-	if jsonscan.IsNull(arg) {
-		arg = nil
-	}
-	switch d {
-	case schema.Filter:
-		a.Filter = arg
-	case schema.Sort:
-		a.SortBy = arg
-	case schema.First:
-		a.First = arg
-	case schema.Count:
-		a.Count, a.CountBy = true, arg
-	}
-}
-
-// Any reports whether any directive has been set.
-func (a *ListArgs) Any() bool { return a.Count || a.Filter != nil || a.SortBy != nil || a.First != nil }
-
 // A List is what the directives on one list do. It is immutable.
 type List struct {
 	// Follows lists the relations that it uses.
@@ -55,7 +30,7 @@ type List struct {
 	wants  []*schema.Want
 	filter *condition
 	order  []sortKey
-	first  int // negative for all
+	first  int
 	count  bool
 	groups []path
 }
@@ -65,46 +40,28 @@ type sortKey struct {
 	descending bool
 }
 
-// CheckList returns the mistakes that [NewList] would find wherever the list lies.
-func CheckList(t *schema.Type, args ListArgs) diag.List {
-	_, errs := NewList(t, secret.Shown, args)
-	return errs
-}
-
-// NewList compiles the directives on a field of type t, a list or JSON, that lies at place.
-func NewList(t *schema.Type, place secret.Place, args ListArgs) (*List, diag.List) {
+// NewList compiles the list directives on a field of type t, a list or JSON, that lies
+// at place. It returns nil if there are none.
+func NewList(t *schema.Type, place secret.Place, uses schema.Uses) (*List, diag.List) {
+	if !uses.Has(schema.Filter, schema.Sort, schema.Count, schema.First) {
+		return nil, nil
+	}
 	c := newCompiler(t.Nullable(), place)
 	if c.item.Kind == graph.List {
 		c.item = c.item.Of.Nullable()
 	}
-	l := &List{first: -1, count: args.Count}
-	if c.directive = schema.Filter.Name; args.Filter != nil {
-		// Some models write the filter in a string.
-		if inner := jsonscan.Get(jsonscan.Unquote(args.Filter)); jsonscan.Peek(inner, 0) == '{' && json.Valid(inner) {
-			args.Filter = inner
-		}
-		if len(args.Filter) > largestFilter {
-			c.fail("Split the request.", "the filter is larger than %s.", diag.Size(largestFilter))
-			return l, c.errs
-		}
-		l.filter = new(c.condition(args.Filter, c.item))
-	}
-	c.directive = schema.Sort.Name
-	for _, by := range texts(args.SortBy) {
+	l := &List{count: uses.Has(schema.Count)}
+	l.filter = c.filter(c.arg(uses, schema.Filter, "where"))
+	for _, by := range texts(c.arg(uses, schema.Sort, "by")) {
 		dotted, descending := strings.CutPrefix(by, "-")
 		l.order = append(l.order, sortKey{c.scalarPath(dotted, true), descending})
 	}
-	c.directive = schema.Count.Name
-	for _, by := range texts(args.CountBy) {
+	for _, by := range texts(c.arg(uses, schema.Count, "by")) {
 		l.groups = append(l.groups, c.scalarPath(by, false))
 	}
-	if c.directive = schema.First.Name; args.First != nil {
-		var err error
-		if l.first, err = strconv.Atoi(string(args.First)); err != nil || l.first < 0 {
-			c.fail("Give zero or more.", "n cannot be %s.", args.First)
-		}
-	}
-	if c.directive = schema.Filter.Name; c.terms > mostTerms {
+	l.first = c.first(c.arg(uses, schema.First, "n"))
+	if c.terms > mostTerms {
+		c.directive = schema.Filter.Name
 		c.fail("Simplify it; in takes any number of values.", "this list's directives have more than %d terms.", mostTerms)
 	}
 	if l.NeedsAll() && schema.Hides(t, place) {
@@ -112,6 +69,39 @@ func NewList(t *schema.Type, place secret.Place, args ListArgs) (*List, diag.Lis
 	}
 	l.Follows, l.wants = c.follows, c.wants.Sub
 	return l, c.errs
+}
+
+// arg returns an argument of d, and makes d the directive that mistakes are laid to.
+func (c *compiler) arg(uses schema.Uses, d *schema.Directive, name string) json.RawMessage {
+	c.directive = d.Name
+	return uses.Arg(d, name)
+}
+
+func (c *compiler) filter(where json.RawMessage) *condition {
+	if where == nil {
+		return nil
+	}
+	// Some models write the filter in a string.
+	unquoted := jsonscan.Get(jsonscan.Unquote(where))
+	if jsonscan.Peek(unquoted, 0) == '{' && json.Valid(unquoted) {
+		where = unquoted
+	}
+	if len(where) > largestFilter {
+		c.fail("Split the request.", "the filter is larger than %s.", diag.Size(largestFilter))
+		return nil
+	}
+	return new(c.condition(where, c.item))
+}
+
+func (c *compiler) first(arg json.RawMessage) int {
+	if arg == nil {
+		return math.MaxInt
+	}
+	n, err := strconv.Atoi(string(arg))
+	if err != nil || n < 0 {
+		c.fail("Give zero or more.", "n cannot be %s.", arg)
+	}
+	return n
 }
 
 // texts returns the strings of a JSON list.
@@ -146,6 +136,14 @@ func (l *List) Wants() []*schema.Want {
 // part of a list. l may be nil.
 func (l *List) NeedsAll() bool { return l != nil && (l.filter != nil || l.count || len(l.order) > 0) }
 
+// Enough returns how many of a list's items l needs at most.
+func (l *List) Enough() int {
+	if l.NeedsAll() {
+		return math.MaxInt
+	}
+	return l.first
+}
+
 // An Outcome is what became of a list.
 type Outcome struct {
 	Items []Value
@@ -166,36 +164,36 @@ type Outcome struct {
 // must have been masked.
 func (l *List) Apply(list Value, follower Follower) Outcome {
 	e := &evaluator{Follower: follower}
-	var out Outcome
+	out := Outcome{Items: items(list)}
+
 	// Sorting first, where that takes no call, lets the filter stop at n.
-	remoteOrder := slices.ContainsFunc(l.order, func(k sortKey) bool { return k.remote })
-	enough := l.first
-	if out.Items = items(list); !remoteOrder {
+	sortsFirst := !slices.ContainsFunc(l.order, func(k sortKey) bool { return k.remote })
+	if sortsFirst {
 		out.Items = l.sorted(e, out.Items)
 	}
-	if remoteOrder || l.count {
-		enough = -1
+	enough := math.MaxInt
+	if sortsFirst && !l.count {
+		enough = l.first
 	}
-	if out.Items = l.filtered(e, out.Items, enough); !e.pending && e.err == nil {
+	out.Items = l.filtered(e, out.Items, enough)
+	if !e.pending && e.err == nil {
 		if l.count {
 			out.Count = l.counted(e, out.Items)
 			out.Masked = e.redacted
 		}
-		if remoteOrder {
+		if !sortsFirst {
 			out.Items = l.sorted(e, out.Items)
 		}
 	}
 	if e.pending || e.err != nil {
 		return Outcome{Pending: e.err == nil, Err: e.err}
 	}
-	if l.first >= 0 && l.first < len(out.Items) {
-		out.Items = out.Items[:l.first]
-	}
+	out.Items = out.Items[:min(l.first, len(out.Items))]
 	return out
 }
 
-// filtered returns the items that match. If enough is not negative it stops at
-// that many, and asks for only a few relations more than could be needed.
+// filtered returns the items that match. It stops at enough of them, and asks for
+// only a few relations more than could be needed.
 func (l *List) filtered(e *evaluator, all []Value, enough int) []Value {
 	const leastAsked = 16
 	if l.filter == nil {
@@ -203,7 +201,8 @@ func (l *List) filtered(e *evaluator, all []Value, enough int) []Value {
 	}
 	kept, asked := all[:0], 0
 	for _, e.item = range all {
-		if e.err != nil || enough >= 0 && (len(kept) == enough || asked >= max(enough-len(kept), leastAsked)) {
+		needed := enough - len(kept)
+		if e.err != nil || needed == 0 || asked >= max(needed, leastAsked) {
 			break
 		}
 		switch l.filter.test(e, e.item) {

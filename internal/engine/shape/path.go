@@ -7,6 +7,7 @@
 package shape
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -14,23 +15,49 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
-// A Value is a piece of a reply, with what a relation needs to know of it.
-type Value = graph.Parent
+// A Value is a piece of a reply.
+type Value struct {
+	Data json.RawMessage
+
+	// Call and Depth are as in [graph.Parent].
+	Call  *graph.Call
+	Depth int
+
+	// Faults are the failures of the fields at and below it.
+	Faults *partial.Tree
+}
+
+// Parent returns what a relation needs to know of v.
+func (v Value) Parent() graph.Parent { return graph.Parent{Data: v.Data, Call: v.Call, Depth: v.Depth} }
+
+// Member returns the member of an object.
+func (v Value) Member(key string) Value {
+	return Value{jsonscan.Get(v.Data, key), v.Call, v.Depth + 1, v.Faults.Member(key)}
+}
+
+// eachItem yields the elements of v, or none if it is not a list.
+func (v Value) eachItem(yield func(Value) bool) {
+	index := 0
+	for item := range jsonscan.Items(v.Data) {
+		if !yield(Value{item, v.Call, v.Depth, v.Faults.Item(index)}) {
+			return
+		}
+		index++
+	}
+}
 
 // A Follower gives what relations lead to.
 type Follower interface {
 	// Whole returns the value of a relation with all its pages. If ready is
 	// false it has been asked for, and the caller will be run again.
 	Whole(r *schema.Relation, want *schema.Want, parent Value) (v Value, ready bool, err *diag.Error)
-
-	// Fault returns why a value is null, if that is because its field failed.
-	Fault(value []byte) *diag.Error
 
 	// Conceals reports that replies may hold withheld fields.
 	Conceals() bool
@@ -193,7 +220,7 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 		return Value{}, false
 	}
 	if jsonscan.IsNull(v.Data) {
-		return Value{}, e.sound(v)
+		return Value{}, e.isData(v)
 	}
 	if s.field != nil && s.owner.IDField != nil && v.Data[0] != '{' {
 		if s.field == s.owner.IDField {
@@ -213,23 +240,23 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 		}
 		return e.masked(s, v, next)
 	}
-	next = Value{Data: jsonscan.Get(v.Data, s.wire), Call: v.Call, Depth: v.Depth + 1}
+	next = v.Member(s.wire)
 	if s.field != nil && e.withheld(s, v, next) {
 		return Value{}, true
 	}
-	if !e.sound(next) {
+	if !e.isData(next) {
 		return next, false
 	}
 	return e.masked(s, v, next)
 }
 
-// sound reports whether v is a value, and not the null of a failure.
-func (e *evaluator) sound(v Value) bool {
-	err := e.Fault(v.Data)
-	if err != nil && e.err == nil {
-		e.err = err
+// isData reports whether v is a value, and not the null of a failure.
+func (e *evaluator) isData(v Value) bool {
+	failed := v.Faults != nil && jsonscan.IsNull(v.Data)
+	if failed {
+		e.err = cmp.Or(e.err, v.Faults.First)
 	}
-	return err == nil
+	return !failed
 }
 
 // NotExpanded is the error for a field of an object that came as a bare id.
@@ -252,14 +279,7 @@ func (e *evaluator) whole(r *schema.Relation, want *schema.Want, parent Value) (
 
 func isList(v Value) bool { return jsonscan.Peek(v.Data, 0) == '[' }
 
-// items returns the elements of v, or none if it is not a list.
-func items(v Value) []Value {
-	var all []Value
-	for item := range jsonscan.Items(v.Data) {
-		all = append(all, Value{Data: item, Call: v.Call, Depth: v.Depth})
-	}
-	return all
-}
+func items(v Value) []Value { return slices.Collect(v.eachItem) }
 
 // reach appends the values at the end of steps. A list on the way gives one for
 // each of its items; a list at the end stays whole.

@@ -162,9 +162,8 @@ func encodeAt(value []byte, steps []step) []byte {
 	case first == '"' && len(steps) == 0:
 		return append(base64.StdEncoding.AppendEncode([]byte(`"`), jsonscan.Unquote(value)), '"')
 	case first == '{' && len(steps) > 0:
-		if member := jsonscan.Get(value, steps[0].wire); len(member) > 0 {
-			return jsonscan.Replace(value, member, encodeAt(member, steps[1:]))
-		}
+		name := steps[0].wire
+		return jsonscan.Set(value, encodeAt(jsonscan.Get(value, name), steps[1:]), name)
 	}
 	return value
 }

@@ -57,7 +57,7 @@ func (t *Turn) Read(reply *Reply) (page *graph.Page, repeated bool) {
 	r.readFlags()
 	s, repeated := r.repeatOfFirst()
 	if !repeated && r.withinFirst() {
-		reply.Data, s = jsonscan.Replace(reply.Data, r.list.whole, []byte("[]")), &step{}
+		reply.Data, s = jsonscan.Set(reply.Data, []byte("[]"), r.list.path...), &step{}
 	} else if !repeated {
 		s = r.decide()
 	}

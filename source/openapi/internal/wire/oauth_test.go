@@ -100,7 +100,7 @@ func TestNoToken(t *testing.T) {
 	} {
 		e, call := setUpOAuth(t, a, newAPI(t, tt.answer))
 		err := e.Execute(ctx, call).Err
-		if err == nil || err.Code != tt.code || strings.Contains(err.Message, "client-secret") || len(a.take()) > 0 {
+		if err == nil || err.Code != tt.code || strings.Contains(err.Error(), "client-secret") || len(a.take()) > 0 {
 			t.Errorf("got %+v, want %s and nothing sent", err, tt.code)
 		}
 	}
@@ -114,7 +114,7 @@ func TestWriteThatLacksATokenIsKnownNotToBeSent(t *testing.T) {
 		call.Effect = effect
 		err := e.Execute(ctx, call).Err
 		cancel()
-		if err == nil || err.Code != want || !strings.HasPrefix(err.Message, "nothing was sent") || strings.Contains(err.Message, "applied") || len(a.take()) > 0 {
+		if err == nil || err.Code != want || !strings.HasPrefix(err.Error(), "nothing was sent") || strings.Contains(err.Error(), "applied") || len(a.take()) > 0 {
 			t.Errorf("got %+v, want %s and nothing sent", err, want)
 		}
 	}

@@ -121,7 +121,7 @@ func TestFileWhereJSONIsDeclared(t *testing.T) {
 		if tt.method == "GET" {
 			call.Effect = graph.Read
 		}
-		if err := e.Execute(t.Context(), call).Err; err == nil || err.Code != "BAD_REPLY" || !strings.Contains(err.Message, tt.want) {
+		if err := e.Execute(t.Context(), call).Err; err == nil || err.Code != "BAD_REPLY" || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("got %+v, want %q", err, tt.want)
 		}
 	}

@@ -1,0 +1,161 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/telemetry"
+)
+
+// Limits bound the calls and the memory of requests. Zero is no bound.
+type Limits struct {
+	// Calls bounds those of one request, and InFlight those to one source over all requests.
+	Calls, InFlight int
+
+	// Timeout bounds each call, with its wait for a place in flight.
+	Timeout time.Duration
+
+	ResultBytes int64
+}
+
+// A Budget is what the requests of one server share. The server keeps it across reloads,
+// so that calls on the old graph and on the new count together. The zero value is ready.
+type Budget struct {
+	mu       sync.Mutex
+	inFlight map[backend]places
+}
+
+// A backend names a source in a way that a reload does not change.
+type backend struct {
+	address string
+
+	// ordinal tells apart the sources with one address. A new limit needs new places.
+	ordinal, limit int
+}
+
+// placesFor returns the places in flight of each source of a schema.
+func (b *Budget) placesFor(s *schema.Schema, limit int) map[*graph.Graph]places {
+	if limit == 0 {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.inFlight == nil {
+		b.inFlight = map[backend]places{}
+	}
+	found, ordinals := map[*graph.Graph]places{}, map[string]int{}
+	for _, op := range s.Operations {
+		if found[op.Graph] != nil {
+			continue
+		}
+		key := backend{op.Graph.Backend, ordinals[op.Graph.Backend], limit}
+		ordinals[key.address]++
+		if b.inFlight[key] == nil {
+			b.inFlight[key] = make(places, limit)
+		}
+		found[op.Graph] = b.inFlight[key]
+	}
+	return found
+}
+
+// places is a semaphore. A nil one is never full.
+type places chan struct{}
+
+// take waits for a place, and reports whether it got one before ctx ended.
+func (p places) take(ctx context.Context, span telemetry.Span) bool {
+	if ctx.Err() != nil || p == nil {
+		return ctx.Err() == nil
+	}
+	select {
+	case p <- struct{}{}:
+		return true
+	default:
+	}
+	defer span.Queued()
+	select {
+	case p <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (p places) release() {
+	if p != nil {
+		<-p
+	}
+}
+
+// Beside its result, a request may hold replies and read them over, in proportion to
+// the limit on results. A small limit still allows what a limit of 16 MiB would.
+const (
+	heldPerResultByte = 4
+	workPerResultByte = 32
+	leastResultBytes  = 16 << 20
+)
+
+// An Allowance is what one request has used of its calls and its memory.
+type Allowance struct {
+	limits *Limits
+
+	// calls is guarded by the lock of the session's cache.
+	calls int
+	held  atomic.Int64
+
+	// writing guards written. Each writer may take all the room that is left, so if
+	// they overlapped, memory would pass the limit many times over.
+	writing sync.Mutex
+	written int64
+}
+
+func (a *Allowance) open(limits *Limits, calls int) { a.limits, a.calls = limits, calls }
+
+func (a *Allowance) takeCalls(n int, to *schema.Operation) *diag.Error {
+	limit := a.limits.Calls
+	if left := limit - a.calls; limit > 0 && n > left {
+		return diag.New(code.TooManyCalls, nil, "Going on to %s needs %d more calls, and %d of the request's %d are left.", to.Address, n, left, limit).
+			WithHint("Narrow the list first with its arguments, @filter or @first, ask for larger pages, or have the operator raise Options.Limits.Calls.")
+	}
+	a.calls += n
+	return nil
+}
+
+// hold accounts for keeping n bytes of a reply until the request ends.
+func (a *Allowance) hold(n int) *diag.Error {
+	if a.covers(a.held.Add(int64(n)), heldPerResultByte) {
+		return nil
+	}
+	return diag.New(code.ResultTooLarge, nil, "The replies that this request has to hold are too large together.").
+		WithHint("Fetch fewer pages or relations, or have the operator raise Options.Limits.ResultBytes.")
+}
+
+// CoversWork reports whether one call's projection may read n bytes in all. Relations that
+// lead back to where they came from cost few calls, so nothing else bounds them in a filter.
+func (a *Allowance) CoversWork(n int64) bool { return a.covers(n, workPerResultByte) }
+
+func (a *Allowance) covers(n, perResultByte int64) bool {
+	return a.limits.ResultBytes == 0 || n/perResultByte <= max(a.limits.ResultBytes, leastResultBytes)
+}
+
+// Write lets write add to the result. It is told how many bytes there is room for, and
+// returns how many it took.
+func (a *Allowance) Write(write func(room int) int) {
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	limit := min(cmp.Or(a.limits.ResultBytes, math.MaxInt), math.MaxInt)
+	a.written += int64(write(int(limit - a.written)))
+}
+
+// NoRoom returns the error for a value that [Allowance.Write] had no room for.
+func (a *Allowance) NoRoom() *diag.Error {
+	return diag.New(code.ResultTooLarge, nil, "This field would take the result past its limit of %s.", diag.Size(a.limits.ResultBytes)).
+		WithHint("Select fewer fields or ask for a smaller page, or have the operator raise Options.Limits.ResultBytes.")
+}

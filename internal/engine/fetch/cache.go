@@ -1,0 +1,136 @@
+package fetch
+
+import (
+	"bytes"
+	"strconv"
+	"sync"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A cache holds the replies to a request's reads, so that identical ones are made once.
+type cache struct {
+	mu      sync.Mutex
+	entries map[string]*entry
+}
+
+// An entry is a reply that is kept. It is set once done is closed.
+type entry struct {
+	done  chan struct{}
+	reply Reply
+}
+
+// Key is equal for requests that make identical calls. JSON has no NUL to confuse it.
+func (r *Request) Key() string {
+	key := strconv.AppendBool([]byte(r.Op.Kind()+r.Op.Address+"\x00"), r.Call.WantHeader)
+	key = strconv.AppendInt(key, int64(r.SelectionID), 10)
+	for _, arg := range r.Call.Args {
+		key = append(append(key, 0), arg...)
+	}
+	return string(append(key, 0)) + r.Call.Cursor
+}
+
+// keepReply gives r an entry, if it has none, and returns it.
+func (r *Request) keepReply() *entry {
+	if r.entry == nil {
+		r.entry = &entry{done: make(chan struct{})}
+	}
+	return r.entry
+}
+
+// claim decides where each request's reply will come from: an identical call, or one
+// that is still to be sent. It takes those from the allowance, or changes nothing.
+func (s *Session) claim(requests []*Request) *diag.Error {
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	unsent := map[string]*Request{}
+	senders := map[*graph.Graph]*Request{}
+	calls := 0
+	for i, r := range requests {
+		if s.cache.share(r, unsent) {
+			continue
+		}
+		if !r.Borrows || r.Most > 0 {
+			r.keepReply()
+		}
+		if sender := senders[r.Op.Graph]; sender != nil {
+			sender.sends = append(sender.sends, r)
+			continue
+		}
+		r.sends = requests[i : i+1 : i+1]
+		if _, takesSeveral := r.Op.Graph.Executor.(graph.BatchExecutor); takesSeveral && r.Op.IsRead() {
+			senders[r.Op.Graph] = r
+		}
+		if !r.Prepaid {
+			calls++
+		}
+	}
+	if err := s.takeCalls(calls, requests[0].Op); err != nil {
+		return err
+	}
+	s.cache.add(unsent)
+	return nil
+}
+
+// share points r at the reply to an identical call, and reports whether there is one.
+// If not, and r is one to cache, it joins unsent.
+func (c *cache) share(r *Request, unsent map[string]*Request) bool {
+	if !r.Op.IsRead() {
+		clear(c.entries)
+		return false
+	}
+	if r.BypassCache {
+		return false
+	}
+	key := r.Key()
+	switch {
+	case c.entries[key] != nil:
+		r.entry = c.entries[key]
+	case unsent[key] != nil:
+		r.entry = unsent[key].keepReply()
+	default:
+		unsent[key] = r
+	}
+	return r.entry != nil
+}
+
+func (c *cache) add(requests map[string]*Request) {
+	for key, r := range requests {
+		if r.entry == nil {
+			continue
+		}
+		if c.entries == nil {
+			c.entries = map[string]*entry{}
+		}
+		c.entries[key] = r.entry
+	}
+}
+
+// deliver hands r a reply whose data is still the source's: on loan, or as a copy.
+func (s *Session) deliver(r *Request, reply *Reply) {
+	if r.entry == nil {
+		reply.More = s.moreAfter(r, reply.page)
+		r.Receiver.Receive(reply)
+		return
+	}
+	r.entry.reply = *reply
+	if kept := &r.entry.reply; kept.Err == nil {
+		kept.Data, kept.Err = s.copyData(r.Op, reply.Data)
+	}
+	close(r.entry.done)
+}
+
+// copyData checks the syntax first, so that it cannot spoil the value around it.
+func (s *Session) copyData(op *schema.Operation, data []byte) ([]byte, *diag.Error) {
+	data = bytes.Trim(data, " \t\r\n")
+	if len(data) > 0 && jsonscan.Value(data, 0) != len(data) {
+		return nil, s.client.NotJSON(op, data)
+	}
+	if err := s.hold(len(data)); err != nil {
+		return nil, err
+	}
+	return bytes.Clone(data), nil
+}

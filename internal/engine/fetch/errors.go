@@ -1,0 +1,101 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
+)
+
+// Describe returns a source's error as the caller may read it.
+func (c *Client) Describe(op *schema.Operation, from *graph.Error) *diag.Error {
+	return &diag.Error{
+		Code: cmp.Or(from.Code, code.Failed), Message: c.message(op, from), Hint: from.Hint,
+		Status: from.Status, Applied: from.Applied,
+	}
+}
+
+// message puts together those parts of an error that hold no withheld field and no secret.
+func (c *Client) message(op *schema.Operation, from *graph.Error) string {
+	const notShown = " (what it said is not shown, as it may hold a field that this caller may not see)"
+	// A reply that could not be used has no keys to tell its harmless parts by.
+	quotesReply := from.Code == code.BadReply && from.Quote != ""
+	switch {
+	case c.schema.Quotes(from.Message):
+		return "the call failed" + notShown
+	case quotesReply && op.Guarded(), c.schema.Quotes(from.Quote):
+		return maskText(op, from.Message) + notShown
+	case quotesReply && isAllSecret(op):
+		return maskText(op, from.Message)
+	}
+	return maskText(op, from.Error())
+}
+
+// isAllSecret reports whether any part of op's reply may be a secret, whatever its name.
+func isAllSecret(op *schema.Operation) bool {
+	place := op.Place()
+	return !place.IsShown() && (place.HidesText() || schema.IsCredential(op.Field.Type))
+}
+
+// maskText masks the secrets in what a source says about a call of op.
+func maskText(op *schema.Operation, text string) string {
+	if text == "" || op.Place().IsShown() {
+		return text
+	}
+	return secret.MaskMessage(text, op.SecretFields())
+}
+
+// callError describes the failure of a call that was sent, with what only the engine knows.
+func (c *Client) callError(op *schema.Operation, from *graph.Error) *diag.Error {
+	err := c.Describe(op, from)
+	if err.Code == code.Timeout && c.Limits.Timeout > 0 {
+		err.Message += " (Options.Limits.Timeout is " + c.Limits.Timeout.String() + ")"
+	}
+	wasCutOff := err.Code == code.Timeout || err.Code == code.Cancelled
+	if wasCutOff && !op.IsRead() && !from.Applied {
+		err.Message += "; the write may have been applied"
+		err.Hint = "Check with a read before repeating it."
+	}
+	return err
+}
+
+// faults describes partial errors, less those about withheld fields, which may quote them.
+func (c *Client) faults(op *schema.Operation, errs []*graph.Error) []partial.Fault {
+	var faults []partial.Fault
+	for _, err := range errs {
+		if !schema.Withholds(op.Field.Type, err.Path) {
+			faults = append(faults, partial.Fault{Err: c.Describe(op, err), Path: err.Path})
+		}
+	}
+	return faults
+}
+
+// NotJSON returns the error for a reply whose syntax is wrong.
+func (c *Client) NotJSON(op *schema.Operation, data []byte) *diag.Error {
+	return c.badReply(op, "The reply is not valid JSON", data).WithHint("Try again; if it lasts, the API is at fault.")
+}
+
+// badReply returns the error for a reply that cannot be used, with its start. More is
+// read than is shown, since the name that marks a value as a secret may come after it.
+func (c *Client) badReply(op *schema.Operation, problem string, data []byte) *diag.Error {
+	const read = 4 << 10
+	start := strings.Join(strings.Fields(diag.ClipTo(data, read)), " ")
+	err := c.Describe(op, &graph.Error{Code: code.BadReply, Message: problem, Quote: start})
+	err.Message = diag.ClipTo(err.Message, len(problem)+len(": ")+diag.Excerpt)
+	return err
+}
+
+func (c *Client) neverSent(ctx context.Context) *diag.Error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return diag.New(code.Cancelled, nil, "The request was cancelled before this call was sent.").WithHint("Send it again if it is still wanted.")
+	}
+	return diag.New(code.Timeout, nil, "This call was not sent: its time ran out while it waited for one of %d places in flight.", c.Limits.InFlight).
+		WithHint("Try again with fewer calls, or have the operator raise Options.Limits.Timeout or Options.Limits.InFlight.")
+}

@@ -1,0 +1,271 @@
+// Package fetch sends every call that the engine makes.
+//
+// Start with [Session.Fetch]. Requests pass through the same stages whoever makes
+// them: declared batches, the reply cache, the budget, the source, and further pages.
+// What comes back has nothing in its errors that the caller may not see.
+package fetch
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/caller/audit"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// Config configures a [Client].
+type Config struct {
+	Limits Limits
+	Budget *Budget
+
+	// Forward names, in canonical form, the caller's headers that sources get.
+	// ForwardTo, if set, narrows it for each source.
+	Forward   []string
+	ForwardTo map[*graph.Graph][]string
+
+	// Around, if set, goes around every call.
+	Around Middleware
+
+	// GoesByAddress reports that rules or middleware judge calls by their addresses,
+	// so that no call may amount to another operation's.
+	GoesByAddress bool
+
+	// Spend takes calls from the rate of the caller of ctx, or refuses.
+	Spend func(ctx context.Context, calls int) *diag.Error
+
+	// Logger receives panics.
+	Logger *slog.Logger
+	Audit  audit.Log
+}
+
+// A Client calls the operations of one schema. It is safe for concurrent use.
+type Client struct {
+	Config
+	schema *schema.Schema
+	places map[*graph.Graph]places
+
+	// These say which other operations a read and a write may amount to.
+	readAllows, writeAllows func(*graph.Operation) bool
+}
+
+// NewClient returns a client for the schema.
+func NewClient(s *schema.Schema, config Config) *Client {
+	c := &Client{Config: config, places: config.Budget.placesFor(s, config.Limits.InFlight)}
+	return c.View(s)
+}
+
+// View returns a client for a part of c's schema, compiled from the same graphs.
+func (c *Client) View(part *schema.Schema) *Client {
+	exposed := make(map[*graph.Operation]*schema.Operation, len(part.Operations))
+	for _, op := range part.Operations {
+		exposed[op.Def] = op
+	}
+	view := &Client{Config: c.Config, schema: part, places: c.places}
+	view.writeAllows = func(def *graph.Operation) bool {
+		// The reply would not be stripped of what the other operation's type withholds.
+		return !c.GoesByAddress && exposed[def] != nil && !exposed[def].Guarded()
+	}
+	view.readAllows = func(def *graph.Operation) bool { return view.writeAllows(def) && exposed[def].IsRead() }
+	return view
+}
+
+// A Caller is who a session fetches for.
+type Caller struct {
+	// Header has all their headers, of which sources get those that are forwarded.
+	Header http.Header
+
+	// AskAll is how they can ask for every page, such as "add @all".
+	AskAll string
+
+	// Progress, if set, is told how many items pages have given so far.
+	Progress func(items int)
+}
+
+// A Session makes the calls of one request. It is safe for concurrent use.
+type Session struct {
+	Allowance
+	client  *Client
+	caller  Caller
+	cache   cache
+	scratch sync.Map
+
+	reporting sync.Mutex
+	gathered  int
+}
+
+// Open readies a zero Session. prepaid is the number of calls that the plan itself makes.
+func (s *Session) Open(c *Client, caller Caller, prepaid int) {
+	caller.Header = forwarded(caller.Header, c.Forward)
+	s.client, s.caller = c, caller
+	s.Allowance.open(&c.Limits, prepaid)
+}
+
+// A Request asks for one call, and perhaps the pages after it.
+type Request struct {
+	Op   *schema.Operation
+	Call graph.Call
+
+	// SelectionID is equal for requests whose Call.Selection is.
+	SelectionID int
+
+	// Most is how many items to gather from pages. Zero asks for one reply.
+	Most int
+
+	// NeedsWhole asks for [Reply.More] even if the list only may go on.
+	NeedsWhole bool
+
+	// Prepaid reports that the call is among those that the session was opened with.
+	// Any other comes out of the allowance and the caller's rate, and may go in a batch.
+	Prepaid bool
+
+	// BypassCache neither reads the session's earlier replies nor adds to them. A write
+	// always bypasses them, and empties the cache.
+	BypassCache bool
+
+	// Borrows promises that Receiver makes no call and keeps no data. It may then read
+	// the source's own buffer, while the call holds its place in flight.
+	Borrows bool
+
+	Receiver Receiver
+
+	// entry is where the reply will be, unless it is borrowed. sends are the requests,
+	// starting with this one, that go to the source as one call.
+	entry *entry
+	sends []*Request
+}
+
+// A Receiver gets the reply to a request, once.
+type Receiver interface{ Receive(*Reply) }
+
+// A Reply is the result of a call, with all the pages that were asked for.
+type Reply struct {
+	Data []byte
+	Call *graph.Call
+
+	// Err is a failure. With Data, it is why the pages stopped short.
+	Err *diag.Error
+
+	// Faults are the failures of fields within Data.
+	Faults *partial.Tree
+
+	// More is set if the list goes on.
+	More *More
+
+	// Cut, Header and Notes are as in [graph.Result].
+	Cut    [][]string
+	Header http.Header
+	Notes  string
+
+	// Answered reports that the backend carried out the call.
+	Answered bool
+
+	page *graph.Page
+}
+
+// IsNull reports whether the reply's value is null or missing.
+func (r *Reply) IsNull() bool { return jsonscan.IsNull(jsonscan.Get(r.Data)) }
+
+// HasErrors reports whether the call, or a field of its result, failed.
+func (r *Reply) HasErrors() bool { return r.Err != nil || r.Faults != nil }
+
+// NewCall returns a call of op for the session's caller.
+func (s *Session) NewCall(op *schema.Operation, args []json.RawMessage) graph.Call {
+	call := graph.Call{
+		Operation: op.Def, Effect: op.Effect, Args: args,
+		Header: s.caller.Header, Allows: s.client.writeAllows, Reveals: op.Reveals, Scratch: &s.scratch,
+	}
+	if s.client.ForwardTo != nil {
+		call.Header = forwarded(call.Header, s.client.ForwardTo[op.Graph])
+	}
+	if op.IsRead() {
+		call.Allows = s.client.readAllows
+	}
+	return call
+}
+
+// forwarded returns the named headers, less any that the caller marked as meant
+// for one hop only.
+func forwarded(from http.Header, names []string) http.Header {
+	var to http.Header
+	for _, name := range names {
+		if len(from[name]) == 0 || httpguts.HeaderValuesContainsToken(from["Connection"], name) {
+			continue
+		}
+		if to == nil {
+			to = make(http.Header, len(names))
+		}
+		to[name] = from[name]
+	}
+	return to
+}
+
+// Fetch makes the requests at once, and returns when each has received its reply.
+// If the allowance does not cover them all, it sends none: a part would be useless.
+func (s *Session) Fetch(ctx context.Context, requests []*Request) {
+	requests, batches := s.intoBatches(requests)
+	s.fetchEach(ctx, requests)
+
+	// A record that its batch lacks is fetched alone, which gives it or the API's reason.
+	var missed []*Request
+	for _, b := range batches {
+		missed = append(missed, b.missed...)
+	}
+	if missed != nil {
+		s.fetchEach(ctx, missed)
+	}
+}
+
+func (s *Session) fetchEach(ctx context.Context, requests []*Request) {
+	if err := s.claim(requests); err != nil {
+		for _, r := range requests {
+			r.Receiver.Receive(&Reply{Err: err})
+		}
+		return
+	}
+	if len(requests) == 1 {
+		s.complete(ctx, requests[0])
+		return
+	}
+	var wg sync.WaitGroup
+	for _, r := range requests {
+		wg.Go(func() { s.complete(ctx, r) })
+	}
+	wg.Wait()
+}
+
+// complete takes a claimed request to its receiver.
+func (s *Session) complete(ctx context.Context, r *Request) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Receiver.Receive(&Reply{Err: diag.Panicked(s.client.Logger, cause)})
+		}
+	}()
+	if reply := s.await(ctx, r); reply != nil {
+		s.addPages(ctx, r, reply)
+		r.Receiver.Receive(reply)
+	}
+}
+
+// await sends what a claimed request is to send, and returns a copy of its reply. That
+// is nil if the receiver has borrowed the reply instead.
+func (s *Session) await(ctx context.Context, r *Request) *Reply {
+	if r.sends != nil {
+		s.send(ctx, r.sends)
+	}
+	if r.entry == nil {
+		return nil
+	}
+	<-r.entry.done
+	reply := r.entry.reply
+	reply.Call = &r.Call
+	return &reply
+}

@@ -1,0 +1,115 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
+	"github.com/skein-mcp/skein/internal/telemetry"
+)
+
+// send makes one call for a group of requests to one source, and delivers a reply to
+// each. The call holds its place in flight until then, which bounds the replies in memory.
+func (s *Session) send(ctx context.Context, group []*Request) {
+	c, op := s.client, group[0].Op
+	out := outgoing{Session: s, waiting: group, start: time.Now()}
+	if !group[0].Prepaid {
+		if err := c.Spend(ctx, 1); err != nil {
+			out.failWaiting(ctx, err)
+			return
+		}
+	}
+
+	ctx, span := telemetry.StartCall(ctx, op.Def.Origin)
+	defer func() {
+		if cause := recover(); cause != nil {
+			out.failWaiting(ctx, diag.Panicked(c.Logger, cause))
+		}
+		if out.code == code.Timeout {
+			span.TimedOut()
+		}
+		span.End(ctx, telemetry.Ending{Subject: op.Address, Code: out.code, In: out.received, Out: argumentBytes(group)})
+	}()
+
+	timed, cancel := c.withTimeout(ctx)
+	defer cancel()
+	if !c.places[op.Graph].take(timed, span) {
+		out.failWaiting(ctx, c.neverSent(timed))
+		return
+	}
+	defer c.places[op.Graph].release()
+
+	if len(group) == 1 {
+		out.answerNext(ctx, c.invoke(timed, group[0]))
+		return
+	}
+	results := c.invokeTogether(timed, group)
+	for i := range group {
+		out.answerNext(ctx, results[i])
+	}
+}
+
+// An outgoing call answers the requests that wait for it, in order.
+type outgoing struct {
+	*Session
+	waiting []*Request
+	start   time.Time
+
+	// code is that of the first failure, and received counts the bytes of the results.
+	code     string
+	received int
+}
+
+func (o *outgoing) answerNext(ctx context.Context, result graph.Result) {
+	if result.Release != nil {
+		defer result.Release()
+	}
+	o.received += len(result.Data)
+	o.finishNext(ctx, o.client.newReply(o.waiting[0], &result))
+}
+
+func (o *outgoing) failWaiting(ctx context.Context, err *diag.Error) {
+	for len(o.waiting) > 0 {
+		o.finishNext(ctx, &Reply{Err: err})
+	}
+}
+
+func (o *outgoing) finishNext(ctx context.Context, reply *Reply) {
+	o.code = cmp.Or(o.code, diag.CodeOf(reply.Err))
+	o.client.Audit.Call(ctx, o.waiting[0].Op, o.start, reply.Err)
+	o.deliver(o.waiting[0], reply)
+	o.waiting = o.waiting[1:]
+}
+
+// newReply masks the secrets in what a source says beside its data. The data itself is
+// masked as it is projected, so that only what is selected costs anything.
+func (c *Client) newReply(r *Request, result *graph.Result) *Reply {
+	reply := &Reply{Call: &r.Call, Header: result.Header, Notes: maskText(r.Op, result.Notes)}
+	if result.Err != nil {
+		reply.Err, reply.Answered = c.callError(r.Op, result.Err), result.Err.Applied
+		return reply
+	}
+	reply.Data, reply.Cut, reply.page, reply.Answered = result.Data, result.Cut, result.Page, true
+	reply.Faults = partial.Locate(result.Data, c.faults(r.Op, result.Partial))
+	return reply
+}
+
+func (c *Client) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.Limits.Timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, c.Limits.Timeout)
+}
+
+func argumentBytes(group []*Request) (n int) {
+	for _, r := range group {
+		for _, arg := range r.Call.Args {
+			n += len(arg)
+		}
+	}
+	return n
+}

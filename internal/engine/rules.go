@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"net/http"
+
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+)
+
+// A Summary is what a rule sees of a request. The root package's Plan documents it.
+type Summary struct {
+	Query, OperationName string
+	Header               http.Header
+	Mutation             bool
+	Depth, Fields        int
+	Addresses            []string
+}
+
+// checkRules runs on every request, since a rule may depend on the caller.
+func (r *run) checkRules(req Request) diag.List {
+	if len(r.Rules) == 0 {
+		return nil
+	}
+	s := Summary{Query: req.Query, OperationName: r.op.Def.Name, Header: req.Header, Mutation: r.plan.Writes, Depth: r.op.Depth, Fields: r.op.Fields}
+	s.Addresses = r.addresses()
+	for _, related := range r.plan.Relations {
+		s.Addresses = append(s.Addresses, related.Operation.Address)
+		if batch := related.Operation.Batch; batch != nil {
+			s.Addresses = append(s.Addresses, batch.With.Address)
+		}
+	}
+	var errs diag.List
+	for _, rule := range r.Rules {
+		if err := rule(s); err != nil {
+			errs = append(errs, diag.New(code.Invalid, r.op.Def.Position, "%v", err).WithHint("This is a rule of this server; change the request to meet it."))
+		}
+	}
+	return errs
+}

@@ -1,0 +1,64 @@
+package schema
+
+import (
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/text/suggest"
+)
+
+// A Placement returns what kind of field a directive needs and how to repair a
+// document that has it on f, or nothing if f is of that kind.
+type Placement func(f *Field) (needs, hint string)
+
+const moveToCall = "Move it to the field that makes the call."
+
+func onOperation(f *Field) (needs, hint string) {
+	if f.Operation == nil || f.Relation != nil {
+		return "an operation", moveToCall
+	}
+	return "", ""
+}
+
+func onPagedRead(f *Field) (needs, hint string) {
+	switch {
+	case f.Operation == nil || !f.Operation.IsRead():
+		return "a read or a relation", moveToCall
+	case f.Operation.Graph.Unpaged:
+		return "an operation whose pages can be followed", "Page with its own arguments, and select its cursor."
+	}
+	return "", ""
+}
+
+func onList(f *Field) (needs, hint string) {
+	const aList = "a list of the API's"
+	t, named := f.Type.Nullable(), f.Type.Named()
+	if named.Meta {
+		return aList, "Remove it."
+	}
+	if t.Kind == graph.List || t == JSON {
+		return "", ""
+	}
+	var lists []string
+	for _, inner := range named.Fields {
+		if inner.Type.Nullable().Kind == graph.List {
+			lists = append(lists, inner.Name)
+		}
+	}
+	if lists == nil {
+		return aList, "Remove it."
+	}
+	return aList, "Move it to a list inside: " + suggest.List(lists, 5) + "."
+}
+
+func onJSON(f *Field) (needs, hint string) {
+	if f.Type.Named() != JSON {
+		return "a JSON field", "Select its fields in braces instead."
+	}
+	return "", ""
+}
+
+func onString(f *Field) (needs, hint string) {
+	if f.Type.Named() != String || f == TypenameField {
+		return "a String field", "Remove it."
+	}
+	return "", ""
+}
