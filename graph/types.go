@@ -101,6 +101,9 @@ const (
 	Unstated Secrecy = iota
 	Secret
 	NotSecret
+
+	// FileContent is the text of a file, in which names mark nothing as a secret.
+	FileContent
 )
 
 // Bounds are what the backend accepts, in JSON Schema's terms. They are shown

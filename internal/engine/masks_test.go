@@ -117,6 +117,7 @@ func TestASecretIsNotFilteredSortedGroupedOrPassedOn(t *testing.T) {
 		`{ users @filter(where: {friend: {pin: {gt: 5}}}) { id } }`,
 		`{ users @filter(where: {recovery_codes: {some: {like: "s%"}}}) { id } }`,
 		`{ user { recovery_codes @filter(where: {like: "s%"}) } }`,
+		`{ users @filter(where: {password: {is_null: false, like: "s%"}}) { id } }`,
 		`{ users @sort(by: "-password") { id } }`,
 		`{ keys @count(by: "key") { id } }`,
 		`{ keys { uses } }`,
@@ -139,6 +140,7 @@ func TestASecretIsNotFilteredSortedGroupedOrPassedOn(t *testing.T) {
 	for _, query := range []string{
 		`{ users(where: {name: {_eq: "password"}}, order_by: NAME_ASC, filter: "note eq 'pin'") { id } }`,
 		`{ login(password: "mine") { id } }`,
+		`{ users @filter(where: {password: {is_null: false}, api_key: null}) { id } }`,
 	} {
 		if r := ask(t, e, query); r.Errors != nil {
 			t.Errorf("%s\nis no probe: %+v", query, r.Errors)

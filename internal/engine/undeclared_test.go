@@ -33,6 +33,7 @@ func TestAValueThatNothingDeclaresIsNotDropped(t *testing.T) {
 		{query: bare, stray: "state", says: "does not pass it to items"},
 		{query: drop, variables: `{"id": 1, "dry_run": true}`, says: "would not hold the write back"},
 		{query: addParts, variables: `{"parts": ""}`, says: "$parts is a list"},
+		{query: addParts, variables: `{"parts": [], "state": "open"}`, says: "does not pass it to add"},
 
 		{query: byState, call: `items()`},
 		{query: byState, variables: `{"state": "open", "why": 1}`, stray: "reason", call: `items(state="open")`},

@@ -48,6 +48,8 @@ func (f *Field) Place(owner *Type, outer secret.Place) secret.Place {
 	case outer.IsShown():
 		return outer
 	case f.Def == nil:
+	case f.Def.Secrecy == graph.FileContent:
+		return secret.InFile
 	case f.Def.Secrecy == graph.Secret:
 		return secret.Marked
 	case f.Def.Secrecy == graph.NotSecret, secret.IsExplained(f.Wire, f.Description):

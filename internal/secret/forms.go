@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/skein-mcp/skein/internal/text/lazy"
 )
@@ -29,7 +30,7 @@ func replace(text []byte, spans []span) ([]byte, bool) {
 
 // mayHoldSecret is a quick test of a quoted string, which nearly all fail.
 func mayHoldSecret(quoted []byte) bool {
-	const shortest = len(`"a://:p@h"`)
+	const shortest = len(`"pwd=p"`)
 	if len(quoted) < shortest {
 		return false
 	}
@@ -37,19 +38,42 @@ func mayHoldSecret(quoted []byte) bool {
 	case '{', '[', ' ', '\\':
 		return true
 	}
-	return bytes.IndexByte(quoted, '$') >= 0 ||
-		bytes.IndexByte(quoted, '@') >= 0 && bytes.IndexByte(quoted, ':') >= 0 ||
-		bytes.Contains(quoted, privateKeyLabel)
+	hasColon := false
+	for i, c := range quoted {
+		if !telltales[c] {
+			continue
+		}
+		switch c {
+		case '$', '=':
+			return true
+		case ':':
+			hasColon = true
+			if quoted[i+1] == ' ' {
+				return true
+			}
+		case '@':
+			if hasColon {
+				return true
+			}
+		case '-':
+			if quoted[i+1] == '-' {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// publicKey matches the start of a quoted public key or certificate.
-var publicKey = lazy.Regexp(`^"((ssh-(rsa|dss|ed25519)|ecdsa-sha2-\w+) AAAA|-----BEGIN ([A-Z ]*PUBLIC KEY|CERTIFICATE))`)
+// telltales are the bytes of which every secret within a text has one nearby.
+var telltales = [256]bool{'$': true, '=': true, ':': true, '@': true, '-': true}
 
-// isPublicKey reports whether a quoted string is what a name such as signing_key may
-// also stand for. A private key after it is still found by its form.
-func isPublicKey(quoted []byte) bool {
-	first := quoted[1]
-	return (first == 's' || first == 'e' || first == '-') && publicKey().Match(quoted)
+// plainlyPublic matches a quoted public key, certificate or range of versions.
+var plainlyPublic = lazy.Regexp(`^"((ssh-(rsa|dss|ed25519)|ecdsa-sha2-\w+) AAAA|-----BEGIN ([A-Z ]*PUBLIC KEY|CERTIFICATE)|([~^]|>=)\d+\.\d+(\.\d+)?"$)`)
+
+// isPlainlyPublic reports whether a quoted string is something else that a name such as
+// signing_key or cookie may stand for. A private key after it is still found by its form.
+func isPlainlyPublic(quoted []byte) bool {
+	return strings.IndexByte("se-~^>", quoted[1]) >= 0 && plainlyPublic().Match(quoted)
 }
 
 // byForm adds the secrets that show what they are wherever they stand.
@@ -96,7 +120,11 @@ func passwordHashes(spans []span, text []byte) []span {
 	return spans
 }
 
-// urlPasswords adds the password of each scheme://user:password@host.
+// tokenAsUser matches a user's name that is too long to be a person's.
+var tokenAsUser = lazy.Regexp(`^[\w-]{32,}$`)
+
+// urlPasswords adds the password of each scheme://user:password@host, and the token of
+// each scheme://token@host.
 func urlPasswords(spans []span, text []byte) []span {
 	for at := 0; ; {
 		i := bytes.Index(text[at:], []byte("://"))
@@ -109,8 +137,11 @@ func urlPasswords(spans []span, text []byte) []span {
 			authority = authority[:end]
 		}
 		colon, sign := bytes.IndexByte(authority, ':'), bytes.LastIndexByte(authority, '@')
-		if colon >= 0 && colon+1 < sign && !isPlaceholder(authority[colon+1:sign]) {
+		switch hasPassword := colon >= 0 && colon < sign; {
+		case hasPassword && !isPlaceholder(authority[colon+1:sign]):
 			spans = append(spans, span{at + colon + 1, at + sign})
+		case !hasPassword && sign > 0 && tokenAsUser().Match(authority[:sign]):
+			spans = append(spans, span{at, at + sign})
 		}
 	}
 }

@@ -66,13 +66,13 @@ func (p Place) replacement(value []byte, nested int) []byte {
 	switch first := value[0]; {
 	case first == '"' && len(value) == len(`""`), first == 't', first == 'f', first == 'n':
 		return nil
-	case first == '"' && p.HidesText() && (p == Marked || !isPublicKey(value)), first != '"' && p.HidesNumber():
+	case first == '"' && p.HidesText() && (p == Marked || !isPlainlyPublic(value)), first != '"' && p.HidesNumber():
 		return []byte(quotedMarker)
 	case first != '"' || !mayHoldSecret(value):
 		return nil
 	}
 	text := jsonscan.Unquote(value)
-	masked, found := maskText(text, nested)
+	masked, found := p.maskText(text, nested)
 	if !found {
 		return nil
 	}
@@ -80,12 +80,20 @@ func (p Place) replacement(value []byte, nested int) []byte {
 }
 
 // maskText masks the content of a string, which may itself be JSON.
-func maskText(text []byte, nested int) ([]byte, bool) {
-	trimmed := bytes.TrimSpace(text)
-	if first := jsonscan.Peek(trimmed, 0); nested < mostNested && (first == '{' || first == '[') && jsonscan.Value(trimmed, 0) == len(trimmed) {
-		return Place{}.mask(trimmed, nested+1)
+func (p Place) maskText(text []byte, nested int) ([]byte, bool) {
+	switch {
+	case p.inFile:
+		return replace(text, byForm(nil, text))
+	case nested < mostNested && isJSONContainer(text):
+		return Place{}.mask(text, nested+1)
 	}
-	return replace(text, byForm(nil, text))
+	return replace(text, inLine(byForm(nil, text), text))
+}
+
+func isJSONContainer(text []byte) bool {
+	text = bytes.Trim(text, " \t\r\n")
+	first := jsonscan.Peek(text, 0)
+	return (first == '{' || first == '[') && jsonscan.Value(text, 0) == len(text)
 }
 
 // An edit replaces a part of a value. With nothing to put there, it masks every
@@ -107,7 +115,7 @@ const deepest = 1000
 
 func (p Place) mask(value []byte, nested int) ([]byte, bool) {
 	w := walker{data: value, nested: nested}
-	w.value(p, 0, 0)
+	w.value(p, jsonscan.Space(value, 0), 0)
 	if len(w.edits) == 0 {
 		return value, false
 	}

@@ -79,18 +79,21 @@ func classify(name string) class {
 // secretClass classifies a name, given as the role of its last word and the rest, if
 // that names a secret in some form.
 func secretClass(rest string, last role) class {
-	hashed := false
+	hashed, hasForm := false, false
 	for {
 		c := headClass(rest, last, hashed)
 		switch {
 		case c != unknown && isDenied(rest), c == token && isOtherToken(rest):
 			return harmless
+		case c == header && hasForm:
+			// An authorization may be a record, but an authorization_header is not.
+			return token
 		case c != unknown:
 			return c
 		case last&(formWord|hashWord) == 0:
 			return unknown
 		}
-		hashed = hashed || last&hashWord != 0
+		hashed, hasForm = hashed || last&hashWord != 0, true
 		rest, last = lastWord(rest)
 	}
 }
@@ -240,7 +243,7 @@ func WithoutOperator(name string) string {
 // Patterns returns patterns for SQL's LIKE, in lower case. Any text in which something
 // would be masked matches one, so a database can pass over the rest.
 func Patterns() []string {
-	stems := []string{"pass", "pw", "pin", "key", "code", "conn", "$%$", "/%:%@"}
+	stems := []string{"pass", "pw", "pin", "key", "code", "conn", "auth", "$%$", "/%@"}
 	words := vocabulary()
 	for word := range strings.FieldsSeq(words[credentialWord] + " " + words[tokenWord] + " " + words[headerWord] + " " + words[flagWord]) {
 		if !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(word, stem) }) {

@@ -40,7 +40,7 @@ type Place struct {
 	// listed reports that the value is an item of a list.
 	listed bool
 
-	shown bool
+	shown, inFile bool
 }
 
 // Shown is the place of a value in which nothing is masked, at any depth.
@@ -48,6 +48,10 @@ var Shown = Place{shown: true}
 
 // Marked is the place of a value that its source says is a secret.
 var Marked = Place{within: whole}
+
+// InFile is the place of a file's content. Its names are its author's, as "cookie" is
+// in a list of packages, so only a secret's own form counts.
+var InFile = Place{inFile: true}
 
 // IsShown reports whether p is [Shown].
 func (p Place) IsShown() bool { return p.shown }

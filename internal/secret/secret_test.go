@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"math/rand/v2"
 	"regexp"
@@ -17,7 +18,8 @@ func TestANameSaysWhetherItsTextIsASecret(t *testing.T) {
 		secret_key_base SecretString private_key privateKeyPem private_key_data ssh_private_key client-key-data accessKey1
 		token access_token refreshToken accesstoken client_token token_hash next_access_token access_tokens otp_secret
 		credentials connectionString recovery_codes Authorization Set-Cookie webhook_secret session_key
-		reset_password_token single_use_token PUBLIC_BUCKET_ADMIN_SECRET last_password`
+		reset_password_token single_use_token PUBLIC_BUCKET_ADMIN_SECRET last_password
+		authorization_header header_authorization_encrypted auth_header bindpw requirepass mailserver_pass`
 	others := `id name key value hash token_count prompt_tokens tokens token_type token_id tokenUrl token_last_eight
 		next_page_token nextPageToken pagetoken nextpagetoken NextToken continuationToken sync_token IdempotencyToken
 		public_key publicKey publishable_key ssh_key sort_key primary_key partitionKey idempotency_key monkey keyboard
@@ -93,6 +95,17 @@ var jsonCases = [][2]string{
 	{`"$2b$12$madeupmadeupmadeupmadeup"`, `"§"`},
 	{`"ada:$argon2id$v=19$m=65536,t=3,p=4$c2FsdA$aGFzaA:1"`, `"ada:§:1"`},
 	{`"pbkdf2_sha256$600000$madeupsalt$madeupmadeupmadeupmadeupmadeup="`, `"§"`},
+	{`"jdbc:postgresql://h/db?user=a&password=x&ssl=true"`, `"jdbc:postgresql://h/db?user=a&password=§&ssl=true"`},
+	{`"see https://h/x?api_key=k&page_token=p#access_token=t now"`, `"see https://h/x?api_key=§&page_token=p#access_token=§ now"`},
+	{`["DB_PASSWORD=a b;c","PWD=/home","LEVEL=debug","USE_TOKEN=true"]`, `["DB_PASSWORD=§","PWD=/home","LEVEL=debug","USE_TOKEN=true"]`},
+	{`"Server=x; Password=p q;Port=1"`, `"Server=x; Password=§;Port=1"`},
+	{`"host=db password=p dbname=app"`, `"host=db password=§ dbname=app"`},
+	{`["Authorization: Bearer x","X-Api-Key: k","Password: the reset page fails"]`, `["Authorization: §","X-Api-Key: §","Password: the reset page fails"]`},
+	{`"https://0123456789abcdef0123456789abcdef01234567@h/a"`, `"https://§@h/a"`},
+	{`"call it with token=abc\nf(a)&password=b"`},
+	{`{"cookie":"^0.5.0","jsonwebtoken":"~9.0"}`},
+	{`"\n{\"token\":\"t\"}\n"`, `"\n{\"token\":\"§\"}\n"`},
+	{`{"k":"db_password","v":"x"}`, `{"k":"db_password","v":"§"}`},
 	{`"it costs $5 or $6, see $HOME"`},
 }
 
@@ -256,4 +269,32 @@ func FuzzMask(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyFormsCountInAFile(t *testing.T) {
+	for _, c := range [][2]string{
+		{`"{\"password\":\"Mot de passe\",\"cookie\":\"0.5.0\"}\n"`},
+		{`"DB=pg://u:p@h\n` + pemKey + `\n"`, `"DB=pg://u:§@h\n§\n"`},
+	} {
+		want, _ := wanted(c)
+		if got, _ := secret.InFile.Mask([]byte(c[0])); string(got) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestTheMarkerIsFoundInBase64AndAllowedInAScrubbedLog(t *testing.T) {
+	encoded := func(text string) string { return `"` + base64.StdEncoding.EncodeToString([]byte(text)) + `"` }
+	for value, refused := range map[string]bool{
+		`{"content":` + encoded("DB=pg://u:[redacted]@h\n") + `}`: true,
+		`{"content":` + encoded("DB=pg://u:real@h\n") + `}`:       false,
+		`{"body":"connect to pg://u:[redacted]@h"}`:               true,
+		`{"body":"open https://h/?token=[redacted]"}`:             true,
+		`{"body":"The log says token=[redacted] at line 3"}`:      false,
+		`{"body":"Customer: [redacted]\nIt crashes"}`:             false,
+	} {
+		if secret.WritesBack("input", []byte(value)) != refused {
+			t.Errorf("%s: refused is not %v", value, refused)
+		}
+	}
 }

@@ -64,7 +64,7 @@ const (
 func vocabulary() map[role]string {
 	return map[role]string{
 		credentialWord: "secret secrets credential credentials creds passwords psk salt jwt dsn kubeconfig mnemonic keytab otp totp",
-		passwordWord:   "password passwd pwd passphrase passcode",
+		passwordWord:   "password passwd pwd passphrase passcode bindpw rootpw requirepass masterauth",
 		tokenWord:      "token",
 		headerWord:     "authorization cookie",
 
@@ -72,12 +72,13 @@ func vocabulary() map[role]string {
 		beforeKey: "api access secret private priv master shared preshared signing encryption decryption auth authentication authorization " +
 			"app account session stream subscription client consumer hmac aes admin write webhook recovery activation " +
 			"developer unseal unlock symmetric wrapping hashed license licence password pass sas application service sdk ssl tls refresh bearer",
-		passWord:     "pass pw pin",
-		beforePass:   "user db database smtp mail admin root auth login proxy redis mysql pg ftp sftp ssh card security account access lock unlock",
+		passWord: "pass pw pin",
+		beforePass: "user db database smtp imap mail server mailserver admin root auth login bind ldap proxy redis mysql pg postgres " +
+			"mongo ftp sftp ssh vpn wifi key keystore card security account access lock unlock",
 		codeWord:     "code codes",
 		beforeCode:   "recovery backup scratch otp totp mfa reset",
-		stringWord:   "string strings",
-		beforeString: "connection conn",
+		stringWord:   "string strings header",
+		beforeString: "connection conn auth",
 		tokensWord:   "tokens",
 
 		formWord: "value values val text plaintext cleartext plain clear raw data string str bytes binary blob base64 b64 hex pem json " +
@@ -103,8 +104,8 @@ func vocabulary() map[role]string {
 		idWord:    "id ids uid uuid guid",
 		proseWord: "body text title comment message description note notes summary subject reason bio",
 
-		labelWord:   "name key label type kind",
-		payloadWord: "value values val data",
+		labelWord:   "name key k label type kind setting option parameter param property variable var path",
+		payloadWord: "value values val v data",
 		flagWord:    "secret sensitive secure secured masked",
 
 		operatorWord: "eq ne neq not in nin gt gte lt lte ge le like ilike contains icontains starts ends with startswith endswith " +

@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/names"
 )
 
@@ -87,13 +88,36 @@ func (o *Operation) refuseUnpassed(undeclared []string) diag.List {
 		byFolded[names.Fold(name)] = name
 	}
 	for _, call := range o.calls {
-		for _, arg := range call.def.Args {
-			name, given := byFolded[names.Fold(arg.Name)]
-			if given && call.field.Arguments.ForName(arg.Name) == nil {
+		for _, input := range leftOut(call.def.Args, AsObject(call.field.Arguments)) {
+			if name, given := byFolded[names.Fold(input.Name)]; given {
 				return diag.List{diag.New(code.BadArgument, call.field.Position, "%q has a value, but the document does not pass it to %s.", diag.Clip(name), call.def.Name).
-					WithHint("Write the argument " + arg.Name + " in the document, or leave the value out.")}
+					WithHint("Write the argument " + input.Name + " in the document, or leave the value out.")}
 			}
 		}
 	}
 	return nil
+}
+
+// leftOut returns the inputs that an object in the document has no value for, with
+// those of the objects that are written out within it.
+func leftOut(inputs []*schema.Field, object *ast.Value) []*schema.Field {
+	var missing []*schema.Field
+	for _, input := range inputs {
+		switch value := object.Children.ForName(input.Name); {
+		case value == nil:
+			missing = append(missing, input)
+		case value.Kind == ast.ObjectValue:
+			missing = append(missing, leftOut(input.Type.Named().Fields, value)...)
+		}
+	}
+	return missing
+}
+
+// AsObject returns arguments as the members of one object.
+func AsObject(args ast.ArgumentList) *ast.Value {
+	object := &ast.Value{Kind: ast.ObjectValue}
+	for _, arg := range args {
+		object.Children = append(object.Children, &ast.ChildValue{Name: arg.Name, Value: arg.Value})
+	}
+	return object
 }

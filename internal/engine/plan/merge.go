@@ -39,10 +39,10 @@ func (b *builder) canonicalArguments(f *ast.Field) string {
 	if text, ok := b.canonical[f]; ok {
 		return text
 	}
-	all := asObject(f.Arguments)
+	all := document.AsObject(f.Arguments)
 	for _, d := range f.Directives {
 		if document.Shapes(d) {
-			all.Children = append(all.Children, &ast.ChildValue{Name: "@" + d.Name, Value: asObject(d.Arguments)})
+			all.Children = append(all.Children, &ast.ChildValue{Name: "@" + d.Name, Value: document.AsObject(d.Arguments)})
 		}
 	}
 	if b.canonical == nil {
@@ -50,14 +50,6 @@ func (b *builder) canonicalArguments(f *ast.Field) string {
 	}
 	b.canonical[f] = string(appendCanonical(nil, all))
 	return b.canonical[f]
-}
-
-func asObject(args ast.ArgumentList) *ast.Value {
-	object := &ast.Value{Kind: ast.ObjectValue}
-	for _, arg := range args {
-		object.Children = append(object.Children, &ast.ChildValue{Name: arg.Name, Value: arg.Value})
-	}
-	return object
 }
 
 func appendCanonical(out []byte, v *ast.Value) []byte {

@@ -235,7 +235,7 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 			})
 			return false
 		}
-		p.out = append(p.out, p.mask(n, diag.AppendString(nil, string(text)))...)
+		p.out = append(p.out, p.maskDecoded(n, diag.AppendString(nil, string(text)))...)
 	case n.EnumNames != nil && value[0] == '"':
 		if name, renamed := n.EnumNames[string(p.unquote(value))]; renamed {
 			p.out = append(p.out, name...)

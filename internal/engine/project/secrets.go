@@ -31,6 +31,16 @@ func (p *projector) mask(n *plan.Node, value []byte) []byte {
 	return value
 }
 
+// maskDecoded masks the text that @decode gives, which is nearly always a file's.
+func (p *projector) maskDecoded(n *plan.Node, text []byte) []byte {
+	if n.Place.IsShown() {
+		return text
+	}
+	text, found := secret.InFile.Mask(text)
+	p.masked = p.masked || found
+	return text
+}
+
 // showsMarker reports whether a masked value is in the data or a count. A directive may
 // have left out all that were met.
 func (p *projector) showsMarker(data []byte) bool {

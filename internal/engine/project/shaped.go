@@ -120,7 +120,7 @@ func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, 
 	if err := outcome.Err; err != nil {
 		p.fail(n, err.Code, func() *diag.Error {
 			cause := *err
-			cause.Message = "The list is null because its directives lack a value, " + err.Message
+			cause.Message = "The list is null because its directives lack a value: " + err.Message
 			return &cause
 		})
 		return nil, false

@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // A truth is the answer to a condition. It is unknown while a relation is
@@ -114,6 +115,10 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		return combine(nil, no)
 	}
 	at, place := c.at, c.place
+	if f := t.Field(name); asksIfNull(value) && (f == nil || f.Relation == nil) {
+		// A null is never masked, so this tells no more than selecting the field does.
+		c.place = secret.Shown
+	}
 	s := c.step(t, name)
 	inner := c.condition(value, s.typ())
 	c.at, c.place = at, place
@@ -138,6 +143,16 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		}
 		return field.test(e, v)
 	}}
+}
+
+// asksIfNull reports whether a filter is null or {is_null: …}, and no more.
+func asksIfNull(filter []byte) bool {
+	for name := range jsonscan.Members(filter) {
+		if string(name) != "is_null" {
+			return false
+		}
+	}
+	return filter[0] == 'n' || filter[0] == '{'
 }
 
 func negate(inner condition) condition {

@@ -25,6 +25,6 @@ var Binary = &graph.Type{
 		{Name: "media_type", Type: graph.String},
 		{Name: "size", Type: graph.Int, Description: "In bytes."},
 		{Name: "filename", Type: graph.String},
-		{Name: "text", Type: graph.String, Description: "The content, if it is text."},
+		{Name: "text", Type: graph.String, Description: "The content, if it is text.", Secrecy: graph.FileContent},
 	},
 }
