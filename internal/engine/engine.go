@@ -177,7 +177,8 @@ func (e *Engine) prepare(req Request) (prepared, diag.List) {
 	}
 	var ready prepared
 	var errs diag.List
-	if ready.op, errs = doc.Validate(e.schema, def); errs == nil && !ready.op.Conditional {
+	ready.op, errs = doc.Validate(e.schema, def)
+	if errs == nil && !ready.op.Conditional {
 		ready.plan, errs = plan.New(e.schema, ready.op, nil)
 	}
 	if errs == nil {

@@ -54,7 +54,8 @@ func skipString(data []byte, i int) (end int, escaped bool) {
 		case c == '"':
 			return i + 1, escaped
 		case c == '\\':
-			if i, escaped = skipEscape(data, i), true; i == Bad {
+			i, escaped = skipEscape(data, i), true
+			if i == Bad {
 				return Bad, false
 			}
 		case c < ' ':
@@ -149,10 +150,12 @@ func Key(data []byte, i int) (value, nameEnd int, escaped bool) {
 	if Peek(data, i) != '"' {
 		return Bad, Bad, false
 	}
-	if nameEnd, escaped = skipString(data, i); nameEnd == Bad {
+	nameEnd, escaped = skipString(data, i)
+	if nameEnd == Bad {
 		return Bad, Bad, false
 	}
-	if i = Space(data, nameEnd); Peek(data, i) != ':' {
+	i = Space(data, nameEnd)
+	if Peek(data, i) != ':' {
 		return Bad, Bad, false
 	}
 	return Space(data, i+1), nameEnd, escaped
@@ -165,8 +168,10 @@ func skipContainer(data []byte, i int) int {
 	for {
 		if c := Peek(data, i); c == '{' || c == '[' {
 			closer := c + 2 // In ASCII, for both kinds of bracket.
-			if i = Space(data, i+1); Peek(data, i) != closer {
-				if closers = append(closers, closer); closer == '}' {
+			i = Space(data, i+1)
+			if Peek(data, i) != closer {
+				closers = append(closers, closer)
+				if closer == '}' {
 					i, _, _ = Key(data, i)
 				}
 				continue
@@ -180,7 +185,8 @@ func skipContainer(data []byte, i int) int {
 			if len(closers) == 0 {
 				return i
 			}
-			if i = Space(data, i); Peek(data, i) != closers[len(closers)-1] {
+			i = Space(data, i)
+			if Peek(data, i) != closers[len(closers)-1] {
 				break
 			}
 			closers, i = closers[:len(closers)-1], i+1
@@ -188,7 +194,8 @@ func skipContainer(data []byte, i int) int {
 		if Peek(data, i) != ',' {
 			return Bad
 		}
-		if i = Space(data, i+1); closers[len(closers)-1] == '}' {
+		i = Space(data, i+1)
+		if closers[len(closers)-1] == '}' {
 			i, _, _ = Key(data, i)
 		}
 	}

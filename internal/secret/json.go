@@ -66,7 +66,7 @@ func (p Place) replacement(value []byte, nested int) []byte {
 	switch first := value[0]; {
 	case first == '"' && len(value) == len(`""`), first == 't', first == 'f', first == 'n':
 		return nil
-	case first == '"' && p.HidesText() && (p == Marked || !isPlainlyPublic(value)), first != '"' && p.HidesNumber():
+	case p.hides(value):
 		return []byte(quotedMarker)
 	case first != '"' || !mayHoldSecret(value):
 		return nil
@@ -77,6 +77,14 @@ func (p Place) replacement(value []byte, nested int) []byte {
 		return nil
 	}
 	return diag.AppendString(nil, string(masked))
+}
+
+// hides reports whether a string or a number at p is a secret as a whole.
+func (p Place) hides(value []byte) bool {
+	if value[0] != '"' {
+		return p.HidesNumber()
+	}
+	return p == Marked || p.HidesText() && !isPlainlyPublic(value)
 }
 
 // maskText masks the content of a string, which may itself be JSON.
@@ -121,7 +129,8 @@ func (p Place) mask(value []byte, nested int) ([]byte, bool) {
 	}
 	out, at := make([]byte, 0, len(value)), 0
 	for _, e := range w.edits {
-		if out = append(out, value[at:e.start]...); e.with != nil {
+		out = append(out, value[at:e.start]...)
+		if e.with != nil {
 			out = append(out, e.with...)
 		} else {
 			out = appendAllMasked(out, value[e.start:e.end])
@@ -154,7 +163,8 @@ func (w *walker) value(p Place, i, depth int) int {
 
 // next goes from the end of a member or an item to the next, or to the closing bracket.
 func (w *walker) next(i int) int {
-	if i = jsonscan.Space(w.data, i); w.data[i] == ',' {
+	i = jsonscan.Space(w.data, i)
+	if w.data[i] == ',' {
 		return jsonscan.Space(w.data, i+1)
 	}
 	return i

@@ -59,7 +59,8 @@ func byName(spans []span, text []byte, isSecret func(name string) bool) []span {
 			return spans
 		}
 		var found span
-		if at += i; text[at] == '<' {
+		at += i
+		if text[at] == '<' {
 			found = element(text, at, isSecret)
 		} else {
 			found = setting(text, at, isSecret)

@@ -145,7 +145,8 @@ func lastWord(name string) (rest string, r role) {
 		letters--
 	}
 	start := wordStart(name[:letters])
-	if r = roleOf(name[start:end]); r == 0 && letters < end {
+	r = roleOf(name[start:end])
+	if r == 0 && letters < end {
 		r = roleOf(name[start:letters])
 	}
 	if r != 0 {
@@ -188,7 +189,8 @@ func lastRole(name string) role {
 func anyWord(name string, wanted role) bool {
 	for name != "" {
 		var r role
-		if name, r = lastWord(name); r&wanted != 0 {
+		name, r = lastWord(name)
+		if r&wanted != 0 {
 			return true
 		}
 	}

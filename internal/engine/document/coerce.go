@@ -132,7 +132,8 @@ func (c *coercer) variable(v *ast.Value, t *schema.Type) {
 		return
 	}
 	if c.room != nil {
-		if *c.room -= int64(len(value)); *c.room < 0 {
+		*c.room -= int64(len(value))
+		if *c.room < 0 {
 			c.add(diag.New(code.TooLarge, v.Position, "The arguments are too large once their variables are filled in.")).
 				WithHint("Split the request.")
 			return

@@ -107,7 +107,8 @@ func (v *validator) operationsNamed(name string) []string {
 }
 
 func (v *validator) operationsNear(name string) []string {
-	if v.searches++; v.searches > mostSearches {
+	v.searches++
+	if v.searches > mostSearches {
 		return nil
 	}
 	names := make([]string, len(v.schema.Operations))
@@ -123,7 +124,8 @@ func (v *validator) operationsNear(name string) []string {
 func (v *validator) unknownType(name string, at *ast.Position, fits func(*schema.Type) bool) {
 	e := v.invalid(at, "There is no type %s.", diag.Clip(name))
 	var names []string
-	if v.searches++; v.searches <= mostSearches {
+	v.searches++
+	if v.searches <= mostSearches {
 		for _, t := range v.schema.Types {
 			if fits(t) {
 				names = append(names, t.Name)

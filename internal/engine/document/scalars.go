@@ -1,6 +1,7 @@
 package document
 
 import (
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -68,7 +69,9 @@ func (c *coercer) integer(v *ast.Value) (string, bool) {
 		// The bounds keep a huge exponent from being worked out in full.
 		const longest, largest = 40, 1e20
 		f, err := strconv.ParseFloat(digits, 64)
-		if err != nil || len(digits) > longest || f > largest || f < -largest || f == 0 && strings.ContainsAny(digits, "eE") {
+		isHuge := len(digits) > longest || math.Abs(f) > largest
+		mayBeTiny := f == 0 && strings.ContainsAny(digits, "eE")
+		if err != nil || isHuge || mayBeTiny {
 			return "", false
 		}
 		exact, ok := new(big.Rat).SetString(digits)

@@ -34,7 +34,8 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 	v.directives(f.Directives, "FIELD")
 	var def *schema.Field
 	if parent != nil {
-		if def = v.schema.Field(parent, f.Name); def == nil {
+		def = v.schema.Field(parent, f.Name)
+		if def == nil {
 			def = v.missingField(f, parent)
 		}
 	}
@@ -44,7 +45,8 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 		below.fields++
 		return below
 	}
-	if v.placement(f, def); len(v.errs) == before && !v.full() {
+	v.placement(f, def)
+	if len(v.errs) == before && !v.full() {
 		v.listDirectives(f, def)
 	}
 	v.arguments(f.Arguments, def, f.Position)
@@ -68,7 +70,8 @@ func (v *validator) missingField(f *ast.Field, parent *schema.Type) *schema.Fiel
 	if v.denied == nil {
 		v.denied = map[*ast.Field]*schema.Field{}
 	}
-	if v.denied[f] = def; def.Type.Domain == nil {
+	v.denied[f] = def
+	if def.Type.Domain == nil {
 		return nil
 	}
 	return def

@@ -62,12 +62,14 @@ func isInput(t *schema.Type) bool { return t.IsLeaf() || t.Kind == graph.Input }
 func (v *validator) inputType(ref *ast.Type) *schema.Type {
 	var t *schema.Type
 	if ref.Elem != nil {
-		if t = v.inputType(ref.Elem); t == nil {
+		t = v.inputType(ref.Elem)
+		if t == nil {
 			return nil
 		}
 		t = schema.ListOf(t)
 	} else {
-		if t = v.schema.Type(ref.NamedType); t == nil {
+		t = v.schema.Type(ref.NamedType)
+		if t == nil {
 			t = schema.SharedScalar(ref.NamedType)
 		}
 		if t == nil && v.schema.DeniedType(ref.NamedType) != nil {

@@ -56,7 +56,8 @@ func adviseMore(op *schema.Operation, page *graph.Page, ways ...string) *More {
 // literal writes a value of an input type as a document would.
 func literal(value json.RawMessage, t *schema.Type) string {
 	var parts []string
-	switch t = t.Nullable(); {
+	t = t.Nullable()
+	switch {
 	case value[0] == '{':
 		for wire, member := range jsonscan.Members(value) {
 			f := &schema.Field{Name: string(wire), Type: schema.JSON}

@@ -108,7 +108,8 @@ func (p *probe) tests(value []byte) string {
 		}
 		end := jsonscan.Value(value, i+start)
 		text := string(jsonscan.Unquote(value[i+start : end]))
-		if i = end; jsonscan.Peek(value, i) == ':' {
+		i = end
+		if jsonscan.Peek(value, i) == ':' {
 			field := secret.WithoutOperator(text)
 			if secret.Named(field) && p.lists || slices.Contains(p.secrets, names.Fold(field)) && !secret.IsPayload(field) {
 				return field

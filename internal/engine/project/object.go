@@ -48,7 +48,8 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 // the object's end. Of two members with one name, the last counts.
 func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 	data := p.data
-	if i = jsonscan.Space(data, i+1); jsonscan.Peek(data, i) == '}' {
+	i = jsonscan.Space(data, i+1)
+	if jsonscan.Peek(data, i) == '}' {
 		return i + 1
 	}
 	for {
@@ -68,7 +69,8 @@ func (p *projector) find(sel *plan.Selection, i int, spans []span) int {
 				}
 			}
 		}
-		switch i = jsonscan.Space(data, end); jsonscan.Peek(data, i) {
+		i = jsonscan.Space(data, end)
+		switch jsonscan.Peek(data, i) {
 		case ',':
 			i = jsonscan.Space(data, i+1)
 		case '}':
@@ -135,7 +137,8 @@ var typenameKey = &plan.Selection{Nodes: []*plan.Node{{Wire: "__typename"}}, Len
 // if it names none.
 func (p *projector) member(abstract *plan.Selection, i int) *plan.Selection {
 	var found [1]span
-	if p.find(typenameKey, i, found[:]); found[0].end == 0 || p.data[found[0].start] != '"' {
+	p.find(typenameKey, i, found[:])
+	if found[0].end == 0 || p.data[found[0].start] != '"' {
 		return nil
 	}
 	return abstract.Members[string(p.unquote(p.data[found[0].start:found[0].end]))]

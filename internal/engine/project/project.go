@@ -204,7 +204,8 @@ func (p *projector) null(n *plan.Node, t *schema.Type) bool {
 
 // skip returns the end of the value at i. After an error it is the reply's end.
 func (p *projector) skip(i int) int {
-	if i = jsonscan.Value(p.data, i); i == jsonscan.Bad {
+	i = jsonscan.Value(p.data, i)
+	if i == jsonscan.Bad {
 		return p.abort(ErrSyntax)
 	}
 	return i
@@ -221,7 +222,7 @@ func (p *projector) abort(err error) int {
 func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 	isContainer := p.data[at.start] == '{' || p.data[at.start] == '['
 	// An operation's whole reply is never thrown away for its shape.
-	if isContainer && (t.Specified() || t.IsText() || t.Kind == graph.Enum) && n.Field.Operation == nil {
+	if isContainer && shape.IsFlat(t) && n.Field.Operation == nil {
 		return p.wrongShape(n, t, at)
 	}
 	switch value := p.mask(n, p.data[at.start:at.end]); {
@@ -260,7 +261,8 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 		return end, p.wrongShape(n, t, span{i, end})
 	}
 	p.out = append(p.out, '[')
-	if i = jsonscan.Space(p.data, i+1); jsonscan.Peek(p.data, i) == ']' {
+	i = jsonscan.Space(p.data, i+1)
+	if jsonscan.Peek(p.data, i) == ']' {
 		p.out = append(p.out, ']')
 		return i + 1, true
 	}
@@ -275,7 +277,8 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 		} else {
 			i = p.skip(i)
 		}
-		switch i = jsonscan.Space(p.data, i); {
+		i = jsonscan.Space(p.data, i)
+		switch {
 		case !p.fits():
 		case jsonscan.Peek(p.data, i) == ',':
 			p.out, i = append(p.out, ','), jsonscan.Space(p.data, i+1)

@@ -21,7 +21,8 @@ func (l *List) counted(e *evaluator, all []Value) []byte {
 	sizes := map[string]int{}
 	for _, item := range all {
 		for _, key := range l.groupsOf(e, item) {
-			if sizes[key]++; sizes[key] == 1 {
+			sizes[key]++
+			if sizes[key] == 1 {
 				keys = append(keys, key)
 			}
 		}

@@ -86,7 +86,8 @@ var listOperators = []string{"some", "none", "every", "count", "is_null", "and",
 // member compiles one member of a filter. If it was written, and not implied, a
 // field of t wins over an operator of the same name.
 func (c *compiler) member(name string, value []byte, t *schema.Type, written bool) condition {
-	if c.terms++; c.terms > mostTerms {
+	c.terms++
+	if c.terms > mostTerms {
 		return combine(nil, no)
 	}
 	switch isValue := t.IsLeaf(); {

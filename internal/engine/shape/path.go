@@ -230,12 +230,14 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 			e.err = NotExpanded(s.owner, s.field, v.Data)
 			return Value{}, false
 		}
-		if v, ok = e.whole(s.owner.Expand, nil, v); !ok || jsonscan.IsNull(v.Data) {
+		v, ok = e.whole(s.owner.Expand, nil, v)
+		if !ok || jsonscan.IsNull(v.Data) {
 			return Value{}, ok
 		}
 	}
 	if s.field != nil && s.field.Relation != nil {
-		if next, ok = e.whole(s.field.Relation, s.want, v); !ok {
+		next, ok = e.whole(s.field.Relation, s.want, v)
+		if !ok {
 			return next, false
 		}
 		return e.masked(s, v, next)
@@ -296,7 +298,8 @@ func (e *evaluator) reach(found []json.RawMessage, v Value, steps []step) (_ []j
 		}
 		return found, ok
 	}
-	if v, ok = e.follow(v, steps[0]); !ok {
+	v, ok = e.follow(v, steps[0])
+	if !ok {
 		return found, false
 	}
 	return e.reach(found, v, steps[1:])

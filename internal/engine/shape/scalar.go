@@ -53,7 +53,8 @@ func scalarOf(value []byte, t *schema.Type) scalar {
 		if t == schema.Int || t == schema.Float || t == schema.Decimal {
 			return s.asNumber()
 		}
-		if s.dated = t == schema.DateTime || t == schema.Date; s.dated {
+		s.dated = t == schema.DateTime || t == schema.Date
+		if s.dated {
 			if at, err := time.Parse(time.RFC3339, s.text); err == nil {
 				s.class, s.at = instant, at
 			}

@@ -63,7 +63,8 @@ func (e *evaluator) masked(s step, from, next Value) (_ Value, ok bool) {
 
 func (e *evaluator) mask(v Value, place secret.Place, name string) (_ Value, ok bool) {
 	var found bool
-	if v.Data, found = place.Mask(v.Data); found && secret.IsMasked(v.Data) {
+	v.Data, found = place.Mask(v.Data)
+	if found && secret.IsMasked(v.Data) {
 		return Value{}, e.refuse(name)
 	}
 	e.redacted = e.redacted || found

@@ -31,7 +31,8 @@ func NewPick(paths json.RawMessage) Pick {
 			if _, known := at[name]; more && !known {
 				at[name] = Pick{}
 			}
-			if at[rest] = nil; !more || len(dotted)-len(rest) > longestPick {
+			at[rest] = nil
+			if !more || len(dotted)-len(rest) > longestPick {
 				break
 			}
 			at, rest = at[name], tail
@@ -74,7 +75,8 @@ func (p Pick) append(out, value []byte, depth int) []byte {
 		if positional {
 			sub, kept = p[strconv.Itoa(i)]
 		}
-		if i++; kept {
+		i++
+		if kept {
 			separate()
 			out = sub.append(out, item, depth+1)
 		}

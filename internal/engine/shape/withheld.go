@@ -15,9 +15,11 @@ func (e *evaluator) withheld(s step, from, next Value) bool {
 		return true
 	}
 	// A record that is sent in place of a scalar may be of a type with such a field.
-	t := s.field.Type.Named()
-	return e.Conceals() && (t.Specified() || t.IsText() || t.Kind == graph.Enum) && HoldsObject(next.Data)
+	return e.Conceals() && IsFlat(s.field.Type.Named()) && HoldsObject(next.Data)
 }
+
+// IsFlat reports whether no value of a named type is an object or a list, as JSON's may be.
+func IsFlat(t *schema.Type) bool { return t.Specified() || t.IsText() || t.Kind == graph.Enum }
 
 // LostMember returns why a value of type t is of a member that t has lost, or nil.
 func LostMember(t *schema.Type, value []byte) *schema.Denial {
