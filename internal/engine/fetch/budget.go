@@ -116,8 +116,6 @@ type Allowance struct {
 	written int64
 }
 
-func (a *Allowance) open(limits *Limits, calls int) { a.limits, a.calls = limits, calls }
-
 func (a *Allowance) takeCalls(n int, to *schema.Operation) *diag.Error {
 	limit := a.limits.Calls
 	if left := limit - a.calls; limit > 0 && n > left {

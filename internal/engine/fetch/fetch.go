@@ -106,7 +106,7 @@ type Session struct {
 func (s *Session) Open(c *Client, caller Caller, prepaid int) {
 	caller.Header = forwarded(caller.Header, c.Forward)
 	s.client, s.caller = c, caller
-	s.Allowance.open(&c.Limits, prepaid)
+	s.limits, s.calls = &c.Limits, prepaid
 }
 
 // A Request asks for one call, and perhaps the pages after it.

@@ -119,7 +119,7 @@ func (p *projector) field(n *plan.Node, at, object span) bool {
 	case at.end == 0:
 		return p.null(n, n.Field.Type)
 	case p.data[at.start] == 'n':
-		return p.nullAt(n, n.Field.Type, at.start)
+		return p.sentNull(n, n.Field.Type)
 	case n.Field.Type.Of == nil && n.Sub == nil && n.List == nil:
 		// The commonest case, a nullable leaf, needs no second scan.
 		return p.leaf(n, n.Field.Type, at) || p.undo(n.Field.Type, len(p.out))

@@ -163,7 +163,7 @@ func (p *projector) item(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 	mark := len(p.out)
 	switch inner := t.Nullable(); {
 	case jsonscan.Peek(p.data, i) == 'n':
-		return p.skip(i), p.nullAt(n, t, i)
+		return p.skip(i), p.sentNull(n, t)
 	case inner.Kind == graph.List:
 		end, ok = p.list(n, inner, i)
 	case n.Sub != nil:
@@ -185,8 +185,8 @@ func (p *projector) undo(t *schema.Type, mark int) bool {
 	return true
 }
 
-// nullAt writes the null at i, with the source's reason for it if there is one.
-func (p *projector) nullAt(n *plan.Node, t *schema.Type, i int) bool {
+// sentNull writes a null that the reply has, with the source's reason for it if there is one.
+func (p *projector) sentNull(n *plan.Node, t *schema.Type) bool {
 	if p.faults != nil && p.reportFaults(n, p.faults.Here) {
 		return p.undo(t, len(p.out))
 	}
