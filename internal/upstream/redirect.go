@@ -37,7 +37,7 @@ func (h *hop) follow(status int, location string) *graph.Error {
 	target.RawQuery = strings.ReplaceAll(h.withoutSecretQuery(target.RawQuery), " ", "%20")
 	leaves := !SameOrigin(h.URL, target)
 	if leaves {
-		target.RawQuery = dropPairs(target.RawQuery, h.Secrets.inLink)
+		target.RawQuery = DropPairs(target.RawQuery, h.Secrets.inLink)
 	}
 	if why := h.objection(status, target, leaves); why != "" {
 		return h.badRedirect(status, clip(h.Secrets.Text(Display(target)), 200), why)
@@ -120,8 +120,8 @@ func (h *hop) withoutSecretQuery(query string) string {
 		return query
 	}
 	own, _ := url.ParseQuery(h.SecretQuery) // Encoded by the caller.
-	return dropPairs(query, func(pair string) bool {
-		name, value, _ := strings.Cut(pair, "=")
-		return value != "" && own.Get(unescape(name)) == unescape(value)
+	return DropPairs(query, func(pair string) bool {
+		name, value := CutPair(pair)
+		return value != "" && own.Get(name) == value
 	})
 }

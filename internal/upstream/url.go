@@ -3,6 +3,7 @@ package upstream
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -75,25 +76,31 @@ func JoinQuery(a, b string) string {
 	return a + "&" + b
 }
 
-// dropPairs returns the encoded query without the pairs that drop picks.
-func dropPairs(query string, drop func(pair string) bool) string {
-	var kept []string
+// CutPair decodes one name=value of an encoded query.
+func CutPair(pair string) (name, value string) {
+	name, value, _ = strings.Cut(pair, "=")
+	return unescape(name), unescape(value)
+}
+
+// DropPairs returns the encoded query without the pairs that drop picks.
+func DropPairs(query string, drop func(pair string) bool) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), drop), "&")
+}
+
+// Param returns the first value that an encoded query gives a name, in any case.
+func Param(query, name string) (value string, found bool) {
 	for pair := range strings.SplitSeq(query, "&") {
-		if !drop(pair) {
-			kept = append(kept, pair)
+		if key, value := CutPair(pair); key != "" && strings.EqualFold(key, name) {
+			return value, true
 		}
 	}
-	return strings.Join(kept, "&")
+	return "", false
 }
 
 // HasParam reports whether an encoded query has a parameter of this name.
 func HasParam(query, name string) bool {
-	for pair := range strings.SplitSeq(query, "&") {
-		if key, _, _ := strings.Cut(pair, "="); key != "" && strings.EqualFold(unescape(key), name) {
-			return true
-		}
-	}
-	return false
+	_, found := Param(query, name)
+	return found
 }
 
 // OverridesMethod reports whether a query parameter is one by which frameworks

@@ -2,6 +2,7 @@ package paging
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -12,29 +13,32 @@ func (s *survey) readHeaders(header http.Header) {
 			continue
 		}
 		folded := appendFolded(make([]byte, 0, 32), withoutVendor(name))
-		k := memberKinds[string(folded)]
+		guessed, stated := memberKinds[string(folded)], noKind
+		if s.rule.statesPlaces() {
+			stated = s.rule.kindAt(headerPrefix + fold(name))
+		}
 		switch {
-		case s.pager.stated != nil && name != "Link" && s.pager.stated[headerPrefix+fold(name)] != noKind:
-			s.addHeader(s.pager.stated[headerPrefix+fold(name)], string(folded), values[0])
 		case name == "Link":
-			if next, paged := nextInLinkHeader(values); paged && (!s.pager.rule.states(nextPage) || s.pager.stated[headerPrefix+"link"] == nextPage) {
+			next, isAboutPages := nextInLinkHeader(values)
+			if isAboutPages && (stated == nextPage || !s.rule.states(nextPage)) {
 				s.addHeader(nextPage, "nextlink", next)
 			}
-		case name == "Content-Range" && !strings.HasPrefix(values[0], "bytes") && !s.pager.rule.states(totalItems):
+		case stated != noKind:
+			s.addHeader(stated, string(folded), values[0])
+		case name == "Content-Range" && !strings.HasPrefix(values[0], "bytes") && !s.rule.states(totalItems):
 			_, total, _ := strings.Cut(values[0], "/")
 			s.addHeader(totalItems, "total", total)
-		case k != noKind && !s.pager.rule.states(k):
-			s.addHeader(k, string(folded), values[0])
+		case guessed != noKind && !s.rule.states(guessed):
+			s.addHeader(guessed, string(folded), values[0])
 		}
 	}
+	// The first fact of a kind is believed, and a map has no order.
+	slices.SortFunc(s.facts, func(a, b fact) int { return strings.Compare(a.name, b.name) })
 }
 
-// addHeader keeps the facts in the order of their names, since a map has none.
+// addHeader adds a fact, which is grouped because a header is never among the data.
 func (s *survey) addHeader(k kind, name, value string) {
 	s.facts = append(s.facts, fact{kind: k, name: name, value: quote(strings.TrimSpace(value)), grouped: true})
-	for i := len(s.facts) - 1; i > 0 && s.facts[i].name < s.facts[i-1].name; i-- {
-		s.facts[i], s.facts[i-1] = s.facts[i-1], s.facts[i]
-	}
 }
 
 // withoutVendor turns X-Total-Count, X-Pagination-Total-Count and X-WP-Total into
@@ -43,7 +47,8 @@ func withoutVendor(name string) string {
 	const longestInitials = 2
 	for {
 		word, rest, found := strings.Cut(name, "-")
-		if !found || len(word) > longestInitials && !strings.EqualFold(word, "pagination") && !strings.EqualFold(word, "paging") {
+		isPrefix := len(word) <= longestInitials || strings.EqualFold(word, "pagination") || strings.EqualFold(word, "paging")
+		if !found || !isPrefix {
 			return name
 		}
 		name = rest
@@ -82,9 +87,10 @@ func linkAttributes(text string) (attributes map[string]string, rest string) {
 		case i == len(text), !quoted && (text[i] == ';' || text[i] == ','):
 			name, value, _ := strings.Cut(text[start:i], "=")
 			attributes[strings.ToLower(strings.TrimSpace(name))] = strings.Trim(value, " \t\"'")
-			if start = i + 1; i == len(text) || text[i] == ',' {
+			if i == len(text) || text[i] == ',' {
 				return attributes, text[i:]
 			}
+			start = i + 1
 		case text[i] == '"':
 			quoted = !quoted
 		case text[i] == '\\' && quoted:

@@ -2,9 +2,9 @@ package paging
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -22,162 +22,134 @@ func isLink(value []byte) bool {
 	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.Contains(query, "=")
 }
 
-// namesLink reports whether a fact's name says that it is a URL.
-func namesLink(name string) bool {
-	return slices.ContainsFunc([]string{"url", "uri", "link", "href", "path"}, func(end string) bool { return strings.HasSuffix(name, end) })
-}
-
 // byLink follows a next link. Only its query is used: the call stays at the
 // operation's own address, whatever host or prefix the link has.
-func (r *reading) byLink() *step {
-	p := r.pager
+func (r *pageReader) byLink() *step {
 	for _, f := range r.facts {
-		if f.kind != nextPage && f.kind != maybeNext || isBlank(f.value) || !isLink(f.value) && !namesLink(f.name) {
+		if !r.rule.allows(ByLink) || !f.mayBeNextLink() {
 			continue
 		}
 		link, err := r.url.Parse(string(jsonscan.Unquote(f.value)))
-		if err != nil || !p.rule.allows(ByLink) || namesToken(f.name) {
+		if err != nil {
 			continue
 		}
-		query, faithful := r.usableQuery(link.RawQuery)
-		if faithful && query != "" && r.sameEndpoint(link) {
+		query, sameOperation := r.usableQuery(link.RawQuery)
+		if query != "" && sameOperation && r.sameEndpoint(link) {
 			return r.linkStep(query)
 		}
-		// The link cannot be followed, but it may still show that there is more.
-		r.promised = r.promised || f.kind == nextPage || p.positioned && f.grouped || len(r.positionsIn(query)) > 0 ||
-			f.name == "next" && p.namesPage(r.list.path)
+		// The link cannot be followed, but if it is about pages it shows that there is more.
+		byName := f.kind == nextPage || f.name == "next" && r.pager.namesPage(r.list.path)
+		byPlace := f.grouped && r.pager.hasPosition
+		if byName || byPlace || len(positionsIn(query)) > 0 {
+			r.saysMore = true
+		}
 	}
 	return nil
 }
 
-// linksOn reports whether the reply has a next link to its own endpoint.
-func (r *reading) linksOn() bool {
-	return slices.ContainsFunc(r.facts, func(f fact) bool {
-		if f.kind != nextPage && f.name != "next" || len(f.owner) > 0 || !isLink(f.value) {
-			return false
-		}
-		link, err := r.url.Parse(string(jsonscan.Unquote(f.value)))
-		return err == nil && link.RawQuery != "" && r.sameEndpoint(link)
-	})
+func (f fact) mayBeNextLink() bool {
+	return f.mayBeNext() && !f.isBlank() && !namesToken(f.name) && (isLink(f.value) || namesLink(f.name))
+}
+
+// isNextLinkToSelf reports whether the reply as a whole has f as a next link to its own endpoint.
+func (r *pageReader) isNextLinkToSelf(f fact) bool {
+	isNext := f.kind == nextPage || f.name == "next"
+	if !isNext || len(f.owner) > 0 || !isLink(f.value) {
+		return false
+	}
+	link, err := r.url.Parse(string(jsonscan.Unquote(f.value)))
+	return err == nil && link.RawQuery != "" && r.sameEndpoint(link)
 }
 
 // sameEndpoint reports whether a link could be the request's own address behind
 // a proxy, or under another name for its parent.
-func (r *reading) sameEndpoint(link *url.URL) bool {
+func (r *pageReader) sameEndpoint(link *url.URL) bool {
 	last := func(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(path.Base("/"+u.Path)), ".json") }
 	return last(link) == last(r.url)
 }
 
 // usableQuery returns a link's query without credentials, which each call adds
-// anew. It is not faithful if it would select another operation.
-func (r *reading) usableQuery(raw string) (query string, faithful bool) {
+// anew, and whether it leaves the method and the operation as they are.
+func (r *pageReader) usableQuery(raw string) (query string, sameOperation bool) {
 	e := &r.pager.endpoint
 	var kept []string
-	faithful = true
+	sameOperation = true
 	for pair := range strings.SplitSeq(strings.ReplaceAll(raw, "&amp;", "&"), "&") {
-		switch name := pairName(pair); {
+		name, value := upstream.CutPair(pair)
+		switch {
 		case name == "", e.Credential(name):
 		case upstream.OverridesMethod(name):
-			faithful = false
+			sameOperation = false
 		case e.Selector(name):
-			own, has := pairValue(r.url.RawQuery, name)
-			value, _ := pairValue(pair, name)
-			faithful = faithful && has && own == value
+			own, has := upstream.Param(r.url.RawQuery, name)
+			sameOperation = sameOperation && has && own == value
 		default:
 			kept = append(kept, escapeLoose(pair))
 		}
 	}
-	return strings.Join(kept, "&"), faithful
+	return strings.Join(kept, "&"), sameOperation
 }
 
 // positionsIn returns the roles of the pairs in a query that move the page.
-func (r *reading) positionsIn(query string) []role {
+func positionsIn(query string) []role {
 	var found []role
 	for pair := range strings.SplitSeq(query, "&") {
-		p := param{role: roles[roleName(pairName(pair))]}
-		if p.movesPage() {
-			found = append(found, p.role)
+		name, _ := upstream.CutPair(pair)
+		if r := roles[roleName(name)]; r.movesPage() {
+			found = append(found, r)
 		}
 	}
 	return found
 }
 
-func (r *reading) linkStep(query string) *step {
-	if found := r.positionsIn(query); r.list.length == 0 && len(found) == 1 && found[0] != cursor && !r.promised {
-		return &step{} // Some servers count on for ever.
+func (r *pageReader) linkStep(query string) *step {
+	// Some servers link from each empty page to the next number, for ever.
+	positions := positionsIn(query)
+	isNumbered := len(positions) == 1 && positions[0] != cursor
+	if isNumbered && r.isEmptyEnd() {
+		return endOfList()
 	}
-	return &step{more: graph.SurelyMore, to: position{Style: ByLink, Query: query}, next: r.argumentsOf(query)}
+	return &step{more: graph.SurelyMore, to: position{Style: ByLink, Query: query}, arguments: r.argumentsOf(query)}
 }
 
 // argumentsOf returns the arguments that would do what a link does, or nil.
-func (r *reading) argumentsOf(query string) map[string]json.RawMessage {
-	next := map[string]json.RawMessage{}
-	var moves, unknown bool
+func (r *pageReader) argumentsOf(query string) map[string]json.RawMessage {
+	changed := map[string]json.RawMessage{}
+	var moves, changesOthers bool
 	for pair := range strings.SplitSeq(query, "&") {
-		name := pairName(pair)
-		value, _ := pairValue(pair, name)
+		name, value := upstream.CutPair(pair)
 		p := r.pager.inQuery(name)
 		switch {
 		case p == nil, p.arg == undeclared, p.role == noRole && upstream.CredentialName(name):
-			own, _ := pairValue(r.url.RawQuery, name)
-			unknown = unknown || own != value
-		case value == "", bare(p.field.Type).Kind == graph.List, bare(p.field.Type).Kind == graph.Input:
-		case value != string(jsonscan.Unquote(p.in(r.given))):
-			r.set(next, p, p.typed(quote(value)))
-			moves = moves || p.movesPage() || p.role == bound
+			// No argument can, or should, carry this pair.
+			own, _ := upstream.Param(r.url.RawQuery, name)
+			changesOthers = changesOthers || own != value
+		case value == "", nullable(p.field.Type).Kind == graph.List, nullable(p.field.Type).Kind == graph.Input:
+		case value != string(jsonscan.Unquote(p.valueIn(r.callerArgs))):
+			r.set(changed, p, p.typed(quote(value)))
+			moves = moves || p.role.movesPage() || p.role == bound
 		}
 	}
-	if !moves && (unknown || len(next) == 0) {
+	if !moves && (changesOthers || len(changed) == 0) {
 		return nil
 	}
+	// The link's position replaces the caller's, even if that is in another parameter.
 	for _, p := range r.pager.params {
-		if p.movesPage() && p.query != "" && p.in(r.given) != nil && !upstream.HasParam(query, p.query) {
-			r.set(next, p, null)
+		isLeftOut := p.query != "" && !upstream.HasParam(query, p.query)
+		if p.role.movesPage() && isLeftOut && p.valueIn(r.callerArgs) != nil {
+			r.set(changed, p, null)
 		}
 	}
-	return next
-}
-
-// inQuery returns the parameter that has a name in the query, or nil.
-func (p *Pager) inQuery(name string) *param {
-	for _, q := range p.params {
-		if q.query != "" && strings.EqualFold(q.query, name) {
-			return q
-		}
-	}
-	return nil
-}
-
-func pairName(pair string) string {
-	name, _, _ := strings.Cut(pair, "=")
-	return unescape(name)
-}
-
-func pairValue(query, name string) (value string, found bool) {
-	for pair := range strings.SplitSeq(query, "&") {
-		if strings.EqualFold(pairName(pair), name) {
-			_, value, _ = strings.Cut(pair, "=")
-			return unescape(value), true
-		}
-	}
-	return "", false
-}
-
-func unescape(text string) string {
-	if plain, err := url.QueryUnescape(text); err == nil {
-		return plain
-	}
-	return text
+	return changed
 }
 
 // escapeLoose escapes what a request line cannot hold, and the semicolon that
 // some servers take to start another pair. The rest stays as the server wrote it.
 func escapeLoose(pair string) string {
-	const hex = "0123456789ABCDEF"
 	out := make([]byte, 0, len(pair))
 	for _, c := range []byte(pair) {
 		if c <= ' ' || c >= 0x7f || strings.IndexByte(`"#;<>\`, c) >= 0 {
-			out = append(out, '%', hex[c>>4], hex[c&15])
+			out = fmt.Appendf(out, "%%%02X", c)
 		} else {
 			out = append(out, c)
 		}

@@ -1,6 +1,9 @@
 package paging
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Names are compared folded: in lower case, with only letters and digits.
 
@@ -20,10 +23,13 @@ const (
 	afterID
 	beforeID
 
-	// A bound is more often a filter. It takes only a value that the reply offers
-	// under its name, as next_since is offered for since.
+	// A bound, such as since, is more often a filter than a position. It takes only a
+	// value that the reply offers under its name, as next_since is offered for since.
 	bound
 )
+
+// movesPage reports whether a parameter with this role says where a page starts.
+func (r role) movesPage() bool { return r != noRole && r != pageSize && r != bound }
 
 var roles = table(map[role]string{
 	pageNumber: "page pagenumber pagenum pageno pagenr pageindex currentpage",
@@ -54,7 +60,8 @@ const (
 	isLast
 	totalItems
 
-	// maybeTotal may be a sum of money, and count the length of this page.
+	// A maybeTotal could be a sum of money instead, and a count could be the length
+	// of this page.
 	maybeTotal
 	count
 
@@ -143,4 +150,14 @@ func nounOf(path string) string {
 		}
 	}
 	return fold(noun)
+}
+
+// namesLink reports whether a folded name says that its value is a URL.
+func namesLink(name string) bool { return endsInAny(name, "url", "uri", "link", "href", "path") }
+
+// namesToken reports whether a folded name says that its value is a cursor.
+func namesToken(name string) bool { return endsInAny(name, "cursor", "token", "marker", "key") }
+
+func endsInAny(name string, ends ...string) bool {
+	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(name, end) })
 }

@@ -2,31 +2,31 @@
 // ask for the next.
 //
 // Start with [New], which reads what the description says of an operation. Each
-// call then takes a [Turn], which adjusts the request and reads the reply. The
-// package sends nothing, and knows conventions but no API.
+// call is then a [Request], which adjusts what is sent and reads the reply in
+// three stages:
+//
+//  1. A survey finds the reply's lists, and its facts: the members and headers whose
+//     names suggest paging (survey.go, headers.go).
+//  2. One list is taken for the page, and the facts about it give the total and say
+//     whether there is more (read.go).
+//  3. The ways to the next page are tried in turn (link.go, token.go, number.go).
+//
+// The package sends nothing, and knows conventions but no API.
 package paging
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-)
-
-// A Location is where in a request an argument goes.
-type Location uint8
-
-// The locations that matter to paging.
-const (
-	Elsewhere Location = iota
-	InQuery
-	InBody
 )
 
 // A Place says how one argument travels.
 type Place struct {
 	// Name is the name on the wire. A body has none.
 	Name string
-	In   Location
+
+	InQuery, IsBody bool
 }
 
 // An Endpoint is an operation as it travels over HTTP.
@@ -51,14 +51,12 @@ type Pager struct {
 	// Each of these is nil if the operation has no such parameter.
 	page, offset, size *param
 
-	// positioned reports a parameter that surely says where a page starts.
-	positioned bool
+	// hasPosition reports that some parameter surely says where a page starts.
+	hasPosition bool
 
-	// stated holds the members of a reply that the rule names, by dotted path.
-	stated map[string]kind
-
-	// declared is where the description has the list in an envelope, or nil.
-	declared []string
+	// declaredList is the path of the list in the envelope that the description
+	// declares, or nil.
+	declaredList []string
 
 	// noun is the last fixed segment of the path, folded.
 	noun string
@@ -70,41 +68,49 @@ func New(endpoint Endpoint, rule Rule) (*Pager, error) {
 	if err := rule.check(); err != nil || rule.Style == None {
 		return nil, err
 	}
-	p := &Pager{endpoint: endpoint, rule: rule, params: parameters(endpoint), noun: nounOf(endpoint.Operation.Path)}
+	p := &Pager{endpoint: endpoint, rule: rule.withFoldedHeaders(), params: parameters(endpoint), noun: nounOf(endpoint.Operation.Path)}
 	if err := p.applyRule(); err != nil {
 		return nil, err
 	}
-	p.page, p.offset, p.size = p.first(pageNumber), p.first(itemOffset), p.first(pageSize)
-	p.positioned = p.page != nil || p.offset != nil || p.first(cursor) != nil || p.first(afterID) != nil
-	if !p.mayBePage(bare(endpoint.Operation.Result)) && rule == (Rule{}) {
+	p.page, p.offset, p.size = p.withRole(pageNumber), p.withRole(itemOffset), p.withRole(pageSize)
+	p.hasPosition = p.page != nil || p.offset != nil || p.withRole(cursor) != nil || p.withRole(afterID) != nil
+	mayBePage := p.readResultType(nullable(endpoint.Operation.Result))
+	if !mayBePage && rule == (Rule{}) {
 		return nil, nil
 	}
 	return p, nil
 }
 
-func (p *Pager) first(r role) *param {
-	if i := slices.IndexFunc(p.params, func(q *param) bool { return q.role == r }); i >= 0 {
+// find returns the first parameter that matches, or nil.
+func (p *Pager) find(matches func(*param) bool) *param {
+	if i := slices.IndexFunc(p.params, matches); i >= 0 {
 		return p.params[i]
 	}
 	return nil
 }
 
-// mayBePage also notes where the type has its list.
-func (p *Pager) mayBePage(t *graph.Type) bool {
+func (p *Pager) withRole(r role) *param { return p.find(func(q *param) bool { return q.role == r }) }
+
+func (p *Pager) inQuery(name string) *param {
+	return p.find(func(q *param) bool { return q.query != "" && strings.EqualFold(q.query, name) })
+}
+
+// readResultType notes where a type has its list, and reports whether it may be a page.
+func (p *Pager) readResultType(t *graph.Type) (mayBePage bool) {
 	if t == nil || t.Kind != graph.Object {
 		return t != nil && (t == graph.JSON || t.Kind == graph.List)
 	}
 	lists, untyped := declaredLists(t, nil)
 	if best := p.choose(lists); best != nil {
-		p.declared = best.path
+		p.declaredList = best.path
 	}
 	// Descriptions often give the type of one item for a list of them.
-	if p.positioned {
+	if p.hasPosition {
 		return true
 	}
 	isRecord := slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return f.Name == idMember })
 	if isRecord { // An envelope may have an id too, such as that of a search.
-		return p.namesPage(p.declared)
+		return p.namesPage(p.declaredList)
 	}
 	return len(lists) > 0 || untyped
 }
@@ -113,11 +119,11 @@ func (p *Pager) mayBePage(t *graph.Type) bool {
 // a field of no type could be one.
 func declaredLists(t *graph.Type, at []string) (lists []list, untyped bool) {
 	for _, f := range t.Fields {
-		switch of := bare(f.Type); {
+		switch of := nullable(f.Type); {
 		case of == graph.JSON:
 			untyped = true
 		case of.Kind == graph.List:
-			lists = append(lists, list{path: append(slices.Clip(at), f.Name), records: bare(of.Of).Kind == graph.Object})
+			lists = append(lists, list{path: append(slices.Clip(at), f.Name), records: nullable(of.Of).Kind == graph.Object})
 		case of.Kind == graph.Object && len(at) == 0:
 			inner, innerUntyped := declaredLists(of, []string{f.Name})
 			lists, untyped = append(lists, inner...), untyped || innerUntyped
@@ -126,7 +132,7 @@ func declaredLists(t *graph.Type, at []string) (lists []list, untyped bool) {
 	return lists, untyped
 }
 
-func bare(t *graph.Type) *graph.Type {
+func nullable(t *graph.Type) *graph.Type {
 	if t != nil && t.Kind == graph.NonNull {
 		return t.Of
 	}

@@ -22,7 +22,7 @@ func newPager(tb testing.TB, result *graph.Type, args ...*graph.Field) *Pager {
 		Credential: func(name string) bool { return name == "key" }, Selector: func(string) bool { return false },
 	}
 	for _, arg := range args {
-		e.Places = append(e.Places, Place{arg.Name, InQuery})
+		e.Places = append(e.Places, Place{Name: arg.Name, InQuery: true})
 	}
 	p, err := New(e, Rule{})
 	if err != nil {
@@ -61,15 +61,15 @@ func FuzzRead(f *testing.F) {
 		for _, p := range pagers {
 			call := &graph.Call{}
 			for range 3 {
-				turn, err := p.Begin(call)
+				request, err := p.Begin(call)
 				if err != nil {
 					t.Fatalf("%s: %v", call.Cursor, err)
 				}
-				query := turn.Query("")
+				query := request.Query("")
 				if strings.Contains("&"+query, "&key=") || strings.ContainsAny(query, " #\r\n") {
 					t.Fatalf("the query is %q", query)
 				}
-				page, _ := turn.Read(&Reply{URL: own, Header: http.Header{"Link": {link}}, Data: []byte(body)})
+				page, _ := request.Read(&Reply{URL: own, Header: http.Header{"Link": {link}}, Data: []byte(body)})
 				if page == nil {
 					break
 				}
@@ -92,8 +92,8 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			b.ReportAllocs()
 			for b.Loop() {
-				turn, _ := p.Begin(&graph.Call{})
-				if page, _ := turn.Read(&Reply{URL: own, Header: header, Data: data}); page.More != graph.SurelyMore {
+				request, _ := p.Begin(&graph.Call{})
+				if page, _ := request.Read(&Reply{URL: own, Header: header, Data: data}); page.More != graph.SurelyMore {
 					b.Fatal(page)
 				}
 			}

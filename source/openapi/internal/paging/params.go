@@ -3,6 +3,7 @@ package paging
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,16 +22,20 @@ type param struct {
 	arg  int
 	path []string
 
-	// label is the name that a rule uses, query the name in a URL if the value
-	// travels there, and name the folded one that role is taken from.
-	label, query, name string
+	// label is what a rule calls the parameter, as in "input.cursor".
+	label string
+
+	// query is the name in a URL, or empty if the value travels elsewhere.
+	query string
+
+	// name is folded, and is what role is guessed from.
+	name string
 
 	role  role
 	field *graph.Field
 
-	// first is the number of the first page or item, and usual and most are the
-	// default and greatest size of a page.
-	first, usual, most number
+	// These are from the description. first is the number of the first page or item.
+	first, byDefault, maximum number
 }
 
 // A number is a count or a position that may be unknown.
@@ -58,14 +63,12 @@ func numberOf(value []byte) number {
 func parameters(e Endpoint) []*param {
 	var params []*param
 	for i, arg := range e.Operation.Args[:min(len(e.Operation.Args), len(e.Places))] {
-		p := &param{arg: i, label: arg.Name, field: arg}
-		if place := e.Places[i]; place.In != InBody {
-			p.name = roleName(place.Name)
-			if place.In == InQuery {
-				p.query = place.Name
-			}
+		place := e.Places[i]
+		p := &param{arg: i, label: arg.Name, name: roleName(place.Name), field: arg}
+		if place.InQuery {
+			p.query = place.Name
 		}
-		params = p.appendWithFields(params, e.Places[i].In == InBody)
+		params = p.appendWithFields(params, place.IsBody)
 	}
 	for _, p := range params {
 		p.role = p.guessRole(params)
@@ -77,14 +80,15 @@ func parameters(e Endpoint) []*param {
 func (p *param) appendWithFields(params []*param, isBody bool) []*param {
 	const deepest = 2
 	params = append(params, p)
-	t := bare(p.field.Type)
+	t := nullable(p.field.Type)
 	if t.Kind != graph.Input || len(p.path) == deepest {
 		return params
 	}
 	for _, f := range t.Fields {
 		inner := &param{arg: p.arg, path: append(slices.Clip(p.path), f.Name), label: p.label + "." + f.Name, field: f}
-		if inner.name = roleName(f.Name); !isBody {
-			inner.name = roleName(p.name + "." + f.Name)
+		inner.name = roleName(p.name + "." + f.Name)
+		if isBody {
+			inner.name = roleName(f.Name)
 		}
 		if p.query != "" {
 			inner.query = p.query + "[" + f.Name + "]"
@@ -122,42 +126,46 @@ var (
 
 // guessRole goes by the name, unless the type or the description speaks against it.
 func (p *param) guessRole(all []*param) role {
-	t, text := bare(p.field.Type), p.field.Description
-	if !p.numeric() && t != graph.String && t != graph.JSON && t != graph.ID && t != graph.UUID {
-		if roles[p.name] == cursor && t.Kind == graph.Input { // A compound key.
-			return cursor
-		}
+	t, text, byName := nullable(p.field.Type), p.field.Description, roles[p.name]
+	isText := t == graph.String || t == graph.JSON || t == graph.ID || t == graph.UUID
+	switch {
+	case byName == cursor && t.Kind == graph.Input: // It is a compound key.
+		return cursor
+	case !isText && !p.numeric():
 		return noRole
-	}
-	switch r := roles[p.name]; {
-	case r == itemOffset && saysTime().MatchString(text) && !saysPaging().MatchString(text):
+	case byName == itemOffset && saysTime().MatchString(text) && !saysPaging().MatchString(text):
 		return noRole
-	case p.name == "startat" && !p.numeric():
-		return bound
 	case p.name == "start", p.name == "from":
-		isRange := hasName(all, "end", "to", "until", "stop")
-		sized := slices.ContainsFunc(all, func(q *param) bool { return roles[q.name] == pageSize })
-		if p.numeric() && !saysTime().MatchString(text) && (saysPosition().MatchString(text) || text == "" && sized && !isRange) {
-			return itemOffset
-		}
+		return p.roleOfStart(all)
+	case p.name == "startat" && isText:
 		return bound
-	case r == bound && strings.Contains(strings.ToLower(text), "cursor") && p.name != "before" && p.name != "until":
+	case byName == bound && p.name != "before" && p.name != "until" && strings.Contains(strings.ToLower(text), "cursor"):
 		return cursor
-	case r == noRole && !p.numeric() && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor().MatchString(text)):
+	case byName != noRole:
+		return byName
+	case isText && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor().MatchString(text)):
 		return cursor
-	case r == noRole && len(p.name) <= len("pg") && p.numeric() && saysPageNumber().MatchString(text):
+	case p.numeric() && len(p.name) <= len("pg") && saysPageNumber().MatchString(text):
 		return pageNumber
-	default:
-		return r
 	}
+	return noRole
 }
 
-func hasName(params []*param, names ...string) bool {
-	return slices.ContainsFunc(params, func(p *param) bool { return slices.Contains(names, p.name) })
+// roleOfStart tells an offset named start or from apart from the start of a range.
+// With no description to go by, an offset has a page size beside it, and no end.
+func (p *param) roleOfStart(all []*param) role {
+	text := p.field.Description
+	hasSize := slices.ContainsFunc(all, func(q *param) bool { return roles[q.name] == pageSize })
+	hasEnd := slices.ContainsFunc(all, func(q *param) bool { return slices.Contains([]string{"end", "to", "until", "stop"}, q.name) })
+	isOffset := saysPosition().MatchString(text) || text == "" && hasSize && !hasEnd
+	if isOffset && p.numeric() && !saysTime().MatchString(text) {
+		return itemOffset
+	}
+	return bound
 }
 
 func (p *param) numeric() bool {
-	t := bare(p.field.Type)
+	t := nullable(p.field.Type)
 	return t == graph.Int || t == graph.Float
 }
 
@@ -168,15 +176,15 @@ func (p *param) readNumbers() {
 	}
 	text := p.field.Rules + " " + p.field.Description
 	if match := saysByDefault().FindStringSubmatch(text); match != nil {
-		p.usual = numberOf([]byte(match[1]))
+		p.byDefault = numberOf([]byte(match[1]))
 	}
 	bounds := cmp.Or(p.field.Bounds, &graph.Bounds{})
-	p.most = numberOf([]byte(bounds.Maximum))
+	p.maximum = numberOf([]byte(bounds.Maximum))
 	switch {
 	case bounds.Minimum == "1", bounds.ExclusiveMinimum == "0":
 		p.first = known(1)
-	case p.usual.known && p.usual.n <= 1:
-		p.first = p.usual
+	case p.byDefault.known && p.byDefault.n <= 1:
+		p.first = p.byDefault
 	case saysFromZero().MatchString(text):
 		p.first = known(0)
 	case saysFromOne().MatchString(text):
@@ -184,11 +192,8 @@ func (p *param) readNumbers() {
 	}
 }
 
-// movesPage reports whether the parameter says where a page starts.
-func (p *param) movesPage() bool { return p.role != noRole && p.role != pageSize && p.role != bound }
-
-// in returns the parameter's value among args, or nil.
-func (p *param) in(args []json.RawMessage) []byte {
+// valueIn returns the parameter's value among args, or nil.
+func (p *param) valueIn(args []json.RawMessage) []byte {
 	if p.arg == undeclared || p.arg >= len(args) {
 		return nil
 	}
@@ -200,7 +205,7 @@ func (p *param) in(args []json.RawMessage) []byte {
 
 // typed returns a scalar as the parameter's type would have it.
 func (p *param) typed(value []byte) json.RawMessage {
-	text, t := jsonscan.Unquote(value), bare(p.field.Type)
+	text, t := jsonscan.Unquote(value), nullable(p.field.Type)
 	switch {
 	case value[0] == '{', value[0] == '[', t == graph.JSON:
 		return jsonscan.AppendCompact(nil, value)
@@ -222,9 +227,9 @@ func withMember(object []byte, path []string, value []byte) []byte {
 	out := []byte{'{'}
 	for name, member := range jsonscan.Members(object) {
 		if string(name) != path[0] {
-			out = append(append(append(append(out, quote(string(name))...), ':'), member...), ',')
+			out = fmt.Appendf(out, "%s:%s,", quote(string(name)), member)
 		}
 	}
-	out = append(append(out, quote(path[0])...), ':')
-	return append(append(out, withMember(jsonscan.Get(object, path[0]), path[1:], value)...), '}')
+	inner := withMember(jsonscan.Get(object, path[0]), path[1:], value)
+	return fmt.Appendf(out, "%s:%s}", quote(path[0]), inner)
 }

@@ -1,9 +1,6 @@
 package paging
 
 import (
-	"bytes"
-	"encoding/binary"
-	"hash/fnv"
 	"hash/maphash"
 	"slices"
 
@@ -11,54 +8,51 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// A request with no page number may get page 0, page 1 or the whole list. The
-// next reply tells which.
+// A request with no page number may get page 0, page 1 or the whole list. Only the
+// next reply tells which, so the cursor carries hashes of the first.
 
-const (
-	mostMarks = 1000
-	markBytes = 8
-)
+// mostHashedItems bounds the size of a cursor.
+const mostHashedItems = 1000
 
-var markSeed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
-func appendMark(marks, item []byte) []byte {
-	return binary.LittleEndian.AppendUint64(marks, maphash.Bytes(markSeed, item))
-}
+func hash(data []byte) uint64 { return maphash.Bytes(hashSeed, data) }
 
-// withinFirst reports whether this page is a part of the first reply. Both ends
-// must be, since an item added meanwhile pushes one over to the next page.
-func (r *reading) withinFirst() bool {
-	marked := func(item []byte) bool {
-		want := appendMark(nil, item)
-		for mark := range slices.Chunk(r.at.Marks, markBytes) {
-			if bytes.Equal(mark, want) {
-				return true
-			}
+// itemHashes gives [position.FirstItems].
+func (r *pageReader) itemHashes() []uint64 {
+	var hashes []uint64
+	for item := range jsonscan.Items(r.data[r.list.start:r.list.end]) {
+		if len(hashes) == mostHashedItems {
+			break
 		}
-		return false
+		hashes = append(hashes, hash(item))
 	}
-	return len(r.at.Marks) > 0 && r.list.length > 0 && marked(r.list.first) && marked(r.list.last)
+	return hashes
 }
 
-// repeatOfFirst returns the step to page 2 if page 1 turned out to be the first.
-func (r *reading) repeatOfFirst() (*step, bool) {
-	if r.at.Probe == 0 || r.at.Probe != r.fingerprint() {
-		return nil, false
-	}
-	to := r.at
-	to.Value, to.Probe, to.First = r.moved().typed([]byte("2")), 0, 1
-	return &step{more: graph.PossiblyMore, to: to}, true
+// isWithinFirstReply reports whether the first reply had this page's items already. Both
+// ends must be there, since an item added meanwhile pushes one over to the next page.
+func (r *pageReader) isWithinFirstReply() bool {
+	had := func(item []byte) bool { return slices.Contains(r.at.FirstItems, hash(item)) }
+	return len(r.at.FirstItems) > 0 && r.list.length > 0 && had(r.list.first) && had(r.list.last)
 }
 
-// fingerprint identifies a page by its ends: by their ids if they have any,
-// since other members may change between two requests.
-func (r *reading) fingerprint() uint64 {
-	h := fnv.New64a()
-	for _, item := range [...][]byte{r.list.first, r.list.last} {
+// pageHash gives [position.FirstReply], and is never zero. It goes by the ids of the
+// first and last item if they have any, since other members may change meanwhile.
+func (r *pageReader) pageHash() uint64 {
+	identity := func(item []byte) []byte {
 		if id := jsonscan.Get(item, idMember); id != nil {
-			item = id
+			return id
 		}
-		h.Write(item)
+		return item
 	}
-	return h.Sum64() | 1
+	return hash(slices.Concat(identity(r.list.first), identity(r.list.last))) | 1
+}
+
+// secondPage returns the step to take once page 1 has turned out to be the first.
+func (r *pageReader) secondPage() *step {
+	to := r.at
+	to.Value = r.pager.params[to.Param].typed([]byte("2"))
+	to.First, to.FirstReply = 1, 0
+	return &step{more: graph.PossiblyMore, to: to}
 }

@@ -50,18 +50,6 @@ func (r Rule) check() error {
 
 // applyRule leaves a role in moving the page only to the parameter that the rule means.
 func (p *Pager) applyRule() error {
-	for path, k := range map[string]kind{p.rule.Next: nextPage, p.rule.More: hasMore, p.rule.Total: totalItems} {
-		if path == "" {
-			continue
-		}
-		if p.stated == nil {
-			p.stated = map[string]kind{}
-		}
-		if strings.HasPrefix(path, headerPrefix) {
-			path = headerPrefix + fold(path[len(headerPrefix):])
-		}
-		p.stated[path] = k
-	}
 	r := styleRoles[p.rule.Style]
 	if r == noRole {
 		return nil
@@ -76,7 +64,8 @@ func (p *Pager) applyRule() error {
 		}
 	}
 	chosen.role = r
-	if chosen.readNumbers(); p.rule.First != nil {
+	chosen.readNumbers()
+	if p.rule.First != nil {
 		chosen.first = known(*p.rule.First)
 	}
 	if p.rule.Key != "" {
@@ -89,7 +78,8 @@ func (p *Pager) statedParam(r role) (*param, error) {
 	name := p.rule.Param
 	var labels []string
 	for _, q := range p.params {
-		if q.label == name || name == "" && (q.role == r || r == cursor && q.role == afterID) {
+		hasRole := q.role == r || r == cursor && q.role == afterID
+		if q.label == name || name == "" && hasRole {
 			return q, nil
 		}
 		labels = append(labels, q.label)
@@ -114,7 +104,7 @@ func (p *Pager) undeclaredParam(label string) *param {
 		return added
 	}
 	for _, q := range p.params {
-		if rest, ok := strings.CutPrefix(label, q.label+"."); ok && bare(q.field.Type) == graph.JSON {
+		if rest, ok := strings.CutPrefix(label, q.label+"."); ok && nullable(q.field.Type) == graph.JSON {
 			added.arg, added.path = q.arg, slices.Concat(q.path, strings.Split(rest, "."))
 			return added
 		}
@@ -137,4 +127,30 @@ func (r Rule) states(k kind) bool {
 	default:
 		return false
 	}
+}
+
+// withFoldedHeaders spells the rule's headers as [Rule.kindAt] is asked about them.
+func (r Rule) withFoldedHeaders() Rule {
+	for _, place := range []*string{&r.Next, &r.More, &r.Total} {
+		if name, isHeader := strings.CutPrefix(*place, headerPrefix); isHeader {
+			*place = headerPrefix + fold(name)
+		}
+	}
+	return r
+}
+
+func (r Rule) statesPlaces() bool { return r.Next != "" || r.More != "" || r.Total != "" }
+
+// kindAt returns the kind of fact that the rule puts at a dotted path or in a header.
+func (r Rule) kindAt(place string) kind {
+	switch place {
+	case "":
+	case r.Next:
+		return nextPage
+	case r.More:
+		return hasMore
+	case r.Total:
+		return totalItems
+	}
+	return noKind
 }

@@ -11,45 +11,30 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// isBlank reports whether a value is one of the ways to write "no next page".
-func isBlank(value []byte) bool {
-	switch string(value) {
-	case "null", `""`, "false", "0", `"0"`, "-1", "{}", `"null"`:
-		return true
-	}
-	return false
-}
-
-// namesToken reports whether a fact's name says that it is a cursor.
-func namesToken(name string) bool {
-	return slices.ContainsFunc([]string{"cursor", "token", "marker", "key"}, func(end string) bool { return strings.HasSuffix(name, end) })
-}
-
 // byToken hands back a cursor, or a number, that the reply gives for the next page.
-func (r *reading) byToken() *step {
-	if r.pager.rule.Style == ByLink {
+func (r *pageReader) byToken() *step {
+	if r.rule.Style == ByLink {
 		return nil
 	}
 	for _, k := range [...]kind{nextPage, maybeNext} {
 		for _, f := range r.facts {
-			if f.kind != k || !isToken(f) {
+			if f.kind != k || !f.isToken() {
 				continue
 			}
-			if p := r.target(f); p != nil {
-				if s := r.tokenStep(f, p); s != nil {
-					return s
-				}
-			} else if k == nextPage && r.list.length > 0 || f.name == "next" && r.pager.namesPage(r.list.path) && bytes.HasPrefix(f.value, []byte(`"/`)) {
-				r.promised = true
+			p := r.paramFor(f)
+			if p == nil {
+				r.saysMore = r.saysMore || r.showsMore(f)
+			} else if s := r.tokenStep(f, p); s != nil {
+				return s
 			}
 		}
 	}
 	return nil
 }
 
-func isToken(f fact) bool {
+func (f fact) isToken() bool {
 	switch {
-	case isBlank(f.value), isBoolean(f.value), namesLink(f.name):
+	case f.isBlank(), isBoolean(f.value), namesLink(f.name):
 		return false
 	case f.value[0] == '{', f.value[0] == '[':
 		return f.kind == nextPage && f.name != "nextpage" && json.Valid(f.value)
@@ -57,74 +42,90 @@ func isToken(f fact) bool {
 	return namesToken(f.name) || !isLink(f.value)
 }
 
-// target returns the parameter that takes a fact's value, or nil.
-func (r *reading) target(f fact) *param {
-	p := r.pager
-	if p.rule.Next != "" {
-		return cmp.Or(p.first(cursor), p.page, p.offset)
-	}
-	stem := strings.TrimPrefix(f.name, "next")
-	for _, name := range [...]string{f.name, stem, strings.TrimPrefix(stem, "page")} {
-		for _, q := range p.params {
-			if q.name == name && q.role != noRole && q.role != pageSize && (q.role != bound || f.grouped || stem != f.name || name == "after") {
-				return q
-			}
-		}
-	}
-	if q := r.numberTarget(f); q != nil {
-		return q
-	}
-	if f.kind == maybeNext && memberKinds[f.name] == noKind && !namesToken(f.name) {
-		return nil
-	}
-	if q := p.first(cursor); q != nil || !f.grouped && !namesToken(f.name) {
-		return q
-	}
-	return p.named("after", "startingafter", "start", "from")
+// showsMore reports whether a token that no parameter takes still shows that there is more.
+func (r *pageReader) showsMore(f fact) bool {
+	isNextPath := f.name == "next" && bytes.HasPrefix(f.value, []byte(`"/`))
+	return f.kind == nextPage && r.list.length > 0 || isNextPath && r.pager.namesPage(r.list.path)
 }
 
-// numberTarget returns the numbered parameter that a fact continues, or nil.
-func (r *reading) numberTarget(f fact) *param {
-	p, n := r.pager, numberOf(f.value)
+// paramFor returns the parameter that takes a fact's value, or nil.
+func (r *pageReader) paramFor(f fact) *param {
+	p := r.pager
+	if p.rule.Next != "" {
+		return cmp.Or(p.withRole(cursor), p.page, p.offset)
+	}
+	if q := cmp.Or(p.namesake(f), r.counterFor(f)); q != nil {
+		return q
+	}
 	switch {
-	case !n.known:
+	case f.kind == maybeNext && memberKinds[f.name] == noKind && !namesToken(f.name):
+		return nil // A name such as next_since is for its namesake alone.
+	case f.grouped, namesToken(f.name):
+		return cmp.Or(p.withRole(cursor), p.named("after", "startingafter", "start", "from"))
+	}
+	return p.withRole(cursor)
+}
+
+// namesake returns the parameter that a fact is named after, as next_page_token is after
+// page_token or token, or nil.
+func (p *Pager) namesake(f fact) *param {
+	stem, saysNext := strings.CutPrefix(f.name, "next")
+	for _, name := range [...]string{f.name, stem, strings.TrimPrefix(stem, "page")} {
+		// A bare "since" among the data only repeats the caller's filter.
+		mayBeBound := saysNext || f.grouped || name == "after"
+		found := p.find(func(q *param) bool { return q.name == name && (q.role.movesPage() || q.role == bound && mayBeBound) })
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// counterFor returns the page number or offset whose next value a fact is, or nil.
+func (r *pageReader) counterFor(f fact) *param {
+	p, next := r.pager, numberOf(f.value)
+	namesNextPage := strings.HasPrefix(f.name, "nextpage") && !namesToken(f.name)
+	switch {
+	case !next.known:
 		return nil
-	case p.page != nil && (strings.HasPrefix(f.name, "nextpage") && !namesToken(f.name) || f.name == "next" && n.n == r.pageNumber()+1):
+	case p.page != nil && (namesNextPage || f.name == "next" && next.n == r.pageNumber()+1):
 		return p.page
-	case p.offset != nil && (f.name == "nextoffset" || f.name == "next" && n.n == r.offset()+r.list.length):
+	case p.offset != nil && (f.name == "nextoffset" || f.name == "next" && next.n == r.offset()+r.list.length):
 		return p.offset
 	}
 	return nil
 }
 
-// named returns the first parameter with a role and one of the names, unless it is numbered.
+// named returns the first parameter with a role and one of the names, unless it is an offset.
 func (p *Pager) named(names ...string) *param {
 	for _, name := range names {
-		for _, q := range p.params {
-			if q.name == name && q.role != noRole && q.role != itemOffset {
-				return q
-			}
+		if found := p.find(func(q *param) bool { return q.name == name && q.role != noRole && q.role != itemOffset }); found != nil {
+			return found
 		}
 	}
 	return nil
 }
 
-func (r *reading) tokenStep(f fact, p *param) *step {
-	sure := f.kind == nextPage || strings.HasPrefix(f.name, "next")
-	echoed := bytes.Equal(jsonscan.Unquote(f.value), jsonscan.Unquote(r.sent(p)))
-	switch numbered := (p.role == pageNumber || p.role == itemOffset) && numberOf(f.value).known; {
-	case r.list.length == 0 && !r.promised && (echoed || numbered || !sure):
-		return &step{}
-	case echoed && !sure, p.numeric() && !isNumber(jsonscan.Unquote(f.value)):
+// tokenStep gives p the value of a fact, or returns nil if that cannot be meant for it.
+func (r *pageReader) tokenStep(f fact, p *param) *step {
+	token := jsonscan.Unquote(f.value)
+	// A token under any other name, such as "cursor", comes with the last page too.
+	meansMore := f.kind == nextPage || strings.HasPrefix(f.name, "next")
+	isEcho := bytes.Equal(token, jsonscan.Unquote(r.sent(p)))
+	isCounter := (p.role == pageNumber || p.role == itemOffset) && numberOf(f.value).known
+	switch {
+	case r.isEmptyEnd() && (isEcho || isCounter || !meansMore):
+		return endOfList()
+	case isEcho && !meansMore, p.numeric() && !isNumber(token):
 		return nil
 	}
 	s := r.move(ByCursor, p, f.value, graph.SurelyMore)
-	if echoed {
-		s.next = nil
+	if isEcho {
+		s.arguments = nil
 	}
-	// Such a cursor comes with the last page too.
-	if size := r.pageSize(); !sure {
-		if s.more = graph.LikelyMore; r.list.length < size.n {
+	if !meansMore {
+		s.more = graph.LikelyMore
+		if r.list.length < r.pageSize().n {
 			s.more = graph.PossiblyMore
 		}
 	}
@@ -132,20 +133,22 @@ func (r *reading) tokenStep(f fact, p *param) *step {
 }
 
 // byLastItem asks for what follows the last item, by its id.
-func (r *reading) byLastItem() *step {
+func (r *pageReader) byLastItem() *step {
 	p := r.pager
-	target, item := p.first(afterID), r.list.last
-	if target == nil && r.promised {
+	target, item := p.withRole(afterID), r.list.last
+	if target == nil && r.saysMore {
 		target = p.named("after", "sinceid")
 	}
-	if back := cmp.Or(p.first(beforeID), p.named("before")); target != nil && r.sent(back) != nil && r.sent(target) == nil {
-		target, item = back, r.list.first
-	}
-	switch {
-	case target == nil || p.rule.Style == ByLink:
+	if target == nil || p.rule.Style == ByLink {
 		return nil
-	case r.list.length == 0 && !r.promised:
-		return &step{}
+	}
+	if r.isEmptyEnd() {
+		return endOfList()
+	}
+	// A caller who gave only ending_before is going through the list backwards.
+	before := cmp.Or(p.withRole(beforeID), p.named("before"))
+	if r.sent(before) != nil && r.sent(target) == nil {
+		target, item = before, r.list.first
 	}
 	id := jsonscan.Get(item, strings.Split(cmp.Or(p.rule.Key, idMember), ".")...)
 	if i := slices.IndexFunc(r.facts, func(f fact) bool { return f.kind == lastID }); id == nil && i >= 0 {
@@ -154,7 +157,7 @@ func (r *reading) byLastItem() *step {
 	if jsonscan.IsNull(id) || id[0] == '{' || id[0] == '[' {
 		return nil
 	}
-	s := r.move(ByCursor, target, id, r.fullness())
-	s.to.ByItem = true
+	s := r.move(ByCursor, target, id, r.moreByLength())
+	s.to.FromItem = true
 	return s
 }

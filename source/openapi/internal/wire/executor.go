@@ -104,8 +104,8 @@ type exchange struct {
 	builder
 	request upstream.Request
 
-	// turn is nil unless the reply could be a page.
-	turn *paging.Turn
+	// page is nil unless the reply could be a page.
+	page *paging.Request
 }
 
 func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Error) {
@@ -124,7 +124,7 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 		x.held, x.forwarded = e.keys.header, call.Header
 		x.auth = e.keys.present(endpoint.Security, call.Header)
 	}
-	if err := e.beginTurn(x, call); err != nil {
+	if err := e.moveToPage(x, call); err != nil {
 		return nil, err
 	}
 	if err := x.build(&x.request, call.Effect); err != nil {
@@ -133,8 +133,8 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	if err := e.checkRoute(call, x); err != nil {
 		return nil, err
 	}
-	if x.turn != nil {
-		x.request.URL.RawQuery = x.turn.Query(x.request.URL.RawQuery)
+	if x.page != nil {
+		x.request.URL.RawQuery = x.page.Query(x.request.URL.RawQuery)
 	}
 	x.request.NoCertificate = endpoint.Unconfirmed
 	x.request.Secrets = e.keys.secrets.WithHeader(call.Header, upstream.Forwarded, e.keys.names)

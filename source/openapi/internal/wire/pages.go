@@ -40,12 +40,10 @@ func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Page
 	}
 	places := make([]paging.Place, len(endpoint.Params), len(endpoint.Params)+1)
 	for i, p := range endpoint.Params {
-		if places[i].Name = p.Name; p.In == InQuery {
-			places[i].In = paging.InQuery
-		}
+		places[i] = paging.Place{Name: p.Name, InQuery: p.In == InQuery}
 	}
 	if endpoint.Body != nil {
-		places = append(places, paging.Place{In: paging.InBody})
+		places = append(places, paging.Place{IsBody: true})
 	}
 	b, selectors := &builder{keys: e.keys}, e.selectors(endpoint)
 	return paging.New(paging.Endpoint{
@@ -83,8 +81,8 @@ func splitFixed(template string) (path, fixed string) {
 	return template, ""
 }
 
-// beginTurn moves a read to the page that its cursor names.
-func (e *Executor) beginTurn(x *exchange, call *graph.Call) *graph.Error {
+// moveToPage moves a read to the page that its cursor names.
+func (e *Executor) moveToPage(x *exchange, call *graph.Call) *graph.Error {
 	var pager *paging.Pager
 	if call.Effect == graph.Read {
 		pager = e.pager(call.Operation)
@@ -96,19 +94,19 @@ func (e *Executor) beginTurn(x *exchange, call *graph.Call) *graph.Error {
 		return nil
 	}
 	var err error
-	if x.turn, err = pager.Begin(call); err != nil {
+	if x.page, err = pager.Begin(call); err != nil {
 		return &graph.Error{Code: code.Internal, Message: err.Error()}
 	}
-	x.args = x.turn.Args
+	x.args = x.page.Args
 	return nil
 }
 
 // readPage sets the page of a result whose data still has its secrets, since a
 // cursor may hold one. It reports a page that repeats the first.
 func (x *exchange) readPage(reply *upstream.Reply, result *graph.Result) (repeated bool) {
-	if x.turn != nil && result.Err == nil {
+	if x.page != nil && result.Err == nil {
 		read := paging.Reply{URL: x.request.URL, Header: reply.Header, Data: result.Data, Secrets: x.request.Secrets}
-		result.Page, repeated = x.turn.Read(&read)
+		result.Page, repeated = x.page.Read(&read)
 		result.Data = read.Data
 	}
 	return repeated

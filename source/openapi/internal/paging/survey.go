@@ -18,12 +18,12 @@ const (
 
 // A list is an array in a reply.
 type list struct {
-	path               []string
-	length             int
-	whole, first, last []byte
+	path   []string
+	length int
 
-	// marks holds a hash of each of the first items, if the survey makes them.
-	marks []byte
+	// start and end are the array's offsets in the reply, and first and last are its items.
+	start, end  int
+	first, last []byte
 
 	// records reports that the items are objects.
 	records bool
@@ -35,24 +35,29 @@ type fact struct {
 	name  string
 	value []byte
 
-	// owner is the path of the object that the fact is about, and grouped reports
-	// that it was among other facts about pages, apart from the data.
-	owner   []string
+	// owner is the path of the object that the fact is about.
+	owner []string
+
+	// grouped reports that the fact stood apart from the data, as in "meta" or a header.
 	grouped bool
+}
+
+func (f fact) mayBeNext() bool { return f.kind == nextPage || f.kind == maybeNext }
+
+// isBlank reports whether the value is one of the ways to write "no next page".
+func (f fact) isBlank() bool {
+	return slices.Contains([]string{"null", `""`, "false", "0", `"0"`, "-1", "{}", `"null"`}, string(f.value))
 }
 
 // A survey is what one pass over a reply finds.
 type survey struct {
-	pager *Pager
+	rule  *Rule
 	data  []byte
 	lists []list
 	facts []fact
 
 	// isRecord reports that the reply has an id, and so is more likely a thing than an envelope.
 	isRecord bool
-
-	// marking asks for the marks of lists.
-	marking bool
 
 	// path leads to the member being read.
 	path [][]byte
@@ -80,23 +85,20 @@ func (s *survey) scan() bool {
 }
 
 func (s *survey) array(i int) int {
-	var l list
-	start := i
+	l := list{start: i}
 	for i = jsonscan.Space(s.data, i+1); jsonscan.Peek(s.data, i) != ']'; l.length++ {
 		end := jsonscan.Value(s.data, i)
 		if end == jsonscan.Bad {
 			return end
 		}
-		if l.last = s.data[i:end]; l.length == 0 {
+		l.last = s.data[i:end]
+		if l.length == 0 {
 			l.first, l.records = l.last, l.last[0] == '{'
-		}
-		if s.marking && l.length < mostMarks {
-			l.marks = appendMark(l.marks, l.last)
 		}
 		i = s.afterComma(end)
 	}
 	if len(s.lists) < mostLists {
-		l.path, l.whole = s.names(len(s.path)), s.data[start:i+1]
+		l.path, l.end = s.names(len(s.path)), i+1
 		s.lists = append(s.lists, l)
 	}
 	return i + 1
@@ -117,7 +119,8 @@ func (s *survey) object(i int, in scope) int {
 		}
 		s.path = append(s.path, jsonscan.Unquote(s.data[i:nameEnd]))
 		end := s.member(start, in)
-		if s.path = s.path[:len(s.path)-1]; end == jsonscan.Bad {
+		s.path = s.path[:len(s.path)-1]
+		if end == jsonscan.Bad {
 			return end
 		}
 		i = s.afterComma(end)
@@ -137,7 +140,7 @@ func (s *survey) member(i int, in scope) (end int) {
 			inner = scope{owner: in.owner, underNext: string(name) == "next" || string(name) == "nextpage"}
 		}
 		end = s.object(i, inner)
-	case opener == '[' && (depth <= deepestList || s.pager.rule.Items != ""):
+	case opener == '[' && (depth <= deepestList || s.rule.Items != ""):
 		end = s.array(i)
 	default:
 		end = jsonscan.Value(s.data, i)
@@ -151,25 +154,26 @@ func (s *survey) member(i int, in scope) (end int) {
 
 // note keeps a member if it may be a fact.
 func (s *survey) note(name, value []byte, in scope) {
-	if s.pager.stated != nil {
-		if k := s.pager.stated[string(bytes.Join(s.path, []byte(".")))]; k != noKind {
+	if s.rule.statesPlaces() {
+		if k := s.rule.kindAt(string(bytes.Join(s.path, []byte(".")))); k != noKind {
 			s.facts = append(s.facts, fact{kind: k, name: string(name), value: value, grouped: true})
 			return
 		}
 	}
-	k, prefix, grouped := kindOf(name, value), "", in.owner < len(s.path)-1
+	k, prefix := kindOf(name, value), ""
+	grouped := in.owner < len(s.path)-1
 	switch {
 	case in.underNext:
 		k, prefix = maybeNext, "next"
 		if memberKinds[prefix+string(name)] == nextPage {
 			k = nextPage
 		}
-	case value[0] == '[' && string(name) == "links", value[0] == '[' && string(name) == "link":
+	case value[0] == '[' && (string(name) == "links" || string(name) == "link"):
 		k, name, value, grouped = maybeNext, []byte("next"), nextAmongLinks(value), true
 	case string(name) == "size" && grouped:
 		k = thisSize
 	}
-	if k != noKind && value != nil && len(s.facts) < mostFacts && !s.pager.rule.states(k) {
+	if k != noKind && value != nil && len(s.facts) < mostFacts && !s.rule.states(k) {
 		s.facts = append(s.facts, fact{kind: k, name: prefix + string(name), value: value, owner: s.names(in.owner), grouped: grouped})
 	}
 }
@@ -233,10 +237,8 @@ func (s *survey) keepAbout(l *list) {
 // number returns the first fact of a kind that is a number.
 func (s *survey) number(k kind) number {
 	for _, f := range s.facts {
-		if f.kind == k {
-			if n := numberOf(f.value); n.known {
-				return n
-			}
+		if f.kind == k && numberOf(f.value).known {
+			return numberOf(f.value)
 		}
 	}
 	return number{}
@@ -251,7 +253,7 @@ func (p *Pager) choose(lists []list) *list {
 		if len(l.path) == 0 || strings.Join(l.path, ".") == p.rule.Items {
 			return l
 		}
-		if score := p.score(l); p.rule.Items == "" && score != nil && slices.Compare(score, bestScore) > 0 {
+		if score := p.score(l); p.rule.Items == "" && slices.Compare(score, bestScore) > 0 {
 			best, bestScore = l, score
 		}
 	}
