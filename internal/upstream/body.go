@@ -29,7 +29,9 @@ func readBody(resp *http.Response, limit int64) (*buffer, error) {
 	}
 	buf := newBuffer()
 	err := buf.fill(resp.Body, resp.ContentLength, limit)
-	if codings := resp.Header["Content-Encoding"]; len(codings) > 0 && len(buf.bytes) > 0 && (err == nil || failed) {
+	codings := resp.Header["Content-Encoding"]
+	isCompressed := len(codings) > 0 && len(buf.bytes) > 0
+	if isCompressed && (err == nil || failed) {
 		buf, err = inflateAll(buf, strings.Split(strings.Join(codings, ","), ","), limit)
 	}
 	switch {

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 const maxExcerpt = 600
@@ -32,8 +34,8 @@ func (r *Reply) Excerpt() string {
 	// Secrets go first, while they are whole, and again once markup is decoded.
 	said := r.secrets.Text(string(bytes.TrimSpace(text)))
 	switch {
-	case jsontext.Value(said).IsValid(lenient...):
-		said = jsonMessage(jsontext.Value(said), 0)
+	case ValidJSON([]byte(said)):
+		said = jsonMessage(jsonscan.AppendCompact(nil, []byte(said)), 0)
 	case LooksLikeHTML(text) || ClassOf(contentType) == HTML:
 		said = markupText(said, true)
 	case strings.HasPrefix(said, "<"):
@@ -42,70 +44,49 @@ func (r *Reply) Excerpt() string {
 	return clip(oneLine(r.secrets.Text(said)), maxExcerpt)
 }
 
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
 // ValidJSON reports whether data is one JSON value, duplicate names allowed.
-func ValidJSON(data []byte) bool { return jsontext.Value(data).IsValid(lenient...) }
+func ValidJSON(data []byte) bool {
+	return jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
 
 // jsonMessage puts an error's message first, and keeps its other members,
 // which hold the details of a failed validation, as JSON after it.
-func jsonMessage(value jsontext.Value, depth int) string {
+func jsonMessage(compact []byte, depth int) string {
 	const maxDepth = 3
-	if value.Kind() == '"' {
-		text, _ := jsontext.AppendUnquote(nil, value) // Valid, but for UTF-8.
-		return string(text)
+	if compact[0] != '{' || depth == maxDepth {
+		return string(jsonscan.Unquote(compact))
 	}
-	if value.Kind() != '{' || depth == maxDepth {
-		return compact(value)
-	}
-	members := slices.DeleteFunc(Members(value), noise)
+	var details []string
 	var message string
-	if i := messageIndex(members); i >= 0 {
-		message = jsonMessage(members[i].Value, depth+1)
-		members = slices.Delete(members, i, i+1)
+	messageAt, bestRank := -1, len(messageKeys)
+	for name, value := range jsonscan.Members(compact) {
+		key := fold(string(name))
+		if isNoise(key, string(value)) {
+			continue
+		}
+		rank := slices.Index(messageKeys, key)
+		if mayBeText := value[0] == '"' || value[0] == '{'; mayBeText && rank >= 0 && rank < bestRank {
+			message, messageAt, bestRank = jsonMessage(value, depth+1), len(details), rank
+		}
+		details = append(details, fmt.Sprintf("%s:%s", diag.AppendString(nil, string(name)), value))
 	}
-	if len(members) == 0 && message != "" {
-		return message
+	if messageAt >= 0 {
+		details = slices.Delete(details, messageAt, messageAt+1)
 	}
-	if len(members) == 0 {
-		return strings.TrimPrefix(compact(value), "{}")
-	}
-	details := make([]string, len(members))
-	for i, m := range members {
-		name, _ := jsontext.AppendQuote(nil, m.Name)
-		details[i] = string(name) + ":" + compact(m.Value)
+	if len(details) == 0 {
+		return cmp.Or(message, strings.TrimPrefix(string(compact), "{}"))
 	}
 	return strings.TrimSpace(message + " {" + strings.Join(details, ",") + "}")
 }
 
-func messageIndex(members []Member) int {
-	best, rank := -1, len(messageKeys)
-	for i, m := range members {
-		if kind := m.Value.Kind(); kind == '"' || kind == '{' {
-			if r := slices.Index(messageKeys, fold(m.Name)); r >= 0 && r < rank {
-				best, rank = i, r
-			}
-		}
-	}
-	return best
-}
-
-func noise(m Member) bool {
-	switch string(m.Value) {
-	case "null", `""`, "[]", "{}":
+func isNoise(key, value string) bool {
+	switch {
+	case value == "null", value == `""`, value == "[]", value == "{}":
 		return true
+	case key == "status": // A word here, such as NOT_FOUND, may be all there is.
+		return strings.Trim(value, `"0123456789`) == ""
 	}
-	name := fold(m.Name)
-	if name == "status" { // A word here, such as NOT_FOUND, may be all there is.
-		return strings.Trim(string(m.Value), `"0123456789`) == ""
-	}
-	return slices.Contains(noiseKeys, name)
-}
-
-func compact(value jsontext.Value) string {
-	value = value.Clone()
-	_ = value.Compact(lenient...) // On an error it stays as it is.
-	return string(value)
+	return slices.Contains(noiseKeys, key)
 }
 
 // markupText reduces HTML or XML to its text. Of a page it keeps the title,

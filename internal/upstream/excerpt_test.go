@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -51,26 +50,6 @@ func FuzzExcerpt(f *testing.F) {
 		got := replyOf(contentType, body).Excerpt()
 		if len(got) > maxExcerpt+len("…") || !utf8.ValidString(got) || strings.ContainsAny(got, "\r\n") || strings.Contains(got, "top/secret-0123456789") {
 			t.Errorf("got %q", got)
-		}
-	})
-}
-
-func FuzzMembers(f *testing.F) {
-	f.Add(`[ 1.50, "a\"]" ,{"b":[]} ]`)
-	f.Add(`{"a":1,`)
-	f.Fuzz(func(t *testing.T, text string) {
-		got := Members([]byte(text))
-		var want []json.RawMessage
-		if json.Unmarshal([]byte(text), &want) != nil {
-			return
-		}
-		if len(got) != len(want) {
-			t.Fatalf("%d items, want %d", len(got), len(want))
-		}
-		for i := range want {
-			if string(got[i].Value) != string(want[i]) {
-				t.Errorf("item %d is %s, want %s", i, got[i].Value, want[i])
-			}
 		}
 	})
 }

@@ -25,7 +25,7 @@ func (h *hop) explain(ctx context.Context, f *fault, limit int64) *graph.Error {
 	case errors.Is(ctx.Err(), context.Canceled):
 		err.Code, err.Message = code.Cancelled, "the call was cancelled"
 	case ctx.Err() != nil, errors.Is(f.err, context.DeadlineExceeded) && !neverSent(f.err):
-		err.Code, err.Message = code.Timeout, origin+" did not answer in time"
+		err.Code, err.Message = code.Timeout, "the server at "+origin+" did not answer in time"
 		if f.status != 0 {
 			err.Message = "the reply from " + origin + " stalled"
 		}
@@ -73,16 +73,12 @@ func (h *hop) cause(err error) string {
 
 // neverSent reports whether err is known to come before any of a request.
 func neverSent(err error) bool {
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		return true
-	}
-	return untrusted(err) || notTLS(err) || refusedByTLS(err) || strings.Contains(err.Error(), "TLS handshake timeout")
+	op, ok := errors.AsType[*net.OpError](err)
+	neverConnected := ok && (op.Op == "dial" || op.Op == "proxyconnect")
+	return neverConnected || untrusted(err) || notTLS(err) || refusedByTLS(err) || strings.Contains(err.Error(), "TLS handshake timeout")
 }
 
-func untrusted(err error) bool {
-	_, ok := errors.AsType[*tls.CertificateVerificationError](err)
-	return ok
-}
+func untrusted(err error) bool { return errors.As(err, new(*tls.CertificateVerificationError)) }
 
 func notTLS(err error) bool {
 	record, ok := errors.AsType[tls.RecordHeaderError](err)

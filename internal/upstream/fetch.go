@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -72,17 +71,11 @@ func (f *Fetcher) Get(ctx context.Context, u *url.URL, header http.Header, maxBy
 func fetchRequest(u *url.URL, header http.Header) *Request {
 	bare := *u
 	bare.User = nil
-	req := &Request{Method: http.MethodGet, URL: &bare, Header: http.Header{}, Read: true}
-	for name, values := range header {
-		req.Header[http.CanonicalHeaderKey(name)] = values
-	}
+	req := &Request{Method: http.MethodGet, URL: &bare, Header: CanonicalHeader(header), Read: true}
 	if req.Header["Accept"] == nil {
 		req.Header.Set("Accept", "application/json, application/yaml;q=0.9, */*;q=0.5")
 	}
-	if u.User != nil && req.Header["Authorization"] == nil {
-		password, _ := u.User.Password()
-		req.Header.Set("Authorization", "Basic "+BasicToken(u.User.Username(), password))
-	}
+	AddBasic(req.Header, u.User)
 	req.Secrets = req.Secrets.WithHeader(req.Header, Held, nil)
 	for name, values := range u.Query() {
 		if credentialParam(name) {
@@ -92,9 +85,4 @@ func fetchRequest(u *url.URL, header http.Header) *Request {
 		}
 	}
 	return req
-}
-
-// BasicToken returns what follows "Basic " in an Authorization header.
-func BasicToken(user, password string) string {
-	return base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 }

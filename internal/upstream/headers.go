@@ -1,7 +1,9 @@
 package upstream
 
 import (
+	"encoding/base64"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
@@ -38,4 +40,30 @@ func Managed(name string) bool {
 		return true
 	}
 	return false
+}
+
+// CanonicalHeader returns a copy of header that is never nil, with its names in
+// canonical form.
+func CanonicalHeader(header http.Header) http.Header {
+	out := make(http.Header, len(header))
+	for name, values := range header {
+		for _, value := range values {
+			out.Add(name, value)
+		}
+	}
+	return out
+}
+
+// AddBasic turns a URL's user information, which may be nil, into a credential,
+// unless header already has one.
+func AddBasic(header http.Header, user *url.Userinfo) {
+	if user != nil && header["Authorization"] == nil {
+		password, _ := user.Password()
+		header.Set("Authorization", "Basic "+BasicToken(user.Username(), password))
+	}
+}
+
+// BasicToken returns what follows "Basic " in an Authorization header.
+func BasicToken(user, password string) string {
+	return base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 }

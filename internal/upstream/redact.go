@@ -3,10 +3,14 @@ package upstream
 import (
 	"bytes"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // Text returns a message or a header's value without the secrets.
@@ -27,18 +31,10 @@ func (s Secrets) URL(u *url.URL) string {
 
 // inLink reports whether a URL, or a part of one, gives a credential away.
 func (s Secrets) inLink(link string) bool {
-	for _, secret := range s.list {
-		if secret.reach == nowhere {
-			continue
-		}
-		hit := func(before, after string) bool {
-			return len(secret.value) >= minDistinct || queryValue(before, after)
-		}
-		if secret.remove(link, hit) != link {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.list, func(secret *secret) bool {
+		counts := func(before, after string) bool { return len(secret.value) >= minDistinct || queryValue(before, after) }
+		return secret.reach != nowhere && secret.remove(link, counts) != link
+	})
 }
 
 // JSON returns successful data without the secrets that must not be in it, as
@@ -59,12 +55,14 @@ func (s *secret) removeFromJSON(data []byte) []byte {
 	copied, anchor := 0, []byte(s.anchor)
 	for start, end := 0, 0; start < len(data); start = end {
 		end = tokenEnd(data, start)
-		if !bytes.Contains(data[start:end], anchor) || s.isWord() && bytes.HasPrefix(bytes.TrimSpace(data[end:min(end+8, len(data))]), []byte(":")) {
+		if !bytes.Contains(data[start:end], anchor) {
+			continue
+		}
+		if isName := jsonscan.Peek(data, jsonscan.Space(data, end)) == ':'; isName && s.isWord() {
 			continue
 		}
 		if clean, changed := s.cleanToken(data[start:end]); changed {
-			// Invalid UTF-8, the only error, is replaced.
-			out, _ = jsontext.AppendQuote(append(out, data[copied:start]...), clean)
+			out = diag.AppendString(append(out, data[copied:start]...), clean)
 			copied = end
 		}
 	}

@@ -33,7 +33,8 @@ func (c *Client) retrying(ctx context.Context, h *hop) (*Reply, *fault) {
 				pause = asked
 			}
 		}
-		if deadline, ok := ctx.Deadline(); pause > maxPause || ok && time.Until(deadline) < pause+answerTime {
+		deadline, hasDeadline := ctx.Deadline()
+		if pause > maxPause || hasDeadline && time.Until(deadline) < pause+answerTime {
 			return reply, failed
 		}
 		if reply != nil {
@@ -82,10 +83,8 @@ func retryAfter(header http.Header, now time.Time) (time.Duration, bool) {
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

@@ -72,7 +72,7 @@ func (r *Reply) hint(read bool, authHint string) string {
 func clientHint(status int) string {
 	switch status {
 	case http.StatusNotModified:
-		return "unchanged; leave out the conditional argument to get the content"
+		return "the content is unchanged; leave out the conditional argument to get it"
 	case http.StatusNotFound, http.StatusGone:
 		return "check the identifiers; some APIs also answer so when access is lacking"
 	case http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusUnsupportedMediaType:

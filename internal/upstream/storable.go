@@ -65,16 +65,15 @@ func AddressMayHoldSecret(text string) bool {
 	}
 	// A path on Windows starts with what looks like a user and a password.
 	password := userPassword().FindStringSubmatch(strings.TrimPrefix(rest, filepath.VolumeName(rest)))
-	if password != nil && !isFilledIn(password[1]) {
+	if password != nil && password[1] != Redacted {
 		return true
 	}
 	if !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") {
-		return slices.ContainsFunc(databaseSecret().FindAllStringSubmatch(unescape(text), -1), func(match []string) bool {
-			return !isFilledIn(match[1])
-		})
+		secrets := databaseSecret().FindAllStringSubmatch(unescape(text), -1)
+		return slices.ContainsFunc(secrets, func(match []string) bool { return match[1] != Redacted })
 	}
 	// Some APIs take their key as the user name, with no password.
-	if user := userName().FindStringSubmatch(rest); user != nil && !isFilledIn(user[1]) && user[2] != ":"+Redacted {
+	if user := userName().FindStringSubmatch(rest); user != nil && user[1] != Redacted && user[2] != ":"+Redacted {
 		return true
 	}
 	parts := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("?#&;", r) })
@@ -90,8 +89,6 @@ func AddressMayHoldSecret(text string) bool {
 		return MayBeSecret(unescape(name), unescape(value))
 	})
 }
-
-func isFilledIn(part string) bool { return part == Redacted }
 
 // hasGeneratedWord reports a run of letters and digits as long as a key. The hash
 // of a commit is the usual way to pin a description, and is not taken for one.

@@ -49,16 +49,16 @@ func (l *loader) requestBody(n tree.Node) (*graph.Field, *wire.Body) {
 		chosen = offer{mediaType: jsonType, class: jsonMedia}
 	}
 	// Of the two kinds of form, only one is made for files.
-	if i := slices.IndexFunc(offers, func(o offer) bool { return o.class == multipartMedia }); i >= 0 &&
-		chosen.class == formMedia && l.types.HasFiles(l.types.Read(offers[i].schema)) {
-		chosen = offers[i]
+	multipart := slices.IndexFunc(offers, func(o offer) bool { return o.class == multipartMedia })
+	if chosen.class == formMedia && multipart >= 0 && l.types.HasFiles(l.types.Read(offers[multipart].schema)) {
+		chosen = offers[multipart]
 	}
 	return l.encodeBody(chosen, use)
 }
 
 func (l *loader) encodeBody(o offer, use types.Use) (*graph.Field, *wire.Body) {
 	schema := l.types.Read(o.schema)
-	body := &wire.Body{MediaType: o.mediaType, Format: formatOf(o, schema), Required: use.Required}
+	body := &wire.Body{MediaType: o.mediaType, Format: formatOf(o, schema)}
 	switch body.Format {
 	case wire.TextBody:
 		return l.opaqueBody(graph.String, o, schema, use), body
@@ -156,18 +156,20 @@ func (l *loader) form(body *wire.Body, schema types.Schema, use types.Use) *grap
 // swaggerForm makes one body of an operation's formData parameters.
 func (l *loader) swaggerForm(r *route, parameters []tree.Node) (*graph.Field, *wire.Body) {
 	body := &wire.Body{MediaType: formType, Format: wire.FormBody, Fields: map[string]wire.Encoding{}}
+	var use types.Use
 	for _, p := range parameters {
-		body.Required = body.Required || p.Get("required").IsTrue()
+		use.Required = use.Required || p.Get("required").IsTrue()
 		if style, explode := collectionStyle(p, wire.Form); p.Get("type").Text() == "array" && !explode {
 			body.Fields[p.Get("name").Text()] = wire.Encoding{Style: style}
 		}
 	}
 	schema := l.types.ReadForm(r.node, parameters)
-	consumed, _ := best(l.swaggerOffers(r, "consumes", tree.Node{}), func(o offer) int {
-		return -slices.Index([]mediaClass{multipartMedia, formMedia}, o.class)
-	})
-	if consumed.class == multipartMedia || l.types.HasFiles(schema) {
+	offers := l.swaggerOffers(r, "consumes", tree.Node{})
+	consumes := func(class mediaClass) bool {
+		return slices.ContainsFunc(offers, func(o offer) bool { return o.class == class })
+	}
+	if consumes(multipartMedia) && !consumes(formMedia) || l.types.HasFiles(schema) {
 		body.MediaType, body.Format = multipartType, wire.MultipartBody
 	}
-	return l.form(body, schema, types.Use{Required: body.Required}), body
+	return l.form(body, schema, use), body
 }

@@ -44,37 +44,34 @@ type loader struct {
 
 func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 	info := l.doc.Root.Get("info")
-	l.graph = &graph.Graph{Title: prose(info, "title"), Description: prose(info, "description"), Domains: describeDomains(l.doc.Root)}
-	if l.graph.Description == "" {
-		l.graph.Description = prose(info, "summary")
-	}
-	routes, origin := l.described, l.origin
-	l.holdUserInformation(origin)
-	l.endpoints = make(map[*graph.Operation]*wire.Endpoint, len(routes))
-	for _, r := range routes {
+	l.graph = &graph.Graph{Title: prose(info, "title"), Description: descriptionOf(info), Domains: describeDomains(l.doc.Root)}
+	l.holdUserInformation()
+	l.endpoints = make(map[*graph.Operation]*wire.Endpoint, len(l.described))
+	for _, r := range l.described {
 		l.types.NameOperation(r.node, r.stem)
 	}
-	for _, r := range routes {
+	for _, r := range l.described {
 		if ctx.Err() != nil {
 			break
 		}
-		if l.add(r); !l.doc.Spend(0) {
+		l.add(r)
+		if !l.doc.Spend(0) {
 			return nil, overgrown(r.place)
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)
 	}
-	l.graph.Relations = l.relations(routes)
-	return l.finish(origin)
+	l.graph.Relations = l.relations()
+	return l.finish()
 }
 
 // holdUserInformation makes a credential of the user information in the URL of
 // the description or of a server, if that has the API's origin.
-func (l *loader) holdUserInformation(origin *url.URL) {
+func (l *loader) holdUserInformation() {
 	for _, u := range append([]*url.URL{l.address}, l.servers.withUser...) {
-		if upstream.SameOrigin(u, origin) {
-			addBasic(l.held, u.User)
+		if upstream.SameOrigin(u, l.origin) {
+			upstream.AddBasic(l.held, u.User)
 		}
 	}
 }
@@ -82,7 +79,8 @@ func (l *loader) holdUserInformation(origin *url.URL) {
 // add puts a route among the graph's operations or its skips.
 func (l *loader) add(r *route) {
 	if r.fault != "" {
-		l.skip(r, r.fault)
+		l.graph.Skips = append(l.graph.Skips, graph.Skip{Operation: r.origin(), Reason: r.fault})
+		l.doc.Warnf(r.place, "%s is skipped: %s", r.origin(), r.fault)
 		return
 	}
 	op, endpoint := l.operation(r)
@@ -93,15 +91,10 @@ func (l *loader) add(r *route) {
 	clearPageToken(op)
 }
 
-func (l *loader) skip(r *route, reason string) {
-	l.graph.Skips = append(l.graph.Skips, graph.Skip{Operation: r.origin(), Reason: reason})
-	l.doc.Warnf(r.place, "%s is skipped: %s", r.origin(), reason)
-}
-
-func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
+func (l *loader) finish() (*graph.Graph, error) {
 	executor, err := wire.NewExecutor(wire.Config{
-		Endpoints: l.endpoints, Origin: origin, Header: l.held, Getenv: l.opts.Getenv,
-		ResponseHeaders: slices.Clone(l.opts.ResponseHeaders), Transport: l.transport(origin),
+		Endpoints: l.endpoints, Origin: l.origin, Header: l.held, Getenv: l.opts.Getenv,
+		ResponseHeaders: slices.Clone(l.opts.ResponseHeaders), Transport: l.transport(l.origin),
 		MaxReplyBytes: l.env.MaxReplyBytes, Files: l.env.Files, Logger: l.env.Logger,
 	})
 	if err != nil {
@@ -118,18 +111,15 @@ func (l *loader) finish(origin *url.URL) (*graph.Graph, error) {
 	g.HoldsCertificate = l.fetcher.HasCertificate() && l.opts.Handler == nil
 	l.own(g)
 	g.Warnings = l.doc.Warnings()
-	g.Notes = slices.Concat(g.Notes, executor.Notes(), l.servers.notes)
-	if !g.HoldsCredentials { // Otherwise the executor has said so.
-		g.Notes = append(g.Notes, l.otherOrigins(origin)...)
-	}
+	g.Notes = slices.Concat(g.Notes, executor.Notes(), l.servers.notes, l.otherOrigins())
 	return g, nil
 }
 
-// otherOrigins notes the servers that a caller's credentials will not reach.
-func (l *loader) otherOrigins(origin *url.URL) []string {
+// otherOrigins notes the servers that no credentials will reach.
+func (l *loader) otherOrigins() []string {
 	elsewhere := map[string][]string{}
 	for _, op := range l.graph.Operations {
-		if server := l.endpoints[op].Server; !upstream.SameOrigin(server, origin) {
+		if server := l.endpoints[op].Server; !upstream.SameOrigin(server, l.origin) {
 			elsewhere[upstream.Origin(server)] = append(elsewhere[upstream.Origin(server)], op.Origin)
 		}
 	}

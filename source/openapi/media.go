@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type offer struct {
 
 	schema, itemSchema, encoding tree.Node
 }
+
+func (o offer) hasSchema() bool { return o.schema.Exists() || o.itemSchema.Exists() }
 
 // A mediaClass groups media types that are handled alike, best first.
 type mediaClass uint8
@@ -81,11 +84,12 @@ func (l *loader) lendSchema(offers []offer) {
 	donor := slices.IndexFunc(offers, func(o offer) bool {
 		return o.class != linesMedia && o.class != multipartMedia && o.schema.Exists()
 	})
-	for i := range offers {
-		if o := &offers[i]; donor >= 0 && o.class == jsonMedia && !o.schema.Exists() && !o.itemSchema.Exists() {
-			if schema := l.types.Read(offers[donor].schema); schema.IsObject() || schema.IsList() {
-				o.schema = offers[donor].schema
-			}
+	for i, o := range offers {
+		if donor < 0 || o.class != jsonMedia || o.hasSchema() {
+			continue
+		}
+		if schema := l.types.Read(offers[donor].schema); schema.IsObject() || schema.IsList() {
+			offers[i].schema = offers[donor].schema
 		}
 	}
 }
@@ -93,10 +97,7 @@ func (l *loader) lendSchema(offers []offer) {
 // swaggerOffers pairs a schema with each media type that an operation consumes
 // or produces. With none named, the schema decides.
 func (l *loader) swaggerOffers(r *route, key string, schema tree.Node) []offer {
-	listed := r.node.Get(key)
-	if !listed.Exists() {
-		listed = l.doc.Root.Get(key)
-	}
+	listed := cmp.Or(r.node.Get(key), l.doc.Root.Get(key))
 	var offers []offer
 	for n := range listed.Items() {
 		offers = append(offers, offer{mediaType: n.Text(), class: classify(n.Text()), schema: schema})
@@ -115,20 +116,14 @@ func best(offers []offer, rank func(offer) int) (offer, bool) {
 	if len(offers) == 0 {
 		return offer{}, false
 	}
-	chosen := offers[0]
-	for _, o := range offers[1:] {
-		if rank(o) < rank(chosen) {
-			chosen = o
-		}
-	}
-	return chosen, true
+	return slices.MinFunc(offers, func(a, b offer) int { return rank(a) - rank(b) }), true
 }
 
 // requestRank orders offers by class. Within one it prefers an offer that has a
 // schema, then plain JSON, then any type that is not a range.
 func requestRank(o offer) int {
 	rank := int(o.class) * 8
-	if !o.schema.Exists() && !o.itemSchema.Exists() {
+	if !o.hasSchema() {
 		rank += 4
 	}
 	switch bare := upstream.MediaType(o.mediaType); {

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -29,10 +30,7 @@ func splitTag(tag string) []string {
 func describeDomains(root tree.Node) []graph.Domain {
 	var domains []graph.Domain
 	for tag := range root.Get("tags").Items() {
-		d := graph.Domain{Path: splitTag(tag.Get("name").Text()), Description: prose(tag, "description")}
-		if d.Description == "" {
-			d.Description = prose(tag, "summary")
-		}
+		d := graph.Domain{Path: splitTag(tag.Get("name").Text()), Description: descriptionOf(tag)}
 		if d.Path != nil && d.Description != "" {
 			domains = append(domains, d)
 		}
@@ -93,9 +91,7 @@ func nameOf(r *route) (name, stem string) {
 // with several methods has the same one in all of its ids.
 func functionName(id, path string) (string, bool) {
 	i := strings.LastIndexByte(id, '_')
-	switch id[i+1:] {
-	case "get", "put", "post", "delete", "options", "head", "patch", "trace", "query":
-	default:
+	if !slices.Contains(methodKeys, id[i+1:]) {
 		return "", false
 	}
 	flat := strings.Map(func(r rune) rune {

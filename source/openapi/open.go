@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,9 +25,9 @@ func (s *source) open(ctx context.Context, env graph.Env) (*loader, error) {
 	if err := errors.Join(baseErr, originsErr); err != nil {
 		return nil, err
 	}
-	l := &loader{opts: &s.opts, env: env, held: canonical(s.opts.Header), fetcher: upstream.NewFetcher(s.opts.Transport, env.Logger)}
+	l := &loader{opts: &s.opts, env: env, held: upstream.CanonicalHeader(s.opts.Header), fetcher: upstream.NewFetcher(s.opts.Transport, env.Logger)}
 	if base != nil {
-		addBasic(l.held, base.User)
+		upstream.AddBasic(l.held, base.User)
 		base.User = nil
 	}
 	if s.opts.Document == nil {
@@ -86,9 +87,9 @@ func (l *loader) read(ctx context.Context, config document.Config, base *url.URL
 // documentHeader returns the description's own credentials on top of held, which
 // may be nil.
 func (l *loader) documentHeader(held http.Header) http.Header {
-	own := canonical(l.opts.DocumentHeader)
-	addBasic(own, l.address.User)
-	header := canonical(held)
+	own := upstream.CanonicalHeader(l.opts.DocumentHeader)
+	upstream.AddBasic(own, l.address.User)
+	header := upstream.CanonicalHeader(held)
 	maps.Copy(header, own)
 	return header
 }
@@ -116,42 +117,19 @@ func parseOrigins(texts []string) ([]*url.URL, error) {
 	origins := make([]*url.URL, len(texts))
 	for i, text := range texts {
 		if origins[i] = parseHTTP(text); origins[i] == nil || len(origins[i].Path) > 1 {
-			return nil, errors.New("openapi.Options.AllowRefOrigins is not an origin; give a scheme and host only, such as https://schemas.example.com")
+			return nil, errors.New("openapi.Options.AllowRefOrigins: a value is not an origin; give a scheme and host only, such as https://schemas.example.com")
 		}
 	}
 	return origins, nil
-}
-
-// canonical returns a copy of header that is never nil, with its names in
-// canonical form.
-func canonical(header http.Header) http.Header {
-	out := make(http.Header, len(header))
-	for name, values := range header {
-		for _, value := range values {
-			out.Add(name, value)
-		}
-	}
-	return out
-}
-
-// addBasic turns a URL's user information into a credential, unless header
-// already has one.
-func addBasic(header http.Header, user *url.Userinfo) {
-	if user != nil && header["Authorization"] == nil {
-		password, _ := user.Password()
-		header.Set("Authorization", "Basic "+upstream.BasicToken(user.Username(), password))
-	}
 }
 
 // isSwagger reports whether doc is Swagger 2.0 rather than OpenAPI 3, and fails
 // if it is neither.
 func isSwagger(doc *document.Document) (bool, error) {
 	root := doc.Root
-	version := root.Get("openapi")
-	if !version.Exists() {
-		version = root.Get("swagger")
-	}
-	switch major, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(version.Text()), "v"), "."); {
+	version := strings.TrimSpace(cmp.Or(root.Get("openapi"), root.Get("swagger")).Text())
+	major, _, _ := strings.Cut(strings.TrimPrefix(version, "v"), ".")
+	switch {
 	case major == "2", major == "3":
 		return major == "2", nil
 	case root.Get("paths").Kind() == tree.Object:
@@ -170,10 +148,10 @@ func whatElse(root tree.Node) string {
 	case root.Get("swaggerVersion").Exists():
 		return "it is Swagger 1" + convert
 	case root.Get("asyncapi").Exists():
-		return "it is AsyncAPI; give openapi.New's location the description of an HTTP API"
+		return "it is AsyncAPI; give the description of an HTTP API as openapi.New's location"
 	case root.Get("item").Exists() && root.Get("info").Exists():
 		return "it looks like a collection of saved requests" + convert
 	default:
-		return `it has no "openapi" or "swagger" version and no "paths"; give openapi.New's location the API's description, often at /openapi.json or /swagger.json`
+		return `it has no "openapi" or "swagger" version and no "paths"; give the API's description, often at /openapi.json or /swagger.json, as openapi.New's location`
 	}
 }

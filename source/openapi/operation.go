@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -35,6 +36,9 @@ func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
 
 // prose returns a member of n as text for a reader.
 func prose(n tree.Node, key string) string { return strings.TrimSpace(n.Get(key).Text()) }
+
+// descriptionOf returns the description of the API or of a tag, or else its summary.
+func descriptionOf(n tree.Node) string { return cmp.Or(prose(n, "description"), prose(n, "summary")) }
 
 // summarize returns one line about an operation, and the rest without that line.
 func summarize(r *route) (summary, description string) {

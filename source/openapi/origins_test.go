@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -289,4 +290,20 @@ func TestAClientCertificateIsAHeldCredential(t *testing.T) {
 	opts.BaseURL = other.URL
 	call(t, load(t, location, opts), 0)
 	other.want(t, "/x 1")
+}
+
+func TestAnotherServerIsNoted(t *testing.T) {
+	const description = `{"openapi": "3.1.0", "servers": [{"url": "http://127.0.0.1:9"}], "paths": {
+		"/notes": {"get": {}}, "/files": {"get": {"servers": [{"url": "http://127.0.0.1:7"}]}}}}`
+	const want = "no credentials are sent to http://127.0.0.1:7, the server of GET /files: it is not the source's origin"
+	for _, held := range []http.Header{nil, {"Authorization": {"Bearer abc"}}} {
+		source := openapi.New("api.json", &openapi.Options{Document: []byte(description), Header: held})
+		g, err := source.Load(t.Context(), graph.Env{Logger: slog.New(slog.DiscardHandler)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(g.Notes, []string{want}) {
+			t.Errorf("with the headers %v the notes are %q", held, g.Notes)
+		}
+	}
 }

@@ -3,28 +3,24 @@ package openapi
 import (
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/openapi/internal/relate"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
-	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 // maxLinkValueBytes bounds the constant or expression of a link's parameter.
 const maxLinkValueBytes = 4096
 
 // relations infers the relations among the graph's operations.
-func (l *loader) relations(routes []*route) []*graph.Relation {
-	routes = routesOf(l.graph.Operations, routes)
+func (l *loader) relations() []*graph.Relation {
+	// What is not skipped has an operation, and both are in the order written.
+	routes := slices.DeleteFunc(slices.Clone(l.described), func(r *route) bool { return r.fault != "" })
 	related := make([]relate.Route, len(routes))
 	for i, op := range l.graph.Operations {
-		endpoint := l.endpoints[op]
-		params := make([]relate.Param, len(endpoint.Params))
-		for j, p := range endpoint.Params {
-			params[j] = relate.Param{Name: p.Name, In: string(p.In)}
-		}
-		related[i] = relate.Route{Operation: op, Method: endpoint.Method, Path: endpoint.Path, Params: params, IsFile: op.Result == wire.Binary}
+		related[i] = relate.Route{Operation: op, Endpoint: l.endpoints[op]}
 	}
 	targets := linkTargets{routes: routes}
 	for i, r := range routes {
@@ -39,17 +35,6 @@ func (l *loader) relations(routes []*route) []*graph.Relation {
 		}
 	}
 	return relate.Infer(related)
-}
-
-// routesOf returns the route of each operation. Both are in the order written.
-func routesOf(operations []*graph.Operation, routes []*route) []*route {
-	kept := make([]*route, 0, len(operations))
-	for _, r := range routes {
-		if len(kept) < len(operations) && operations[len(kept)].Origin == r.origin() {
-			kept = append(kept, r)
-		}
-	}
-	return kept
 }
 
 // link reads a link, unless it needs a body or a server of its own.

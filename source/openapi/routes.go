@@ -3,6 +3,7 @@ package openapi
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -18,6 +19,9 @@ const (
 	workPerRoute     = 8
 	workPerParameter = 6
 )
+
+// methodKeys are the keys under which a path has its operations.
+var methodKeys = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
 
 // A route is an operation as the description has it.
 type route struct {
@@ -96,9 +100,8 @@ func (l *loader) routesOf(path string, item pathItem) []*route {
 	}
 	for _, part := range item {
 		for key, n := range part.Members() {
-			switch method := strings.ToUpper(key); method {
-			case "GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE", "QUERY":
-				add(method, n)
+			if slices.Contains(methodKeys, strings.ToLower(key)) {
+				add(strings.ToUpper(key), n)
 			}
 		}
 		for method, n := range part.Get("additionalOperations").Members() {

@@ -75,11 +75,7 @@ func (s *security) define(name string, n tree.Node) {
 	scheme.Name = name
 	s.schemes[name], s.fetched[name] = scheme, s.doc.Fetched(n)
 	s.implied = append(s.implied, []*wire.Scheme{scheme})
-	key := keyOf("Authorization", wire.InHeader)
-	if scheme.Kind == wire.APIKey {
-		key = keyOf(scheme.Param, scheme.In)
-	}
-	if s.byParameter[key] == nil {
+	if key := keyOf(scheme.Place()); s.byParameter[key] == nil {
 		s.byParameter[key] = scheme
 	}
 }
@@ -116,11 +112,7 @@ func (s *security) of(r *route) [][]*wire.Scheme {
 	if ok {
 		return alternatives
 	}
-	for requirement := range key.list.Items() {
-		if alternative, ok := s.alternative(requirement, r.server); ok {
-			alternatives = append(alternatives, alternative)
-		}
-	}
+	alternatives = s.alternatives(key.list, r.server)
 	if !key.list.Exists() && s.implied != nil {
 		for _, alternative := range s.implied {
 			alternatives = append(alternatives, []*wire.Scheme{s.bind(alternative[0], r.server, tree.Node{})})
@@ -134,12 +126,7 @@ func (s *security) of(r *route) [][]*wire.Scheme {
 // general returns the alternatives for a request that is no operation's: those of
 // the description as a whole, and then each scheme alone.
 func (s *security) general() [][]*wire.Scheme {
-	var alternatives [][]*wire.Scheme
-	for requirement := range s.doc.Root.Get("security").Items() {
-		if alternative, ok := s.alternative(requirement, s.origin); ok {
-			alternatives = append(alternatives, alternative)
-		}
-	}
+	alternatives := s.alternatives(s.doc.Root.Get("security"), s.origin)
 	for _, name := range slices.Sorted(maps.Keys(s.schemes)) {
 		if scheme := s.schemes[name]; scheme != nil {
 			alternatives = append(alternatives, []*wire.Scheme{scheme})
@@ -148,23 +135,28 @@ func (s *security) general() [][]*wire.Scheme {
 	return alternatives
 }
 
-// alternative returns the schemes of a requirement that Skein can fill. It
-// reports false if that is none of those that it names.
-func (s *security) alternative(requirement tree.Node, server *url.URL) ([]*wire.Scheme, bool) {
-	var schemes []*wire.Scheme
-	complete := true
-	for name, scopes := range requirement.Members() {
-		scheme, ok := s.schemes[name]
-		if scheme != nil {
-			schemes = append(schemes, s.bind(scheme, server, scopes))
+// alternatives returns the schemes that Skein can fill for each of a list of requirements.
+// A requirement is left out if that is none of those that it names.
+func (s *security) alternatives(list tree.Node, server *url.URL) (alternatives [][]*wire.Scheme) {
+	for requirement := range list.Items() {
+		var schemes []*wire.Scheme
+		complete := true
+		for name, scopes := range requirement.Members() {
+			scheme, ok := s.schemes[name]
+			if scheme != nil {
+				schemes = append(schemes, s.bind(scheme, server, scopes))
+			}
+			if !ok && !s.unsupported[name] {
+				s.unsupported[name] = true
+				s.doc.Warnf(requirement, "the security scheme %q is not defined; send its credential with openapi.Options.Header", name)
+			}
+			complete = complete && ok
 		}
-		if !ok && !s.unsupported[name] {
-			s.unsupported[name] = true
-			s.doc.Warnf(requirement, "the security scheme %q is not defined; send its credential with openapi.Options.Header", name)
+		if complete || schemes != nil {
+			alternatives = append(alternatives, schemes)
 		}
-		complete = complete && ok
 	}
-	return schemes, complete || schemes != nil
+	return alternatives
 }
 
 // bind returns a scheme as one requirement uses it.
@@ -197,12 +189,7 @@ func (s *security) fill(key parameterKey, required bool, endpoint *wire.Endpoint
 	if scheme == nil {
 		return false
 	}
-	fillsKey := func(other *wire.Scheme) bool {
-		if other.Kind == wire.APIKey {
-			return keyOf(other.Param, other.In) == key
-		}
-		return key == keyOf("Authorization", wire.InHeader)
-	}
+	fillsKey := func(other *wire.Scheme) bool { return keyOf(other.Place()) == key }
 	if !required && slices.ContainsFunc(slices.Concat(endpoint.Security...), fillsKey) {
 		return true
 	}

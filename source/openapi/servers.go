@@ -108,7 +108,7 @@ func (s *servers) checkVariables() error {
 		if len(s.declared) > 0 {
 			remedy = "they have " + strings.Join(slices.Sorted(maps.Keys(s.declared)), ", ")
 		}
-		errs = append(errs, fmt.Errorf("%s: openapi.Options.ServerVariables %s is not a variable of the description's servers; %s", s.doc.Name(), name, remedy))
+		errs = append(errs, fmt.Errorf("%s: openapi.Options.ServerVariables names %s, which is not a variable of the description's servers; %s", s.doc.Name(), name, remedy))
 	}
 	return errors.Join(errs...)
 }
@@ -156,7 +156,8 @@ func (s *servers) candidates(list tree.Node) []string {
 			_, ok := s.variables[strings.Trim(placeholder, "{}")]
 			return ok
 		}
-		if filled := s.fill(template, server.Get("variables")); slices.ContainsFunc(placeholderPattern().FindAllString(template, -1), isSet) {
+		filled := s.fill(template, server.Get("variables"))
+		if slices.ContainsFunc(placeholderPattern().FindAllString(template, -1), isSet) {
 			preferred = append(preferred, filled)
 		} else {
 			others = append(others, filled)
@@ -252,7 +253,7 @@ func (s *servers) resolve(server string) (*url.URL, error) {
 // the host of the base URL.
 func (s *servers) anchor(u *url.URL) (*url.URL, error) {
 	switch {
-	case s.doc.URL != nil && u.Path != "" || s.doc.URL != nil && u.Host != "":
+	case s.doc.URL != nil && (u.Path != "" || u.Host != ""):
 		u = s.doc.URL.ResolveReference(u)
 	case s.doc.URL != nil:
 		u.Scheme, u.Host = s.doc.URL.Scheme, s.doc.URL.Host
@@ -278,7 +279,8 @@ func (s *servers) anchor(u *url.URL) (*url.URL, error) {
 // noteDroppedPath points out a trailing slash that may not have been meant to
 // replace a server's path.
 func (s *servers) noteDroppedPath(path string) {
-	if path, _, _ = strings.Cut(path, "?"); s.base.Path == "/" && strings.Trim(path, "/.") != "" && s.notes == nil {
+	path, _, _ = strings.Cut(path, "?")
+	if s.base.Path == "/" && strings.Trim(path, "/.") != "" && s.notes == nil {
 		s.notes = []string{fmt.Sprintf("openapi.Options.BaseURL ends in /, which replaces the server's path %s; leave the slash off to keep that path", path)}
 	}
 }

@@ -41,7 +41,8 @@ func (l *loader) placeParameters(r *route, endpoint *wire.Endpoint, declared []p
 			l.doc.Warnf(p.node, "the path parameter %q is left out of %s, which has no {%[1]s}", p.name, r.origin())
 			return true
 		}
-		return p.placeholder == "" && p.in == wire.InQuery && isFixed(query, p.name)
+		fixed, _ := upstream.Param(query, p.name) // The path's own query may give it a value.
+		return p.placeholder == "" && p.in == wire.InQuery && fixed != ""
 	})...)
 }
 
@@ -84,14 +85,4 @@ func bareName(placeholder string) string {
 		return name
 	}
 	return placeholder
-}
-
-// isFixed reports whether a path's own query already gives a parameter a value.
-func isFixed(query, name string) bool {
-	for pair := range strings.SplitSeq(query, "&") {
-		if _, value, _ := strings.Cut(pair, "="); value != "" && upstream.HasParam(pair, name) {
-			return true
-		}
-	}
-	return false
 }

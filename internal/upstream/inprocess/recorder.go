@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-var errEnded = errors.New("the reply has ended, or is larger than Limits.ReplyBytes")
+var errEnded = errors.New("the reply has ended, or is larger than Options.Limits.ReplyBytes")
 
 // A recorder keeps a reply in memory. Only the handler's side uses it: the
 // caller gets a response from reply, and nothing in that changes afterwards.

@@ -68,7 +68,9 @@ type address struct {
 func (a *address) values(data []byte) []string {
 	path := pathAt(data, a.property)
 	values := a.template.match(path)
-	if values == nil || a.isWhole && len(path) != len(a.template) || slices.ContainsFunc(a.longer, func(t template) bool { return t.match(path) != nil }) {
+	hasPrefix := len(path) > len(a.template)
+	fitsPath := func(t template) bool { return t.match(path) != nil }
+	if values == nil || a.isWhole && hasPrefix || slices.ContainsFunc(a.longer, fitsPath) {
 		return nil
 	}
 	return values[:a.gives]

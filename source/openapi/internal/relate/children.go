@@ -3,6 +3,7 @@ package relate
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,40 +24,23 @@ type child struct {
 
 // addChildren relates t to the paths under its homes.
 func (in *inference) addChildren(t *graph.Type) {
-	children := in.childrenOf(t)
-	slices.SortStableFunc(children, func(a, b child) int { return strings.Compare(a.name, b.name) })
-	var evidence string
-	var explained *locator
-	for len(children) > 0 {
-		n := 1
-		for n < len(children) && children[n].name == children[0].name {
-			n++
-		}
-		if c, ok := bestChild(children[:n]); ok {
-			if c.locator != explained {
-				evidence, explained = "path under the item; bound from "+c.locator.sources(c.home.holes), c.locator
-			}
-			in.add(childRelation(t, c, evidence))
-		}
-		children = children[n:]
-	}
-}
-
-func (in *inference) childrenOf(t *graph.Type) []child {
-	var children []child
+	byName := map[string][]child{}
 	for _, h := range in.homes[t] {
-		children = slices.Grow(children, len(h.below))
 		for _, r := range h.below {
 			if r.name == "" || !needsOnly(r.op, r.args) {
 				continue
 			}
 			loc := in.locatorFor(h, r)
 			if reach := loc.reach(h.holes); reach != never {
-				children = append(children, child{r, h, loc, reach})
+				byName[r.name] = append(byName[r.name], child{r, h, loc, reach})
 			}
 		}
 	}
-	return children
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if c, ok := bestChild(byName[name]); ok {
+			in.add(childRelation(t, c))
+		}
+	}
 }
 
 // childName joins the segments that a path adds to an item's. It is empty if one
@@ -80,12 +64,9 @@ func bestChild(children []child) (child, bool) {
 		return cmp.Or(cmp.Compare(a.reach, b.reach), compareBool(a.home.trusted, b.home.trusted),
 			compareBool(a.op.Deprecation == "", b.op.Deprecation == ""))
 	}
-	if len(children) == 1 {
-		return children[0], true
-	}
 	slices.SortStableFunc(children, compare)
 	best := children[len(children)-1]
-	isTied := func(c child) bool { return compare(c, best) == 0 && !slices.Equal(c.at.template(), best.at.template()) }
+	isTied := func(c child) bool { return compare(c, best) == 0 && !c.at.hasPathOf(best.at) }
 	return best, best.reach == byProperties || !slices.ContainsFunc(children, isTied)
 }
 
@@ -100,8 +81,9 @@ func compareBool(a, b bool) int {
 	}
 }
 
-func childRelation(t *graph.Type, c child, evidence string) *graph.Relation {
+func childRelation(t *graph.Type, c child) *graph.Relation {
 	loc, op, args := c.locator, c.op, c.args
+	evidence := "path under the item; bound from " + loc.sources(c.home.holes)
 	return &graph.Relation{
 		On: t, Name: c.name, Many: c.many, Operation: op, Bound: args, Evidence: evidence, Keys: loc.keys(len(args)),
 		Bind: func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {

@@ -9,96 +9,88 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
-// An expression gives a link parameter's value for the result of the link's
-// own operation. isKey reports that the value comes from the reply.
-type expression func(graph.Parent) (value json.RawMessage, isKey bool)
+// An expression is the value of a link's parameter: one operand as it is, or several
+// joined as text, as in "user:{$request.path.id}".
+type expression []operand
 
-// compileExpression returns nil for a value that cannot be worked out.
-func compileExpression(from *Route, value json.RawMessage) expression {
-	text := string(jsonscan.Unquote(value))
-	switch {
-	case len(value) == 0:
-		return nil
-	case value[0] == '"' && strings.HasPrefix(text, "$"):
-		return compileSource(from, text)
-	case value[0] == '"' && strings.Contains(text, "{$"):
-		return compileText(from, text)
-	default:
-		return func(graph.Parent) (json.RawMessage, bool) { return value, false }
-	}
+// An operand is a constant or, at a pointer, a part of the reply or of an argument.
+type operand struct {
+	constant json.RawMessage
+	inReply  bool
+	arg      int
+	pointer  []string
 }
 
-func compileSource(from *Route, text string) expression {
-	source, fragment, _ := strings.Cut(text, "#")
-	pointer, ok := parsePointer(fragment)
-	if !ok {
-		return nil
+// parseExpression returns nil for a value that cannot be worked out.
+func parseExpression(from Route, value json.RawMessage) expression {
+	isText, text := jsonscan.Peek(value, 0) == '"', string(jsonscan.Unquote(value))
+	if isText && strings.HasPrefix(text, "$") {
+		return parseReference(from, text)
 	}
-	if source == "$response.body" {
-		return func(p graph.Parent) (json.RawMessage, bool) { return follow(p.Data, pointer), true }
+	if !isText || !strings.Contains(text, "{$") {
+		return expression{{constant: value}}
 	}
-	arg := -1
-	if source == "$request.body" && len(from.Operation.Args) > len(from.Params) {
-		arg = len(from.Params)
-	} else if rest, ok := strings.CutPrefix(source, "$request."); ok {
-		in, name, _ := strings.Cut(rest, ".")
-		arg = from.param(name, in)
-	}
-	if arg < 0 {
-		return nil
-	}
-	return func(p graph.Parent) (json.RawMessage, bool) {
-		if arg >= len(p.Call.Args) {
-			return nil, false
-		}
-		return follow(p.Call.Args[arg], pointer), false
-	}
-}
-
-// compileText compiles a string with expressions in braces: "user:{$request.path.id}".
-func compileText(from *Route, text string) expression {
-	var literals []string
-	var parts []expression
+	var e expression
 	for {
 		before, rest, found := strings.Cut(text, "{$")
-		if literals = append(literals, before); !found {
-			break
+		e = append(e, operand{constant: quote(before)})
+		if !found {
+			return e
 		}
-		source, after, closed := strings.Cut(rest, "}")
-		part := compileSource(from, "$"+source)
-		if !closed || part == nil {
+		inside, after, closed := strings.Cut(rest, "}")
+		reference := parseReference(from, "$"+inside)
+		if !closed || reference == nil {
 			return nil
 		}
-		parts, text = append(parts, part), after
-	}
-	return func(p graph.Parent) (json.RawMessage, bool) {
-		result := []byte(literals[0])
-		for i, part := range parts {
-			value, isKey := part(p)
-			if isBlank(value) {
-				return nil, isKey
-			}
-			result = append(append(result, jsonscan.Unquote(value)...), literals[i+1]...)
-		}
-		return quote(string(result)), false
+		e, text = append(e, reference...), after
 	}
 }
 
-// linkKeys returns the paths in the reply that a link's parameters read, without
-// positions in lists.
-func linkKeys(link Link) [][]string {
+// parseReference is parseExpression for one such as "$response.body#/id".
+func parseReference(from Route, text string) expression {
+	source, fragment, _ := strings.Cut(text, "#")
+	pointer, ok := parsePointer(fragment)
+	o := operand{inReply: source == "$response.body", arg: -1, pointer: pointer}
+	if source == "$request.body" && from.Body != nil {
+		o.arg = len(from.Params)
+	} else if rest, inRequest := strings.CutPrefix(source, "$request."); inRequest {
+		in, name, _ := strings.Cut(rest, ".")
+		o.arg = from.param(name, wire.Location(in))
+	}
+	if !ok || !o.inReply && o.arg < 0 {
+		return nil
+	}
+	return expression{o}
+}
+
+// evaluate returns the value for a result of the link's own operation. If that is blank,
+// isKey reports that it is the reply which lacks it.
+func (e expression) evaluate(p graph.Parent) (value json.RawMessage, isKey bool) {
+	var text []byte
+	for _, o := range e {
+		value = o.constant
+		if o.inReply {
+			value = follow(p.Data, o.pointer)
+		} else if o.constant == nil && o.arg < len(p.Call.Args) {
+			value = follow(p.Call.Args[o.arg], o.pointer)
+		}
+		if len(e) == 1 || o.constant == nil && isBlank(value) {
+			return value, o.inReply
+		}
+		text = append(text, jsonscan.Unquote(value)...)
+	}
+	return quote(string(text)), false
+}
+
+// keys returns the paths in the reply that e reads, without positions in lists.
+func (e expression) keys() [][]string {
 	var paths [][]string
-	for _, p := range link.Parameters {
-		text := string(jsonscan.Unquote(p.Value))
-		for _, fragment := range strings.Split(text, "$response.body#")[1:] {
-			if !strings.HasPrefix(text, "$") {
-				fragment, _, _ = strings.Cut(fragment, "}")
-			}
-			if pointer, ok := parsePointer(fragment); ok {
-				paths = append(paths, slices.DeleteFunc(pointer, func(step string) bool { return wholeNumber(step) != nil }))
-			}
+	for _, o := range e {
+		if o.inReply {
+			paths = append(paths, slices.DeleteFunc(slices.Clone(o.pointer), func(step string) bool { return wholeNumber(step) != nil }))
 		}
 	}
 	return paths
@@ -131,15 +123,9 @@ func follow(data []byte, pointer []string) []byte {
 }
 
 func itemAt(list []byte, index string) []byte {
-	skip, err := strconv.Atoi(index)
-	if err != nil {
-		return nil
-	}
-	for item := range jsonscan.Items(list) {
-		if skip == 0 {
-			return item
-		}
-		skip--
+	items := slices.Collect(jsonscan.Items(list))
+	if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(items) {
+		return items[i]
 	}
 	return nil
 }

@@ -34,28 +34,28 @@ type home struct {
 func (in *inference) findHomes() {
 	for _, p := range in.places {
 		if p.item != nil {
-			in.settle(p.item, p)
+			in.addHome(p.item, p)
 		}
 	}
 	for _, p := range in.places {
 		if t := in.listed(p); t != nil && p.item != nil && in.isViewOf(t, p) {
-			in.settle(t, p)
+			in.addHome(t, p)
 		}
 	}
-	in.settleViews()
-	in.settleWithoutItemRead()
-	in.findCallings()
+	in.addHomesOfViews()
+	in.addHomesFromLists()
+	in.findHeldAs()
 	for _, t := range in.objects {
-		in.settleByName(t)
+		in.addHomesByName(t)
 		in.decideTrust(t)
 	}
 }
 
-func (in *inference) settle(t *graph.Type, p *place) {
+func (in *inference) addHome(t *graph.Type, p *place) {
 	homes := in.homes[t]
 	isFull := len(homes) > maxHomes && (!p.isAtRoot() || len(homes) > maxPlaces)
 	if !isFull && !slices.ContainsFunc(homes, func(h *home) bool { return h.place == p }) {
-		in.homes[t] = append(homes, &home{place: p, t: t, key: in.ownKey(t, p, p.spelling())})
+		in.homes[t] = append(homes, &home{place: p, t: t, key: in.ownKey(t, p, p.namingRead())})
 	}
 }
 
@@ -74,11 +74,14 @@ func (in *inference) isViewOf(t *graph.Type, p *place) bool {
 	refers := func(t *graph.Type) bool {
 		return in.field(t, "id", isKey) != nil && (in.field(t, p.noun+"id", isKey) != nil || in.field(t, p.noun, isObject) != nil)
 	}
-	return p.item == t || (p.item == nil || alike(t, p.item)) && (!refers(t) || p.item != nil && refers(p.item))
+	if p.item == nil {
+		return !refers(t)
+	}
+	return alike(t, p.item) && (!refers(t) || refers(p.item))
 }
 
-// settleViews gives a type such as SimpleUser the homes of User.
-func (in *inference) settleViews() {
+// addHomesOfViews gives a type such as SimpleUser the homes of User.
+func (in *inference) addHomesOfViews() {
 	models := map[string][]*graph.Type{}
 	for _, t := range in.objects {
 		if len(in.homes[t]) == 0 || t.Derived {
@@ -93,7 +96,7 @@ func (in *inference) settleViews() {
 			continue
 		}
 		subject := in.subject(t.Name)
-		if subject == "" || in.isTombstone(t.Name) || slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.item == t }) {
+		if subject == "" || in.namesDeleted(t.Name) || slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.item == t }) {
 			continue
 		}
 		var places []*place
@@ -107,7 +110,7 @@ func (in *inference) settleViews() {
 		}
 		for i, p := range places {
 			if p.item != nil && slices.Index(places, p) == i && in.isViewOf(t, p) && in.canLocate(t, p) {
-				in.settle(t, p)
+				in.addHome(t, p)
 			}
 		}
 	}
@@ -125,16 +128,16 @@ func (in *inference) placesOf(noun string) []*place {
 func (in *inference) namesakes(noun string) []*place {
 	var places []*place
 	for _, p := range in.placesOf(noun) {
-		if p.scope() == nil && p.spelling() != nil {
+		if p.scope() == nil && p.namingRead() != nil {
 			places = append(places, p)
 		}
 	}
 	return places
 }
 
-// settleWithoutItemRead takes a collection's word for what its items are where
+// addHomesFromLists takes a collection's word for what its items are where
 // they have paths under them but cannot be read themselves.
-func (in *inference) settleWithoutItemRead() {
+func (in *inference) addHomesFromLists() {
 	var found []home
 	for _, p := range in.places {
 		if p.item != nil || len(p.below) == 0 || p.parent != p.collection {
@@ -145,23 +148,27 @@ func (in *inference) settleWithoutItemRead() {
 		}
 	}
 	for _, h := range found {
-		in.settle(h.t, h.place)
+		in.addHome(h.t, h.place)
 	}
 }
 
-// findCallings notes what the lists and fields that hold each type are called.
-func (in *inference) findCallings() {
+// findHeldAs notes what the lists and fields that hold each type are called.
+func (in *inference) findHeldAs() {
 	note := func(t *graph.Type, name string) {
 		noun := in.term(name).text
-		if nouns := in.callings[t]; len(nouns) <= maxHomes && !slices.Contains(nouns, noun) && !slices.Contains(wrapperWords, noun) {
-			in.callings[t] = append(nouns, noun)
+		if nouns := in.heldAs[t]; len(nouns) <= maxHomes && !slices.Contains(nouns, noun) && !slices.Contains(wrapperWords, noun) {
+			in.heldAs[t] = append(nouns, noun)
 		}
 	}
 	for _, r := range in.reads {
-		if t, _ := in.elementOf(r.op.Result, in.term(r.at.segment).text); t != nil && r.at.collection == nil {
-			if note(t, r.at.segment); r.at.holes == 0 && isPlural(r.at.segment) {
-				in.listedAs[t] = append(in.listedAs[t], in.term(r.at.segment).text)
-			}
+		noun := in.term(r.at.segment).text
+		t, _ := in.elementOf(r.op.Result, noun)
+		if t == nil || r.at.collection != nil {
+			continue
+		}
+		note(t, r.at.segment)
+		if r.at.holes == 0 && isPlural(r.at.segment) {
+			in.listedAs[t] = append(in.listedAs[t], noun)
 		}
 	}
 	for _, outer := range in.objects {
@@ -173,21 +180,21 @@ func (in *inference) findCallings() {
 	}
 }
 
-// settleByName houses the objects in a list or a field that is named after a
+// addHomesByName houses the objects in a list or a field that is named after a
 // top-level collection: those of /users/{id}/posts at /posts/{id}. A type that
 // is also called something else must itself be named after the collection.
-func (in *inference) settleByName(t *graph.Type) {
-	for _, noun := range in.callings[t] {
+func (in *inference) addHomesByName(t *graph.Type) {
+	for _, noun := range in.heldAs[t] {
 		places := in.namesakes(noun)
 		if len(places) == 0 || len(in.homes[t]) > 0 {
 			continue
 		}
-		if t.Derived && len(in.callings[t]) > 1 || !t.Derived && !overlaps(in.subject(t.Name), noun) {
+		if t.Derived && len(in.heldAs[t]) > 1 || !t.Derived && !overlaps(in.subject(t.Name), noun) {
 			continue
 		}
 		for _, p := range places {
-			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.spelling()) != "" {
-				in.settle(t, p)
+			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.namingRead()) != "" {
+				in.addHome(t, p)
 			}
 		}
 	}
@@ -212,7 +219,7 @@ func (in *inference) decideTrust(t *graph.Type) {
 		isOther := func(noun string) bool { return noun != homes[0].noun }
 		isShared := slices.ContainsFunc(in.listedAs[t], isOther) ||
 			slices.ContainsFunc(homes, func(h *home) bool { return isOther(h.noun) }) ||
-			slices.ContainsFunc(in.callings[t], func(noun string) bool { return isOther(noun) && len(in.namesakes(noun)) > 0 })
+			slices.ContainsFunc(in.heldAs[t], func(noun string) bool { return isOther(noun) && len(in.namesakes(noun)) > 0 })
 		if !isShared {
 			candidates = homes
 		}
@@ -232,7 +239,7 @@ func (in *inference) isNamedFor(h *home) bool {
 // to h's. A top-level collection is taken to hold all that those in its part of
 // the API do.
 func (h *home) isContestedBy(other *home) bool {
-	if other.key != h.key || slices.Equal(other.template(), h.template()) {
+	if other.key != h.key || h.hasPathOf(other.place) {
 		return false
 	}
 	if h.isAtRoot() {

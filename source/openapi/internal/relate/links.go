@@ -2,11 +2,14 @@ package relate
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 // A Link is an OpenAPI link whose operation has been found.
@@ -29,132 +32,106 @@ type LinkParameter struct {
 	Value json.RawMessage
 }
 
-// A linking is all the links of one name from one type to one operation.
-type linking struct {
-	op    *graph.Operation
-	bound []int
-	uses  []linkUse
-
+// A linkGroup is all the links of one name from one type to one operation.
+type linkGroup struct {
 	relation *graph.Relation
+	uses     []linkUse
 
-	// otherwise binds an object that none of the links' operations returned.
-	otherwise bindFunc
+	// otherwise binds an object that none of the links' operations returned. It may be nil.
+	otherwise func(graph.Parent) ([]json.RawMessage, *graph.Error)
 }
 
-// A linkUse is what one operation's link gives for each bound argument.
+// A linkUse is what one operation's link gives, by the indexes of the arguments.
 type linkUse struct {
 	from   *graph.Operation
-	values []expression
+	values map[int]expression
 }
 
-// addLinks adds the declared links. One replaces an inferred relation of its
-// name, which still serves other objects if it leads to the same call.
+// fills reports whether the link gives exactly the arguments that a relation binds.
+func (use linkUse) fills(r *graph.Relation) bool {
+	return len(use.values) == len(r.Bound) && !slices.ContainsFunc(r.Bound, func(arg int) bool { return use.values[arg] == nil })
+}
+
+// addLinks adds the declared links.
 func (in *inference) addLinks(routes []Route) {
-	linkings := map[relationKey]*linking{}
-	for i := range routes {
-		from := &routes[i]
+	groups := map[relationKey]*linkGroup{}
+	for _, from := range routes {
 		for _, link := range from.Links {
-			to := &routes[link.To]
-			if link.Name == "" || from.IsFile || !isObject(from.Operation.Result) {
-				link.Drop("the result is not an object, so it has no place for a field")
-				continue
-			}
-			bound, values, err := compileLink(from, to, link)
+			to := routes[link.To]
+			use, err := compileLink(from, to, link)
 			if err != nil {
 				link.Drop(err.Error())
 				continue
 			}
 			key := relationKey{nullable(from.Operation.Result), link.Name}
-			if linkings[key] == nil {
-				linkings[key] = &linking{op: to.Operation, bound: bound}
-				in.install(key, linkings[key], from)
+			if groups[key] == nil {
+				groups[key] = in.newLinkGroup(key, to.Operation, use)
 			}
-			if l := linkings[key]; l.op == to.Operation && slices.Equal(l.bound, bound) {
-				l.uses = append(l.uses, linkUse{from.Operation, values})
-				l.relation.Keys = append(l.relation.Keys, linkKeys(link)...)
-			} else {
+			g := groups[key]
+			if g.relation.Operation != to.Operation || !use.fills(g.relation) {
 				link.Drop("an earlier link of the same type has that name; rename one")
+				continue
+			}
+			g.uses = append(g.uses, use)
+			for _, arg := range g.relation.Bound {
+				g.relation.Keys = append(g.relation.Keys, use.values[arg].keys()...)
 			}
 		}
 	}
 }
 
-func (in *inference) install(key relationKey, l *linking, from *Route) {
-	segments := splitPath(l.op.Path)
+// newLinkGroup adds the relation for a link. It replaces an inferred one of its name,
+// which still serves other objects if it leads to the same call.
+func (in *inference) newLinkGroup(key relationKey, op *graph.Operation, first linkUse) *linkGroup {
+	segments := splitPath(op.Path)
+	g := new(linkGroup)
 	r := graph.Relation{
-		On: key.on, Name: key.name, Operation: l.op, Bound: l.bound, Bind: l.bind,
-		Many:     len(segments) > 0 && in.returnsMany(l.op, segments[len(segments)-1]),
-		Evidence: "link of " + from.Operation.Origin,
+		On: key.on, Name: key.name, Operation: op, Bound: slices.Sorted(maps.Keys(first.values)), Bind: g.bind,
+		Many:     len(segments) > 0 && in.returnsMany(op, segments[len(segments)-1]),
+		Evidence: "link of " + first.from.Origin,
 	}
-	inferred := in.named[key]
-	if inferred == nil {
-		l.relation = &r
-		in.add(&r)
-		return
+	if inferred := in.named[key]; inferred != nil && inferred.Operation == op && first.fills(inferred) {
+		g.otherwise = inferred.Bind
+		r.Bound, r.Keys = inferred.Bound, inferred.Keys
+		r.Evidence += ", or else " + inferred.Evidence
 	}
-	if inferred.Operation == l.op && len(inferred.Bound) == len(l.bound) && isSubset(inferred.Bound, l.bound) {
-		l.otherwise = reordered(inferred.Bind, inferred.Bound, l.bound)
-		r.Evidence, r.Keys = r.Evidence+", or else "+inferred.Evidence, inferred.Keys
-	}
-	*inferred, l.relation = r, inferred
+	in.add(&r)
+	g.relation = in.named[key]
+	*g.relation = r
+	return g
 }
 
-func isSubset(some, all []int) bool {
-	return !slices.ContainsFunc(some, func(i int) bool { return !slices.Contains(all, i) })
-}
-
-type bindFunc = func(graph.Parent) ([]json.RawMessage, *graph.Error)
-
-// reordered returns bind with its values in the order of another list of the
-// same arguments.
-func reordered(bind bindFunc, from, to []int) bindFunc {
-	return func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
-		values, err := bind(parent)
-		if values == nil {
-			return nil, err
-		}
-		result := make([]json.RawMessage, len(to))
-		for i, arg := range to {
-			result[i] = values[slices.Index(from, arg)]
-		}
-		return result, nil
+// compileLink fails if any of a link's parameters cannot be followed, since leaving
+// out a filter would answer with more than was meant.
+func compileLink(from, to Route, link Link) (linkUse, error) {
+	use := linkUse{from.Operation, map[int]expression{}}
+	if link.Name == "" || from.Operation.GivesFile || !isObject(from.Operation.Result) {
+		return use, errors.New("the result is not an object, so it has no place for a field")
 	}
-}
-
-// compileLink returns the arguments that a link fills, in order, and their
-// values. It fails if any cannot be followed, since leaving out a filter would
-// answer with more than was meant.
-func compileLink(from, to *Route, link Link) (bound []int, values []expression, err error) {
-	byArg := map[int]expression{}
 	for _, p := range link.Parameters {
 		arg := to.param(p.Name, "")
 		if in, name, qualified := strings.Cut(p.Name, "."); arg < 0 && qualified {
-			arg = to.param(name, in)
+			arg = to.param(name, wire.Location(in))
 		}
-		value := compileExpression(from, p.Value)
-		if arg < 0 || byArg[arg] != nil {
-			return nil, nil, fmt.Errorf("%.60q does not name one parameter of %s", p.Name, to.Operation.Origin)
+		if arg < 0 || use.values[arg] != nil {
+			return use, fmt.Errorf("%.60q does not name one parameter of %s", p.Name, to.Operation.Origin)
 		}
-		if value == nil {
-			return nil, nil, fmt.Errorf("the value of %.60q is not a constant, an argument of the request or a part of $response.body", p.Name)
+		use.values[arg] = parseExpression(from, p.Value)
+		if use.values[arg] == nil {
+			return use, fmt.Errorf("the value of %.60q is not a constant, an argument of the request or a part of $response.body", p.Name)
 		}
-		bound, byArg[arg] = append(bound, arg), value
 	}
-	slices.Sort(bound)
-	for _, arg := range bound {
-		values = append(values, byArg[arg])
+	if !needsOnly(to.Operation, slices.Collect(maps.Keys(use.values))) {
+		return use, fmt.Errorf("it does not give all that %s requires", to.Operation.Origin)
 	}
-	if !needsOnly(to.Operation, bound) {
-		return nil, nil, fmt.Errorf("it does not give all that %s requires", to.Operation.Origin)
-	}
-	return bound, values, nil
+	return use, nil
 }
 
 // param returns the index of the one parameter with a name, or -1. An empty
 // location is any.
-func (r *Route) param(name, in string) int {
-	matches := func(p Param) bool {
-		return (in == "" || p.In == in) && (p.Name == name || p.In == "header" && strings.EqualFold(p.Name, name))
+func (r Route) param(name string, in wire.Location) int {
+	matches := func(p wire.Param) bool {
+		return (in == "" || p.In == in) && (p.Name == name || p.In == wire.InHeader && strings.EqualFold(p.Name, name))
 	}
 	i := slices.IndexFunc(r.Params, matches)
 	if i >= 0 && slices.ContainsFunc(r.Params[i+1:], matches) {
@@ -163,33 +140,33 @@ func (r *Route) param(name, in string) int {
 	return i
 }
 
-func (l *linking) bind(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
-	for _, use := range l.uses {
+func (g *linkGroup) bind(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
+	for _, use := range g.uses {
 		if (origin{op: use.from}).returned(parent) {
-			return l.evaluate(use, parent)
+			return use.evaluate(g.relation.Operation, g.relation.Bound, parent)
 		}
 	}
-	if l.otherwise != nil {
-		return l.otherwise(parent)
+	if g.otherwise != nil {
+		return g.otherwise(parent)
 	}
-	err := unbound(l.op, "the link holds only for the result of "+l.uses[0].from.Origin)
-	return nil, (&locator{item: origin{op: l.uses[0].from}}).withAdvice(err)
+	from := g.uses[0].from
+	return nil, unbound(g.relation.Operation, "the link holds only for the result of "+from.Origin, from)
 }
 
 // evaluate leaves out an optional argument that the request left out, but takes
 // a blank in the reply for a null key.
-func (l *linking) evaluate(use linkUse, parent graph.Parent) ([]json.RawMessage, *graph.Error) {
-	values := make([]json.RawMessage, len(l.bound))
-	for i, expression := range use.values {
-		value, isKey := expression(parent)
-		switch arg := l.op.Args[l.bound[i]]; {
+func (use linkUse) evaluate(op *graph.Operation, bound []int, parent graph.Parent) ([]json.RawMessage, *graph.Error) {
+	values := make([]json.RawMessage, len(bound))
+	for i, arg := range bound {
+		value, isKey := use.values[arg].evaluate(parent)
+		switch {
 		case !isBlank(value):
 			values[i] = value
 		case isKey:
 			return nil, nil
-		case arg.Type.Kind == graph.NonNull:
-			return nil, unbound(l.op, "the link takes "+arg.Name+" from an argument that "+use.from.Name+" was not given")
+		case op.Args[arg].Type.Kind == graph.NonNull:
+			return nil, unbound(op, "the link takes "+op.Args[arg].Name+" from an argument that "+use.from.Name+" was not given")
 		}
 	}
-	return fitAll(values, l.op, l.bound)
+	return fitAll(values, op, bound)
 }

@@ -2,9 +2,7 @@ package relate
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -33,7 +31,7 @@ func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]j
 	}
 	isHere = s.fromURL(loc.outer) || isHere || isListed
 	if !isHere && !loc.trusted {
-		return nil, loc.withAdvice(unbound(op, "nothing shows that this object is one of those under that path"))
+		return nil, unbound(op, "nothing shows that this object is one of those under that path", loc.item.op, loc.list.op)
 	}
 	hasNull := s.fromProperties()
 	if isListed {
@@ -46,7 +44,7 @@ func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]j
 	case hasNull:
 		return nil, nil
 	default:
-		return nil, loc.withAdvice(unbound(op, "this object does not say what its {"+loc.slots[missing].name+"} is"))
+		return nil, unbound(op, "this object does not say what its {"+loc.slots[missing].name+"} is", loc.item.op, loc.list.op)
 	}
 }
 
@@ -70,16 +68,17 @@ func (s *search) isPageAddress(values []string) bool {
 	if len(values) == 0 || len(values) != len(s.slots) {
 		return false
 	}
-	last, property := values[len(values)-1], s.slots[len(values)-1].property
-	if property == nil || s.slots[len(values)-1].apart {
+	last, slot := values[len(values)-1], s.slots[len(values)-1]
+	if slot.property == nil || slot.takesOtherKey {
 		return false
 	}
-	key := keyAt(s.parent.Data, property, s.idField)
+	key := keyAt(s.parent.Data, slot.property, s.idField)
 	if isBlank(key) || string(jsonscan.Unquote(key)) == last {
 		return false
 	}
 	slug := jsonscan.Get(s.parent.Data, "slug")
-	return wholeNumber(string(key)) != nil && wholeNumber(last) == nil || !isBlank(slug) && string(jsonscan.Unquote(slug)) == last
+	isSlug := !isBlank(slug) && string(jsonscan.Unquote(slug)) == last
+	return isSlug || wholeNumber(string(key)) != nil && wholeNumber(last) == nil
 }
 
 func (s *search) fromCall(o origin) {
@@ -91,7 +90,7 @@ func (s *search) fromCall(o origin) {
 }
 
 func (s *search) offer(hole int, value json.RawMessage) {
-	if hole < len(s.values) && s.values[hole] == nil && !s.slots[hole].apart {
+	if hole < len(s.values) && s.values[hole] == nil && !s.slots[hole].takesOtherKey {
 		s.values[hole] = value
 	}
 }
@@ -129,23 +128,14 @@ func (s *search) isElsewhere() bool {
 		slices.ContainsFunc(s.elsewhere, func(a address) bool { return a.values(s.parent.Data) != nil })
 }
 
-func unbound(op *graph.Operation, why string) *graph.Error {
-	return &graph.Error{
-		Code: code.Unbound, Message: fmt.Sprintf("%s cannot be called from here: %s", op.Origin, why),
-		Hint: fmt.Sprintf("Call %s directly, with its arguments.", op.Name),
-	}
-}
-
-// withAdvice adds to an error the reads after which the relation does work.
-func (loc *locator) withAdvice(err *graph.Error) *graph.Error {
-	var names []string
-	for _, o := range [...]origin{loc.item, loc.list} {
-		if o.op != nil {
-			names = append(names, o.op.Name)
+// unbound is the error of a relation to op that cannot be followed. worksAfter are the
+// reads, some of which may be nil, on whose results it can be.
+func unbound(op *graph.Operation, why string, worksAfter ...*graph.Operation) *graph.Error {
+	hint, lead := "Call "+op.Name+" directly, with its arguments", ", or select this field on the result of "
+	for _, read := range worksAfter {
+		if read != nil {
+			hint, lead = hint+lead+read.Name, " or "
 		}
 	}
-	if names != nil {
-		err.Hint = strings.TrimSuffix(err.Hint, ".") + ", or select this field on the result of " + strings.Join(names, " or ") + "."
-	}
-	return err
+	return &graph.Error{Code: code.Unbound, Message: op.Origin + " cannot be called from here: " + why, Hint: hint + "."}
 }

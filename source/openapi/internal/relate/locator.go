@@ -33,8 +33,8 @@ type slot struct {
 	// property is the path to the value within the object, or nil.
 	property []string
 
-	// apart reports that the home's URLs and calls hold another kind of key here.
-	apart bool
+	// takesOtherKey reports that the home's URLs and calls hold another kind of key here.
+	takesOtherKey bool
 }
 
 // An origin is a read whose result has, at one depth, only a place's items.
@@ -50,7 +50,7 @@ func (o origin) returned(parent graph.Parent) bool {
 
 // locatorFor returns the locator of h for a read at or under its place.
 func (in *inference) locatorFor(h *home, r *read) *locator {
-	usual := h.spelling()
+	usual := h.namingRead()
 	if h.locator == nil {
 		h.locator = in.newLocator(h)
 	}
@@ -61,7 +61,8 @@ func (in *inference) locatorFor(h *home, r *read) *locator {
 	loc.slots = in.slots(h, r)
 	for p := h.place; p != nil; p = p.parent.nearestItem() {
 		s := &loc.slots[p.holes-1]
-		if s.apart = !in.agree(p, r, usual); !s.apart && s.property == nil {
+		s.takesOtherKey = !in.agree(p, r, usual)
+		if !s.takesOtherKey && s.property == nil {
 			s.property = h.locator.slots[p.holes-1].property
 		}
 	}
@@ -77,7 +78,7 @@ func (in *inference) slots(h *home, r *read) []slot {
 }
 
 func (in *inference) newLocator(h *home) *locator {
-	r, urls := h.spelling(), in.ownURLs(h.t)
+	r, urls := h.namingRead(), in.ownURLs(h.t)
 	loc := &locator{slots: in.slots(h, r), idField: h.t.IDField, trusted: h.trusted}
 	loc.item, loc.list = in.origins(h)
 	for _, property := range urls {
@@ -85,7 +86,7 @@ func (in *inference) newLocator(h *home) *locator {
 	}
 	for _, other := range in.homes[h.t] {
 		if other != h {
-			in.allowFor(loc, h, other, urls)
+			in.accountForHome(loc, h, other, urls)
 		}
 	}
 	loc.outer = in.outerAddresses(h)
@@ -105,22 +106,22 @@ func (in *inference) outerAddresses(h *home) []address {
 			continue
 		}
 		if property := in.scopeURL(h.t, item); property != nil && (item.item != nil || item.children[wildcard] == nil) {
-			list = append(list, in.addresses(property, item, p.holes, h.spelling())...)
+			list = append(list, in.addresses(property, item, p.holes, h.namingRead())...)
 		}
 	}
 	return list
 }
 
-// allowFor tells h's locator what to make of an object from another home.
-func (in *inference) allowFor(loc *locator, h, other *home, urls [][]string) {
+// accountForHome tells h's locator what to make of an object from another home.
+func (in *inference) accountForHome(loc *locator, h, other *home, urls [][]string) {
 	// Two paths to one thing, as /commits/{ref} and /git/commits/{sha} are.
 	isAlias := h.scope() != nil && other.scope() == h.scope() && other.noun == h.noun && (h.item == nil || other.item == nil)
-	isRival := other.key == h.key && !slices.Equal(other.template(), h.template())
+	isRival := other.key == h.key && !h.hasPathOf(other.place)
 	for _, property := range urls {
 		if isAlias {
-			loc.own = append(loc.own, in.addresses(property, other.place, h.scope().holes, other.spelling())...)
+			loc.own = append(loc.own, in.addresses(property, other.place, h.scope().holes, other.namingRead())...)
 		} else if isRival {
-			loc.elsewhere = append(loc.elsewhere, in.addresses(property, other.place, other.holes, other.spelling())...)
+			loc.elsewhere = append(loc.elsewhere, in.addresses(property, other.place, other.holes, other.namingRead())...)
 		}
 	}
 	if isRival && other.scope() == nil && other.noun != h.noun {
@@ -136,7 +137,7 @@ func (in *inference) origins(h *home) (item, list origin) {
 		item = origin{h.get.op, h.depth, h.get.args}
 	}
 	r := h.collection.get
-	if r == nil || !in.agreeThrough(h.scope(), r, h.spelling()) {
+	if r == nil || !in.agreeThrough(h.scope(), r, h.namingRead()) {
 		return item, list
 	}
 	if t, depth := in.elementOf(r.op.Result, h.noun); t == h.t && occurrences(r.op.Result, t, depth) == 1 {
@@ -147,7 +148,7 @@ func (in *inference) origins(h *home) (item, list origin) {
 
 // canLocate reports whether a value of t says where at p it is, by itself.
 func (in *inference) canLocate(t *graph.Type, p *place) bool {
-	return len(in.ownURLs(t)) > 0 || !slices.ContainsFunc(in.properties(t, p, p.spelling()), func(path []string) bool { return path == nil })
+	return len(in.ownURLs(t)) > 0 || !slices.ContainsFunc(in.properties(t, p, p.namingRead()), func(path []string) bool { return path == nil })
 }
 
 // A reach is how widely a locator can be expected to work.
@@ -176,7 +177,7 @@ func (loc *locator) reachOf(hole int) reach {
 	switch {
 	case s.property != nil && loc.trusted:
 		return byProperties
-	case s.apart && s.property == nil:
+	case s.takesOtherKey && s.property == nil:
 		return never
 	case slices.ContainsFunc(loc.own, gives), slices.ContainsFunc(loc.outer, gives), s.property != nil && len(loc.own)+len(loc.outer) > 0:
 		return byURL

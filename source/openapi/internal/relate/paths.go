@@ -1,11 +1,13 @@
 package relate
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 const (
@@ -46,8 +48,6 @@ type read struct {
 	op *graph.Operation
 	at *place
 
-	isFile bool
-
 	// name is that of the relation from the item above, or empty for none, and
 	// many is as in graph.Relation.
 	name string
@@ -82,18 +82,19 @@ func parseRead(route *Route) (*read, []string) {
 	if len(segments) > maxSegments {
 		return nil, nil
 	}
-	r := &read{op: route.Operation, isFile: route.IsFile}
+	r := &read{op: route.Operation}
 	for i, segment := range segments {
 		if !strings.ContainsAny(segment, "{}") {
 			continue
 		}
 		name := strings.TrimSuffix(strings.TrimPrefix(segment, "{"), "}")
-		arg := slices.Index(route.Params, Param{Name: name, In: "path"})
+		arg := slices.IndexFunc(route.Params, func(p wire.Param) bool { return p.Name == name && p.In == wire.InPath })
 		if arg < 0 || len(name) != len(segment)-2 || slices.Contains(r.args, arg) {
 			return nil, nil
 		}
 		name, _, _ = strings.Cut(name, ":")
-		r.args, r.names, segments[i] = append(r.args, arg), append(r.names, name), wildcard
+		r.args, r.names = append(r.args, arg), append(r.names, name)
+		segments[i] = wildcard
 	}
 	return r, segments
 }
@@ -114,9 +115,7 @@ func (in *inference) enter(parent *place, segment string) *place {
 	parent.children[segment] = p
 	if segment == wildcard {
 		p.holes++
-		if p.collection = parent.collection; p.collection == nil {
-			p.collection = parent
-		}
+		p.collection = cmp.Or(parent.collection, parent)
 		p.noun = in.term(p.collection.segment).text
 		in.places, in.byNoun[p.noun] = append(in.places, p), append(in.byNoun[p.noun], p)
 	}
@@ -129,7 +128,7 @@ func (in *inference) attach(r *read) {
 	}
 	r.at.get, in.reads = r, append(in.reads, r)
 	switch owner := r.at.nearestItem(); {
-	case owner == r.at && !r.isFile:
+	case owner == r.at && !r.op.GivesFile:
 		r.at.item, r.at.depth = in.itemOf(r.op.Result, r.at.noun)
 	case owner != r.at && owner != nil:
 		owner.below = append(owner.below, r)
@@ -176,6 +175,11 @@ func (p *place) template() template {
 	return segments
 }
 
+// hasPathOf reports whether two places differ at most in the API's version.
+func (p *place) hasPathOf(other *place) bool {
+	return p == other || slices.Equal(p.template(), other.template())
+}
+
 // namespace returns the literals before the collection of a top-level item.
 func (p *place) namespace() string {
 	t := p.template()
@@ -184,8 +188,8 @@ func (p *place) namespace() string {
 
 func (p *place) isAtRoot() bool { return p.scope() == nil && p.namespace() == "" }
 
-// spelling returns the read whose names stand for p's placeholders, or nil.
-func (p *place) spelling() *read {
+// namingRead returns the read whose names stand for p's placeholders, or nil.
+func (p *place) namingRead() *read {
 	switch {
 	case p.get != nil:
 		return p.get

@@ -53,7 +53,7 @@ func (in *inference) targetOf(t *graph.Type, f *graph.Field, noun string) (targe
 	places := slices.DeleteFunc(slices.Clone(in.placesOf(noun)), func(p *place) bool { return !in.takesID(p) })
 	var near []target
 	for _, p := range places {
-		if to, ok := in.approach(t, p, len(places) == 1); ok && holdsIDs(f.Type, p.get.arg(p.holes-1).Type) {
+		if to, ok := in.asTarget(t, p, len(places) == 1); ok && holdsIDs(f.Type, p.get.arg(p.holes-1).Type) {
 			near = append(near, to)
 		}
 	}
@@ -69,7 +69,7 @@ func (in *inference) targetOf(t *graph.Type, f *graph.Field, noun string) (targe
 // hasRival reports whether an id that seems meant for p might be other's.
 func (p *place) hasRival(other *place, otherIsNear bool) bool {
 	switch {
-	case slices.Equal(p.template(), other.template()):
+	case p.hasPathOf(other):
 		return false
 	case p.isAtRoot():
 		return !p.hasItemsOf(other)
@@ -101,9 +101,9 @@ func holdsIDs(property, arg *graph.Type) bool {
 	return canFill(property, arg) && (!isNumber(arg) || isNumber(property) || isOpen(property))
 }
 
-// approach returns p as a target for t, if t's ids can be meant for it: it is
+// asTarget returns p as a target for t, if t's ids can be meant for it: it is
 // at the root, or beside t, or the only place of its name.
-func (in *inference) approach(t *graph.Type, p *place, isOnly bool) (target, bool) {
+func (in *inference) asTarget(t *graph.Type, p *place, isOnly bool) (target, bool) {
 	scope := p.scope()
 	if scope == nil {
 		isBeside := slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.isWithin(p.collection.parent) })
@@ -111,8 +111,8 @@ func (in *inference) approach(t *graph.Type, p *place, isOnly bool) (target, boo
 		return target{place: p}, p.isAtRoot() || isBeside || isOnly && isNamed
 	}
 	for _, h := range in.homes[t] {
-		if h.isWithin(scope) && in.agreeThrough(scope, p.get, h.spelling()) {
-			loc := in.locatorFor(h, h.spelling())
+		if h.isWithin(scope) && in.agreeThrough(scope, p.get, h.namingRead()) {
+			loc := in.locatorFor(h, h.namingRead())
 			return target{p, loc}, loc.reach(scope.holes) != never
 		}
 	}

@@ -11,30 +11,17 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
 // A Route is an operation and what the description says of its request.
 type Route struct {
 	Operation *graph.Operation
-	Method    string
-
-	// Path is the template, as in "/orders/{order_id}".
-	Path string
-
-	// Params are the operation's first arguments, in order. An argument after
-	// them is the body.
-	Params []Param
-
-	// IsFile reports that the result stands for a file, and is not the API's own.
-	IsFile bool
+	*wire.Endpoint
 
 	// Links are those of the response that types the result.
 	Links []Link
 }
-
-// A Param is a parameter's name on the wire, and its location: "path", "query",
-// "header" or "cookie".
-type Param struct{ Name, In string }
 
 // An inference holds the state of one [Infer]. No relation refers to it.
 type inference struct {
@@ -51,9 +38,9 @@ type inference struct {
 	objects []*graph.Type
 	homes   map[*graph.Type][]*home
 
-	// callings holds the nouns of the lists and fields that each type is found
+	// heldAs holds the nouns of the lists and fields that each type is found
 	// in, and listedAs those of the top-level lists alone.
-	callings, listedAs map[*graph.Type][]string
+	heldAs, listedAs map[*graph.Type][]string
 
 	relations []*graph.Relation
 	named     map[relationKey]*graph.Relation
@@ -69,7 +56,7 @@ type relationKey struct {
 func Infer(routes []Route) []*graph.Relation {
 	in := &inference{
 		lexicon: newLexicon(), byNoun: map[string][]*place{}, homes: map[*graph.Type][]*home{},
-		callings: map[*graph.Type][]string{}, listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
+		heldAs: map[*graph.Type][]string{}, listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
 	}
 	in.objects = objectsOf(routes)
 	in.mapPaths(routes)

@@ -1,6 +1,7 @@
 package relate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -123,10 +124,7 @@ func (l lexicon) elementOf(result *graph.Type, noun string) (element *graph.Type
 		if t.Kind != graph.Object || depth == maxEnvelopes {
 			return nil, 0
 		}
-		f := l.content(t, noun, isObjectList)
-		if f == nil {
-			f = l.content(t, noun, isObject)
-		}
+		f := cmp.Or(l.content(t, noun, isObjectList), l.content(t, noun, isObject))
 		if f == nil {
 			return nil, 0
 		}

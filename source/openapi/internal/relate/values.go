@@ -6,16 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-func quote(text string) json.RawMessage {
-	quoted, _ := jsontext.AppendQuote(nil, text) // Bad UTF-8 is replaced.
-	return quoted
-}
+func quote(text string) json.RawMessage { return diag.AppendString(nil, text) }
 
 // isBlank reports whether a key refers to nothing.
 func isBlank(value []byte) bool { return jsonscan.IsNull(value) || string(value) == `""` }
@@ -77,16 +73,10 @@ func fitList(value []byte, element *graph.Type) json.RawMessage {
 	if jsonscan.Peek(value, 0) == '[' {
 		items = slices.Collect(jsonscan.Items(value))
 	}
-	list := []byte{'['}
 	for i, item := range items {
-		fitted := fit(item, element)
-		if fitted == nil {
+		if items[i] = fit(item, element); items[i] == nil {
 			return nil
 		}
-		if i > 0 {
-			list = append(list, ',')
-		}
-		list = append(list, fitted...)
 	}
-	return append(list, ']')
+	return jsonscan.Array(items)
 }

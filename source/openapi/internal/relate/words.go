@@ -149,8 +149,8 @@ func (l lexicon) subject(typeName string) string {
 	return subject
 }
 
-// isTombstone reports whether a type's name says that the thing is gone.
-func (l lexicon) isTombstone(typeName string) bool {
+// namesDeleted reports whether a type's name says that the thing is gone.
+func (l lexicon) namesDeleted(typeName string) bool {
 	words := l.term(typeName).words
 	return slices.Contains(words, "deleted") && !slices.Contains(words, "or")
 }

@@ -12,33 +12,28 @@ import (
 )
 
 // Notes returns advice for the operator: which variables would fill the
-// security schemes that operations still lack, and where credentials go or not.
+// security schemes that operations still lack, and where a client secret goes.
 func (e *Executor) Notes() []string {
-	lacking, elsewhere := map[string]int{}, map[string]int{}
+	lacking := map[string]int{}
 	for _, endpoint := range e.endpoints {
-		switch _, rating := e.keys.choose(endpoint.Security, nil); {
-		case !upstream.SameOrigin(endpoint.Server, e.origin):
-			elsewhere[upstream.Origin(endpoint.Server)]++
-		case rating < met && slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) > 0 }):
-			need := "credentials"
-			if slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) == 0 }) {
-				need = "optional credentials"
-			}
-			lacking[need+": set "+e.keys.wanted(endpoint.Security)]++
+		_, rating := e.keys.choose(endpoint.Security, nil)
+		takesSome := slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) > 0 })
+		if rating >= met || !takesSome || !upstream.SameOrigin(endpoint.Server, e.origin) {
+			continue
 		}
+		need := "credentials"
+		if slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) == 0 }) {
+			need = "optional credentials"
+		}
+		lacking[need+": set "+e.keys.wanted(endpoint.Security)]++
 	}
 	var notes []string
 	for _, advice := range slices.Sorted(maps.Keys(lacking)) {
 		notes = append(notes, fmt.Sprintf("%s without %s", operations(lacking[advice]), advice))
 	}
-	if e.HoldsCredentials() {
-		for _, origin := range slices.Sorted(maps.Keys(elsewhere)) {
-			notes = append(notes, fmt.Sprintf("no credentials are sent to %s, the server of %s: it is not the source's origin", origin, operations(elsewhere[origin])))
-		}
-	}
 	for _, name := range e.responseHeaders {
 		if upstream.CredentialName(name) {
-			notes = append(notes, fmt.Sprintf("openapi.Options.ResponseHeaders %s is never shown: it may carry a credential", name))
+			notes = append(notes, fmt.Sprintf("openapi.Options.ResponseHeaders: %s is never shown, since it may carry a credential", name))
 		}
 	}
 	return append(notes, e.tokenNotes()...)

@@ -20,26 +20,26 @@ const (
 
 var errNotObject = errors.New("it is sent as a form, so it must be an object")
 
-// encode returns the body for input, and its Content-Type.
-func (b *Body) encode(input value) (content []byte, contentType string, err error) {
-	switch b.Format {
+// encodeBody returns the body for input, and its Content-Type.
+func (b *builder) encodeBody(input value) (content []byte, contentType string, err error) {
+	switch b.Body.Format {
 	case LinesBody:
-		return encodeLines(input, b.MediaType), concrete(b.MediaType, "application/x-ndjson"), nil
+		return encodeLines(input, b.Body.MediaType), concrete(b.Body.MediaType, "application/x-ndjson"), nil
 	case FormBody:
 		content, err = b.encodeForm(input)
-		return content, concrete(b.MediaType, formType), err
+		return content, concrete(b.Body.MediaType, formType), err
 	case MultipartBody:
 		return b.encodeMultipart(input)
 	case TextBody:
-		contentType = concrete(b.MediaType, textType)
+		contentType = concrete(b.Body.MediaType, textType)
 		content, err = encodeText(textOf(input), contentType)
 		return content, contentType, err
 	case FileBody:
-		f, err := b.readUpload(input, b.MediaType)
+		f, err := b.readUpload(input, b.Body.MediaType)
 		return f.content, f.mediaType, err
 	}
 	// The transport may still be writing after the call has returned.
-	return bytes.Clone(input), concrete(b.MediaType, jsonType), nil
+	return bytes.Clone(input), concrete(b.Body.MediaType, jsonType), nil
 }
 
 // concrete returns the first of a declared list of media types, or fallback if
@@ -77,14 +77,14 @@ func encodeLines(input value, mediaType string) []byte {
 }
 
 // itemsOf returns the items of a list, or any other value as the only one.
-func itemsOf(v value) []upstream.Member {
+func itemsOf(v value) []member {
 	if v.Kind() == '[' {
-		return upstream.Members(v)
+		return membersOf(v)
 	}
-	return []upstream.Member{{Value: v}}
+	return []member{{Value: v}}
 }
 
-func (b *Body) encodeForm(input value) ([]byte, error) {
+func (b *builder) encodeForm(input value) ([]byte, error) {
 	if input.Kind() == '"' { // The document declares the encoded form itself.
 		return appendEscaped(nil, textOf(input), literalQuery), nil
 	}
@@ -92,7 +92,7 @@ func (b *Body) encodeForm(input value) ([]byte, error) {
 		return nil, errNotObject
 	}
 	w := pairs{sep: "&", form: true}
-	for _, field := range upstream.Members(input) {
+	for _, field := range membersOf(input) {
 		if err := b.writeField(&w, field); err != nil {
 			return nil, fmt.Errorf("field %.60s: %w", field.Name, err)
 		}
@@ -102,24 +102,24 @@ func (b *Body) encodeForm(input value) ([]byte, error) {
 
 // writeField writes a field in its style, or else once for each item, as text
 // or in its content type.
-func (b *Body) writeField(w *pairs, field upstream.Member) error {
+func (b *builder) writeField(w *pairs, field member) error {
 	if err := b.checkField(field); err != nil {
 		return err
 	}
-	enc := b.Fields[field.Name]
+	enc := b.Body.Fields[field.Name]
 	w.values = strict
 	if enc.AllowReserved {
 		w.values = reservedInQuery
 	}
 	if enc.Style != "" && !enc.File {
 		w.taken = func(name string) bool {
-			_, declared := b.Fields[name]
+			_, declared := b.Body.Fields[name]
 			return declared && name != field.Name
 		}
 		return w.styled(field.Name, field.Value, enc.Style, enc.Explode)
 	}
 	for _, item := range itemsOf(field.Value) {
-		if err := w.spend(field.Name); err != nil {
+		if err := w.countName(field.Name); err != nil {
 			return err
 		}
 		if !enc.File || absent(item.Value) {

@@ -19,7 +19,7 @@ type credential struct {
 	// value is ready to send. It is empty if client is set.
 	value string
 
-	// secret is the part of value that must not be shown.
+	// secret is what must not be shown: a part of value, or the client's secret.
 	secret string
 
 	client *oauthClient
@@ -68,15 +68,15 @@ func (s *Scheme) variables() string {
 	return v
 }
 
-// place returns where the credential of s goes.
-func (s *Scheme) place() (Location, string) {
+// Place returns where the credential of s goes.
+func (s *Scheme) Place() (name string, in Location) {
 	switch {
 	case s.Kind != APIKey:
-		return InHeader, "Authorization"
+		return "Authorization", InHeader
 	case s.In == InQuery, s.In == InCookie:
-		return s.In, s.Param
+		return s.Param, s.In
 	}
-	return InHeader, http.CanonicalHeaderKey(s.Param)
+	return http.CanonicalHeaderKey(s.Param), InHeader
 }
 
 // carriedBy reports whether h has the header or cookie that s asks for.
@@ -84,8 +84,8 @@ func (s *Scheme) carriedBy(h http.Header) bool {
 	if len(h) == 0 {
 		return false
 	}
-	in, name := s.place()
-	return in == InHeader && len(h[name]) > 0 || in == InCookie && hasCookie(h, name)
+	name, in := s.Place()
+	return in == InHeader && len(h[name]) > 0 || in == InCookie && hasCookie(h["Cookie"], name)
 }
 
 // An environment reads the variables of one scheme.
@@ -110,7 +110,7 @@ func readCredential(s *Scheme, getenv func(string) string, origin *url.URL) (*cr
 		prefix += " "
 	}
 	if !httpguts.ValidHeaderFieldValue(prefix+secret) || s.In == InCookie && strings.Contains(prefix+secret, ";") {
-		return nil, fmt.Errorf("%s or its _PREFIX holds a line break or another character that cannot be sent", env.name)
+		return nil, fmt.Errorf("%s or its _PREFIX holds a line break or another character that cannot be sent; remove it", env.name)
 	}
 	if secret == "" {
 		if s.Kind == Bearer {
@@ -153,15 +153,16 @@ func readOAuthClient(s *Scheme, env environment, prefix string, origin *url.URL)
 	if err != nil || u.Host == "" {
 		return nil, fmt.Errorf("security scheme %s has no usable token URL for client credentials; set %s_TOKEN_URL", s.Name, env.name)
 	}
-	if s.Unconfirmed && env.get("_TOKEN_URL") == "" {
+	isOperators := env.get("_TOKEN_URL") != ""
+	if s.Unconfirmed && !isOperators {
 		return nil, fmt.Errorf("security scheme %s would send its client secret to %s, and %w; if that is right, confirm it with %s_TOKEN_URL=%[2]s",
 			s.Name, upstream.Display(u), upstream.ErrUnconfirmedOrigin, env.name)
 	}
 	// The operator may choose a URL in the clear; a document may not.
-	if u.Scheme != "https" && env.get("_TOKEN_URL") == "" && !upstream.SameOrigin(u, origin) && !loopback(u.Hostname()) {
+	if u.Scheme != "https" && !isOperators && !upstream.SameOrigin(u, origin) && !loopback(u.Hostname()) {
 		return nil, fmt.Errorf("security scheme %s would send its client secret to %s without TLS; set %s_TOKEN_URL", s.Name, upstream.Display(u), env.name)
 	}
-	return &credential{client: &oauthClient{ClientCredentials: creds, prefix: prefix}}, nil
+	return &credential{secret: creds.Secret, client: &oauthClient{ClientCredentials: creds, prefix: prefix}}, nil
 }
 
 func loopback(host string) bool {

@@ -107,15 +107,10 @@ type Body struct {
 	// MediaType is as declared, so it may be a range such as image/*.
 	MediaType string
 	Format    Format
-	Required  bool
 
 	// Fields says how the fields of a form or multipart body are encoded, by
 	// their names on the wire. One that is absent has the zero Encoding.
 	Fields map[string]Encoding
-
-	// These are set in the copy that encodes one call.
-	open   opener
-	writes bool
 }
 
 // An Encoding says how one field of a form or multipart body is written.

@@ -38,7 +38,8 @@ func appendEscaped[T ~string | ~[]byte](dst []byte, text T, e *escaper) []byte {
 	}
 	for i := range len(text) {
 		c := text[i]
-		if e[c] && (c != '%' || i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2])) {
+		isStrayPercent := c == '%' && (i+2 >= len(text) || !isHex(text[i+1]) || !isHex(text[i+2]))
+		if e[c] && !isStrayPercent {
 			dst = append(dst, c)
 		} else {
 			dst = append(dst, '%', hexDigits[c>>4], hexDigits[c&15])

@@ -84,7 +84,7 @@ func heldHeader(given http.Header) (http.Header, error) {
 		}
 		for _, value := range values {
 			if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldValue(value) {
-				return nil, fmt.Errorf("openapi.Options.Header %s: the value holds a line break or a control character", name)
+				return nil, fmt.Errorf("openapi.Options.Header: the value of %s holds a line break or a control character; remove it", name)
 			}
 			header.Add(name, value)
 		}
@@ -113,7 +113,7 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	if endpoint == nil {
 		return nil, &graph.Error{Code: code.Internal, Message: "the operation does not belong to this source"}
 	}
-	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys, open: open}}
+	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys, open: open, writes: call.Effect != graph.Read}}
 	if upstream.SameOrigin(endpoint.Server, e.origin) {
 		if endpoint.Unconfirmed && len(call.Header) > 0 {
 			return nil, &graph.Error{
@@ -127,8 +127,8 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	if err := e.moveToPage(x, call); err != nil {
 		return nil, err
 	}
-	if err := x.build(&x.request, call.Effect); err != nil {
-		return nil, &graph.Error{Code: code.BadArgument, Message: err.Error(), Hint: "nothing was sent; correct the argument"}
+	if err := x.build(&x.request); err != nil {
+		return nil, notSent(err)
 	}
 	if err := e.checkRoute(call, x); err != nil {
 		return nil, err
@@ -192,9 +192,6 @@ func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 }
 
 func (x *exchange) decode(reply *upstream.Reply, result *graph.Type, save saver) ([]byte, *graph.Error) {
-	if result != nil && result.Kind == graph.NonNull {
-		result = result.Of
-	}
 	d := decoder{
 		Reply: reply, declared: &x.Reply, contentType: reply.Header.Get("Content-Type"),
 		head: x.Method == http.MethodHead, wantString: result == graph.String, save: save,

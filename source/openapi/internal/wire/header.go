@@ -3,12 +3,10 @@ package wire
 import (
 	"bytes"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skein-mcp/skein/internal/upstream"
@@ -16,42 +14,38 @@ import (
 
 var (
 	errHeaderValue = errors.New("it is sent as a header, so it must not hold line breaks or control characters")
-	errHeaderName  = errors.New("the description gives it a name that is not legal for a header; leave it out")
+	errHeaderName  = refusal{"the description gives it a name that is not legal for a header", "leave it out"}
 	errCookieValue = errors.New("it is sent as a cookie, so spaces, semicolons and control characters in it must be percent-encoded")
 )
 
-// header returns the request's headers. Each origin overrides the one before:
+// header returns the request's headers. Each of these overrides the one before:
 // arguments, security schemes, held headers, forwarded headers.
 func (b *builder) header() (http.Header, error) {
 	h := make(http.Header, 8)
-	var jar cookieJar
 	for i := range b.Params {
 		p, v := &b.Params[i], b.arg(i)
 		var err error
 		switch {
 		case absent(v):
 		case p.In == InHeader:
-			err = setHeaderParam(h, &jar, p, v)
+			err = setHeaderParam(h, p, v)
 		case p.In == InCookie:
-			err = b.addCookieParam(&jar, p, v)
+			err = b.addCookieParam(h, p, v)
 		}
 		if err != nil {
 			return nil, badArgument(p.Arg, err)
 		}
 	}
 	for _, f := range b.auth.fields {
-		setHeader(h, &jar, f.name, f.values)
+		setHeader(h, f.name, f.values)
 	}
 	for name, values := range b.held {
-		setHeader(h, &jar, name, values)
+		setHeader(h, name, values)
 	}
 	for name, values := range b.forwarded {
 		if name != "Accept" && name != "Content-Type" && !upstream.Managed(name) {
-			setHeader(h, &jar, name, values)
+			setHeader(h, name, values)
 		}
-	}
-	if len(jar) > 0 {
-		h["Cookie"] = []string{strings.Join(jar, "; ")}
 	}
 	if h["Accept"] == nil {
 		h["Accept"] = accept(&b.Reply)
@@ -59,15 +53,15 @@ func (b *builder) header() (http.Header, error) {
 	return h, nil
 }
 
-func setHeader(h http.Header, jar *cookieJar, name string, values []string) {
+func setHeader(h http.Header, name string, values []string) {
 	if name == "Cookie" {
-		jar.merge(strings.Join(values, ";"))
+		addCookies(h, values...)
 	} else if len(values) > 0 {
 		h[name] = values
 	}
 }
 
-func setHeaderParam(h http.Header, jar *cookieJar, p *Param, v value) error {
+func setHeaderParam(h http.Header, p *Param, v value) error {
 	name, text := http.CanonicalHeaderKey(p.Name), string(appendUnnamed(nil, p, v, nil))
 	switch {
 	case !httpguts.ValidHeaderFieldName(name):
@@ -75,17 +69,17 @@ func setHeaderParam(h http.Header, jar *cookieJar, p *Param, v value) error {
 	case !httpguts.ValidHeaderFieldValue(text):
 		return errHeaderValue
 	case !upstream.Managed(name):
-		setHeader(h, jar, name, []string{text})
+		setHeader(h, name, []string{text})
 	}
 	return nil
 }
 
-func (b *builder) addCookieParam(jar *cookieJar, p *Param, v value) error {
+func (b *builder) addCookieParam(h http.Header, p *Param, v value) error {
 	w := pairs{sep: "; ", values: strict}
 	switch {
 	case p.Style == Cookie:
 		w.values = nil
-		if !bareCookie(v) {
+		if !staysInCookie(v) {
 			return errCookieValue
 		}
 	case p.AllowReserved:
@@ -98,42 +92,36 @@ func (b *builder) addCookieParam(jar *cookieJar, p *Param, v value) error {
 	if err := w.param(p, v); err != nil {
 		return err
 	}
-	jar.merge(string(w.buf))
+	addCookies(h, string(w.buf))
 	return nil
 }
 
-// bareCookie reports whether v stays within its cookie when nothing is escaped.
-func bareCookie(v value) bool {
-	dec := jsontext.NewDecoder(bytes.NewReader(v), jsontext.AllowDuplicateNames(true))
-	for {
-		token, err := dec.ReadToken()
-		if err != nil {
-			return errors.Is(err, io.EOF)
-		}
-		if strings.ContainsFunc(token.String(), func(r rune) bool { return r <= ' ' || r == ';' || r == 0x7f }) {
-			return false
-		}
+// staysInCookie reports whether v stays within its cookie when nothing is escaped.
+func staysInCookie(v value) bool {
+	ends := func(r rune) bool { return r <= ' ' || r == ';' || r == 0x7f }
+	if !composite(v) {
+		return !bytes.ContainsFunc(textOf(v), ends)
+	}
+	return !slices.ContainsFunc(membersOf(v), func(m member) bool { return strings.ContainsFunc(m.Name, ends) || !staysInCookie(m.Value) })
+}
+
+// addCookies adds the cookies of Cookie headers to h, in place of earlier ones of their names.
+func addCookies(h http.Header, lines ...string) {
+	kept := slices.DeleteFunc(splitCookies(h["Cookie"]), func(old string) bool { return hasCookie(lines, cookieName(old)) })
+	if all := append(kept, splitCookies(lines)...); len(all) > 0 {
+		h.Set("Cookie", strings.Join(all, "; "))
 	}
 }
 
-// A cookieJar is a list of name=value.
-type cookieJar []string
-
-// merge adds the cookies of a Cookie header, in place of earlier ones of their names.
-func (j *cookieJar) merge(header string) {
-	earlier := len(*j)
-	for cookie := range strings.SplitSeq(header, ";") {
-		if cookie = strings.TrimSpace(cookie); cookie == "" {
-			continue
+// splitCookies returns each name=value of Cookie headers.
+func splitCookies(lines []string) []string {
+	var cookies []string
+	for cookie := range strings.SplitSeq(strings.Join(lines, ";"), ";") {
+		if cookie = strings.TrimSpace(cookie); cookie != "" {
+			cookies = append(cookies, cookie)
 		}
-		for i, old := range (*j)[:earlier] {
-			if cookieName(old) == cookieName(cookie) {
-				(*j)[i] = ""
-			}
-		}
-		*j = append(*j, cookie)
 	}
-	*j = slices.DeleteFunc(*j, func(cookie string) bool { return cookie == "" })
+	return cookies
 }
 
 func cookieName(cookie string) string {
@@ -141,15 +129,8 @@ func cookieName(cookie string) string {
 	return name
 }
 
-func hasCookie(h http.Header, name string) bool {
-	for _, line := range h["Cookie"] {
-		for cookie := range strings.SplitSeq(line, ";") {
-			if cookieName(strings.TrimSpace(cookie)) == name {
-				return true
-			}
-		}
-	}
-	return false
+func hasCookie(lines []string, name string) bool {
+	return slices.ContainsFunc(splitCookies(lines), func(cookie string) bool { return cookieName(cookie) == name })
 }
 
 var (

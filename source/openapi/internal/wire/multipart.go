@@ -10,13 +10,11 @@ import (
 	"net/textproto"
 	"net/url"
 	"strings"
-
-	"github.com/skein-mcp/skein/internal/upstream"
 )
 
 // encodeMultipart relies on a random boundary, so that no value can add a part.
-func (b *Body) encodeMultipart(input value) ([]byte, string, error) {
-	fields := upstream.Members(input)
+func (b *builder) encodeMultipart(input value) ([]byte, string, error) {
+	fields := membersOf(input)
 	if !composite(input) {
 		return nil, "", errNotObject
 	}
@@ -30,7 +28,7 @@ func (b *Body) encodeMultipart(input value) ([]byte, string, error) {
 	if err := w.Close(); err != nil {
 		return nil, "", err
 	}
-	mediaType, params, err := mime.ParseMediaType(concrete(b.MediaType, ""))
+	mediaType, params, err := mime.ParseMediaType(concrete(b.Body.MediaType, ""))
 	if err != nil {
 		mediaType, params = "multipart/form-data", map[string]string{}
 	}
@@ -45,8 +43,8 @@ type partWriter struct {
 	styled pairs
 }
 
-func (w *partWriter) field(b *Body, field upstream.Member) error {
-	enc := b.Fields[field.Name]
+func (w *partWriter) field(b *builder, field member) error {
+	enc := b.Body.Fields[field.Name]
 	if enc.Style != "" && !enc.File {
 		return w.styledField(b, field)
 	}
@@ -54,7 +52,7 @@ func (w *partWriter) field(b *Body, field upstream.Member) error {
 		return err
 	}
 	for _, item := range itemsOf(field.Value) {
-		err := w.styled.spend(field.Name)
+		err := w.styled.countName(field.Name)
 		switch {
 		case err != nil:
 		case !enc.File:
@@ -70,7 +68,7 @@ func (w *partWriter) field(b *Body, field upstream.Member) error {
 }
 
 // styledField makes a part of each pair that the field would be in a form.
-func (w *partWriter) styledField(b *Body, field upstream.Member) error {
+func (w *partWriter) styledField(b *builder, field member) error {
 	w.styled.buf, w.styled.sep, w.styled.form = w.styled.buf[:0], "&", true
 	if err := b.writeField(&w.styled, field); err != nil || len(w.styled.buf) == 0 {
 		return err
@@ -95,7 +93,7 @@ func plainPart(v value, declared string) file {
 	return file{content: textAs(v, mediaType), mediaType: mediaType}
 }
 
-func (w *partWriter) upload(b *Body, name string, v value, declared string) error {
+func (w *partWriter) upload(b *builder, name string, v value, declared string) error {
 	f, err := b.readUpload(v, declared)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -13,10 +12,10 @@ import (
 )
 
 var (
-	errEmptyList   = errors.New("an empty list cannot be sent here, as the API would take it for no value at all; give an item, or leave it out if that is meant")
-	errEmptyObject = errors.New("an object with no values cannot be sent here, as the API would take it for no value at all; give a field, or leave it out if that is meant")
-	errNullItem    = errors.New("a null item cannot be sent here; take it out of the list")
-	errNullInWrite = errors.New("null cannot be sent here, and the write would run as if it had no value at all; give one, or leave it out if that is meant")
+	errEmptyList   = refusal{"an empty list cannot be sent here, as the API would take it for no value at all", "give an item, or leave it out if that is meant"}
+	errEmptyObject = refusal{"an object with no values cannot be sent here, as the API would take it for no value at all", "give a field, or leave it out if that is meant"}
+	errNullItem    = refusal{"a null item cannot be sent here", "take it out of the list"}
+	errNullInWrite = refusal{"null cannot be sent here, and the write would run as if it had no value at all", "give one, or leave it out if that is meant"}
 )
 
 // A notation is how one parameter or form field is written as text. Text has less
@@ -38,21 +37,21 @@ type notation struct {
 }
 
 // checkParams refuses the arguments that would not arrive as they were given.
-func (b *builder) checkParams(writes bool) error {
+func (b *builder) checkParams() error {
 	for i := range b.Params {
-		if err := b.checkParam(i, writes); err != nil {
+		if err := b.checkParam(i); err != nil {
 			return badArgument(b.Params[i].Arg, err)
 		}
 	}
 	return nil
 }
 
-func (b *builder) checkParam(i int, writes bool) error {
+func (b *builder) checkParam(i int) error {
 	p, v := &b.Params[i], b.arg(i)
 	isWholeForm := p.In == InQueryString && v.Kind() == '{' && upstream.ClassOf(p.MediaType) != upstream.JSON
-	n := notation{style: p.Style, explode: p.Explode, keepsEscapes: p.AllowReserved, writes: writes}
+	n := notation{style: p.Style, explode: p.Explode, keepsEscapes: p.AllowReserved, writes: b.writes}
 	switch {
-	case v.Kind() == 'n' && writes && p.In != InPath:
+	case v.Kind() == 'n' && b.writes && p.In != InPath:
 		return errNullInWrite
 	case absent(v):
 		return nil
@@ -69,7 +68,7 @@ func (b *builder) checkParam(i int, writes bool) error {
 	}
 	// A read's required object, such as its paging options, cannot be left out, so
 	// an empty one is the only way to ask for the defaults.
-	asksForDefaults := p.Required && !writes && p.In != InPath && v.Kind() == '{' && len(present(v)) == 0
+	asksForDefaults := p.Required && !b.writes && p.In != InPath && v.Kind() == '{' && len(present(v)) == 0
 	if asksForDefaults {
 		return nil
 	}
@@ -77,8 +76,8 @@ func (b *builder) checkParam(i int, writes bool) error {
 }
 
 // checkField is [builder.checkParams] for a field of a form or multipart body.
-func (b *Body) checkField(field upstream.Member) error {
-	enc := b.Fields[field.Name]
+func (b *builder) checkField(field member) error {
+	enc := b.Body.Fields[field.Name]
 	if enc.Style != "" && !enc.File {
 		n := notation{style: enc.Style, explode: enc.Explode, named: true, keepsEscapes: enc.AllowReserved, inForm: true, writes: b.writes}
 		return n.check(field.Value)
@@ -124,7 +123,7 @@ func (n notation) delimiters() string {
 }
 
 func (n notation) checkList(list value) error {
-	items := upstream.Members(list)
+	items := membersOf(list)
 	clearsField := n.inForm && !n.repeats()
 	if len(items) == 0 && !clearsField {
 		return errEmptyList
@@ -150,7 +149,7 @@ func (n notation) checkList(list value) error {
 func (n notation) checkObject(object value) error {
 	sendsNull := n.inForm && (n.isDeep() || n.repeats())
 	sent := 0
-	for _, m := range upstream.Members(object) {
+	for _, m := range membersOf(object) {
 		var err error
 		switch {
 		case !absent(m.Value) || sendsNull:
@@ -169,7 +168,7 @@ func (n notation) checkObject(object value) error {
 	return nil
 }
 
-func (n notation) checkMember(m upstream.Member) error {
+func (n notation) checkMember(m member) error {
 	inKey := n.delimiters()
 	switch {
 	case n.isDeep():
@@ -196,7 +195,7 @@ func (n notation) checkText(what string, text []byte, delimiters string) error {
 		})
 	}
 	if i := bytes.IndexAny(text, delimiters); i >= 0 {
-		return fmt.Errorf("%s holds %q, where the API would split it; give the parts separately, or a value without that character", what, text[i:i+1])
+		return refusal{fmt.Sprintf("%s holds %q, where the API would split it", what, text[i:i+1]), "give the parts separately, or a value without that character"}
 	}
 	return nil
 }

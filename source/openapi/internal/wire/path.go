@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -44,12 +45,7 @@ func (b *builder) fillsPlaceholder(i int) bool {
 }
 
 func (b *builder) find(in Location, name string) int {
-	for i := range b.Params {
-		if p := &b.Params[i]; p.In == in && p.Name == name {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(b.Params, func(p Param) bool { return p.In == in && p.Name == name })
 }
 
 // cutOutside is strings.Cut for a separator that is not within braces.
@@ -105,7 +101,7 @@ func (b *builder) appendSegment(dst []byte, template string) ([]byte, error) {
 	case last == nil:
 	case !filled && template[0] == '{': // Even "/items/.json" is not an item.
 		return nil, badArgument(last.Arg, errNoPathValue)
-	case climbs(dst[start:]):
+	case hasDotSegment(dst[start:]):
 		return nil, badArgument(last.Arg, errDotSegment)
 	}
 	return dst, nil
@@ -127,9 +123,9 @@ func (b *builder) appendPathValue(dst []byte, p *Param, v value) ([]byte, error)
 	return append(dst, w.buf...), err
 }
 
-// climbs reports whether an escaped segment is a dot segment, or holds one for
+// hasDotSegment reports whether an escaped segment is a dot segment, or holds one for
 // a server that decodes slashes or drops ";parameters" before it resolves them.
-func climbs(segment []byte) bool {
+func hasDotSegment(segment []byte) bool {
 	if !bytes.ContainsAny(segment, ".%") {
 		return false
 	}

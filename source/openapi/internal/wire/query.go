@@ -56,18 +56,21 @@ func (b *builder) writeFixed(w *pairs, template string) error {
 		var pair string
 		pair, rest, _ = cutOutside(rest, '&')
 		name, content, _ := strings.Cut(pair, "=")
-		if i := b.find(InQuery, name); pair == "" || content == "" && i >= 0 && !absent(b.arg(i)) {
+		i := b.find(InQuery, name)
+		isSupplied := content == "" && i >= 0 && !absent(b.arg(i))
+		if pair == "" || isSupplied {
 			continue
 		}
 		out := w.buf
 		if len(out) > 0 {
 			out = append(out, '&')
 		}
-		switch out, given, omitted := b.appendFixedPair(out, pair); {
+		out, given, omitted := b.appendFixedPair(out, pair)
+		switch {
 		case omitted == nil:
 			w.buf = out
 		case given != nil:
-			return badArgument(given.Arg, fmt.Errorf("it is sent in one value with %s; give both or neither", omitted.Arg))
+			return badArgument(given.Arg, refusal{"it is sent in one value with " + omitted.Arg, "give both or neither"})
 		}
 	}
 	return nil
@@ -117,8 +120,7 @@ func (w *pairs) whole(mediaType string, v value) error {
 	start := len(w.buf)
 	w.buf = appendEscaped(w.buf, strings.TrimPrefix(string(textOf(v)), "?"), literalQuery)
 	for pair := range strings.SplitSeq(string(w.buf[start:]), "&") {
-		name, _, _ := strings.Cut(pair, "=")
-		name, _ = url.QueryUnescape(name) // Escaped just above.
+		name, _ := upstream.CutPair(pair)
 		if err := w.checkKey(name); err != nil {
 			return err
 		}

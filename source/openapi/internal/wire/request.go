@@ -1,12 +1,15 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -17,13 +20,25 @@ type builder struct {
 	keys *keyring
 	open opener
 
+	// writes reports that the call is not a read.
+	writes bool
+
 	// These are empty unless the endpoint is at the source's own origin.
 	held, forwarded http.Header
 	auth            presented
 }
 
-func badArgument(name string, err error) error {
-	return fmt.Errorf("argument %s: %w", name, err)
+// A refusal is why a value cannot be sent, and what the caller can do about it.
+type refusal struct{ cause, remedy string }
+
+func (r refusal) Error() string { return r.cause }
+
+func badArgument(name string, err error) error { return fmt.Errorf("argument %s: %w", name, err) }
+
+// notSent words an error of [builder.build] for the caller.
+func notSent(err error) *graph.Error {
+	refused, _ := errors.AsType[refusal](err)
+	return &graph.Error{Code: code.BadArgument, Message: err.Error(), Hint: "nothing was sent; " + cmp.Or(refused.remedy, "correct the argument")}
 }
 
 func (b *builder) arg(i int) value {
@@ -34,9 +49,9 @@ func (b *builder) arg(i int) value {
 }
 
 // build fills req. Any error is an argument's.
-func (b *builder) build(req *upstream.Request, effect graph.Effect) (err error) {
-	*req = upstream.Request{Method: b.Method, Read: effect == graph.Read, SecretQuery: b.auth.query}
-	if err = b.checkParams(!req.Read); err != nil {
+func (b *builder) build(req *upstream.Request) (err error) {
+	*req = upstream.Request{Method: b.Method, Read: !b.writes, SecretQuery: b.auth.query}
+	if err = b.checkParams(); err != nil {
 		return err
 	}
 	if req.URL, err = b.url(); err != nil {
@@ -50,9 +65,7 @@ func (b *builder) build(req *upstream.Request, effect graph.Effect) (err error) 
 		return nil
 	}
 	var contentType string
-	body := *b.Body
-	body.open, body.writes = b.open, !req.Read
-	if req.Body, contentType, err = body.encode(input); err != nil {
+	if req.Body, contentType, err = b.encodeBody(input); err != nil {
 		return badArgument("input", err)
 	}
 	req.Header["Content-Type"] = []string{contentType}
@@ -85,7 +98,7 @@ func (b *builder) credentialName(in Location, name string) bool {
 		}
 	}
 	if in == InCookie {
-		return hasCookie(b.held, name) || hasCookie(b.forwarded, name)
+		return hasCookie(b.held["Cookie"], name) || hasCookie(b.forwarded["Cookie"], name)
 	}
 	// RFC 6750 lets a bearer token travel in the query.
 	return sets(name, "access_token")

@@ -98,7 +98,8 @@ func (e *Executor) checkRoute(call *graph.Call, x *exchange) *graph.Error {
 	}
 	// Some servers take an argument's ".json" for a format, and route by the rest.
 	sent, format := x.request.URL.Path, path.Ext(x.request.URL.Path)
-	if allowed(sent) && (format == "" || path.Ext(x.Path) != "" || allowed(strings.TrimSuffix(sent, format))) {
+	addsFormat := format != "" && path.Ext(x.Path) == ""
+	if allowed(sent) && (!addsFormat || allowed(strings.TrimSuffix(sent, format))) {
 		return nil
 	}
 	return &graph.Error{

@@ -3,11 +3,11 @@ package wire
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -26,14 +26,14 @@ func (e *Executor) opener(ctx context.Context) opener {
 	total := 0
 	return func(uri string) (graph.File, error) {
 		if e.files == nil {
-			return graph.File{}, errors.New("this server saves no files; give text or base64")
+			return graph.File{}, refusal{"this server saves no files", "give text or base64"}
 		}
 		saved, err := e.files.Open(ctx, uri)
 		if err != nil {
 			return saved, err
 		}
 		if total += len(saved.Content); total > maxUploadBytes {
-			return saved, fmt.Errorf("the saved files come to more than %d MiB; send fewer in one call", maxUploadBytes>>20)
+			return saved, refusal{"the saved files come to more than " + diag.Size(maxUploadBytes), "send fewer in one call"}
 		}
 		return saved, nil
 	}

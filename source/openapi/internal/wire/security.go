@@ -28,7 +28,7 @@ func newKeyring(cfg *Config, header http.Header) (*keyring, error) {
 	k := &keyring{header: header, schemes: schemesOf(cfg), filled: map[string]*credential{}}
 	var errs []error
 	for _, s := range k.schemes {
-		if in, name := s.place(); in != InQuery {
+		if name, in := s.Place(); in != InQuery {
 			k.names = append(k.names, name)
 		}
 		if cfg.Getenv == nil {
@@ -40,11 +40,7 @@ func newKeyring(cfg *Config, header http.Header) (*keyring, error) {
 			continue
 		}
 		k.filled[s.Name] = c
-		if c.client != nil {
-			k.secrets = k.secrets.With(c.client.Secret, upstream.Held)
-		} else {
-			k.secrets = k.secrets.With(c.secret, upstream.Held)
-		}
+		k.secrets = k.secrets.With(c.secret, upstream.Held)
 	}
 	k.secrets = k.secrets.WithHeader(header, upstream.Held, k.names)
 	return k, errors.Join(errs...)
@@ -79,7 +75,8 @@ func (k *keyring) rate(alternative []*Scheme, forwarded http.Header) int {
 	have, byCaller := 0, false
 	for _, s := range alternative {
 		brought := s.carriedBy(forwarded)
-		if byCaller = byCaller || brought; brought || k.holds(s) {
+		byCaller = byCaller || brought
+		if brought || k.holds(s) {
 			have++
 		}
 	}
@@ -128,7 +125,7 @@ func (k *keyring) present(alternatives [][]*Scheme, forwarded http.Header) prese
 	chosen, _ := k.choose(alternatives, forwarded)
 	for _, s := range chosen {
 		c := k.filled[s.Name]
-		switch in, name := s.place(); {
+		switch name, in := s.Place(); {
 		case c == nil, s.carriedBy(forwarded), s.carriedBy(k.header):
 		case c.client != nil:
 			p.oauth = s
@@ -150,18 +147,14 @@ func DescriptionHeader(alternatives [][]*Scheme, held http.Header, getenv func(s
 	cfg := Config{Endpoints: map[*graph.Operation]*Endpoint{nil: {Security: alternatives}}, Getenv: getenv}
 	keys, _ := newKeyring(&cfg, held) // NewExecutor reports a variable that cannot be used.
 	header := http.Header{}
-	var jar cookieJar
 	for _, f := range keys.present(alternatives, nil).fields {
-		setHeader(header, &jar, f.name, f.values)
+		setHeader(header, f.name, f.values)
 	}
-	if len(header)+len(jar) == 0 {
+	if len(header) == 0 {
 		return held
 	}
 	for name, values := range held {
-		setHeader(header, &jar, name, values)
-	}
-	if len(jar) > 0 {
-		header.Set("Cookie", strings.Join(jar, "; "))
+		setHeader(header, name, values)
 	}
 	return header
 }

@@ -71,9 +71,6 @@ func TestAnotherServerGetsNoCredentials(t *testing.T) {
 	if got := credentialsIn(other.take()[0]); got != "" {
 		t.Errorf("sent %q", got)
 	}
-	if notes := e.Notes(); len(notes) != 1 || !strings.Contains(notes[0], other.url.String()) {
-		t.Errorf("notes: %q", notes)
-	}
 }
 
 func TestEchoedCredentials(t *testing.T) {
@@ -134,13 +131,13 @@ func TestAdvice(t *testing.T) {
 func TestUnusableCredentials(t *testing.T) {
 	plain := &Scheme{Name: "o", Kind: Bearer, TokenURL: "http://auth.invalid/token"}
 	for says, cfg := range map[string]Config{
-		"SKEIN_AUTH_BEARERAUTH":      {Getenv: env("BEARERAUTH", "hidden\nX: 1")},
-		"SKEIN_AUTH_COOKIE":          {Getenv: env("COOKIE", "hidden; b=1")},
-		"set both":                   {Getenv: env("O_CLIENT_SECRET", "hidden")},
-		"without TLS":                {Getenv: env("O_CLIENT_ID", "a", "O_CLIENT_SECRET", "hidden")},
-		"no usable token URL":        {Getenv: env("BEARERAUTH_CLIENT_ID", "a", "BEARERAUTH_CLIENT_SECRET", "hidden")},
-		"openapi.Options.Header X-A": {Header: http.Header{"X-A": {"hidden\r\nX: 1"}}},
-		"not legal":                  {Header: http.Header{"Bearer hidden": {""}}},
+		"SKEIN_AUTH_BEARERAUTH": {Getenv: env("BEARERAUTH", "hidden\nX: 1")},
+		"SKEIN_AUTH_COOKIE":     {Getenv: env("COOKIE", "hidden; b=1")},
+		"set both":              {Getenv: env("O_CLIENT_SECRET", "hidden")},
+		"without TLS":           {Getenv: env("O_CLIENT_ID", "a", "O_CLIENT_SECRET", "hidden")},
+		"no usable token URL":   {Getenv: env("BEARERAUTH_CLIENT_ID", "a", "BEARERAUTH_CLIENT_SECRET", "hidden")},
+		"openapi.Options.Header: the value of X-A": {Header: http.Header{"X-A": {"hidden\r\nX: 1"}}},
+		"not legal": {Header: http.Header{"Bearer hidden": {""}}},
 	} {
 		cfg.Endpoints = map[*graph.Operation]*Endpoint{{}: {Security: [][]*Scheme{{bearer}, {cookieKey}, {plain}}}}
 		if _, err := NewExecutor(cfg); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "hidden") {

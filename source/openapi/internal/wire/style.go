@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-
-	"github.com/skein-mcp/skein/internal/upstream"
 )
 
 // Brackets repeat a name for every value below it, so without bounds a small
@@ -15,23 +13,14 @@ const (
 	maxDeepNames = 4 << 20
 )
 
+var delimitedStyles = map[Style]string{SpaceDelimited: " ", PipeDelimited: "|", TabDelimited: "\t"}
+
 // delimiter returns what joins the items of a value that is not exploded.
 func delimiter(style Style, e *escaper) string {
-	var plain, escaped string
-	switch style {
-	case SpaceDelimited:
-		plain, escaped = " ", "%20"
-	case PipeDelimited:
-		plain, escaped = "|", "%7C"
-	case TabDelimited:
-		plain, escaped = "\t", "%09"
-	default:
-		return ","
+	if plain, ok := delimitedStyles[style]; ok {
+		return string(appendEscaped(nil, plain, e))
 	}
-	if e == nil {
-		return plain
-	}
-	return escaped
+	return ","
 }
 
 // appendJoined writes v without a name. Items are parted by sep, and an
@@ -151,7 +140,7 @@ func (w *pairs) styled(name string, v value, style Style, explode bool) error {
 
 // exploded writes an object's members under their own names.
 func (w *pairs) exploded(object value) error {
-	for _, m := range upstream.Members(object) {
+	for _, m := range membersOf(object) {
 		if absent(m.Value) && !w.form {
 			continue
 		}
@@ -163,7 +152,7 @@ func (w *pairs) exploded(object value) error {
 			continue
 		}
 		for _, item := range present(m.Value) {
-			if err := w.spend(m.Name); err != nil {
+			if err := w.countName(m.Name); err != nil {
 				return err
 			}
 			w.add(m.Name, textOf(item.Value))
@@ -174,7 +163,7 @@ func (w *pairs) exploded(object value) error {
 
 // deep writes a composite as name[key][0]=value.
 func (w *pairs) deep(name string, v value) error {
-	members := upstream.Members(v)
+	members := membersOf(v)
 	// Servers take an empty value to unset a field, which is what an empty list means.
 	if len(members) == 0 && w.form {
 		w.add(name, nil)
@@ -184,7 +173,7 @@ func (w *pairs) deep(name string, v value) error {
 			m.Name = strconv.Itoa(i)
 		}
 		inner := name + "[" + m.Name + "]"
-		err := errors.Join(w.spend(inner), w.checkKey(inner))
+		err := errors.Join(w.countName(inner), w.checkKey(inner))
 		switch {
 		case err != nil:
 		case composite(m.Value):
@@ -199,7 +188,8 @@ func (w *pairs) deep(name string, v value) error {
 	return nil
 }
 
-func (w *pairs) spend(name string) error {
+// countName holds the names that a value repeats to their bounds.
+func (w *pairs) countName(name string) error {
 	if w.deepNames += len(name); len(name) > maxDeepName || w.deepNames > maxDeepNames {
 		return errors.New("its keys are too long or too deeply nested to send")
 	}
@@ -208,7 +198,7 @@ func (w *pairs) spend(name string) error {
 
 func (w *pairs) checkKey(name string) error {
 	if w.taken != nil && w.taken(name) {
-		return fmt.Errorf("the key %.60q would set another parameter, a credential or the method; leave it out", name)
+		return refusal{fmt.Sprintf("the key %.60q would set another parameter, a credential or the method", name), "leave it out"}
 	}
 	return nil
 }

@@ -21,39 +21,29 @@ type file struct {
 }
 
 // readUpload decodes an [Upload] for a place that declares these media types.
-func (b *Body) readUpload(v value, declared string) (f file, err error) {
-	var text, encoded value
-	var uri string
+func (b *builder) readUpload(v value, declared string) (f file, err error) {
+	given := map[string][]byte{}
 	if v.Kind() == '"' {
-		text = v
+		given["text"] = textOf(v)
 	}
 	for _, m := range present(v) {
-		switch m.Name {
-		case "text":
-			text = m.Value
-		case "base64":
-			encoded = m.Value
-		case "uri":
-			uri = string(textOf(m.Value))
-		case "filename":
-			f.name = string(textOf(m.Value))
-		case "media_type":
-			f.mediaType = string(textOf(m.Value))
-		}
+		given[m.Name] = textOf(m.Value)
 	}
+	f.name, f.mediaType = string(given["filename"]), string(given["media_type"])
 	// Clients send "" for what they leave out.
-	switch plain, packed := textOf(text), textOf(encoded); {
-	case uri != "" && len(plain)+len(packed) == 0:
+	text, encoded, uri := given["text"], given["base64"], string(given["uri"])
+	switch {
+	case uri != "" && len(text)+len(encoded) == 0:
 		if err = f.fill(b.open, uri, declared); err != nil {
 			return f, err
 		}
-	case uri != "", text == nil && encoded == nil, len(plain) > 0 && len(packed) > 0:
+	case uri != "", text == nil && encoded == nil, len(text) > 0 && len(encoded) > 0:
 		return f, errors.New("give a file one of text, base64 and uri")
-	case len(packed) == 0:
-		f.content = bytes.Clone(plain)
+	case len(encoded) == 0:
+		f.content = bytes.Clone(text)
 	default:
-		if f.content, err = decodeBase64(packed); err != nil {
-			return f, errors.New("base64 is not valid base64; give plain content as text")
+		if f.content, err = decodeBase64(encoded); err != nil {
+			return f, refusal{"base64 is not valid base64", "give plain content as text"}
 		}
 	}
 	if f.mediaType == "" {

@@ -1,11 +1,11 @@
 package wire
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -17,24 +17,36 @@ func absent(v value) bool { return len(v) == 0 || v.Kind() == 'n' }
 
 func composite(v value) bool { return v.Kind() == '{' || v.Kind() == '[' }
 
+// A member is a member of an object, or an item of a list, which has no name.
+type member struct {
+	Name  string
+	Value value
+}
+
+// membersOf returns the members of an object or the items of a list, in order.
+func membersOf(v value) []member {
+	var members []member
+	for name, inner := range jsonscan.Members(v) {
+		members = append(members, member{string(name), inner})
+	}
+	for item := range jsonscan.Items(v) {
+		members = append(members, member{Value: item})
+	}
+	return members
+}
+
 // present returns the members or items of v that are not null.
-func present(v value) []upstream.Member {
-	return slices.DeleteFunc(upstream.Members(v), func(m upstream.Member) bool { return absent(m.Value) })
+func present(v value) []member {
+	return slices.DeleteFunc(membersOf(v), func(m member) bool { return absent(m.Value) })
 }
 
 // textOf returns a string's characters, nothing for null, and the JSON of
 // anything else. The result must not be modified.
 func textOf(v value) []byte {
-	switch {
-	case absent(v):
+	if absent(v) {
 		return nil
-	case v.Kind() != '"':
-		return v
-	case len(v) >= 2 && bytes.IndexByte(v, '\\') < 0:
-		return v[1 : len(v)-1]
 	}
-	text, _ := jsontext.AppendUnquote(nil, v) // A lone surrogate becomes U+FFFD.
-	return text
+	return jsonscan.Unquote(v)
 }
 
 // textAs returns v written as a media type.
