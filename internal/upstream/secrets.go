@@ -80,7 +80,8 @@ func (s Secrets) With(credential string, owner Owner) Secrets {
 	}
 	for param := range strings.SplitSeq(token, ",") {
 		name, value, _ := strings.Cut(param, "=")
-		if value = strings.Trim(value, `"= `); value != "" && (CredentialName(name) || tokenLike(value)) {
+		value = strings.Trim(value, `"= `)
+		if value != "" && (CredentialName(name) || tokenLike(value)) {
 			s = s.add(value, r)
 		}
 	}

@@ -37,7 +37,8 @@ var (
 // MayBeSecret reports whether the value of a header, a query parameter or a server
 // variable may be a credential.
 func MayBeSecret(name, value string) bool {
-	if value = strings.TrimSpace(value); value == "" || placeholder().MatchString(value) {
+	value = strings.TrimSpace(value)
+	if value == "" || placeholder().MatchString(value) {
 		return false
 	}
 	folded := fold(name)

@@ -116,7 +116,8 @@ func parseBaseURL(text string) (*url.URL, error) {
 func parseOrigins(texts []string) ([]*url.URL, error) {
 	origins := make([]*url.URL, len(texts))
 	for i, text := range texts {
-		if origins[i] = parseHTTP(text); origins[i] == nil || len(origins[i].Path) > 1 {
+		origins[i] = parseHTTP(text)
+		if origins[i] == nil || len(origins[i].Path) > 1 {
 			return nil, errors.New("openapi.Options.AllowRefOrigins: a value is not an origin; give a scheme and host only, such as https://schemas.example.com")
 		}
 	}

@@ -59,7 +59,8 @@ func (l *loader) declaredParameters(r *route) []parameter {
 	declared := make([]parameter, 0, r.item.get("parameters").Len()+r.node.Get("parameters").Len())
 	positions := map[parameterKey]int{}
 	for _, list := range [...]tree.Node{r.item.get("parameters"), r.node.Get("parameters")} {
-		if list = l.doc.Deref(list); list.Kind() > tree.Null && list.Kind() != tree.Array {
+		list = l.doc.Deref(list)
+		if list.Kind() > tree.Null && list.Kind() != tree.Array {
 			l.doc.Warnf(list, `"parameters" is not a list, so it is ignored`)
 		}
 		for n := range list.Items() {

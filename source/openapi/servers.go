@@ -76,7 +76,8 @@ func (s *servers) assign(routes []*route) (*url.URL, error) {
 	var failure error
 	for _, r := range routes {
 		c := s.choose(firstWithItems(r.node.Get(key), r.item.get(key), top))
-		if r.server = c.url; c.err != nil {
+		r.server = c.url
+		if c.err != nil {
 			r.fault, failure = cmp.Or(r.fault, c.err.Error()), c.err
 		} else if origin == nil || upstream.SameOrigin(c.url, main.url) {
 			origin = c.url

@@ -83,7 +83,8 @@ func (w *recorder) fail(why string) {
 
 // finish hands the reply to the caller, the first time that it is called.
 func (w *recorder) finish() {
-	if w.WriteHeader(http.StatusOK); w.finished {
+	w.WriteHeader(http.StatusOK)
+	if w.finished {
 		return
 	}
 	w.finished = true

@@ -69,7 +69,8 @@ func serverHeader(sent http.Header) http.Header {
 	header := make(http.Header, len(sent)+1)
 	for name, values := range sent {
 		// Compressing a reply that crosses no wire would be wasted work.
-		if name = http.CanonicalHeaderKey(name); name != "Host" && name != "Accept-Encoding" {
+		name = http.CanonicalHeaderKey(name)
+		if name != "Host" && name != "Accept-Encoding" {
 			header[name] = append(header[name], values...)
 		}
 	}

@@ -131,10 +131,12 @@ func segmentsOf(path string) []segment {
 		if end < 0 {
 			end = len(path)
 		}
-		if next.phrase = phraseOf(path[:end]); len(next.phrase) > 0 && !slices.Contains(formats, path[:end]) {
+		next.phrase = phraseOf(path[:end])
+		if len(next.phrase) > 0 && !slices.Contains(formats, path[:end]) {
 			segments, next = append(segments, next), segment{}
 		}
-		switch path = path[end:]; {
+		path = path[end:]
+		switch {
 		case path == "":
 		case path[0] == '{':
 			_, path, _ = strings.Cut(path, "}")

@@ -105,7 +105,8 @@ func (s *survey) array(i int) int {
 }
 
 func (s *survey) afterComma(i int) int {
-	if i = jsonscan.Space(s.data, i); jsonscan.Peek(s.data, i) == ',' {
+	i = jsonscan.Space(s.data, i)
+	if jsonscan.Peek(s.data, i) == ',' {
 		return jsonscan.Space(s.data, i+1)
 	}
 	return i

@@ -51,7 +51,8 @@ func objectsOf(routes []Route) []*graph.Type {
 	var objects []*graph.Type
 	seen := map[*graph.Type]bool{}
 	visit := func(t *graph.Type) {
-		if t = named(t); t.Kind == graph.Object && !seen[t] {
+		t = named(t)
+		if t.Kind == graph.Object && !seen[t] {
 			seen[t], objects = true, append(objects, t)
 		}
 	}
@@ -135,7 +136,8 @@ func (l lexicon) elementOf(result *graph.Type, noun string) (element *graph.Type
 
 // occurrences counts the fields through which a result holds t at a depth.
 func occurrences(result, t *graph.Type, depth int) int {
-	if result = named(result); depth == 0 && result == t {
+	result = named(result)
+	if depth == 0 && result == t {
 		return 1
 	}
 	n := 0

@@ -55,7 +55,8 @@ func numberAt(n tree.Node, key string) json.Number {
 func encodeValues(s *shape) []json.RawMessage {
 	values := make([]json.RawMessage, len(s.values))
 	for i, v := range s.values {
-		if values[i] = json.RawMessage(v.text); s.kind == text {
+		values[i] = json.RawMessage(v.text)
+		if s.kind == text {
 			values[i], _ = json.Marshal(v.text) // A string always encodes.
 		} else if !json.Valid(values[i]) {
 			return nil

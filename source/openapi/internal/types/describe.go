@@ -26,7 +26,8 @@ func describeSchema(n tree.Node) string { return strings.TrimSpace(n.Get("descri
 // unless the type has it, and the rules that the type cannot express.
 func (b *Builder) describe(f *graph.Field, u *usage, d direction, required bool) {
 	t, element := f.Type, u
-	for f.Description = u.description; t.Kind == graph.List; t = t.Of {
+	f.Description = u.description
+	for ; t.Kind == graph.List; t = t.Of {
 		element = b.evaluate(element.item)
 		f.Description = cmp.Or(f.Description, element.description)
 	}
@@ -45,13 +46,14 @@ func (b *Builder) describe(f *graph.Field, u *usage, d direction, required bool)
 	if required && u.nullable {
 		f.Rules = strings.TrimSpace(f.Rules + " " + requiredNote)
 	}
-	if u.defaultValue.Kind() > tree.Null && !required {
-		if literal, ok := u.defaultValue.Literal(maxDefaultBytes); ok {
-			if t.Kind == graph.Enum {
-				literal = strings.ReplaceAll(literal, `"`, "")
-			}
-			f.Rules = strings.TrimSpace(f.Rules + " Default: " + literal + ".")
+	if required || u.defaultValue.Kind() <= tree.Null {
+		return
+	}
+	if literal, ok := u.defaultValue.Literal(maxDefaultBytes); ok {
+		if t.Kind == graph.Enum {
+			literal = strings.ReplaceAll(literal, `"`, "")
 		}
+		f.Rules = strings.TrimSpace(f.Rules + " Default: " + literal + ".")
 	}
 }
 

@@ -32,7 +32,8 @@ func readValues(n tree.Node, s *shape, u *usage) kind {
 	for i, item := range listed {
 		k = widen(k, kindOfValue(item))
 		u.nullable = u.nullable || item.Kind() == tree.Null
-		if t := item.Text(); item.Kind() > tree.Null && item.Kind() < tree.Array && !seen[t] {
+		isScalar := item.Kind() > tree.Null && item.Kind() < tree.Array
+		if t := item.Text(); isScalar && !seen[t] {
 			seen[t] = true
 			s.values = append(s.values, value{text: t, description: strings.TrimSpace(describe(i, t))})
 		}
@@ -85,7 +86,7 @@ func (b *Builder) describeConstant(n tree.Node, u *usage) *usage {
 	}
 	s, described := *u.shape, *u
 	s.values, s.description = []value{only}, ""
-	described.shape, described.description = b.number(s), ""
+	described.shape, described.description = b.newShape(s), ""
 	return &described
 }
 

@@ -20,17 +20,17 @@ const (
 
 // join merges the members of an allOf, a oneOf or an anyOf. home is where that
 // is written, or absent if several schemas define one property.
-func (b *Builder) join(j joint, members []*usage, home tree.Node) *usage {
+func (b *Builder) join(j combinator, members []*usage, home tree.Node) *usage {
 	if !b.doc.Spend(len(members)) {
 		return &usage{shape: mixedShape}
 	}
-	if j == every {
-		return b.joinEvery(members, home)
+	if j == allOf {
+		return b.joinAll(members, home)
 	}
-	return b.joinEither(members, home)
+	return b.joinAny(members, home)
 }
 
-func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
+func (b *Builder) joinAll(members []*usage, home tree.Node) *usage {
 	u := &usage{}
 	var shapes []*shape
 	k := anything
@@ -63,7 +63,7 @@ func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
 	case k == mixed:
 		u.shape = members[slices.IndexFunc(members, func(m *usage) bool { return m.kind == mixed })].shape
 	case len(shapes) > 0:
-		u.shape = b.merge(every, k, shapes, home)
+		u.shape = b.merge(allOf, k, shapes, home)
 	case slices.ContainsFunc(members, func(m *usage) bool { return m.kind == nothing && m.nullable }):
 		u.shape = noShape
 	default:
@@ -72,7 +72,7 @@ func (b *Builder) joinEvery(members []*usage, home tree.Node) *usage {
 	return u
 }
 
-func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
+func (b *Builder) joinAny(members []*usage, home tree.Node) *usage {
 	members, nullable := withoutNulls(members)
 	if len(members) == 0 {
 		return &usage{shape: noShape, nullable: nullable}
@@ -109,9 +109,9 @@ func (b *Builder) joinEither(members []*usage, home tree.Node) *usage {
 		shapes = objects
 	}
 	if k := kindOfUnion(shapes, home); k != mixed {
-		u.shape = b.merge(either, k, shapes, home)
+		u.shape = b.merge(anyOf, k, shapes, home)
 	} else {
-		u.shape = b.number(shape{kind: mixed, alternatives: shapes})
+		u.shape = b.newShape(shape{kind: mixed, alternatives: shapes})
 	}
 	return &u
 }
@@ -163,7 +163,8 @@ func kindOfUnion(shapes []*shape, home tree.Node) kind {
 		}
 	}
 	// A map's keys could not be selected among another member's fields.
-	if k == object && slices.ContainsFunc(shapes, (*shape).isMap) && slices.ContainsFunc(shapes, func(s *shape) bool { return len(s.properties) > 0 }) {
+	hasFields := func(s *shape) bool { return len(s.properties) > 0 }
+	if k == object && slices.ContainsFunc(shapes, (*shape).isMap) && slices.ContainsFunc(shapes, hasFields) {
 		return mixed
 	}
 	if k == nothing || vague && k != object && k != mixed && home.Exists() {
@@ -199,26 +200,22 @@ func narrow(x, y kind) kind {
 
 // merge returns the shape of kind k that joins shapes. That is one of them if
 // the others add nothing to it.
-func (b *Builder) merge(j joint, k kind, shapes []*shape, home tree.Node) *shape {
+func (b *Builder) merge(j combinator, k kind, shapes []*shape, home tree.Node) *shape {
 	shapes = flatten(j, shapes)
 	if len(shapes) == 1 && shapes[0].kind == k && !b.needsOwnName(home, shapes[0]) {
 		return shapes[0]
 	}
-	key := ""
-	if !home.Exists() {
-		key = keyOf(j, shapes)
-		if s, ok := b.made[key]; ok {
-			return s
-		}
+	if home.Exists() {
+		return b.mergeNew(j, k, shapes, home)
 	}
-	s := b.mergeNew(j, k, shapes, home)
-	if key != "" {
-		b.made[key] = s
+	key := keyOf(j, shapes)
+	if b.made[key] == nil {
+		b.made[key] = b.mergeNew(j, k, shapes, home)
 	}
-	return s
+	return b.made[key]
 }
 
-func (b *Builder) mergeNew(j joint, k kind, shapes []*shape, home tree.Node) *shape {
+func (b *Builder) mergeNew(j combinator, k kind, shapes []*shape, home tree.Node) *shape {
 	s := shape{kind: k, home: home}
 	cost := 0
 	for _, member := range shapes {
@@ -227,7 +224,7 @@ func (b *Builder) mergeNew(j joint, k kind, shapes []*shape, home tree.Node) *sh
 			s.nesting = max(s.nesting, member.nesting+1)
 		}
 	}
-	if !home.Exists() && !b.mayMake(s.nesting, cost) || !b.doc.Spend(cost) {
+	if !home.Exists() && !b.spendOnMade(s.nesting, cost) || !b.doc.Spend(cost) {
 		return mixedShape
 	}
 	mergeDetails(&s, j, shapes)
@@ -239,12 +236,13 @@ func (b *Builder) mergeNew(j joint, k kind, shapes []*shape, home tree.Node) *sh
 	if home.Exists() {
 		s.description = describeSchema(home)
 	} else {
-		s.joint, s.members = j, shapes
+		s.combinator, s.members = j, shapes
 	}
-	return b.number(s)
+	return b.newShape(s)
 }
 
-func (b *Builder) mayMake(nesting, cost int) bool {
+// spendOnMade counts the cost of a made shape, and reports whether the bounds allow it.
+func (b *Builder) spendOnMade(nesting, cost int) bool {
 	if nesting > maxNesting {
 		return false
 	}
@@ -259,12 +257,11 @@ func (b *Builder) mayMake(nesting, cost int) bool {
 // needsOwnName reports whether a schema that merely repeats s is nonetheless a
 // type of its own: it has a name, and extends s rather than standing for it.
 func (b *Builder) needsOwnName(home tree.Node, s *shape) bool {
-	becomesType := len(s.properties) > 0 || len(s.values) > 0
-	return becomesType && s.home != home && home.Get("allOf").Exists() && b.isComponent(home)
+	return s.becomesType() && s.home != home && home.Get("allOf").Exists() && b.isComponent(home)
 }
 
-// flatten lists each shape once, and opens up those made with the same joint.
-func flatten(j joint, shapes []*shape) []*shape {
+// flatten lists each shape once, and opens up those made with the same combinator.
+func flatten(j combinator, shapes []*shape) []*shape {
 	if len(shapes) == 1 {
 		return shapes
 	}
@@ -272,7 +269,7 @@ func flatten(j joint, shapes []*shape) []*shape {
 	seen := make(map[*shape]bool, len(shapes))
 	for i, s := range shapes {
 		members := shapes[i : i+1]
-		if s.members != nil && s.joint == j {
+		if s.members != nil && s.combinator == j {
 			members = s.members
 		}
 		for _, member := range members {
@@ -285,7 +282,7 @@ func flatten(j joint, shapes []*shape) []*shape {
 	return flat
 }
 
-func keyOf(j joint, shapes []*shape) string {
+func keyOf(j combinator, shapes []*shape) string {
 	key := []byte{byte(j)}
 	for _, s := range shapes {
 		key = binary.AppendVarint(key, int64(s.serial))

@@ -7,7 +7,7 @@ import (
 )
 
 // mergeDetails fills in everything about s but its kind, from its members.
-func mergeDetails(s *shape, j joint, members []*shape) {
+func mergeDetails(s *shape, j combinator, members []*shape) {
 	s.format = mergeFormat(j, members)
 	switch {
 	case s.kind == list:
@@ -18,7 +18,7 @@ func mergeDetails(s *shape, j joint, members []*shape) {
 			}
 		}
 		s.item = joinTerms(j, items)
-	case s.isScalar() && j == every:
+	case s.isScalar() && j == allOf:
 		s.values, s.openEnum = intersectValues(members)
 	case s.isScalar():
 		s.values, s.openEnum = uniteValues(members)
@@ -26,7 +26,7 @@ func mergeDetails(s *shape, j joint, members []*shape) {
 		s.properties = mergeProperties(j, members)
 		s.required = mergeRequired(j, members)
 		s.extraKeys = slices.ContainsFunc(members, func(m *shape) bool {
-			if j == every {
+			if j == allOf {
 				return m.extraKeys && !onlyRefines(m, s)
 			}
 			return m.extraKeys || m.isBareObject() && len(m.required) == 0 && !isClosed(m)
@@ -48,10 +48,10 @@ func isClosed(s *shape) bool {
 	return s.home.Get("additionalProperties").Exists() || s.home.Get("properties").Exists() || s.home.Get("maxProperties").Exists()
 }
 
-func mergeFormat(j joint, members []*shape) string {
+func mergeFormat(j combinator, members []*shape) string {
 	format := members[0].format
 	for _, m := range members[1:] {
-		if j == either && m.format != format {
+		if j == anyOf && m.format != format {
 			return ""
 		}
 		format = cmp.Or(m.format, format)
@@ -60,7 +60,7 @@ func mergeFormat(j joint, members []*shape) string {
 }
 
 // mergeProperties lists every property in the order of its first appearance.
-func mergeProperties(j joint, members []*shape) []property {
+func mergeProperties(j combinator, members []*shape) []property {
 	var properties []property
 	positions := map[string]int{}
 	repeats := map[int][]property{}
@@ -77,7 +77,7 @@ func mergeProperties(j joint, members []*shape) []property {
 		if others := repeats[i]; others != nil {
 			properties[i] = mergeProperty(j, append([]property{properties[i]}, others...))
 		}
-		if j == either && 1+len(repeats[i]) < len(members) {
+		if j == anyOf && 1+len(repeats[i]) < len(members) {
 			properties[i].partial = true
 		}
 	}
@@ -89,18 +89,18 @@ var anyTerm = &term{read: unconstrained}
 
 // mergeProperty joins the definitions of one property. What only some members
 // of a union say about it must not narrow what the others allow.
-func mergeProperty(j joint, definitions []property) property {
-	merged := property{name: definitions[0].name, partial: j == every}
+func mergeProperty(j combinator, definitions []property) property {
+	merged := property{name: definitions[0].name, partial: j == allOf}
 	terms := make([]*term, len(definitions))
 	for i, p := range definitions {
 		terms[i] = p.term
-		if j == either {
+		if j == anyOf {
 			merged.partial = merged.partial || p.partial
 			continue
 		}
 		merged.partial = merged.partial && p.partial
 		if p.partial && slices.ContainsFunc(definitions, func(q property) bool { return q.term != p.term }) {
-			terms[i] = joinTerms(either, []*term{p.term, anyTerm})
+			terms[i] = joinTerms(anyOf, []*term{p.term, anyTerm})
 		}
 	}
 	merged.term = joinTerms(j, terms)
@@ -109,14 +109,14 @@ func mergeProperty(j joint, definitions []property) property {
 
 // mergeRequired returns the keys that any member of an allOf requires, or that
 // every member of a union does. One that only some members do is false.
-func mergeRequired(j joint, members []*shape) map[string]bool {
+func mergeRequired(j combinator, members []*shape) map[string]bool {
 	required := map[string]bool{}
 	maps.Copy(required, members[0].required)
 	for _, m := range members[1:] {
 		for name, always := range m.required {
-			required[name] = required[name] || j == every && always
+			required[name] = required[name] || j == allOf && always
 		}
-		if j == either {
+		if j == anyOf {
 			for name := range required {
 				required[name] = required[name] && m.required[name]
 			}
@@ -126,13 +126,14 @@ func mergeRequired(j joint, members []*shape) map[string]bool {
 }
 
 // joinTerms returns nil if there are no terms.
-func joinTerms(j joint, terms []*term) *term {
-	switch terms = slices.Compact(terms); len(terms) {
+func joinTerms(j combinator, terms []*term) *term {
+	terms = slices.Compact(terms)
+	switch len(terms) {
 	case 0:
 		return nil
 	case 1:
 		return terms[0]
 	default:
-		return &term{joint: j, members: terms}
+		return &term{combinator: j, members: terms}
 	}
 }

@@ -56,7 +56,8 @@ func (b *Builder) adoptNames() {
 			continue
 		}
 		target := b.doc.Peek(ref)
-		if other, ok := b.adopted[target]; target.Exists() && target.File() != ref.File() && (!ok || name < other) {
+		isElsewhere := target.Exists() && target.File() != ref.File()
+		if other, ok := b.adopted[target]; isElsewhere && (!ok || name < other) {
 			b.adopted[target] = name
 		}
 	}
@@ -119,11 +120,12 @@ func (b *Builder) labelMade(s *shape) label {
 	for _, member := range s.members {
 		l := b.label(member)
 		id.Write([]byte(l.id + "\n"))
-		if name := names.Pascal(l.name); len(member.properties)+len(member.values) > 0 && len(parts) < 3 && !slices.Contains(parts, name) {
+		name := names.Pascal(l.name)
+		if member.becomesType() && len(parts) < 3 && !slices.Contains(parts, name) {
 			parts = append(parts, name)
 		}
 	}
-	id.Write([]byte{byte(s.joint), byte(s.kind)})
+	id.Write([]byte{byte(s.combinator), byte(s.kind)})
 	id.Write([]byte(s.format))
 	l := label{id: hex.EncodeToString(id.Sum(nil)[:12])}
 	switch {
@@ -131,7 +133,7 @@ func (b *Builder) labelMade(s *shape) label {
 		l.name = "Merged"
 	case len(parts) == 1:
 		l.name = parts[0]
-	case s.joint == every:
+	case s.combinator == allOf:
 		l.name = shorten(parts[len(parts)-1], maxStemBytes) + "Merged"
 	case len(parts) == 2 && len(parts[0])+len(parts[1]) <= maxStemBytes:
 		l.name = parts[0] + "Or" + parts[1]
@@ -157,7 +159,8 @@ func (b *Builder) labelAt(n tree.Node) label {
 	}
 	slices.Reverse(steps)
 	words := l.follow(steps)
-	if stem = names.Pascal(stem); len(stem) > maxStemBytes {
+	stem = names.Pascal(stem)
+	if len(stem) > maxStemBytes {
 		// What is cut off may be all that tells it from a stem added later.
 		stem = shorten(stem, maxStemBytes-5) + "_" + names.Suffix(stem)
 	}
@@ -202,7 +205,8 @@ func (l *label) follow(steps []tree.Node) (words []string) {
 			i++
 			add(steps[i].Key())
 		case key == "parameters" && hasNext:
-			if i++; steps[i].Get("in").Text() != "body" {
+			i++
+			if steps[i].Get("in").Text() != "body" {
 				add(steps[i].Get("name").Text())
 			}
 		case key == "responses":

@@ -32,7 +32,7 @@ func (b *Builder) evaluate(t *term) *usage {
 		for i, member := range t.members {
 			members[i] = b.evaluate(member)
 		}
-		t.read = b.join(t.joint, members, tree.Node{})
+		t.read = b.join(t.combinator, members, tree.Node{})
 	}
 	return t.read
 }
@@ -103,7 +103,7 @@ func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
 	if len(parts) == 1 {
 		return own
 	}
-	u := b.join(every, parts, n)
+	u := b.join(allOf, parts, n)
 	if own.description != "" {
 		u.description = own.description
 	}
@@ -141,7 +141,8 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 	readKeys(n, &s)
 	s.item = readItem(n)
 	s.kind = settleKind(kinds, listed, &s)
-	if u.binary = isBinary(n, &s); u.binary {
+	u.binary = isBinary(n, &s)
+	if u.binary {
 		s.kind = text
 	}
 	if s.kind == object && len(kinds) > 1 {
@@ -153,7 +154,7 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 	case s.isScalar() && len(s.values) == 0 && !u.binary:
 		u.shape = b.plainScalar(s.kind, s.format)
 	default:
-		u.shape = b.number(s)
+		u.shape = b.newShape(s)
 	}
 	return u
 }
@@ -167,14 +168,14 @@ type scalarKey struct {
 func (b *Builder) plainScalar(k kind, format string) *shape {
 	s, ok := b.scalars[scalarKey{k, format}]
 	if !ok {
-		s = b.number(shape{kind: k, format: format})
+		s = b.newShape(shape{kind: k, format: format})
 		b.scalars[scalarKey{k, format}] = s
 	}
 	return s
 }
 
-// number gives a new shape its serial.
-func (b *Builder) number(s shape) *shape {
+// newShape gives a shape its serial.
+func (b *Builder) newShape(s shape) *shape {
 	b.shapes++
 	s.serial = b.shapes
 	return &s
@@ -213,9 +214,9 @@ func declaredKinds(n tree.Node, u *usage) []kind {
 // settleKind decides a schema's kind from its type or, failing that, from the
 // keywords that it uses. listed is the kind of its listed values.
 func settleKind(declared []kind, listed kind, s *shape) kind {
+	mayBeID := slices.Contains(declared, text) || slices.Contains(declared, integer)
 	switch {
-	case len(declared) == 2 && slices.Contains(declared, object) && s.property("id") != nil &&
-		(slices.Contains(declared, text) || slices.Contains(declared, integer)):
+	case len(declared) == 2 && mayBeID && slices.Contains(declared, object) && s.property("id") != nil:
 		return object
 	case len(declared) > 0:
 		k := declared[0]
@@ -289,7 +290,7 @@ func readItem(n tree.Node) *term {
 	if items.Kind() == tree.Object {
 		members = append(members, &term{node: items})
 	}
-	return joinTerms(either, members)
+	return joinTerms(anyOf, members)
 }
 
 // Deprecation returns the reason that an operation, parameter or schema gives

@@ -47,10 +47,10 @@ type shape struct {
 
 	// A shape is written at home, or else made by joining members. nesting
 	// counts the levels of made shapes within it.
-	home    tree.Node
-	joint   joint
-	members []*shape
-	nesting int
+	home       tree.Node
+	combinator combinator
+	members    []*shape
+	nesting    int
 
 	// serial tells shapes apart in the key of a made one.
 	serial int
@@ -77,23 +77,22 @@ type value struct {
 	description, deprecation string
 }
 
-// A joint is a way to join schemas.
-type joint uint8
+// A combinator is a way to join schemas. A oneOf is taken for an anyOf, since one
+// type must hold the fields of all its members.
+type combinator uint8
 
 const (
-	// every is allOf.
-	every joint = iota
-	// either is oneOf or anyOf.
-	either
+	allOf combinator = iota
+	anyOf
 )
 
 // A term is a schema that has not been read yet: one that is written at node,
 // or the joining of members. Leaving properties and items as terms is what lets
 // schemas refer to themselves.
 type term struct {
-	node    tree.Node
-	joint   joint
-	members []*term
+	node       tree.Node
+	combinator combinator
+	members    []*term
 
 	read *usage
 }
@@ -122,6 +121,8 @@ type usage struct {
 }
 
 func (s *shape) isScalar() bool { return boolean <= s.kind && s.kind <= text }
+
+func (s *shape) becomesType() bool { return len(s.properties) > 0 || len(s.values) > 0 }
 
 func (s *shape) property(name string) *term {
 	for _, p := range s.properties {

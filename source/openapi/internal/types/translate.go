@@ -40,7 +40,7 @@ func (b *Builder) translate(u *usage, d direction, listDepth int) *graph.Type {
 		return graph.ListOf(b.translate(b.evaluate(u.item), d, listDepth+1))
 	case u.kind == object && u.bareID != anything:
 		// An input object could not carry the id bare, as the API expects it.
-		if id := u.property("id"); d == input || id == nil || !b.evaluate(id).travels(d) {
+		if id := u.property("id"); d == input || id == nil || !b.evaluate(id).isSentAs(d) {
 			return graph.JSON
 		}
 		t := b.object(u.shape, d)
@@ -126,11 +126,11 @@ func (b *Builder) isTyped(s *shape, d direction) bool {
 	if d == input && s.extraKeys {
 		return false
 	}
-	return slices.ContainsFunc(s.properties, func(p property) bool { return b.evaluate(p.term).travels(d) }) &&
+	return slices.ContainsFunc(s.properties, func(p property) bool { return b.evaluate(p.term).isSentAs(d) }) &&
 		b.doc.Spend(len(s.properties))
 }
 
-func (u *usage) travels(d direction) bool {
+func (u *usage) isSentAs(d direction) bool {
 	if d == input {
 		return !u.readOnly
 	}
@@ -172,7 +172,7 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 	fields := make([]*graph.Field, 0, len(s.properties))
 	for _, p := range s.properties {
 		u := b.evaluate(p.term)
-		if !u.travels(d) || !b.doc.Spend(0) {
+		if !u.isSentAs(d) || !b.doc.Spend(0) {
 			continue
 		}
 		t, ok := replaced[p.name]

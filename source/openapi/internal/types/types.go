@@ -26,7 +26,7 @@ type Builder struct {
 	scalars       map[scalarKey]*shape
 	made          map[string]*shape
 	families      map[tree.Node]map[tree.Node]bool
-	heirs         map[tree.Node][]tree.Node
+	subtypes      map[tree.Node][]tree.Node
 	shapes        int
 
 	// The bounds on reading, and the schema that was last asked for.
@@ -77,7 +77,7 @@ func (b *Builder) Read(n tree.Node) Schema {
 
 // ReadList returns the schema of a list whose items have the schema at n.
 func (b *Builder) ReadList(n tree.Node) Schema {
-	return Schema{&usage{shape: b.number(shape{kind: list, item: &term{read: b.Read(n).usage}})}}
+	return Schema{&usage{shape: b.newShape(shape{kind: list, item: &term{read: b.Read(n).usage}})}}
 }
 
 // ReadForm returns the object whose properties are the Swagger formData
@@ -92,7 +92,7 @@ func (b *Builder) ReadForm(operation tree.Node, parameters []tree.Node) Schema {
 			s.required[name] = true
 		}
 	}
-	return Schema{&usage{shape: b.number(s)}}
+	return Schema{&usage{shape: b.newShape(s)}}
 }
 
 // IsEmpty reports whether the schema says nothing of its value's kind.

@@ -7,9 +7,9 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
-// maxHeirs bounds the subtypes that a discriminator draws into their parent. A
+// maxSubtypes bounds the subtypes that a discriminator draws into their parent. A
 // parent of more is the root of a whole API, and would be unreadable.
-const maxHeirs = 40
+const maxSubtypes = 40
 
 // readVariants returns a usage for each union that n holds. alone reports that n
 // has no other members and no properties.
@@ -24,7 +24,7 @@ func (b *Builder) readVariants(n tree.Node, alone bool) []*usage {
 		if alone && b.isUnionOfNames(n, members) {
 			home = tree.Node{}
 		}
-		unions = append(unions, b.join(either, members, home))
+		unions = append(unions, b.join(anyOf, members, home))
 	}
 	return unions
 }
@@ -37,7 +37,8 @@ func (b *Builder) isUnionOfNames(n tree.Node, members []*usage) bool {
 		if len(m.properties) == 0 {
 			continue
 		}
-		if objects++; !b.isComponent(m.home) {
+		objects++
+		if !b.isComponent(m.home) {
 			return false
 		}
 	}
@@ -54,10 +55,10 @@ func (b *Builder) variants(n tree.Node) [][]tree.Node {
 		}
 	}
 	if unions == nil && n.Get("discriminator").Exists() {
-		if heirs := b.heirsOf(n); len(heirs) > 0 && len(heirs) <= maxHeirs {
+		if subtypes := b.subtypesOf(n); len(subtypes) > 0 && len(subtypes) <= maxSubtypes {
 			// The absent schema stands for the parent itself, which requires
 			// nothing of its subtypes.
-			unions = append(unions, append(heirs, tree.Node{}))
+			unions = append(unions, append(subtypes, tree.Node{}))
 		}
 	}
 	if branches := conditionalBranches(n); len(branches) > 0 {
@@ -82,13 +83,13 @@ func conditionalBranches(n tree.Node) []tree.Node {
 	return branches
 }
 
-// heirsOf returns the named schemas that extend n, or that its discriminator
+// subtypesOf returns the named schemas that extend n, or that its discriminator
 // maps to. It stops once they are too many.
-func (b *Builder) heirsOf(n tree.Node) []tree.Node {
+func (b *Builder) subtypesOf(n tree.Node) []tree.Node {
 	found := []tree.Node{n}
-	add := func(heir tree.Node) {
-		if heir.Exists() && len(found) <= maxHeirs+1 && !slices.Contains(found, heir) {
-			found = append(found, heir)
+	add := func(subtype tree.Node) {
+		if subtype.Exists() && len(found) <= maxSubtypes+1 && !slices.Contains(found, subtype) {
+			found = append(found, subtype)
 		}
 	}
 	for _, target := range n.Get("discriminator").Get("mapping").Members() {
@@ -99,31 +100,31 @@ func (b *Builder) heirsOf(n tree.Node) []tree.Node {
 		}
 	}
 	for i := 0; i < len(found); i++ {
-		for _, heir := range b.directHeirs()[found[i]] {
-			add(heir)
+		for _, subtype := range b.directSubtypes()[found[i]] {
+			add(subtype)
 		}
 	}
 	return found[1:]
 }
 
-// directHeirs maps each schema to the named ones that have it in their allOf,
+// directSubtypes maps each schema to the named ones that have it in their allOf,
 // in the order of their names.
-func (b *Builder) directHeirs() map[tree.Node][]tree.Node {
-	if b.heirs != nil {
-		return b.heirs
+func (b *Builder) directSubtypes() map[tree.Node][]tree.Node {
+	if b.subtypes != nil {
+		return b.subtypes
 	}
-	b.heirs = map[tree.Node][]tree.Node{}
+	b.subtypes = map[tree.Node][]tree.Node{}
 	for _, schema := range b.doc.Schemas().Members() {
 		for member := range schema.Get("allOf").Items() {
 			if parent := b.doc.Peek(member.Get("$ref")); parent.Exists() {
-				b.heirs[parent] = append(b.heirs[parent], schema)
+				b.subtypes[parent] = append(b.subtypes[parent], schema)
 			}
 		}
 	}
-	for _, heirs := range b.heirs {
-		slices.SortFunc(heirs, func(x, y tree.Node) int { return strings.Compare(x.Key(), y.Key()) })
+	for _, subtypes := range b.subtypes {
+		slices.SortFunc(subtypes, func(x, y tree.Node) int { return strings.Compare(x.Key(), y.Key()) })
 	}
-	return b.heirs
+	return b.subtypes
 }
 
 // readParent returns the meaning of a schema that child extends. If the parent

@@ -83,7 +83,8 @@ func heldHeader(given http.Header) (http.Header, error) {
 			return nil, errors.New("openapi.Options.Header: a name is not legal; write 'Name: value'")
 		}
 		for _, value := range values {
-			if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldValue(value) {
+			value = strings.TrimSpace(value)
+			if !httpguts.ValidHeaderFieldValue(value) {
 				return nil, fmt.Errorf("openapi.Options.Header: the value of %s holds a line break or a control character; remove it", name)
 			}
 			header.Add(name, value)

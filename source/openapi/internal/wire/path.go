@@ -134,7 +134,8 @@ func hasDotSegment(segment []byte) bool {
 		return true
 	}
 	for part := range strings.FieldsFuncSeq(decoded, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if part, _, _ = strings.Cut(part, ";"); part == "." || part == ".." {
+		part, _, _ = strings.Cut(part, ";")
+		if part == "." || part == ".." {
 			return true
 		}
 	}

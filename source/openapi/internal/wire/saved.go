@@ -32,7 +32,8 @@ func (e *Executor) opener(ctx context.Context) opener {
 		if err != nil {
 			return saved, err
 		}
-		if total += len(saved.Content); total > maxUploadBytes {
+		total += len(saved.Content)
+		if total > maxUploadBytes {
 			return saved, refusal{"the saved files come to more than " + diag.Size(maxUploadBytes), "send fewer in one call"}
 		}
 		return saved, nil
@@ -61,7 +62,8 @@ func (e *Executor) saver(ctx context.Context, call *graph.Call, secrets *upstrea
 			return uri, nil
 		}
 		err.Message = fmt.Sprintf("the reply is a file of %d bytes, and %s", len(f.Content), err.Message)
-		if err.Applied = call.Effect != graph.Read; err.Applied {
+		err.Applied = call.Effect != graph.Read
+		if err.Applied {
 			err.Message = "the write was applied, but " + err.Message
 			err.Hint = strings.TrimSpace("Do not repeat the write. " + err.Hint)
 		}

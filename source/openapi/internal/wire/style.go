@@ -190,7 +190,8 @@ func (w *pairs) deep(name string, v value) error {
 
 // countName holds the names that a value repeats to their bounds.
 func (w *pairs) countName(name string) error {
-	if w.deepNames += len(name); len(name) > maxDeepName || w.deepNames > maxDeepNames {
+	w.deepNames += len(name)
+	if len(name) > maxDeepName || w.deepNames > maxDeepNames {
 		return errors.New("its keys are too long or too deeply nested to send")
 	}
 	return nil

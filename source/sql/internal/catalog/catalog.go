@@ -70,8 +70,8 @@ type ForeignKey struct {
 	From, To         *Table
 	Columns, Targets []*Column
 
-	// Yields reports that the key is known not to stop a delete of its target.
-	Yields bool
+	// AllowsDelete reports that the key is known not to stop a delete of its target.
+	AllowsDelete bool
 }
 
 // Link adds the key to both of its tables.

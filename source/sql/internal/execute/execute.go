@@ -79,18 +79,18 @@ type round struct {
 }
 
 const (
-	// patience is how long statements wait for their turn in one transaction.
-	patience = time.Second
+	// longestWait is how long statements wait for their turn in one transaction.
+	longestWait = time.Second
 
-	// mostApart bounds the transactions that they then get.
-	mostApart = 4
+	// mostExtraTransactions bounds the transactions that they then get.
+	mostExtraTransactions = 4
 )
 
 // run runs the statements in one transaction, so that they see the same data. If that
 // is slow, the rest get others, so that one which times out takes none with it.
 func (r *round) run(ctx context.Context) {
 	if len(r.waiting) > 1 {
-		wait := patience
+		wait := longestWait
 		if deadline, ok := ctx.Deadline(); ok {
 			wait = min(wait, time.Until(deadline)/4)
 		}
@@ -98,7 +98,7 @@ func (r *round) run(ctx context.Context) {
 		others.Add(1)
 		timer := time.AfterFunc(wait, func() {
 			defer others.Done()
-			for range mostApart {
+			for range mostExtraTransactions {
 				others.Go(func() { r.work(ctx) })
 			}
 		})

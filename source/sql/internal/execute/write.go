@@ -13,7 +13,7 @@ import (
 func (e *executor) write(ctx context.Context, call *graph.Call) graph.Result {
 	if call.Effect == graph.Read {
 		return graph.Result{Err: &graph.Error{
-			Code: code.WritesDisabled, Message: call.Operation.Name + " changes data, so it cannot run as a read.", Hint: "Have the operator stop marking it as one.",
+			Code: code.WritesDisabled, Message: "The operation " + call.Operation.Name + " changes data, so it cannot run as a read.", Hint: "Have the operator stop marking it as one.",
 		}}
 	}
 	w, err := e.Write(call)
@@ -24,7 +24,7 @@ func (e *executor) write(ctx context.Context, call *graph.Call) graph.Result {
 	switch err := result.Err; {
 	case err == nil:
 	case err.Code == ForeignKeyViolation && err.Message == UnnamedKey:
-		err.Message += e.culprit(ctx, w)
+		err.Message += e.brokenKey(ctx, w)
 	case err.Code == code.ReplyTooLarge:
 		err.Hint = "Nothing was changed. " + err.Hint
 	}
@@ -58,10 +58,9 @@ func (e *executor) transact(ctx context.Context, w *query.Write) (result graph.R
 		return graph.Result{Err: err}
 	case reply == nil && w.Verb != mapping.Insert:
 		return graph.Result{Err: &graph.Error{
-			Code: code.NotFound, Message: w.Table.Title() + " has no row with this key that may be changed.", Hint: "Nothing was changed. Check the key with a read.",
+			Code: code.NotFound, Message: "The table " + w.Table.Title() + " has no row with this key that may be changed.", Hint: "Nothing was changed. Check the key with a read.",
 		}}
-	case w.Before != nil:
-	default:
+	case w.Before == nil:
 		if after := w.After(reply); after != nil {
 			result = read(after)
 		} else {
@@ -77,8 +76,8 @@ func (e *executor) transact(ctx context.Context, w *query.Write) (result graph.R
 	return result
 }
 
-// culprit names the foreign key that stopped a write, if it can be found.
-func (e *executor) culprit(ctx context.Context, w *query.Write) string {
+// brokenKey names the foreign key that stopped a write, if it can be found.
+func (e *executor) brokenKey(ctx context.Context, w *query.Write) string {
 	tx, err := e.db.Begin(ctx, false)
 	if err != nil {
 		return ""

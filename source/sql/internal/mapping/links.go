@@ -11,8 +11,8 @@ import (
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 
-// A bid is a link with the names that it would like, best first.
-type bid struct {
+// A candidate is a link with the names that it would like, best first.
+type candidate struct {
 	Link
 	key   *catalog.ForeignKey
 	names []string
@@ -24,10 +24,10 @@ func (m *Mapping) link(t *Table) {
 	for _, c := range t.Columns {
 		taken[names.Legal(c.Name)] = true
 	}
-	var forward, backward []*bid
+	var forward, backward []*candidate
 	for _, k := range distinct(t.Keys) {
 		other := t.nameFor(k.To)
-		b := &bid{Link{Table: m.tables[k.To], Near: k.Columns, Far: k.Targets}, k, []string{other, other + "_by_" + stems(k.Columns)}}
+		b := &candidate{Link{Table: m.tables[k.To], Near: k.Columns, Far: k.Targets}, k, []string{other, other + "_by_" + stems(k.Columns)}}
 		if first := k.Columns[0]; len(k.Columns) == 1 && !strings.EqualFold(first.Name, "id") {
 			b.names = []string{stem(first), stem(first) + "_ref", first.Name + "_" + other}
 		} else if k.To == k.From {
@@ -41,16 +41,16 @@ func (m *Mapping) link(t *Table) {
 	}
 	for _, k := range referrers {
 		other := t.nameFor(k.From)
-		b := &bid{Link{Table: m.tables[k.From], Near: k.Targets, Far: k.Columns, Many: true}, k, []string{other, other + "_list"}}
+		b := &candidate{Link{Table: m.tables[k.From], Near: k.Targets, Far: k.Columns, Many: true}, k, []string{other, other + "_list"}}
 		if from[k.From] > 1 || k.From == k.To {
 			b.names = []string{other + "_by_" + stems(k.Columns), other + "_by_" + catalog.Names(k.Columns, "_")}
 		}
 		backward = append(backward, b)
 	}
-	for _, bids := range [][]*bid{forward, backward} {
-		for i, name := range settle(bids, taken) {
-			b := bids[i]
-			f := &graph.Field{Name: name, Type: b.Table.row, Via: b.Table.list, Subjects: append(b.Table.needs(b.Far), t.needs(b.Near)...)}
+	for _, candidates := range [][]*candidate{forward, backward} {
+		for i, name := range chooseNames(candidates, taken) {
+			b := candidates[i]
+			f := &graph.Field{Name: name, Type: b.Table.row, Via: b.Table.list, Subjects: append(b.Table.subjectsWith(b.Far), t.subjectsWith(b.Near)...)}
 			if b.Many {
 				f.Type, f.Args = b.Table.list.Result, b.Table.list.Args
 			}
@@ -59,11 +59,11 @@ func (m *Mapping) link(t *Table) {
 	}
 }
 
-// settle gives each bid the first of its names that is free and that no other
+// chooseNames gives each candidate the first of its names that is free and that no other
 // wants, so that the order of the keys decides nothing.
-func settle(bids []*bid, taken map[string]bool) []string {
+func chooseNames(candidates []*candidate, taken map[string]bool) []string {
 	wanted := map[string]int{}
-	for _, b := range bids {
+	for _, b := range candidates {
 		for i := range b.names {
 			b.names[i] = names.Legal(b.names[i])
 		}
@@ -71,10 +71,11 @@ func settle(bids []*bid, taken map[string]bool) []string {
 			wanted[name]++
 		}
 	}
-	settled := make([]string, len(bids))
-	for i, b := range bids {
+	settled := make([]string, len(candidates))
+	for i, b := range candidates {
 		name := b.names[0]
-		if at := slices.IndexFunc(b.names, func(name string) bool { return name != "" && wanted[name] == 1 && !taken[name] }); at >= 0 {
+		isFree := func(name string) bool { return name != "" && wanted[name] == 1 && !taken[name] }
+		if at := slices.IndexFunc(b.names, isFree); at >= 0 {
 			name = b.names[at]
 		} else {
 			for again := true; again; again = taken[name] {
@@ -113,7 +114,8 @@ func stem(c *catalog.Column) string {
 	}
 	rest := strings.TrimRight(c.Name[:cut], "_- ")
 	last, _ := utf8.DecodeLastRuneInString(rest)
-	if rest != "" && (len(rest) < cut || c.Name[cut] == 'I' && !unicode.IsUpper(last)) {
+	isOwnWord := len(rest) < cut || c.Name[cut] == 'I' && !unicode.IsUpper(last)
+	if rest != "" && isOwnWord {
 		return rest
 	}
 	return c.Name

@@ -168,8 +168,8 @@ func (m *Mapping) described(t *Table, c *catalog.Column) *graph.Field {
 	return f
 }
 
-// needs returns the subjects of what cannot do without the table and some columns.
-func (t *Table) needs(columns []*catalog.Column) []graph.Subject {
+// subjectsWith returns the subjects of what cannot do without the table and some columns.
+func (t *Table) subjectsWith(columns []*catalog.Column) []graph.Subject {
 	subjects := []graph.Subject{{Whole: t.Title()}}
 	for _, c := range columns {
 		subjects = append(subjects, t.subjects[c]...)
@@ -177,8 +177,8 @@ func (t *Table) needs(columns []*catalog.Column) []graph.Subject {
 	return subjects
 }
 
-// free returns name, with suffix after it for as long as a column has it.
-func (t *Table) free(name, suffix string) string {
+// unusedName returns name, with suffix after it for as long as a column has it.
+func (t *Table) unusedName(name, suffix string) string {
 	for t.Named[name] != nil {
 		name += suffix
 	}

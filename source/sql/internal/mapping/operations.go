@@ -40,11 +40,11 @@ func (m *Mapping) reads(t *Table) {
 		summary += ": " + line
 	}
 	t.list = m.add(List, t, &graph.Operation{
-		Summary: summary, Effect: graph.Read, Args: m.listArgs(t, t.order), Result: graph.ListOf(t.row), Subjects: t.needs(nil),
+		Summary: summary, Effect: graph.Read, Args: m.listArgs(t, t.order), Result: graph.ListOf(t.row), Subjects: t.subjectsWith(nil),
 	})
 	if t.Key != nil {
 		m.add(Get, t, &graph.Operation{
-			Summary: "Get one of " + t.Name, Effect: graph.Read, Args: m.keyArgs(t), Result: t.row, Subjects: t.needs(t.Key),
+			Summary: "Get one of " + t.Name, Effect: graph.Read, Args: m.keyArgs(t), Result: t.row, Subjects: t.subjectsWith(t.Key),
 		})
 	}
 	m.count(t)
@@ -57,10 +57,10 @@ func (m *Mapping) listArgs(t *Table, order *graph.Type) []*graph.Field {
 			order.Fields = append(order.Fields, t.field(c, direction))
 		}
 	}
-	return append([]*graph.Field{{Name: "where", Type: t.where}, {Name: "order_by", Type: several(order)}}, m.paging...)
+	return append([]*graph.Field{{Name: "where", Type: t.where}, {Name: "order_by", Type: listOfNonNull(order)}}, m.paging...)
 }
 
-func several(t *graph.Type) *graph.Type { return graph.ListOf(graph.NonNullOf(t)) }
+func listOfNonNull(t *graph.Type) *graph.Type { return graph.ListOf(graph.NonNullOf(t)) }
 
 func (m *Mapping) keyArgs(t *Table) []*graph.Field {
 	args := make([]*graph.Field, len(t.Key))
@@ -99,11 +99,11 @@ func (m *Mapping) count(t *Table) {
 	}
 	args := m.listArgs(t, order)
 	if len(columns.Values) > 0 {
-		args = append(args, &graph.Field{Name: "group_by", Type: several(columns)})
+		args = append(args, &graph.Field{Name: "group_by", Type: listOfNonNull(columns)})
 	}
 	m.add(Count, t, &graph.Operation{
 		Summary: "Count, sum or average " + t.Name + ", in total or with group_by",
-		Effect:  graph.Read, Args: args, Result: graph.ListOf(result), Subjects: t.needs(nil),
+		Effect:  graph.Read, Args: args, Result: graph.ListOf(result), Subjects: t.subjectsWith(nil),
 	})
 }
 
@@ -123,7 +123,7 @@ func (m *Mapping) writes(t *Table) {
 	}
 	if len(insert.Fields) > 0 {
 		m.add(Insert, t, &graph.Operation{
-			Summary: "Add a row to " + t.Name, Effect: graph.Write, Result: t.row, Subjects: t.needs(nil),
+			Summary: "Add a row to " + t.Name, Effect: graph.Write, Result: t.row, Subjects: t.subjectsWith(nil),
 			Args: []*graph.Field{{Name: input, Type: graph.NonNullOf(insert)}},
 		})
 	}
@@ -131,17 +131,17 @@ func (m *Mapping) writes(t *Table) {
 		args := m.keyArgs(t)
 		for _, arg := range args {
 			if arg.Name == input {
-				arg.Name = t.free(input, "_column")
+				arg.Name = t.unusedName(input, "_column")
 			}
 		}
 		m.add(Update, t, &graph.Operation{
-			Summary: "Change the given columns in one of " + t.Name, Effect: graph.Destructive, Result: t.row, Subjects: t.needs(t.Key),
+			Summary: "Change the given columns in one of " + t.Name, Effect: graph.Destructive, Result: t.row, Subjects: t.subjectsWith(t.Key),
 			Args: append(args, &graph.Field{Name: input, Type: graph.NonNullOf(update)}),
 		})
 	}
 	if t.Key != nil && t.Deletable {
 		m.add(Delete, t, &graph.Operation{
-			Summary: "Delete one of " + t.Name, Effect: graph.Destructive, Args: m.keyArgs(t), Result: t.row, Subjects: t.needs(t.Key),
+			Summary: "Delete one of " + t.Name, Effect: graph.Destructive, Args: m.keyArgs(t), Result: t.row, Subjects: t.subjectsWith(t.Key),
 		})
 	}
 }

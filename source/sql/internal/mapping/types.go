@@ -45,7 +45,7 @@ func newFilter(of *graph.Type, id string) *graph.Type {
 	for _, name := range []string{"eq", "ne", "gt", "gte", "lt", "lte"} {
 		t.Fields = append(t.Fields, &graph.Field{Name: name, Type: of})
 	}
-	t.Fields = append(t.Fields, &graph.Field{Name: "in", Type: several(of)})
+	t.Fields = append(t.Fields, &graph.Field{Name: "in", Type: listOfNonNull(of)})
 	if of.Kind == graph.Scalar && !slices.Contains([]*graph.Type{graph.Int, graph.Float, graph.Decimal, graph.Boolean}, of) {
 		t.Fields = append(t.Fields, &graph.Field{Name: "like", Type: graph.String}, &graph.Field{Name: "ilike", Type: graph.String})
 	}
@@ -113,12 +113,12 @@ func (m *Mapping) where(t *Table) *graph.Type {
 			f.Type = e.filter
 		}
 		if f.Name == And || f.Name == Or || f.Name == Not {
-			f.Name = t.free(f.Name, "_column")
+			f.Name = t.unusedName(f.Name, "_column")
 		}
 		f.Rules = c.Type.Rule
 		where.Fields, t.Tested[f.Name] = append(where.Fields, f), c
 	}
 	where.Fields = append(where.Fields,
-		&graph.Field{Name: And, Type: several(where)}, &graph.Field{Name: Or, Type: several(where)}, &graph.Field{Name: Not, Type: where})
+		&graph.Field{Name: And, Type: listOfNonNull(where)}, &graph.Field{Name: Or, Type: listOfNonNull(where)}, &graph.Field{Name: Not, Type: where})
 	return where
 }

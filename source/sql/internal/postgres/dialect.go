@@ -201,6 +201,6 @@ func appendValue(out, cell []byte, t *catalog.Type) []byte {
 	return append(out, cell...)
 }
 
-func (dialect) Recall(cell []byte, _ *catalog.Type) (driver.Value, bool) {
+func (dialect) CellParam(cell []byte, _ *catalog.Type) (driver.Value, bool) {
 	return string(jsonscan.Unquote(cell)), utf8.Valid(cell)
 }

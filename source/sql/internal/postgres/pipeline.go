@@ -100,7 +100,8 @@ func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
 	for _, key := range p.fresh {
 		delete(p.kept.names, key)
 	}
-	if err = cmp.Or(err, p.Close()); err == nil && several {
+	err = cmp.Or(err, p.Close())
+	if err == nil && several {
 		err = errSeveral
 	}
 	return reply, failedAt, err

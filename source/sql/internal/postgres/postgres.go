@@ -73,9 +73,17 @@ func Open(ctx context.Context, dsn string, roles Roles, env graph.Env) (*DB, *ca
 	if err != nil {
 		db.Close()
 		failed := db.failure(ctx, err, nil)
-		return nil, nil, errors.New(strings.TrimSuffix(failed.Message, ".") + ". " + failed.Hint)
+		return nil, nil, errors.New(asClause(failed.Message) + "; " + asClause(failed.Hint))
 	}
 	return db, c, nil
+}
+
+// asClause turns a sentence for a caller into a part of an error for the operator.
+func asClause(sentence string) string {
+	if !strings.HasPrefix(sentence, "PostgreSQL") {
+		sentence = strings.ToLower(sentence[:1]) + sentence[1:]
+	}
+	return strings.TrimSuffix(sentence, ".")
 }
 
 var (

@@ -24,7 +24,8 @@ func (r Roles) of(ctx context.Context) (role, claims string, err *graph.Error) {
 			Hint: "Call over HTTP with an OAuth token.",
 		}
 	}
-	if role = r.Fixed; r.Claim != "" {
+	role = r.Fixed
+	if r.Claim != "" {
 		value := jsonscan.Get(id.Claims, r.Claim)
 		if value == nil {
 			value = jsonscan.Get(id.Claims, strings.Split(r.Claim, ".")...)

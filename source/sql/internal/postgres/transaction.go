@@ -62,12 +62,14 @@ func (t *transaction) Query(ctx context.Context, s query.Statement, last bool) (
 	p := t.pipeline(ctx)
 	roleAt := -1
 	if !t.begun {
-		if t.begun = true; t.write {
+		t.begun = true
+		if t.write {
 			p.send("BEGIN")
 		} else {
 			p.send("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 		}
-		if p.send(settingsSQL, []byte(t.db.timeoutFor(ctx))); t.role != "" {
+		p.send(settingsSQL, []byte(t.db.timeoutFor(ctx)))
+		if t.role != "" {
 			roleAt = p.send(roleSQL, []byte(t.role), []byte(t.claims))
 		}
 	}

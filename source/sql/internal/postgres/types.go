@@ -60,7 +60,8 @@ func (l *loader) resolve(raw *rawType) *catalog.Type {
 	switch {
 	case raw.class == "d":
 		*t = *l.typeOf(raw.base)
-		if t.Deep = t.Deep || raw.deep; t.Kind == catalog.Enum {
+		t.Deep = t.Deep || raw.deep
+		if t.Kind == catalog.Enum {
 			t.CompareAs = t.SQL // An enum's operators do not take a domain.
 		}
 	case raw.class == "e":

@@ -35,9 +35,9 @@ type builder struct {
 	// bounds are the limits and offsets among params.
 	bounds []int
 
-	// swapped has what stands in for some parameters, by the order of their binding.
-	swapped map[int]string
-	bound   int
+	// standIns has what stands in for some parameters, by the order of their binding.
+	standIns map[int]string
+	bound    int
 }
 
 func (b *builder) refuse(message, hint string) {
@@ -49,10 +49,11 @@ func (b *builder) refuse(message, hint string) {
 // bind returns the placeholder of a new parameter.
 func (b *builder) bind(value driver.Value) string {
 	b.bound++
-	if stand, ok := b.swapped[b.bound-1]; ok {
+	if stand, ok := b.standIns[b.bound-1]; ok {
 		return stand
 	}
-	if b.params = append(b.params, value); len(b.params) > mostParams {
+	b.params = append(b.params, value)
+	if len(b.params) > mostParams {
 		b.refuse("The arguments have more than "+strconv.Itoa(mostParams)+" values.", "Put the values for one column in a list for in, which may be of any length.")
 	}
 	return b.Dialect.Placeholder(len(b.params), false)

@@ -15,12 +15,12 @@ const countRows = "count(*)"
 
 // count returns the cell for a list of groups, or of one total.
 func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) string {
-	offset := b.window(call.Args, rows, page)
+	offset := b.setLimit(call.Args, rows, page)
 	var groups []string
 	if len(call.Args) > mapping.GroupBy {
 		for name := range jsonscan.Items(call.Args[mapping.GroupBy]) {
 			c := s.Named[string(jsonscan.Unquote(name))]
-			b.tests(s, c)
+			b.noteTested(s, c)
 			groups = append(groups, b.operand(s, c))
 		}
 	}
@@ -54,17 +54,17 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 
 // aggregate returns what one of a count's fields makes of a column, and its type.
 func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups []string) (string, *catalog.Type) {
-	b.tests(s, c)
+	b.noteTested(s, c)
 	t := c.Type
 	switch function {
 	case mapping.Group:
 		if !slices.Contains(groups, b.operand(s, c)) {
-			b.refuse("group has "+diag.Clip(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
+			b.refuse("The field group has "+diag.Clip(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
 		}
 		return b.operand(s, c), t
 	case mapping.Sum, mapping.Avg:
 		if !t.Numeric() && t.Kind != catalog.Any {
-			b.refuse(diag.Clip(c.Name)+" is not a number, so it has no "+function+".", "Use min or max.")
+			b.refuse("The column "+diag.Clip(c.Name)+" is not a number, so it has no "+function+".", "Use min or max.")
 		}
 		t = anyNumber
 	}
@@ -76,18 +76,18 @@ func (b *builder) groupOrder(s *scope, orderBy []byte, groups []string) []term {
 	for item := range jsonscan.Items(orderBy) {
 		for function, value := range jsonscan.Members(item) {
 			if string(function) == mapping.Rows && !jsonscan.IsNull(value) {
-				order = with(order, newTerm(countRows, nil, value))
+				order = withTerm(order, newTerm(countRows, nil, value))
 			}
 			for name, direction := range jsonscan.Members(value) {
 				if !jsonscan.IsNull(direction) {
 					operand, _ := b.aggregate(s, string(function), s.Named[string(name)], groups)
-					order = with(order, newTerm(operand, nil, direction))
+					order = withTerm(order, newTerm(operand, nil, direction))
 				}
 			}
 		}
 	}
 	for _, group := range groups {
-		order = with(order, term{operand: group})
+		order = withTerm(order, term{operand: group})
 	}
 	return order
 }

@@ -8,7 +8,11 @@ package query
 
 import (
 	"database/sql/driver"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
 
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 
@@ -76,6 +80,22 @@ type Decoder interface {
 	// AppendJSON appends the value of a cell that is not null.
 	AppendJSON(out, cell []byte, t *catalog.Type) []byte
 
-	// Recall returns the parameter that equals a cell's value, if there is one.
-	Recall(cell []byte, t *catalog.Type) (driver.Value, bool)
+	// CellParam returns the parameter that equals a cell's value, if there is one.
+	CellParam(cell []byte, t *catalog.Type) (driver.Value, bool)
+}
+
+// Blob is for an [Encoder]. It returns the bytes that a caller's value stands for.
+func Blob(value []byte) ([]byte, error) {
+	blob, err := base64.StdEncoding.AppendDecode([]byte{}, jsonscan.Unquote(value))
+	if err != nil || value[0] != '"' {
+		return nil, errors.New("is not base64")
+	}
+	return blob, nil
+}
+
+// AppendBlob is for a [Decoder]. It appends, as a caller sees them, the bytes that a
+// database gave in hex.
+func AppendBlob(out, digits []byte) []byte {
+	blob, _ := hex.AppendDecode(nil, digits) // The database wrote the digits.
+	return append(base64.StdEncoding.AppendEncode(append(out, '"'), blob), '"')
 }

@@ -31,8 +31,8 @@ func newTerm(operand string, c *catalog.Column, direction []byte) term {
 	return t
 }
 
-// with adds a term, unless the order has its operand already.
-func with(order []term, t term) []term {
+// withTerm adds a term, unless the order has its operand already.
+func withTerm(order []term, t term) []term {
 	if slices.ContainsFunc(order, func(other term) bool { return other.operand == t.operand }) {
 		return order
 	}
@@ -45,7 +45,8 @@ func orderClause(order []term) string {
 	}
 	parts := make([]string, len(order))
 	for i, t := range order {
-		if parts[i] = t.operand; t.descending {
+		parts[i] = t.operand
+		if t.descending {
 			parts[i] += " DESC"
 		}
 		parts[i] += t.nulls
@@ -60,8 +61,8 @@ func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
 	for item := range jsonscan.Items(orderBy) {
 		for name, direction := range jsonscan.Members(item) {
 			if c := s.Named[string(name)]; !jsonscan.IsNull(direction) {
-				b.tests(s, c)
-				order = with(order, newTerm(b.operand(s, c), c, direction))
+				b.noteTested(s, c)
+				order = withTerm(order, newTerm(b.operand(s, c), c, direction))
 			}
 		}
 	}
@@ -72,44 +73,43 @@ func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
 		return order, false
 	}
 	last := s.Key
-	if s.RowID != nil && (last == nil || slices.ContainsFunc(last, func(c *catalog.Column) bool { return !c.NotNull })) {
+	mayBeNull := func(c *catalog.Column) bool { return !c.NotNull }
+	if s.RowID != nil && (last == nil || slices.ContainsFunc(last, mayBeNull)) {
 		last = append(slices.Clip(last), s.RowID)
 	}
-	if unique = last != nil && !s.Inherited; !unique {
+	unique = last != nil && !s.Inherited
+	if !unique {
 		read := slices.DeleteFunc(slices.Clone(s.Columns), func(c *catalog.Column) bool { return !slices.Contains(s.outputs, s.column(c)) })
 		last = slices.Concat(last, read)
 	}
 	for _, c := range last {
-		order = with(order, term{operand: b.operand(s, c), column: c})
+		order = withTerm(order, term{operand: b.operand(s, c), column: c})
 	}
 	return order, unique
 }
 
-// seekable reports whether comparisons find the rows that follow one with no null.
-func (b *builder) seekable(order []term) bool {
+// canResumeByComparing reports whether comparisons find the rows that follow one with no null.
+func (b *builder) canResumeByComparing(order []term) bool {
 	return !slices.ContainsFunc(order, func(t term) bool {
 		nullsFirst := t.nulls == " NULLS FIRST" || t.nulls == "" && b.Dialect.NullsFirst() != t.descending
-		return !t.column.NotNull && !nullsFirst || !t.column.Type.Ordered()
+		nullsFollow := !t.column.NotNull && !nullsFirst
+		return nullsFollow || !t.column.Type.Ordered()
 	})
 }
 
 // after returns the condition for the rows that follow the one with the given
 // cells, or "" if they do not say exactly where that is.
 func (b *builder) after(order []term, cells []byte) string {
-	columns := make([]*catalog.Column, len(order))
+	columns, operands := make([]*catalog.Column, len(order)), make([]string, len(order))
 	for i, t := range order {
-		columns[i] = t.column
+		columns[i], operands[i] = t.column, t.operand
 	}
-	values := b.recall(columns, cells)
+	values := b.bindCells(columns, cells)
 	if values == nil {
 		return ""
 	}
 	beyond := map[bool]string{false: " >", true: " <"}
 	if !slices.ContainsFunc(order, func(t term) bool { return t.descending != order[0].descending }) {
-		operands := make([]string, len(order))
-		for i, t := range order {
-			operands[i] = t.operand
-		}
 		return "(" + strings.Join(operands, ", ") + ")" + beyond[order[0].descending] + " (" + strings.Join(values, ", ") + ")"
 	}
 	condition := never
@@ -120,17 +120,17 @@ func (b *builder) after(order []term, cells []byte) string {
 	return condition
 }
 
-// recall binds the values of a row of cells, or none if any is null or inexact.
-func (b *builder) recall(columns []*catalog.Column, row []byte) []string {
+// bindCells binds the values of a row of cells, or none if any is null or inexact.
+func (b *builder) bindCells(columns []*catalog.Column, row []byte) []string {
 	r := reader{data: row}
 	var params []driver.Value
 	for _, c := range columns {
-		r.pass()
+		r.nextCell()
 		cell := r.cell()
 		if jsonscan.IsNull(cell) {
 			return nil
 		}
-		param, ok := b.Dialect.Recall(cell, c.Type)
+		param, ok := b.Dialect.CellParam(cell, c.Type)
 		if !ok {
 			return nil
 		}

@@ -71,7 +71,8 @@ func (r *Read) result(in *reader) graph.Result {
 	if !r.shape.many || result.Err != nil {
 		return result
 	}
-	if result.Page = new(graph.Page); in.more {
+	result.Page = new(graph.Page)
+	if in.more {
 		result.Page.More = graph.SurelyMore
 	}
 	if limit := r.shape.limit; in.more && limit > 0 {
@@ -96,7 +97,8 @@ func Batches(reads []*Read) []Batch {
 			key = strconv.AppendInt(append(key, ' '), n, 10)
 		}
 		i, ok := open[string(key)]
-		if !ok || (len(batches[i])+1)*(len(r.Params)-len(r.bounds))+len(r.bounds) > mostParams {
+		perRead := len(r.Params) - len(r.bounds)
+		if !ok || (len(batches[i])+1)*perRead+len(r.bounds) > mostParams {
 			i, batches = len(batches), append(batches, nil)
 			open[string(key)] = i
 		}
@@ -112,12 +114,12 @@ func (batch Batch) Statement() Statement {
 	if len(batch) == 1 {
 		return first.Statement
 	}
-	b := &builder{Compiler: first.compiler, swapped: map[int]string{}}
+	b := &builder{Compiler: first.compiler, standIns: map[int]string{}}
 	var varying []int
 	for i, param := range first.Params {
 		if slices.ContainsFunc(batch, func(r *Read) bool { return !same(r.Params[i], param) }) {
 			varying = append(varying, i)
-			b.swapped[i] = "k.column" + strconv.Itoa(len(varying)+1)
+			b.standIns[i] = "k.column" + strconv.Itoa(len(varying)+1)
 		}
 	}
 	cell := b.read(&Read{call: first.call})
@@ -149,7 +151,7 @@ func (batch Batch) Results(reply []byte) []graph.Result {
 	results := make([]graph.Result, len(batch))
 	in := &reader{data: reply}
 	for i, r := range batch {
-		in.pass()
+		in.nextCell()
 		in = &reader{Decoder: r.compiler.Dialect, data: reply, at: in.at, bad: in.bad}
 		results[i] = r.result(in)
 	}

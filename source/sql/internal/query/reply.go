@@ -48,7 +48,8 @@ func (r *reader) result(s *shape) graph.Result {
 	if len(r.data) == 0 {
 		return graph.Result{}
 	}
-	if r.value(s); r.bad {
+	r.value(s)
+	if r.bad {
 		return graph.Result{Err: &graph.Error{Code: code.BadReply, Message: "The database's reply could not be read.", Hint: "Select fewer columns, to find the one at fault."}}
 	}
 	result := graph.Result{Data: r.out}
@@ -63,14 +64,15 @@ func (r *reader) peek() byte {
 	return jsonscan.Peek(r.data, r.at)
 }
 
-// pass passes a bracket or a comma, and reports whether a cell follows.
-func (r *reader) pass() bool {
+// nextCell passes a bracket or a comma, and reports whether a cell follows.
+func (r *reader) nextCell() bool {
 	c := r.peek()
 	if c != '[' && c != ',' && c != ']' {
 		r.bad = true
 		return false
 	}
-	if r.at++; c == '[' && r.peek() == ']' {
+	r.at++
+	if c == '[' && r.peek() == ']' {
 		r.at++
 		return false
 	}
@@ -108,12 +110,13 @@ func (r *reader) value(s *shape) {
 
 func (r *reader) list(s *shape) {
 	r.out = append(r.out, '[')
-	for n := int64(0); r.pass(); n++ {
+	for n := int64(0); r.nextCell(); n++ {
 		mark, cut, place := len(r.out), len(r.cut), r.place
 		if n > 0 {
 			r.out = append(r.out, ',')
 		}
-		if r.row(s); n < s.limit {
+		r.row(s)
+		if n < s.limit {
 			continue
 		}
 		// This row is only the sign that there is more.
@@ -133,13 +136,13 @@ func (r *reader) row(s *shape) {
 		if i > 0 {
 			r.out = append(r.out, ',')
 		}
-		r.pass()
+		r.nextCell()
 		r.out = append(r.out, field.label...)
 		r.value(field)
 	}
 	r.out = append(r.out, '}')
 	start := r.at
-	for r.pass() {
+	for r.nextCell() {
 		r.cell()
 		r.place = r.data[start:r.at]
 	}

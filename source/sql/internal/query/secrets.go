@@ -21,8 +21,8 @@ type tested struct {
 	column *catalog.Column
 }
 
-// tests notes that the caller's arguments make the statement depend on a column's values.
-func (b *builder) tests(s *scope, c *catalog.Column) {
+// noteTested notes that the caller's arguments make the statement depend on a column's values.
+func (b *builder) noteTested(s *scope, c *catalog.Column) {
 	if use := (tested{s.Table, c}); !slices.Contains(b.tested, use) {
 		b.tested = append(b.tested, use)
 	}
@@ -39,7 +39,7 @@ func (b *builder) screens(call *graph.Call) []*Screen {
 		case call.Reveals != nil && call.Reveals(subject):
 		case b.Mapping.Secrets[c]:
 			if b.err == nil {
-				b.err = &graph.Error{Code: code.Masked, Message: name + " is a secret, so it cannot be filtered, sorted or grouped.", Hint: "Use another column. " + secret.Remedy}
+				b.err = &graph.Error{Code: code.Masked, Message: "The column " + name + " is a secret, so it cannot be filtered, sorted or grouped.", Hint: "Use another column. " + secret.Remedy}
 			}
 		case call.Cursor == "":
 			if isStructured(c.Type) {
@@ -71,22 +71,22 @@ type Screen struct {
 // mostScreened bounds the values that a screen reads. With more, it cannot tell.
 const mostScreened = 10_000
 
-func (c Compiler) screen(t *mapping.Table, witness *catalog.Column, guards string) *Screen {
+func (c Compiler) screen(t *mapping.Table, read *catalog.Column, guards string) *Screen {
 	b := &builder{Compiler: c}
 	s := b.scope(t, true)
-	screen := &Screen{decoder: c.Dialect, shape: shape{many: true, limit: mostScreened}, guards: guards, isLabel: !isStructured(witness.Type)}
-	screen.shape.add(witness.Name).leaf = witness.Type
-	row := b.Dialect.Row([]string{b.cell(s, witness)})
+	screen := &Screen{decoder: c.Dialect, shape: shape{many: true, limit: mostScreened}, guards: guards, isLabel: !isStructured(read.Type)}
+	screen.shape.add(read.Name).leaf = read.Type
+	row := b.Dialect.Row([]string{b.cell(s, read)})
 	var clauses string
-	if witness.Type.Kind != catalog.Bool {
+	if read.Type.Kind != catalog.Bool {
 		var suspect []string
 		for _, pattern := range secret.Patterns() {
-			suspect = append(suspect, b.Dialect.Like(s.column(witness), b.bind(pattern), witness.Type, true))
+			suspect = append(suspect, b.Dialect.Like(s.column(read), b.bind(pattern), read.Type, true))
 		}
 		clauses = " WHERE " + joined(suspect, " OR ", never)
 	}
 	if screen.isLabel {
-		clauses += " GROUP BY " + s.column(witness)
+		clauses += " GROUP BY " + s.column(read)
 	}
 	screen.SQL = "SELECT " + b.Dialect.List(row, s.subquery(clauses+b.limitClause(mostScreened, 0)))
 	screen.Params = b.params
@@ -106,7 +106,11 @@ func (s *Screen) Verdict(reply []byte, failed *graph.Error) *graph.Error {
 		problem = " has too many values that may be secrets to check"
 	}
 	for row := range jsonscan.Items(rows.Data) {
-		if _, found := (secret.Place{}).Mask(row); found && !s.isLabel || s.isLabel && secret.IsLabelled(row) {
+		_, isSecret := (secret.Place{}).Mask(row)
+		if s.isLabel {
+			isSecret = secret.IsLabelled(row)
+		}
+		if isSecret {
 			problem = " holds secrets in some rows"
 			break
 		}
@@ -115,7 +119,7 @@ func (s *Screen) Verdict(reply []byte, failed *graph.Error) *graph.Error {
 		return nil
 	}
 	return &graph.Error{
-		Code: code.Masked, Message: s.guards + problem + ", so the database may not filter, sort or group by it.",
+		Code: code.Masked, Message: "The column " + s.guards + problem + ", so the database may not filter, sort or group by it.",
 		Hint: "Use @filter, @sort or @count, which see the values as they are shown. The operator can lift this with Options.Reveal.",
 	}
 }

@@ -62,11 +62,11 @@ func (b *builder) one(s *scope, conditions []string, selections []graph.Selectio
 
 // list returns the cell for a list of rows. page is nil for one within a row.
 func (b *builder) list(s *scope, conditions []string, args []json.RawMessage, selections []graph.Selection, rows *shape, page *page) string {
-	offset := b.window(args, rows, page)
+	offset := b.setLimit(args, rows, page)
 	cells := b.cells(s, selections, rows)
 	conditions = b.where(conditions, s, args[mapping.Where])
 	order, unique := b.order(s, args[mapping.OrderBy])
-	if page != nil && unique && b.seekable(order) {
+	if page != nil && unique && b.canResumeByComparing(order) {
 		// Each row ends with its place in the order, from which the next page starts.
 		for _, t := range order {
 			cells = append(cells, b.cell(s, t.column))
@@ -86,10 +86,11 @@ const (
 	grownPage = 1000
 )
 
-// window marks rows as a list and sets its limit, and returns its offset.
-func (b *builder) window(args []json.RawMessage, rows *shape, page *page) int64 {
+// setLimit marks rows as a list and sets its limit, and returns its offset.
+func (b *builder) setLimit(args []json.RawMessage, rows *shape, page *page) int64 {
 	limits := b.Mapping.Limits
-	limit, offset := b.amount("limit", args[mapping.Limit], cmp.Or(int64(limits.Default), mostRows)), b.amount("offset", args[mapping.Offset], 0)
+	limit := b.amount("limit", args[mapping.Limit], cmp.Or(int64(limits.Default), mostRows))
+	offset := b.amount("offset", args[mapping.Offset], 0)
 	if page != nil {
 		limit, offset = max(limit, min(page.passed, grownPage)), offset+page.passed
 		page.offset = offset
@@ -107,7 +108,7 @@ func (b *builder) amount(name string, value []byte, otherwise int64) int64 {
 	}
 	n, _ := strconv.ParseInt(string(value), 10, 64) // One out of range becomes the nearest in it.
 	if n < 0 {
-		b.refuse(name+" cannot be negative.", "Give 0 or more, or leave it out.")
+		b.refuse("The "+name+" cannot be negative.", "Give 0 or more, or leave it out.")
 	}
 	return min(n, mostRows)
 }

@@ -68,7 +68,7 @@ func joined(parts []string, operator, none string) string {
 
 // refuseNull refuses a null, since to ignore it or to match nothing would both mislead.
 func (b *builder) refuseNull(c *catalog.Column, operator string) {
-	b.refuse("where has null for "+diag.Clip(c.Name)+operator+", and nothing compares with null.", "Use {is_null: true} or {is_null: false}, or leave the test out.")
+	b.refuse("The argument where has null for "+diag.Clip(c.Name)+operator+", and nothing compares with null.", "Use {is_null: true} or {is_null: false}, or leave the test out.")
 }
 
 func (b *builder) comparison(s *scope, c *catalog.Column, operator string, value []byte) string {
@@ -77,7 +77,7 @@ func (b *builder) comparison(s *scope, c *catalog.Column, operator string, value
 		return never
 	}
 	if operator != "is_null" || b.Mapping.Secrets[c] {
-		b.tests(s, c)
+		b.noteTested(s, c)
 	}
 	switch operator {
 	case "is_null":

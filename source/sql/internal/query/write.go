@@ -46,7 +46,7 @@ func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
 	case mapping.Update:
 		columns, values := b.assigned(s, call)
 		if columns == nil {
-			b.refuse("input is empty, so there is nothing to change.", "Give it the columns to change.")
+			b.refuse("The input is empty, so there is nothing to change.", "Give it the columns to change.")
 		}
 		for i := range columns {
 			columns[i] += " = " + values[i]
@@ -104,7 +104,7 @@ func (b *builder) assigned(s *scope, call *graph.Call) (columns, values []string
 // it is nil, [Write.Result] does.
 func (w *Write) After(reply []byte) *Read {
 	b := &builder{Compiler: w.compiler}
-	conditions := b.recall(w.identity, reply)
+	conditions := b.bindCells(w.identity, reply)
 	if len(conditions) == 0 {
 		return nil
 	}
@@ -146,7 +146,7 @@ func (w *Write) Suspects() []Suspect {
 		}
 	}
 	for _, k := range w.Table.Referrers {
-		if w.Verb == mapping.Delete && !k.Yields || w.Verb == mapping.Update && slices.ContainsFunc(k.Targets, isGiven) {
+		if w.Verb == mapping.Delete && !k.AllowsDelete || w.Verb == mapping.Update && slices.ContainsFunc(k.Targets, isGiven) {
 			suspects = append(suspects, w.suspect(k, k.From, nil))
 		}
 	}

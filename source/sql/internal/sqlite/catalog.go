@@ -76,7 +76,8 @@ func (l *loader) each(ctx context.Context, statement string, cells []any, use fu
 		return
 	}
 	rows, err := l.tx.QueryContext(ctx, statement, params...)
-	if l.err = err; err != nil {
+	l.err = err
+	if err != nil {
 		return
 	}
 	for l.err == nil && rows.Next() {
@@ -138,7 +139,8 @@ func (l *loader) readColumns(ctx context.Context, condition string, params ...an
 			Name: name, Comment: t.comments[fold(name)], Type: typeOf(declared),
 			NotNull: notNull && t.plain, Required: notNull && !hasDefault, Insertable: writable, Updatable: writable,
 		}
-		if t.Columns = append(t.Columns, c); keyAt > 0 {
+		t.Columns = append(t.Columns, c)
+		if keyAt > 0 {
 			t.keyAt[keyAt] = c
 		}
 	}, params...)
@@ -149,7 +151,8 @@ func (l *loader) readDerived(ctx context.Context) {
 	if l.err != nil {
 		return
 	}
-	if l.readColumns(ctx, "coalesce(t.rootpage, 0) = 0"); errorCode(l.err)&0xff != lib.SQLITE_ERROR {
+	l.readColumns(ctx, "coalesce(t.rootpage, 0) = 0")
+	if primaryCode(l.err) != lib.SQLITE_ERROR {
 		return
 	}
 	l.err = nil
@@ -158,7 +161,8 @@ func (l *loader) readDerived(ctx context.Context) {
 			continue
 		}
 		t.Columns = nil
-		if l.readColumns(ctx, "t.name = ?", t.Name); errorCode(l.err)&0xff == lib.SQLITE_ERROR {
+		l.readColumns(ctx, "t.name = ?", t.Name)
+		if primaryCode(l.err) == lib.SQLITE_ERROR {
 			l.Skips = append(l.Skips, graph.Skip{Operation: "LIST " + t.Name, Reason: "SQLite cannot read it: " + message(l.err)})
 			l.err = nil
 		}
@@ -219,7 +223,7 @@ func (l *loader) readKeys(ctx context.Context) {
 			return
 		}
 		if at == 0 {
-			keys = append(keys, &catalog.ForeignKey{From: t.Table, To: &catalog.Table{Name: other}, Yields: onDelete == "CASCADE" || onDelete == "SET NULL"})
+			keys = append(keys, &catalog.ForeignKey{From: t.Table, To: &catalog.Table{Name: other}, AllowsDelete: onDelete == "CASCADE" || onDelete == "SET NULL"})
 		}
 		k := keys[len(keys)-1]
 		var c *catalog.Column

@@ -31,13 +31,14 @@ func (t *transaction) store(ctx context.Context, s query.Statement) ([]byte, err
 	if !isResolvable(conflict) {
 		return reply, conflict
 	}
-	fits, err := t.rehearse(ctx, resolving(s, "IGNORE"))
+	fits, err := t.dryRun(ctx, resolving(s, "IGNORE"))
 	if err != nil {
 		return nil, err
 	}
 	// The statement as written is also what best names a fault, since the conflict
 	// above may have been that of a BEFORE trigger. The caller undoes a failed write.
-	if reply, err = t.value(ctx, s); err != nil || fits {
+	reply, err = t.value(ctx, s)
+	if err != nil || fits {
 		return reply, err
 	}
 	if strings.Contains(message(conflict), "failed: "+s.Stores.Name+".") {
@@ -50,11 +51,11 @@ func (t *transaction) store(ctx context.Context, s query.Statement) ([]byte, err
 // No clause applies to a foreign key or to a trigger's RAISE.
 func isResolvable(err error) bool {
 	failed := errorCode(err)
-	return failed&0xff == lib.SQLITE_CONSTRAINT && failed != lib.SQLITE_CONSTRAINT_FOREIGNKEY && failed != lib.SQLITE_CONSTRAINT_TRIGGER
+	return primaryCode(err) == lib.SQLITE_CONSTRAINT && failed != lib.SQLITE_CONSTRAINT_FOREIGNKEY && failed != lib.SQLITE_CONSTRAINT_TRIGGER
 }
 
-// rehearse reports whether a write gives a row, and undoes it.
-func (t *transaction) rehearse(ctx context.Context, s query.Statement) (bool, error) {
+// dryRun reports whether a write gives a row, and undoes it.
+func (t *transaction) dryRun(ctx context.Context, s query.Statement) (bool, error) {
 	if _, err := t.tx.ExecContext(ctx, "SAVEPOINT rehearsal"); err != nil {
 		return false, err
 	}

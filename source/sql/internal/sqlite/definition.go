@@ -59,7 +59,8 @@ func parseDefinition(statement string) definition {
 		case ")":
 			depth--
 		}
-		if onLine = current; depth == 1 && (token == "(" && current == head || token == ",") {
+		onLine = current
+		if depth == 1 && (token == "(" && current == head || token == ",") {
 			items = append(items, new(item))
 		} else {
 			current.tokens = append(current.tokens, token)
@@ -128,7 +129,8 @@ func (d *definition) add(it *item) {
 
 func unquote(token string) string {
 	if quote := token[:1]; len(token) > 1 && strings.ContainsAny(quote, "\"'`[") {
-		if token = token[1 : len(token)-1]; quote != "[" {
+		token = token[1 : len(token)-1]
+		if quote != "[" {
 			return strings.ReplaceAll(token, quote+quote, quote)
 		}
 	}

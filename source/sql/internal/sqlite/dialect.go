@@ -164,7 +164,7 @@ func appendFloat(out []byte, f float64) []byte {
 	return strconv.AppendFloat(out, f, 'f', -1, 64)
 }
 
-func (dialect) Recall(cell []byte, _ *catalog.Type) (driver.Value, bool) {
+func (dialect) CellParam(cell []byte, _ *catalog.Type) (driver.Value, bool) {
 	switch {
 	case cell[0] == 'x':
 		blob, err := hex.AppendDecode([]byte{}, cell[2:len(cell)-1])

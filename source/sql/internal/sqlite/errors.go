@@ -22,13 +22,16 @@ func errorCode(err error) int {
 	return 0
 }
 
+// primaryCode returns the family of an extended code, such as SQLITE_CONSTRAINT.
+func primaryCode(err error) int { return errorCode(err) & 0xff }
+
 // trimmings are what the driver puts around SQLite's own message.
 var trimmings = lazy.Regexp(`^(constraint failed|SQL logic error): | \(\d+\)( \(SQLITE_BUSY\))?$`)
 
 func message(err error) string { return trimmings().ReplaceAllString(err.Error(), "") }
 
 func openError(err error) error {
-	switch errorCode(err) & 0xff {
+	switch primaryCode(err) {
 	case lib.SQLITE_NOTADB:
 		return errors.New("the file is not a SQLite database, or is encrypted; give the path of one that sqlite3 can open")
 	case lib.SQLITE_CANTOPEN, lib.SQLITE_READONLY:
@@ -38,8 +41,8 @@ func openError(err error) error {
 }
 
 func (db *DB) failure(ctx context.Context, err error) *graph.Error {
-	failed, text := errorCode(err), message(err)
-	switch failed {
+	text := message(err)
+	switch errorCode(err) {
 	case lib.SQLITE_CONSTRAINT_UNIQUE, lib.SQLITE_CONSTRAINT_PRIMARYKEY, lib.SQLITE_CONSTRAINT_ROWID:
 		if name := db.uniques[text]; name != "" {
 			text += " (" + name + ")"
@@ -52,7 +55,7 @@ func (db *DB) failure(ctx context.Context, err error) *graph.Error {
 	case lib.SQLITE_CONSTRAINT_DATATYPE, lib.SQLITE_MISMATCH:
 		return &graph.Error{Code: code.BadArgument, Message: text, Hint: "Give a value of the column's type."}
 	}
-	switch failed &= 0xff; {
+	switch failed := primaryCode(err); {
 	case failed == lib.SQLITE_CONSTRAINT && text == execute.UnnamedKey:
 		return execute.Refusal(execute.ForeignKeyViolation, text)
 	case failed == lib.SQLITE_CONSTRAINT, errors.Is(err, errUnnamedConflict):

@@ -5,6 +5,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -51,7 +52,7 @@ func Open(ctx context.Context, path string, env graph.Env) (*DB, *catalog.Catalo
 		}
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w; check the path and its permissions", cause(err))
+		return nil, nil, fmt.Errorf("%w; check the path and its permissions", cmp.Or(errors.Unwrap(err), err)) // The wrapper names the file.
 	}
 	readers := &connector{path: path, query: "mode=ro&_pragma=query_only(1)"}
 	db := &DB{
@@ -67,7 +68,8 @@ func Open(ctx context.Context, path string, env graph.Env) (*DB, *catalog.Catalo
 	db.writer.SetConnMaxLifetime(time.Minute)
 	c, err := db.catalog(ctx)
 	var notes []string
-	if failed := errorCode(err); (failed == lib.SQLITE_READONLY_DIRECTORY || failed&0xff == lib.SQLITE_CANTOPEN) && !readers.hasLog() {
+	cannotMakeLog := errorCode(err) == lib.SQLITE_READONLY_DIRECTORY || primaryCode(err) == lib.SQLITE_CANTOPEN
+	if cannotMakeLog && !readers.hasLog() {
 		// A snapshot sees no change, so each transaction takes another.
 		db.readers.SetMaxIdleConns(0)
 		readers.snapshots.Store(true)
@@ -80,13 +82,6 @@ func Open(ctx context.Context, path string, env graph.Env) (*DB, *catalog.Catalo
 	}
 	c.Title, c.Notes = filepath.Base(path), append(c.Notes, notes...)
 	return db, c, nil
-}
-
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 // Close implements [execute.Database].
