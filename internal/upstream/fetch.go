@@ -81,7 +81,7 @@ func fetchRequest(u *url.URL, header http.Header) *Request {
 		if credentialParam(name) {
 			req.Secrets = req.Secrets.With(values[0], Held)
 		} else if tokenLike(values[0]) {
-			req.Secrets = req.Secrets.add(values[0], nowhere)
+			req.Secrets = req.Secrets.add(values[0], nobody)
 		}
 	}
 	return req

@@ -33,7 +33,7 @@ func (s Secrets) URL(u *url.URL) string {
 func (s Secrets) inLink(link string) bool {
 	return slices.ContainsFunc(s.list, func(secret *secret) bool {
 		counts := func(before, after string) bool { return len(secret.value) >= minDistinct || queryValue(before, after) }
-		return secret.reach != nowhere && secret.remove(link, counts) != link
+		return secret.owner != nobody && secret.remove(link, counts) != link
 	})
 }
 
@@ -41,7 +41,7 @@ func (s Secrets) inLink(link string) bool {
 // [Owner] describes. It returns data itself if there are none.
 func (s Secrets) JSON(data []byte) []byte {
 	for _, secret := range s.list {
-		if secret.reach != nowhere && bytes.Contains(data, []byte(secret.anchor)) {
+		if secret.owner != nobody && bytes.Contains(data, []byte(secret.anchor)) {
 			data = secret.removeFromJSON(data)
 		}
 	}
@@ -82,7 +82,7 @@ func (s *secret) isWord() bool {
 func (s *secret) cleanToken(token []byte) (clean string, changed bool) {
 	distinct := len(s.value) >= minDistinct
 	if token[0] != '"' {
-		return Redacted, s.reach == everywhere && distinct && string(token) == s.value
+		return Redacted, s.owner == Held && distinct && string(token) == s.value
 	}
 	plain, err := jsontext.AppendUnquote(nil, token)
 	if err != nil {
@@ -91,7 +91,7 @@ func (s *secret) cleanToken(token []byte) (clean string, changed bool) {
 	text := string(plain)
 	clean = s.remove(text, func(before, after string) bool {
 		if distinct {
-			return s.reach == everywhere && (!s.isWord() || wordEnds(before, after)) || withinURL(before)
+			return s.owner == Held && (!s.isWord() || wordEnds(before, after)) || withinURL(before)
 		}
 		return queryValue(before, after) && withinURL(before)
 	})

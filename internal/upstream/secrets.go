@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode/utf16"
@@ -36,20 +37,14 @@ type Owner uint8
 const (
 	Held Owner = iota
 	Forwarded
-)
 
-// A reach is how much of successful data a secret is removed from.
-type reach uint8
-
-const (
-	nowhere reach = iota
-	inLinks
-	everywhere
+	// nobody owns a value that only may be a credential. It is left in data.
+	nobody
 )
 
 type secret struct {
 	value string
-	reach reach
+	owner Owner
 
 	// anchor is the longest part of value that no escaping changes. Text
 	// without it needs no closer look.
@@ -62,45 +57,41 @@ type secret struct {
 // With returns s and a credential, given as it is sent: a key, or an
 // Authorization value such as "Bearer abc".
 func (s Secrets) With(credential string, owner Owner) Secrets {
-	r := everywhere
-	if owner == Forwarded {
-		r = inLinks
-	}
 	scheme, token, spaced := strings.Cut(strings.TrimSpace(credential), " ")
 	if !spaced {
-		return s.add(scheme, r)
+		return s.add(scheme, owner)
 	}
 	token = strings.TrimSpace(token)
 	if len(token) < minDistinct || len(scheme) >= 2*minDistinct {
-		s = s.add(credential, r)
+		s = s.add(credential, owner)
 	}
-	s = s.add(token, r)
+	s = s.add(token, owner)
 	if strings.EqualFold(scheme, "Basic") {
-		return s.addBasic(token, r)
+		return s.addBasic(token, owner)
 	}
 	for param := range strings.SplitSeq(token, ",") {
 		name, value, _ := strings.Cut(param, "=")
 		value = strings.Trim(value, `"= `)
 		if value != "" && (CredentialName(name) || tokenLike(value)) {
-			s = s.add(value, r)
+			s = s.add(value, owner)
 		}
 	}
 	return s
 }
 
-func (s Secrets) addBasic(token string, r reach) Secrets {
+func (s Secrets) addBasic(token string, owner Owner) Secrets {
 	bare := strings.TrimRight(token, "=")
 	decoded, err := base64.RawStdEncoding.DecodeString(bare)
 	if err != nil {
 		return s
 	}
-	s = s.add(bare, r).add(string(decoded), r)
+	s = s.add(bare, owner).add(string(decoded), owner)
 	user, password, _ := strings.Cut(string(decoded), ":")
 	// Some APIs take their key as the user name.
 	if len(password) <= 1 || tokenLike(user) && !strings.Contains(user, "@") {
-		s = s.add(user, r)
+		s = s.add(user, owner)
 	}
-	return s.add(password, r)
+	return s.add(password, owner)
 }
 
 // WithHeader returns s and the credentials in header. They are recognised by
@@ -130,7 +121,7 @@ func (s Secrets) withNamed(name, value string, owner Owner, known []string) Secr
 	case tokenLike(value[strings.LastIndexByte(value, ' ')+1:]):
 		return s.With(value, owner)
 	}
-	return s.add(value, nowhere)
+	return s.add(value, nobody)
 }
 
 // ContainsName reports whether names has name, in any case.
@@ -140,18 +131,15 @@ func ContainsName(names []string, name string) bool {
 
 // add keeps the longest secrets first, so that one which contains another is
 // removed whole.
-func (s Secrets) add(value string, r reach) Secrets {
+func (s Secrets) add(value string, owner Owner) Secrets {
 	if len(value) < minSecret {
 		return s
 	}
-	at := 0
-	for at < len(s.list) && len(s.list[at].value) >= len(value) {
-		at++
-	}
-	added := &secret{value: value, reach: r, anchor: anchorOf(value)}
+	at := sort.Search(len(s.list), func(i int) bool { return len(s.list[i].value) < len(value) })
+	added := &secret{value: value, owner: owner, anchor: anchorOf(value)}
 	s = Secrets{slices.Insert(slices.Clip(s.list), at, added)}
 	if plain := unescape(value); plain != value && strings.Contains(value, "%") {
-		return s.add(plain, r)
+		return s.add(plain, owner)
 	}
 	return s
 }

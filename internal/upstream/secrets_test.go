@@ -73,7 +73,7 @@ func FuzzRedact(f *testing.F) {
 	f.Add("%2F<&>\t", `"`)
 	f.Fuzz(func(t *testing.T, middle, data string) {
 		secret := "Zq7" + strings.ToValidUTF8(middle, "") + "9XyKw"
-		s := Secrets{}.add(secret, everywhere)
+		s := Secrets{}.add(secret, Held)
 		if out := s.JSON([]byte(data)); json.Valid([]byte(data)) && !json.Valid(out) {
 			t.Errorf("%q became %q", data, out)
 		}

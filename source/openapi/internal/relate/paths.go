@@ -117,7 +117,8 @@ func (in *inference) enter(parent *place, segment string) *place {
 		p.holes++
 		p.collection = cmp.Or(parent.collection, parent)
 		p.noun = in.term(p.collection.segment).text
-		in.places, in.byNoun[p.noun] = append(in.places, p), append(in.byNoun[p.noun], p)
+		in.places = append(in.places, p)
+		in.byNoun[p.noun] = append(in.byNoun[p.noun], p)
 	}
 	return p
 }

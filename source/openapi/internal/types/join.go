@@ -20,11 +20,11 @@ const (
 
 // join merges the members of an allOf, a oneOf or an anyOf. home is where that
 // is written, or absent if several schemas define one property.
-func (b *Builder) join(j combinator, members []*usage, home tree.Node) *usage {
+func (b *Builder) join(how combinator, members []*usage, home tree.Node) *usage {
 	if !b.doc.Spend(len(members)) {
 		return &usage{shape: mixedShape}
 	}
-	if j == allOf {
+	if how == allOf {
 		return b.joinAll(members, home)
 	}
 	return b.joinAny(members, home)
@@ -200,22 +200,22 @@ func narrow(x, y kind) kind {
 
 // merge returns the shape of kind k that joins shapes. That is one of them if
 // the others add nothing to it.
-func (b *Builder) merge(j combinator, k kind, shapes []*shape, home tree.Node) *shape {
-	shapes = flatten(j, shapes)
+func (b *Builder) merge(how combinator, k kind, shapes []*shape, home tree.Node) *shape {
+	shapes = flatten(how, shapes)
 	if len(shapes) == 1 && shapes[0].kind == k && !b.needsOwnName(home, shapes[0]) {
 		return shapes[0]
 	}
 	if home.Exists() {
-		return b.mergeNew(j, k, shapes, home)
+		return b.mergeNew(how, k, shapes, home)
 	}
-	key := keyOf(j, shapes)
+	key := keyOf(how, shapes)
 	if b.made[key] == nil {
-		b.made[key] = b.mergeNew(j, k, shapes, home)
+		b.made[key] = b.mergeNew(how, k, shapes, home)
 	}
 	return b.made[key]
 }
 
-func (b *Builder) mergeNew(j combinator, k kind, shapes []*shape, home tree.Node) *shape {
+func (b *Builder) mergeNew(how combinator, k kind, shapes []*shape, home tree.Node) *shape {
 	s := shape{kind: k, home: home}
 	cost := 0
 	for _, member := range shapes {
@@ -227,7 +227,7 @@ func (b *Builder) mergeNew(j combinator, k kind, shapes []*shape, home tree.Node
 	if !home.Exists() && !b.spendOnMade(s.nesting, cost) || !b.doc.Spend(cost) {
 		return mixedShape
 	}
-	mergeDetails(&s, j, shapes)
+	mergeDetails(&s, how, shapes)
 	for _, member := range shapes {
 		if s.sameAs(member) && !b.needsOwnName(home, member) {
 			return member
@@ -236,7 +236,7 @@ func (b *Builder) mergeNew(j combinator, k kind, shapes []*shape, home tree.Node
 	if home.Exists() {
 		s.description = describeSchema(home)
 	} else {
-		s.combinator, s.members = j, shapes
+		s.combinator, s.members = how, shapes
 	}
 	return b.newShape(s)
 }
@@ -261,7 +261,7 @@ func (b *Builder) needsOwnName(home tree.Node, s *shape) bool {
 }
 
 // flatten lists each shape once, and opens up those made with the same combinator.
-func flatten(j combinator, shapes []*shape) []*shape {
+func flatten(how combinator, shapes []*shape) []*shape {
 	if len(shapes) == 1 {
 		return shapes
 	}
@@ -269,7 +269,7 @@ func flatten(j combinator, shapes []*shape) []*shape {
 	seen := make(map[*shape]bool, len(shapes))
 	for i, s := range shapes {
 		members := shapes[i : i+1]
-		if s.members != nil && s.combinator == j {
+		if s.members != nil && s.combinator == how {
 			members = s.members
 		}
 		for _, member := range members {
@@ -282,8 +282,8 @@ func flatten(j combinator, shapes []*shape) []*shape {
 	return flat
 }
 
-func keyOf(j combinator, shapes []*shape) string {
-	key := []byte{byte(j)}
+func keyOf(how combinator, shapes []*shape) string {
+	key := []byte{byte(how)}
 	for _, s := range shapes {
 		key = binary.AppendVarint(key, int64(s.serial))
 	}

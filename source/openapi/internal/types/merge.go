@@ -7,8 +7,8 @@ import (
 )
 
 // mergeDetails fills in everything about s but its kind, from its members.
-func mergeDetails(s *shape, j combinator, members []*shape) {
-	s.format = mergeFormat(j, members)
+func mergeDetails(s *shape, how combinator, members []*shape) {
+	s.format = mergeFormat(how, members)
 	switch {
 	case s.kind == list:
 		var items []*term
@@ -17,16 +17,16 @@ func mergeDetails(s *shape, j combinator, members []*shape) {
 				items = append(items, m.item)
 			}
 		}
-		s.item = joinTerms(j, items)
-	case s.isScalar() && j == allOf:
+		s.item = joinTerms(how, items)
+	case s.isScalar() && how == allOf:
 		s.values, s.openEnum = intersectValues(members)
 	case s.isScalar():
 		s.values, s.openEnum = uniteValues(members)
 	default:
-		s.properties = mergeProperties(j, members)
-		s.required = mergeRequired(j, members)
+		s.properties = mergeProperties(how, members)
+		s.required = mergeRequired(how, members)
 		s.extraKeys = slices.ContainsFunc(members, func(m *shape) bool {
-			if j == allOf {
+			if how == allOf {
 				return m.extraKeys && !onlyRefines(m, s)
 			}
 			return m.extraKeys || m.isBareObject() && len(m.required) == 0 && !isClosed(m)
@@ -48,10 +48,10 @@ func isClosed(s *shape) bool {
 	return s.home.Get("additionalProperties").Exists() || s.home.Get("properties").Exists() || s.home.Get("maxProperties").Exists()
 }
 
-func mergeFormat(j combinator, members []*shape) string {
+func mergeFormat(how combinator, members []*shape) string {
 	format := members[0].format
 	for _, m := range members[1:] {
-		if j == anyOf && m.format != format {
+		if how == anyOf && m.format != format {
 			return ""
 		}
 		format = cmp.Or(m.format, format)
@@ -60,7 +60,7 @@ func mergeFormat(j combinator, members []*shape) string {
 }
 
 // mergeProperties lists every property in the order of its first appearance.
-func mergeProperties(j combinator, members []*shape) []property {
+func mergeProperties(how combinator, members []*shape) []property {
 	var properties []property
 	positions := map[string]int{}
 	repeats := map[int][]property{}
@@ -75,9 +75,9 @@ func mergeProperties(j combinator, members []*shape) []property {
 	}
 	for i := range properties {
 		if others := repeats[i]; others != nil {
-			properties[i] = mergeProperty(j, append([]property{properties[i]}, others...))
+			properties[i] = mergeProperty(how, append([]property{properties[i]}, others...))
 		}
-		if j == anyOf && 1+len(repeats[i]) < len(members) {
+		if how == anyOf && 1+len(repeats[i]) < len(members) {
 			properties[i].partial = true
 		}
 	}
@@ -89,12 +89,12 @@ var anyTerm = &term{read: unconstrained}
 
 // mergeProperty joins the definitions of one property. What only some members
 // of a union say about it must not narrow what the others allow.
-func mergeProperty(j combinator, definitions []property) property {
-	merged := property{name: definitions[0].name, partial: j == allOf}
+func mergeProperty(how combinator, definitions []property) property {
+	merged := property{name: definitions[0].name, partial: how == allOf}
 	terms := make([]*term, len(definitions))
 	for i, p := range definitions {
 		terms[i] = p.term
-		if j == anyOf {
+		if how == anyOf {
 			merged.partial = merged.partial || p.partial
 			continue
 		}
@@ -103,20 +103,20 @@ func mergeProperty(j combinator, definitions []property) property {
 			terms[i] = joinTerms(anyOf, []*term{p.term, anyTerm})
 		}
 	}
-	merged.term = joinTerms(j, terms)
+	merged.term = joinTerms(how, terms)
 	return merged
 }
 
 // mergeRequired returns the keys that any member of an allOf requires, or that
 // every member of a union does. One that only some members do is false.
-func mergeRequired(j combinator, members []*shape) map[string]bool {
+func mergeRequired(how combinator, members []*shape) map[string]bool {
 	required := map[string]bool{}
 	maps.Copy(required, members[0].required)
 	for _, m := range members[1:] {
 		for name, always := range m.required {
-			required[name] = required[name] || j == allOf && always
+			required[name] = required[name] || how == allOf && always
 		}
-		if j == anyOf {
+		if how == anyOf {
 			for name := range required {
 				required[name] = required[name] && m.required[name]
 			}
@@ -126,7 +126,7 @@ func mergeRequired(j combinator, members []*shape) map[string]bool {
 }
 
 // joinTerms returns nil if there are no terms.
-func joinTerms(j combinator, terms []*term) *term {
+func joinTerms(how combinator, terms []*term) *term {
 	terms = slices.Compact(terms)
 	switch len(terms) {
 	case 0:
@@ -134,6 +134,6 @@ func joinTerms(j combinator, terms []*term) *term {
 	case 1:
 		return terms[0]
 	default:
-		return &term{combinator: j, members: terms}
+		return &term{combinator: how, members: terms}
 	}
 }

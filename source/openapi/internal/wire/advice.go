@@ -15,10 +15,10 @@ import (
 // security schemes that operations still lack, and where a client secret goes.
 func (e *Executor) Notes() []string {
 	lacking := map[string]int{}
-	for _, endpoint := range e.endpoints {
+	for _, endpoint := range e.cfg.Endpoints {
 		_, rating := e.keys.choose(endpoint.Security, nil)
 		takesSome := slices.ContainsFunc(endpoint.Security, func(a []*Scheme) bool { return len(a) > 0 })
-		if rating >= met || !takesSome || !upstream.SameOrigin(endpoint.Server, e.origin) {
+		if rating >= met || !takesSome || !upstream.SameOrigin(endpoint.Server, e.cfg.Origin) {
 			continue
 		}
 		need := "credentials"
@@ -31,7 +31,7 @@ func (e *Executor) Notes() []string {
 	for _, advice := range slices.Sorted(maps.Keys(lacking)) {
 		notes = append(notes, fmt.Sprintf("%s without %s", operations(lacking[advice]), advice))
 	}
-	for _, name := range e.responseHeaders {
+	for _, name := range e.cfg.ResponseHeaders {
 		if upstream.CredentialName(name) {
 			notes = append(notes, fmt.Sprintf("openapi.Options.ResponseHeaders: %s is never shown, since it may carry a credential", name))
 		}
@@ -46,7 +46,7 @@ func (e *Executor) tokenNotes() []string {
 		if c == nil || c.client == nil {
 			continue
 		}
-		if u, err := url.Parse(c.client.TokenURL); err == nil && !upstream.SameOrigin(u, e.origin) {
+		if u, err := url.Parse(c.client.TokenURL); err == nil && !upstream.SameOrigin(u, e.cfg.Origin) {
 			notes = append(notes, fmt.Sprintf("%s_CLIENT_SECRET is sent to %s; %[1]s_TOKEN_URL changes that", s.variable(), upstream.Display(u)))
 		}
 	}
@@ -82,7 +82,7 @@ func variablesOf(schemes []*Scheme) string {
 
 // authHint says what the operator can do about a 401 or 403.
 func (e *Executor) authHint(endpoint *Endpoint, forwarded http.Header) string {
-	if !upstream.SameOrigin(endpoint.Server, e.origin) {
+	if !upstream.SameOrigin(endpoint.Server, e.cfg.Origin) {
 		return "none are sent to " + upstream.Origin(endpoint.Server) + ", which is not the source's origin; the operator can set openapi.Options.BaseURL"
 	}
 	const header = "openapi.Options.Header 'Authorization: …'"

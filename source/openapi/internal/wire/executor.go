@@ -51,14 +51,11 @@ type Config struct {
 
 // An Executor is the [graph.Executor] of an OpenAPI source.
 type Executor struct {
-	endpoints       map[*graph.Operation]*Endpoint
-	origin          *url.URL
-	responseHeaders []string
-	keys            *keyring
-	client          *upstream.Client
-	files           graph.Files
-	routes          func() *route
-	pagers          sync.Map // *graph.Operation to *paging.Pager.
+	cfg    Config
+	keys   *keyring
+	client *upstream.Client
+	routes func() *route
+	pagers sync.Map // *graph.Operation to *paging.Pager.
 }
 
 // NewExecutor reads the credentials and returns an executor. It sends nothing.
@@ -69,7 +66,7 @@ func NewExecutor(cfg Config) (*Executor, error) {
 		return nil, err
 	}
 	return &Executor{
-		endpoints: cfg.Endpoints, origin: cfg.Origin, responseHeaders: cfg.ResponseHeaders, keys: keys, files: cfg.Files,
+		cfg: cfg, keys: keys,
 		routes: sync.OnceValue(func() *route { return newRoutes(cfg.Endpoints) }),
 		client: upstream.NewClient(upstream.Options{Transport: cfg.Transport, Logger: cfg.Logger, MaxReplyBytes: cfg.MaxReplyBytes}),
 	}, nil
@@ -110,16 +107,16 @@ type exchange struct {
 }
 
 func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Error) {
-	endpoint := e.endpoints[call.Operation]
+	endpoint := e.cfg.Endpoints[call.Operation]
 	if endpoint == nil {
 		return nil, &graph.Error{Code: code.Internal, Message: "the operation does not belong to this source"}
 	}
 	x := &exchange{builder: builder{Endpoint: endpoint, args: call.Args, keys: e.keys, open: open, writes: call.Effect != graph.Read}}
-	if upstream.SameOrigin(endpoint.Server, e.origin) {
+	if upstream.SameOrigin(endpoint.Server, e.cfg.Origin) {
 		if endpoint.Unconfirmed && len(call.Header) > 0 {
 			return nil, &graph.Error{
 				Code: code.Forbidden, Message: "nothing was sent: the call has the caller's credentials, and " + upstream.ErrUnconfirmedOrigin.Error(),
-				Hint: "if the API is at " + upstream.Origin(e.origin) + ", the operator can confirm that with openapi.Options.BaseURL",
+				Hint: "if the API is at " + upstream.Origin(e.cfg.Origin) + ", the operator can confirm that with openapi.Options.BaseURL",
 			}
 		}
 		x.held, x.forwarded = e.keys.header, call.Header
@@ -169,7 +166,7 @@ func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	var result graph.Result
 	if call.WantHeader {
 		result.Header = reply.ReadableHeader(func(name string) bool {
-			return upstream.ContainsName(x.Reply.Headers, name) || upstream.ContainsName(e.responseHeaders, name)
+			return upstream.ContainsName(x.Reply.Headers, name) || upstream.ContainsName(e.cfg.ResponseHeaders, name)
 		})
 	}
 	if reply.OK() {

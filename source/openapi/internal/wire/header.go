@@ -108,7 +108,7 @@ func staysInCookie(v value) bool {
 // addCookies adds the cookies of Cookie headers to h, in place of earlier ones of their names.
 func addCookies(h http.Header, lines ...string) {
 	kept := slices.DeleteFunc(splitCookies(h["Cookie"]), func(old string) bool { return hasCookie(lines, cookieName(old)) })
-	if all := append(kept, splitCookies(lines)...); len(all) > 0 {
+	if all := slices.Concat(kept, splitCookies(lines)); len(all) > 0 {
 		h.Set("Cookie", strings.Join(all, "; "))
 	}
 }

@@ -34,7 +34,7 @@ func (e *Executor) pager(op *graph.Operation) *paging.Pager {
 }
 
 func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Pager, error) {
-	endpoint := e.endpoints[op]
+	endpoint := e.cfg.Endpoints[op]
 	if rule == (paging.Rule{}) && (endpoint.Method == http.MethodHead || endpoint.Reply.Shape == Bytes) {
 		return nil, nil
 	}
@@ -59,7 +59,7 @@ func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Page
 func (e *Executor) selectors(endpoint *Endpoint) []string {
 	own, _ := splitFixed(endpoint.Path)
 	fixed := []string{endpoint.Server.RawQuery}
-	for _, other := range e.endpoints {
+	for _, other := range e.cfg.Endpoints {
 		if path, query := splitFixed(other.Path); query != "" && path == own {
 			fixed = append(fixed, query)
 		}

@@ -25,10 +25,10 @@ func previewOpener(string) (graph.File, error) { return graph.File{}, nil }
 func (e *Executor) opener(ctx context.Context) opener {
 	total := 0
 	return func(uri string) (graph.File, error) {
-		if e.files == nil {
+		if e.cfg.Files == nil {
 			return graph.File{}, refusal{"this server saves no files", "give text or base64"}
 		}
-		saved, err := e.files.Open(ctx, uri)
+		saved, err := e.cfg.Files.Open(ctx, uri)
 		if err != nil {
 			return saved, err
 		}
@@ -45,7 +45,7 @@ type saver func(graph.File) (uri string, err *graph.Error)
 
 // saver returns the saver of one call, or nil if files are not kept.
 func (e *Executor) saver(ctx context.Context, call *graph.Call, secrets *upstream.Secrets) saver {
-	if e.files == nil {
+	if e.cfg.Files == nil {
 		return nil
 	}
 	return func(f graph.File) (string, *graph.Error) {
@@ -57,7 +57,7 @@ func (e *Executor) saver(ctx context.Context, call *graph.Call, secrets *upstrea
 				f.Content = textOf(clean)
 			}
 		}
-		uri, err := e.files.Save(ctx, f, call.Effect)
+		uri, err := e.cfg.Files.Save(ctx, f, call.Effect)
 		if err == nil {
 			return uri, nil
 		}

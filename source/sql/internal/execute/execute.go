@@ -52,15 +52,16 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 // ExecuteBatch implements [graph.BatchExecutor].
 func (e *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []graph.Result {
 	defer runtime.KeepAlive(e)
-	r := &round{executor: e, results: make([]graph.Result, len(calls)), index: map[*query.Read]int{}}
-	var reads []*query.Read
+	r := &round{executor: e, results: make([]graph.Result, len(calls)), index: map[*query.Compiled]int{}}
+	var reads []*query.Compiled
 	for i, call := range calls {
 		if writes(call) {
 			r.results[i] = e.write(ctx, call)
 		} else if read, err := e.Read(call); err != nil {
 			r.results[i].Err = err
 		} else {
-			reads, r.index[read] = append(reads, read), i
+			reads = append(reads, read)
+			r.index[read] = i
 		}
 	}
 	r.waiting = query.Batches(reads)
@@ -72,7 +73,7 @@ func (e *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 type round struct {
 	*executor
 	results []graph.Result
-	index   map[*query.Read]int
+	index   map[*query.Compiled]int
 
 	mu      sync.Mutex
 	waiting []query.Batch

@@ -40,7 +40,7 @@ func (e *executor) transact(ctx context.Context, w *query.Write) (result graph.R
 	if err := e.screen(ctx, tx, w.Screens); err != nil {
 		return graph.Result{Err: err}
 	}
-	read := func(r *query.Read) graph.Result {
+	read := func(r *query.Compiled) graph.Result {
 		reply, err := e.query(ctx, tx, r.Statement, false)
 		if err != nil {
 			return graph.Result{Err: err}

@@ -54,7 +54,8 @@ func (m *Mapping) link(t *Table) {
 			if b.Many {
 				f.Type, f.Args = b.Table.list.Result, b.Table.list.Args
 			}
-			t.row.Fields, m.Links[f] = append(t.row.Fields, f), b.Link
+			t.row.Fields = append(t.row.Fields, f)
+			m.Links[f] = b.Link
 		}
 	}
 }

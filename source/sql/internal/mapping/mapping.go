@@ -128,7 +128,8 @@ func (m *Mapping) table(from *catalog.Table) *Table {
 		if m.Secrets[c] || t.Labels(c) == nil {
 			f.Secrecy = m.secrecy(c)
 		}
-		t.row.Fields, m.Columns[f] = append(t.row.Fields, f), c
+		t.row.Fields = append(t.row.Fields, f)
+		m.Columns[f] = c
 	}
 	t.where, t.order = m.where(t), t.newType(graph.Input, "_order_by")
 	for _, c := range t.Columns {

@@ -27,7 +27,8 @@ func (m *Mapping) add(verb Verb, t *Table, op *graph.Operation) *graph.Operation
 	if t.Schema != "" {
 		op.Domain = []string{t.Schema}
 	}
-	m.Graph.Operations, m.Operations[op] = append(m.Graph.Operations, op), Operation{verb, t}
+	m.Graph.Operations = append(m.Graph.Operations, op)
+	m.Operations[op] = Operation{verb, t}
 	return op
 }
 
@@ -77,7 +78,8 @@ func (m *Mapping) count(t *Table) {
 	hold := func(in *graph.Type, c *catalog.Column, typ *graph.Type) {
 		f := t.field(c, typ)
 		f.Secrecy = m.secrecy(c)
-		in.Fields, m.Columns[f] = append(in.Fields, f), c
+		in.Fields = append(in.Fields, f)
+		m.Columns[f] = c
 	}
 	for _, c := range t.Columns {
 		if c.Type.Ordered() {
@@ -94,7 +96,8 @@ func (m *Mapping) count(t *Table) {
 		{Name: Sum, Type: numbers}, {Name: Avg, Type: numbers}, {Name: Min, Type: values}, {Name: Max, Type: values},
 	} {
 		if len(f.Type.Fields) > 0 {
-			result.Fields, order.Fields = append(result.Fields, f), append(order.Fields, &graph.Field{Name: f.Name, Type: t.order})
+			result.Fields = append(result.Fields, f)
+			order.Fields = append(order.Fields, &graph.Field{Name: f.Name, Type: t.order})
 		}
 	}
 	args := m.listArgs(t, order)

@@ -116,7 +116,8 @@ func (m *Mapping) where(t *Table) *graph.Type {
 			f.Name = t.unusedName(f.Name, "_column")
 		}
 		f.Rules = c.Type.Rule
-		where.Fields, t.Tested[f.Name] = append(where.Fields, f), c
+		where.Fields = append(where.Fields, f)
+		t.Tested[f.Name] = c
 	}
 	where.Fields = append(where.Fields,
 		&graph.Field{Name: And, Type: listOfNonNull(where)}, &graph.Field{Name: Or, Type: listOfNonNull(where)}, &graph.Field{Name: Not, Type: where})

@@ -65,7 +65,8 @@ func (p *pipeline) send(sql string, params ...[]byte) int {
 	key := preparedKey{p.role, sql}
 	if p.kept.names[key] == "" {
 		p.kept.made++
-		p.kept.names[key], p.fresh = "skein"+strconv.Itoa(p.kept.made), append(p.fresh, key)
+		p.kept.names[key] = "skein" + strconv.Itoa(p.kept.made)
+		p.fresh = append(p.fresh, key)
 		p.SendPrepare(p.kept.names[key], sql, nil)
 	}
 	p.SendQueryPrepared(p.kept.names[key], params, nil, nil)

@@ -30,7 +30,8 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 	for _, f := range merged(call.Selection) {
 		field := rows.add(f.Key)
 		if f.Field.Name == mapping.Rows {
-			cells, field.leaf = append(cells, b.Dialect.Cell(total, wholeNumber)), wholeNumber
+			cells = append(cells, b.Dialect.Cell(total, wholeNumber))
+			field.leaf = wholeNumber
 			continue
 		}
 		if f.Field.Name == mapping.Group && groups == nil {
@@ -40,7 +41,8 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 		var inner []string
 		for _, column := range merged(f.Sub) {
 			value, t := b.aggregate(s, f.Field.Name, b.Mapping.Columns[column.Field], groups)
-			inner, field.add(column.Key).leaf = append(inner, b.Dialect.Cell(s.output(value), t)), t
+			inner = append(inner, b.Dialect.Cell(s.output(value), t))
+			field.add(column.Key).leaf = t
 		}
 		cells = append(cells, b.Dialect.Row(inner))
 	}

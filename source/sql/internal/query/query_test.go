@@ -77,7 +77,7 @@ func compile(c query.Compiler, call *graph.Call) (query.Statement, *graph.Error)
 	return w.Statement, err
 }
 
-func read(t *testing.T, c query.Compiler, call *graph.Call) *query.Read {
+func read(t *testing.T, c query.Compiler, call *graph.Call) *query.Compiled {
 	t.Helper()
 	r, err := c.Read(call)
 	if err != nil {
@@ -246,7 +246,7 @@ func TestReadsThatDifferInValuesShareAStatement(t *testing.T) {
 		onPostgres: "WHERE t1.id = k.column2::int8 LIMIT 1) FROM (VALUES (0, $1), (0, $2)) AS k)) [1 2]",
 		onSQLite:   "WHERE t1.id = +k.column2 LIMIT 1), 'null')), ']') FROM (VALUES (0, ?), (0, ?)) AS k) [1 2]",
 	} {
-		batches := query.Batches([]*query.Read{
+		batches := query.Batches([]*query.Compiled{
 			read(t, compiler, call("get_books", `{"id":1}`, "title")),
 			read(t, compiler, call("list_books", `{"limit":1}`, "title")),
 			read(t, compiler, call("get_books", `{"id":2}`, "title")),

@@ -12,11 +12,11 @@ import (
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
 
-// A Read is a compiled list, get or count.
-type Read struct {
+// Compiled is a statement together with what it takes to read its reply.
+type Compiled struct {
 	Statement
 
-	// Screens are to be run first, and may refuse the read.
+	// Screens are to be run first, and may refuse the call.
 	Screens []*Screen
 
 	compiler Compiler
@@ -38,14 +38,14 @@ type page struct {
 }
 
 // Read compiles a call that reads.
-func (c Compiler) Read(call *graph.Call) (*Read, *graph.Error) {
-	r, b := &Read{compiler: c, call: call}, &builder{Compiler: c}
+func (c Compiler) Read(call *graph.Call) (*Compiled, *graph.Error) {
+	r, b := &Compiled{compiler: c, call: call}, &builder{Compiler: c}
 	r.SQL = "SELECT " + b.read(r)
 	r.Params, r.bounds, r.Screens = b.params, b.bounds, b.screens(call)
 	return r, b.err
 }
 
-func (b *builder) read(r *Read) string {
+func (b *builder) read(r *Compiled) string {
 	if passed, after, ok := strings.Cut(r.call.Cursor, " "); ok {
 		r.page.passed, _ = strconv.ParseInt(passed, 10, 64) // Cursors come from Result alone.
 		r.page.after = []byte(after)
@@ -62,11 +62,11 @@ func (b *builder) read(r *Read) string {
 }
 
 // Result reads the reply to the statement.
-func (r *Read) Result(reply []byte) graph.Result {
+func (r *Compiled) Result(reply []byte) graph.Result {
 	return r.result(&reader{Decoder: r.compiler.Dialect, data: reply, out: make([]byte, 0, 2*len(reply))})
 }
 
-func (r *Read) result(in *reader) graph.Result {
+func (r *Compiled) result(in *reader) graph.Result {
 	result := in.result(&r.shape)
 	if !r.shape.many || result.Err != nil {
 		return result
@@ -83,10 +83,10 @@ func (r *Read) result(in *reader) graph.Result {
 }
 
 // A Batch is reads that one statement answers, since they differ only in values.
-type Batch []*Read
+type Batch []*Compiled
 
 // Batches sorts reads into as few batches as it can.
-func Batches(reads []*Read) []Batch {
+func Batches(reads []*Compiled) []Batch {
 	var batches []Batch
 	open := map[string]int{}
 	for _, r := range reads {
@@ -117,12 +117,12 @@ func (batch Batch) Statement() Statement {
 	b := &builder{Compiler: first.compiler, standIns: map[int]string{}}
 	var varying []int
 	for i, param := range first.Params {
-		if slices.ContainsFunc(batch, func(r *Read) bool { return !same(r.Params[i], param) }) {
+		if slices.ContainsFunc(batch, func(r *Compiled) bool { return !same(r.Params[i], param) }) {
 			varying = append(varying, i)
 			b.standIns[i] = "k.column" + strconv.Itoa(len(varying)+1)
 		}
 	}
-	cell := b.read(&Read{call: first.call})
+	cell := b.read(&Compiled{call: first.call})
 	rows := make([]string, len(batch))
 	for n, r := range batch {
 		rows[n] = "(0"

@@ -60,33 +60,32 @@ func isStructured(t *catalog.Type) bool {
 // A Screen reads the values of one column that might show that there are secrets in
 // a tested column: either that column itself, or a label beside it.
 type Screen struct {
-	Statement
+	Compiled
 
-	decoder Decoder
-	shape   shape
-	guards  string
+	// tested names the tested column, for errors.
+	tested  string
 	isLabel bool
 }
 
 // mostScreened bounds the values that a screen reads. With more, it cannot tell.
 const mostScreened = 10_000
 
-func (c Compiler) screen(t *mapping.Table, read *catalog.Column, guards string) *Screen {
+func (c Compiler) screen(t *mapping.Table, screened *catalog.Column, tested string) *Screen {
 	b := &builder{Compiler: c}
 	s := b.scope(t, true)
-	screen := &Screen{decoder: c.Dialect, shape: shape{many: true, limit: mostScreened}, guards: guards, isLabel: !isStructured(read.Type)}
-	screen.shape.add(read.Name).leaf = read.Type
-	row := b.Dialect.Row([]string{b.cell(s, read)})
+	screen := &Screen{Compiled: Compiled{compiler: c, shape: shape{many: true, limit: mostScreened}}, tested: tested, isLabel: !isStructured(screened.Type)}
+	screen.shape.add(screened.Name).leaf = screened.Type
+	row := b.Dialect.Row([]string{b.cell(s, screened)})
 	var clauses string
-	if read.Type.Kind != catalog.Bool {
+	if screened.Type.Kind != catalog.Bool {
 		var suspect []string
 		for _, pattern := range secret.Patterns() {
-			suspect = append(suspect, b.Dialect.Like(s.column(read), b.bind(pattern), read.Type, true))
+			suspect = append(suspect, b.Dialect.Like(s.column(screened), b.bind(pattern), screened.Type, true))
 		}
 		clauses = " WHERE " + joined(suspect, " OR ", never)
 	}
 	if screen.isLabel {
-		clauses += " GROUP BY " + s.column(read)
+		clauses += " GROUP BY " + s.column(screened)
 	}
 	screen.SQL = "SELECT " + b.Dialect.List(row, s.subquery(clauses+b.limitClause(mostScreened, 0)))
 	screen.Params = b.params
@@ -99,10 +98,8 @@ func (s *Screen) Verdict(reply []byte, failed *graph.Error) *graph.Error {
 	if failed != nil && failed.Code != code.ReplyTooLarge {
 		return failed
 	}
-	in := &reader{Decoder: s.decoder, data: reply}
-	rows := in.result(&s.shape)
-	problem := ""
-	if failed != nil || rows.Err != nil || in.more {
+	rows, problem := s.Result(reply), ""
+	if failed != nil || rows.Err != nil || rows.Page.More != graph.NoMore {
 		problem = " has too many values that may be secrets to check"
 	}
 	for row := range jsonscan.Items(rows.Data) {
@@ -119,7 +116,7 @@ func (s *Screen) Verdict(reply []byte, failed *graph.Error) *graph.Error {
 		return nil
 	}
 	return &graph.Error{
-		Code: code.Masked, Message: "The column " + s.guards + problem + ", so the database may not filter, sort or group by it.",
+		Code: code.Masked, Message: "The column " + s.tested + problem + ", so the database may not filter, sort or group by it.",
 		Hint: "Use @filter, @sort or @count, which see the values as they are shown. The operator can lift this with Options.Reveal.",
 	}
 }

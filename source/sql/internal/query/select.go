@@ -33,7 +33,8 @@ func (b *builder) cells(s *scope, selections []graph.Selection, row *shape) []st
 	for _, f := range merged(selections) {
 		field := row.add(f.Key)
 		if c := b.Mapping.Columns[f.Field]; c != nil {
-			cells, field.leaf = append(cells, b.cell(s, c)), c.Type
+			cells = append(cells, b.cell(s, c))
+			field.leaf = c.Type
 			continue
 		}
 		link := b.Mapping.Links[f.Field]

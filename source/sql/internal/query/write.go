@@ -14,28 +14,22 @@ import (
 // A Write is a compiled insert, update or delete. Its statement returns nothing if
 // it finds no row.
 type Write struct {
-	Statement
+	Compiled
 	mapping.Operation
 
-	// Screens are as in [Read].
-	Screens []*Screen
-
 	// Before, if set, gives the result, and is to be run first.
-	Before *Read
-
-	compiler Compiler
-	call     *graph.Call
+	Before *Compiled
 
 	// identity is the columns that the statement returns, to read the row by
-	// afterwards. Otherwise it returns the result, of this shape.
+	// afterwards. If there are none, it returns the result itself.
 	identity []*catalog.Column
-	shape    shape
 }
 
 // Write compiles a call that writes. A row is read apart from its write where that
 // shows more of the truth: what triggers made of it, or itself among its relatives.
 func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
-	w, b := &Write{Operation: c.Mapping.Operations[call.Operation], compiler: c, call: call}, &builder{Compiler: c}
+	w := &Write{Compiled: Compiled{compiler: c, call: call}, Operation: c.Mapping.Operations[call.Operation]}
+	b := &builder{Compiler: c}
 	s := b.scope(w.Table, false)
 	switch w.Verb {
 	case mapping.Insert:
@@ -70,7 +64,8 @@ func (b *builder) returning(s *scope, w *Write) (cells []string) {
 	// A fault in the selection is found before anything is written.
 	trial := &builder{Compiler: b.Compiler}
 	trial.cells(trial.scope(w.Table, false), w.call.Selection, new(shape))
-	b.err, b.tested = cmp.Or(b.err, trial.err), append(b.tested, trial.tested...)
+	b.err = cmp.Or(b.err, trial.err)
+	b.tested = append(b.tested, trial.tested...)
 	switch {
 	case w.Verb == mapping.Delete:
 		w.Before, _ = b.Read(w.call) // Its faults are known.
@@ -101,25 +96,20 @@ func (b *builder) assigned(s *scope, call *graph.Call) (columns, values []string
 }
 
 // After returns the read that gives the result, given the statement's reply. If
-// it is nil, [Write.Result] does.
-func (w *Write) After(reply []byte) *Read {
+// it is nil, [Compiled.Result] does.
+func (w *Write) After(reply []byte) *Compiled {
 	b := &builder{Compiler: w.compiler}
 	conditions := b.bindCells(w.identity, reply)
 	if len(conditions) == 0 {
 		return nil
 	}
-	r, s := &Read{compiler: w.compiler}, b.scope(w.Table, false)
+	r, s := &Compiled{compiler: w.compiler}, b.scope(w.Table, false)
 	for i, c := range w.identity {
 		conditions[i] = b.operand(s, c) + " = " + conditions[i]
 	}
 	r.SQL = "SELECT " + b.one(s, conditions, w.call.Selection, &r.shape)
 	r.Params = b.params
 	return r
-}
-
-// Result reads the reply to the statement.
-func (w *Write) Result(reply []byte) graph.Result {
-	return (&reader{Decoder: w.compiler.Dialect, data: reply}).result(&w.shape)
 }
 
 // A Suspect is a foreign key that a write may have broken. Its statement returns a
@@ -174,7 +164,8 @@ func (w *Write) suspect(k *catalog.ForeignKey, other *catalog.Table, given map[*
 		} else if given[c] == nil && from != "" {
 			value = s.column(c)
 		}
-		join, conditions = append(join, far.column(k.Targets[i])+" = "+value), append(conditions, value+" IS NOT NULL")
+		join = append(join, far.column(k.Targets[i])+" = "+value)
+		conditions = append(conditions, value+" IS NOT NULL")
 	}
 	test := "EXISTS (SELECT 1 FROM " + far.from() + whereClause(join) + ")"
 	if given != nil {
