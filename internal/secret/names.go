@@ -175,6 +175,13 @@ func singular(name string) string {
 // Named reports whether a name says by itself that its text is a secret.
 func Named(name string) bool { return classify(name) >= header && !isWorkingDirectory(name) }
 
+// IsEveryday reports whether a name, such as title or created_at, says that its value is
+// nothing in which a secret is kept. A link may have a password in it.
+func IsEveryday(name string) bool {
+	c := classify(name)
+	return c == identifier || c == harmless && lastRole(name)&linkWord == 0
+}
+
 // IsToken reports whether a name is that of a token, and would be masked as one.
 func IsToken(name string) bool { return classify(name) == token }
 

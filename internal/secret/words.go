@@ -43,6 +43,7 @@ const (
 	envelopeWord
 	harmlessWord
 	idWord
+	linkWord
 	// proseWord ends the name of what people write, where the marker may be their own word.
 	proseWord
 
@@ -101,6 +102,7 @@ func vocabulary() map[role]string {
 			"owner email host hostname port region version count total size length metadata meta message error errors " +
 			"prefix suffix fingerprint algorithm provider path arn ref body comment note notes summary subject reason " +
 			"visibility enabled page cursor next previous",
+		linkWord:  "url urls uri href link links",
 		idWord:    "id ids uid uuid guid",
 		proseWord: "body text title comment message description note notes summary subject reason bio",
 

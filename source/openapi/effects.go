@@ -36,11 +36,15 @@ func (l *loader) effectOf(r *route, summary string, parameters []parameter) (gra
 	}
 }
 
-// actionsOf returns the values that are listed for a parameter which chooses what its
-// operation does, or nil. An optional one is left alone, as it is usually a filter:
-// ?action=delete on an audit log lists deletions.
+// choosesAction reports whether a parameter says what its operation does. An optional one
+// is left alone, as it is usually a filter: ?action=delete on an audit log lists deletions.
+func (p parameter) choosesAction() bool {
+	return effect.IsActionParameter(p.name) && p.node.Get("required").IsTrue()
+}
+
+// actionsOf returns the values that are listed for a parameter which chooses the action, or nil.
 func (l *loader) actionsOf(p parameter) []string {
-	if !effect.IsActionParameter(p.name) || !p.node.Get("required").IsTrue() {
+	if !p.choosesAction() {
 		return nil
 	}
 	schema := p.node // As in Swagger, where a parameter is its own schema.

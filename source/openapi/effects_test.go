@@ -27,6 +27,7 @@ paths:
   /rpc#1: {get: {operationId: one, parameters: [{name: Action, in: query, required: true, schema: {enum: [DeleteUser]}}]}}
   /rpc#2: {get: {operationId: two, parameters: [{name: method, in: query, required: true, schema: {const: users.list}}]}}
   /rpc#3: {get: {operationId: three, parameters: [{name: op, in: query, required: true, schema: {enum: [status, restart]}}]}}
+  /call: {get: {operationId: any, parameters: [{name: action, in: query, required: true, schema: {type: string}}]}}
   /audit: {get: {operationId: events, parameters: [{name: action, in: query, schema: {enum: [create, delete]}}]}}
 `
 
@@ -51,7 +52,7 @@ func serveUnsafeGets(t *testing.T, opts skein.Options) (*skein.Server, func(stri
 func TestTheWordsOfAGetDecideItsEffect(t *testing.T) {
 	g := loadText(t, unsafeGets)
 	want := map[string]graph.Effect{
-		"job": graph.Read, "log": graph.Read, "two": graph.Read, "events": graph.Read, "retryJob": graph.Write, "three": graph.Write,
+		"job": graph.Read, "log": graph.Read, "two": graph.Read, "events": graph.Read, "any": graph.Read, "retryJob": graph.Write, "three": graph.Write,
 		"drop": graph.Destructive, "halt": graph.Destructive, "probe": graph.Destructive, "purgeJobs": graph.Destructive, "one": graph.Destructive,
 	}
 	for _, op := range g.Operations {
@@ -70,13 +71,14 @@ func TestAReadOnlyServerSendsNoGetThatWrites(t *testing.T) {
 		`{ jobs { halt(id: "1") } }`:              {"WRITES_DISABLED", `jobs.halt counts as a write, as its path says \"cancel\"`, "Options.MarkRead"},
 		`{ jobs { job(id: "sweep") { id } } }`:    {"BAD_ARGUMENT", "another operation"},
 		`{ rpc { two(method: "users.delete") } }`: {"BAD_ARGUMENT", "users.list"},
+		`{ call { any(action: "deleteUser") } }`:  {"BAD_ARGUMENT", "asks for a change"},
 	} {
 		response, sent := run(document)
 		if wantContains(t, response, want...); sent > 0 {
 			t.Errorf("%s was sent", document)
 		}
 	}
-	if response, sent := run(`{ rpc { two(method: "users.list") } }`); sent != 1 {
+	if response, sent := run(`{ rpc { two(method: "users.list") } call { any(action: "transfer") } }`); sent != 2 {
 		t.Error(response)
 	}
 	report := server.Report()

@@ -119,6 +119,7 @@ func (l *loader) addParameters(op *graph.Operation, endpoint *wire.Endpoint, par
 		param := l.styleOf(p)
 		if isSafeMethod(endpoint.Method) {
 			param.Actions = l.actionsOf(p)
+			param.IsFreeAction = param.Actions == nil && p.choosesAction()
 		}
 		op.Args[i] = l.argument(p, &param)
 		op.Args[i].Name, param.Arg = argumentNames[i], names.Legal(argumentNames[i])

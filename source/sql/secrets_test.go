@@ -15,6 +15,8 @@ CREATE TABLE api_keys (key TEXT PRIMARY KEY, label TEXT, user_id INTEGER REFEREN
 CREATE TABLE calls (id INTEGER PRIMARY KEY, made_with TEXT REFERENCES api_keys);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE tags (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE sources (id INTEGER PRIMARY KEY, cfg TEXT, remark TEXT);
+INSERT INTO sources VALUES (1, '{"ClientSecret": "s3cr3t"}', 'it was pg://u:s3cr3t@db once');
 CREATE VIEW logins AS SELECT name, password_hash AS h FROM users;
 INSERT INTO users VALUES (1, 'ada', '$2b$12$s3cr3ts3cr3ts3cr3ts3cr3t', 7, '{"theme":"dark","token":"s3cr3t"}', '{"sort_key":"name"}');
 INSERT INTO api_keys VALUES ('s3cr3t', 'ci', 1);
@@ -48,7 +50,6 @@ func TestSecretsAreMaskedInEveryRow(t *testing.T) {
 var probes = map[string][]string{
 	"users.password_hash": {
 		`{ list_users(where: {not: {or: [{password_hash: {like: "$%"}}]}}) { id } }`,
-		`{ list_users(where: {password_hash: {is_null: true}}) { id } }`,
 		`{ list_users(order_by: {password_hash: asc}) { id } }`,
 		`{ count_users(group_by: password_hash) { count } }`,
 		`{ count_users { max { password_hash } } }`,
@@ -62,7 +63,10 @@ var probes = map[string][]string{
 	},
 	"calls.made_with": {`{ list_calls(where: {made_with: {in: ["a"]}}) { id } }`},
 	"users.profile":   {`{ list_users(where: {profile: {like: "%s3%"}}) { id } }`},
+	"sources.cfg":     {`{ list_sources(where: {cfg: {like: "%s3%"}}) { id } }`, `{ list_sources(where: {cfg: {gt: "{"}}) { id } }`},
+	"logins.h":        {`{ list_logins(order_by: {h: asc}) { name } }`},
 	"settings.value": {
+		`mutation { update_settings(name: "smtp_password", input: {name: "x"}) { value } }`,
 		`{ list_settings(where: {value: {like: "s3%"}}) { name } }`,
 		`{ count_settings { max { value } } }`,
 		`{ count_settings(group_by: value) { group { value } } }`,
@@ -99,4 +103,11 @@ func TestRevealTakesATableOrAnOperationAndGoesNoFurther(t *testing.T) {
 	source := sql.New(database(t, accounts), nil)
 	serveSources(t, &skein.Options{Reveal: []string{"db.api_keys.key"}}, skein.Mount("db", source, nil)).wantParts("{ db "+query+" }", data)
 	serveSources(t, nil, skein.Mount("db", source, &skein.MountOptions{Reveal: []string{"api_keys.key"}})).wantParts("{ db "+query+" }", data)
+}
+
+func TestWhatTellsNothingOfASecretIsAllowed(t *testing.T) {
+	s := serve(t, accounts, &skein.Options{AllowWrite: true})
+	s.want(`{ list_users(where: {password_hash: {is_null: false}}) { id } }`, `{"list_users":[{"id":1}]}`)
+	s.want(`{ list_sources(where: {remark: {like: "it%"}}) { id } }`, `{"list_sources":[{"id":1}]}`)
+	s.want(`mutation { update_settings(name: "theme", input: {name: "skin"}) { value } }`, `{"update_settings":{"value":"dark"}}`)
 }

@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-var actionParameters = strings.Fields(`act action cmd command do func function method op operation x-amz-target`)
+var actionParameters = strings.Fields(`_method act action cmd command do func function method op operation x-amz-target`)
+
+// modeParameters choose the action only where the path itself gives them a plain verb.
+var modeParameters = strings.Fields(`mode task`)
 
 // IsActionParameter reports whether a parameter's name is one by which an API that has
 // a single path chooses what to do.
@@ -28,9 +31,18 @@ func fixedActions(fixed string) []string {
 			}
 		case isSwitch && len(words) == 1 && words.lead() == plainVerb:
 			actions = append(actions, key)
+		case slices.Contains(modeParameters, key) && roles[strings.ToLower(value)] == plainVerb:
+			actions = append(actions, value)
 		}
 	}
 	return actions
+}
+
+// Writes reports whether a value that a caller gives as an action changes something. A word
+// that is also a noun, as in method=transfer, does only with an object.
+func Writes(action string) bool {
+	role := roles[inAction(action)]
+	return role >= leadingVerb || role == nounOrVerb && len(phraseOf(action)) > 1
 }
 
 // inAction returns the verb of an action that changes something, or "". An action

@@ -22,6 +22,13 @@ func TestWrites(t *testing.T) {
 		"/api?cmd=lock":                              {"action", "lock"},
 		"/items/{id}?delete=true":                    {"action", "delete"},
 
+		"/api?mode=delete":              {"action", "delete"},
+		"/api?_method=DELETE":           {"action", "delete"},
+		"/x | getAndDeleteMessage":      {"name", "delete"},
+		"/x | getOrCreateUser":          {"name", "create"},
+		"/x | markNotificationRead":     {"name", "mark"},
+		"/orders/{id}/markAsRead":       {"path", "mark"},
+		"/db/truncate":                  {"path", "truncate"},
 		"/password | resetPassword":     {"name", "reset"},
 		"/x | chat.delete":              {"name", "delete"},
 		"/x | Servers_Restart":          {"name", "restart"},

@@ -77,12 +77,23 @@ func (p phrase) lead() role {
 	if slices.Contains(issuing, p.first()) && slices.Contains(credentials, p.last()) {
 		return leadingVerb
 	}
+	if p.first() == "mark" && slices.Contains(marks, p.last()) {
+		return leadingVerb
+	}
 	return roles[p.first()]
+}
+
+// secondVerb returns the verb that writes in "get and delete" or "get or create", or "".
+func (p phrase) secondVerb() string {
+	if len(p) > 2 && (p[1] == "and" || p[1] == "or") && roles[p[2]] >= leadingVerb {
+		return p[2]
+	}
+	return ""
 }
 
 // endsInReport reports a phrase such as "reset history" or "delete list".
 func (p phrase) endsInReport() bool {
-	return len(p) > 1 && (roles[p.last()] == report || roles[p.last()] == reading)
+	return len(p) > 1 && p.first() != "mark" && (roles[p.last()] == report || roles[p.last()] == reading)
 }
 
 // isAboutCommand reports a phrase such as "reset history", "delete requests" or "delete

@@ -32,13 +32,13 @@ var wordsOf = [...]string{
 		drop edit empty end flag follow grant import install invite join launch leave like link lock mark merge move open
 		order patch pay pin post purchase push put redeem refund release reply run scan share sign switch sync tag
 		transfer trigger upgrade upload vote write`,
-	leadingVerb: `accept add allocate append assign associate attach clean cleanup clear confirm create decline decrement dismiss
+	leadingVerb: `accept add allocate append assign associate attach clean cleanup clear confirm create decline decrement dequeue dismiss
 		exec execute expire flush increment initiate insert kick migrate mute pause portforward provision publish rebuild
 		refresh register reindex reload renew replace reset restore resume retry revert rollback save send set start stop
 		submit subscribe toggle update`,
 	plainVerb: `abort acknowledge activate approve cancel deactivate deauthorize del delete deprovision deregister destroy detach
 		disable disassociate disconnect enable erase invalidate kill logoff logout modify poweroff poweron prune purge reboot
-		regenerate reject remove rename resend restart revoke shutdown signout suspend terminate unarchive unassign unban
+		regenerate reject remove rename rerun resend restart revoke shutdown signout suspend terminate truncate unarchive unassign unban
 		unblock undelete unfollow uninstall unlink unlock unmute unpublish unregister unset unshare unsubscribe untag wipe`,
 }
 
@@ -48,7 +48,7 @@ var (
 	// destructive are the verbs that remove or overwrite, as DELETE, PUT and PATCH do.
 	destructive = strings.Fields(`abort cancel clean cleanup clear del delete deprovision deregister destroy drop edit empty erase
 		exec execute expire flush kill modify patch prune purge put regenerate remove replace reset restore revert revoke
-		rollback set terminate uninstall unregister unset update wipe`)
+		rollback set terminate truncate uninstall unregister unset update wipe`)
 
 	// events are the verbs that also name what they do, so that a report can be about one.
 	events = strings.Fields(`cancel cleanup flush logout pause publish purge reboot rebuild refresh reindex reload reset restart
@@ -60,6 +60,9 @@ var (
 	// To generate or rotate a picture changes nothing, unlike one of the credentials.
 	issuing     = strings.Fields(`generate rotate`)
 	credentials = strings.Fields(`apikey credential credentials key keys otp password secret token tokens`)
+
+	// marks are what something is marked as. "Read" is no verb there.
+	marks = strings.Fields(`done read seen unread`)
 
 	// determiners show that the word before them is a verb, as in "Lock an account".
 	determiners = strings.Fields(`a all an the this`)

@@ -79,6 +79,9 @@ type Param struct {
 	// the operation does, so another value could turn a read into a write.
 	Actions []string
 
+	// IsFreeAction reports that it chooses what a read does, and no values are listed.
+	IsFreeAction bool
+
 	// MediaType, if set, encodes the value instead of Style.
 	MediaType string
 }

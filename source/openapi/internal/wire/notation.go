@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/effect"
 )
 
 var (
@@ -55,6 +57,8 @@ func (b *builder) checkParam(i int) error {
 		return errNullInWrite
 	case absent(v):
 		return nil
+	case p.IsFreeAction && !b.writes && effect.Writes(string(textOf(v))):
+		return errors.New("it chooses what this read does, and that value asks for a change")
 	case p.Actions != nil && !slices.Contains(p.Actions, string(textOf(v))):
 		return fmt.Errorf("it chooses what this operation does, so it must be one of: %s", suggest.List(p.Actions, 10))
 	case isWholeForm:

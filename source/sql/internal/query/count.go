@@ -20,7 +20,7 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 	if len(call.Args) > mapping.GroupBy {
 		for name := range jsonscan.Items(call.Args[mapping.GroupBy]) {
 			c := s.Named[string(jsonscan.Unquote(name))]
-			b.noteTested(s, c)
+			b.noteTested(s, c, byEquality)
 			groups = append(groups, b.operand(s, c))
 		}
 	}
@@ -56,7 +56,7 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 
 // aggregate returns what one of a count's fields makes of a column, and its type.
 func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups []string) (string, *catalog.Type) {
-	b.noteTested(s, c)
+	b.noteTested(s, c, byParts)
 	t := c.Type
 	switch function {
 	case mapping.Group:

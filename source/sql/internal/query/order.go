@@ -61,7 +61,7 @@ func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
 	for item := range jsonscan.Items(orderBy) {
 		for name, direction := range jsonscan.Members(item) {
 			if c := s.Named[string(name)]; !jsonscan.IsNull(direction) {
-				b.noteTested(s, c)
+				b.noteTested(s, c, byParts)
 				order = withTerm(order, newTerm(b.operand(s, c), c, direction))
 			}
 		}

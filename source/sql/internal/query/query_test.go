@@ -184,7 +184,7 @@ func TestRefusals(t *testing.T) {
 		{call("count_books", `{"group_by":["id"]}`, "group.title"), code.BadArgument, "title, which is not in group_by"},
 		{call("count_books", `{"order_by":[{"sum":{"title":"asc"}}]}`), code.BadArgument, "title is not a number"},
 		{call("update_books", `{"id":1,"input":{}}`), code.BadArgument, "input is empty"},
-		{call("list_authors", `{"where":{"password":{"is_null":true}}}`), code.Masked, "authors.password is a secret"},
+		{call("list_authors", `{"where":{"password":{"eq":"guess"}}}`), code.Masked, "authors.password is a secret"},
 		{call("list_authors", `{"order_by":[{"password":"asc"}]}`), code.Masked, "authors.password is a secret"},
 	} {
 		for _, compiler := range []query.Compiler{onPostgres, onSQLite} {

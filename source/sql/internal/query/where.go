@@ -76,8 +76,12 @@ func (b *builder) comparison(s *scope, c *catalog.Column, operator string, value
 		b.refuseNull(c, "."+operator)
 		return never
 	}
-	if operator != "is_null" || b.Mapping.Secrets[c] {
-		b.noteTested(s, c)
+	switch operator {
+	case "is_null": // A null is never masked.
+	case "eq", "ne", "in":
+		b.noteTested(s, c, byEquality)
+	default:
+		b.noteTested(s, c, byParts)
 	}
 	switch operator {
 	case "is_null":

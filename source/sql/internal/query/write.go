@@ -42,6 +42,9 @@ func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
 		if columns == nil {
 			b.refuse("The input is empty, so there is nothing to change.", "Give it the columns to change.")
 		}
+		for name := range jsonscan.Members(call.Args[len(call.Args)-1]) {
+			b.noteChanged(s, s.Named[string(name)])
+		}
 		for i := range columns {
 			columns[i] += " = " + values[i]
 		}
