@@ -3,12 +3,10 @@ package schema
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -46,29 +44,34 @@ func (b *binding) add(dotted string, key []string) error {
 			}
 			slots, fields, what = &at.inside, t.Fields, "field of "+t.Name+" named"
 		}
-		f := named(fields, name)
+		f := fieldNamed(fields, name)
 		if f == nil {
-			return unknown(what, name, Names(fields))
+			return errNoSuch(what, name, Names(fields))
 		}
-		i := slices.IndexFunc(*slots, func(s *slot) bool { return s.field == f })
-		if i < 0 {
-			i, *slots, b.inputs = len(*slots), append(*slots, &slot{field: f}), append(b.inputs, f)
+		at = slotOf(*slots, f)
+		if at == nil {
+			at = &slot{field: f}
+			*slots = append(*slots, at)
+			b.inputs = append(b.inputs, f)
 		}
-		at = (*slots)[i]
 	}
 	at.key = key
 	return nil
 }
 
-// complete requires each input object to have the fields that it must.
-func complete(slots []*slot) error {
+func slotOf(slots []*slot, f *Field) *slot {
+	return first(slots, func(s *slot) bool { return s.field == f })
+}
+
+// checkRequiredFields requires each input object to have the fields that it must.
+func checkRequiredFields(slots []*slot) error {
 	for _, s := range slots {
 		for _, f := range s.field.Type.Nullable().Fields {
-			if s.key == nil && f.Required() && !slices.ContainsFunc(s.inside, func(inner *slot) bool { return inner.field == f }) {
+			if s.key == nil && f.Required() && slotOf(s.inside, f) == nil {
 				return fmt.Errorf("%s needs its field %s too; add it to args", s.field.Name, f.Name)
 			}
 		}
-		if err := complete(s.inside); err != nil {
+		if err := checkRequiredFields(s.inside); err != nil {
 			return err
 		}
 	}
@@ -79,10 +82,11 @@ func complete(slots []*slot) error {
 func (b *binding) bind(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
 	values := make([]json.RawMessage, len(b.args))
 	for i, s := range b.args {
-		var err *graph.Error
-		if values[i], err = b.value(s, parent.Data); values[i] == nil {
+		value, err := b.value(s, parent.Data)
+		if value == nil {
 			return nil, err
 		}
+		values[i] = value
 	}
 	return values, nil
 }
@@ -90,22 +94,22 @@ func (b *binding) bind(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
 // value returns a slot's value, or nil if a key is null or does not fit.
 func (b *binding) value(s *slot, parent []byte) ([]byte, *graph.Error) {
 	if s.key == nil {
-		var object []byte
+		object := []byte{'{'}
 		for _, inner := range s.inside {
 			value, err := b.value(inner, parent)
 			if value == nil {
 				return nil, err
 			}
-			object = append(append(diag.AppendString(append(object, ','), inner.field.Wire), ':'), value...)
+			object = append(jsonscan.AppendKey(object, inner.field.Wire), value...)
 		}
-		object[0] = '{'
 		return append(object, '}'), nil
 	}
 	value := jsonscan.Get(parent, s.key...)
 	if jsonscan.IsNull(value) || string(value) == "[]" {
 		return nil, nil
 	}
-	if value = Fit(value, s.field.Type); value == nil {
+	value = Fit(value, s.field.Type)
+	if value == nil {
 		return nil, &graph.Error{
 			Code: code.Unbound, Message: "The value of " + strings.Join(s.key, ".") + " does not fit the argument " + s.field.Name + ".",
 			Hint: "Call " + b.op.Address + " directly.",

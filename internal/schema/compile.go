@@ -9,13 +9,23 @@ import (
 	"github.com/skein-mcp/skein/graph"
 )
 
+// A compiler holds what the steps of [Compile] share.
+type compiler struct {
+	*Schema
+	*converter
+	layout *layout
+	policy *Policy
+
+	// presumedWrites describes those that are writes only by their [graph.Operation.WriteSign].
+	presumedWrites []string
+}
+
 // Compile joins graphs and applies the policy.
 func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	l := newLayout(graphs, policy.Mounts)
-	resolvers := findResolvers(graphs)
-	typeNames := nameTypes(l, resolvers)
-	l.focus(&policy, typeNames.subjects)
-	if err := errors.Join(append(l.clashes, policy.checkGlobs(graphs, l))...); err != nil {
+	names := nameTypes(l)
+	l.applyPolicies(&policy, names.subjects)
+	if err := errors.Join(append(l.faults, l.checkGlobs())...); err != nil {
 		return nil, err
 	}
 	s := &Schema{
@@ -23,95 +33,95 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		domains:    map[string]*Domain{},
 		operations: make(map[string]*Operation, len(l.ops)),
 		gated:      map[string]bool{},
+		writeSigns: map[string]string{},
 		absent:     l.absent,
 		mounts:     policy.Mounts,
 	}
-	for _, g := range graphs {
-		s.absorb(g, policy.Mounts[g], len(graphs) == 1)
-	}
-	s.Warnings = append(s.Warnings, l.warnings...)
-	if !policy.AllowWrite && len(policy.WriteInclude) > 0 {
-		s.Notes = append(s.Notes, "Options.WriteInclude has no effect without Options.AllowWrite")
-	}
-
-	c := &converter{names: typeNames, resolvers: resolvers, done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
+	c := &compiler{Schema: s, converter: newConverter(names), layout: l, policy: &policy}
+	c.gatherRemarks()
 	for _, op := range l.ops {
-		s.admit(op, &policy, c)
+		c.expose(op)
 	}
-	s.notePresumed()
+	c.notePresumedWrites()
 	if len(graphs) > 1 {
 		// One source's null must not climb to the root, and erase the others' data.
 		for _, op := range l.root.Operations {
 			op.Field.Type = op.Field.Type.Nullable()
 		}
 	}
-	s.buildDomain(l.root, c)
-	s.relate(graphs, c)
-	s.mountOwn(policy.Own, c)
-	s.indexTypes(c.named)
+	c.countOperations(l.root)
+	c.makeDomainTypes(l.root)
+	c.attachRelations()
+	c.mountOwn(policy.Own)
+	c.indexTypes(c.named)
 	breakInputCycles(s.Types)
-	rules := ruleApplier{s, l, c.names}
-	if err := errors.Join(rules.apply(&policy), rules.checkScopes(&policy), rules.checkReveal(&policy)); err != nil {
+	if err := errors.Join(c.applyRules(), c.checkScopes(), c.checkReveal()); err != nil {
 		return nil, err
 	}
-	s.reveal(l, &policy)
-	if len(l.lenses) > 0 {
-		s.hideSubjects(l, &policy, c)
-	}
+	c.reveal()
+	c.hideSubjects()
 	if len(s.Operations) == 0 && len(l.ops) > 0 {
-		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and Options.AllowWrite if they match only writes")
+		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and set Options.AllowWrite if they match only writes")
 	}
-	if len(policy.Unmet) > 0 {
-		s.deny(graphs, &policy, c)
-	}
+	c.denyUnmetScopes()
 	return s, nil
 }
 
-// absorb takes what a graph says of itself.
-func (s *Schema) absorb(g *graph.Graph, m *Mount, alone bool) {
-	if alone {
-		s.Description = g.Description
+// gatherRemarks collects what the graphs and their layout have to tell the operator.
+func (c *compiler) gatherRemarks() {
+	var titles []string
+	for _, g := range c.layout.graphs {
+		if len(c.layout.graphs) == 1 {
+			c.Description = g.Description
+		}
+		if g.Title != "" {
+			titles = append(titles, g.Title)
+		}
+		for _, skip := range g.Skips {
+			c.skip(g, skip.Operation, skip.Reason)
+		}
+		for _, warning := range g.Warnings {
+			c.Warnings = append(c.Warnings, c.mounts[g].label(warning))
+		}
+		for _, note := range g.Notes {
+			c.Notes = append(c.Notes, c.mounts[g].label(note))
+		}
 	}
-	if s.Title != "" && g.Title != "" {
-		s.Title += ", "
-	}
-	s.Title += g.Title
-	for _, skip := range g.Skips {
-		s.Skips = append(s.Skips, graph.Skip{Operation: skip.Operation, Reason: m.about(skip.Reason)})
-	}
-	for _, warning := range g.Warnings {
-		s.Warnings = append(s.Warnings, m.about(warning))
-	}
-	for _, note := range g.Notes {
-		s.Notes = append(s.Notes, m.about(note))
+	c.Title = strings.Join(titles, ", ")
+	c.Warnings = append(c.Warnings, c.layout.warnings...)
+	if !c.policy.AllowWrite && len(c.policy.WriteInclude) > 0 {
+		c.Notes = append(c.Notes, "Options.WriteInclude has no effect without Options.AllowWrite")
 	}
 }
 
-// admit exposes the operation or records why not.
-func (s *Schema) admit(p *placed, policy *Policy, c *converter) {
-	v := policy.judge(p)
-	effect, reason := v.effect, v.filtered
-	if reason == "" && effect != graph.Read {
-		if reason = s.presume(p, v.gated); reason != "" {
-			s.gated[p.address] = true
-			for d := p.domain; d.Parent != nil; d = d.Parent {
-				s.gated[d.Address] = true
-			}
-		}
-	}
-	if reason != "" {
-		s.Skips = append(s.Skips, graph.Skip{Operation: p.def.Origin, Reason: p.mount.about(reason)})
+func (s *Schema) skip(g *graph.Graph, origin, reason string) {
+	s.Skips = append(s.Skips, graph.Skip{Operation: origin, Reason: s.mounts[g].label(reason)})
+}
+
+// expose adds an operation to the schema, or records why it is withheld.
+func (c *compiler) expose(op *candidate) {
+	if reason := op.whyFiltered(); reason != "" {
+		c.skip(op.graph, op.def.Origin, reason)
 		return
 	}
-	op := c.operation(p, effect)
-	s.Operations = append(s.Operations, op)
+	effect := op.effect()
+	if effect != graph.Read && !c.passesGate(op) {
+		return
+	}
+	exposed := c.operation(op, effect)
+	c.Operations = append(c.Operations, exposed)
+	op.domain.Operations = append(op.domain.Operations, exposed)
+	c.indexOperation(exposed)
+}
+
+// indexOperation gives an address to the read, where a read and a write share it.
+func (s *Schema) indexOperation(op *Operation) {
 	if s.operations[op.Address] == nil || op.IsRead() {
 		s.operations[op.Address] = op
 	}
-	p.domain.Operations = append(p.domain.Operations, op)
 }
 
-func (c *converter) operation(p *placed, effect graph.Effect) *Operation {
+func (c *converter) operation(p *candidate, effect graph.Effect) *Operation {
 	c.graph = p.graph
 	op := &Operation{Address: p.address, Domain: p.domain, Effect: effect, Def: p.def, Graph: p.graph}
 	op.Field = &Field{
@@ -132,33 +142,52 @@ func joinParagraphs(a, b string) string {
 	return a + "\n\n" + b
 }
 
-// buildDomain counts the operations of d and below, drops the subdomains that
-// have none, and makes the types of the rest.
-func (s *Schema) buildDomain(d *Domain, c *converter) {
+// countOperations counts the operations of d and below, and drops the subdomains
+// that have none.
+func (s *Schema) countOperations(d *Domain) {
+	d.Reads, d.Writes = 0, 0
+	for _, op := range d.Operations {
+		if op.IsRead() {
+			d.Reads++
+		} else {
+			d.Writes++
+		}
+	}
+	for _, child := range d.Children {
+		s.countOperations(child)
+		d.Reads += child.Reads
+		d.Writes += child.Writes
+	}
+	d.Children = slices.DeleteFunc(d.Children, (*Domain).isEmpty)
+	if d.Parent == nil || d.isEmpty() {
+		delete(s.domains, d.Address)
+	} else {
+		s.domains[d.Address] = d
+	}
+}
+
+func (d *Domain) isEmpty() bool { return d.Reads+d.Writes == 0 }
+
+func (c *converter) makeDomainTypes(d *Domain) {
 	var reads, writes []*Field
 	for _, child := range d.Children {
-		s.buildDomain(child, c)
+		c.makeDomainTypes(child)
 		if child.Query != nil {
 			reads = append(reads, &Field{Name: child.Name, Description: child.Description, Type: child.Query})
 		}
 		if child.Mutation != nil {
 			writes = append(writes, &Field{Name: child.Name, Description: child.Description, Type: child.Mutation})
 		}
-		d.Reads, d.Writes = d.Reads+child.Reads, d.Writes+child.Writes
 	}
-	d.Children = slices.DeleteFunc(d.Children, func(child *Domain) bool { return child.Reads+child.Writes == 0 })
 	for _, op := range d.Operations {
 		if op.IsRead() {
-			reads, d.Reads = append(reads, op.Field), d.Reads+1
+			reads = append(reads, op.Field)
 		} else {
-			writes, d.Writes = append(writes, op.Field), d.Writes+1
+			writes = append(writes, op.Field)
 		}
 	}
 	query, mutation := c.names.domain(d)
 	d.Query, d.Mutation = c.domainType(d, query, reads), c.domainType(d, mutation, writes)
-	if d.Parent != nil && d.Reads+d.Writes > 0 {
-		s.domains[d.Address] = d
-	}
 }
 
 func (c *converter) domainType(d *Domain, name string, fields []*Field) *Type {

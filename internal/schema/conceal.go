@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -35,14 +34,14 @@ func Withholds(t *Type, path []string) bool {
 	if len(path) == 0 || !t.Guarded {
 		return false
 	}
-	isThis := func(f *Field) bool { return f.Relation == nil && f.Wire == path[0] }
 	var next []*Type
 	for _, member := range slices.Concat(t.Possible(), t.lostMembers) {
-		if slices.ContainsFunc(member.withheld, isThis) {
+		if fieldByWire(member.withheld, path[0]) != nil {
 			return true
 		}
-		if i := slices.IndexFunc(member.Fields, isThis); i >= 0 && !slices.Contains(next, member.Fields[i].Type) {
-			next = append(next, member.Fields[i].Type)
+		f := fieldByWire(member.Fields, path[0])
+		if f != nil && !slices.Contains(next, f.Type) {
+			next = append(next, f.Type)
 		}
 	}
 	return slices.ContainsFunc(next, func(below *Type) bool { return Withholds(below, path[1:]) })
@@ -54,41 +53,37 @@ func Strip(value []byte, t *Type) []byte { return strip(value, t.Named(), 0) }
 func strip(value []byte, t *Type, depth int) []byte {
 	// Each level reads those below it again, and no key lies this deep.
 	const deepest = 8
-	switch first := jsonscan.Peek(value, 0); {
+	switch opening := jsonscan.Peek(value, 0); {
 	case !t.Guarded:
 		return value
 	case depth > deepest:
 		return []byte("null")
-	case first == '[':
+	case opening == '[':
 		var items [][]byte
 		for item := range jsonscan.Items(value) {
 			items = append(items, strip(item, t, depth+1))
 		}
 		return jsonscan.Array(items)
-	case first != '{' && t.IDField != nil && t.IDField.Denial != nil:
+	case opening != '{' && t.IDField.isDenied():
 		return []byte("null")
-	case first != '{':
+	case opening != '{':
 		return value
 	case t.IsAbstract():
 		wire := string(jsonscan.Unquote(jsonscan.Get(value, TypenameField.Name)))
-		if i := slices.IndexFunc(t.Members, func(member *Type) bool { return member.Wire == wire }); i >= 0 {
-			return strip(value, t.Members[i], depth)
+		if member := typeByWire(t.Members, wire); member != nil {
+			return strip(value, member, depth)
 		}
 		return []byte("null")
 	}
 	out := []byte{'{'}
 	for name, member := range jsonscan.Members(value) {
-		isThis := func(f *Field) bool { return f.Relation == nil && f.Wire == string(name) }
-		if slices.ContainsFunc(t.withheld, isThis) {
+		if fieldByWire(t.withheld, string(name)) != nil {
 			continue
 		}
-		if i := slices.IndexFunc(t.Fields, isThis); i >= 0 {
-			member = strip(member, t.Fields[i].Type.Named(), depth+1)
+		if f := fieldByWire(t.Fields, string(name)); f != nil {
+			member = strip(member, f.Type.Named(), depth+1)
 		}
-		if len(out) > 1 {
-			out = append(out, ',')
-		}
-		out = append(append(diag.AppendString(out, string(name)), ':'), member...)
+		out = append(jsonscan.AppendKey(out, string(name)), member...)
 	}
 	return append(out, '}')
 }

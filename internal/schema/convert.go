@@ -14,10 +14,12 @@ type converter struct {
 	wrappers map[wrapper]*Type
 	named    []*Type
 
-	resolvers map[*graph.Type][]*graph.Relation
-
 	// graph is the one being converted.
 	graph *graph.Graph
+}
+
+func newConverter(names *typeNames) *converter {
+	return &converter{names: names, done: map[*graph.Type]*Type{}, wrappers: map[wrapper]*Type{}}
 }
 
 type wrapper struct {
@@ -56,12 +58,10 @@ func (c *converter) wrap(kind graph.Kind, of *Type) *Type {
 
 func (c *converter) fill(t *Type, from *graph.Type) {
 	t.Fields = c.fields(from.Fields, from.Kind == graph.Input)
-	for _, f := range t.Fields {
-		if from.IDField != "" && f.Wire == from.IDField {
-			t.IDField = f
-		}
+	if from.IDField != "" {
+		t.IDField = fieldByWire(t.Fields, from.IDField)
 	}
-	for _, def := range c.resolvers[from] {
+	for _, def := range c.names.resolvers[from] {
 		c.attachResolver(t, def)
 	}
 	t.Values = enumValues(from.Values)
@@ -79,12 +79,12 @@ func (c *converter) fields(from []*graph.Field, input bool) []*Field {
 	if len(from) == 0 {
 		return nil
 	}
-	block := make([]Field, len(from))
+	block := make([]Field, len(from)) // A large description has too many to allocate one by one.
 	fields := make([]*Field, len(from))
 	allLegal := true
 	for i, f := range from {
-		block[i] = Field{Name: f.Name, Wire: f.Name, Rules: f.Rules, Deprecation: f.Deprecation, Bounds: f.Bounds, Type: c.convert(f.Type)}
-		block[i].Def, block[i].Default, block[i].Args = f, f.Default, c.fields(f.Args, true)
+		block[i] = Field{Name: f.Name, Wire: f.Name, Rules: f.Rules, Deprecation: f.Deprecation, Bounds: f.Bounds, Def: f, Default: f.Default}
+		block[i].Type, block[i].Args = c.convert(f.Type), c.fields(f.Args, true)
 		fields[i] = &block[i]
 		allLegal = allLegal && names.IsLegal(f.Name)
 		if input && f.Deprecation != "" && block[i].Required() {
@@ -98,7 +98,7 @@ func (c *converter) fields(from []*graph.Field, input bool) []*Field {
 		for i, f := range from {
 			claims[i] = claimFor(f.Name, f.Name)
 		}
-		settle(claims)
+		settleClaims(claims)
 		for i := range block {
 			block[i].Name = claims[i].name
 		}
@@ -132,9 +132,9 @@ func enumValues(from []graph.EnumValue) []EnumValue {
 			claims[i].name, claims[i].rank = "_"+claims[i].name, rankAltered
 		}
 	}
-	settle(claims)
+	settleClaims(claims)
 	for i, v := range from {
-		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation, def: &from[i]}
+		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation, subjects: v.Subjects}
 	}
 	return values
 }

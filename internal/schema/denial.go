@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,8 +27,10 @@ func (d *Denial) and(other *Denial) *Denial {
 	if other == nil || other == d {
 		return d
 	}
-	return &Denial{Scopes: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Scopes, other.Scopes)))), reason: d.reason}
+	return &Denial{Scopes: sortedSet(slices.Concat(d.Scopes, other.Scopes)), reason: d.reason}
 }
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 
 // Forbid returns the error for a caller who asks for what is denied.
 func (d *Denial) Forbid(what string) *diag.Error {
@@ -47,7 +50,7 @@ func (t *Type) Denied(name string) *Field { return denied(t.withheld, name) }
 func (f *Field) DeniedArg(name string) *Field { return denied(f.AllArgs(), name) }
 
 func denied(fields []*Field, name string) *Field {
-	if f := named(fields, name); f != nil && f.Denial.ForScopes() {
+	if f := fieldNamed(fields, name); f != nil && f.Denial.ForScopes() {
 		return f
 	}
 	return nil
@@ -64,12 +67,7 @@ func (f *Field) AllArgs() []*Field {
 
 // Mutation returns the type that a mutation selects on, or nil if the server
 // allows no writes. Unlike Root.Mutation, it is there when scopes deny them all.
-func (s *Schema) Mutation() *Type {
-	if s.deniedMutation != nil {
-		return s.deniedMutation
-	}
-	return s.Root.Mutation
-}
+func (s *Schema) Mutation() *Type { return cmp.Or(s.deniedMutation, s.Root.Mutation) }
 
 // DeniedType returns the type with the given name if scopes withhold it, or all
 // that leads to it. Only in the first case are its fields withheld too.
@@ -77,17 +75,34 @@ func (s *Schema) DeniedType(name string) *Type {
 	if s.types[name] != nil {
 		return nil
 	}
-	return s.before[name]
+	return s.typesBeforeScopes[name]
 }
 
 // LostMember returns why the member that the source calls wire was taken out of
 // an interface or a union, or nil if it was not.
 func (t *Type) LostMember(wire string) *Denial {
-	if i := slices.IndexFunc(t.lostMembers, func(member *Type) bool { return member.Wire == wire }); i >= 0 {
-		return t.lostMembers[i].Denial
-	}
-	return nil
+	return typeByWire(t.lostMembers, wire).denial()
 }
 
 // HasLostMembers reports whether [Type.LostMember] can return anything.
 func (t *Type) HasLostMembers() bool { return len(t.lostMembers) > 0 }
+
+// These accept nil, for a part that a schema does not have.
+
+func (t *Type) denial() *Denial {
+	if t == nil {
+		return nil
+	}
+	return t.Denial
+}
+
+func (f *Field) denial() *Denial {
+	if f == nil {
+		return nil
+	}
+	return f.Denial
+}
+
+func (t *Type) isDenied() bool      { return t.denial() != nil }
+func (f *Field) isDenied() bool     { return f.denial() != nil }
+func (o *Operation) isDenied() bool { return o.Field.isDenied() }

@@ -12,7 +12,8 @@ import (
 // Fit returns a key from a reply as a value for an argument of type t, or nil
 // if it cannot be one. APIs are loose about ids being numbers or strings.
 func Fit(value []byte, t *Type) json.RawMessage {
-	switch t = t.Nullable(); {
+	t = t.Nullable()
+	switch {
 	case t == JSON:
 		return jsonscan.AppendCompact(nil, value)
 	case t.Kind == graph.List:
@@ -21,7 +22,8 @@ func Fit(value []byte, t *Type) json.RawMessage {
 		}
 		var items [][]byte
 		for item := range jsonscan.Items(value) {
-			if item = Fit(item, t.Of); item == nil {
+			item = Fit(item, t.Of)
+			if item == nil {
 				return nil
 			}
 			items = append(items, item)
@@ -31,7 +33,8 @@ func Fit(value []byte, t *Type) json.RawMessage {
 		return nil
 	case t == Int || t == Float:
 		digits := jsonscan.Unquote(value)
-		if len(digits) == 0 || !strings.ContainsRune("-0123456789", rune(digits[0])) || jsonscan.Value(digits, 0) != len(digits) {
+		startsAsNumber := strings.ContainsRune("-0123456789", rune(jsonscan.Peek(digits, 0)))
+		if !startsAsNumber || jsonscan.Value(digits, 0) != len(digits) {
 			return nil
 		}
 		return slices.Clone(digits)

@@ -27,7 +27,8 @@ func (w *secretWalk) walk(t *Type, place secret.Place) {
 	// A stack of its own, since a chain of types may be of any length.
 	for open := []placedType{{t.Named(), place}}; len(open) > 0; {
 		at := open[len(open)-1]
-		if open = open[:len(open)-1]; w.seen[at] || !at.IsComposite() {
+		open = open[:len(open)-1]
+		if w.seen[at] || !at.IsComposite() {
 			continue
 		}
 		w.seen[at] = true
@@ -38,7 +39,8 @@ func (w *secretWalk) walk(t *Type, place secret.Place) {
 			if f.Relation != nil && !f.Relation.IsResolver() {
 				continue
 			}
-			switch inner := f.Place(at.Type, at.Place); {
+			inner := f.Place(at.Type, at.Place)
+			switch {
 			case Hides(f.Type, inner):
 				w.visit(at.Type, f)
 			case !f.Type.Named().IsLeaf() && w.enters(f):
@@ -52,8 +54,7 @@ func secretNames(t *Type, place secret.Place, enters func(*Field) bool) []string
 	var found []string
 	w := secretWalk{seen: map[placedType]bool{}, enters: enters, visit: func(_ *Type, f *Field) { found = append(found, f.sourceName()) }}
 	w.walk(t, place)
-	slices.Sort(found)
-	return slices.Compact(found)
+	return sortedSet(found)
 }
 
 func entersAll(*Field) bool { return true }
@@ -80,7 +81,8 @@ func (o *Operation) SecretFields() []string {
 func ItemSecrets(t *Type, place secret.Place) []string {
 	outer := t.Named()
 	return secretNames(t, place, func(f *Field) bool {
-		return secret.IsEnvelope(f.Wire) || f.Type.Nullable().Kind == graph.List && slices.Contains(outer.Fields, f) && t.Nullable() == outer
+		isListInEnvelope := f.Type.Nullable().Kind == graph.List && t.Nullable() == outer && slices.Contains(outer.Fields, f)
+		return isListInEnvelope || secret.IsEnvelope(f.Wire)
 	})
 }
 
@@ -97,8 +99,9 @@ func (s *Schema) Masks() []Mask {
 		masks = append(masks, s.maskOf(owner, f))
 	}}
 	for _, op := range s.Operations {
-		place := op.Place()
-		if t := op.Field.Type.Named(); t.IsLeaf() && mayBeSecret(t) && place.HidesText() || op.HidesFile() {
+		t, place := op.Field.Type.Named(), op.Place()
+		isOneSecret := t.IsLeaf() && mayBeSecret(t) && place.HidesText()
+		if isOneSecret || op.HidesFile() {
 			masks = append(masks, Mask{op.Address, "the read fetches credentials"})
 		} else if !place.IsShown() {
 			w.walk(t, place)
@@ -118,8 +121,8 @@ func (s *Schema) maskOf(owner *Type, f *Field) Mask {
 	case f.Def != nil && f.Def.Secrecy == graph.Secret && len(f.Def.Subjects) == 0:
 		m.Reason = "its source marks it as a secret"
 	}
-	if f.Def != nil && len(f.Def.Subjects) > 0 {
-		m.Name = subjectName(s.mounts[owner.graph].subjectPrefix(), f.Def.Subjects[0])
+	if len(f.subjects()) > 0 {
+		m.Name = subjectName(s.mounts[owner.graph].legalPrefix(), f.Def.Subjects[0])
 	}
 	return m
 }

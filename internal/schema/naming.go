@@ -9,7 +9,7 @@ import (
 
 // A claim is one thing's bid for a name in a scope.
 type claim struct {
-	// name is the legal name wanted and, after settle, the name given.
+	// name is the legal name wanted and, after settleClaims, the name given.
 	name string
 
 	// rank orders the claims on one name: the lowest keeps it.
@@ -40,8 +40,8 @@ func claimFor(raw, key string) claim {
 // A clash records that claims[loser] wanted the name of claims[winner].
 type clash struct{ winner, loser int }
 
-// settle makes the names of the claims unique.
-func settle(claims []claim) []clash {
+// settleClaims makes the names of the claims unique.
+func settleClaims(claims []claim) []clash {
 	owner := make(map[string]int, len(claims))
 	var losers []int
 	for i, c := range claims {

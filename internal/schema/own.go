@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -20,39 +21,40 @@ func (s *Schema) IsOwn(t *Type) bool { return s.own[t] }
 // mountOwn adds Skein's own reads to the Query root. They can be looked up and
 // called, but no list of operations or domains has them. GraphQL requires a
 // Query with a field, so a graph with no reads always gets some.
-func (s *Schema) mountOwn(own *graph.Graph, c *converter) {
-	first := len(c.named)
-	defer func() {
-		s.own = map[*Type]bool{}
-		for _, t := range c.named[first:] {
-			s.own[t] = t != s.Root.Query
-		}
-	}()
+func (c *compiler) mountOwn(own *graph.Graph) {
+	if c.Root.Query == nil {
+		own = cmp.Or(own, noReadsGraph)
+		c.Root.Query = &Type{Kind: graph.Object, Name: "Query", Domain: c.Root}
+		c.named = append(c.named, c.Root.Query)
+	}
+	ofSources := len(c.named)
 	// Our directives take these.
 	c.convert(graph.Int)
 	c.convert(graph.JSON)
-	if own == nil && s.Root.Query != nil {
-		return
+	if own != nil {
+		c.Root.Query.Fields = append(c.Root.Query.Fields, c.ownDomain(own))
 	}
-	if own == nil {
-		own = noReadsGraph
+	c.own = map[*Type]bool{}
+	for _, t := range c.named[ofSources:] {
+		c.own[t] = true
 	}
-	d := &Domain{Name: OwnDomain, Address: OwnDomain, Description: own.Description, Parent: s.Root}
+}
+
+// ownDomain returns the root's field for the operations of own.
+func (c *compiler) ownDomain(own *graph.Graph) *Field {
+	d := &Domain{Name: OwnDomain, Address: OwnDomain, Description: own.Description, Parent: c.Root}
 	var fields []*Field
 	for _, def := range own.Operations {
-		op := c.operation(&placed{def: def, graph: own, domain: d, name: def.Name, address: d.AddressOf(def.Name)}, graph.Read)
+		op := c.operation(&candidate{def: def, graph: own, domain: d, name: def.Name, address: d.AddressOf(def.Name)}, graph.Read)
 		// What was saved was masked then, unless it was meant to be seen.
 		op.revealed = true
-		s.operations[op.Address], fields = op, append(fields, op.Field)
-		d.Operations, d.Reads = append(d.Operations, op), d.Reads+1
+		c.indexOperation(op)
+		d.Operations = append(d.Operations, op)
+		fields = append(fields, op.Field)
 	}
-	d.Query, s.domains[d.Address] = c.domainType(d, ownTypePrefix+"Query", fields), d
-	field := &Field{Name: d.Name, Description: d.Description, Type: d.Query}
-	if s.Root.Query == nil {
-		s.Root.Query = c.domainType(s.Root, "Query", []*Field{field})
-	} else {
-		s.Root.Query.Fields = append(s.Root.Query.Fields, field)
-	}
+	c.countOperations(d)
+	d.Query = c.domainType(d, ownTypePrefix+"Query", fields)
+	return &Field{Name: d.Name, Description: d.Description, Type: d.Query}
 }
 
 func ownTypeName(t *graph.Type) string {

@@ -1,14 +1,12 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // Policy says which operations are exposed. The zero value exposes every read.
@@ -62,128 +60,137 @@ func (p *Policy) Clone() Policy {
 	return c
 }
 
-// effect returns what the operation counts as.
-func (p *Policy) effect(op *placed) graph.Effect {
-	declared := op.def.Effect
-	switch {
-	case op.firstMatch(p.MarkWrite) != "":
-		if declared == graph.Read {
+// An appliedPolicy is the schema's policy or a mount's, with all that its globs can match.
+type appliedPolicy struct {
+	*Policy
+	ops      []view
+	subjects []string
+
+	// Only a mount's policy has a mount, and only the schema's has absent sources.
+	mount  *Mount
+	absent absentSources
+}
+
+// A view is an operation as one policy sees it. To a mount's policy, the address
+// lacks the mount's name.
+type view struct {
+	*Policy
+	def        *graph.Operation
+	address    string
+	visibility *visibility
+}
+
+// applyPolicies gives each operation its views.
+func (l *layout) applyPolicies(policy *Policy, subjects subjectsByGraph) {
+	overall := &appliedPolicy{Policy: policy, absent: l.absent}
+	l.policies, l.visibilities = []*appliedPolicy{overall}, map[*graph.Graph][]*visibility{}
+	for _, g := range l.graphs {
+		m := policy.Mounts[g]
+		l.apply(overall, g, m.legalPrefix(), subjects[g])
+		if m == nil {
+			continue
+		}
+		own := &appliedPolicy{Policy: &m.Policy, mount: m}
+		l.apply(own, g, "", subjects[g])
+		if !g.Absent { // Its globs have nothing to be checked against.
+			l.policies = append(l.policies, own)
+		}
+	}
+}
+
+// apply puts a graph under a policy, whose globs write prefix before its subjects.
+func (l *layout) apply(p *appliedPolicy, g *graph.Graph, prefix string, subjects map[graph.Subject]bool) {
+	var visible *visibility
+	if subjects != nil {
+		visible = newVisibility(p.Policy, prefix, subjects)
+		l.visibilities[g] = append(l.visibilities[g], visible)
+	}
+	for s := range subjects {
+		p.subjects = append(p.subjects, subjectName(prefix, s))
+	}
+	slices.Sort(p.subjects)
+	for _, op := range l.ops {
+		if op.graph != g {
+			continue
+		}
+		v := view{p.Policy, op.def, op.address, visible}
+		if p.mount.prefix() != "" {
+			_, v.address, _ = strings.Cut(op.address, ".")
+		}
+		if visible != nil && v.matchesAny(p.Include) && !v.matchesAny(p.Exclude) {
+			visible.includeWholes(op.def.Subjects)
+		}
+		op.views = append(op.views, v)
+		p.ops = append(p.ops, v)
+	}
+}
+
+func (v view) matches(glob string) bool {
+	if strings.HasPrefix(glob, "/") {
+		return matchGlob(glob, v.def.Path)
+	}
+	return matchGlob(glob, v.address)
+}
+
+func (v view) matchesAny(globs []string) bool { return slices.ContainsFunc(globs, v.matches) }
+
+// effect returns what the operation counts as. A mount's marks replace the schema's,
+// unless the schema's makes it a write.
+func (op *candidate) effect() graph.Effect {
+	effect := op.def.Effect
+	for _, v := range op.views {
+		switch {
+		case v.matchesAny(v.MarkWrite) && op.def.Effect == graph.Read:
 			return graph.Write
+		case v.matchesAny(v.MarkWrite):
+			return op.def.Effect
+		case v.isMarkedRead():
+			effect = graph.Read
 		}
-	case declared == graph.Destructive && op.def.WriteSign == "":
+	}
+	return effect
+}
+
+func (v view) isMarkedRead() bool {
+	if v.def.Effect == graph.Destructive && v.def.WriteSign == "" {
 		// A path has several methods, and a glob is meant for the one that reads.
-		if slices.Contains(p.MarkRead, op.address) {
-			return graph.Read
+		return slices.Contains(v.MarkRead, v.address)
+	}
+	return v.matchesAny(v.MarkRead)
+}
+
+// whyFiltered returns why either policy's filters leave the operation out, or "".
+func (op *candidate) whyFiltered() string {
+	for _, v := range op.views {
+		if i := slices.IndexFunc(v.Exclude, v.matches); i >= 0 {
+			return fmt.Sprintf("excluded by %q", v.Exclude[i])
 		}
-	case op.firstMatch(p.MarkRead) != "":
-		return graph.Read
+		if v.isMissingFrom(v.Include) && !v.visibility.includesSubjectOf(op.def) {
+			return "matches no Options.Include"
+		}
+		if reason := v.visibility.whyHidden(op.def.Subjects); reason != "" {
+			return reason
+		}
 	}
-	return declared
+	return ""
 }
 
-// filter returns why the filters leave the operation out, or "".
-func (p *Policy) filter(op *placed) string {
-	if glob := op.firstMatch(p.Exclude); glob != "" {
-		return fmt.Sprintf("excluded by %q", glob)
-	}
-	if len(p.Include) > 0 && op.firstMatch(p.Include) == "" && !op.lens().includes(op.def) {
-		return "matches no Options.Include"
-	}
-	return op.lens().hides(op.def.Subjects)
-}
-
-// gate returns why a write is withheld, or "".
-func (p *Policy) gate(op *placed) string {
-	switch {
-	case !p.AllowWrite:
+// whyGated returns why a write is withheld, or "".
+func (op *candidate) whyGated() string {
+	nearest := op.views[len(op.views)-1]
+	if !nearest.AllowWrite {
 		return "writes are off"
-	case len(p.WriteInclude) > 0 && op.firstMatch(p.WriteInclude) == "":
-		if ok, _ := op.lens().letsWrite(op.def); !ok {
+	}
+	for _, v := range op.views {
+		if !v.isMissingFrom(v.WriteInclude) {
+			continue
+		}
+		if allowed, _ := v.visibility.allowsWrite(op.def); !allowed {
 			return "matches no Options.WriteInclude"
 		}
 	}
 	return ""
 }
 
-// check refuses globs that match nothing, so that a typo cannot fail open.
-func (p *Policy) check(ops []*placed, missing absent) error {
-	var errs []error
-	subjects := subjectNames(ops)
-	for _, list := range []struct {
-		flag            string
-		globs, subjects []string
-	}{
-		{"Options.Include", p.Include, subjects}, {"Options.Exclude", p.Exclude, subjects}, {"Options.WriteInclude", p.WriteInclude, subjects},
-		{"Options.MarkRead", p.MarkRead, nil}, {"Options.MarkWrite", p.MarkWrite, nil},
-	} {
-		what := "operation"
-		if len(list.subjects) > 0 {
-			what = "operation, table or column"
-		}
-		for _, glob := range list.globs {
-			if !missing.mayMatch(glob) && !matchesAny(glob, ops, list.subjects) {
-				errs = append(errs, fmt.Errorf("%s %q matches no %s; %s", list.flag, glob, what, globAdvice(glob, ops, list.subjects)))
-			}
-		}
-	}
-	return errors.Join(errs...)
-}
-
-func matchesAny(glob string, ops []*placed, others []string) bool {
-	return slices.ContainsFunc(ops, func(op *placed) bool { return op.matches(glob) }) ||
-		slices.ContainsFunc(others, func(name string) bool { return matchGlob(glob, name) })
-}
-
-func globAdvice(glob string, ops []*placed, others []string) string {
-	// The likeliest slip is to leave out the name of the source.
-	if i := slices.IndexFunc(others, func(name string) bool { return strings.HasSuffix(name, "."+glob) }); i >= 0 {
-		return fmt.Sprintf("did you mean %q?", others[i])
-	}
-	candidates := slices.Clone(others)
-	for _, op := range ops {
-		if strings.HasPrefix(glob, "/") {
-			candidates = append(candidates, op.def.Path)
-			continue
-		}
-		candidates = append(candidates, op.address)
-		for i, c := range op.address {
-			if c == '.' {
-				candidates = append(candidates, op.address[:i]+".*")
-			}
-		}
-	}
-	if near := suggest.Near(glob, candidates); len(near) > 0 {
-		return fmt.Sprintf("did you mean %q?", near[0])
-	}
-	return `give an address such as "domain.*" or a path such as "/items/*" (skein check lists both)`
-}
-
-func (op *placed) firstMatch(globs []string) string {
-	if i := slices.IndexFunc(globs, op.matches); i >= 0 {
-		return globs[i]
-	}
-	return ""
-}
-
-func (op *placed) matches(glob string) bool {
-	if strings.HasPrefix(glob, "/") {
-		return matchGlob(glob, op.def.Path)
-	}
-	return matchGlob(glob, op.address)
-}
-
-func matchGlob(glob, s string) bool {
-	literal, glob, starred := strings.Cut(glob, "*")
-	s, ok := strings.CutPrefix(s, literal)
-	if !ok || !starred {
-		return ok && s == ""
-	}
-	for {
-		if literal, glob, starred = strings.Cut(glob, "*"); !starred {
-			return strings.HasSuffix(s, literal)
-		}
-		if _, s, ok = strings.Cut(s, literal); !ok {
-			return false
-		}
-	}
-}
+// isMissingFrom reports whether an allow-list is in force, and lacks the operation.
+func (v view) isMissingFrom(globs []string) bool { return len(globs) > 0 && !v.matchesAny(globs) }

@@ -9,27 +9,21 @@ import (
 
 // A pruner takes parts out of a compiled schema, and with them whatever cannot
 // do without them, so that the schema stays valid. Names were settled before, so
-// none shifts. This file finds what goes, and cut.go removes it.
+// none shifts. This file gives each such part its [Denial], and remove.go removes it.
+// An operation goes with its field.
 type pruner struct {
-	*Schema
-	converter *converter
-
-	// Each of these says why a thing goes. An operation goes with its field.
-	fields map[*Field]*Denial
-	values map[*EnumValue]*Denial
-	types  map[*Type]*Denial
+	*compiler
 
 	// exposed has the operations that a field may amount to.
 	exposed map[*graph.Operation]*Operation
-	changed bool
+
+	// denied counts the parts that have been given a denial.
+	denied int
 }
 
-func newPruner(s *Schema, c *converter) *pruner {
-	p := &pruner{
-		Schema: s, converter: c, exposed: map[*graph.Operation]*Operation{},
-		fields: map[*Field]*Denial{}, values: map[*EnumValue]*Denial{}, types: map[*Type]*Denial{},
-	}
-	for _, op := range s.Operations {
+func newPruner(c *compiler) *pruner {
+	p := &pruner{compiler: c, exposed: map[*graph.Operation]*Operation{}}
+	for _, op := range c.Operations {
 		// No field stands for a read that the operator has marked as a write.
 		if op.IsRead() || op.Def.Effect != graph.Read {
 			p.exposed[op.Def] = op
@@ -38,191 +32,178 @@ func newPruner(s *Schema, c *converter) *pruner {
 	return p
 }
 
-// prunable reports whether t is a source's or a domain's, and so this schema's alone.
-func (s *Schema) prunable(t *Type) bool { return !t.Meta && t.Kind != graph.Scalar && !s.own[t] }
+// prunableTypes returns the sources' and the domains', which are this schema's alone.
+func (s *Schema) prunableTypes() []*Type {
+	return slices.DeleteFunc(slices.Clone(s.Types), func(t *Type) bool { return t.Meta || t.Kind == graph.Scalar || s.own[t] })
+}
 
-// markAll asks of every field, argument and enum value whether it goes. def is
-// nil for an operation and for an enum value.
-func (p *pruner) markAll(judge func(g *graph.Graph, def *graph.Field, subjects []graph.Subject) *Denial) {
+// sourceTypes returns the prunable types that are not a domain's.
+func (s *Schema) sourceTypes() []*Type {
+	return slices.DeleteFunc(s.prunableTypes(), func(t *Type) bool { return t.Domain != nil })
+}
+
+// denyEach asks of every field, argument and enum value why it is denied, if it is.
+// def is nil for an operation and for an enum value.
+func (p *pruner) denyEach(why func(g *graph.Graph, def *graph.Field, subjects []graph.Subject) *Denial) {
 	var visit func(g *graph.Graph, fields []*Field)
 	visit = func(g *graph.Graph, fields []*Field) {
 		for _, f := range fields {
 			if op := f.Operation; op != nil {
-				p.mark(f, judge(op.Graph, nil, op.Def.Subjects))
+				p.deny(f, why(op.Graph, nil, op.Def.Subjects))
 				visit(op.Graph, op.Field.Args)
 			} else if f.Def != nil {
-				p.mark(f, judge(g, f.Def, f.Def.Subjects))
+				p.deny(f, why(g, f.Def, f.Def.Subjects))
 				visit(g, f.Args)
 			}
 		}
 	}
-	for _, t := range p.Types {
-		if !p.prunable(t) {
-			continue
-		}
+	for _, t := range p.prunableTypes() {
 		visit(t.graph, t.AllFields())
-		for i := range t.Values {
-			if why := judge(t.graph, nil, t.Values[i].def.Subjects); why != nil {
-				p.values[&t.Values[i]] = why
+		for i, value := range t.Values {
+			if denial := why(t.graph, nil, value.subjects); denial != nil {
+				t.Values[i].denial = denial
+				p.denied++
 			}
 		}
 	}
 }
 
-// mark adds a reason, which may be nil, for a field to go.
-func (p *pruner) mark(f *Field, why *Denial) {
+// deny adds a reason, which may be nil, to those for which a field is denied.
+func (p *pruner) deny(f *Field, why *Denial) {
 	if why != nil {
-		p.fields[f] = why.and(p.fields[f])
+		f.Denial = why.and(f.Denial)
+		p.denied++
 	}
 }
 
-// follow makes a field go for another's sake, unless it has a reason already.
-func (p *pruner) follow(f *Field, why *Denial) {
-	if why != nil && f != nil && p.fields[f] == nil {
-		p.fields[f], p.changed = why, true
+// denyDependent denies a field for another's sake, unless it has a reason already.
+func (p *pruner) denyDependent(f *Field, why *Denial) {
+	if f != nil && !f.isDenied() {
+		p.deny(f, why)
 	}
 }
 
+// prune spreads the denials until nothing that stays needs what is denied, and removes that.
 func (p *pruner) prune() {
+	types := p.prunableTypes()
 	// What an interface loses outright, its members lose, or a fragment would reach it.
-	for _, t := range p.Types {
+	for _, t := range types {
 		for _, face := range t.Interfaces {
-			p.mirror(face, t)
+			p.copyDenials(face, t)
 		}
 	}
-	for p.changed = true; p.changed; {
-		p.changed = false
-		for _, t := range p.Types {
-			if p.prunable(t) && p.types[t] == nil {
-				p.settle(t)
-			}
+	for before := -1; before != p.denied; {
+		before = p.denied
+		types = slices.DeleteFunc(types, (*Type).isDenied)
+		for _, t := range types {
+			p.spreadToType(t)
 		}
-		if p.changed {
+		if before != p.denied {
 			continue
 		}
 		// Only now is it known which members stay, and only those bind an interface.
-		for _, t := range p.Types {
+		for _, t := range types {
 			for _, face := range t.Interfaces {
-				if p.types[t] == nil {
-					p.mirror(t, face)
-				}
+				p.copyDenials(t, face)
 			}
 		}
 	}
-	if len(p.fields)+len(p.values) > 0 {
-		p.cut()
+	if p.denied > 0 {
+		p.removeDenied()
 	}
 }
 
-// mirror takes from one type the fields and arguments that another loses.
-func (p *pruner) mirror(from, to *Type) {
+// copyDenials takes from one type the fields and arguments that another loses.
+func (p *pruner) copyDenials(from, to *Type) {
 	for _, f := range from.AllFields() {
-		if p.fields[f] != nil {
-			p.follow(named(to.AllFields(), f.Name), p.fields[f])
+		if !f.isDenied() && !slices.ContainsFunc(f.Args, (*Field).isDenied) {
+			continue
 		}
+		counterpart := fieldNamed(to.AllFields(), f.Name)
+		if counterpart == nil {
+			continue
+		}
+		p.denyDependent(counterpart, f.Denial)
 		for _, arg := range f.Args {
-			if p.fields[arg] == nil {
-				continue
-			}
-			if twin := named(to.AllFields(), f.Name); twin != nil {
-				p.follow(named(twin.Args, arg.Name), p.fields[arg])
-			}
+			p.denyDependent(fieldNamed(counterpart.Args, arg.Name), arg.Denial)
 		}
 	}
 }
 
-// named is [Type.Field] without its index, which must not be built before a cut.
-func named(fields []*Field, name string) *Field {
-	if i := slices.IndexFunc(fields, func(f *Field) bool { return f.Name == name }); i >= 0 {
-		return fields[i]
-	}
-	return nil
-}
-
-// settle finds the fields of t that cannot stay, and whether t can.
-func (p *pruner) settle(t *Type) {
+// spreadToType denies the fields of t that cannot stay. It denies t too if that leaves
+// it empty, or without a field that it requires.
+func (p *pruner) spreadToType(t *Type) {
 	fields := t.AllFields()
 	var why *Denial
 	for _, f := range fields {
-		if p.check(f); t.Kind == graph.Input && f.Required() {
-			why = cmp.Or(why, p.fields[f])
+		p.spreadToField(f)
+		if t.Kind == graph.Input && f.Required() {
+			why = cmp.Or(why, f.Denial)
 		}
 	}
 	why = cmp.Or(why,
-		ifAll(len(fields), func(i int) *Denial { return p.fields[fields[i]] }),
-		ifAll(len(t.Values), func(i int) *Denial { return p.values[&t.Values[i]] }),
-		ifAll(len(t.Members), func(i int) *Denial { return p.types[t.Members[i]] }))
+		whyAllDenied(fields, (*Field).denial),
+		whyAllDenied(t.Members, (*Type).denial),
+		whyAllDenied(t.Values, func(v EnumValue) *Denial { return v.denial }))
 	if why != nil && t != p.Root.Query {
-		p.types[t], p.changed = why, true
+		t.Denial = why
+		p.denied++
 	}
 }
 
-// ifAll returns the first of n reasons, if none is nil.
-func ifAll(n int, reason func(int) *Denial) *Denial {
-	for i := n - 1; i >= 0; i-- {
-		if why := reason(i); why == nil || i == 0 {
-			return why
-		}
+// whyAllDenied returns the denial of the first part, if every part has one.
+func whyAllDenied[Part any](parts []Part, denial func(Part) *Denial) *Denial {
+	if len(parts) == 0 || slices.ContainsFunc(parts, func(part Part) bool { return denial(part) == nil }) {
+		return nil
 	}
-	return nil
+	return denial(parts[0])
 }
 
 var notExposed = &Denial{reason: "it needs an operation that is not exposed"}
 
-// check makes a field go if something that it needs does.
-func (p *pruner) check(f *Field) {
-	if len(p.types) > 0 {
-		p.follow(f, p.types[f.Type.Named()])
-	}
+// spreadToField denies a field if something that it needs is denied.
+func (p *pruner) spreadToField(f *Field) {
+	p.denyDependent(f, f.Type.Named().Denial)
 	for _, arg := range f.Args {
-		if p.check(arg); arg.Required() {
-			p.follow(f, p.fields[arg])
+		p.spreadToField(arg)
+		if arg.Required() {
+			p.denyDependent(f, arg.Denial)
 		}
 	}
-	if f.Def != nil && f.Def.Via != nil {
-		if op := p.exposed[f.Def.Via]; op != nil {
-			p.follow(f, p.fields[op.Field])
-		} else {
-			p.follow(f, notExposed)
-		}
+	if op := p.exposed[f.via()]; op != nil {
+		p.denyDependent(f, op.Field.Denial)
+	} else if f.via() != nil {
+		p.denyDependent(f, notExposed)
 	}
 	if f.Relation != nil {
-		p.follow(f, p.lacks(f.Relation))
+		p.denyDependent(f, f.Relation.whyUnusable())
 	}
 }
 
-// lacks returns why a relation cannot be followed, or nil.
-func (p *pruner) lacks(r *Relation) *Denial {
-	why := p.fields[r.Operation.Field]
+// whyUnusable returns the denial of the relation's operation, or of an argument or
+// a key that it needs, or nil.
+func (r *Relation) whyUnusable() *Denial {
+	why := r.Operation.Field.Denial
 	for _, i := range r.Def.Bound {
-		why = cmp.Or(why, p.input(r.Operation, i))
+		why = cmp.Or(why, r.Operation.Field.AllArgs()[i].Denial)
 	}
 	for _, f := range r.inputs {
-		why = cmp.Or(why, p.fields[f], f.Denial)
+		why = cmp.Or(why, f.Denial)
 	}
 	for _, path := range r.Def.Keys {
-		why = cmp.Or(why, p.along(r.On, path))
+		why = cmp.Or(why, denialAlong(r.On, path))
 	}
 	return why
 }
 
-// input returns why an operation's argument goes or has gone, or nil.
-func (p *pruner) input(op *Operation, i int) *Denial {
-	arg := op.Field.AllArgs()[i]
-	return cmp.Or(p.fields[arg], arg.Denial)
-}
-
-// along returns why a field on a path, in the source's names, goes, or nil.
-func (p *pruner) along(t *Type, path []string) *Denial {
+// denialAlong returns the first denial on a path in the source's names, or nil.
+func denialAlong(t *Type, path []string) *Denial {
 	for _, wire := range path {
-		i := slices.IndexFunc(t.Fields, func(f *Field) bool { return f.Wire == wire })
-		if i < 0 {
-			return nil
+		f := fieldByWire(t.Fields, wire)
+		if f == nil || f.isDenied() {
+			return f.denial()
 		}
-		if why := p.fields[t.Fields[i]]; why != nil {
-			return why
-		}
-		t = t.Fields[i].Type.Named()
+		t = f.Type.Named()
 	}
 	return nil
 }

@@ -40,11 +40,12 @@ type Want struct {
 
 // Add returns the want for a field of w's value, adding it if it is new.
 func (w *Want) Add(name string) *Want {
-	i := slices.IndexFunc(w.Sub, func(sub *Want) bool { return sub.Name == name })
-	if i < 0 {
-		i, w.Sub = len(w.Sub), append(w.Sub, &Want{Name: name})
+	found := first(w.Sub, func(sub *Want) bool { return sub.Name == name })
+	if found == nil {
+		found = &Want{Name: name}
+		w.Sub = append(w.Sub, found)
 	}
-	return w.Sub[i]
+	return found
 }
 
 // findResolvers returns, by type, the relations whose operations are their own.
@@ -66,54 +67,50 @@ func findResolvers(graphs []*graph.Graph) map[*graph.Type][]*graph.Relation {
 
 func (c *converter) attachResolver(on *Type, def *graph.Relation) {
 	name := names.Legal(def.Name)
-	op := c.operation(&placed{def: def.Operation, graph: c.graph, name: name, address: on.Name + "." + name}, graph.Read)
+	op := c.operation(&candidate{def: def.Operation, graph: c.graph, name: name, address: on.Name + "." + name}, graph.Read)
 	field := attach(on, name, def, op).Field
 	field.Type, field.Description = op.Field.Type, op.Field.Description
 }
 
-// relate attaches the graphs' relations to the types that are exposed. It names
+// attachRelations attaches the graphs' relations to the types that are exposed. It names
 // them all, so that hiding one never renames another.
-func (s *Schema) relate(graphs []*graph.Graph, c *converter) {
-	exposed := make(map[*graph.Operation]*Operation, len(s.Operations))
-	for _, op := range s.Operations {
+func (c *compiler) attachRelations() {
+	exposed := make(map[*graph.Operation]*Operation, len(c.Operations))
+	for _, op := range c.Operations {
 		if op.IsRead() {
 			exposed[op.Def] = op
 		}
 	}
-	var owners []*Type
 	byOwner := map[*Type][]*graph.Relation{}
-	for _, g := range graphs {
+	for _, g := range c.layout.graphs {
 		for _, def := range g.Relations {
 			on := c.done[def.On]
 			switch {
-			case on == nil || slices.Contains(c.resolvers[def.On], def):
+			case on == nil || slices.Contains(c.names.resolvers[def.On], def):
 			case def.Name != "":
-				if byOwner[on] == nil {
-					owners = append(owners, on)
-				}
 				byOwner[on] = append(byOwner[on], def)
 			case exposed[def.Operation] != nil:
 				on.Expand = &Relation{On: on, Def: def, Operation: exposed[def.Operation]}
 			}
 		}
 	}
-	for _, on := range owners {
-		defs := byOwner[on]
-		for i, name := range relationNames(on, defs) {
+	for on, defs := range byOwner {
+		for i, claim := range relationClaims(on, defs) {
 			if op := exposed[defs[i].Operation]; op != nil {
-				attach(on, name, defs[i], op)
+				attach(on, claim.name, defs[i], op)
 			} else {
-				on.hiddenRelations = append(on.hiddenRelations, name)
+				on.hiddenRelations = append(on.hiddenRelations, claim.name)
 			}
 		}
 	}
 }
 
-func relationNames(on *Type, defs []*graph.Relation) []string {
+// relationClaims returns the settled name of each relation.
+func relationClaims(on *Type, defs []*graph.Relation) []claim {
 	claims := make([]claim, 0, len(defs)+len(on.Fields))
 	for _, def := range defs {
 		c := claimFor(def.Name, def.Operation.Origin+" "+def.Evidence)
-		if slices.ContainsFunc(on.Fields, func(f *Field) bool { return f.Name == c.name }) {
+		if fieldNamed(on.Fields, c.name) != nil {
 			suffix := "_ref"
 			if def.Many {
 				suffix = "_list"
@@ -125,12 +122,8 @@ func relationNames(on *Type, defs []*graph.Relation) []string {
 	for _, f := range on.Fields {
 		claims = append(claims, claim{name: f.Name})
 	}
-	settle(claims)
-	settled := make([]string, len(defs))
-	for i := range defs {
-		settled[i] = claims[i].name
-	}
-	return settled
+	settleClaims(claims)
+	return claims[:len(defs)]
 }
 
 func attach(on *Type, name string, def *graph.Relation, op *Operation) *Relation {

@@ -2,84 +2,62 @@ package schema
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 )
 
 // reveal lifts the masks of what the Reveal globs match.
-func (s *Schema) reveal(l *layout, policy *Policy) {
-	if !policy.revealsAny() {
+func (c *compiler) reveal() {
+	if !slices.ContainsFunc(c.layout.policies, func(p *appliedPolicy) bool { return len(p.Reveal) > 0 }) {
 		return
 	}
 	revealed := map[*graph.Operation]bool{}
-	for _, op := range l.ops {
-		revealed[op.def] = op.firstMatch(policy.Reveal) != "" || op.mount != nil && op.alone().firstMatch(op.mount.Policy.Reveal) != ""
+	for _, op := range c.layout.ops {
+		revealed[op.def] = slices.ContainsFunc(op.views, func(v view) bool { return v.matchesAny(v.Reveal) })
 	}
-	for _, op := range s.Operations {
+	for _, op := range c.Operations {
 		op.revealed = revealed[op.Def]
-		lenses := l.lenses[op.Graph]
+		visibilities := c.layout.visibilities[op.Graph]
 		op.Reveals = func(subject graph.Subject) bool {
 			isOwn := len(op.Def.Subjects) > 0 && op.Def.Subjects[0].Whole == subject.Whole
-			return op.revealed && isOwn || revealsSubject(lenses, subject)
+			return op.revealed && isOwn || revealsSubject(visibilities, subject)
 		}
 	}
-	for _, t := range s.Types {
-		if t.Domain != nil || !t.IsComposite() || !s.prunable(t) {
+	for _, t := range c.sourceTypes() {
+		if !t.IsComposite() {
 			continue
 		}
 		for _, f := range t.AllFields() {
 			switch {
-			case f.Def != nil && f.Def.Via != nil:
-				f.revealed = revealed[f.Def.Via]
-			case f.Def != nil && len(f.Def.Subjects) > 0:
-				f.revealed = revealsSubject(l.lenses[t.graph], f.Def.Subjects[0])
+			case f.via() != nil:
+				f.revealed = revealed[f.via()]
+			case len(f.subjects()) > 0:
+				f.revealed = revealsSubject(c.layout.visibilities[t.graph], f.subjects()[0])
 			default:
-				f.revealed = slices.ContainsFunc(policy.Reveal, func(glob string) bool { return matchField(glob, t.Name, f.Name) })
+				f.revealed = slices.ContainsFunc(c.policy.Reveal, func(glob string) bool { return matchField(glob, t.Name, f.Name) })
 			}
 		}
 	}
 }
 
-func (p *Policy) revealsAny() bool {
-	for _, m := range p.Mounts {
-		if len(m.Policy.Reveal) > 0 {
-			return true
-		}
-	}
-	return len(p.Reveal) > 0
-}
-
-func revealsSubject(lenses []*lens, subject graph.Subject) bool {
-	return slices.ContainsFunc(lenses, func(v *lens) bool { return v.firstMatch(v.policy.Reveal, subject) != "" })
-}
-
-func matchField(glob, typeName, fieldName string) bool {
-	typ, field, ok := fieldGlobs(glob)
-	return ok && matchGlob(typ, typeName) && matchGlob(field, fieldName)
+func revealsSubject(visibilities []*visibility, subject graph.Subject) bool {
+	return slices.ContainsFunc(visibilities, func(v *visibility) bool { return v.matchesAny(v.policy.Reveal, subject) })
 }
 
 // checkReveal refuses a glob that could reveal nothing, since it is a typo.
-func (a ruleApplier) checkReveal(policy *Policy) error {
+func (c *compiler) checkReveal() error {
 	var errs []error
-	check := func(globs []string, m *Mount, ops []*placed, fields []string) {
-		others := append(subjectNames(ops), fields...)
-		for _, glob := range globs {
+	for _, p := range c.layout.policies {
+		globs := slices.DeleteFunc(slices.Clone(p.Reveal), func(glob string) bool {
 			typ, _, _ := fieldGlobs(glob)
-			if !matchesAny(glob, ops, others) && !a.absent.mayMatch(glob) && !a.absent.mayDefine(typ) {
-				errs = append(errs, errors.New(m.about(fmt.Sprintf(
-					"Options.Reveal %q matches no operation, table, column or field; %s", glob, globAdvice(glob, ops, others)))))
-			}
+			return c.absent.mayMatch(glob) || c.absent.mayDefine(typ)
+		})
+		others := p.subjects
+		if len(globs) > 0 && p.mount == nil {
+			others = slices.Concat(others, c.fieldNames())
 		}
-	}
-	if len(policy.Reveal) > 0 {
-		check(policy.Reveal, nil, a.layout.ops, a.fieldNames(policy))
-	}
-	for _, g := range a.layout.graphs {
-		if m := policy.Mounts[g]; m != nil && !g.Absent && len(m.Policy.Reveal) > 0 {
-			check(m.Policy.Reveal, m, a.layout.alone(g), nil)
-		}
+		errs = append(errs, p.requireMatches("Options.Reveal", globs, "operation, table, column or field", others))
 	}
 	return errors.Join(errs...)
 }

@@ -48,59 +48,58 @@ type Batch struct {
 // rule has no effect, so that one config serves under any filters.
 var errHidden = errors.New("not exposed")
 
-type ruleApplier struct {
-	*Schema
-	layout *layout
-	names  *typeNames
-}
-
-func (a ruleApplier) apply(policy *Policy) error {
+func (c *compiler) applyRules() error {
 	var errs []error
-	for _, rule := range policy.Relations {
-		if err := a.relation(rule); err != nil && !errors.Is(err, errHidden) {
+	for _, rule := range c.policy.Relations {
+		err := c.applyRelationRule(rule)
+		if err != nil && !errors.Is(err, errHidden) {
 			errs = append(errs, fmt.Errorf("the relation %s.%s: %w", rule.Type, rule.Field, err))
 		}
 	}
-	for _, rule := range policy.Batches {
-		if err := a.batch(rule); err != nil && !errors.Is(err, errHidden) {
+	for _, rule := range c.policy.Batches {
+		err := c.applyBatchRule(rule)
+		if err != nil && !errors.Is(err, errHidden) {
 			errs = append(errs, fmt.Errorf("the batch for %s: %w", rule.Operation, err))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func unknown(what, name string, candidates []string) error {
+func errNoSuch(what, name string, candidates []string) error {
 	if near := suggest.Near(name, candidates); len(near) > 0 {
 		return fmt.Errorf("there is no %s %q; did you mean %q?", what, name, near[0])
 	}
 	return fmt.Errorf("there is no %s %q; skein check and skein schema list the names", what, name)
 }
 
-func (a ruleApplier) object(name string) (*Type, error) {
-	if t := a.Type(name); t != nil && t.Kind == graph.Object && t.Domain == nil && !t.Meta {
+func (c *compiler) objectNamed(name string) (*Type, error) {
+	t := c.Type(name)
+	if t != nil && t.Kind == graph.Object && t.Domain == nil && !t.Meta {
 		return t, nil
 	}
 	var all []string
-	for t, i := range a.names.of {
+	for t, i := range c.names.of {
 		if t.Kind == graph.Object {
-			all = append(all, a.names.claims[i].name)
+			all = append(all, c.names.claims[i].name)
 		}
 	}
-	if slices.Sort(all); slices.Contains(all, name) || a.layout.absent.mayDefine(name) {
+	slices.Sort(all)
+	if slices.Contains(all, name) || c.absent.mayDefine(name) {
 		return nil, errHidden
 	}
-	return nil, unknown("object type", name, all)
+	return nil, errNoSuch("object type", name, all)
 }
 
-func (a ruleApplier) read(address string) (*Operation, error) {
+func (c *compiler) readAt(address string) (*Operation, error) {
 	var all []string
-	for _, p := range a.layout.ops {
+	for _, p := range c.layout.ops {
 		all = append(all, p.address)
 	}
-	switch op := a.Operation(address); {
-	case !slices.Contains(all, address) && !a.layout.absent.mayMatch(address):
-		return nil, unknown("operation", address, all)
-	case a.Gated(address) || op != nil && !op.IsRead():
+	op := c.Operation(address)
+	switch {
+	case !slices.Contains(all, address) && !c.absent.mayMatch(address):
+		return nil, errNoSuch("operation", address, all)
+	case c.Gated(address) || op != nil && !op.IsRead():
 		return nil, fmt.Errorf("%s is a write; if it changes nothing, give it to Options.MarkRead", address)
 	case op == nil:
 		return nil, errHidden
@@ -109,13 +108,14 @@ func (a ruleApplier) read(address string) (*Operation, error) {
 	}
 }
 
-func (a ruleApplier) relation(rule RelationRule) error {
-	on, err := a.object(rule.Type)
+func (c *compiler) applyRelationRule(rule RelationRule) error {
+	on, err := c.objectNamed(rule.Type)
 	if err != nil {
 		return err
 	}
 	i := slices.IndexFunc(on.Relations, func(f *Field) bool { return f.Name == rule.Field })
-	switch adds, renames := rule.Operation != "", rule.Rename != ""; {
+	adds, renames := rule.Operation != "", rule.Rename != ""
+	switch {
 	case adds && renames || rule.Drop == (adds || renames):
 		return errors.New("give just one of operation, rename and drop")
 	case adds:
@@ -123,36 +123,37 @@ func (a ruleApplier) relation(rule RelationRule) error {
 		if i >= 0 {
 			on.Relations = slices.Delete(on.Relations, i, i+1)
 		}
-		return a.add(on, rule)
+		return c.declareRelation(on, rule)
 	case rule.Drop && on.Expand != nil && rule.Field == on.IDField.Name:
 		on.Expand = nil
 	case i < 0 && slices.Contains(on.hiddenRelations, rule.Field):
 		return errHidden
 	case i < 0:
-		return unknown("relation", rule.Field, Names(on.Relations))
+		return errNoSuch("relation", rule.Field, Names(on.Relations))
 	case rule.Drop:
 		on.Relations = slices.Delete(on.Relations, i, i+1)
 	default:
-		if err = checkFree(on, rule.Rename); err == nil {
-			on.Relations[i].Name = rule.Rename
+		if err := checkNameIsFree(on, rule.Rename); err != nil {
+			return err
 		}
+		on.Relations[i].Name = rule.Rename
 	}
-	return err
+	return nil
 }
 
-func checkFree(on *Type, name string) error {
+func checkNameIsFree(on *Type, name string) error {
 	if !names.IsLegal(name) {
 		return fmt.Errorf("%q is not a GraphQL name; use letters, digits and underscores", name)
 	}
-	if slices.Contains(Names(on.AllFields()), name) {
+	if fieldNamed(on.AllFields(), name) != nil {
 		return fmt.Errorf("%s already has a field %s; choose another name", on.Name, name)
 	}
 	return nil
 }
 
-func (a ruleApplier) add(on *Type, rule RelationRule) error {
-	op, err := a.read(rule.Operation)
-	if err = cmp.Or(checkFree(on, rule.Field), err); err != nil {
+func (c *compiler) declareRelation(on *Type, rule RelationRule) error {
+	op, err := c.readAt(rule.Operation)
+	if err = cmp.Or(checkNameIsFree(on, rule.Field), err); err != nil {
 		return err
 	}
 	if len(rule.Args) == 0 {
@@ -172,7 +173,7 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 		}
 		def.Keys = append(def.Keys, path)
 	}
-	if err := complete(b.args); err != nil {
+	if err := checkRequiredFields(b.args); err != nil {
 		return err
 	}
 	for _, s := range b.args {
@@ -184,40 +185,32 @@ func (a ruleApplier) add(on *Type, rule RelationRule) error {
 	return nil
 }
 
-func argumentIndex(op *Operation, name string) (int, error) {
-	all := Names(op.Field.Args)
-	if i := slices.Index(all, name); i >= 0 {
-		return i, nil
-	}
-	return 0, unknown("argument of "+op.Address+" named", name, all)
-}
-
 // wirePath returns a dotted path of fields in the source's names, and the type
 // at its end. Inside a JSON value the names are taken as they are.
 func wirePath(t *Type, dotted string) ([]string, *Type, error) {
 	var path []string
 	for name := range strings.SplitSeq(dotted, ".") {
-		if t = t.Nullable(); t == JSON {
+		t = t.Nullable()
+		if t == JSON {
 			path = append(path, name)
 			continue
 		}
-		all := Names(t.Fields)
-		i := slices.Index(all, name)
-		if i < 0 {
-			return nil, nil, unknown("field of "+t.String()+" named", name, all)
+		f := fieldNamed(t.Fields, name)
+		if f == nil {
+			return nil, nil, errNoSuch("field of "+t.String()+" named", name, Names(t.Fields))
 		}
-		if len(t.Fields[i].RequiredArgs()) > 0 {
+		if len(f.RequiredArgs()) > 0 {
 			return nil, nil, fmt.Errorf("%s.%s needs arguments, so it cannot be a key; choose another field", t, name)
 		}
-		path, t = append(path, t.Fields[i].Wire), t.Fields[i].Type
+		path, t = append(path, f.Wire), f.Type
 	}
 	return path, t.Nullable(), nil
 }
 
-func (a ruleApplier) batch(rule BatchRule) error {
+func (c *compiler) applyBatchRule(rule BatchRule) error {
 	const usualSize = 100
-	single, err := a.read(rule.Operation)
-	with, withErr := a.read(rule.With)
+	single, err := c.readAt(rule.Operation)
+	with, withErr := c.readAt(rule.With)
 	if err = cmp.Or(err, withErr); err != nil {
 		return err
 	}
@@ -228,12 +221,15 @@ func (a ruleApplier) batch(rule BatchRule) error {
 	if len(required) != 1 {
 		return fmt.Errorf("it has %d required arguments; only an operation with one, its key, can be batched", len(required))
 	}
-	b := &Batch{With: with, KeyArg: slices.Index(Names(single.Field.Args), required[0]), Size: cmp.Or(max(rule.Size, 0), usualSize)}
-	if b.ListArg, err = argumentIndex(with, rule.Argument); err != nil {
-		return err
+	b := &Batch{With: with, Size: cmp.Or(max(rule.Size, 0), usualSize)}
+	b.KeyArg = slices.Index(Names(single.Field.Args), required[0])
+	b.ListArg = slices.Index(Names(with.Field.Args), rule.Argument)
+	if b.ListArg < 0 {
+		return errNoSuch("argument of "+with.Address+" named", rule.Argument, Names(with.Field.Args))
 	}
 	others := slices.DeleteFunc(with.Field.RequiredArgs(), func(name string) bool { return name == rule.Argument })
-	if t := with.Field.Args[b.ListArg].Type.Nullable(); len(others) > 0 || t.Kind != graph.List && t != String {
+	keys := with.Field.Args[b.ListArg].Type.Nullable()
+	if len(others) > 0 || keys.Kind != graph.List && keys != String {
 		return fmt.Errorf("%s must take a list or a comma-separated string as %s, and require nothing else", with.Address, rule.Argument)
 	}
 	list := with.Field.Type.Nullable()

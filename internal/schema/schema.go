@@ -35,18 +35,16 @@ type Schema struct {
 	domains    map[string]*Domain
 	operations map[string]*Operation
 	gated      map[string]bool
-	absent     absent
+	writeSigns map[string]string
+	absent     absentSources
 	own        map[*Type]bool
 	mounts     map[*graph.Graph]*Mount
-
-	// presumed has the operations that are writes only by their [graph.Operation.WriteSign].
-	presumed []presumedWrite
 
 	// deniedMutation is the root of the writes, if scopes deny them all.
 	deniedMutation *Type
 
-	// before has the types as they were indexed before scopes applied.
-	before map[string]*Type
+	// typesBeforeScopes is the index of types for a caller who has every scope.
+	typesBeforeScopes map[string]*Type
 
 	// concealed has the source's names of the withheld fields that replies may hold.
 	concealed []string

@@ -18,23 +18,17 @@ type ScopeRule struct {
 	Scopes []string
 }
 
-// fieldGlobs splits a glob that can name fields, which is one with a single dot.
-func fieldGlobs(glob string) (typ, field string, ok bool) {
-	typ, field, ok = strings.Cut(glob, ".")
-	return typ, field, ok && !strings.Contains(field, ".") && !strings.HasPrefix(typ, "/")
-}
-
 // notInScope reports whether OAuth forbids r in a scope (RFC 6749, section 3.3).
 func notInScope(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }
 
 // checkScopes refuses a rule that could guard nothing, whatever the filters.
-func (a ruleApplier) checkScopes(policy *Policy) error {
-	if len(policy.Scopes) == 0 {
+func (c *compiler) checkScopes() error {
+	if len(c.policy.Scopes) == 0 {
 		return nil
 	}
 	var errs []error
-	subjects, fields := subjectNames(a.layout.ops), a.fieldNames(policy)
-	for _, rule := range policy.Scopes {
+	fields := c.fieldNames()
+	for _, rule := range c.policy.Scopes {
 		if len(rule.Scopes) == 0 {
 			errs = append(errs, fmt.Errorf("the scope rule for %q names no scope; give one, or remove the rule", rule.Match))
 		}
@@ -43,56 +37,64 @@ func (a ruleApplier) checkScopes(policy *Policy) error {
 				errs = append(errs, fmt.Errorf("the scope rule for %q: %q is not a scope; give each apart, in ASCII with no space, quote or backslash", rule.Match, scope))
 			}
 		}
-		typ, _, forFields := fieldGlobs(rule.Match)
-		field := slices.IndexFunc(fields, func(name string) bool { return forFields && matchGlob(rule.Match, name) })
-		op := slices.IndexFunc(a.layout.ops, func(op *placed) bool { return op.matches(rule.Match) })
-		switch {
-		case field >= 0 && op >= 0:
-			a.Notes = append(a.Notes, fmt.Sprintf("the scope rule for %q guards both operations, such as %s, and fields, such as %s",
-				rule.Match, a.layout.ops[op].address, fields[field]))
-		case field >= 0:
-			a.noteTwins(rule, policy.Scopes)
-		case op >= 0 || matchesAny(rule.Match, nil, subjects):
-		case a.absent.mayMatch(rule.Match) || forFields && (a.absent.mayDefine(typ) || len(a.absent) > 0 && strings.Contains(typ, "*")):
-		default:
-			errs = append(errs, fmt.Errorf("the scope rule for %q matches no operation or field; %s",
-				rule.Match, globAdvice(rule.Match, a.layout.ops, slices.Concat(subjects, fields))))
-		}
+		errs = append(errs, c.checkScopeGlob(rule.Match, fields))
 	}
 	return errors.Join(errs...)
 }
 
-// noteTwins points out the likely other views of a rule's type, such as SimpleUser
-// or UserInput beside User, that have the field and that no rule guards.
-func (a ruleApplier) noteTwins(rule ScopeRule, all []ScopeRule) {
-	typ, field, _ := fieldGlobs(rule.Match)
-	var open []string
-	for _, t := range a.Types {
+func (c *compiler) checkScopeGlob(glob string, fields []string) error {
+	overall := c.layout.policies[0]
+	operation, field := overall.firstOperation(glob), ""
+	mayBeAbsent := c.absent.mayMatch(glob)
+	if typ, _, ok := fieldGlobs(glob); ok {
+		field = firstName(glob, fields)
+		fitsManyTypes := strings.Contains(typ, "*")
+		mayBeAbsent = mayBeAbsent || c.absent.mayDefine(typ) || len(c.absent) > 0 && fitsManyTypes
+	}
+	switch {
+	case field != "" && operation != "":
+		c.Notes = append(c.Notes, fmt.Sprintf("the scope rule for %q guards both operations, such as %s, and fields, such as %s", glob, operation, field))
+	case field != "":
+		c.noteUnguardedVariants(glob)
+	case operation == "" && firstName(glob, overall.subjects) == "" && !mayBeAbsent:
+		return fmt.Errorf("the scope rule for %q matches no operation or field; %s", glob, overall.globAdvice(glob, slices.Concat(overall.subjects, fields)))
+	}
+	return nil
+}
+
+// noteUnguardedVariants points out the likely other forms of a rule's type, such as
+// SimpleUser or UserInput beside User, that have the field and that no rule guards.
+func (c *compiler) noteUnguardedVariants(glob string) {
+	typ, field, _ := fieldGlobs(glob)
+	var unguarded []string
+	for _, t := range c.sourceTypes() {
+		isVariant := t.Kind != graph.Interface && strings.Contains(strings.ToLower(t.Name), strings.ToLower(typ))
+		f := fieldNamed(t.Fields, field)
+		if !isVariant || f == nil || len(f.subjects()) > 0 {
+			continue
+		}
 		name := t.Name + "." + field
-		if (t.Kind == graph.Object || t.Kind == graph.Input) && t.Domain == nil && a.prunable(t) && strings.Contains(strings.ToLower(t.Name), strings.ToLower(typ)) {
-			f := named(t.Fields, field)
-			if f != nil && len(f.Def.Subjects) == 0 && !slices.ContainsFunc(all, func(other ScopeRule) bool { return matchGlob(other.Match, name) }) {
-				open = append(open, name)
-			}
+		if !slices.ContainsFunc(c.policy.Scopes, func(rule ScopeRule) bool { return matchGlob(rule.Match, name) }) {
+			unguarded = append(unguarded, name)
 		}
 	}
-	if len(open) > 0 {
-		a.Notes = append(a.Notes, fmt.Sprintf("the scope rule for %q does not guard %s; if that is the same data, write %q",
-			rule.Match, suggest.List(open, 5), "*."+field))
+	if len(unguarded) > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("the scope rule for %q does not guard %s; if that is the same data, write %q",
+			glob, suggest.List(unguarded, 5), "*."+field))
 	}
 }
 
 // fieldNames returns "Type.field" for each field of the sources, exposed or not.
-func (a ruleApplier) fieldNames(policy *Policy) []string {
+func (c *compiler) fieldNames() []string {
 	var all []string
 	add := func(typ string, fields ...string) {
 		for _, field := range fields {
 			all = append(all, typ+"."+field)
 		}
 	}
-	for def := range a.names.of {
-		name := a.names.name(def)
-		if t := a.Type(name); t != nil {
+	for def := range c.names.of {
+		name := c.names.name(def)
+		if t := c.Type(name); t != nil {
 			add(name, append(Names(t.AllFields()), t.hiddenRelations...)...)
 			continue
 		}
@@ -100,14 +102,15 @@ func (a ruleApplier) fieldNames(policy *Policy) []string {
 			add(name, names.Legal(f.Name))
 		}
 	}
-	for _, g := range a.layout.graphs {
+	for _, g := range c.layout.graphs {
 		for _, r := range g.Relations {
-			if name := a.names.name(r.On); r.Name != "" && a.Type(name) == nil {
+			name := c.names.name(r.On)
+			if r.Name != "" && c.Type(name) == nil {
 				add(name, names.Legal(r.Name))
 			}
 		}
 	}
-	for _, rule := range policy.Relations {
+	for _, rule := range c.policy.Relations {
 		if rule.Rename != "" {
 			add(rule.Type, rule.Rename)
 		} else if !rule.Drop {
@@ -118,76 +121,84 @@ func (a ruleApplier) fieldNames(policy *Policy) []string {
 	return all
 }
 
-// deny withholds what the unmet rules match.
-func (s *Schema) deny(graphs []*graph.Graph, policy *Policy, c *converter) {
-	p := newPruner(s, c)
-	for _, rule := range policy.Unmet {
-		why := &Denial{Scopes: slices.Compact(slices.Sorted(slices.Values(rule.Scopes)))}
-		for _, op := range s.Operations {
-			if (&placed{def: op.Def, address: op.Address}).matches(rule.Match) {
-				p.mark(op.Field, why)
-			}
-		}
-		shown := p.denyFields(rule, why)
-		p.denyRootFields(graphs, rule, why)
-		if len(c.names.subjects) == 0 {
-			continue
-		}
-		p.markAll(func(g *graph.Graph, _ *graph.Field, subjects []graph.Subject) *Denial {
-			if slices.ContainsFunc(subjects, func(subject graph.Subject) bool {
-				return shown[g][subject] && subject.Part != "" || coversSubject(rule.Match, policy.Mounts[g].subjectPrefix(), subject)
-			}) {
-				return why
-			}
-			return nil
-		})
+// denyUnmetScopes withholds what the unmet rules match.
+func (c *compiler) denyUnmetScopes() {
+	if len(c.policy.Unmet) == 0 {
+		return
 	}
-	s.before = s.types
+	p := newPruner(c)
+	for _, rule := range c.policy.Unmet {
+		why := &Denial{Scopes: sortedSet(rule.Scopes)}
+		for _, op := range c.Operations {
+			if (view{def: op.Def, address: op.Address}).matches(rule.Match) {
+				p.deny(op.Field, why)
+			}
+		}
+		shown := p.denyFields(rule.Match, why)
+		p.denyRootFields(rule.Match, why)
+		p.denySubjects(rule.Match, why, shown)
+	}
+	c.typesBeforeScopes = c.types
 	p.prune()
 }
 
-// denyFields marks the fields that a rule names. It returns the columns that
+// denyFields denies the fields that a glob names. It returns the columns that
 // they show, which must then be denied as filters too.
-func (p *pruner) denyFields(rule ScopeRule, why *Denial) catalog {
-	shown := catalog{}
-	typ, field, ok := fieldGlobs(rule.Match)
-	for _, t := range p.Types {
-		if !ok || t.Domain != nil || !p.prunable(t) || !matchGlob(typ, t.Name) {
+func (p *pruner) denyFields(glob string, why *Denial) subjectsByGraph {
+	shown := subjectsByGraph{}
+	typ, field, ok := fieldGlobs(glob)
+	for _, t := range p.sourceTypes() {
+		if !ok || !matchGlob(typ, t.Name) {
 			continue
 		}
 		for _, f := range t.AllFields() {
 			if !matchGlob(field, f.Name) {
 				continue
 			}
-			if p.mark(f, why); t.Kind != graph.Input && f.Def != nil && f.Def.Via == nil && f.Type.Named().IsLeaf() {
-				shown.add(t.graph, f.Def.Subjects)
+			p.deny(f, why)
+			if t.Kind != graph.Input && f.via() == nil && f.Type.Named().IsLeaf() {
+				shown.add(t.graph, f.subjects())
 			}
 		}
 	}
 	return shown
 }
 
-// denyRootFields marks the operations that a rule names as fields of their source's
-// root type, which need not be exposed. Such a field has its operation's name, and
-// narrows it by no key.
-func (p *pruner) denyRootFields(graphs []*graph.Graph, rule ScopeRule, why *Denial) {
-	typ, field, ok := fieldGlobs(rule.Match)
-	if !ok {
+// denySubjects denies all that shows, tests or changes a subject which the glob covers,
+// or one of the columns in shown.
+func (p *pruner) denySubjects(glob string, why *Denial, shown subjectsByGraph) {
+	if len(p.names.subjects) == 0 {
 		return
 	}
+	p.denyEach(func(g *graph.Graph, _ *graph.Field, subjects []graph.Subject) *Denial {
+		for _, s := range subjects {
+			isShownColumn := shown[g][s] && s.Part != ""
+			if isShownColumn || coversSubject(glob, p.mounts[g].legalPrefix(), s) {
+				return why
+			}
+		}
+		return nil
+	})
+}
+
+// denyRootFields denies the operations that a glob names as fields of their source's
+// root type, which need not be exposed. Such a field has its operation's name, and
+// narrows it by no key.
+func (p *pruner) denyRootFields(glob string, why *Denial) {
 	deny := func(on *graph.Type, name string, def *graph.Operation) {
-		if op := p.exposed[def]; op != nil && name == def.Name && matchGlob(typ, p.converter.names.name(on)) && matchGlob(field, names.Legal(name)) {
-			p.mark(op.Field, why)
+		op := p.exposed[def]
+		if op != nil && name == def.Name && matchField(glob, p.names.name(on), names.Legal(name)) {
+			p.deny(op.Field, why)
 		}
 	}
-	for t := range p.converter.names.of {
+	for t := range p.names.of {
 		for _, f := range t.Fields {
 			if len(f.Subjects) == 0 {
 				deny(t, f.Name, f.Via)
 			}
 		}
 	}
-	for _, g := range graphs {
+	for _, g := range p.layout.graphs {
 		for _, r := range g.Relations {
 			if len(r.Bound) == 0 {
 				deny(r.On, r.Name, r.Operation)

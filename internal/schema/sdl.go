@@ -6,9 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // SDL returns the whole schema in GraphQL's schema language, with every
@@ -17,7 +16,8 @@ import (
 func (s *Schema) SDL(limit int) string {
 	var p printer
 	for t := range s.Defined() {
-		if p.typ(t); limit > 0 && p.Len() > limit {
+		p.typ(t)
+		if limit > 0 && p.Len() > limit {
 			return ""
 		}
 	}
@@ -115,10 +115,7 @@ func (p *printer) arguments(args []*Field, indent string) {
 	if len(args) == 0 {
 		return
 	}
-	described := false
-	for _, arg := range args {
-		described = described || strings.TrimSpace(arg.Description) != ""
-	}
+	described := slices.ContainsFunc(args, func(arg *Field) bool { return strings.TrimSpace(arg.Description) != "" })
 	p.write("(")
 	if described {
 		p.write("\n")
@@ -151,7 +148,8 @@ func (p *printer) deprecation(reason string) {
 }
 
 func (p *printer) description(text, indent string) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
 	if !strings.Contains(text, "\n") || strings.ContainsFunc(text, needsEscape) {
@@ -186,7 +184,4 @@ func (p *printer) write(parts ...string) {
 }
 
 // Quote returns s as a string literal of GraphQL, and of JSON.
-func Quote(s string) string {
-	quoted, _ := jsontext.AppendQuote(nil, s) // Invalid UTF-8 is replaced, which is all that we want.
-	return string(quoted)
-}
+func Quote(s string) string { return string(diag.AppendString(nil, s)) }

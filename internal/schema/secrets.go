@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/secret"
@@ -37,8 +36,8 @@ func (f *Field) Place(owner *Type, outer secret.Place) secret.Place {
 		return secret.Shown
 	case f.Operation != nil && (f.Relation == nil || !f.Relation.IsResolver()):
 		return f.Operation.Place()
-	case f.Def != nil && f.Def.Via != nil:
-		return replyPlace(f.Def.Via)
+	case f.via() != nil:
+		return replyPlace(f.via())
 	}
 	if expand := f.Type.Named().Expand; expand != nil && outer.IsShown() {
 		// The value may be a bare id, and then comes from a read.
@@ -73,15 +72,18 @@ func mayBeSecret(t *Type) bool {
 	return t.Kind != graph.Enum && t != Boolean && t != DateTime && t != Date && t != Time
 }
 
+func (t *Type) isNumber() bool { return t == Int || t == Float || t == Decimal }
+
 // Hides reports whether every value of type t that lies at place is masked. Of a JSON
 // value that is known only once it is read, unless its source has marked it.
 func Hides(t *Type, place secret.Place) bool {
-	switch t = t.Named(); {
+	t = t.Named()
+	switch {
 	case !t.IsLeaf() || t == Boolean:
 		return false
 	case t == JSON || !mayBeSecret(t):
 		return place == secret.Marked
-	case t == Int || t == Float || t == Decimal:
+	case t.isNumber():
 		return place.HidesNumber()
 	}
 	return place.HidesText()
@@ -91,14 +93,17 @@ func Hides(t *Type, place secret.Place) bool {
 // secret. It returns none unless f is a payload, such as the value beside a name.
 func (f *Field) Labels(owner *Type, place secret.Place) []*graph.Field {
 	t := f.Type.Named()
-	isText := t.IsLeaf() && mayBeSecret(t) && t != Int && t != Float && t != Decimal
-	if place.IsShown() || !isText || f.Def == nil || f.Def.Secrecy != graph.Unstated || !secret.IsPayload(f.Wire) {
+	isText := t.IsLeaf() && mayBeSecret(t) && !t.isNumber()
+	isUnstated := f.Def != nil && f.Def.Secrecy == graph.Unstated
+	if place.IsShown() || !isText || !isUnstated || !secret.IsPayload(f.Wire) {
 		return nil
 	}
 	var labels []*graph.Field
 	// A label counts even if the caller may not see it.
 	for _, other := range owner.Def.Fields {
-		if len(other.Args) == 0 && namedDef(other.Type).Fields == nil && namedDef(other.Type).Members == nil && secret.IsLabel(other.Name) {
+		of := namedDef(other.Type)
+		isPlainValue := len(other.Args) == 0 && of.Fields == nil && of.Members == nil
+		if isPlainValue && secret.IsLabel(other.Name) {
 			labels = append(labels, other)
 		}
 	}
@@ -111,12 +116,12 @@ func (r *Relation) SecretKey(outer secret.Place) string {
 	for _, path := range r.Def.Keys {
 		t, place := r.On, outer
 		for _, wire := range path {
-			i := slices.IndexFunc(t.Fields, func(f *Field) bool { return f.Wire == wire })
-			if i < 0 {
+			f := fieldByWire(t.Fields, wire)
+			if f == nil {
 				break
 			}
-			f := t.Fields[i]
-			if place = f.Place(t, place); Hides(f.Type, place) {
+			place = f.Place(t, place)
+			if Hides(f.Type, place) {
 				return t.Name + "." + f.Name
 			}
 			t = f.Type.Named()

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -17,7 +18,7 @@ type typeNames struct {
 	resolvers map[*graph.Type][]*graph.Relation
 
 	// subjects are gathered on the way, which spares a second walk.
-	subjects catalog
+	subjects subjectsByGraph
 
 	// graph is the one being visited, and prefix its mount's.
 	graph  *graph.Graph
@@ -32,14 +33,14 @@ var reservedTypeNames = func() map[string]bool {
 	return reserved
 }()
 
-func nameTypes(l *layout, resolvers map[*graph.Type][]*graph.Relation) *typeNames {
-	n := &typeNames{resolvers: resolvers, subjects: catalog{}, of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
+func nameTypes(l *layout) *typeNames {
+	n := &typeNames{resolvers: findResolvers(l.graphs), subjects: subjectsByGraph{}, of: map[*graph.Type]int{}, domains: map[*Domain]int{}}
 	for _, d := range l.domains {
 		n.domains[d] = len(n.claims)
 		for _, kind := range []string{"Query", "Mutation"} {
 			c := claim{name: kind}
 			if d != l.root {
-				c = claim{name: domainTypeName(d) + kind, rank: rankDerived, key: d.Address}
+				c = claim{name: names.Legal(names.Pascal(d.Address)) + kind, rank: rankDerived, key: d.Address}
 			}
 			n.claims = append(n.claims, c)
 		}
@@ -48,11 +49,9 @@ func nameTypes(l *layout, resolvers map[*graph.Type][]*graph.Relation) *typeName
 		n.graph, n.prefix = op.graph, op.mount.prefix()
 		n.visitOperation(op.def)
 	}
-	settle(n.claims)
+	settleClaims(n.claims)
 	return n
 }
-
-func domainTypeName(d *Domain) string { return names.Legal(names.Pascal(d.Address)) }
 
 func (n *typeNames) visitOperation(op *graph.Operation) {
 	n.visitField(&graph.Field{Type: op.Result, Args: op.Args, Subjects: op.Subjects})
@@ -72,10 +71,9 @@ func (n *typeNames) visitField(f *graph.Field) {
 const sharedID = "skein:"
 
 func (n *typeNames) visit(t *graph.Type) {
-	for t.Of != nil {
-		t = t.Of
-	}
-	if _, seen := n.of[t]; seen || t.Kind == graph.Scalar && sharedScalars[t] != nil {
+	t = namedDef(t)
+	_, seen := n.of[t]
+	if seen || t.Kind == graph.Scalar && sharedScalars[t] != nil {
 		return
 	}
 	c := claimFor(t.Name, t.ID)
@@ -103,10 +101,7 @@ func (n *typeNames) visit(t *graph.Type) {
 	for _, resolver := range n.resolvers[t] {
 		n.visitOperation(resolver.Operation)
 	}
-	for _, related := range t.Interfaces {
-		n.visit(related)
-	}
-	for _, related := range t.Members {
+	for _, related := range slices.Concat(t.Interfaces, t.Members) {
 		n.visit(related)
 	}
 }

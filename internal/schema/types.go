@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -93,6 +94,12 @@ type Field struct {
 // Required reports whether an argument or input field must be given.
 func (f *Field) Required() bool { return f.Type.Kind == graph.NonNull && f.Default == "" }
 
+func (f *Field) via() *graph.Operation     { return cmp.Or(f.Def, &noDef).Via }
+func (f *Field) subjects() []graph.Subject { return cmp.Or(f.Def, &noDef).Subjects }
+
+// noDef stands for the definition of a field that no source defines.
+var noDef graph.Field
+
 // RequiredArgs returns the names of the arguments that must be given.
 func (f *Field) RequiredArgs() []string {
 	required := []string{}
@@ -108,7 +115,8 @@ func (f *Field) RequiredArgs() []string {
 type EnumValue struct {
 	Name, Wire, Description, Deprecation string
 
-	def *graph.EnumValue
+	subjects []graph.Subject
+	denial   *Denial
 }
 
 // Field returns the field or relation of t with the given name, or nil.
@@ -234,3 +242,26 @@ func ListOf(t *Type) *Type { return &Type{Kind: graph.List, Of: t} }
 
 // NonNullOf returns t without null. t must be nullable.
 func NonNullOf(t *Type) *Type { return &Type{Kind: graph.NonNull, Of: t} }
+
+// fieldNamed is [Type.Field] without its index, which must not be built while a
+// schema can still lose fields.
+func fieldNamed(fields []*Field, name string) *Field {
+	return first(fields, func(f *Field) bool { return f.Name == name })
+}
+
+// fieldByWire returns the field that a reply has under a key, or nil.
+func fieldByWire(fields []*Field, wire string) *Field {
+	return first(fields, func(f *Field) bool { return f.Relation == nil && f.Wire == wire })
+}
+
+func typeByWire(types []*Type, wire string) *Type {
+	return first(types, func(t *Type) bool { return t.Wire == wire })
+}
+
+// first returns the first item that matches, or the zero value.
+func first[T any](items []T, matches func(T) bool) (none T) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return none
+}

@@ -3,23 +3,21 @@ package schema
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/text/names"
 )
 
-// placed is an operation with its address, whether or not it is exposed.
-type placed struct {
+// A candidate is an operation with its address, whether or not it is exposed.
+type candidate struct {
 	def           *graph.Operation
 	graph         *graph.Graph
 	mount         *Mount
 	domain        *Domain
 	name, address string
 
-	// lenses has that of the schema's policy and then that of the mount's, if the
-	// graph has subjects.
-	lenses []*lens
+	// views has that of the schema's policy, and then that of the mount's, if any.
+	views []view
 }
 
 // A layout gives every operation its address. It ignores the policy, so a
@@ -29,48 +27,68 @@ type layout struct {
 	root      *Domain
 	domains   []*Domain // parents first
 	byAddress map[string]*Domain
-	ops       []*placed
+	ops       []*candidate
 	warnings  []string
-	absent    absent
-	lenses    map[*graph.Graph][]*lens
+	absent    absentSources
 
-	// clashes are collisions in the operator's own code.
-	clashes []error
+	// faults are collisions among names that the operator chose.
+	faults []error
+
+	// policies has the schema's and then each mount's.
+	policies     []*appliedPolicy
+	visibilities map[*graph.Graph][]*visibility
 }
 
 func newLayout(graphs []*graph.Graph, mounts map[*graph.Graph]*Mount) *layout {
 	root := &Domain{}
-	l := &layout{graphs: graphs, root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}, absent: findAbsent(graphs, mounts)}
-	members := map[*Domain][]*placed{}
+	l := &layout{graphs: graphs, root: root, domains: []*Domain{root}, byAddress: map[string]*Domain{}}
+	// A source with no domains is GraphQL itself, whose two roots may use one name.
+	// So its writes are named apart from the other members of their domain.
+	members, rootWrites := map[*Domain][]*candidate{}, map[*Domain][]*candidate{}
 	for _, g := range graphs {
 		m := mounts[g]
+		if g.Absent {
+			l.absent = append(l.absent, m.legalPrefix())
+		}
 		for _, def := range g.Operations {
-			op := &placed{def: def, graph: g, mount: m, domain: l.domain(m.within(def.Domain))}
+			op := &candidate{def: def, graph: g, mount: m, domain: l.domain(m.domainPath(def.Domain))}
 			l.ops = append(l.ops, op)
-			members[op.domain] = append(members[op.domain], op)
+			if len(def.Domain) == 0 && def.Effect != graph.Read {
+				rootWrites[op.domain] = append(rootWrites[op.domain], op)
+			} else {
+				members[op.domain] = append(members[op.domain], op)
+			}
 		}
 		for _, d := range g.Domains {
-			l.describe(graph.Domain{Path: m.within(d.Path), Description: d.Description})
+			l.describe(m.domainPath(d.Path), d.Description)
 		}
 		if m.prefix() != "" {
-			l.describe(graph.Domain{Path: m.within(nil), Description: cmp.Or(g.Description, g.Title)})
+			l.describe(m.domainPath(nil), cmp.Or(g.Description, g.Title))
 		}
 	}
 	for _, d := range l.domains {
-		// A source with no domains is GraphQL itself, whose two roots may use one name.
-		var rootWrites []*placed
-		l.nameOperations(d, slices.DeleteFunc(members[d], func(op *placed) bool {
-			apart := len(op.def.Domain) == 0 && op.def.Effect != graph.Read
-			if apart {
-				rootWrites = append(rootWrites, op)
-			}
-			return apart
-		}))
-		if rootWrites != nil {
-			l.nameOperations(d, rootWrites)
+		l.nameOperations(d, members[d])
+		if rootWrites[d] != nil {
+			l.nameOperations(d, rootWrites[d])
 		}
 	}
+	l.checkMountNames(mounts)
 	return l
+}
+
+func (l *layout) checkMountNames(mounts map[*graph.Graph]*Mount) {
+	taken := map[string]bool{}
+	for _, g := range l.graphs {
+		m := mounts[g]
+		if m == nil {
+			continue
+		}
+		isBlank := !names.IsLegal(m.Name) && names.Pascal(m.Name) == ""
+		if isBlank || taken[names.Legal(m.Name)] {
+			l.faults = append(l.faults, fmt.Errorf("the source name %q is empty or is used twice; give each source its own", m.Name))
+		}
+		taken[names.Legal(m.Name)] = true
+	}
 }
 
 func domainName(parent *Domain, raw string) string {
@@ -100,24 +118,23 @@ func (l *layout) domain(path []string) *Domain {
 	return d
 }
 
-func (l *layout) describe(described graph.Domain) {
+func (l *layout) describe(path []string, description string) {
 	d := l.root
-	for _, raw := range described.Path {
-		if d = l.byAddress[d.AddressOf(domainName(d, raw))]; d == nil {
+	for _, raw := range path {
+		d = l.byAddress[d.AddressOf(domainName(d, raw))]
+		if d == nil {
 			return
 		}
 	}
-	if d.Description == "" {
-		d.Description = described.Description
-	}
+	d.Description = cmp.Or(d.Description, description)
 }
 
 // nameOperations names the operations of one domain. Reads, writes and
 // subdomains share one scope, because they share addresses.
-func (l *layout) nameOperations(d *Domain, ops []*placed) {
+func (l *layout) nameOperations(d *Domain, ops []*candidate) {
 	claims := make([]claim, 0, len(ops)+len(d.Children)+1)
 	for _, op := range ops {
-		claims = append(claims, claimFor(op.def.Name, op.mount.about(op.def.Origin)))
+		claims = append(claims, claimFor(op.def.Name, op.mount.label(op.def.Origin)))
 	}
 	for _, child := range d.Children {
 		claims = append(claims, claim{name: child.Name, key: "the domain " + child.Address})
@@ -125,10 +142,10 @@ func (l *layout) nameOperations(d *Domain, ops []*placed) {
 	if d == l.root {
 		claims = append(claims, claim{name: OwnDomain, key: "Skein's own field"})
 	}
-	for _, c := range settle(claims) {
+	for _, c := range settleClaims(claims) {
 		winner, loser := claims[c.winner], claims[c.loser]
 		if ops[c.loser].graph.Owned {
-			l.clashes = append(l.clashes, fmt.Errorf("%s and %s both become %s; give one another name", winner.key, loser.key, d.AddressOf(winner.name)))
+			l.faults = append(l.faults, fmt.Errorf("%s and %s both become %s; give one another name", winner.key, loser.key, d.AddressOf(winner.name)))
 		}
 		l.warnings = append(l.warnings, fmt.Sprintf(
 			"%s and %s both become %s, so the second is %s; to choose its name, give it another in the description",
