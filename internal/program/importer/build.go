@@ -17,7 +17,7 @@ const (
 	descriptionLimit = 300
 )
 
-var handsOn = lazy.Regexp(`\[-- `)
+var passesRestOn = lazy.Regexp(`\[-- `)
 
 // A builder turns the tree of help into a manifest.
 type builder struct {
@@ -36,8 +36,8 @@ func (c *crawler) manifest(ctx context.Context) (*manifest.Manifest, error) {
 		return nil, err
 	}
 	b := &builder{crawler: c, made: &manifest.Manifest{Version: manifest.Version, Description: prose.Brief(root.page.about, descriptionLimit)}}
-	b.made.Syntax.PlainAt = c.cobra || clickOrClap().MatchString(root.page.text)
-	b.made.Syntax.DoubleDash = b.made.Syntax.PlainAt || argparse().MatchString(root.page.text)
+	b.made.Syntax.PlainAt = c.cobra || root.page.isClickOrClap
+	b.made.Syntax.DoubleDash = b.made.Syntax.PlainAt || root.page.isArgparse
 	if root.group {
 		b.findGlobal(ctx, root)
 	}
@@ -70,7 +70,7 @@ func (b *builder) findGlobal(ctx context.Context, root *node) {
 	walk = func(parent *node) {
 		for _, n := range parent.children {
 			for _, f := range n.flags {
-				if b.isGlobal(f) && !slices.ContainsFunc(b.global, func(g flag) bool { return g.Name == f.Name }) {
+				if b.isGlobal(f) && !hasFlag(b.global, f.Name) {
 					b.global = append(b.global, f)
 				}
 			}
@@ -98,7 +98,9 @@ func (b *builder) add(n *node, belowVerb bool) {
 		c.Summary = cmp.Or(first, n.summary)
 	}
 	c.Summary = prose.Brief(c.Summary, summaryLimit)
-	if about := prose.Brief(n.page.about, descriptionLimit); strings.TrimRight(about, ".") != strings.TrimRight(c.Summary, ".") && n.words != nil {
+	about := prose.Brief(n.page.about, descriptionLimit)
+	repeatsSummary := strings.TrimRight(about, ".") == strings.TrimRight(c.Summary, ".")
+	if n.words != nil && !repeatsSummary {
 		c.Description = about
 	}
 	c.Positionals = n.page.positionals(n.usage, n.flags)
@@ -126,12 +128,11 @@ func (b *builder) add(n *node, belowVerb bool) {
 // runsAlone reports that a cobra group is a verb too: it has a form with no command
 // in it, and an optional value or a flag that its commands lack.
 func (b *builder) runsAlone(n *node, positionals []manifest.Param) bool {
-	if !b.cobra || n.words == nil || n.children == nil || !slices.ContainsFunc(n.page.usage, func(form string) bool { return !hasVerbSlot(form) }) {
+	hasBareForm := slices.ContainsFunc(n.page.usage, func(form string) bool { return !hasVerbSlot(form) })
+	if !b.cobra || n.words == nil || n.children == nil || !hasBareForm {
 		return false
 	}
-	ownFlag := slices.ContainsFunc(n.flags, func(f flag) bool {
-		return !f.inherited && !slices.ContainsFunc(n.children[0].flags, func(g flag) bool { return g.Name == f.Name })
-	})
+	ownFlag := slices.ContainsFunc(n.flags, func(f flag) bool { return !f.inherited && !hasFlag(n.children[0].flags, f.Name) })
 	if ownFlag || len(positionals) == 0 || positionals[0].Choices != nil || hasVerbSlot(n.page.usage[0]) {
 		return ownFlag
 	}
@@ -151,13 +152,14 @@ func (b *builder) noteGroupOptions(n *node) {
 
 func (b *builder) addCommand(c manifest.Command, n *node) {
 	own := slices.DeleteFunc(slices.Clone(n.flags), b.isGlobal)
-	var switches string
-	if c.JSON, switches = jsonOf(&c, own, n.page.jsonFields()); c.JSON == nil && len(own) < len(n.flags) {
+	var jsonFlag string
+	c.JSON, jsonFlag = jsonOf(&c, own, n.page.jsonFields())
+	if c.JSON == nil && len(own) < len(n.flags) {
 		// A global flag counts where the command lists it, and so takes it after its words.
 		c.JSON, _ = jsonOf(&c, n.flags, nil)
 	}
 	for _, f := range own {
-		if f.Name != switches {
+		if f.Name != jsonFlag {
 			f.Hidden = f.Hidden || c.JSON != nil && f.Type == "" && reshapesJSON().MatchString(f.Help)
 			c.Flags = append(c.Flags, f.Param)
 		}
@@ -165,7 +167,7 @@ func (b *builder) addCommand(c manifest.Command, n *node) {
 	c.SuggestedEffect = suggestEffect(&c)
 	// Cobra's help does not say that a command parses no flags, and so hands "--" on.
 	// A group needs it, since its help leaves out hidden commands that a value could name.
-	mayHandOn := b.cobra && !n.group && c.Positionals != nil && !slices.ContainsFunc(own, func(f flag) bool { return !f.inherited })
-	c.NoDoubleDash = mayHandOn || b.made.Syntax.DoubleDash && slices.ContainsFunc(n.page.usage, handsOn().MatchString)
+	mayParseNoFlags := b.cobra && !n.group && c.Positionals != nil && !slices.ContainsFunc(own, func(f flag) bool { return !f.inherited })
+	c.NoDoubleDash = mayParseNoFlags || b.made.Syntax.DoubleDash && slices.ContainsFunc(n.page.usage, passesRestOn().MatchString)
 	b.made.Commands = append(b.made.Commands, c)
 }

@@ -28,7 +28,7 @@ type node struct {
 	summary  string // as its parent lists it
 	page     *page
 	usage    []string // the tokens after its words
-	named    bool     // the usage is seen to be its own
+	ownUsage bool     // the usage has its words, and so is not another command's
 	flags    []flag
 	group    bool
 	children []*node
@@ -45,9 +45,9 @@ type crawler struct {
 	// cobra reports that "help" is the framework's, and completes that "__complete" is.
 	cobra, completes bool
 
-	// helpIsOwn reports that the program has replaced "help" by one that ignores words.
-	helpIsOwn atomic.Bool
-	rootText  string
+	// helpIgnoresWords reports that the program has replaced "help" by one that ignores words.
+	helpIgnoresWords atomic.Bool
+	rootText         string
 
 	slots chan struct{}
 	mu    sync.Mutex // for count and say
@@ -76,10 +76,9 @@ func (c *crawler) crawl(ctx context.Context) (*node, error) {
 	c.rootText = root.page.text
 	// A program that has no commands would take "help" for an argument.
 	verbs := root.page.verbs(c.cobra)
-	lists := func(name string) bool { return slices.ContainsFunc(verbs, func(v verb) bool { return v.name == name }) }
 	c.completes = c.cobra && (verbs != nil || root.page.takesVerb())
-	if cobraFooter().MatchString(root.page.text) && lists("help") {
-		c.cobra, c.completes = true, c.completes || lists("completion")
+	if cobraFooter().MatchString(root.page.text) && hasVerb(verbs, "help") {
+		c.cobra, c.completes = true, c.completes || hasVerb(verbs, "completion")
 	}
 	if !c.cobra && verbs != nil && !helpFlag().MatchString(root.page.text) {
 		return nil, fmt.Errorf("%s lists commands but no --help flag, so asking one for help might run it; write its manifest yourself", c.name)
@@ -91,15 +90,16 @@ func (c *crawler) crawl(ctx context.Context) (*node, error) {
 	return root, nil
 }
 
-// errActed is a run that succeeded and printed something other than help.
-var errActed = errors.New("it printed no usage line")
+// errNotHelp is a run that succeeded and printed something other than help.
+var errNotHelp = errors.New("it printed no usage line")
 
 func (c *crawler) read(ctx context.Context, n *node, args ...string) error {
 	got, err := c.ask(ctx, args...)
 	if err != nil {
 		return err
 	}
-	if n.page = readPage(got.stdout); n.page == nil && (!got.failed || n.words == nil) {
+	n.page = readPage(got.stdout)
+	if n.page == nil && (!got.failed || n.words == nil) {
 		n.page = readPage(got.stderr)
 	}
 	switch {
@@ -107,9 +107,9 @@ func (c *crawler) read(ctx context.Context, n *node, args ...string) error {
 		lines := strings.Split(strings.TrimSpace(styling().ReplaceAllString(got.stdout+got.stderr, "")), "\n")
 		return fmt.Errorf("it failed, saying %q", diag.Clip(lines[len(lines)-1]))
 	case n.page == nil:
-		return errActed
+		return errNotHelp
 	}
-	n.usage, n.named = n.page.after(c.leading, n.words)
+	n.usage, n.ownUsage = n.page.usageAfter(c.leading, n.words)
 	n.flags = n.page.flags()
 	return nil
 }
@@ -117,12 +117,13 @@ func (c *crawler) read(ctx context.Context, n *node, args ...string) error {
 // visit reads a command's help. Cobra's "help" comes first, because a command that
 // parses no flags would be run by --help.
 func (c *crawler) visit(ctx context.Context, n *node) error {
-	if c.cobra && !c.helpIsOwn.Load() {
-		if err := c.read(ctx, n, slices.Concat([]string{"help"}, n.words)...); err == nil && n.named {
+	if c.cobra && !c.helpIgnoresWords.Load() {
+		err := c.read(ctx, n, slices.Concat([]string{"help"}, n.words)...)
+		if err == nil && n.ownUsage {
 			return nil
 		}
 		if n.page != nil && n.page.text == c.rootText {
-			c.helpIsOwn.Store(true)
+			c.helpIgnoresWords.Store(true)
 		}
 	}
 	return c.read(ctx, n, slices.Concat(n.words, []string{"--help"})...)
@@ -134,7 +135,8 @@ func (c *crawler) descend(ctx context.Context, parent *node) {
 		verbs = c.complete(ctx, nil, "")
 	}
 	verbs = slices.DeleteFunc(verbs, func(v verb) bool { return !v.wanted() })
-	if parent.group = len(verbs) > 0; !parent.group {
+	parent.group = len(verbs) > 0
+	if !parent.group {
 		c.findRequired(ctx, parent)
 		return
 	}
@@ -142,17 +144,19 @@ func (c *crawler) descend(ctx context.Context, parent *node) {
 		c.note(parent.words, "its commands are left out, being more than %d deep", maxDepth)
 		return
 	}
-	if first := parent.page.beforeVerb(parent.usage, parent.flags); !c.cobra && len(first) > c.given(parent) {
+	first := parent.page.beforeVerb(parent.usage, parent.flags)
+	if !c.cobra && len(first) > c.leadingValues(parent) {
 		c.note(parent.words, "its commands are left out, since it would take their names for its %s; import it with a value for that after the program", first[0].Name)
 		return
 	}
 	var nodes []*node
 	for _, v := range verbs {
-		if !slices.ContainsFunc(nodes, func(n *node) bool { return n.words[len(n.words)-1] == v.name }) && c.admit() {
+		listedTwice := slices.ContainsFunc(nodes, func(n *node) bool { return n.words[len(n.words)-1] == v.name })
+		if !listedTwice && c.countCommand() {
 			nodes = append(nodes, &node{words: slices.Concat(parent.words, []string{v.name}), summary: v.summary})
 		}
 	}
-	c.keep(ctx, parent, nodes)
+	c.addChildren(ctx, parent, nodes)
 	var all sync.WaitGroup
 	for _, n := range parent.children {
 		all.Go(func() { c.descend(ctx, n) })
@@ -160,23 +164,24 @@ func (c *crawler) descend(ctx context.Context, parent *node) {
 	all.Wait()
 }
 
-// given counts the leading arguments that are values, and not the script or the
+// leadingValues counts the leading arguments that are values, and not the script or the
 // words that the usage shows.
-func (c *crawler) given(n *node) int {
+func (c *crawler) leadingValues(n *node) int {
 	if n.words != nil || n.page.usage == nil {
 		return 0
 	}
 	shown, count := tokens(n.page.usage[0]), 0
 	for _, arg := range c.leading {
-		if count++; strings.HasPrefix(arg, "-") || slices.Contains(shown, filepath.Base(arg)) {
+		count++
+		if strings.HasPrefix(arg, "-") || slices.Contains(shown, filepath.Base(arg)) {
 			count = 0
 		}
 	}
 	return count
 }
 
-// keep reads the help of each node, and makes children of those that are commands.
-func (c *crawler) keep(ctx context.Context, parent *node, nodes []*node) {
+// addChildren reads the help of each node, and makes children of those that are commands.
+func (c *crawler) addChildren(ctx context.Context, parent *node, nodes []*node) {
 	errs := make([]error, len(nodes))
 	var all sync.WaitGroup
 	// One goes first, in case the program ignores --help after a command.
@@ -186,7 +191,8 @@ func (c *crawler) keep(ctx context.Context, parent *node, nodes []*node) {
 			all.Go(func() { errs[i] = c.visit(ctx, n) })
 			continue
 		}
-		if errs[i] = c.visit(ctx, n); errors.Is(errs[i], errActed) {
+		errs[i] = c.visit(ctx, n)
+		if errors.Is(errs[i], errNotHelp) {
 			c.note(n.words, "it printed no help and may have run, so no other command was asked")
 			return
 		}
@@ -199,8 +205,8 @@ func (c *crawler) keep(ctx context.Context, parent *node, nodes []*node) {
 		case ctx.Err() != nil:
 		case errs[i] != nil:
 			c.note(n.words, "left out, since %v", errs[i])
-		case !n.named && slices.ContainsFunc(nodes, func(other *node) bool { return other.named && sameHelp(other) }): // an alias
-		case sameHelp(parent), !n.named && (c.cobra || slices.ContainsFunc(parent.children, sameHelp)):
+		case !n.ownUsage && slices.ContainsFunc(nodes, func(other *node) bool { return other.ownUsage && sameHelp(other) }): // an alias
+		case sameHelp(parent), !n.ownUsage && (c.cobra || slices.ContainsFunc(parent.children, sameHelp)):
 			c.note(n.words, "left out, since its help is that of another command")
 		default:
 			parent.children = append(parent.children, n)
@@ -208,10 +214,12 @@ func (c *crawler) keep(ctx context.Context, parent *node, nodes []*node) {
 	}
 }
 
-func (c *crawler) admit() bool {
+// countCommand reports whether there is room for one more.
+func (c *crawler) countCommand() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.count++; c.count == c.most+1 {
+	c.count++
+	if c.count == c.most+1 {
 		c.say("%s: it has more than %d commands, and the rest are left out", c.name, c.most)
 	} else if c.count%50 == 0 && c.count <= c.most {
 		c.say("%s: %d commands so far", c.name, c.count)
@@ -229,7 +237,9 @@ func (c *crawler) complete(ctx context.Context, words []string, start string) []
 	var all []verb
 	for line := range strings.Lines(got.stdout) {
 		name, summary, described := strings.Cut(strings.TrimSpace(line), "\t")
-		if start == "" && described && verbHead().MatchString(name) || start != "" && strings.HasPrefix(name, "--") {
+		isCommand := start == "" && described && verbHead().MatchString(name)
+		isFlag := start != "" && strings.HasPrefix(name, "--")
+		if isCommand || isFlag {
 			all = append(all, verb{name, summary})
 		}
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,10 @@ type flag struct {
 	names       []string // every spelling
 	placeholder string
 	inherited   bool // listed apart from the command's own
+}
+
+func hasFlag(flags []flag, name string) bool {
+	return slices.ContainsFunc(flags, func(f flag) bool { return f.Name == name })
 }
 
 var (
@@ -36,7 +41,6 @@ func (s section) listsFlags() bool {
 // flags returns all that the page lists but help and its like.
 func (p *page) flags() []flag {
 	var all []flag
-	namesEachValue := argparse().MatchString(p.text)
 	for _, s := range p.sections {
 		if !s.listsFlags() {
 			continue
@@ -44,8 +48,9 @@ func (p *page) flags() []flag {
 		for _, e := range s.flagEntries(p.boxed) {
 			for _, f := range readFlag(e, p.boxed) {
 				f.inherited = !ownTitle().MatchString(s.title)
-				f.Hidden = f.Hidden || namesEachValue && len(tokens(f.placeholder)) > 1
-				if !f.aboutProgram() && !slices.ContainsFunc(all, func(other flag) bool { return other.Name == f.Name }) {
+				takesSeveral := p.isArgparse && len(tokens(f.placeholder)) > 1 // It names each value.
+				f.Hidden = f.Hidden || takesSeveral
+				if !f.isHelpOrVersion() && !hasFlag(all, f.Name) {
 					all = append(all, f)
 				}
 			}
@@ -71,7 +76,7 @@ func (s section) flagEntries(boxed bool) []entry {
 	})
 }
 
-func (f flag) aboutProgram() bool {
+func (f flag) isHelpOrVersion() bool {
 	switch f.Name {
 	case "--help", "--install-completion", "--show-completion":
 		return true
@@ -93,12 +98,11 @@ func readFlag(e entry, boxed bool) []flag {
 	for _, head := range heads {
 		for part := range strings.SplitSeq(nextName().ReplaceAllString(head, "\n$1"), "\n") {
 			if name := flagName().FindStringSubmatch(part); name != nil {
-				f.names, repeated = append(f.names, strings.Replace(name[1], "[no-]", "", 1)), repeated || name[2] != ""
+				f.names = append(f.names, strings.Replace(name[1], "[no-]", "", 1))
+				repeated = repeated || name[2] != ""
 				part = part[len(name[0]):]
 			}
-			if part = strings.TrimSpace(part); part != "" {
-				f.placeholder = part
-			}
+			f.placeholder = cmp.Or(strings.TrimSpace(part), f.placeholder)
 		}
 	}
 	if f.names == nil {

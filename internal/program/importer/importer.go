@@ -52,27 +52,25 @@ func Import(ctx context.Context, command []string, opts Options) (*manifest.Mani
 		return nil, err
 	}
 	m.Program, m.Args = named[0], named[1:]
-	forget(m, dir, opts.Getenv("HOME"))
+	for _, folder := range []string{dir, opts.Getenv("HOME")} {
+		eraseFolder(m.Flags, folder)
+		for _, c := range m.Commands {
+			eraseFolder(c.Flags, folder)
+			eraseFolder(c.Positionals, folder)
+		}
+	}
 	return m, m.Check()
 }
 
-// forget takes the folders of this run out of defaults and help.
-func forget(m *manifest.Manifest, folders ...string) {
-	lists := [][]manifest.Param{m.Flags}
-	for _, c := range m.Commands {
-		lists = append(lists, c.Flags, c.Positionals)
+// eraseFolder takes a folder of this machine out of defaults and help.
+func eraseFolder(params []manifest.Param, folder string) {
+	if len(folder) <= len("/") {
+		return
 	}
-	for _, params := range lists {
-		for i := range params {
-			for _, folder := range folders {
-				if len(folder) < 2 {
-					continue
-				}
-				params[i].Help = strings.ReplaceAll(params[i].Help, folder+string(filepath.Separator), "~/")
-				if strings.Contains(params[i].Default, folder) {
-					params[i].Default = ""
-				}
-			}
+	for i := range params {
+		params[i].Help = strings.ReplaceAll(params[i].Help, folder+string(filepath.Separator), "~/")
+		if strings.Contains(params[i].Default, folder) {
+			params[i].Default = ""
 		}
 	}
 }

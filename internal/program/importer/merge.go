@@ -10,19 +10,26 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/skein-mcp/skein/internal/program/manifest"
-	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/internal/text/textfile"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 )
 
 // An Earlier manifest is one that a person may have edited.
 type Earlier struct {
-	name    string
-	content []byte
-	parsed  *manifest.Manifest
+	name string
+
+	// content is the file as it was saved, and text is that in UTF-8.
+	content, text []byte
+	parsed        *manifest.Manifest
 }
 
 // ReadEarlier checks that content is a manifest, and of the program in command.
 func ReadEarlier(name string, content []byte, command []string) (*Earlier, error) {
-	parsed, err := manifest.Parse(name, content)
+	text, err := textfile.Decode(name, content)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := manifest.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -32,19 +39,20 @@ func ReadEarlier(name string, content []byte, command []string) (*Earlier, error
 	}
 	// An interpreter's first word is the script or the module. Other arguments may have been edited.
 	script := slices.IndexFunc(command[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if !same(parsed.Program, command[0]) || script >= 0 && !slices.ContainsFunc(parsed.Args, func(arg string) bool { return same(arg, command[1+script]) }) {
+	sameScript := script < 0 || slices.ContainsFunc(parsed.Args, func(arg string) bool { return same(arg, command[1+script]) })
+	if !same(parsed.Program, command[0]) || !sameScript {
 		return nil, fmt.Errorf("%s is the manifest of another program, not of %s; name another file, or change its program and args first", name, strings.Join(command[:script+2], " "))
 	}
-	return &Earlier{name, content, parsed}, nil
+	return &Earlier{name, content, text, parsed}, nil
 }
 
 // Merge returns the earlier manifest with what is new in fresh, and a line on each
 // difference. It only adds: what is gone is reported, and stays.
 func Merge(earlier *Earlier, fresh *manifest.Manifest) (merged []byte, changes []string, err error) {
-	text, _ := upstream.DecodeText(earlier.content, "")
+	// The comments above and below the manifest are on the document, which yamlfile drops.
 	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", earlier.name, err)
+	if err := yaml.Unmarshal(earlier.text, &document); err != nil || yamlfile.IsNull(document.Content[0]) {
+		return nil, nil, fmt.Errorf("%s has an empty YAML document beside the manifest; remove the extra ---", earlier.name)
 	}
 	made, err := nodeOf(fresh)
 	if err != nil {
@@ -62,7 +70,7 @@ func Merge(earlier *Earlier, fresh *manifest.Manifest) (merged []byte, changes [
 	if _, err := manifest.Parse(earlier.name, merged); err != nil {
 		return nil, nil, fmt.Errorf("what is new does not fit into %s, which is left as it was; import into another file and compare the two: %w", earlier.name, err)
 	}
-	return withLayout(merged, text), m.changes, nil
+	return withBlankLines(merged, earlier.text), m.changes, nil
 }
 
 type merger struct {
@@ -81,33 +89,33 @@ func (m *merger) mergeCommands(made *yaml.Node) {
 		return func(other manifest.Command) bool { return slices.Equal(c.Words(), other.Words()) }
 	}
 	for i := range m.fresh.Commands {
-		c, node := &m.fresh.Commands[i], valueOf(made, "commands").Content[i]
+		c, node := &m.fresh.Commands[i], yamlfile.Member(made, "commands").Content[i]
 		at := slices.IndexFunc(m.old.Commands, sameAs(c))
 		if at < 0 {
 			m.report("new: the command %q", c.Name)
-			m.inherit(c, node)
+			m.copyRestrictions(c, node)
 			m.append(m.root, "commands", node)
 			continue
 		}
 		if old := &m.old.Commands[at]; !old.Hidden {
-			m.mergeCommand(old, c, valueOf(m.root, "commands").Content[at], node)
+			m.mergeCommand(old, c, yamlfile.Member(m.root, "commands").Content[at], node)
 		}
 	}
-	for i := range m.old.Commands {
-		if old := &m.old.Commands[i]; !slices.ContainsFunc(m.fresh.Commands, sameAs(old)) {
+	for _, old := range m.old.Commands {
+		if !slices.ContainsFunc(m.fresh.Commands, sameAs(&old)) {
 			m.report("gone: the command %q", old.Name)
 		}
 	}
 	for i, g := range m.fresh.Groups {
+		hasEntry := slices.ContainsFunc(m.old.Groups, func(old manifest.Group) bool { return old.Name == g.Name })
 		// A group that had commands and no entry was left out on purpose.
-		if !slices.ContainsFunc(m.old.Groups, func(old manifest.Group) bool { return old.Name == g.Name }) && m.under(g.Name) == nil {
-			m.append(m.root, "groups", valueOf(made, "groups").Content[i])
+		if !hasEntry && m.earlierCommandsOf(g.Name) == nil {
+			m.append(m.root, "groups", yamlfile.Member(made, "groups").Content[i])
 		}
 	}
 }
 
-// under returns the earlier commands of a group.
-func (m *merger) under(group string) (all []manifest.Command) {
+func (m *merger) earlierCommandsOf(group string) (all []manifest.Command) {
 	for _, c := range m.old.Commands {
 		if strings.HasPrefix(c.Name, group+" ") {
 			all = append(all, c)
@@ -116,9 +124,9 @@ func (m *merger) under(group string) (all []manifest.Command) {
 	return all
 }
 
-// inherit keeps a new command as far from the agent as all the others of its group.
-func (m *merger) inherit(c *manifest.Command, node *yaml.Node) {
-	others := m.under(c.Name[:max(0, strings.LastIndexByte(c.Name, ' '))])
+// copyRestrictions keeps a new command as far from the agent as all the others of its group.
+func (m *merger) copyRestrictions(c *manifest.Command, node *yaml.Node) {
+	others := m.earlierCommandsOf(c.Name[:max(0, strings.LastIndexByte(c.Name, ' '))])
 	shown := slices.DeleteFunc(slices.Clone(others), func(other manifest.Command) bool { return other.Hidden })
 	switch {
 	case others == nil:
@@ -141,7 +149,8 @@ func (m *merger) mergeCommand(old, fresh *manifest.Command, into, made *yaml.Nod
 	// A new flag could make a confirmed read write.
 	m.mergeFlags(into, made, name, old.Flags, fresh.Flags, elsewhere, old.Effect == manifest.Read)
 	// Positionals go by place, and their names are the person's to change.
-	if len(fresh.Positionals) > len(old.Positionals) && !slices.ContainsFunc(old.Positionals, func(p manifest.Param) bool { return p.List }) {
+	takesAnyNumber := slices.ContainsFunc(old.Positionals, func(p manifest.Param) bool { return p.List })
+	if len(fresh.Positionals) > len(old.Positionals) && !takesAnyNumber {
 		m.report("differs: the help of %s shows %d positionals, and the manifest has %d", name, len(fresh.Positionals), len(old.Positionals))
 	}
 }
@@ -153,9 +162,10 @@ func (m *merger) mergeFlags(into, made *yaml.Node, of string, old, fresh, elsewh
 	for i, f := range fresh {
 		settled := slices.ContainsFunc(m.old.Flags, func(g manifest.Param) bool { return g.Name == f.Name && (g.Hidden || g.Pin != nil) })
 		if !has(old, f.Name) && !settled {
-			node, remark := valueOf(made, "flags").Content[i], ""
+			node, remark := yamlfile.Member(made, "flags").Content[i], ""
 			if hideNew && !f.Hidden {
-				node.Content, remark = append(node.Content, scalar("hidden"), scalar("true")), ", hidden until you confirm that it only reads"
+				node.Content = append(node.Content, scalar("hidden"), scalar("true"))
+				remark = ", hidden until you confirm that it only reads"
 			}
 			m.report("new: %s of %s%s", f.Name, of, remark)
 			m.append(into, "flags", node)
@@ -171,7 +181,7 @@ func (m *merger) mergeFlags(into, made *yaml.Node, of string, old, fresh, elsewh
 // append adds an item to a mapping's list, and to no other that shares the list.
 func (m *merger) append(mapping *yaml.Node, key string, item *yaml.Node) {
 	m.added = true
-	list := valueOf(mapping, key)
+	list := yamlfile.Member(mapping, key)
 	switch {
 	case list == nil:
 		list = &yaml.Node{Kind: yaml.SequenceNode}
@@ -213,18 +223,9 @@ func unshare(n, shared *yaml.Node) {
 
 func scalar(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
 
-func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return mapping.Content[i+1]
-		}
-	}
-	return nil
-}
-
-// withLayout puts back the blank lines, which YAML's tree does not hold. Within a
+// withBlankLines puts back the blank lines, which YAML's tree does not hold. Within a
 // block of text the tree does hold them, so none is added after another.
-func withLayout(merged, earlier []byte) []byte {
+func withBlankLines(merged, earlier []byte) []byte {
 	var out []byte
 	rest := bytes.Split(earlier, []byte("\n"))
 	for line := range bytes.Lines(merged) {
@@ -232,7 +233,8 @@ func withLayout(merged, earlier []byte) []byte {
 		// Looking only a little ahead keeps a new line from matching a far one.
 		at := slices.IndexFunc(rest[:min(len(rest), 4)], func(old []byte) bool { return bytes.Equal(bytes.TrimSpace(old), text) })
 		if len(text) > 0 && at >= 0 {
-			if at > 0 && len(bytes.TrimSpace(rest[at-1])) == 0 && len(out) > 0 && !bytes.HasSuffix(out, []byte("\n\n")) {
+			followedBlank := at > 0 && len(bytes.TrimSpace(rest[at-1])) == 0
+			if followedBlank && len(out) > 0 && !bytes.HasSuffix(out, []byte("\n\n")) {
 				out = append(out, '\n')
 			}
 			rest = rest[at+1:]

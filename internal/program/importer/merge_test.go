@@ -119,3 +119,24 @@ func TestScriptsOfOneInterpreterAreNotMerged(t *testing.T) {
 		}
 	}
 }
+
+func TestMergeKeepsTheCommentsAroundTheManifest(t *testing.T) {
+	const head, body, foot = "# Above.\n\n# On version.\n", "version: 1\nprogram: notes\ncommands:\n  - name: add\n", "\n# Below.\n"
+	for _, mark := range []string{"", "\ufeff"} {
+		got, _ := merged(t, mark+head+body+foot, with("add"), with("new"))
+		if want := head + body + "  - name: new\n    suggested-effect: read\n" + foot; got != want {
+			t.Errorf("got\n%s", got)
+		}
+	}
+}
+
+func TestMergeRefusesAnEmptyDocumentBeforeTheManifest(t *testing.T) {
+	old, err := ReadEarlier("notes.yaml", []byte("---\n---\n"+edited), []string{"notes"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _, err = Merge(old, &manifest.Manifest{Commands: []manifest.Command{with("add", "--new")}})
+	if err == nil || !strings.Contains(err.Error(), "remove the extra ---") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type page struct {
 	about    string   // the first paragraph
 	sections []section
 	boxed    bool // drawn in boxes, with a column for each part of a flag
+
+	isArgparse, isClickOrClap bool
 }
 
 // A section is a heading and the indented lines under it.
@@ -56,14 +59,13 @@ func readPage(text string) *page {
 	if at < 0 {
 		return nil
 	}
+	p.isArgparse, p.isClickOrClap = argparse().MatchString(p.text), clickOrClap().MatchString(p.text)
 	end := p.readUsage(lines, at)
 	p.sections = sections(lines[end:])
 	if len(p.sections) == 0 { // Some layouts end with their usage.
 		p.sections = slices.DeleteFunc(sections(lines[:at]), func(s section) bool { return !listTitle().MatchString(s.title) })
 	}
-	if p.about = paragraph(lines[:at]); p.about == "" {
-		p.about = paragraph(lines[end:])
-	}
+	p.about = cmp.Or(paragraph(lines[:at]), paragraph(lines[end:]))
 	return p
 }
 
@@ -91,10 +93,12 @@ func (p *page) plain(text string) []string {
 func usageAt(lines []string) int {
 	at := -1
 	for i, line := range lines {
-		if usageLine().MatchString(line) && !slices.ContainsFunc(lines[i+1:min(i+2, len(lines))], isUnderline) {
-			if at < 0 || !slices.ContainsFunc(lines[at:i], listsHelpFlag) {
-				at = i
-			}
+		isHeadline := i+1 < len(lines) && isUnderline(lines[i+1])
+		if !usageLine().MatchString(line) || isHeadline {
+			continue
+		}
+		if at < 0 || !slices.ContainsFunc(lines[at:i], helpFlagLine().MatchString) {
+			at = i
 		}
 	}
 	return at
@@ -104,8 +108,6 @@ func isUnderline(line string) bool { return line != "" && strings.Trim(line, "=-
 
 var helpFlagLine = lazy.Regexp(`^ +(-h, )?--help(  |$)`)
 
-func listsHelpFlag(line string) bool { return helpFlagLine().MatchString(line) }
-
 // readUsage returns the number of the line after the usage.
 func (p *page) readUsage(lines []string, at int) int {
 	if first := usageLine().FindStringSubmatch(lines[at])[1]; first != "" {
@@ -113,7 +115,8 @@ func (p *page) readUsage(lines []string, at int) int {
 	}
 	for at++; at < len(lines); at++ {
 		line := strings.TrimSpace(lines[at])
-		switch last := len(p.usage) - 1; {
+		last := len(p.usage) - 1
+		switch {
 		case line == "" && last < 0:
 		case indent(lines[at]) == 0:
 			return at
@@ -132,10 +135,12 @@ func sections(lines []string) []section {
 	var all []section
 	open := false
 	for i, line := range lines {
-		switch title := heading().FindStringSubmatch(line); {
+		title := heading().FindStringSubmatch(line)
+		standsAboveList := i > 0 && i+1 < len(lines) && lines[i-1] == "" && indent(lines[i+1]) > 0
+		switch {
 		case title != nil:
 			all, open = append(all, section{title: strings.ToLower(title[1] + title[2])}), true
-		case i > 0 && i+1 < len(lines) && lines[i-1] == "" && indent(lines[i+1]) > 0 && bareTitle().MatchString(line):
+		case standsAboveList && bareTitle().MatchString(line):
 			all, open = append(all, section{title: strings.ToLower(line)}), true
 		case line != "" && indent(line) == 0:
 			open = false

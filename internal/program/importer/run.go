@@ -15,6 +15,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/program/child"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 const (
@@ -80,13 +81,23 @@ func (r *runner) run(ctx context.Context, args ...string) (reply, error) {
 	case errors.Is(err, child.ErrTooMuchOutput):
 		err = fmt.Errorf("it printed more than %s", diag.Size(maxOutput))
 	}
-	return reply{string(got.Stdout), string(got.Stderr), got.Status != 0}, err
+	return reply{helpText(got.Stdout), helpText(got.Stderr), got.Status != 0}, err
+}
+
+// helpText keeps what is not all UTF-8, since nobody can save a program's help again,
+// and one stray byte should not lose its page.
+func helpText(printed []byte) string {
+	if text, err := textfile.Decode("help", printed); err == nil {
+		return string(text)
+	}
+	return string(printed)
 }
 
 // locate returns the program as a manifest names it, and where it is. Paths become
 // absolute, since neither the import nor the calls run in the working directory.
 func locate(command []string) (named []string, path string, err error) {
-	if path, err = exec.LookPath(command[0]); err == nil {
+	path, err = exec.LookPath(command[0])
+	if err == nil {
 		path, err = filepath.Abs(path)
 	}
 	if cause, ok := errors.AsType[*exec.Error](err); ok {
@@ -100,10 +111,11 @@ func locate(command []string) (named []string, path string, err error) {
 		named[0] = path
 	}
 	for i, arg := range command[1:] {
-		if info, err := os.Stat(arg); err == nil && !info.IsDir() {
-			if named[i+1], err = filepath.Abs(arg); err != nil {
-				return nil, "", err
-			}
+		if info, err := os.Stat(arg); err != nil || info.IsDir() {
+			continue
+		}
+		if named[i+1], err = filepath.Abs(arg); err != nil {
+			return nil, "", err
 		}
 	}
 	return named, path, nil

@@ -77,7 +77,8 @@ func suggestPattern(p *manifest.Param, placeholder string) {
 		return
 	}
 	shown := manifest.Param{Name: placeholder, Help: placeholder}
-	switch form := afterHost().FindStringSubmatch(placeholder + " " + p.Help); {
+	form := afterHost().FindStringSubmatch(placeholder + " " + p.Help)
+	switch {
 	case form != nil:
 		p.SuggestedPattern = namePart + strings.Repeat("/"+namePart, strings.Count(form[1], "/"))
 	case numberOrURL().MatchString(placeholder), numberOrURL().MatchString(p.Help):
@@ -102,7 +103,8 @@ func jsonOf(c *manifest.Command, flags []flag, fields []string) (*manifest.JSON,
 			return &manifest.JSON{Args: []string{f.Name}}, f.Name
 		case f.Type == "" && fields != nil:
 			shape := "{" + strings.Join(fields, ": JSON, ") + ": JSON}"
-			if words := actionWords(c); anyIn(words[0], listVerbs) || anyIn(words[1], listVerbs) {
+			words := actionWords(c)
+			if anyIn(words[0], listVerbs) || anyIn(words[1], listVerbs) {
 				shape = "[" + shape + "]"
 			}
 			return &manifest.JSON{FieldsFlag: f.Name, Shape: shape}, f.Name
@@ -128,7 +130,8 @@ func (p *page) jsonFields() []string {
 		if mentionsJSON().MatchString(s.title) && strings.Contains(s.title, "fields") {
 			names := strings.Fields(strings.ReplaceAll(strings.Join(s.lines, " "), ",", " "))
 			names = slices.DeleteFunc(names, func(name string) bool { return !fieldName().MatchString(name) })
-			if slices.Sort(names); len(names) > 0 {
+			slices.Sort(names)
+			if len(names) > 0 {
 				return slices.Compact(names)
 			}
 		}

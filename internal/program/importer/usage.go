@@ -27,17 +27,14 @@ func splitOutside(text string, separator byte) []string {
 	var all []string
 	depth, from := 0, 0
 	for i := range len(text) + 1 {
-		switch {
-		case i == len(text) || text[i] == separator && depth == 0:
-			if part := strings.TrimSpace(text[from:i]); part != "" {
-				all = append(all, part)
-			}
-			from = i + 1
-		case strings.IndexByte("[<{(", text[i]) >= 0:
-			depth++
-		case strings.IndexByte("]>})", text[i]) >= 0:
-			depth = max(0, depth-1)
+		if i < len(text) && (text[i] != separator || depth > 0) {
+			depth = max(0, depth+nesting[text[i]])
+			continue
 		}
+		if part := strings.TrimSpace(text[from:i]); part != "" {
+			all = append(all, part)
+		}
+		from = i + 1
 	}
 	return all
 }
@@ -46,11 +43,7 @@ func splitOutside(text string, separator byte) []string {
 func enclosed(token string) bool {
 	depth := 0
 	for i := range len(token) {
-		if strings.IndexByte("[<{(", token[i]) >= 0 {
-			depth++
-		} else if strings.IndexByte("]>})", token[i]) >= 0 {
-			depth--
-		}
+		depth += nesting[token[i]]
 		if depth <= 0 {
 			return i > 0 && i == len(token)-1
 		}
@@ -58,10 +51,13 @@ func enclosed(token string) bool {
 	return false
 }
 
-// after returns what follows the program and the words in the first form of the
+// nesting is what each bracket adds to the depth.
+var nesting = map[byte]int{'[': 1, '<': 1, '{': 1, '(': 1, ']': -1, '>': -1, '}': -1, ')': -1}
+
+// usageAfter returns what follows the program and the words in the first form of the
 // usage, and false if that form is of another command. Leading are the arguments
 // that are part of the program.
-func (p *page) after(leading, words []string) ([]string, bool) {
+func (p *page) usageAfter(leading, words []string) ([]string, bool) {
 	if len(p.usage) == 0 {
 		return nil, false
 	}
@@ -114,13 +110,13 @@ func (p *page) beforeVerb(usage []string, flags []flag) []manifest.Param {
 // positionals reads them from the tokens of a usage, and marks the flags that it
 // shows outside brackets as required.
 func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
-	if at := slices.Index(usage, "..."); at >= 0 && argparse().MatchString(p.text) {
+	if at := slices.Index(usage, "..."); at >= 0 && p.isArgparse {
 		usage = usage[:at] // It is the rest of the line, which may be handed on as flags.
 	}
-	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1, generated: p.boxed || clickOrClap().MatchString(p.text)}
+	u := usageReader{flags: flags, onlyForm: len(p.usage) == 1, generated: p.boxed || p.isClickOrClap}
 	u.read(usage, true)
 	for _, s := range p.sections {
-		if argumentTitle().MatchString(s.title) && !s.listsFlags() || p.boxed && !s.listsFlags() {
+		if (p.boxed || argumentTitle().MatchString(s.title)) && !s.listsFlags() {
 			u.describe(s.outermost(), p.boxed)
 		}
 	}
@@ -129,7 +125,8 @@ func (p *page) positionals(usage []string, flags []flag) []manifest.Param {
 		param := &u.found[i]
 		suggestPath(param, u.placeholders[i])
 		suggestPattern(param, u.placeholders[i])
-		if seen[param.Name]++; seen[param.Name] > 1 {
+		seen[param.Name]++
+		if seen[param.Name] > 1 {
 			param.Name += strconv.Itoa(seen[param.Name])
 		}
 	}
@@ -149,7 +146,7 @@ func (u *usageReader) read(all []string, required bool) {
 	for i := 0; i < len(all); i++ {
 		token := typedSlot().ReplaceAllString(all[i], "$1")
 		bare := strings.TrimRight(token, ".+*…")
-		switch repeats := bare != token; {
+		switch {
 		case token == "--" && !required:
 			return // What follows is handed to another program, and may be its flags.
 		case token == "--", token[0] == '+', token == "|":
@@ -162,7 +159,7 @@ func (u *usageReader) read(all []string, required bool) {
 		default:
 			before := len(u.found)
 			u.readSlot(bare, required)
-			if repeats && len(u.found) > before {
+			if bare != token && len(u.found) > before {
 				u.repeatLast()
 			}
 		}
@@ -178,7 +175,7 @@ func (u *usageReader) readFlag(token string, required bool) bool {
 	}
 	f := &u.flags[at]
 	f.Required = f.Required || required && u.onlyForm
-	return !joined && f.Type != manifest.Boolean && f.Type != manifest.Count
+	return !joined && !f.IsSwitch()
 }
 
 func (u *usageReader) repeatLast() {
@@ -200,17 +197,21 @@ func (u *usageReader) readSlot(token string, required bool) {
 	all := splitOutside(inner, '|')
 	options := slices.DeleteFunc(slices.Clone(all), func(option string) bool { return option[0] == '-' })
 	required = required && len(options) == len(all)
-	switch words := tokens(inner); {
-	case len(options) == 0, inner[0] == '+', flagsSlot().MatchString(strings.Trim(inner, "<>.")), oneFlagSlot().MatchString(token):
-	case open == '{' && strings.Contains(inner, ",") || open != '<' && open != 0 && len(options) > 1 && u.offersChoices(inner):
+	words := tokens(inner)
+	standsForFlags := len(options) == 0 || inner[0] == '+' || flagsSlot().MatchString(strings.Trim(inner, "<>.")) || oneFlagSlot().MatchString(token)
+	isSet := open == '{' && strings.Contains(inner, ",")
+	mayBeChoices := open != '<' && open != 0 && len(options) > 1
+	isAngledName := open == '<' && (len(words) == 1 || len(words) > 1 && !strings.ContainsAny(inner, "[<"))
+	isPhrase := len(words) > 1 && !strings.ContainsAny(inner, "[<{.") && !strings.Contains(inner, " -")
+	switch {
+	case standsForFlags:
+	case isSet, mayBeChoices && u.offersChoices(inner):
 		u.add(manifest.Param{Name: "choice", Required: required, Choices: choices(inner)}, inner)
 	case len(options) > 1:
 		u.addEither(options, required)
 	case len(all) > 1:
 		u.read(tokens(options[0]), required)
-	case open == '<' && len(words) > 1 && !strings.ContainsAny(inner, "[<"), open == '<' && len(words) == 1, open == 0:
-		u.add(manifest.Param{Name: paramName(inner), Required: required}, inner)
-	case len(words) > 1 && !strings.ContainsAny(inner, "[<{.") && !strings.Contains(inner, " -"):
+	case open == 0, isAngledName, isPhrase:
 		u.add(manifest.Param{Name: paramName(inner), Required: required}, inner)
 	default:
 		u.read(words, required)
@@ -243,7 +244,8 @@ func (u *usageReader) add(param manifest.Param, placeholder string) {
 		return
 	}
 	// "file [file ...]" is one list, which the dots after this will make it.
-	if last := len(u.found) - 1; last >= 0 && !param.Required && u.placeholders[last] == placeholder {
+	last := len(u.found) - 1
+	if last >= 0 && !param.Required && u.placeholders[last] == placeholder {
 		u.repeatLast()
 		return
 	}
@@ -255,12 +257,15 @@ func (u *usageReader) describe(entries []entry, boxed bool) {
 	for n, e := range entries {
 		head := strings.TrimSuffix(e.columns[0], "...")
 		at := slices.IndexFunc(u.placeholders, func(shown string) bool { return paramName(shown) == paramName(head) })
-		if at < 0 && len(tokens(head)) == 1 && strings.ContainsAny(head[:min(1, len(head))], "[<") && paramName(head) != "" {
+		isSlot := len(tokens(head)) == 1 && strings.ContainsAny(head[:1], "[<") && paramName(head) != ""
+		if at < 0 && isSlot {
 			// The usage shows it under another name, or as [ARGS].
-			if at = min(n, len(u.found)); at == len(u.found) {
+			at = min(n, len(u.found))
+			if at == len(u.found) {
 				u.found, u.placeholders = append(u.found, manifest.Param{}), append(u.placeholders, "")
 			}
-			u.found[at], u.placeholders[at] = manifest.Param{Name: paramName(head), Required: head[0] == '<', List: head != e.columns[0]}, head
+			u.found[at] = manifest.Param{Name: paramName(head), Required: head[0] == '<', List: head != e.columns[0]}
+			u.placeholders[at] = head
 		}
 		if at < 0 {
 			continue

@@ -36,14 +36,16 @@ var (
 
 // describe fills in the flag from its placeholder and its help.
 func (f *flag) describe(help string, repeated, boxed bool) {
-	if at := strings.Index(f.placeholder, " ["); at > 0 && rangeNote().MatchString(strings.Trim(f.placeholder[at:], " []")) {
+	at := strings.Index(f.placeholder, " [")
+	if at > 0 && rangeNote().MatchString(strings.Trim(f.placeholder[at:], " []")) {
 		f.placeholder, help = f.placeholder[:at], help+f.placeholder[at:]
 	}
 	f.readPlaceholder(repeated)
 	if !boxed && strings.HasPrefix(f.placeholder, "<") {
 		f.Choices = nil // <date|duration> names kinds of value.
 	}
-	if bare := bareDefault().FindStringSubmatch(oneLine(help)); bare != nil && f.Type == "" && !f.List {
+	bare := bareDefault().FindStringSubmatch(oneLine(help))
+	if bare != nil && f.Type == "" && !f.List {
 		f.List = bare[1] == ""
 		if !f.List && countedName().MatchString(f.Name+"-"+f.placeholder) {
 			f.Type = manifest.Integer
@@ -56,7 +58,7 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 	if f.Name == "--verbose" && f.Type == manifest.Integer && f.Default == "0" && f.Max == nil {
 		f.Type = manifest.Count // Typer shows a count as an integer.
 	}
-	f.List = f.List || f.Type != manifest.Boolean && f.Type != manifest.Count && saysRepeated().MatchString(oneLine(help))
+	f.List = f.List || !f.IsSwitch() && saysRepeated().MatchString(oneLine(help))
 	if f.Type == manifest.Boolean && f.Default != "true" || f.Type == manifest.Count {
 		f.Default = ""
 	}
@@ -71,7 +73,8 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 
 func (f *flag) readPlaceholder(repeated bool) {
 	text := f.placeholder
-	if optional := optionalEnd().FindString(text); optional == text && strings.Contains(optional, "<") {
+	optional := optionalEnd().FindString(text)
+	if optional == text && strings.Contains(optional, "<") {
 		text = strings.Trim(optional, "[=]")
 	} else {
 		text = strings.TrimSuffix(text, optional)
@@ -85,7 +88,8 @@ func (f *flag) readPlaceholder(repeated bool) {
 	}
 	text, dots := strings.CutSuffix(text, "...")
 	kind := strings.ToLower(strings.Trim(text, "<>[]"))
-	switch slice := sliceType().FindStringSubmatch(text); {
+	slice := sliceType().FindStringSubmatch(text)
+	switch {
 	case text == "" && repeated, text == "count":
 		f.Type = manifest.Count
 	case text == "":
@@ -98,7 +102,8 @@ func (f *flag) readPlaceholder(repeated bool) {
 		f.Type, f.Choices = scalarType(kind), choicesIn(text)
 		f.List = repeated || dots && strings.HasPrefix(text, "<") && !strings.Contains(text, " ") // <int int>... is a tuple
 		// A flag is passed with one value. One that takes several would swallow what follows.
-		f.Hidden = dots && !f.List || len(tokens(text)) > 1 && text == strings.ToUpper(text) && f.Type == "" || strings.Contains(text, "> <")
+		namesSeveral := len(tokens(text)) > 1 && text == strings.ToUpper(text) && f.Type == ""
+		f.Hidden = dots && !f.List || namesSeveral || strings.Contains(text, "> <")
 	}
 	f.placeholder = text
 }
@@ -128,10 +133,8 @@ func (f *flag) holdsInteger() bool {
 // choicesIn reads {a,b}, [a|b], <a|b> and A|B.
 func choicesIn(placeholder string) []string {
 	inner := strings.Trim(placeholder, "<>[]{}")
-	if strings.HasPrefix(strings.TrimPrefix(placeholder, "["), "{") {
-		return choices(inner)
-	}
-	if !strings.Contains(inner, "|") {
+	inBraces := strings.HasPrefix(strings.TrimPrefix(placeholder, "["), "{")
+	if !inBraces && !strings.Contains(inner, "|") {
 		return nil
 	}
 	return choices(inner)
@@ -140,7 +143,8 @@ func choicesIn(placeholder string) []string {
 func choices(list string) []string {
 	all := choiceJoint().Split(strings.TrimSpace(list), -1)
 	for i := range all {
-		if all[i] = strings.Trim(all[i], "\"'`"); !choiceWord().MatchString(all[i]) {
+		all[i] = strings.Trim(all[i], "\"'`")
+		if !choiceWord().MatchString(all[i]) {
 			return nil
 		}
 	}
@@ -164,21 +168,7 @@ func readHelp(p *manifest.Param, help string) {
 	}
 	help, _, _ = strings.Cut(strings.TrimSpace(help), "\n\n")
 	help = oneLine(bracketNote().ReplaceAllString(oneLine(help), ""))
-	if given := defaultNote().FindStringSubmatch(help); given != nil && !strings.HasPrefix(given[1], "$") {
-		// With a colon, a word may be prose: "(default: unlimited)".
-		if !strings.HasPrefix(given[0], "(default:") || !choiceWord().MatchString(given[1]) || isValue(p, given[1]) {
-			setDefault(p, given[1])
-			help = strings.TrimSpace(strings.TrimSuffix(help, given[0]))
-		}
-	}
-	if found := choicesInHelp().FindStringSubmatch(help); found != nil && p.Choices == nil && p.Type == "" {
-		if p.Choices = choices(found[1] + found[2] + found[3]); p.Choices != nil && found[1] != "" {
-			help = strings.Replace(help, found[0], "", 1)
-			if !p.List && !slices.Contains(p.Choices, p.Default) {
-				p.Default = "" // It only describes what happens with no choice.
-			}
-		}
-	}
+	help = takeChoices(p, takeDefault(p, help))
 	if p.Type == manifest.Boolean || p.Default != "" && !p.List && !slices.Contains(p.Choices, p.Default) {
 		p.Choices = nil // The list was not the whole story.
 	}
@@ -186,14 +176,43 @@ func readHelp(p *manifest.Param, help string) {
 	p.Help = prose.Brief(help, helpLimit)
 }
 
-func isValue(p *manifest.Param, word string) bool {
-	_, err := strconv.ParseFloat(word, 64)
-	return err == nil || slices.Contains(p.Choices, word) || slices.Contains([]string{"None", "True", "False"}, word)
+// takeDefault moves "(default 5)" from the end of the help into p.
+func takeDefault(p *manifest.Param, help string) (rest string) {
+	found := defaultNote().FindStringSubmatch(help)
+	if found == nil || strings.HasPrefix(found[1], "$") {
+		return help
+	}
+	note, value := found[0], found[1]
+	_, err := strconv.ParseFloat(value, 64)
+	isLiteral := err == nil || slices.Contains(p.Choices, value) || slices.Contains([]string{"None", "True", "False"}, value)
+	// With a colon, a word may be prose: "(default: unlimited)".
+	if strings.HasPrefix(note, "(default:") && choiceWord().MatchString(value) && !isLiteral {
+		return help
+	}
+	setDefault(p, value)
+	return strings.TrimSpace(strings.TrimSuffix(help, note))
+}
+
+// takeChoices moves "{a|b}" from the help into p, and copies "one of a, b".
+func takeChoices(p *manifest.Param, help string) (rest string) {
+	found := choicesInHelp().FindStringSubmatch(help)
+	if found == nil || p.Choices != nil || p.Type != "" {
+		return help
+	}
+	p.Choices = choices(found[1] + found[2] + found[3])
+	if p.Choices == nil || found[1] == "" {
+		return help
+	}
+	if !p.List && !slices.Contains(p.Choices, p.Default) {
+		p.Default = "" // It only describes what happens with no choice.
+	}
+	return strings.Replace(help, found[0], "", 1)
 }
 
 func readNote(p *manifest.Param, note string) {
 	key, value, _ := strings.Cut(note, ": ")
-	switch bounds := rangeNote().FindStringSubmatch(note); {
+	bounds := rangeNote().FindStringSubmatch(note)
+	switch {
 	case key == "required":
 		p.Required = true
 	case key == "default" && !strings.HasPrefix(value, "("):

@@ -11,6 +11,10 @@ import (
 // A verb is a command as its parent lists it.
 type verb struct{ name, summary string }
 
+func hasVerb(verbs []verb, name string) bool {
+	return slices.ContainsFunc(verbs, func(v verb) bool { return v.name == name })
+}
+
 var (
 	verbHead      = lazy.Regexp(`^(\d*\pL[\pL\d_.:-]*?)[:*]?(?:, ?\S+| \([^)]*\)|\|\S+| [\[<].*)*$`)
 	notVerbsTitle = lazy.Regexp(`alias|topic|example|argument|^args$|environment|variable|learn more|see also|exit|json fields|^notes?$`)
@@ -36,7 +40,7 @@ func (p *page) listsVerbs() bool {
 // hasUnreadVerbs reports, of a page that gave no verbs, that one of its positionals
 // may choose a command all the same.
 func (p *page) hasUnreadVerbs(usage []string, positionals []manifest.Param) bool {
-	if !argparse().MatchString(p.text) || !slices.Contains(usage, "...") {
+	if !p.isArgparse || !slices.Contains(usage, "...") {
 		return p.listsVerbs() && !p.takesVerb()
 	}
 	// The dots stand for subparsers, unless they have an entry of their own.
@@ -77,7 +81,8 @@ func listed(entries []entry) []verb {
 	var all []verb
 	for _, e := range entries {
 		name, summary := e.columns[0], e.text(1)
-		if first, rest, _ := strings.Cut(name, " "); !verbHead().MatchString(name) && len(e.columns) == 1 && fillsColumn(first, entries) {
+		first, rest, _ := strings.Cut(name, " ")
+		if !verbHead().MatchString(name) && len(e.columns) == 1 && fillsColumn(first, entries) {
 			name, summary = first, rest+" "+summary
 		}
 		if head := verbHead().FindStringSubmatch(name); head != nil {
@@ -117,7 +122,7 @@ func (p *page) subparsers() []verb {
 		}
 		if choices := choiceList().FindStringSubmatch(words[at-1]); choices != nil {
 			for name := range strings.SplitSeq(choices[1], ",") {
-				if verbHead().MatchString(name) && !slices.ContainsFunc(all, func(v verb) bool { return v.name == name }) {
+				if verbHead().MatchString(name) && !hasVerb(all, name) {
 					all = append(all, verb{name: name})
 				}
 			}
@@ -134,7 +139,8 @@ func (p *page) unnamedSubparsers() []verb {
 	const depth = 4
 	for _, s := range p.sections {
 		from := slices.IndexFunc(s.lines, func(line string) bool { return indent(line) == depth })
-		if from >= 0 && (from == 0 || s.lines[from-1] == "") && !s.listsFlags() && !strings.Contains(s.title, "example") && argparse().MatchString(p.text) {
+		startsParagraph := from == 0 || from > 0 && s.lines[from-1] == ""
+		if startsParagraph && !s.listsFlags() && !strings.Contains(s.title, "example") && p.isArgparse {
 			return listed(section{lines: s.lines[from:]}.outermost())
 		}
 	}
@@ -145,7 +151,8 @@ func (p *page) unnamedSubparsers() []verb {
 func (p *page) aliases(word string) (all []string) {
 	for _, s := range p.sections {
 		for _, alias := range strings.Split(strings.Join(s.lines, ","), ",") {
-			if words := strings.Fields(alias); s.title == "aliases" && len(words) > 0 && words[len(words)-1] != word {
+			words := strings.Fields(alias)
+			if s.title == "aliases" && len(words) > 0 && words[len(words)-1] != word {
 				all = append(all, words[len(words)-1])
 			}
 		}

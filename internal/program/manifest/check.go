@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,38 +10,11 @@ import (
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
-// All is the capability that stands for every one which is not opt-in.
-const All = "all"
-
 // Check lists the problems of a manifest that was made in Go. [Parse] calls it.
 func (m *Manifest) Check() error {
 	p := &problems{file: "the manifest of " + m.Program}
 	p.check(m)
 	return p.err()
-}
-
-// Words returns the arguments that choose the command.
-func (c *Command) Words() []string { return strings.Fields(c.Name) }
-
-// CapabilityName returns the capability that exposes the command. It is empty for
-// a program's own command, which is always exposed.
-func (c *Command) CapabilityName() string {
-	if words := c.Words(); c.Capability == "" && len(words) > 0 {
-		return words[0]
-	}
-	return c.Capability
-}
-
-// CapabilityNames returns the capabilities of all the commands, sorted.
-func (m *Manifest) CapabilityNames() []string {
-	var all []string
-	for i := range m.Commands {
-		if name := m.Commands[i].CapabilityName(); name != "" {
-			all = append(all, name)
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 var (
@@ -57,7 +29,9 @@ func (p *problems) check(m *Manifest) {
 	if len(m.Commands) == 0 {
 		p.about(m, "there are no commands; list them under commands, with the name \"\" for the program itself")
 	}
-	p.checkCapabilities(m)
+	known := m.CapabilityNames()
+	p.checkCapabilities(m.Capabilities.Default, known)
+	p.checkCapabilities(m.Capabilities.OptIn, known)
 	for i, name := range m.Env.Allow {
 		if !variableName().MatchString(strings.TrimSuffix(name, "*")) {
 			p.about(&m.Env.Allow[i], "env.allow takes the name of a variable, or the start of one and a star; give a value under env.set")
@@ -69,7 +43,8 @@ func (p *problems) check(m *Manifest) {
 		}
 	}
 	for i, s := range m.Spellings {
-		switch compiled, err := regexp.Compile(s.Pattern); {
+		compiled, err := regexp.Compile(s.Pattern)
+		switch {
 		case err != nil:
 			p.about(&m.Spellings[i], "the pattern is not valid (%v); write it in the syntax of RE2", err)
 		case s.Pattern == "":
@@ -91,13 +66,10 @@ func (p *problems) check(m *Manifest) {
 	}
 }
 
-func (p *problems) checkCapabilities(m *Manifest) {
-	known := m.CapabilityNames()
-	for _, list := range [][]string{m.Capabilities.Default, m.Capabilities.OptIn} {
-		for i, name := range list {
-			if name != All && !slices.Contains(known, name) {
-				p.about(&list[i], "no command has the capability %q; there are %s", name, suggest.List(known, 40))
-			}
+func (p *problems) checkCapabilities(list, known []string) {
+	for i, name := range list {
+		if name != All && !slices.Contains(known, name) {
+			p.about(&list[i], "no command has the capability %q; there are %s", name, suggest.List(known, 40))
 		}
 	}
 }
@@ -163,13 +135,10 @@ func (p *problems) checkPattern(of string, param *Param) {
 	}
 	if err != nil {
 		p.about(param, "the pattern of %s of %s is not valid (%v); write it in the syntax of RE2", param.Name, of, err)
-	} else if param.Type != "" && param.Type != String {
+	} else if !param.IsText() {
 		p.about(param, "%s of %s has a pattern, and is not a string; remove one of the two", param.Name, of)
 	}
 }
-
-// Restriction returns the pattern that is in force, or "".
-func (p *Param) Restriction() string { return cmp.Or(p.Pattern, p.SuggestedPattern) }
 
 // CompilePattern returns an expression that matches only the whole of a value.
 func CompilePattern(pattern string) (*regexp.Regexp, error) {

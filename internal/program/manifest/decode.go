@@ -13,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 )
 
 // problems gathers what is wrong with a manifest.
@@ -53,21 +54,18 @@ type decoder struct {
 	budget int
 }
 
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
-
 func (d *decoder) decode(key string, n *yaml.Node, v reflect.Value) {
-	if d.budget--; d.budget < 0 {
-		if d.budget == -1 {
-			d.at(n.Line, "the aliases stand for too much; write the values out")
-		}
+	d.budget--
+	if d.budget == -1 {
+		d.at(n.Line, "the aliases stand for too much; write the values out")
+	}
+	if d.budget < 0 {
 		return
 	}
-	if n.Kind == yaml.AliasNode {
-		n = n.Alias
-	}
+	n = yamlfile.Resolve(n)
 	d.lines[v.Addr().Interface()] = n.Line
 	switch kind := v.Kind(); {
-	case isNull(n):
+	case yamlfile.IsNull(n):
 		d.at(n.Line, "%s has no value; give one, in quotes if it is ~ or null, or remove it", key)
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
@@ -158,19 +156,22 @@ func (d *decoder) scalar(key string, n *yaml.Node, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Bool:
 		value, err := strconv.ParseBool(n.Value)
-		if v.SetBool(value); err != nil {
+		if err != nil {
 			d.at(n.Line, "%s must be true or false", key)
 		}
+		v.SetBool(value)
 	case reflect.Int:
 		value, err := strconv.ParseInt(n.Value, 10, 32)
-		if v.SetInt(value); err != nil {
+		if err != nil {
 			d.at(n.Line, "%s must be a whole number", key)
 		}
+		v.SetInt(value)
 	case reflect.Float64:
 		value, err := strconv.ParseFloat(n.Value, 64)
-		if v.SetFloat(value); err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 			d.at(n.Line, "%s must be a number", key)
 		}
+		v.SetFloat(value)
 	default:
 		v.SetString(n.Value)
 	}

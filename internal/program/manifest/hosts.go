@@ -35,7 +35,7 @@ var (
 func (p *Param) LooksLikeHost() bool {
 	name := p.nameWords()
 	switch {
-	case !p.takesText(), notHostName().MatchString(name), picksRecords().MatchString(p.Help):
+	case !p.takesFreeText(), notHostName().MatchString(name), picksRecords().MatchString(p.Help):
 		return false
 	case hostName().MatchString(otherForm().ReplaceAllString(strings.ReplaceAll(name, "-or-", " or "), "$1")):
 		return true
@@ -48,7 +48,7 @@ func (p *Param) LooksLikeHost() bool {
 func (p *Param) LooksLikeRepository(command []string) bool {
 	name := p.nameWords()
 	namesTheSubject := p.Name == "name" && len(command) > 1 && slices.ContainsFunc(command[len(command)-2:], repositoryName().MatchString)
-	return p.takesText() && (repositoryName().MatchString(name) || repositoryHelp().MatchString(p.Help) || namesTheSubject)
+	return p.takesFreeText() && (repositoryName().MatchString(name) || repositoryHelp().MatchString(p.Help) || namesTheSubject)
 }
 
 // LooksLikeProse reports that the parameter seems to take words, in which a URL is only text.

@@ -43,14 +43,15 @@ var (
 
 // LooksLikePath returns where the parameter seems to name a file, or "".
 func (p *Param) LooksLikePath() Path {
-	if !p.takesText() {
+	if !p.takesFreeText() {
 		return ""
 	}
 	name := p.nameWords()
-	switch at := atHelp().MatchString(p.Help); {
-	case at && keyHelp().MatchString(p.Help):
+	mentionsAt := atHelp().MatchString(p.Help)
+	switch {
+	case mentionsAt && keyHelp().MatchString(p.Help):
 		return KeyAtPath
-	case at:
+	case mentionsAt:
 		return AtPath
 	case keyPathHelp().MatchString(p.Help):
 		return KeyPath
@@ -65,7 +66,7 @@ func (p *Param) LooksLikePath() Path {
 // LooksLikeCredential reports that the parameter seems to take or show a secret.
 func (p *Param) LooksLikeCredential() bool {
 	name := p.nameWords()
-	if !p.takesText() && p.Type != Boolean || notCredentialName().MatchString(name) {
+	if !p.takesFreeText() && p.Type != Boolean || notCredentialName().MatchString(name) {
 		return false
 	}
 	switch {
@@ -83,13 +84,13 @@ func (p *Param) LooksLikeCredential() bool {
 // editor or a browser included.
 func (p *Param) LooksLikeCommand() bool {
 	name := p.nameWords()
-	if !p.takesText() && p.Type != Boolean || strings.HasPrefix(name, "no-") {
+	if !p.takesFreeText() && p.Type != Boolean || strings.HasPrefix(name, "no-") {
 		return false
 	}
 	return commandName().MatchString(name) || commandHelp().MatchString(p.Help)
 }
 
-func (p *Param) takesText() bool { return (p.Type == "" || p.Type == String) && len(p.Choices) == 0 }
+func (p *Param) takesFreeText() bool { return p.IsText() && len(p.Choices) == 0 }
 
 func (p *Param) nameWords() string {
 	name := strings.ToLower(wordStart().ReplaceAllString(p.Name, "$1-$2"))

@@ -2,10 +2,16 @@
 // parameters and effects, and what the program may touch.
 //
 // A manifest is written by a person, by the importer or from a cobra tree, and is
-// run by package cli. This package knows its YAML form.
+// run by package program. This package knows its YAML form.
 package manifest
 
-import "github.com/skein-mcp/skein/graph"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
 
 // Version is the version of the format.
 const Version = 1
@@ -221,3 +227,40 @@ type Param struct {
 	Pin    []string `yaml:"pin,omitempty"`
 	Allow  bool     `yaml:"allow,omitempty"`
 }
+
+// All is the capability that stands for every one which is not opt-in.
+const All = "all"
+
+// Words returns the arguments that choose the command.
+func (c *Command) Words() []string { return strings.Fields(c.Name) }
+
+// CapabilityName returns the capability that exposes the command. It is empty for
+// a program's own command, which is always exposed.
+func (c *Command) CapabilityName() string {
+	words := c.Words()
+	if c.Capability == "" && len(words) > 0 {
+		return words[0]
+	}
+	return c.Capability
+}
+
+// CapabilityNames returns the capabilities of all the commands, sorted.
+func (m *Manifest) CapabilityNames() []string {
+	var all []string
+	for i := range m.Commands {
+		if name := m.Commands[i].CapabilityName(); name != "" {
+			all = append(all, name)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Restriction returns the pattern that is in force, or "".
+func (p *Param) Restriction() string { return cmp.Or(p.Pattern, p.SuggestedPattern) }
+
+// IsText reports whether the parameter takes strings.
+func (p *Param) IsText() bool { return p.Type == "" || p.Type == String }
+
+// IsSwitch reports whether the parameter is a flag that takes no value.
+func (p *Param) IsSwitch() bool { return p.Type == Boolean || p.Type == Count }

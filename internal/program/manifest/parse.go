@@ -1,55 +1,41 @@
 package manifest
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"reflect"
+	"strconv"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/internal/text/textfile"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 )
 
 // ReadFile parses the manifest in a file of at most limit bytes. Zero is no bound.
 func ReadFile(path string, limit int64) (*Manifest, error) {
-	content, err := readBounded(path, limit)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+	text, err := textfile.Read(path, limit)
+	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		return nil, fmt.Errorf("%w; raise Options.Limits.DescriptionBytes", err)
+	case errors.Is(err, textfile.ErrNotText):
+		return nil, fmt.Errorf("%w; if it is the program itself, \"skein import %s\" prints its manifest", err, path)
+	case err != nil:
+		return nil, fmt.Errorf("%w; %s", err, importAdvice)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the manifest %s: %w; \"skein import PROGRAM\" prints one", path, err)
-	}
-	if limit > 0 && int64(len(content)) > limit {
-		return nil, fmt.Errorf("the manifest %s is larger than %s; raise Options.Limits.DescriptionBytes", path, diag.Size(limit))
-	}
-	return Parse(path, content)
+	return Parse(path, text)
 }
 
-func readBounded(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // It was only read.
-	if limit == 0 {
-		return io.ReadAll(f)
-	}
-	return io.ReadAll(io.LimitReader(f, limit+1))
-}
+const importAdvice = `"skein import PROGRAM" prints a manifest`
 
-// Parse returns the valid manifest in content, with its variables as they are
+// Parse returns the valid manifest in text, with its variables as they are
 // written. The error lists every problem, each after name and its line.
-func Parse(name string, content []byte) (*Manifest, error) {
-	text, ok := upstream.DecodeText(content, "")
-	if !ok {
-		return nil, fmt.Errorf("%s is not text, and so not a manifest; if it is the program, \"skein import %[1]s\" prints one", name)
+func Parse(name string, text []byte) (*Manifest, error) {
+	root, err := yamlfile.Parse(name, text)
+	if errors.Is(err, yamlfile.ErrEmpty) {
+		return nil, fmt.Errorf("%w; %s", err, importAdvice)
 	}
-	root, err := document(name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -68,45 +54,14 @@ func Parse(name string, content []byte) (*Manifest, error) {
 	return m, nil
 }
 
-func document(name string, text []byte) (root *yaml.Node, err error) {
-	defer func() {
-		if recover() != nil {
-			root, err = nil, fmt.Errorf("%s: the YAML cannot be read; check its syntax", name)
-		}
-	}()
-	documents := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var next yaml.Node
-		err := documents.Decode(&next)
-		if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return nil, fmt.Errorf("%s:%d: this is not valid YAML (%s); indent with spaces, and put quotes around a value with punctuation in it", name, load.Mark.Line, diag.Clip(load.Message))
-		}
-		switch {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, fmt.Errorf("%s: the file is empty; \"skein import PROGRAM\" prints a manifest", name)
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, fmt.Errorf("%s: this is not valid YAML; check its syntax", name)
-		case len(next.Content) == 0, isNull(next.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("%s:%d: a second YAML document starts here; a manifest describes one program", name, next.Line)
-		default:
-			root = next.Content[0]
-		}
-	}
-}
-
 // checkVersion comes first, since the keys of another version would all be unknown.
 func checkVersion(name string, root *yaml.Node) error {
-	for i := 0; root.Kind == yaml.MappingNode && i+1 < len(root.Content); i += 2 {
-		if root.Content[i].Value != "version" {
-			continue
-		}
-		if given := root.Content[i+1]; given.Value != fmt.Sprint(Version) {
-			return fmt.Errorf("%s:%d: the manifest has version %q, and this Skein reads version %d; upgrade Skein, or import the program again", name, given.Line, diag.Clip(given.Value), Version)
-		}
-		return nil
+	given := yamlfile.Member(root, "version")
+	switch {
+	case given == nil:
+		return fmt.Errorf("%s:%d: a manifest starts with \"version: %d\"; add that, or see what \"skein import PROGRAM\" prints", name, root.Line, Version)
+	case given.Value != strconv.Itoa(Version):
+		return fmt.Errorf("%s:%d: the manifest has version %q, and this Skein reads version %d; upgrade Skein, or import the program again", name, given.Line, diag.Clip(given.Value), Version)
 	}
-	return fmt.Errorf("%s:%d: a manifest starts with \"version: %d\"; \"skein import PROGRAM\" prints one", name, root.Line, Version)
+	return nil
 }

@@ -3,12 +3,14 @@ package manifest
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // The fixture has every key of version 1, and must be read for good.
@@ -49,7 +51,6 @@ func TestProblemsNameTheirLineAndRemedy(t *testing.T) {
 	bomb := "version: 1\nprogram: x\ncommands: [&c {flags: [&f {choices: [" + strings.Repeat("a,", 300) + "]}" + strings.Repeat(",*f", 300) + "]}" + strings.Repeat(",*c", 300) + "]"
 	for text, want := range map[string]string{
 		"":                           "m.yaml: the file is empty",
-		"\x7fELF\x00\x00":            "is not text",
 		"program: x":                 `m.yaml:1: a manifest starts with "version: 1"`,
 		"- a":                        `a manifest starts with "version: 1"`,
 		"new: x\nversion: 2":         `m.yaml:2: the manifest has version "2"`,
@@ -101,5 +102,26 @@ func TestAShapeNamesItsObjectsByTheirPlace(t *testing.T) {
 	fields := result.Of.Fields
 	if got := fmt.Sprintln(result.Of.Name, fields[0].Type.Name, fields[1].Name, fields[1].Type.Of.Name, fields[2].Type.Name); got != "List ID a b ListAB JSON\n" {
 		t.Error(got)
+	}
+}
+
+func TestAFileIsReadAsItWasSaved(t *testing.T) {
+	const text = "version: 1\r\nprogram: café\r\ncommands: [{name: a}]\r\n"
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "m.yaml")
+	for content, want := range map[string]string{
+		text: "café", "\ufeff" + text: "café", wide: "café",
+		"\x7fELF\x00\x00":        "if it is the program itself",
+		strings.Repeat(text, 10): "raise Options.Limits.DescriptionBytes",
+	} {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if m, err := ReadFile(path, 200); !strings.Contains(fmt.Sprint(m, err), want) {
+			t.Errorf("%.40q gave %v, %v", content, m, err)
+		}
 	}
 }

@@ -105,7 +105,8 @@ func (p *shapeParser) object(name string, depth int) (*graph.Type, error) {
 		if slices.Contains([]string{"", "[", "]", "{", ":", `"`}, key) {
 			return nil, unexpected(key, "a field's name or }")
 		}
-		if plain, err := strconv.Unquote(key); err == nil && key[0] == '"' {
+		plain, err := strconv.Unquote(key)
+		if err == nil && key[0] == '"' {
 			key = plain
 		}
 		if seen[key] {
