@@ -16,14 +16,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
-	"github.com/skein-mcp/skein/internal/program"
 )
 
 // Command returns the noun, to be added to the program's tree. It reads neither the
@@ -91,35 +89,6 @@ func (l *loader) load(cmd *cobra.Command) (*skein.Server, *tree, error) {
 	}
 	server, err := skein.New(contextOf(cmd), []graph.Source{source}, &opts)
 	return server, t, cmdline.WithFlags(err)
-}
-
-func (t *tree) source(capabilities []string) graph.Source {
-	return reworded{program.New(t.manifest, program.Options{Capabilities: capabilities, Name: t.root.Name(), Where: "cobramcp.Options", Owned: true})}
-}
-
-// A reworded source gives its advice in terms of [Options], since its reader has no
-// manifest.
-type reworded struct{ graph.Source }
-
-func (r reworded) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) {
-	g, err := r.Source.Load(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	words := strings.NewReplacer(
-		`"effect: read", write or destructive`, "an Effect in cobramcp.Options",
-		`"path: value", another place, or "path: no"`, "a Path in cobramcp.Options",
-		`"allow: true"`, "Allow", `"pattern"`, "Pattern", "the manifest", "cobramcp.Options",
-	)
-	for _, lines := range [][]string{g.Warnings, g.Notes} {
-		for i, line := range lines {
-			lines[i] = words.Replace(line)
-		}
-	}
-	for i, skip := range g.Skips {
-		g.Skips[i].Reason = words.Replace(skip.Reason)
-	}
-	return g, nil
 }
 
 func contextOf(cmd *cobra.Command) context.Context {

@@ -36,7 +36,8 @@ func (t *tree) flag(f *pflag.Flag, declared Param, global bool) manifest.Param {
 	}
 	setType(&p, f.Value)
 	if !slices.Contains([]string{"", "[]", "false", "0", "0s", "<nil>"}, f.DefValue) {
-		if p.Default = f.DefValue; p.List {
+		p.Default = f.DefValue
+		if p.List {
 			p.Default = unbracket(p.Default)
 		}
 	}
@@ -46,11 +47,13 @@ func (t *tree) flag(f *pflag.Flag, declared Param, global bool) manifest.Param {
 		}
 	}
 	// The word in backquotes names the value, and is lost from the help.
-	if quoted := (manifest.Param{Name: p.Name, Help: f.Usage, Type: p.Type}); p.Path == "" && len(declared.Choices) == 0 {
+	quoted := manifest.Param{Name: p.Name, Help: f.Usage, Type: p.Type}
+	if p.Path == "" && len(declared.Choices) == 0 {
 		p.SuggestedPath = quoted.LooksLikePath()
 	}
 	declare(&p, declared)
-	if quoted := (manifest.Param{Name: p.Name, Help: f.Usage, Type: p.Type, Choices: p.Choices}); quoted.LooksLikeHost() && !p.LooksLikeHost() {
+	quoted.Choices = p.Choices
+	if quoted.LooksLikeHost() && !p.LooksLikeHost() {
 		p.Help = f.Usage
 	}
 	if global && f.Changed {
@@ -78,7 +81,8 @@ func declare(p *manifest.Param, declared Param) {
 	if declared.Choices != nil {
 		p.Choices = declared.Choices
 	}
-	if p.SuggestedPath = cmp.Or(p.SuggestedPath, p.LooksLikePath()); p.Path != "" {
+	p.SuggestedPath = cmp.Or(p.SuggestedPath, p.LooksLikePath())
+	if p.Path != "" {
 		p.SuggestedPath = ""
 	}
 }
@@ -131,7 +135,8 @@ func unbracket(text string) string { return strings.TrimSuffix(strings.TrimPrefi
 // valuesOf returns the values that would set f as it is now.
 func (t *tree) valuesOf(f *pflag.Flag, list bool) []string {
 	slice, isSlice := f.Value.(pflag.SliceValue)
-	switch text := f.Value.String(); {
+	text := f.Value.String()
+	switch {
 	case isSlice:
 		return append([]string(nil), slice.GetSlice()...)
 	case strings.HasSuffix(f.Value.Type(), "func"):
@@ -157,10 +162,11 @@ func isDotted(value string) bool {
 // the program reads in its own way, such as "-" or a URL, stays as it is.
 func absolute(value string) string {
 	first, _, _ := strings.Cut(value, "/")
-	if path, err := filepath.Abs(value); err == nil && value != "" && value != "-" && !strings.ContainsAny(first, ":~") {
-		return path
+	path, err := filepath.Abs(value)
+	if err != nil || value == "" || value == "-" || strings.ContainsAny(first, ":~") {
+		return value
 	}
-	return value
+	return path
 }
 
 // grant lets the program reach a path that the author or the operator chose.
@@ -176,7 +182,8 @@ func (t *tree) grant(p *manifest.Param, writable, global bool) {
 		paths = []string{p.Default}
 	}
 	for _, path := range paths {
-		switch path = absolute(path); {
+		path = absolute(path)
+		switch {
 		case !filepath.IsAbs(path):
 		case writable:
 			t.manifest.Grant.Write = append(t.manifest.Grant.Write, path)

@@ -105,7 +105,8 @@ func (r results) build(t reflect.Type, where string) *graph.Type {
 		name, _, _ := strings.Cut(t.Name(), "[")
 		object := &graph.Type{Kind: graph.Object, Name: names.Pascal(cmp.Or(name, where, "Result")), ID: t.PkgPath() + " " + t.String(), Derived: name == ""}
 		r[t] = object
-		if object.Fields = r.fields(t, object.Name); object.Fields != nil {
+		object.Fields = r.fields(t, object.Name)
+		if object.Fields != nil {
 			return object
 		}
 	}
@@ -124,7 +125,8 @@ func (r results) fields(t reflect.Type, where string) (fields []*graph.Field) {
 			if inner.Kind() == reflect.Pointer {
 				inner = inner.Elem()
 			}
-			switch embedded := f.Anonymous && inner.Kind() == reflect.Struct; {
+			embedded := f.Anonymous && inner.Kind() == reflect.Struct
+			switch {
 			case tag == "-" || !f.IsExported() && !embedded:
 			case embedded && name == "":
 				if !slices.Contains(structs, inner) {
@@ -132,7 +134,8 @@ func (r results) fields(t reflect.Type, where string) (fields []*graph.Field) {
 				}
 			case !slices.ContainsFunc(fields, func(other *graph.Field) bool { return other.Name == cmp.Or(name, f.Name) }):
 				field := &graph.Field{Name: cmp.Or(name, f.Name), Type: r.of(f.Type, where+" "+f.Name)}
-				if slices.Contains(strings.Split(options, ","), "string") && slices.Contains([]*graph.Type{graph.Int, graph.Float, graph.Boolean}, field.Type) {
+				isQuoted := slices.Contains(strings.Split(options, ","), "string")
+				if isQuoted && slices.Contains([]*graph.Type{graph.Int, graph.Float, graph.Boolean}, field.Type) {
 					field.Type = graph.String
 				}
 				fields = append(fields, field)

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/program"
 	"github.com/skein-mcp/skein/internal/program/manifest"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
@@ -33,25 +35,35 @@ type tree struct {
 }
 
 func readTree(noun *cobra.Command, opts *Options) (*tree, error) {
-	program, err := os.Executable()
+	self, err := os.Executable()
 	if err != nil {
 		return nil, fmt.Errorf("finding this program, which each call runs: %w", err)
 	}
 	root := noun.Root()
 	t := &tree{root: root, opts: opts, results: results{}, manifest: &manifest.Manifest{
-		Version: manifest.Version, Program: program, Description: cmp.Or(root.Short, root.Long),
+		Version: manifest.Version, Program: self, Description: cmp.Or(root.Short, root.Long),
 		Syntax:       manifest.Syntax{DoubleDash: true, PlainAt: true},
 		Capabilities: manifest.Capabilities{Default: opts.Capabilities, OptIn: opts.OptIn},
 		Env:          manifest.Env{Allow: opts.Env, Set: opts.SetEnv},
 		Grant:        manifest.Grant{Read: slices.Clone(opts.GrantRead), Write: slices.Clone(opts.GrantWrite)},
 	}}
 	t.readGlobals()
-	t.walk(root, nil, scope{})
+	t.walk(root, nil, inheritance{})
 	matchKeys(t, "Options.Verbs", opts.Verbs, t.names)
 	if len(t.manifest.Commands) == 0 {
 		t.mistake("%s has no command to serve; add the noun to a program that has some", root.Name())
 	}
 	return t, errors.Join(t.mistakes...)
+}
+
+// terms makes advice name [Options], since its reader has no manifest.
+var terms = &program.Terms{
+	Place: "cobramcp.Options", Pattern: "Pattern", Allow: "Allow",
+	Effect: "an Effect in cobramcp.Options", Path: "a Path in cobramcp.Options",
+}
+
+func (t *tree) source(capabilities []string) graph.Source {
+	return program.New(t.manifest, program.Options{Capabilities: capabilities, Name: t.root.Name(), Terms: terms, Owned: true})
 }
 
 func (t *tree) mistake(format string, args ...any) {
@@ -61,11 +73,15 @@ func (t *tree) mistake(format string, args ...any) {
 // matchKeys refuses a key that names nothing, so that a typo cannot fail open.
 func matchKeys[V any](t *tree, place string, table map[string]V, known []string) {
 	for _, key := range slices.Sorted(maps.Keys(table)) {
-		if !slices.Contains(known, key) {
-			named := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "" })
-			t.mistake("%s has %q, which matches nothing in the program. %s", place, key,
-				cmp.Or(suggest.Question(suggest.Near(key, named)), "There is "+cmp.Or(suggest.List(named, 20), "none")+"."))
+		if slices.Contains(known, key) {
+			continue
 		}
+		named := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "" })
+		remedy := "there is " + cmp.Or(suggest.List(named, 20), "none")
+		if near := suggest.Near(key, named); len(near) > 0 {
+			remedy = "did you mean " + strings.Join(near, " or ") + "?"
+		}
+		t.mistake("%s has %q, which matches nothing in the program; %s", place, key, remedy)
 	}
 }
 
@@ -87,21 +103,22 @@ func (t *tree) readGlobals() {
 			t.unset = append(t.unset, fmt.Errorf("%s needs %s, which the agent cannot set; give it here, and it applies to every call", t.root.Name(), p.Name))
 			p.Required = false
 		}
-		names, t.manifest.Flags = append(names, p.Name), append(t.manifest.Flags, p)
+		names = append(names, p.Name)
+		t.manifest.Flags = append(t.manifest.Flags, p)
 	}
 	matchKeys(t, "Options.Flags", t.opts.Flags, names)
 }
 
-// A scope is what a command takes from those above it.
-type scope struct {
+// An inheritance is what a command takes from those above it.
+type inheritance struct {
 	capability string
 	hidden     bool // by the Options, and so reported
 	absent     bool // from the program's own help
 	params     map[*pflag.Flag]Param
 }
 
-func (t *tree) walk(cmd *cobra.Command, words []string, s scope) {
-	if isPlumbing(cmd) {
+func (t *tree) walk(cmd *cobra.Command, words []string, s inheritance) {
+	if isBuiltIn(cmd) {
 		return
 	}
 	name := strings.Join(words, " ")
@@ -120,7 +137,8 @@ func (t *tree) walk(cmd *cobra.Command, words []string, s scope) {
 	maps.Copy(s.params, inherited)
 	for _, f := range flags {
 		known = append(known, "--"+f.Name)
-		if declared, ok := verb.Params["--"+f.Name]; ok && slices.Contains(t.globals, f) {
+		declared, ok := verb.Params["--"+f.Name]
+		if ok && slices.Contains(t.globals, f) {
 			t.mistake("%s.Params has --%s, which is global; describe it in Options.Flags", place, f.Name)
 		} else if ok {
 			s.params[f] = declared
@@ -128,7 +146,8 @@ func (t *tree) walk(cmd *cobra.Command, words []string, s scope) {
 	}
 	matchKeys(t, place+".Params", verb.Params, known)
 
-	switch runs := cmd.Runnable() && !verb.GroupOnly; {
+	runs := cmd.Runnable() && !verb.GroupOnly
+	switch {
 	case !runs && (verb.Effect != "" || verb.Stdin != "" || verb.JSON != nil || verb.Result != nil):
 		t.mistake("%s is a group, which does not run; give an effect, stdin or a result to each verb under it", place)
 	case runs && !s.absent:
@@ -146,8 +165,8 @@ func (t *tree) walk(cmd *cobra.Command, words []string, s scope) {
 	}
 }
 
-// isPlumbing reports the noun, and the commands that cobra adds or stands in for.
-func isPlumbing(cmd *cobra.Command) bool {
+// isBuiltIn reports the noun, and the commands that cobra adds or stands in for.
+func isBuiltIn(cmd *cobra.Command) bool {
 	switch {
 	case cmd.Annotations[cmdline.NounAnnotation] != "":
 		return true
@@ -159,13 +178,14 @@ func isPlumbing(cmd *cobra.Command) bool {
 	return cmd.Name() == "help" || cmd.Parent() == cmd.Root() && cmd.Name() == "completion"
 }
 
-func (t *tree) command(cmd *cobra.Command, verb Verb, s scope, flags []*pflag.Flag, positionals []manifest.Param) manifest.Command {
+func (t *tree) command(cmd *cobra.Command, verb Verb, s inheritance, flags []*pflag.Flag, positionals []manifest.Param) manifest.Command {
 	c := manifest.Command{
 		Summary: cmd.Short, Description: strings.TrimSpace(cmd.Long), Aliases: cmd.Aliases,
 		Effect: manifest.Effect(verb.Effect), Capability: s.capability, Hidden: s.hidden, Stdin: verb.Stdin,
 		NoDoubleDash: cmd.DisableFlagParsing || slices.Contains(strings.FieldsFunc(cmd.Use, isUseBreak), "--"),
 	}
-	if rest, ok := strings.CutPrefix(c.Description, strings.TrimSuffix(cmd.Short, ".")); ok && (rest == "" || rest[0] == '.' || rest[0] == '\n') {
+	rest, repeatsSummary := strings.CutPrefix(c.Description, strings.TrimSuffix(cmd.Short, "."))
+	if repeatsSummary && (rest == "" || rest[0] == '.' || rest[0] == '\n') {
 		c.Description = strings.TrimSpace(strings.TrimPrefix(rest, "."))
 	}
 	for _, f := range flags {

@@ -194,7 +194,7 @@ func TestAPositionalCannotChooseACommand(t *testing.T) {
 
 func TestMistakesInTheOptions(t *testing.T) {
 	for want, opts := range map[string]Options{
-		`Options.Verbs has "note lsit", which matches nothing in the program. Did you mean note list`: {Verbs: map[string]Verb{"note lsit": {}}},
+		`Options.Verbs has "note lsit", which matches nothing in the program; did you mean note list`: {Verbs: map[string]Verb{"note lsit": {}}},
 		`Options.Verbs["note list"].Params has "--x", which matches nothing`:                          {Verbs: map[string]Verb{"note list": {Params: map[string]Param{"--x": {}}}}},
 		`Options.Flags has "--x", which matches nothing`:                                              {Flags: map[string]Param{"--x": {}}},
 		`Options.Verbs["note"] is a group`:                                                            {Verbs: map[string]Verb{"note": {Effect: Read}}},

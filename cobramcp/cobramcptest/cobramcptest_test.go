@@ -32,7 +32,7 @@ func TestCheck(t *testing.T) {
 		"nothing declared": {save(cobramcp.Verb{}), []string{`["save"] has no effect`, `["file"] looks like a path`, `["--key-path"] looks like a path`}},
 		"all declared":     {save(cobramcp.Verb{Effect: cobramcp.Write, Params: params{"file": {Path: cobramcp.IsPath}, "--key-path": {Path: cobramcp.NotPath}}}), nil},
 		"hidden":           {save(cobramcp.Verb{Hidden: true}), nil},
-		"a wrong name":     {save(cobramcp.Verb{Params: params{"fiel": {}}}), []string{"Did you mean file?"}},
+		"a wrong name":     {save(cobramcp.Verb{Params: params{"fiel": {}}}), []string{"did you mean file?"}},
 		"an allowed global": {
 			&cobramcp.Options{Verbs: map[string]cobramcp.Verb{"save": {Hidden: true}}, Flags: params{"--config": {Allow: true}}},
 			[]string{`Options.Flags["--config"] looks like a path`},

@@ -12,17 +12,17 @@ import (
 	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
-// A line is the argument vector of one call, as it is written.
-type line struct {
+// A commandLine is the argument vector of one call, as it is being written.
+type commandLine struct {
 	*command
 	call  *graph.Call
-	fence *fence
+	paths *pathChecker
 	args  []string
 }
 
-// argv returns the arguments of a call, with every path in them held to f.
-func (c *command) argv(call *graph.Call, first []string, f *fence) ([]string, *graph.Error) {
-	l := &line{command: c, call: call, fence: f, args: slices.Clone(first)}
+// argv returns the arguments of a call, with every path in them checked by paths.
+func (c *command) argv(call *graph.Call, first []string, paths *pathChecker) ([]string, *graph.Error) {
+	l := &commandLine{command: c, call: call, paths: paths, args: slices.Clone(first)}
 	if err := l.addFlags(c.globals); err != nil {
 		return nil, err
 	}
@@ -31,7 +31,8 @@ func (c *command) argv(call *graph.Call, first []string, f *fence) ([]string, *g
 		return nil, err
 	}
 	if c.json != nil {
-		if l.args = append(l.args, c.json.Args...); c.json.FieldsFlag != "" {
+		l.args = append(l.args, c.json.Args...)
+		if c.json.FieldsFlag != "" {
 			l.args = append(l.args, l.joined(c.json.FieldsFlag, wantedFields(call))...)
 		}
 	}
@@ -40,19 +41,20 @@ func (c *command) argv(call *graph.Call, first []string, f *fence) ([]string, *g
 }
 
 // values returns a parameter's values, each as one argument.
-func (l *line) values(p *param) ([]string, *graph.Error) {
+func (l *commandLine) values(p *param) ([]string, *graph.Error) {
+	given := p.isGiven(l.call)
 	values, err := p.values(l.call)
-	if err != nil || !p.isGiven(l.call) && !p.List {
+	if err != nil || !given && !p.List {
 		return values, err
 	}
 	for i, value := range values {
-		if p.isGiven(l.call) && p.isText() {
-			if err := l.fence.confine(p, value); err != nil {
+		if given && p.IsText() {
+			if err := l.paths.confine(p, value); err != nil {
 				return nil, err
 			}
 		}
 		// An empty line of CSV has no items, so an empty item is quoted too.
-		if p.Split && (value == "" && p.isGiven(l.call) || strings.ContainsAny(value, ",\"\r\n")) {
+		if p.Split && (value == "" && given || strings.ContainsAny(value, ",\"\r\n")) {
 			values[i] = `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
 		}
 	}
@@ -62,7 +64,7 @@ func (l *line) values(p *param) ([]string, *graph.Error) {
 	return values, nil
 }
 
-func (l *line) addFlags(flags []*param) *graph.Error {
+func (l *commandLine) addFlags(flags []*param) *graph.Error {
 	for _, p := range flags {
 		values, err := l.values(p)
 		if err != nil {
@@ -77,7 +79,7 @@ func (l *line) addFlags(flags []*param) *graph.Error {
 	return nil
 }
 
-func (l *line) addFlag(p *param, value string) *graph.Error {
+func (l *commandLine) addFlag(p *param, value string) *graph.Error {
 	switch p.Type {
 	case manifest.Boolean:
 		if on, _ := strconv.ParseBool(value); on {
@@ -93,12 +95,12 @@ func (l *line) addFlag(p *param, value string) *graph.Error {
 	}
 	args := l.joined(p.Name, value)
 	if len(args) == 2 && p.isGiven(l.call) {
-		switch err := l.standalone(p, value, false); {
-		case err == nil:
-		case isLetter(p.Name) && l.syntax.DoubleDash && !l.syntax.SeparateValues:
-			args = []string{p.Name + value} // as getopt and its kin read it
-		default:
-			return err
+		if err := l.checkStandalone(p, value, false); err != nil {
+			likeGetopt := isLetter(p.Name) && l.syntax.DoubleDash && !l.syntax.SeparateValues
+			if !likeGetopt {
+				return err
+			}
+			args = []string{p.Name + value}
 		}
 	}
 	l.args = append(l.args, args...)
@@ -107,7 +109,7 @@ func (l *line) addFlag(p *param, value string) *graph.Error {
 
 // joined returns a flag and its value as one argument, where programs read it so.
 // They disagree about -n=value.
-func (l *line) joined(flag, value string) []string {
+func (l *commandLine) joined(flag, value string) []string {
 	if l.syntax.SeparateValues || isLetter(flag) {
 		return []string{flag, value}
 	}
@@ -116,8 +118,8 @@ func (l *line) joined(flag, value string) []string {
 
 func isLetter(flag string) bool { return utf8.RuneCountInString(flag) == 2 }
 
-// standalone says why a value cannot be an argument of its own.
-func (l *line) standalone(p *param, value string, afterDashes bool) *graph.Error {
+// checkStandalone says why a value cannot be an argument of its own.
+func (l *commandLine) checkStandalone(p *param, value string, afterDashes bool) *graph.Error {
 	declaredAt := p.Path == manifest.AtPath || p.Path == manifest.KeyAtPath
 	var takenFor string
 	switch {
@@ -135,7 +137,7 @@ func (l *line) standalone(p *param, value string, afterDashes bool) *graph.Error
 	return p.refuse(value, "the program could take it for "+takenFor, hint)
 }
 
-func (l *line) addPositionals() *graph.Error {
+func (l *commandLine) addPositionals() *graph.Error {
 	var given []string
 	var omitted []*param
 	for _, p := range l.positionals {
@@ -151,7 +153,7 @@ func (l *line) addPositionals() *graph.Error {
 		for ; !p.Required && len(omitted) > 0; omitted = omitted[1:] {
 			if omitted[0].Default == "" || l.requiredAfter(omitted[0]) {
 				return &graph.Error{Code: code.BadArgument, Hint: "Give " + omitted[0].label + " too.",
-					Message: fmt.Sprintf("%s is omitted, so the program would take the next value for it", omitted[0].label)}
+					Message: fmt.Sprintf("the argument %s is omitted, so the program would take the next value for it", omitted[0].label)}
 			}
 			given = append(given, omitted[0].Default)
 		}
@@ -169,20 +171,21 @@ func (l *line) addPositionals() *graph.Error {
 	return nil
 }
 
-func (l *line) requiredAfter(p *param) bool {
+func (l *commandLine) requiredAfter(p *param) bool {
 	return slices.ContainsFunc(l.positionals[slices.Index(l.positionals, p):], func(later *param) bool { return later.Required })
 }
 
-func (l *line) checkPositional(p *param, value string, first bool) *graph.Error {
+func (l *commandLine) checkPositional(p *param, value string, first bool) *graph.Error {
 	if !p.isGiven(l.call) {
 		return nil
 	}
-	if err := l.standalone(p, value, l.syntax.DoubleDash); err != nil {
+	if err := l.checkStandalone(p, value, l.syntax.DoubleDash); err != nil {
 		return err
 	}
 	// Some parsers look for a subcommand even after "--", and some take the start of one.
+	mayAbbreviate := first && value != "" && !l.syntax.DoubleDash
 	for _, word := range l.subcommands {
-		if strings.EqualFold(word, value) || first && value != "" && !l.syntax.DoubleDash && strings.HasPrefix(word, value) {
+		if strings.EqualFold(word, value) || mayAbbreviate && strings.HasPrefix(word, value) {
 			return p.refuse(value, "the program could take it for the subcommand "+word, "Give another value, or call that operation if it is exposed.")
 		}
 	}

@@ -38,14 +38,15 @@ func (p *program) backend(m *manifest.Manifest, opts Options) string {
 		}
 	}
 	for i := range m.Flags {
-		parts = append(parts, p.pinned(&m.Flags[i])...)
+		parts = append(parts, p.pinnedSettings(&m.Flags[i])...)
 	}
 	var pins []string
 	for _, c := range m.Commands {
 		for _, params := range [][]manifest.Param{c.Flags, c.Positionals} {
 			for i := range params {
-				if def := &params[i]; def.LooksLikeHost() || def.LooksLikeRepository(nil) || def.Path == manifest.WholePath {
-					pins = append(pins, p.pinned(def)...)
+				def := &params[i]
+				if def.LooksLikeHost() || def.LooksLikeRepository(nil) || def.Path == manifest.WholePath {
+					pins = append(pins, p.pinnedSettings(def)...)
 				}
 			}
 		}
@@ -70,7 +71,8 @@ func choosesData(variable string) bool {
 	return !usual && !ofCredential && !sessionVariable().MatchString(variable)
 }
 
-func (p *program) pinned(def *manifest.Param) (parts []string) {
+// pinnedSettings returns NAME=VALUE for each pinned value that is no credential.
+func (p *program) pinnedSettings(def *manifest.Param) (parts []string) {
 	if def.Pin == nil || def.LooksLikeCredential() {
 		return nil
 	}

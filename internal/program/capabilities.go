@@ -21,7 +21,8 @@ func chooseCapabilities(m *manifest.Manifest, opts Options) (map[string]bool, er
 	}
 	known, chosen := m.CapabilityNames(), map[string]bool{"": true}
 	for _, name := range asked {
-		switch name = strings.TrimSpace(name); {
+		name = strings.TrimSpace(name)
+		switch {
 		case name == manifest.All:
 			for _, each := range known {
 				chosen[each] = chosen[each] || !slices.Contains(m.Capabilities.OptIn, each)

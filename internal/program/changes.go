@@ -88,7 +88,8 @@ func (c *changeFinder) walk(visit func(name string, info fs.FileInfo) bool) {
 			}
 			if info.IsDir() && *budget > 0 {
 				entries := c.entries(name, *budget)
-				queue, *budget = append(queue, entries...), *budget-len(entries)
+				queue = append(queue, entries...)
+				*budget -= len(entries)
 			}
 		}
 	}

@@ -35,21 +35,22 @@ type builder struct {
 	*manifest.Manifest
 	program *program
 
-	// below holds the words that may follow each group's, aliases included.
-	below map[string][]string
+	// subcommands holds the words that may follow each group's, aliases included.
+	subcommands map[string][]string
 
-	unclassified, guessed, withheld, hosts []string
-	reported                               map[*manifest.Param]bool
+	unclassified, guessedPaths, hiddenCredentials, hiddenHosts []string
+	reported                                                   map[*manifest.Param]bool
 }
 
 func newBuilder(m *manifest.Manifest, p *program) *builder {
-	b := &builder{Manifest: m, program: p, below: map[string][]string{}, reported: map[*manifest.Param]bool{}}
+	b := &builder{Manifest: m, program: p, subcommands: map[string][]string{}, reported: map[*manifest.Param]bool{}}
 	add := func(name string, aliases []string) {
 		words := strings.Fields(name)
 		for i, word := range words {
 			group := strings.Join(words[:i], " ")
-			if b.below[group] = append(b.below[group], word); i == len(words)-1 {
-				b.below[group] = append(b.below[group], aliases...)
+			b.subcommands[group] = append(b.subcommands[group], word)
+			if i == len(words)-1 {
+				b.subcommands[group] = append(b.subcommands[group], aliases...)
 			}
 		}
 	}
@@ -68,17 +69,18 @@ func (b *builder) origin(def *manifest.Command) string {
 
 // command returns the command, or else why it is left out.
 func (b *builder) command(def *manifest.Command, chosen map[string]bool) (c *command, reason string) {
-	switch capability := def.CapabilityName(); {
+	capability := def.CapabilityName()
+	switch {
 	case def.Hidden:
-		return nil, "the manifest hides it"
+		return nil, b.program.terms.Place + " hides it"
 	case !chosen[capability]:
 		return nil, fmt.Sprintf("its capability is off; add %s to command.Options.Capabilities", capability)
 	}
 	c = &command{words: def.Words(), syntax: b.Syntax, json: def.JSON, stdin: noArg}
 	c.syntax.DoubleDash = c.syntax.DoubleDash && !def.NoDoubleDash
-	c.subcommands = b.below[strings.Join(c.words, " ")]
+	c.subcommands = b.subcommands[strings.Join(c.words, " ")]
 	c.op = &graph.Operation{Origin: b.origin(def), Summary: def.Summary, Description: def.Description, Result: graph.String}
-	c.place(b.program.name)
+	c.nameOperation(b.program.name)
 	if reason = cmp.Or(b.addPositionals(c, def), b.addFlags(c, def)); reason != "" {
 		return nil, reason
 	}
@@ -99,12 +101,12 @@ func (b *builder) command(def *manifest.Command, chosen map[string]bool) (c *com
 	return c, ""
 }
 
-// place names the operation. A group that also runs is in its own domain, under
-// its own name.
-func (c *command) place(program string) {
+// nameOperation puts a group that also runs in its own domain, under its own name.
+func (c *command) nameOperation(program string) {
 	c.op.Domain, c.op.Name = c.words, program
 	if n := len(c.words); n > 0 {
-		if c.op.Name = c.words[n-1]; c.subcommands == nil {
+		c.op.Name = c.words[n-1]
+		if c.subcommands == nil {
 			c.op.Domain = c.words[:n-1]
 		}
 	}
@@ -123,16 +125,17 @@ func (c *command) addArg(f *graph.Field, suffix string) int {
 }
 
 func (b *builder) addPositionals(c *command, def *manifest.Command) (reason string) {
-	gap := false
+	// Once one is left out, so are the rest, since a later value would take its place.
 	for i := range def.Positionals {
-		given := &def.Positionals[i]
-		switch p := b.param(c, given, c.op.Origin, gap); {
-		case p != nil && !gap:
-			c.positionals = append(c.positionals, p)
-		case given.Required || p != nil:
-			return needs(given)
-		default:
-			gap = true // a later value would take its place
+		p := b.param(c, &def.Positionals[i], false)
+		if p == nil {
+			break
+		}
+		c.positionals = append(c.positionals, p)
+	}
+	for _, leftOut := range def.Positionals[len(c.positionals):] {
+		if leftOut.Required || isOnlyPinned(&leftOut) {
+			return b.needs(&leftOut)
 		}
 	}
 	return ""
@@ -142,14 +145,15 @@ func (b *builder) addFlags(c *command, def *manifest.Command) (reason string) {
 	fixed := b.fixedFlags(def)
 	for i := range def.Flags {
 		given := &def.Flags[i]
-		if passed, found := fixed[given.Name]; found && (passed || given.Pin == nil) {
+		passed, isFixed := fixed[given.Name]
+		if isFixed && (passed || given.Pin == nil) {
 			if given.Required && !passed {
-				return needs(given)
+				return b.needs(given)
 			}
-		} else if p := b.param(c, given, c.op.Origin, false); p != nil {
+		} else if p := b.param(c, given, false); p != nil {
 			c.flags = append(c.flags, p)
 		} else if given.Required {
-			return needs(given)
+			return b.needs(given)
 		}
 	}
 	for i := range b.Flags {
@@ -158,7 +162,7 @@ func (b *builder) addFlags(c *command, def *manifest.Command) (reason string) {
 		if given.Pin == nil && (!given.Allow || replaced || fixed[given.Name]) {
 			continue
 		}
-		if p := b.param(c, given, b.program.name, false); p != nil {
+		if p := b.param(c, given, true); p != nil {
 			c.globals = append(c.globals, p)
 		}
 	}
@@ -169,8 +173,8 @@ func (b *builder) addFlags(c *command, def *manifest.Command) (reason string) {
 // lists them, and whether each is passed already.
 func (b *builder) fixedFlags(def *manifest.Command) map[string]bool {
 	fixed := map[string]bool{}
-	for i := range b.Flags {
-		if global := &b.Flags[i]; global.Hidden || global.Pin != nil {
+	for _, global := range b.Flags {
+		if global.Hidden || global.Pin != nil {
 			fixed[global.Name] = global.Pin != nil
 		}
 	}
@@ -185,55 +189,57 @@ func (b *builder) fixedFlags(def *manifest.Command) map[string]bool {
 	return fixed
 }
 
-func needs(p *manifest.Param) string {
+// needs returns the reason to leave out a command that cannot do without p.
+func (b *builder) needs(p *manifest.Param) string {
+	terms := b.program.terms
 	if !p.Hidden && p.Pin == nil && p.LooksLikeHost() {
-		return fmt.Sprintf("it needs %s, which looks like a host; pin it in the manifest, restrict it with \"pattern\", or expose it with \"allow: true\"", p.Name)
+		return fmt.Sprintf("it needs %s, which looks like a host; pin it in %s, restrict it with %s, or expose it with %s", p.Name, terms.Place, terms.Pattern, terms.Allow)
 	}
-	return fmt.Sprintf("it needs %s, which is hidden or follows what is; pin it in the manifest, or expose it with \"allow: true\"", p.Name)
+	return fmt.Sprintf("it needs %s, which is hidden or follows what is; pin it in %s, or expose it with %s", p.Name, terms.Place, terms.Allow)
 }
 
+// isOnlyPinned reports whether the agent cannot replace the pinned values.
+func isOnlyPinned(def *manifest.Param) bool { return def.Pin != nil && (!def.Allow || def.Hidden) }
+
 // param returns a parameter that is pinned or exposed, and nil for any other.
-func (b *builder) param(c *command, def *manifest.Param, of string, hidden bool) *param {
+func (b *builder) param(c *command, def *manifest.Param, global bool) *param {
+	owner := c.op.Origin
+	if global {
+		owner = b.program.name
+	}
 	report := func(list *[]string) {
 		if !b.reported[def] {
-			*list, b.reported[def] = append(*list, of+" "+def.Name), true
+			b.reported[def] = true
+			*list = append(*list, owner+" "+def.Name)
 		}
 	}
 	p := &param{Param: def, arg: noArg, pinned: b.program.pin(def), path: def.Path}
 	switch {
-	case def.Pin != nil && (!def.Allow || def.Hidden):
+	case isOnlyPinned(def):
 		return p
-	case def.Hidden || hidden:
+	case def.Hidden:
 		return nil
 	case !def.Allow && (def.LooksLikeCredential() || def.LooksLikeCommand()):
-		report(&b.withheld)
+		report(&b.hiddenCredentials)
 		return nil
 	case !def.Allow && def.Restriction() == "" && def.LooksLikeHost():
-		report(&b.hosts)
+		report(&b.hiddenHosts)
 		return nil
 	}
 	if pattern := def.Restriction(); pattern != "" {
 		p.pattern, _ = manifest.CompilePattern(pattern) // Check has compiled it
 	}
-	p.hosts = hostRuleOf(def, c.words, b.isGlobal(def))
-	if p.path == "" {
-		if p.path = guessPath(def); p.path != "" {
-			report(&b.guessed)
-		}
+	p.hosts = hostRuleOf(def, c.words, global)
+	if def.Path == "" {
+		p.path = guessPath(def)
 	}
-	field := p.field(of)
+	if p.path != def.Path {
+		report(&b.guessedPaths)
+	}
+	field := p.field(owner)
 	p.arg = c.addArg(field, "_flag")
 	p.label = names.Legal(field.Name)
 	return p
-}
-
-func (b *builder) isGlobal(def *manifest.Param) bool {
-	for i := range b.Flags {
-		if def == &b.Flags[i] {
-			return true
-		}
-	}
-	return false
 }
 
 // guessPath returns where a parameter that declares nothing seems to name a file.

@@ -48,7 +48,8 @@ func (p *program) setEnvironment(m *manifest.Manifest, getenv func(string) strin
 	maps.Copy(p.env, m.Env.Set)
 	// A relative folder would find programs among the agent's files.
 	dirs := slices.DeleteFunc(filepath.SplitList(p.env["PATH"]), func(dir string) bool { return !filepath.IsAbs(dir) })
-	if p.env["PATH"] = strings.Join(dirs, string(filepath.ListSeparator)); len(dirs) == 0 {
+	p.env["PATH"] = strings.Join(dirs, string(filepath.ListSeparator))
+	if len(dirs) == 0 {
 		delete(p.env, "PATH")
 	}
 	for _, variables := range []map[string]string{p.env, m.Expanded} {

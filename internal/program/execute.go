@@ -32,7 +32,7 @@ type executor struct {
 // An invocation is a call that has passed every check.
 type invocation struct {
 	*command
-	*fence
+	*pathChecker
 	call  *graph.Call
 	args  []string
 	input string
@@ -42,7 +42,7 @@ type invocation struct {
 
 func (e *executor) prepare(call *graph.Call, workspace graph.Workspace) (*invocation, *graph.Error) {
 	if workspace == nil {
-		return nil, &graph.Error{Code: code.Unavailable, Message: "there is no output directory for " + e.name + " to run in", Hint: "The operator should give Options.OutputDir."}
+		return nil, &graph.Error{Code: code.Unavailable, Message: "there is no output directory for " + e.name + " to run in", Hint: "The operator should set Options.OutputDir."}
 	}
 	given, refusal := workspace.Dir()
 	if refusal != nil {
@@ -53,11 +53,11 @@ func (e *executor) prepare(call *graph.Call, workspace graph.Workspace) (*invoca
 		return nil, e.notStarted(err)
 	}
 	in := &invocation{command: e.commands[call.Operation], call: call, workspace: workspace}
-	in.fence = &fence{place: place{given, dir}, program: e.program, checked: map[string]string{}}
+	in.pathChecker = &pathChecker{outputDir: outputDir{given, dir}, program: e.program, checked: map[string]string{}}
 	if in.stdin != noArg && !jsonscan.IsNull(call.Args[in.stdin]) {
 		in.input = string(jsonscan.Unquote(call.Args[in.stdin]))
 	}
-	in.args, refusal = in.argv(call, e.args, in.fence)
+	in.args, refusal = in.argv(call, e.args, in.pathChecker)
 	return in, refusal
 }
 
@@ -69,7 +69,9 @@ func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
 	}
 	words := []string{e.name}
 	for _, arg := range in.args {
-		if arg = e.secrets.Text(arg); arg == "" || strings.ContainsAny(arg, " '") || strconv.Quote(arg) != `"`+arg+`"` {
+		arg = e.secrets.Text(arg)
+		hasEscapes := strconv.Quote(arg) != `"`+arg+`"`
+		if arg == "" || hasEscapes || strings.ContainsAny(arg, " '") {
 			arg = strconv.Quote(arg)
 		}
 		words = append(words, arg)
@@ -105,7 +107,8 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	}
 	data, remark, refusal := e.data(ctx, in, out.Stdout)
 	if refusal != nil {
-		if refusal.Applied = call.Effect != graph.Read; refusal.Applied {
+		refusal.Applied = call.Effect != graph.Read
+		if refusal.Applied {
 			refusal.Message = "the write was applied, but " + refusal.Message
 			refusal.Hint = "Do not repeat the write. " + refusal.Hint
 		}
@@ -119,7 +122,7 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 func (e *executor) warnOfExposure(ctx context.Context, dir string) {
 	for _, path := range e.trusted {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil && under(resolved, dir) {
-			e.env.Logger.WarnContext(ctx, "the agent can change what is run, since this file is in the output directory; move it, or give another Options.OutputDir", "file", path)
+			e.env.Logger.WarnContext(ctx, "the agent can change what is run, since this file is in the output directory; move it, or change Options.OutputDir", "file", path)
 		}
 	}
 }
@@ -127,12 +130,12 @@ func (e *executor) warnOfExposure(ctx context.Context, dir string) {
 func (e *executor) run(ctx context.Context, in *invocation) (child.Outcome, error) {
 	temp, err := os.MkdirTemp("", "skein-")
 	if err != nil {
-		return child.Outcome{}, fmt.Errorf("making its temporary folder: %w", cause(err))
+		return child.Outcome{}, fmt.Errorf("making its temporary folder: %w", withoutPath(err))
 	}
 	defer removeTemp(temp)
 	return child.Run(ctx, child.Spec{
 		Path: e.path, Args: in.args, Env: e.environ(in.dir, temp), Dir: in.dir, Stdin: in.input,
-		MaxStdout: e.env.MaxReplyBytes, Wall: e.wall(in.dir, temp, in.workspace.Private()),
+		MaxStdout: e.env.MaxReplyBytes, Sandbox: e.sandbox(in.dir, temp, in.workspace.Private()),
 	})
 }
 
@@ -150,8 +153,8 @@ func removeTemp(dir string) {
 	_ = os.RemoveAll(dir)
 }
 
-// cause returns an error without the server's paths.
-func cause(err error) error {
+// withoutPath keeps the server's paths out of what a caller reads.
+func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -162,8 +165,8 @@ func (e *executor) notStarted(err error) *graph.Error {
 	if errors.Is(err, syscall.E2BIG) {
 		return &graph.Error{Code: code.BadArgument, Message: "the arguments are too long for a command line", Hint: "Send less in one call, or use stdin or a file if the operation takes one."}
 	}
-	return &graph.Error{Code: code.Unreachable, Message: fmt.Sprintf("%s could not be started: %v", e.name, cause(err)),
-		Hint: "The operator should check that the program is installed, and that " + e.where + " grants its interpreter and libraries."}
+	return &graph.Error{Code: code.Unreachable, Message: fmt.Sprintf("the program %s could not be started: %v", e.name, withoutPath(err)),
+		Hint: "The operator should check that the program is installed, and that " + e.terms.Place + " grants its interpreter and libraries."}
 }
 
 // interrupted explains a call whose program did not end by itself.
@@ -172,13 +175,13 @@ func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *gr
 	case errors.Is(err, context.Canceled):
 		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled", Hint: "Send it again if it is still wanted."}
 	case errors.Is(err, context.DeadlineExceeded):
-		return &graph.Error{Code: code.Timeout, Message: in.op.Origin + " did not finish in time, and was ended", Quote: e.tail(out.Stderr),
+		return &graph.Error{Code: code.Timeout, Message: "the command " + in.op.Origin + " did not finish in time, and was ended", Quote: e.tail(out.Stderr),
 			Hint: "Ask for less, or have the operator raise Options.Limits.Timeout."}
 	case !errors.Is(err, child.ErrTooMuchOutput):
 		return e.notStarted(err)
 	}
 	failure := &graph.Error{Code: code.ReplyTooLarge, Hint: "Ask for less, or have the operator raise Options.Limits.ReplyBytes.",
-		Message: fmt.Sprintf("%s printed more than %s (Options.Limits.ReplyBytes), and was ended", in.op.Origin, diag.Size(e.env.MaxReplyBytes))}
+		Message: fmt.Sprintf("the command %s printed more than %s, and was ended", in.op.Origin, diag.Size(e.env.MaxReplyBytes))}
 	if in.call.Effect != graph.Read {
 		failure.Message += "; the write may have been applied"
 		failure.Hint = "Check with a read before repeating it."
@@ -186,17 +189,17 @@ func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *gr
 	return failure
 }
 
-// signsOfTheWall are how programs speak of a file that they cannot reach. To an
+// signsOfTheSandbox are how programs speak of a file that they cannot reach. To an
 // interpreter, such a module is missing.
-var signsOfTheWall = []string{"permission denied", "no module named", "cannot find module", "cannot load such file", "cannot open shared object"}
+var signsOfTheSandbox = []string{"permission denied", "no module named", "cannot find module", "cannot load such file", "cannot open shared object"}
 
 func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
 	said := cmp.Or(e.tail(out.Stderr), e.tail(out.Stdout))
 	failure := &graph.Error{Code: "EXIT_" + strconv.Itoa(out.Status), Hint: "Act on what the program said, or check the arguments.",
-		Message: fmt.Sprintf("%s exited with status %d", in.op.Origin, out.Status), Quote: said}
+		Message: fmt.Sprintf("the command %s exited with status %d", in.op.Origin, out.Status), Quote: said}
 	mentions := func(words string) bool { return strings.Contains(strings.ToLower(said), words) }
-	if child.Walls() == nil && slices.ContainsFunc(signsOfTheWall, mentions) {
-		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can grant that in " + e.where + "."
+	if child.CheckSandbox() == nil && slices.ContainsFunc(signsOfTheSandbox, mentions) {
+		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can grant that in " + e.terms.Place + "."
 	}
 	if in.call.Effect != graph.Read {
 		failure.Hint += " It may have done part of its work."

@@ -30,23 +30,32 @@ func wantedFields(call *graph.Call) string {
 // rekey puts each selected value under the key that it is wanted by, since a
 // selective source answers aliases itself.
 func rekey(data []byte, selection []graph.Selection, limit int64) ([]byte, *graph.Error) {
-	if !hasAlias(selection, map[*graph.Selection]bool{}) {
+	if !mayHaveAlias(selection) {
 		return data, nil
 	}
 	r := rekeyer{limit: limit}
-	if r.value(data, selection); r.full() {
+	r.value(data, selection)
+	if r.full() {
 		return nil, &graph.Error{Code: code.ReplyTooLarge, Hint: "Select each field under fewer aliases.",
 			Message: "the selected fields come to more than " + diag.Size(limit) + " (Options.Limits.ReplyBytes)"}
 	}
 	return r.out, nil
 }
 
-func hasAlias(selections []graph.Selection, seen map[*graph.Selection]bool) bool {
-	if len(selections) == 0 || seen[&selections[0]] {
-		return false
+// mayHaveAlias spares most replies a copy. Fragments can make a short selection stand
+// for millions of fields, so after enough of them it takes the answer for yes.
+func mayHaveAlias(selections []graph.Selection) bool {
+	const mostSearched = 1000
+	queue := slices.Clone(selections)
+	for i := 0; i < len(queue); i++ {
+		for _, f := range queue[i].Fields {
+			queue = append(queue, f.Sub...)
+			if f.Key != f.Field.Name || len(queue) > mostSearched {
+				return true
+			}
+		}
 	}
-	seen[&selections[0]] = true
-	return slices.ContainsFunc(selections[0].Fields, func(f graph.Selected) bool { return f.Key != f.Field.Name || hasAlias(f.Sub, seen) })
+	return false
 }
 
 type rekeyer struct {
@@ -62,7 +71,7 @@ func (r *rekeyer) value(data []byte, selections []graph.Selection) {
 	case len(selections) > 0 && data[0] == '[':
 		r.out = append(r.out, '[')
 		for item := range jsonscan.Items(data) {
-			r.separate('[')
+			r.out = jsonscan.Separate(r.out)
 			r.value(item, selections)
 		}
 		r.out = append(r.out, ']')
@@ -88,16 +97,9 @@ func (r *rekeyer) object(data []byte, selections []graph.Selection) {
 	r.out = append(r.out, '{')
 	for _, f := range fields {
 		if member := jsonscan.Get(data, f.Field.Name); len(member) > 0 {
-			r.separate('{')
-			r.out = append(diag.AppendString(r.out, f.Key), ':')
+			r.out = jsonscan.AppendKey(r.out, f.Key)
 			r.value(member, f.Sub)
 		}
 	}
 	r.out = append(r.out, '}')
-}
-
-func (r *rekeyer) separate(opening byte) {
-	if r.out[len(r.out)-1] != opening {
-		r.out = append(r.out, ',')
-	}
 }

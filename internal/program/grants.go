@@ -32,12 +32,12 @@ func (p *program) grant(g manifest.Grant, getenv func(string) string) {
 	for _, path := range append(needed, p.installation(p.path, 0)...) {
 		// Each rule costs every call a little.
 		resolved, err := filepath.EvalSymlinks(path)
-		if err != nil || !filepath.IsAbs(path) || slices.ContainsFunc(p.read, func(dir string) bool { return under(resolved, dir) }) {
-			continue
+		if err == nil && filepath.IsAbs(path) && !underAny(resolved, p.read) {
+			p.read = append(p.read, path)
 		}
-		p.read = append(p.read, path)
 	}
-	p.read, p.write = append(p.read, p.localPaths(g.Read, getenv)...), p.localPaths(g.Write, getenv)
+	p.read = append(p.read, p.localPaths(g.Read, getenv)...)
+	p.write = p.localPaths(g.Write, getenv)
 }
 
 // localPaths passes over a grant whose variable is unset, or holds something like
@@ -45,23 +45,18 @@ func (p *program) grant(g manifest.Grant, getenv func(string) string) {
 func (p *program) localPaths(grants []string, getenv func(string) string) (paths []string) {
 	for _, written := range grants {
 		given, unset := expand.Text(written, getenv)
-		s, path, local := spell(p.spellings, given)
+		s, path, local := matchSpelling(p.spellings, given)
 		if s == nil || filepath.IsAbs(given) {
 			first, _, _ := strings.Cut(given, "/")
 			path, local = given, filepath.IsAbs(given) || !strings.Contains(first, ":")
 		}
-		rooted := filepath.IsAbs(path) || strings.HasPrefix(path, "~")
-		if unset == nil && local && path != "" && (rooted || !strings.HasPrefix(written, "${")) {
+		isRooted := filepath.IsAbs(path) || strings.HasPrefix(path, "~")
+		isRelativeVariable := !isRooted && strings.HasPrefix(written, "${")
+		if unset == nil && local && path != "" && !isRelativeVariable {
 			paths = append(paths, p.absolute(path))
 		}
 	}
 	return paths
-}
-
-// under reports whether path is dir or is in it.
-func under(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0])) || dir == "."
 }
 
 // installation returns the files of a program and of its interpreter. It takes
@@ -74,14 +69,16 @@ func (p *program) installation(path string, depth int) []string {
 		if packages, _, ok := strings.Cut(file, "/node_modules/"); ok {
 			paths = append(paths, packages+"/node_modules")
 		}
-		switch folder, prefix := filepath.Base(filepath.Dir(file)), filepath.Dir(filepath.Dir(file)); {
+		folder, prefix := filepath.Base(filepath.Dir(file)), filepath.Dir(filepath.Dir(file))
+		switch {
 		case folder == "shims" && !under(p.home(), prefix) && prefix != "/":
 			paths = append(paths, prefix) // a version manager, with all that it has installed
 		case folder == "bin" || folder == "sbin":
-			for _, part := range []string{folder, "lib", "lib64", "libexec", "ssl", "pyvenv.cfg", "share"} {
-				if part != "share" || prefix != p.home() && filepath.Base(prefix) != ".local" {
-					paths = append(paths, filepath.Join(prefix, part))
-				}
+			for _, part := range []string{folder, "lib", "lib64", "libexec", "ssl", "pyvenv.cfg"} {
+				paths = append(paths, filepath.Join(prefix, part))
+			}
+			if prefix != p.home() && filepath.Base(prefix) != ".local" { // There it holds the user's data.
+				paths = append(paths, filepath.Join(prefix, "share"))
 			}
 		}
 		name := filepath.Base(file)
@@ -109,32 +106,32 @@ func interpreter(path string) []string {
 	return nil
 }
 
-// wall returns the wall of a child, or nil where there can be none.
-func (p *program) wall(dir, temp string, private []string) *child.Wall {
-	if child.Walls() != nil {
+// sandbox returns the sandbox of a child, or nil where there can be none.
+func (p *program) sandbox(dir, temp string, private []string) *child.Sandbox {
+	if child.CheckSandbox() != nil {
 		return nil
 	}
 	for _, path := range p.write {
 		// A rule needs something to hold on to. If this fails, the program says so.
 		_ = os.MkdirAll(path, 0o700)
 	}
-	return &child.Wall{Read: without(private, p.read), Data: []string{dir, os.DevNull}, Write: append(without(private, p.write), temp)}
+	return &child.Sandbox{Read: withoutPrivate(private, p.read), Data: []string{dir, os.DevNull}, Write: append(withoutPrivate(private, p.write), temp)}
 }
 
-// without returns grants that reach nothing private. Landlock cannot leave a part of a
+// withoutPrivate returns grants that reach nothing private. Landlock cannot leave a part of a
 // folder out, so a folder that holds such a part is replaced by its other entries.
-func without(private, grants []string) (safe []string) {
+func withoutPrivate(private, grants []string) (safe []string) {
 	for _, grant := range grants {
 		if resolved, err := filepath.EvalSymlinks(grant); err == nil {
-			safe = append(safe, around(private, resolved)...)
+			safe = append(safe, publicParts(private, resolved)...)
 		}
 	}
 	return safe
 }
 
-func around(private []string, path string) (safe []string) {
+func publicParts(private []string, path string) (safe []string) {
 	switch {
-	case slices.ContainsFunc(private, func(p string) bool { return under(path, p) }):
+	case underAny(path, private):
 		return nil
 	case !holdsAny(path, private):
 		return []string{path}
@@ -142,28 +139,24 @@ func around(private []string, path string) (safe []string) {
 	entries, _ := os.ReadDir(path) // What cannot be listed stays out of reach.
 	for _, entry := range entries {
 		if entry.Type()&fs.ModeSymlink == 0 { // A rule would follow it.
-			safe = append(safe, around(private, filepath.Join(path, entry.Name()))...)
+			safe = append(safe, publicParts(private, filepath.Join(path, entry.Name()))...)
 		}
 	}
 	return safe
 }
 
-func holdsAny(dir string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return under(path, strings.TrimSuffix(dir, "/")) })
-}
-
-// narrowedGrants returns those that [without] does not pass whole.
+// narrowedGrants returns those that [withoutPrivate] does not pass whole.
 func (p *program) narrowedGrants(workspace graph.Workspace) []string {
-	if workspace == nil || child.Walls() != nil {
+	if workspace == nil || child.CheckSandbox() != nil {
 		return nil
 	}
 	private := workspace.Private()
 	return slices.DeleteFunc(slices.Concat(p.read, p.write), func(grant string) bool { return !holdsAny(userdir.Resolve(grant), private) })
 }
 
-func (p *program) wallNote() string {
-	if err := child.Walls(); err != nil {
+func (p *program) sandboxNote() string {
+	if err := child.CheckSandbox(); err != nil {
 		return "Landlock is off, since " + err.Error() + "; only the paths in arguments to " + p.name + " are confined"
 	}
-	return "Landlock is on: " + p.name + " can reach only the output directory, a temporary folder, system files and what " + p.where + " grants"
+	return "Landlock is on: " + p.name + " can reach only the output directory, a temporary folder, system files and what " + p.terms.Place + " grants"
 }

@@ -69,12 +69,13 @@ func (p *param) checkNamesNoHost(value string, spellings []spelling) *graph.Erro
 	}
 	const cause = "it could name a host, which would get the program's login"
 	matches := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(value) }
-	localURL := hasScheme(value, "file:///") || hasScheme(value, "file:/") && !hasScheme(value, "file://")
+	localURL := hasPrefixFold(value, "file:///") || hasPrefixFold(value, "file:/") && !hasPrefixFold(value, "file://")
 	if localURL && (p.hosts == noAddress || p.Path == manifest.WholePath) {
 		return nil
 	}
 	if p.path == manifest.WholePath {
-		if s, _, _ := spell(spellings, value); s == nil && (matches(address) || matches(remotePath)) {
+		s, _, _ := matchSpelling(spellings, value)
+		if s == nil && (matches(address) || matches(remotePath)) {
 			return p.refuse(value, cause, "If it is a file's name, put ./ before it.")
 		}
 		// A path that is only a guess may be no path to the program.

@@ -28,8 +28,8 @@ func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (dat
 		data, err = rekey(e.secrets.JSON(data), in.call.Selection, e.env.MaxReplyBytes)
 		return data, e.tail(prose), err
 	case in.op.Result != graph.String && in.op.Result != graph.JSON:
-		return nil, "", &graph.Error{Code: code.BadReply, Message: in.op.Origin + " did not print JSON", Quote: e.tail(text),
-			Hint: "Leave out arguments that change the format. The operator can check what " + e.where + " says of its JSON."}
+		return nil, "", &graph.Error{Code: code.BadReply, Message: "the command " + in.op.Origin + " did not print JSON", Quote: e.tail(text),
+			Hint: "Leave out arguments that change the format. The operator can check what " + e.terms.Place + " says of its JSON."}
 	case utf8.Valid(stdout) && bytes.IndexByte(stdout, 0) < 0:
 		return diag.AppendString(nil, e.secrets.Text(string(text))), "", nil
 	case e.env.Files == nil:
@@ -62,17 +62,20 @@ func readJSON(text []byte, lines, wantList bool) (data, prose []byte) {
 			within = text[:lineEnd]
 		}
 		if opens || lines || prose == nil {
-			if end := jsonscan.Value(within, at); end != jsonscan.Bad && endsValue(text[end:], opens) {
+			end := jsonscan.Value(within, at)
+			if end != jsonscan.Bad && endsValue(text[end:], opens) {
 				values, at = append(values, text[at:end]), end
 				continue
 			}
 		}
 		if opens {
-			if failures++; !lines && len(bytes.TrimSpace(line)) == 1 {
+			failures++
+			if !lines && len(bytes.TrimSpace(line)) == 1 {
 				return nil, nil // the lines of a broken document are not values
 			}
 		}
-		prose, at = append(append(prose, text[at:lineEnd]...), '\n'), lineEnd
+		prose = append(append(prose, text[at:lineEnd]...), '\n')
+		at = lineEnd
 	}
 	// A number among lines of text is more of the text.
 	if prose != nil && !slices.ContainsFunc(values, func(v []byte) bool { return v[0] == '{' || v[0] == '[' }) {

@@ -41,20 +41,11 @@ const anyValue = ".*"
 // mostRepeats bounds a count that has no max.
 const mostRepeats = 16
 
-func (p *param) isList() bool {
-	return (p.List || p.Split) && p.Type != manifest.Boolean && p.Type != manifest.Count
-}
-
-func (p *param) isText() bool { return p.Type == "" || p.Type == manifest.String }
+func (p *param) isList() bool { return (p.List || p.Split) && !p.IsSwitch() }
 
 // isGiven reports whether the values are the caller's, and so are not trusted.
 func (p *param) isGiven(call *graph.Call) bool {
 	return p.arg != noArg && !jsonscan.IsNull(call.Args[p.arg])
-}
-
-// isNull reports whether the caller gave null, and did not just omit the argument.
-func (p *param) isNull(call *graph.Call) bool {
-	return p.arg != noArg && string(call.Args[p.arg]) == "null"
 }
 
 func (p *param) limits() (least, most *float64) {
@@ -88,13 +79,17 @@ func (p *param) field(of string) *graph.Field {
 			}
 		}
 	}
-	if least, most := p.limits(); !p.isText() && (least != nil || most != nil) {
+	least, most := p.limits()
+	if !p.IsText() && (least != nil || most != nil) {
 		bounds.Minimum, bounds.Maximum = number(least), number(most)
 		rules = append(rules, "Must be "+span(least, most)+".")
 	}
-	if p.Default != "" && !p.Required && p.pinned == nil && (p.Type != manifest.Boolean || p.Default != "false") {
-		if f.Default = literalOf(p.Default, f.Type); f.Default == "" || p.isList() {
-			f.Default, rules = "", append(rules, "Default: "+p.Default+".")
+	goesWithoutSaying := p.Default == "" || p.Type == manifest.Boolean && p.Default == "false"
+	if !goesWithoutSaying && !p.Required && p.pinned == nil {
+		if literal := literalOf(p.Default, f.Type); literal != "" && !p.isList() {
+			f.Default = literal
+		} else {
+			rules = append(rules, "Default: "+p.Default+".")
 		}
 	}
 	if p.pattern != nil && p.Restriction() != anyValue {
@@ -104,7 +99,8 @@ func (p *param) field(of string) *graph.Field {
 		rules = append(rules, rule)
 	}
 	if p.isList() {
-		if f.Type = graph.ListOf(graph.NonNullOf(f.Type)); p.Required {
+		f.Type = graph.ListOf(graph.NonNullOf(f.Type))
+		if p.Required {
 			bounds.MinItems = "1"
 		}
 	}
@@ -145,11 +141,12 @@ func (p *param) itemType(of string) *graph.Type {
 func literalOf(text string, t *graph.Type) string {
 	_, intErr := strconv.ParseInt(text, 10, 64)
 	_, floatErr := strconv.ParseFloat(text, 64)
+	isNumber := t == graph.Int && intErr == nil || t == graph.Float && floatErr == nil
 	switch {
 	case t == graph.String:
 		return string(diag.AppendString(nil, text))
 	case t == graph.Boolean && (text == "true" || text == "false"),
-		(t == graph.Int && intErr == nil || t == graph.Float && floatErr == nil) && json.Valid([]byte(text)),
+		isNumber && json.Valid([]byte(text)),
 		slices.ContainsFunc(t.Values, func(v graph.EnumValue) bool { return v.Name == text }):
 		return text
 	}
@@ -176,7 +173,8 @@ func span(least, most *float64) string {
 // values returns what a call gives for the parameter, once it is known to be among
 // the choices and within the bounds.
 func (p *param) values(call *graph.Call) ([]string, *graph.Error) {
-	if p.isNull(call) && call.Effect != graph.Read {
+	isNull := p.arg != noArg && string(call.Args[p.arg]) == "null" // An omitted one is empty.
+	if isNull && call.Effect != graph.Read {
 		return nil, p.refuseAsOmitted("null")
 	}
 	if !p.isGiven(call) {
@@ -191,7 +189,7 @@ func (p *param) values(call *graph.Call) ([]string, *graph.Error) {
 		values = []string{string(jsonscan.Unquote(given))}
 	}
 	if len(values) == 0 && p.Required {
-		return nil, &graph.Error{Code: code.BadArgument, Message: p.label + " has no value", Hint: "Give at least one."}
+		return nil, &graph.Error{Code: code.BadArgument, Message: "the argument " + p.label + " has no value", Hint: "Give at least one."}
 	}
 	if len(values) == 0 {
 		return nil, p.refuseAsOmitted("an empty list")
@@ -210,7 +208,9 @@ func (p *param) check(value string) *graph.Error {
 		m, err := strconv.ParseFloat(choice, 64)
 		return choice == value || err == nil && p.Type == manifest.Number && m == n
 	}
-	switch least, most := p.limits(); {
+	least, most := p.limits()
+	inRange := err == nil && (least == nil || n >= *least) && (most == nil || n <= *most)
+	switch {
 	case strings.ContainsRune(value, 0):
 		return p.refuse(value, "no argument can hold a NUL character", "Remove it.")
 	case p.SplitsAlways && strings.Contains(value, ","):
@@ -220,21 +220,21 @@ func (p *param) check(value string) *graph.Error {
 	case p.pattern != nil && !p.pattern.MatchString(value):
 		return p.refuse(value, "it does not have the form that is allowed", "Give a value that matches `"+p.Restriction()+"`.")
 	case least == nil && most == nil, p.Type == manifest.Boolean:
-	case err != nil || !(least == nil || n >= *least) || !(most == nil || n <= *most): //nolint:staticcheck // NaN must fail.
+	case !inRange:
 		return p.refuse(value, "it is out of range", "Give a number "+strings.Replace(span(least, most), "at ", "of at ", 1)+".")
 	}
 	return nil
 }
 
 func (p *param) refuse(value, cause, hint string) *graph.Error {
-	return &graph.Error{Code: code.BadArgument, Message: fmt.Sprintf("%s cannot be %q: %s", p.label, diag.Clip(value), cause), Hint: hint}
+	return &graph.Error{Code: code.BadArgument, Message: fmt.Sprintf("the argument %s cannot be %q: %s", p.label, diag.Clip(value), cause), Hint: hint}
 }
 
 // refuseAsOmitted refuses a value that a command line can only show by leaving the
 // parameter out, which to most programs means everything.
 func (p *param) refuseAsOmitted(value string) *graph.Error {
 	return &graph.Error{
-		Code: code.BadArgument, Message: p.label + " cannot be " + value + ": the program would run as if it were left out",
+		Code: code.BadArgument, Message: "the argument " + p.label + " cannot be " + value + ": the program would run as if it were left out",
 		Hint: "Give a value, or leave it out if that is meant.",
 	}
 }

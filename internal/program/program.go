@@ -20,9 +20,7 @@ type program struct {
 	name, path string
 	args       []string
 	spellings  []spelling
-
-	// where is what the operator edits.
-	where string
+	terms      *Terms
 
 	// base is where the manifest's relative paths start.
 	base string
@@ -45,7 +43,7 @@ func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{name: opts.Name, where: cmp.Or(opts.Where, "the manifest"), base: base, pins: map[*manifest.Param][]string{}}
+	p := &program{name: opts.Name, terms: cmp.Or(opts.Terms, manifestTerms), base: base, pins: map[*manifest.Param][]string{}}
 	for _, s := range m.Spellings {
 		p.spellings = append(p.spellings, spelling{regexp.MustCompile(s.Pattern), s.Refuse}) // Check has compiled it
 	}
@@ -53,13 +51,18 @@ func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
 	if p.path, err = p.find(m.Program); err != nil {
 		return nil, err
 	}
-	if p.trusted = []string{p.path}; opts.File != "" {
+	ext := strings.ToLower(filepath.Ext(p.path))
+	if runtime.GOOS == "windows" && (ext == ".bat" || ext == ".cmd") {
+		return nil, fmt.Errorf("%s is a batch file, whose arguments a shell would read; name the program that it starts", p.path)
+	}
+	p.trusted = []string{p.path}
+	if opts.File != "" {
 		p.trusted = append(p.trusted, filepath.Join(base, filepath.Base(opts.File)))
 	}
 	for _, arg := range m.Args {
 		// A plain word is more likely a subcommand than a script.
 		if strings.ContainsAny(arg, `./\`) {
-			arg = p.operatorsFile(arg)
+			arg, _ = p.grantFile(arg)
 		}
 		p.args = append(p.args, arg)
 	}
@@ -67,37 +70,27 @@ func newProgram(m *manifest.Manifest, opts Options) (*program, error) {
 	return p, nil
 }
 
-// find returns the absolute path of a program.
+// find returns the absolute path of a program. A bare name is sought on the child's PATH.
 func (p *program) find(name string) (string, error) {
-	var path string
-	err := exec.ErrNotFound
 	if filepath.Base(name) != name {
-		path, err = exec.LookPath(p.absolute(name))
-	} else {
-		for _, dir := range filepath.SplitList(p.env["PATH"]) {
-			if found, missing := exec.LookPath(filepath.Join(dir, name)); missing == nil {
-				path, err = found, nil
-				break
-			}
+		path, err := exec.LookPath(p.absolute(name))
+		if err != nil {
+			return "", fmt.Errorf("the program cannot be run (%w); check program in the manifest", errors.Unwrap(err))
+		}
+		return path, nil
+	}
+	for _, dir := range filepath.SplitList(p.env["PATH"]) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path, nil
 		}
 	}
-	switch ext := strings.ToLower(filepath.Ext(path)); {
-	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("the program %s is not on PATH; install it, or give its path under program in the manifest", name)
-	case err != nil:
-		return "", fmt.Errorf("the program cannot be run (%w); check program in the manifest", errors.Unwrap(err))
-	case runtime.GOOS == "windows" && (ext == ".bat" || ext == ".cmd"):
-		return "", fmt.Errorf("%s is a batch file, whose arguments a shell would read; name the program that it starts", path)
-	}
-	return path, nil
+	return "", fmt.Errorf("the program %s is not on PATH; install it, or give its path under program in the manifest", name)
 }
 
 // absolute returns a path that the operator wrote, as the child must be given it.
 func (p *program) absolute(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		if home := p.home(); home != "" {
-			return filepath.Join(home, rest)
-		}
+	if rest, ok := cutDir(path, "~"); ok && p.home() != "" {
+		return filepath.Join(p.home(), rest)
 	}
 	if filepath.IsAbs(path) {
 		return path
@@ -105,18 +98,19 @@ func (p *program) absolute(path string) string {
 	return filepath.Join(p.base, path)
 }
 
-// operatorsFile returns the absolute path of a file that exists, and lets the
-// program read it. Any other value is returned as it is.
-func (p *program) operatorsFile(value string) string {
-	path := p.absolute(value)
+// grantFile lets the program read what the operator has named, and returns its
+// absolute path. A value that names nothing is returned as it is.
+func (p *program) grantFile(value string) (path string, exists bool) {
+	path = p.absolute(value)
 	info, err := os.Stat(path)
 	if err != nil || value == "" {
-		return value
+		return value, false
 	}
-	if p.read = append(p.read, path); !info.IsDir() {
+	p.read = append(p.read, path)
+	if !info.IsDir() {
 		p.trusted = append(p.trusted, path)
 	}
-	return path
+	return path, true
 }
 
 // pin returns the values that a pinned parameter passes. A path is the operator's,
@@ -125,18 +119,16 @@ func (p *program) pin(def *manifest.Param) []string {
 	if values, done := p.pins[def]; done || def.Pin == nil {
 		return values
 	}
-	isPath := def.Path == manifest.WholePath || def.Path == "" && guessPath(def) == manifest.WholePath
+	isPath := cmp.Or(def.Path, guessPath(def)) == manifest.WholePath
 	var values []string
 	for _, value := range def.Pin {
-		found := value
+		isFile := false
 		if isPath {
-			found = p.operatorsFile(value)
+			value, isFile = p.grantFile(value)
 		}
-		if _, err := os.Stat(found); isPath && err == nil {
-			values = append(values, found)
-			continue
+		if !isFile {
+			p.conceal(value, def.LooksLikeCredential())
 		}
-		p.conceal(value, def.LooksLikeCredential())
 		values = append(values, value)
 	}
 	p.pins[def] = values

@@ -38,7 +38,8 @@ func startWatch(in *invocation) *watch {
 	watches.Lock()
 	for _, other := range watches.open {
 		if other.dir == w.dir {
-			w.peers, other.peers = append(w.peers, other.claim), append(other.peers, w.claim)
+			w.peers = append(w.peers, other.claim)
+			other.peers = append(other.peers, w.claim)
 		}
 	}
 	watches.open = append(watches.open, w)
@@ -69,7 +70,8 @@ func (c *claim) closeness(name string) (longest int) {
 func (c *claim) owns(name string, peers []*claim) (owns, sure bool) {
 	mine, sure := c.closeness(name), true
 	for _, peer := range peers {
-		switch theirs := peer.closeness(name); {
+		theirs := peer.closeness(name)
+		switch {
 		case mine > theirs:
 		case mine < theirs, c.read && !peer.read:
 			return false, false
@@ -88,14 +90,14 @@ func (w *watch) link(ctx context.Context, workspace graph.Workspace) string {
 	peers := slices.Clone(w.peers)
 	watches.Unlock()
 	var listed []string
-	more, doubt := 0, ""
+	more, byWhom := 0, ""
 	for _, name := range changed {
 		owns, sure := w.owns(name, peers)
 		if !owns {
 			continue
 		}
 		if !sure {
-			doubt = ", by this call or one that ran beside it"
+			byWhom = ", by this call or one that ran beside it"
 		}
 		if len(listed) == mostLinks {
 			more++
@@ -113,5 +115,5 @@ func (w *watch) link(ctx context.Context, workspace graph.Workspace) string {
 	if listed == nil {
 		return ""
 	}
-	return "Files written" + doubt + ": " + strings.Join(listed, ", ")
+	return "Files written" + byWhom + ": " + strings.Join(listed, ", ")
 }

@@ -1,6 +1,6 @@
 // Package child runs a program to its end, and leaves nothing of it running.
 //
-// Start with [Run]. On Linux a [Wall] limits the files that the program can reach.
+// Start with [Run]. On Linux a [Sandbox] limits the files that the program can reach.
 // The package knows no manifest.
 package child
 
@@ -30,13 +30,13 @@ type Spec struct {
 	// MaxStdout ends a program that prints more. Zero is no bound.
 	MaxStdout int64
 
-	// Wall may be nil, and must be if [Walls] fails.
-	Wall *Wall
+	// Sandbox may be nil, and must be if [CheckSandbox] fails.
+	Sandbox *Sandbox
 }
 
-// A Wall lists the files and folders that a program can reach. One that does not
-// exist is passed over.
-type Wall struct {
+// A Sandbox lists the files and folders that a program can reach. One that does not
+// exist is passed over. It must list [os.DevNull], which stands in for an empty stdin.
+type Sandbox struct {
 	// Read may be read and run, Data read and written, and Write all three.
 	Read, Data, Write []string
 }
@@ -68,11 +68,12 @@ func Run(ctx context.Context, spec Spec) (Outcome, error) {
 		return Outcome{}, err
 	}
 	cmd := &exec.Cmd{Path: spec.Path, Args: append([]string{spec.Path}, spec.Args...), Dir: spec.Dir, WaitDelay: grace}
-	cmd.Env, cmd.SysProcAttr = append([]string{}, spec.Env...), ownGroup()
+	cmd.Env = append([]string{}, spec.Env...) // A nil one would pass on ours.
+	cmd.SysProcAttr = ownGroup()
 	if spec.Stdin != "" {
 		cmd.Stdin = strings.NewReader(spec.Stdin)
 	}
-	stdout, stderr, err := startPiped(cmd, spec.Wall)
+	stdout, stderr, err := startPiped(cmd, spec.Sandbox)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -83,7 +84,8 @@ func Run(ctx context.Context, spec Spec) (Outcome, error) {
 	var readers sync.WaitGroup
 	overflow, exited, drained := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	readers.Go(func() {
-		if out.Stdout = readHead(stdout, spec.MaxStdout); spec.MaxStdout > 0 && int64(len(out.Stdout)) > spec.MaxStdout {
+		out.Stdout = readHead(stdout, spec.MaxStdout)
+		if spec.MaxStdout > 0 && int64(len(out.Stdout)) > spec.MaxStdout {
 			close(overflow)
 		}
 	})
@@ -119,7 +121,7 @@ func Run(ctx context.Context, spec Spec) (Outcome, error) {
 }
 
 // startPiped returns the reading ends of the program's stdout and stderr.
-func startPiped(cmd *exec.Cmd, wall *Wall) (stdout, stderr *os.File, err error) {
+func startPiped(cmd *exec.Cmd, sandbox *Sandbox) (stdout, stderr *os.File, err error) {
 	stdout, toStdout, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -127,9 +129,10 @@ func startPiped(cmd *exec.Cmd, wall *Wall) (stdout, stderr *os.File, err error) 
 	stderr, toStderr, err := os.Pipe()
 	if err == nil {
 		cmd.Stdout, cmd.Stderr = toStdout, toStderr
-		err = start(cmd, wall)
+		err = start(cmd, sandbox)
 	}
-	if closeAll(toStdout, toStderr); err != nil {
+	closeAll(toStdout, toStderr)
+	if err != nil {
 		closeAll(stdout, stderr)
 	}
 	return stdout, stderr, err
@@ -162,15 +165,17 @@ func readTail(r io.Reader) []byte {
 	cut := false
 	for chunk := make([]byte, 4096); ; {
 		n, err := r.Read(chunk)
-		if tail = append(tail, chunk[:n]...); len(tail) > 2*keptStderr {
+		tail = append(tail, chunk[:n]...)
+		if len(tail) > 2*keptStderr {
 			tail, cut = append(tail[:0], tail[len(tail)-keptStderr:]...), true
 		}
 		if err != nil {
 			break
 		}
 	}
-	if i := bytes.IndexAny(tail, "\r\n"); cut && i >= 0 && i < keptStderr/2 {
-		return tail[i+1:]
+	lineEnd := bytes.IndexAny(tail, "\r\n")
+	if cut && lineEnd < keptStderr/2 {
+		return tail[lineEnd+1:]
 	}
 	return tail
 }

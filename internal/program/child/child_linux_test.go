@@ -99,8 +99,8 @@ func TestAProcessThatLeftTheGroupCannotHangTheRun(t *testing.T) {
 	}
 }
 
-func TestAWallGivesEachFolderItsRights(t *testing.T) {
-	if err := child.Walls(); err != nil {
+func TestASandboxGivesEachFolderItsRights(t *testing.T) {
+	if err := child.CheckSandbox(); err != nil {
 		t.Skip(err)
 	}
 	readable, writable, unlisted := t.TempDir(), t.TempDir(), t.TempDir()
@@ -115,13 +115,13 @@ func TestAWallGivesEachFolderItsRights(t *testing.T) {
 		"read:" + unlisted + "/old": false, "save:" + unlisted + "/new": false,
 	} {
 		spec := doing(t, step)
-		spec.Wall = &child.Wall{Read: []string{spec.Path, "/usr", "/lib", "/lib64", "/nix/store", readable}, Data: []string{os.DevNull, writable}}
+		spec.Sandbox = &child.Sandbox{Read: []string{spec.Path, "/usr", "/lib", "/lib64", "/nix/store", readable}, Data: []string{os.DevNull, writable}}
 		out := run(t, spec)
 		if refused := strings.Contains(string(out.Stderr), "permission denied"); refused == allowed || (out.Status == 0) != allowed {
 			t.Errorf("%s gave %d and %q", step, out.Status, out.Stderr)
 		}
 	}
 	if _, err := os.ReadFile(filepath.Join(unlisted, "old")); err != nil {
-		t.Errorf("the wall holds the parent too: %v", err)
+		t.Errorf("the sandbox holds the parent too: %v", err)
 	}
 }

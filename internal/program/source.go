@@ -34,11 +34,22 @@ type Options struct {
 	// last part of its path.
 	Name string
 
-	// Where is what hints call the manifest, if the operator edits something else.
-	Where string
+	// Terms are for a manifest that is made from something else. Nil means the file's.
+	Terms *Terms
 
 	// Owned is [graph.Graph.Owned].
 	Owned bool
+}
+
+// Terms are the words in which advice tells the operator what to edit.
+type Terms struct {
+	// Place is where the program is described. The others are settings there.
+	Place, Effect, Path, Pattern, Allow string
+}
+
+var manifestTerms = &Terms{
+	Place: "the manifest", Pattern: `"pattern"`, Allow: `"allow: true"`,
+	Effect: `"effect: read", write or destructive`, Path: `"path: value", another place, or "path: no"`,
 }
 
 // New returns the source for m, which must not change afterwards. Variables are
@@ -80,17 +91,18 @@ func (s *source) Load(_ context.Context, env graph.Env) (*graph.Graph, error) {
 			g.Skips = append(g.Skips, graph.Skip{Operation: b.origin(def), Reason: reason})
 			continue
 		}
-		g.Operations, e.commands[c.op] = append(g.Operations, c.op), c
+		g.Operations = append(g.Operations, c.op)
+		e.commands[c.op] = c
 		g.Selective = g.Selective || c.json != nil && c.json.FieldsFlag != ""
 	}
-	g.Warnings = append(
-		listing("commands with no declared effect count as writes (%s); give each \"effect: read\", write or destructive", b.unclassified),
-		listing("parameters that look like paths are confined on a guess (%s); give each \"path: value\", another place, or \"path: no\"", b.guessed)...)
+	g.Warnings = slices.Concat(
+		listing("commands with no declared effect count as writes (%s); give each "+p.terms.Effect, b.unclassified),
+		listing("parameters that look like paths are confined on a guess (%s); give each "+p.terms.Path, b.guessedPaths))
 	g.Notes = slices.Concat(
-		listing("parameters that look like credentials or commands are hidden (%s); pin each, or expose it with \"allow: true\"", b.withheld),
-		listing("parameters that look like hosts are hidden, since a host may get the program's login (%s); pin each, restrict it with \"pattern\", or expose it with \"allow: true\"", b.hosts),
+		listing("parameters that look like credentials or commands are hidden (%s); pin each, or expose it with "+p.terms.Allow, b.hiddenCredentials),
+		listing("parameters that look like hosts are hidden, since a host may get the program's login (%s); pin each, restrict it with "+p.terms.Pattern+", or expose it with "+p.terms.Allow, b.hiddenHosts),
 		listing("grants that hold Skein's private files reach only the other entries that are in them already (%s); grant the program's own folder instead", p.narrowedGrants(env.Workspace)),
-		[]string{p.wallNote()})
+		[]string{p.sandboxNote()})
 	g.Backend = p.backend(m, opts)
 	return g, nil
 }

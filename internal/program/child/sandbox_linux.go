@@ -26,8 +26,8 @@ const (
 	deviceRights = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
 )
 
-// handled returns the rights over files that this kernel can withhold.
-var handled = sync.OnceValues(func() (uint64, error) {
+// enforceableRights returns the rights over files that this kernel can withhold.
+var enforceableRights = sync.OnceValues(func() (uint64, error) {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	switch {
 	case errno == unix.EOPNOTSUPP:
@@ -42,19 +42,19 @@ var handled = sync.OnceValues(func() (uint64, error) {
 	return unix.LANDLOCK_ACCESS_FS_TRUNCATE<<1 - 1, nil
 })
 
-// Walls returns why a [Wall] cannot be used here, or nil.
-func Walls() error {
-	_, err := handled()
+// CheckSandbox returns why a [Sandbox] cannot be used here, or nil.
+func CheckSandbox() error {
+	_, err := enforceableRights()
 	return err
 }
 
-// start forks from a thread that has taken the wall on. The child inherits it, and
+// start forks from a thread that has entered the sandbox. The child inherits it, and
 // the rest of this process is as free as before.
-func start(cmd *exec.Cmd, wall *Wall) error {
-	if wall == nil {
+func start(cmd *exec.Cmd, sandbox *Sandbox) error {
+	if sandbox == nil {
 		return cmd.Start()
 	}
-	ruleset, err := wall.ruleset()
+	ruleset, err := sandbox.ruleset()
 	if err != nil {
 		return fmt.Errorf("making the Landlock rules: %w", err)
 	}
@@ -88,8 +88,8 @@ func onSpareThread(f func() error) error {
 }
 
 // ruleset is made for each run, since a rule follows a file and not its name.
-func (w *Wall) ruleset() (int, error) {
-	all, err := handled()
+func (s *Sandbox) ruleset() (int, error) {
+	all, err := enforceableRights()
 	if err != nil {
 		return 0, err
 	}
@@ -99,9 +99,9 @@ func (w *Wall) ruleset() (int, error) {
 		return 0, errno
 	}
 	write := all &^ deviceRights
-	allow(fd, w.Read, readRights|runRight)
-	allow(fd, w.Data, write&^runRight)
-	allow(fd, w.Write, write)
+	allow(fd, s.Read, readRights|runRight)
+	allow(fd, s.Data, write&^runRight)
+	allow(fd, s.Write, write)
 	return int(fd), nil
 }
 

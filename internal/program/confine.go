@@ -1,6 +1,8 @@
 package program
 
 import (
+	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"regexp"
@@ -17,8 +19,8 @@ type spelling struct {
 	refuse  string
 }
 
-// spell returns the spelling that a value has, or nil, and the local path in it.
-func spell(spellings []spelling, value string) (s *spelling, path string, local bool) {
+// matchSpelling returns the spelling that a value has, or nil, and the local path in it.
+func matchSpelling(spellings []spelling, value string) (s *spelling, path string, local bool) {
 	for i := range spellings {
 		s = &spellings[i]
 		match := s.pattern.FindStringSubmatch(value)
@@ -35,16 +37,16 @@ func spell(spellings []spelling, value string) (s *spelling, path string, local 
 	return nil, "", false
 }
 
-// A fence holds the paths of one call to the output directory. A value goes to the
+// A pathChecker holds the paths of one call to the output directory. A value goes to the
 // program as it is, so it must stay inside however the program may read it.
-type fence struct {
-	place
+type pathChecker struct {
+	outputDir
 	program *program
 
 	// named lists what the call's paths resolve to, relative to the directory.
 	named []string
 
-	// checked spares a repeated path, and bounds the work on a call.
+	// checked has what each path resolves to. It spares a repeated one, and bounds the work on a call.
 	checked map[string]string
 }
 
@@ -54,7 +56,7 @@ const (
 	stayInside  = "Give a path inside the output directory, relative to it, such as reports/a.txt."
 )
 
-func (f *fence) confine(p *param, value string) *graph.Error {
+func (c *pathChecker) confine(p *param, value string) *graph.Error {
 	if value == "" && p.path == manifest.WholePath {
 		return p.refuse(value, "a path cannot be empty", "Omit it, or give . for the output directory.")
 	}
@@ -64,13 +66,13 @@ func (f *fence) confine(p *param, value string) *graph.Error {
 	}
 	for _, item := range items {
 		for _, path := range pathsIn(item, p.path) {
-			if cause := f.admit(path); cause != "" {
-				return p.refuse(value, cause, stayInside)
+			if err := c.checkValue(path); err != nil {
+				return p.refuse(value, err.Error(), stayInside)
 			}
 		}
 	}
 	for _, item := range items {
-		if err := p.checkNamesNoHost(item, f.program.spellings); err != nil {
+		if err := p.checkNamesNoHost(item, c.program.spellings); err != nil {
 			return err
 		}
 	}
@@ -96,58 +98,56 @@ func pathsIn(value string, where manifest.Path) []string {
 			return []string{path}
 		}
 	}
-	if where != manifest.NotPath && hasScheme(value, "file:/") {
+	if where != manifest.NotPath && hasPrefixFold(value, "file:/") {
 		return []string{value}
 	}
 	return nil
 }
 
-func hasScheme(value, scheme string) bool {
-	return len(value) >= len(scheme) && strings.EqualFold(value[:len(scheme)], scheme)
+func hasPrefixFold(value, prefix string) bool {
+	return len(value) >= len(prefix) && strings.EqualFold(value[:len(prefix)], prefix)
 }
 
-// admit returns why a path cannot be passed, or "".
-func (f *fence) admit(value string) string {
+// checkValue returns why a value that names a file cannot be passed.
+func (c *pathChecker) checkValue(value string) error {
 	if len(value) > longestPath {
-		return "it is too long for a path"
+		return errors.New("it is too long for a path")
 	}
-	s, path, local := spell(f.program.spellings, value)
+	s, path, local := matchSpelling(c.program.spellings, value)
 	switch {
 	case s != nil && s.refuse != "":
-		return s.refuse
-	case s != nil:
-	case hasScheme(value, "http://"), hasScheme(value, "https://"):
-	case hasScheme(value, "file:"):
+		return errors.New(s.refuse)
+	case s != nil, hasPrefixFold(value, "http://"), hasPrefixFold(value, "https://"):
+	case hasPrefixFold(value, "file:"):
 		u, err := url.Parse(value)
 		if err != nil || u.Opaque != "" || u.Host != "" || strings.ContainsAny(value, "?#") {
-			return "it is not a plain file:///PATH"
+			return errors.New("it is not a plain file:///PATH")
 		}
 		// Not every program decodes it.
-		if cause := f.admitReadings(strings.TrimPrefix(value[len("file:"):], "//")); cause != "" {
-			return cause
+		if err := c.checkReadings(strings.TrimPrefix(value[len("file:"):], "//")); err != nil {
+			return err
 		}
 		path, local = u.Path, true
 	default:
-		return f.admitReadings(value)
+		return c.checkReadings(value)
 	}
 	// The spelling may not apply to this parameter.
-	if _, cause := f.check(value); cause != "" || !local {
-		return cause
+	if err := c.checkPath(value); err != nil || !local {
+		return err
 	}
-	return f.admitReadings(path)
+	return c.checkReadings(path)
 }
 
-// admitReadings checks a path as it is, with variables expanded, and in the pieces
+// checkReadings checks a path as it is, with variables expanded, and in the pieces
 // that a program may cut it into, as in local:/etc or type=x,dest=/etc.
-func (f *fence) admitReadings(path string) string {
-	name, cause := f.check(path)
-	if cause != "" {
-		return cause
+func (c *pathChecker) checkReadings(path string) error {
+	if err := c.checkPath(path); err != nil {
+		return err
 	}
-	f.named = append(f.named, name)
-	readings := []string{f.relative(path)}
+	c.named = append(c.named, c.checked[path])
+	readings := []string{c.relative(path)}
 	if strings.Contains(path, "$") {
-		readings = append(readings, f.relative(os.Expand(path, f.program.getenv)))
+		readings = append(readings, c.relative(os.Expand(path, c.program.getenv)))
 	}
 	for _, reading := range slices.Clone(readings) {
 		for piece := range strings.FieldsFuncSeq(reading, func(r rune) bool { return strings.ContainsRune(":=,;#\r\n", r) }) {
@@ -155,24 +155,23 @@ func (f *fence) admitReadings(path string) string {
 		}
 	}
 	for _, reading := range readings {
-		if _, cause := f.check(reading); cause != "" {
-			return "the program could read a path in it, and " + cause
+		if err := c.checkPath(reading); err != nil {
+			return fmt.Errorf("the program could read a path in it, and %w", err)
 		}
 	}
-	return ""
+	return nil
 }
 
-func (f *fence) check(path string) (name, cause string) {
-	if name, ok := f.checked[path]; ok {
-		return name, ""
+func (c *pathChecker) checkPath(path string) error {
+	if _, done := c.checked[path]; done {
+		return nil
 	}
-	if len(f.checked) >= mostPaths {
-		return "", "the call names too many paths"
+	if len(c.checked) >= mostPaths {
+		return errors.New("the call names too many paths")
 	}
-	name, err := f.inside(path)
-	if err != nil {
-		return "", err.Error()
+	name, err := c.inside(path)
+	if err == nil {
+		c.checked[path] = name
 	}
-	f.checked[path] = name
-	return name, ""
+	return err
 }

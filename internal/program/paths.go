@@ -6,12 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 )
 
-// A place is the output directory, as it was given and with no links in it.
-type place struct{ given, dir string }
+// An outputDir is the output directory, as it was given and with no links in it.
+type outputDir struct{ given, dir string }
 
 // ownFolder is Skein's, in the output directory.
 const ownFolder = ".skein"
@@ -24,10 +25,10 @@ var (
 )
 
 // relative returns a path without the directory's own at its start.
-func (p place) relative(path string) string {
+func (p outputDir) relative(path string) string {
 	for _, dir := range [...]string{p.dir, p.given} {
-		rest, ok := strings.CutPrefix(filepath.FromSlash(path), strings.TrimSuffix(dir, string(filepath.Separator)))
-		if ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		rest, ok := cutDir(filepath.FromSlash(path), strings.TrimSuffix(dir, string(filepath.Separator)))
+		if ok {
 			return "." + rest
 		}
 	}
@@ -36,7 +37,7 @@ func (p place) relative(path string) string {
 
 // inside returns what a path resolves to, relative to the directory. The file need
 // not exist.
-func (p place) inside(path string) (string, error) {
+func (p outputDir) inside(path string) (string, error) {
 	path = filepath.FromSlash(p.relative(path))
 	if strings.HasPrefix(path, "~") || path != "" && !filepath.IsLocal(path) {
 		return "", errOutside
@@ -52,19 +53,20 @@ func (p place) inside(path string) (string, error) {
 
 // resolve follows a relative path as the system would, dangling links included, and
 // fails at the first step that leaves the directory.
-func (p place) resolve(path string) (string, error) {
+func (p outputDir) resolve(path string) (string, error) {
 	const mostLinks, separator = 40, string(filepath.Separator)
 	at, links := ".", 0
 	for rest := path; rest != ""; {
 		var part string
 		part, rest, _ = strings.Cut(rest, separator)
 		next := filepath.Join(at, part)
+		isShortName := runtime.GOOS == "windows" && hasPrefixFold(next, "skein~")
 		switch {
 		case next == ".." && links > 0:
 			return "", errLink
 		case next == "..":
 			return "", errOutside
-		case strings.EqualFold(strings.TrimRight(next, ". "), ownFolder), runtime.GOOS == "windows" && hasScheme(next, "skein~"):
+		case strings.EqualFold(strings.TrimRight(next, ". "), ownFolder), isShortName:
 			return "", errOwn
 		}
 		info, err := os.Lstat(filepath.Join(p.dir, next))
@@ -75,7 +77,8 @@ func (p place) resolve(path string) (string, error) {
 			at = next
 			continue
 		}
-		if links++; links > mostLinks {
+		links++
+		if links > mostLinks {
 			return "", errLoop
 		}
 		target, err := os.Readlink(filepath.Join(p.dir, next))
@@ -88,4 +91,23 @@ func (p place) resolve(path string) (string, error) {
 		rest = filepath.FromSlash(target) + separator + rest
 	}
 	return at, nil
+}
+
+// cutDir returns what follows dir in path, if path is dir or is in it.
+func cutDir(path, dir string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, dir)
+	return rest, ok && (rest == "" || os.IsPathSeparator(rest[0]))
+}
+
+func under(path, dir string) bool {
+	_, ok := cutDir(path, dir)
+	return ok || dir == "."
+}
+
+func underAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return under(path, dir) })
+}
+
+func holdsAny(dir string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return under(path, strings.TrimSuffix(dir, "/")) })
 }
