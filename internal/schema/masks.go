@@ -9,29 +9,23 @@ import (
 	"github.com/skein-mcp/skein/internal/secret"
 )
 
-// A secretWalk visits the masked fields that replies can hold.
-type secretWalk struct {
-	seen map[placedType]bool
-
-	// enters says whether to look within a field. visit gets each that is masked.
-	enters func(f *Field) bool
-	visit  func(owner *Type, f *Field)
-}
-
 type placedType struct {
 	*Type
 	secret.Place
 }
 
-func (w *secretWalk) walk(t *Type, place secret.Place) {
-	// A stack of its own, since a chain of types may be of any length.
-	for open := []placedType{{t.Named(), place}}; len(open) > 0; {
+// visitMasked calls visit for each masked field that values of the open types can hold.
+// enters says whether to look within a field.
+func visitMasked(open []placedType, enters func(*Field) bool, visit func(owner *Type, f *Field)) {
+	seen := map[placedType]bool{}
+	// It keeps a stack of its own, since a chain of types may be of any length.
+	for len(open) > 0 {
 		at := open[len(open)-1]
 		open = open[:len(open)-1]
-		if w.seen[at] || !at.IsComposite() {
+		if seen[at] || !at.IsComposite() {
 			continue
 		}
-		w.seen[at] = true
+		seen[at] = true
 		for _, member := range at.Members {
 			open = append(open, placedType{member, at.Place})
 		}
@@ -40,10 +34,9 @@ func (w *secretWalk) walk(t *Type, place secret.Place) {
 				continue
 			}
 			inner := f.Place(at.Type, at.Place)
-			switch {
-			case Hides(f.Type, inner):
-				w.visit(at.Type, f)
-			case !f.Type.Named().IsLeaf() && w.enters(f):
+			if Hides(f.Type, inner) {
+				visit(at.Type, f)
+			} else if !f.Type.Named().IsLeaf() && enters(f) {
 				open = append(open, placedType{f.Type.Named(), inner})
 			}
 		}
@@ -52,8 +45,7 @@ func (w *secretWalk) walk(t *Type, place secret.Place) {
 
 func secretNames(t *Type, place secret.Place, enters func(*Field) bool) []string {
 	var found []string
-	w := secretWalk{seen: map[placedType]bool{}, enters: enters, visit: func(_ *Type, f *Field) { found = append(found, f.sourceName()) }}
-	w.walk(t, place)
+	visitMasked([]placedType{{t.Named(), place}}, enters, func(_ *Type, f *Field) { found = append(found, f.sourceName()) })
 	return sortedSet(found)
 }
 
@@ -95,18 +87,17 @@ type Mask struct {
 // Masks returns what is masked whatever its value is, sorted by name.
 func (s *Schema) Masks() []Mask {
 	var masks []Mask
-	w := secretWalk{seen: map[placedType]bool{}, enters: entersAll, visit: func(owner *Type, f *Field) {
-		masks = append(masks, s.maskOf(owner, f))
-	}}
+	var replies []placedType
 	for _, op := range s.Operations {
 		t, place := op.Field.Type.Named(), op.Place()
 		isOneSecret := t.IsLeaf() && mayBeSecret(t) && place.HidesText()
 		if isOneSecret || op.HidesFile() {
 			masks = append(masks, Mask{op.Address, "the read fetches credentials"})
 		} else if !place.IsShown() {
-			w.walk(t, place)
+			replies = append(replies, placedType{t, place})
 		}
 	}
+	visitMasked(replies, entersAll, func(owner *Type, f *Field) { masks = append(masks, s.maskOf(owner, f)) })
 	slices.SortFunc(masks, func(a, b Mask) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Reason, b.Reason))
 	})
