@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
@@ -23,13 +24,14 @@ type aliases struct {
 	original map[string]string
 }
 
+func newAliases() *aliases {
+	return &aliases{sent: map[meaning]string{}, used: map[string]bool{}, original: map[string]string{}}
+}
+
 type meaning struct{ key, field, args, shape string }
 
 // key returns the response key to send for a field.
 func (a *aliases) key(key string, f *graph.Field, args string) string {
-	if a.sent == nil {
-		a.sent, a.used, a.original = map[meaning]string{}, map[string]bool{}, map[string]string{}
-	}
 	m := meaning{key, f.Name, args, shape(f.Type)}
 	switch {
 	case a.sent[m] != "":
@@ -82,8 +84,10 @@ func (a *aliases) restoreKeys(data []byte) []byte {
 		if end == jsonscan.Bad {
 			return append(out, data...)
 		}
-		if key, ok := a.original[string(data[start+1:end-1])]; ok && jsonscan.Peek(data, jsonscan.Space(data, end)) == ':' {
-			out = append(append(append(out, data[:start+1]...), key...), '"')
+		original, isAlias := a.original[string(data[start+1:end-1])]
+		isKey := jsonscan.Peek(data, jsonscan.Space(data, end)) == ':'
+		if isAlias && isKey {
+			out = diag.AppendString(append(out, data[:start]...), original)
 		} else {
 			out = append(out, data[:end]...)
 		}

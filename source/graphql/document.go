@@ -6,25 +6,24 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // A document is what is sent for some calls.
 type document struct {
 	text      string
-	variables variables
-	aliases   aliases
+	variables *variables
+	aliases   *aliases
 
 	// keys holds the response key of each call.
 	keys []string
 }
 
 func newDocument(calls []*graph.Call) *document {
-	doc := &document{}
-	b := newBuilder(&doc.variables, &doc.aliases)
+	doc := &document{variables: newVariables(), aliases: newAliases()}
+	b := &builder{document: doc, built: map[origin]*set{}, distinct: map[string]*set{}}
 	root, keys := &set{}, namer{}
 	for _, call := range calls {
 		op := call.Operation
@@ -39,7 +38,7 @@ func newDocument(calls []*graph.Call) *document {
 	if isQuery(calls[0].Operation) {
 		kind = "query"
 	}
-	doc.text = kind + doc.variables.definitions() + printSets(root)
+	doc.text = kind + parenthesized(doc.variables.definitions) + printSets(root)
 	return doc
 }
 
@@ -66,10 +65,14 @@ func (n namer) fresh(wanted string) string {
 // variables are those of a document. Equal arguments share one, so that fields
 // which GraphQL must merge are written alike.
 type variables struct {
-	list  []variable
 	names map[variable]string
 	namer namer
+
+	// Each variable is in definitions as `$id: ID!`, and in values as `"id":7`.
+	definitions, values []string
 }
+
+func newVariables() *variables { return &variables{names: map[variable]string{}, namer: namer{}} }
 
 type variable struct{ name, typ, value string }
 
@@ -85,35 +88,13 @@ func (vs *variables) arguments(args []*graph.Field, values []json.RawMessage) st
 }
 
 func (vs *variables) add(v variable) string {
-	if vs.names == nil {
-		vs.names, vs.namer = map[variable]string{}, namer{}
-	}
 	if vs.names[v] == "" {
-		vs.names[v] = vs.namer.fresh(v.name)
-		vs.list = append(vs.list, variable{vs.names[v], v.typ, v.value})
+		name := vs.namer.fresh(v.name)
+		vs.names[v] = name
+		vs.definitions = append(vs.definitions, "$"+name+": "+v.typ)
+		vs.values = append(vs.values, `"`+name+`":`+v.value)
 	}
 	return vs.names[v]
-}
-
-func (vs *variables) definitions() string {
-	parts := make([]string, len(vs.list))
-	for i, v := range vs.list {
-		parts[i] = "$" + v.name + ": " + v.typ
-	}
-	return parenthesized(parts)
-}
-
-// json returns the values as an object, or nil if there are none.
-func (vs *variables) json() []byte {
-	if len(vs.list) == 0 {
-		return nil
-	}
-	var out []byte
-	for _, v := range vs.list {
-		out = fmt.Appendf(out, `,"%s":%s`, v.name, v.value)
-	}
-	out[0] = '{'
-	return append(out, '}')
 }
 
 func parenthesized(parts []string) string {
@@ -123,10 +104,10 @@ func parenthesized(parts []string) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-func requestBody(query string, variables []byte) []byte {
-	body, _ := jsontext.AppendQuote([]byte(`{"query":`), query) // Invalid UTF-8, the only error, is replaced.
-	if variables != nil {
-		body = append(append(body, `,"variables":`...), variables...)
+func requestBody(query string, values []string) []byte {
+	body := diag.AppendString([]byte(`{"query":`), query)
+	if len(values) > 0 {
+		body = fmt.Appendf(body, `,"variables":{%s}`, strings.Join(values, ","))
 	}
 	return append(body, '}')
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
-const authHint = "the operator can set graphql.Options.Header 'Authorization: …', or forward the caller's with Options.ForwardHeaders"
+const authHint = "the operator can add 'Authorization: …' to graphql.Options.Header, or forward the caller's with Options.ForwardHeaders"
 
 // An endpoint is where documents go, with the server's own credentials for it.
 type endpoint struct {
@@ -29,7 +29,7 @@ func newEndpoint(address string, opts *Options, logger *slog.Logger) (*endpoint,
 	// The parser's error is of no use, since it repeats the URL with its password.
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return nil, errors.New("graphql.New's endpoint is not an http(s) URL; give the endpoint, such as https://api.example.com/graphql, and any SDL file with graphql.Options.Schema")
+		return nil, errors.New("graphql.New's endpoint is not an http(s) URL; give one such as https://api.example.com/graphql, and use any file of SDL as graphql.Options.Schema")
 	}
 	e := &endpoint{url: u, held: http.Header{}, transport: opts.Transport, logger: logger}
 	for name, values := range opts.Header {

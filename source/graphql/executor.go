@@ -50,7 +50,7 @@ func isQuery(op *graph.Operation) bool { return op.Effect == graph.Read }
 
 // Preview implements [graph.Executor].
 func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
-	if err := x.checkReach(call); err != nil {
+	if err := x.checkNestedRoots(call); err != nil {
 		return "", err
 	}
 	return "POST " + x.endpoint.String() + " " + clip(newDocument([]*graph.Call{call}).text, maxPreview), nil
@@ -58,7 +58,7 @@ func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute implements [graph.Executor].
 func (x *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
-	if err := x.checkReach(call); err != nil {
+	if err := x.checkNestedRoots(call); err != nil {
 		return graph.Result{Err: err}
 	}
 	return x.send(ctx, []*graph.Call{call})[0]
@@ -72,7 +72,9 @@ func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 	for i, call := range calls {
 		if !isQuery(call.Operation) {
 			results[i] = x.Execute(ctx, call)
-		} else if results[i].Err = x.checkReach(call); results[i].Err == nil {
+		} else if err := x.checkNestedRoots(call); err != nil {
+			results[i].Err = err
+		} else {
 			together, places = append(together, call), append(places, i)
 		}
 	}
@@ -87,7 +89,7 @@ func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 // send makes one request of calls to fields of one root.
 func (x *executor) send(ctx context.Context, calls []*graph.Call) []graph.Result {
 	doc := newDocument(calls)
-	req := x.endpoint.request(requestBody(doc.text, doc.variables.json()), calls[0].Header, calls[0].Effect == graph.Read)
+	req := x.endpoint.request(requestBody(doc.text, doc.variables.values), calls[0].Header, calls[0].Effect == graph.Read)
 	reply, err := x.client.Do(ctx, req)
 	if err != nil {
 		return failAll(len(calls), err)
@@ -113,16 +115,15 @@ func (x *executor) send(ctx context.Context, calls []*graph.Call) []graph.Result
 func failAll(n int, err *graph.Error) []graph.Result {
 	results := make([]graph.Result, n)
 	for i := range results {
-		own := *err
-		results[i].Err = &own
+		results[i].Err = new(*err)
 	}
 	return results
 }
 
-// checkReach refuses a call that would reach a hidden operation through a field
+// checkNestedRoots refuses a call that would reach a hidden operation through a field
 // whose type is a root type.
-func (x *executor) checkReach(call *graph.Call) *graph.Error {
-	op := x.hiddenIn(call, call.Selection, map[*graph.Selection]bool{})
+func (x *executor) checkNestedRoots(call *graph.Call) *graph.Error {
+	op := x.firstForbidden(call, call.Selection, map[*graph.Selection]bool{})
 	if op == nil {
 		return nil
 	}
@@ -133,7 +134,7 @@ func (x *executor) checkReach(call *graph.Call) *graph.Error {
 	}
 }
 
-func (x *executor) hiddenIn(call *graph.Call, selections []graph.Selection, seen map[*graph.Selection]bool) *graph.Operation {
+func (x *executor) firstForbidden(call *graph.Call, selections []graph.Selection, seen map[*graph.Selection]bool) *graph.Operation {
 	for i := range selections {
 		if seen[&selections[i]] {
 			continue
@@ -143,7 +144,7 @@ func (x *executor) hiddenIn(call *graph.Call, selections []graph.Selection, seen
 			if op := x.operations[f.Field]; op != nil && !allows(call, op) {
 				return op
 			}
-			if op := x.hiddenIn(call, f.Sub, seen); op != nil {
+			if op := x.firstForbidden(call, f.Sub, seen); op != nil {
 				return op
 			}
 		}

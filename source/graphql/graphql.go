@@ -11,6 +11,7 @@ import (
 	"net/http"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/system/backend"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
@@ -72,4 +73,9 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	_, g.HoldsCertificate = upstream.WithoutCertificate(s.opts.Transport)
 	g.Executor = newExecutor(remote, schema, g.Operations, env.MaxReplyBytes)
 	return g, nil
+}
+
+// Backend returns [graph.Graph.Backend], which is known without loading.
+func (s *source) Backend() string {
+	return backend.Name("graphql", backend.URL(s.endpoint), backend.Tenant(s.opts.Header))
 }

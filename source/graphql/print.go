@@ -29,7 +29,8 @@ func printSets(root *set) string {
 }
 
 func (p *printer) count(s *set) {
-	if p.uses[s]++; p.uses[s] > 1 {
+	p.uses[s]++
+	if p.uses[s] > 1 {
 		return
 	}
 	for _, it := range s.items {

@@ -36,7 +36,8 @@ type response struct {
 func readResponse(reply *upstream.Reply, secrets upstream.Secrets, read bool) (*response, *graph.Error) {
 	var resp response
 	var listed []byte
-	if body := bytes.TrimSpace(bytes.TrimPrefix(reply.Body, []byte("\ufeff"))); jsonscan.Value(body, 0) == len(body) {
+	body := bytes.TrimSpace(bytes.TrimPrefix(reply.Body, []byte("\ufeff")))
+	if jsonscan.Value(body, 0) == len(body) {
 		for name, value := range jsonscan.Members(body) {
 			switch {
 			case string(name) == "data" && value[0] == '{':
@@ -65,7 +66,7 @@ func readResponse(reply *upstream.Reply, secrets upstream.Secrets, read bool) (*
 func notGraphQL(reply *upstream.Reply, read bool) *graph.Error {
 	// In GraphQL a successful status does not say that a write took effect.
 	reply.Applied = false
-	err := reply.BadReply("not a GraphQL response", "the operator should check that graphql.New's endpoint is the endpoint's address")
+	err := reply.BadReply("not a GraphQL response", "the operator should check that graphql.New's endpoint is the right URL")
 	if !read {
 		err.Hint = "the write may have been applied; check with a read before repeating it"
 	}
@@ -113,7 +114,7 @@ func (r *response) split(keys []string) []graph.Result {
 			general = append(general, err)
 		}
 	}
-	r.explainGaps(results, joined(general))
+	r.explainGaps(results, joinErrors(general))
 	return results
 }
 
@@ -121,7 +122,7 @@ func addError(result *graph.Result, err graph.Error, path []string) {
 	err.Path = path
 	switch {
 	case result.Err != nil && len(path) == 0:
-		result.Err = joined([]*graph.Error{result.Err, &err})
+		result.Err = joinErrors([]*graph.Error{result.Err, &err})
 	case result.Err != nil:
 	case len(path) == 0 && jsonscan.IsNull(result.Data):
 		*result = graph.Result{Err: &err}
@@ -133,25 +134,26 @@ func addError(result *graph.Result, err graph.Error, path []string) {
 // explainGaps gives an error to each result that has neither a value nor an
 // error of its own. The general error, which may be nil, names no field.
 func (r *response) explainGaps(results []graph.Result, general *graph.Error) {
-	told := general == nil
+	reported := general == nil
 	for i := range results {
-		switch result := &results[i]; {
+		result := &results[i]
+		switch {
 		case result.Err != nil, len(result.Partial) > 0, !jsonscan.IsNull(result.Data):
 		case general != nil:
 			addError(result, *general, nil)
-			told = true
+			reported = true
 		case result.Data == nil:
-			result.Err = r.dropped()
+			result.Err = r.whyDropped()
 		}
 	}
-	if !told {
+	if !reported {
 		addError(&results[0], *general, nil)
 	}
 }
 
-func (r *response) dropped() *graph.Error {
+func (r *response) whyDropped() *graph.Error {
 	if len(r.errors) == 0 {
-		return &graph.Error{Code: code.BadReply, Message: "the endpoint's reply lacks this field, and gives no error", Hint: "the endpoint may differ from its schema"}
+		return &graph.Error{Code: code.BadReply, Message: "the endpoint's reply lacks this field, and gives no error", Hint: "leave it out, since the endpoint may differ from its schema"}
 	}
 	culprit := clip(r.errors[0].Path[0], maxCode)
 	return &graph.Error{
@@ -161,8 +163,8 @@ func (r *response) dropped() *graph.Error {
 	}
 }
 
-// joined returns the first error with the messages of all, or nil.
-func joined(errs []*graph.Error) *graph.Error {
+// joinErrors returns the first error with the messages of all, or nil.
+func joinErrors(errs []*graph.Error) *graph.Error {
 	if len(errs) == 0 {
 		return nil
 	}

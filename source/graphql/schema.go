@@ -3,15 +3,16 @@ package graphql
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
@@ -20,54 +21,23 @@ const introspectionTimeout = 2 * time.Minute
 
 // readSchema reads a file of SDL, or a saved introspection result.
 func readSchema(path string, limit int64) (*sdlgraph.Schema, error) {
-	content, err := readFile(path, limit)
-	if err != nil {
+	text, err := textfile.Read(path, limit)
+	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		return nil, fmt.Errorf("%w; raise Options.Limits.DescriptionBytes", err)
+	case err != nil:
 		return nil, fmt.Errorf("graphql.Options.Schema: %w", err)
+	case !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
+		return sdlgraph.FromSDL(path, string(text))
 	}
-	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	if trimmed := bytes.TrimSpace(content); bytes.HasPrefix(trimmed, []byte("{")) {
-		return savedIntrospection(path, trimmed)
-	}
-	doc, err := sdlgraph.Parse(path, string(content))
-	if err != nil {
-		return nil, fmt.Errorf("%w; graphql.Options.Schema takes the endpoint's SDL", err)
-	}
-	return sdlgraph.Convert(path, doc)
-}
-
-func readFile(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	if limit <= 0 {
-		return io.ReadAll(file)
-	}
-	content, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(content)) > limit {
-		return nil, fmt.Errorf("%s is larger than %d bytes; raise Options.Limits.DescriptionBytes", path, limit)
-	}
-	return content, err
-}
-
-func savedIntrospection(path string, content []byte) (*sdlgraph.Schema, error) {
-	value := jsonscan.Get(content, "data", "__schema")
+	value := jsonscan.Get(text, "data", "__schema")
 	if value == nil {
-		value = jsonscan.Get(content, "__schema")
+		value = jsonscan.Get(text, "__schema")
 	}
 	if value == nil {
-		return nil, fmt.Errorf("%s: this is neither SDL nor an introspection result; give graphql.Options.Schema one of those", path)
+		return nil, fmt.Errorf("%s: this is neither SDL nor an introspection result; use one of those as graphql.Options.Schema", path)
 	}
-	return fromIntrospection(path, value)
-}
-
-func fromIntrospection(name string, value []byte) (*sdlgraph.Schema, error) {
-	doc, err := sdlgraph.FromIntrospection(value)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; give the endpoint's SDL with graphql.Options.Schema FILE", name, err)
-	}
-	return sdlgraph.Convert(name, doc)
+	return sdlgraph.FromIntrospection(path, value)
 }
 
 // introspectionQueries go from the newest specification to the oldest, since a
@@ -97,22 +67,27 @@ func introspect(ctx context.Context, e *endpoint, limit int64) (*sdlgraph.Schema
 	client := e.client(limit)
 	var failure *graph.Error
 	for _, query := range introspectionQueries {
-		reply, err := client.Do(limited, e.request(requestBody(query, nil), nil, true))
-		if ctx.Err() != nil {
-			return nil, fmt.Errorf("%s: %w", e, ctx.Err())
-		}
-		if err != nil {
-			return nil, unreached(e, err, limit)
+		var reply *upstream.Reply
+		reply, failure = client.Do(limited, e.request(requestBody(query, nil), nil, true))
+		if failure != nil {
+			break
 		}
 		var value []byte
-		if value, failure = schemaIn(reply, e.secrets); failure == nil {
-			return fromIntrospection(e.String(), value)
+		value, failure = schemaIn(reply, e.secrets)
+		if failure == nil {
+			return sdlgraph.FromIntrospection(e.String(), value)
 		}
 		if !mayBeTooNew(reply.Status) {
 			break
 		}
 	}
-	return nil, fmt.Errorf("%s: introspection failed: %w; %s, or give the endpoint's SDL with graphql.Options.Schema FILE", e, failure, remedy(failure))
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("%s: %w", e, ctx.Err())
+	case failure.Code == code.ReplyTooLarge:
+		return nil, fmt.Errorf("%s: the schema is larger than %s; raise Options.Limits.DescriptionBytes", e, diag.Size(limit))
+	}
+	return nil, fmt.Errorf("%s: introspection failed: %w; %s, or use a file of the endpoint's SDL as graphql.Options.Schema", e, failure, remedy(failure))
 }
 
 // schemaIn returns the value of __schema in a reply.
@@ -135,21 +110,14 @@ func mayBeTooNew(status int) bool {
 	return status < 300 || status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusInternalServerError
 }
 
-func unreached(e *endpoint, err *graph.Error, limit int64) error {
-	if err.Code == code.ReplyTooLarge {
-		return fmt.Errorf("%s: the schema is larger than %d bytes; raise Options.Limits.DescriptionBytes", e, limit)
-	}
-	return fmt.Errorf("%s: %w; %s, or give the endpoint's SDL with graphql.Options.Schema FILE", e, err, remedy(err))
-}
-
 func remedy(err *graph.Error) string {
 	switch {
 	case err.Status == http.StatusUnauthorized, err.Status == http.StatusForbidden:
-		return "give a credential with graphql.Options.Header 'Authorization: …'"
+		return "add a credential, such as 'Authorization: …', to graphql.Options.Header"
 	case err.Code == code.Unreachable:
 		return err.Hint
 	case err.Code == code.BadReply, err.Code == code.BadRedirect, err.Code == code.Timeout, !mayBeTooNew(err.Status):
-		return "check that graphql.New's endpoint is the endpoint's address, which often ends in /graphql"
+		return "check that graphql.New's endpoint is the right URL, which often ends in /graphql"
 	}
 	return "enable introspection on the server"
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/graphql"
 )
@@ -28,7 +30,13 @@ func TestIntrospectionOfOldAndNewServers(t *testing.T) {
 }
 
 func TestSchemaFiles(t *testing.T) {
-	for content, want := range map[string]string{introspected: "Q.hello", "\ufeff" + sdl: "Root.user"} {
+	inUTF16 := func(text string) string {
+		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		return wide
+	}
+	for content, want := range map[string]string{
+		introspected: "Q.hello", inUTF16(introspected): "Q.hello", "\ufeff" + sdl: "Root.user", inUTF16(sdl): "Root.user",
+	} {
 		g, err := graphql.New("http://127.0.0.1:1", &graphql.Options{Schema: file(t, content)}).Load(t.Context(), graph.Env{})
 		if err != nil || g.Operations[0].Origin != want {
 			t.Errorf("want %s, got %v", want, err)
@@ -41,13 +49,13 @@ func TestLoadFailures(t *testing.T) {
 		return strings.Replace(newStandIn(t, func(request) (int, string) { return status, body }).URL, "//", "//ada:hunter2@", 1)
 	}
 	for _, c := range []struct{ url, schema, want string }{
-		{answering(200, `{"errors":[{"message":"introspection is off"}]}`), "", "introspection is off; enable introspection on the server, or give the endpoint's SDL with graphql.Options.Schema"},
-		{answering(401, "hunter2 is wrong"), "", "give a credential with graphql.Options.Header"},
-		{answering(404, ""), "", "check that graphql.New's endpoint is the endpoint's address"},
+		{answering(200, `{"errors":[{"message":"introspection is off"}]}`), "", "introspection is off; enable introspection on the server, or use a file of the endpoint's SDL as graphql.Options.Schema"},
+		{answering(401, "hunter2 is wrong"), "", "'Authorization: …', to graphql.Options.Header"},
+		{answering(404, ""), "", "check that graphql.New's endpoint is the right URL"},
 		{answering(200, `{"data":{"__schema":{"types":[{"kind":"OBJECT","name":"a{b"}]}}}`), "", `the illegal name "a{b"`},
 		{answering(200, strings.Repeat(" ", 2000)), "", "raise Options.Limits.DescriptionBytes"},
 		{"ftp://ada:hunter2@127.0.0.1", "", "graphql.New's endpoint is not an http(s) URL"},
-		{"http://127.0.0.1:1", "no-such-file", "graphql.Options.Schema: open no-such-file"},
+		{"http://127.0.0.1:1", "no-such-file", "graphql.Options.Schema: no-such-file: "},
 		{"http://127.0.0.1:1", file(t, "type Query {\n  a Int }"), "schema.graphql:2:5: Expected :"},
 		{"http://127.0.0.1:1", file(t, `{"openapi":"3.1.0"}`), "neither SDL nor an introspection result"},
 		{"http://127.0.0.1:1", file(t, strings.Repeat(" ", 2000)), "raise Options.Limits.DescriptionBytes"},

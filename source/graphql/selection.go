@@ -1,9 +1,9 @@
 package graphql
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
@@ -11,9 +11,13 @@ import (
 
 // A set is a selection set. Equal sets of one document are one pointer.
 type set struct {
+	id    int
 	on    *graph.Type
 	items []item
 }
+
+// noSet stands for what follows a leaf. No other set has the id zero.
+var noSet = &set{}
 
 // An item is a field or an inline fragment: its head, and the set after it.
 type item struct {
@@ -23,27 +27,22 @@ type item struct {
 
 // A builder turns the selections of one document into sets.
 type builder struct {
-	variables *variables
-	aliases   *aliases
-	built     map[origin]*set
-	distinct  map[string]*set
+	*document
+	built    map[origin]*set
+	distinct map[string]*set
 }
 
 // An origin identifies a list of selections that may be shared, in its context.
 type origin struct {
-	first   *graph.Selection
-	length  int
-	on      *graph.Type
-	mingled bool
+	first         *graph.Selection
+	length        int
+	on            *graph.Type
+	underAbstract bool
 }
 
-func newBuilder(vs *variables, as *aliases) *builder {
-	return &builder{variables: vs, aliases: as, built: map[origin]*set{}, distinct: map[string]*set{}}
-}
-
-// set returns what to ask of a value of type t, or nil for a leaf. Mingled says
-// that the value is somewhere under an abstract type.
-func (b *builder) set(t *graph.Type, selections []graph.Selection, mingled bool) *set {
+// set returns what to ask of a value of type t, or nil for a leaf. underAbstract says
+// that the value is somewhere under an interface or a union.
+func (b *builder) set(t *graph.Type, selections []graph.Selection, underAbstract bool) *set {
 	t = sdlgraph.Named(t)
 	if t.Kind == graph.Scalar || t.Kind == graph.Enum {
 		return nil
@@ -51,7 +50,7 @@ func (b *builder) set(t *graph.Type, selections []graph.Selection, mingled bool)
 	if len(selections) == 0 {
 		return b.intern(t, nil)
 	}
-	from := origin{&selections[0], len(selections), t, mingled}
+	from := origin{&selections[0], len(selections), t, underAbstract}
 	if b.built[from] != nil {
 		return b.built[from]
 	}
@@ -61,7 +60,7 @@ func (b *builder) set(t *graph.Type, selections []graph.Selection, mingled bool)
 	} else {
 		for _, selection := range selections {
 			for _, f := range selection.Fields {
-				items = append(items, b.field(f, mingled))
+				items = append(items, b.field(f, underAbstract))
 			}
 		}
 	}
@@ -69,13 +68,13 @@ func (b *builder) set(t *graph.Type, selections []graph.Selection, mingled bool)
 	return b.built[from]
 }
 
-func (b *builder) field(f graph.Selected, mingled bool) item {
+func (b *builder) field(f graph.Selected, underAbstract bool) item {
 	args := b.variables.arguments(f.Field.Args, f.Args)
 	key := f.Key
-	if mingled {
+	if underAbstract {
 		key = b.aliases.key(key, f.Field, args)
 	}
-	return item{aliased(key, f.Field.Name) + args, b.set(f.Field.Type, f.Sub, mingled)}
+	return item{aliased(key, f.Field.Name) + args, b.set(f.Field.Type, f.Sub, underAbstract)}
 }
 
 func (b *builder) intern(on *graph.Type, items []item) *set {
@@ -88,19 +87,19 @@ func (b *builder) intern(on *graph.Type, items []item) *set {
 		seen[it] = true
 		return repeated
 	})
-	var content strings.Builder
-	content.WriteString(on.Name)
+	content := []byte(on.Name)
 	for _, it := range items {
-		fmt.Fprintf(&content, "\n%s %p", it.head, it.sub)
+		content = fmt.Appendf(content, "\n%s %d", it.head, cmp.Or(it.sub, noSet).id)
 	}
-	if b.distinct[content.String()] == nil {
-		b.distinct[content.String()] = &set{on, items}
+	key := string(content)
+	if b.distinct[key] == nil {
+		b.distinct[key] = &set{len(b.distinct) + 1, on, items}
 	}
-	return b.distinct[content.String()]
+	return b.distinct[key]
 }
 
-// A want is one field that is asked alike of some members of an abstract type.
-type want struct {
+// A commonField is one field that is asked alike of some members of an abstract type.
+type commonField struct {
 	item
 	selected graph.Selected
 	members  []*graph.Type
@@ -115,12 +114,12 @@ func (b *builder) abstract(t *graph.Type, selections []graph.Selection) []item {
 	}
 	var conditions []*graph.Type
 	asked := map[*graph.Type][]item{t: {{head: sdlgraph.Typename}}}
-	for _, w := range b.wants(selections) {
-		for _, on := range w.cover(t, possible) {
+	for _, f := range b.commonFields(selections) {
+		for _, on := range f.typesToAsk(t, possible) {
 			if asked[on] == nil {
 				conditions = append(conditions, on)
 			}
-			asked[on] = append(asked[on], w.item)
+			asked[on] = append(asked[on], f.item)
 		}
 	}
 	items := asked[t]
@@ -130,14 +129,14 @@ func (b *builder) abstract(t *graph.Type, selections []graph.Selection) []item {
 	return items
 }
 
-func (b *builder) wants(selections []graph.Selection) []*want {
-	var list []*want
-	byItem := map[item]*want{}
+func (b *builder) commonFields(selections []graph.Selection) []*commonField {
+	var list []*commonField
+	byItem := map[item]*commonField{}
 	for _, selection := range selections {
 		for _, f := range selection.Fields {
 			it := b.field(f, true)
 			if byItem[it] == nil {
-				byItem[it] = &want{item: it, selected: f}
+				byItem[it] = &commonField{item: it, selected: f}
 				list = append(list, byItem[it])
 			}
 			byItem[it].members = append(byItem[it].members, selection.On)
@@ -146,32 +145,33 @@ func (b *builder) wants(selections []graph.Selection) []*want {
 	return list
 }
 
-// cover returns a few types to ask for the field, which between them stand for
+// typesToAsk returns a few types to ask for the field, which between them stand for
 // all the members that want it and for no other that is possible.
-func (w *want) cover(parent *graph.Type, possible map[*graph.Type]bool) []*graph.Type {
-	wanted := make(map[*graph.Type]bool, len(w.members))
-	for _, member := range w.members {
+func (f *commonField) typesToAsk(parent *graph.Type, possible map[*graph.Type]bool) []*graph.Type {
+	wanted := make(map[*graph.Type]bool, len(f.members))
+	for _, member := range f.members {
 		wanted[member] = true
 	}
-	if w.reach(parent, possible, wanted) > 0 {
+	if f.membersServed(parent, possible, wanted) > 0 {
 		return []*graph.Type{parent}
 	}
 	var cover []*graph.Type
-	covered, reaches := map[*graph.Type]bool{}, map[*graph.Type]int{}
-	for _, member := range w.members {
+	covered, served := map[*graph.Type]bool{}, map[*graph.Type]int{}
+	for _, member := range f.members {
 		if covered[member] {
 			continue
 		}
 		best, most := member, 1
 		for _, shared := range member.Interfaces {
-			if _, known := reaches[shared]; !known {
-				reaches[shared] = w.reach(shared, possible, wanted)
+			if _, known := served[shared]; !known {
+				served[shared] = f.membersServed(shared, possible, wanted)
 			}
-			if reaches[shared] > most {
-				best, most = shared, reaches[shared]
+			if served[shared] > most {
+				best, most = shared, served[shared]
 			}
 		}
-		cover, covered[member] = append(cover, best), true
+		cover = append(cover, best)
+		covered[member] = true
 		for _, other := range best.Members {
 			covered[other] = true
 		}
@@ -179,10 +179,10 @@ func (w *want) cover(parent *graph.Type, possible map[*graph.Type]bool) []*graph
 	return cover
 }
 
-// reach counts the members that asking an interface for the field would serve.
+// membersServed counts the members that asking an interface for the field would serve.
 // It is zero if the interface cannot be asked.
-func (w *want) reach(shared *graph.Type, possible, wanted map[*graph.Type]bool) int {
-	if !w.fits(sdlgraph.Find(shared.Fields, w.selected.Field.Name)) {
+func (f *commonField) membersServed(shared *graph.Type, possible, wanted map[*graph.Type]bool) int {
+	if !f.fits(sdlgraph.Find(shared.Fields, f.selected.Field.Name)) {
 		return 0
 	}
 	n := 0
@@ -198,13 +198,13 @@ func (w *want) reach(shared *graph.Type, possible, wanted map[*graph.Type]bool) 
 
 // fits reports whether an interface's field can stand for the members' own,
 // which may have a narrower type and more arguments.
-func (w *want) fits(f *graph.Field) bool {
-	own := w.selected.Field
-	if f == nil || sdlgraph.Notation(f.Type) != sdlgraph.Notation(own.Type) {
+func (f *commonField) fits(shared *graph.Field) bool {
+	own := f.selected.Field
+	if shared == nil || sdlgraph.Notation(shared.Type) != sdlgraph.Notation(own.Type) {
 		return false
 	}
-	for i, value := range w.selected.Args {
-		if value != nil && sdlgraph.Find(f.Args, own.Args[i].Name) == nil {
+	for i, value := range f.selected.Args {
+		if value != nil && sdlgraph.Find(shared.Args, own.Args[i].Name) == nil {
 			return false
 		}
 	}

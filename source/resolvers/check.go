@@ -20,10 +20,9 @@ type checker struct {
 	objects []*layout
 }
 
-func newChecker(m *model) *checker { return &checker{model: m} }
-
 func (c *checker) faultf(at, format string, args ...any) {
-	if fault := at + ": " + fmt.Sprintf(format, args...); !slices.Contains(c.faults, fault) {
+	fault := at + ": " + fmt.Sprintf(format, args...)
+	if !slices.Contains(c.faults, fault) {
 		c.faults = append(c.faults, fault)
 	}
 }
@@ -60,7 +59,8 @@ func (c *checker) output(at string, goType reflect.Type, t *graph.Type) {
 }
 
 func (c *checker) produce(at string, goType reflect.Type, t *graph.Type) {
-	if l := c.object(goType, t); l.producedAt == "" && slices.Contains(c.objects, l) {
+	l := c.object(goType, t)
+	if l.producedAt == "" && slices.Contains(c.objects, l) {
 		l.producedAt = at
 	}
 }
@@ -73,7 +73,7 @@ func (c *checker) object(goType reflect.Type, t *graph.Type) *layout {
 	l := &layout{pair: pair{goType, t}}
 	fields := exportedFields(goType)
 	for _, f := range c.fields[t] {
-		if c.resolved[f] || len(f.Args) > 0 || c.isRoot(t) {
+		if c.resolvers[f] != nil || len(f.Args) > 0 || c.isRoot(t) {
 			continue
 		}
 		at := t.Name + "." + f.Name
@@ -148,7 +148,7 @@ func (c *checker) defaults(at string, inputs []*graph.Field) {
 		if f.Default == "" {
 			continue
 		}
-		if err := c.checkDefault(f); err != nil {
+		if _, err := c.complete(nil, c.defaultOf(f), f.Type, 0); err != nil {
 			c.faultf(at, "the default of %s is wrong: %v; correct the schema", f.Name, err)
 		}
 	}
@@ -179,46 +179,11 @@ func opaque(t reflect.Type) bool {
 	return t.Kind() == reflect.Interface && t.NumMethod() == 0 || implements(t, jsonUnmarshaler) && !implements(t, textUnmarshaler)
 }
 
-func isInteger(kind reflect.Kind) bool { return kind >= reflect.Int && kind <= reflect.Uint64 }
-
-// fitsLeaf reports whether t is a scalar or an enum that a Go type can stand for.
-// Own reports whether a type has its own form in JSON.
-func fitsLeaf(goType reflect.Type, t *graph.Type, own func(reflect.Type) bool) bool {
-	kind := goType.Kind()
-	switch {
-	case t.Kind != graph.Scalar && t.Kind != graph.Enum:
-		return false
-	case own(goType):
-		return true
-	case t == graph.String, t.Kind == graph.Enum:
-		return kind == reflect.String
-	case t == graph.ID:
-		return kind == reflect.String || isInteger(kind)
-	case t == graph.Int:
-		return isInteger(kind)
-	case t == graph.Float:
-		return kind == reflect.Float32 || kind == reflect.Float64 || isInteger(kind)
-	case t == graph.Boolean:
-		return kind == reflect.Bool
-	}
-	return kind != reflect.Func && kind != reflect.Chan
-}
-
 // fitting names the Go types that can stand for t.
 func fitting(t *graph.Type) string {
 	switch {
-	case t == graph.String, t.Kind == graph.Enum:
-		return "a string"
-	case t == graph.ID:
-		return "a string or an integer"
-	case t == graph.Int:
-		return "an integer"
-	case t == graph.Float:
-		return "a float64"
-	case t == graph.Boolean:
-		return "a bool"
-	case t.Kind == graph.Scalar:
-		return "a type that encoding/json can encode"
+	case isLeaf(t):
+		return leafOf(t).advice
 	case t.Kind == graph.List:
 		return "a slice"
 	case sdlgraph.Abstract(t):

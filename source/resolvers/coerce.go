@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
@@ -25,17 +25,14 @@ func (m *model) complete(out, value []byte, t *graph.Type, defaults int) ([]byte
 		}
 		return append(out, "null"...), nil
 	}
-	switch t = nullable(t); {
+	t = nullable(t)
+	switch {
 	case t.Kind == graph.List:
 		return m.completeList(out, value, t.Of, defaults)
 	case t.Kind == graph.Input && value[0] == '{':
 		return m.completeObject(out, value, t, defaults)
-	case t.Kind == graph.Input, !validLeaf(value, t):
-		return nil, fmt.Errorf("%.80s is not a value of %s", value, t.Name)
-	case t == graph.ID && value[0] != '"':
-		return appendString(out, string(value)), nil
 	}
-	return append(out, value...), nil
+	return appendLeaf(out, value, t)
 }
 
 func (m *model) completeList(out, value []byte, of *graph.Type, defaults int) (_ []byte, err error) {
@@ -45,7 +42,7 @@ func (m *model) completeList(out, value []byte, of *graph.Type, defaults int) (_
 	}
 	out = append(out, '[')
 	for _, item := range items {
-		if out, err = m.complete(separate(out), item, of, defaults); err != nil {
+		if out, err = m.complete(jsonscan.Separate(out), item, of, defaults); err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +58,8 @@ func (m *model) completeObject(out, value []byte, t *graph.Type, defaults int) (
 	for _, f := range t.Fields {
 		member, depth := given[f.Name], defaults
 		if member == nil && f.Default != "" {
-			if depth++; depth > maxDefaults {
+			depth++
+			if depth > maxDefaults {
 				return nil, errors.New("defaults refer to each other without end")
 			}
 			member = m.defaultOf(f)
@@ -69,7 +67,7 @@ func (m *model) completeObject(out, value []byte, t *graph.Type, defaults int) (
 		if member == nil && f.Type.Kind != graph.NonNull {
 			continue
 		}
-		if out, err = m.complete(appendKey(out, f.Name), member, f.Type, depth); err != nil {
+		if out, err = m.complete(jsonscan.AppendKey(out, f.Name), member, f.Type, depth); err != nil {
 			return nil, err
 		}
 	}
@@ -77,43 +75,18 @@ func (m *model) completeObject(out, value []byte, t *graph.Type, defaults int) (
 }
 
 func (m *model) givenFields(value []byte, t *graph.Type) (map[string][]byte, error) {
-	given, null := map[string][]byte{}, false
+	given, hasNull := map[string][]byte{}, false
 	for name, member := range jsonscan.Members(value) {
 		if sdlgraph.Find(t.Fields, string(name)) == nil {
 			return nil, fmt.Errorf("%s has no field %.80s", t.Name, name)
 		}
-		given[string(name)], null = member, null || jsonscan.IsNull(member)
+		given[string(name)] = member
+		hasNull = hasNull || jsonscan.IsNull(member)
 	}
-	if m.schema.OneOf[t] && (len(given) != 1 || null) {
+	if m.schema.OneOf[t] && (len(given) != 1 || hasNull) {
 		return nil, fmt.Errorf("%s takes exactly one field, which must not be null", t.Name)
 	}
 	return given, nil
-}
-
-// validLeaf reports whether JSON other than null is a value of a scalar or enum.
-func validLeaf(value []byte, t *graph.Type) bool {
-	kind := jsontext.Value(value).Kind()
-	switch {
-	case t.Kind == graph.Enum:
-		name := string(jsonscan.Unquote(value))
-		return kind == '"' && slices.ContainsFunc(t.Values, func(v graph.EnumValue) bool { return v.Name == name })
-	case t == graph.String:
-		return kind == '"'
-	case t == graph.ID:
-		return kind == '"' || kind == '0'
-	case t == graph.Int:
-		return kind == '0' && !slices.Contains(value, '.')
-	case t == graph.Float:
-		return kind == '0'
-	case t == graph.Boolean:
-		return kind == 't' || kind == 'f'
-	}
-	return true
-}
-
-func (m *model) checkDefault(f *graph.Field) error {
-	_, err := m.complete(nil, m.defaultOf(f), f.Type, 0)
-	return err
 }
 
 // defaultOf returns an input's default as JSON.
@@ -122,35 +95,20 @@ func (m *model) defaultOf(f *graph.Field) []byte { return appendLiteral(nil, m.s
 func appendLiteral(out []byte, v *ast.Value) []byte {
 	switch v.Kind {
 	case ast.StringValue, ast.BlockValue, ast.EnumValue:
-		return appendString(out, v.Raw)
+		return diag.AppendString(out, v.Raw)
 	case ast.ListValue:
 		out = append(out, '[')
 		for _, child := range v.Children {
-			out = appendLiteral(separate(out), child.Value)
+			out = appendLiteral(jsonscan.Separate(out), child.Value)
 		}
 		return append(out, ']')
 	case ast.ObjectValue:
 		out = append(out, '{')
 		for _, child := range v.Children {
-			out = appendLiteral(appendKey(out, child.Name), child.Value)
+			out = appendLiteral(jsonscan.AppendKey(out, child.Name), child.Value)
 		}
 		return append(out, '}')
 	default:
 		return append(out, v.Raw...)
 	}
-}
-
-// separate appends a comma, unless an object or an array has just been opened.
-func separate(out []byte) []byte {
-	if last := out[len(out)-1]; last == '{' || last == '[' {
-		return out
-	}
-	return append(out, ',')
-}
-
-func appendKey(out []byte, name string) []byte { return append(appendString(separate(out), name), ':') }
-
-func appendString(out []byte, s string) []byte {
-	out, _ = jsontext.AppendQuote(out, s) // Invalid UTF-8, the only error, is replaced.
-	return out
 }

@@ -6,34 +6,36 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
-// decodeAs returns a new Go value for arguments, which are JSON of type t.
-func (m *model) decodeAs(goType reflect.Type, value []byte, t *graph.Type) (reflect.Value, error) {
-	v := reflect.New(goType).Elem()
-	return v, m.decode(v, value, t)
-}
-
+// decode sets v from an input that [model.complete] has checked.
 func (m *model) decode(v reflect.Value, value []byte, t *graph.Type) error {
 	t = nullable(t)
 	if jsonscan.IsNull(value) {
 		return decodeNull(v)
 	}
-	for v.Kind() == reflect.Pointer {
-		v.Set(reflect.New(v.Type().Elem()))
-		v = v.Elem()
-	}
+	v = allocate(v)
 	switch {
-	case opaque(v.Type()), v.Kind() == reflect.Map, t.Kind == graph.Scalar, t.Kind == graph.Enum:
+	case opaque(v.Type()), v.Kind() == reflect.Map, isLeaf(t):
 		return decodeLeaf(v, value, t)
 	case t.Kind == graph.List:
 		return m.decodeList(v, value, t.Of)
 	}
 	return m.decodeStruct(v, value, m.layout(v.Type(), t))
+}
+
+// allocate makes what v points to, through any number of pointers, and returns that.
+func allocate(v reflect.Value) reflect.Value {
+	for v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	return v
 }
 
 // decodeNull leaves v zero, unless its type can tell null from an omission.
@@ -48,43 +50,29 @@ func decodeNull(v reflect.Value) error {
 }
 
 func (m *model) decodeList(v reflect.Value, value []byte, of *graph.Type) error {
-	if v.Kind() == reflect.Slice {
-		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
-	}
-	i := 0
-	for item := range jsonscan.Items(value) {
-		if v.Kind() == reflect.Slice {
-			v.Grow(1)
-			v.SetLen(i + 1)
-		}
+	items := slices.Collect(jsonscan.Items(value))
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
 		if err := m.decode(v.Index(i), item, of); err != nil {
 			return fmt.Errorf("item %d: %w", i, err)
 		}
-		i++
 	}
 	return nil
 }
 
 func (m *model) decodeStruct(v reflect.Value, value []byte, l *layout) error {
-	members := map[string][]byte{}
 	for name, member := range jsonscan.Members(value) {
-		members[string(name)] = member
-	}
-	for _, s := range l.slots {
-		member := members[s.field.Name]
-		if member == nil {
-			continue
-		}
-		if err := fill(v, s.index, func(field reflect.Value) error { return m.decode(field, member, s.field.Type) }); err != nil {
-			return fmt.Errorf("%s: %w", s.field.Name, err)
+		s := l.slots[slices.IndexFunc(l.slots, func(s slot) bool { return s.field.Name == string(name) })]
+		if err := m.decodeField(v, member, s); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-// fill sets a field of a struct, making the embedded structs on the way to it.
-func fill(v reflect.Value, index []int, set func(reflect.Value) error) error {
-	for _, i := range index {
+// decodeField sets a field of a struct, making the embedded structs on the way to it.
+func (m *model) decodeField(v reflect.Value, value []byte, s slot) error {
+	for _, i := range s.index {
 		if v.Kind() == reflect.Pointer && v.IsNil() {
 			if !v.CanSet() {
 				return fmt.Errorf("the embedded %s is not exported; embed it without a pointer", v.Type())
@@ -93,7 +81,7 @@ func fill(v reflect.Value, index []int, set func(reflect.Value) error) error {
 		}
 		v = reflect.Indirect(v).Field(i)
 	}
-	return set(v)
+	return m.decode(v, value, s.field.Type)
 }
 
 func decodeLeaf(v reflect.Value, value []byte, t *graph.Type) error {
@@ -101,17 +89,12 @@ func decodeLeaf(v reflect.Value, value []byte, t *graph.Type) error {
 	if t == graph.ID && isInteger(v.Kind()) && !unmarshals(v.Type()) {
 		value = jsonscan.Unquote(value)
 	}
-	err := unmarshal(value, v)
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber() // A number that goes into a Go interface keeps its digits.
+	err := decoder.Decode(v.Addr().Interface())
 	_, unfit := errors.AsType[*json.UnmarshalTypeError](err)
 	if unfit || !json.Valid(value) || jsonscan.IsNull(value) {
 		return fmt.Errorf("%.80s is not a value of %s that this field accepts", given, sdlgraph.Notation(t))
 	}
 	return err
-}
-
-// unmarshal keeps the digits of a number that goes into a Go interface.
-func unmarshal(value []byte, v reflect.Value) error {
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.UseNumber()
-	return decoder.Decode(v.Addr().Interface())
 }

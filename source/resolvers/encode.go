@@ -10,6 +10,8 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
@@ -26,12 +28,14 @@ type encoder struct {
 
 	// cyclic is set, and nothing more is written, once a value is inside itself.
 	cyclic *graph.Error
-	inside []place
+	inside []ancestor
 
 	scratch *sync.Map
 }
 
-type place struct {
+// An ancestor is a struct that is being written. It has no address if it is a copy,
+// and then nothing can point back to it.
+type ancestor struct {
 	address uintptr
 	layout  *layout
 }
@@ -40,7 +44,7 @@ type place struct {
 // null, with an error.
 func (m *model) encode(v reflect.Value, t *graph.Type, scratch *sync.Map) graph.Result {
 	e := &encoder{model: m, scratch: scratch}
-	e.value(v, t)
+	e.writeOrNull(v, t)
 	switch {
 	case e.cyclic != nil:
 		return graph.Result{Err: e.cyclic}
@@ -54,23 +58,24 @@ func misfit(err error) *graph.Error {
 	return &graph.Error{Code: code.BadReply, Message: "the resolver's result does not fit the schema: " + err.Error(), Hint: "this is a bug in the server, which its operator must fix"}
 }
 
-func (e *encoder) value(v reflect.Value, t *graph.Type) {
+func (e *encoder) writeOrNull(v reflect.Value, t *graph.Type) {
 	if e.cyclic != nil {
 		return
 	}
 	start := len(e.out)
-	if err := e.try(v, t); err != nil {
+	if err := e.write(v, t); err != nil {
 		failure := misfit(err)
 		failure.Path = slices.Clone(e.path)
-		e.out, e.partial = append(e.out[:start], "null"...), append(e.partial, failure)
+		e.out = append(e.out[:start], "null"...)
+		e.partial = append(e.partial, failure)
 	}
 }
 
-func (e *encoder) try(v reflect.Value, t *graph.Type) error {
+func (e *encoder) write(v reflect.Value, t *graph.Type) error {
 	inner := nullable(t)
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		if v.Kind() == reflect.Interface && !v.IsNil() {
-			if err := e.admit(v.Elem().Type(), t); err != nil {
+			if err := e.checkOnce(v.Elem().Type(), t); err != nil {
 				return err
 			}
 		}
@@ -98,7 +103,7 @@ func (e *encoder) try(v reflect.Value, t *graph.Type) error {
 func (e *encoder) list(v reflect.Value, of *graph.Type) {
 	e.out = append(e.out, '[')
 	for i := 0; i < v.Len() && e.cyclic == nil; i++ {
-		e.out = separate(e.out)
+		e.out = jsonscan.Separate(e.out)
 		e.at(strconv.Itoa(i), v.Index(i), of)
 	}
 	e.out = append(e.out, ']')
@@ -106,7 +111,7 @@ func (e *encoder) list(v reflect.Value, of *graph.Type) {
 
 func (e *encoder) at(key string, v reflect.Value, t *graph.Type) {
 	e.path = append(e.path, key)
-	e.value(v, t)
+	e.writeOrNull(v, t)
 	e.path = e.path[:len(e.path)-1]
 }
 
@@ -117,21 +122,22 @@ func (e *encoder) object(v reflect.Value, t *graph.Type, named bool) {
 	}
 	e.out = append(e.out, '{')
 	if named {
-		e.out = appendString(appendKey(e.out, sdlgraph.Typename), t.Name)
+		e.out = diag.AppendString(jsonscan.AppendKey(e.out, sdlgraph.Typename), t.Name)
 	}
 	if e.parentOf[t] != nil {
-		e.out = strconv.AppendUint(appendKey(e.out, handleKey), uint64(hold(e.scratch, v)), 10)
+		e.out = strconv.AppendUint(jsonscan.AppendKey(e.out, handleKey), uint64(hold(e.scratch, v)), 10)
 	}
 	for _, s := range l.slots {
 		field, _ := v.FieldByIndexErr(s.index) // Under a nil pointer it is not valid, and so null.
-		e.out = appendKey(e.out, s.field.Name)
+		e.out = jsonscan.AppendKey(e.out, s.field.Name)
 		e.at(s.field.Name, field, s.field.Type)
 	}
-	e.out, e.inside = append(e.out, '}'), e.inside[:len(e.inside)-1]
+	e.out = append(e.out, '}')
+	e.inside = e.inside[:len(e.inside)-1]
 }
 
 func (e *encoder) enter(v reflect.Value, l *layout) bool {
-	here := place{layout: l}
+	here := ancestor{layout: l}
 	if v.CanAddr() {
 		here.address = v.Addr().Pointer()
 	}
@@ -144,30 +150,22 @@ func (e *encoder) enter(v reflect.Value, l *layout) bool {
 }
 
 func (e *encoder) leaf(v reflect.Value, t *graph.Type) error {
-	var value []byte
-	var err error
-	if v.Type() == stringType {
-		value = appendString(nil, v.String())
-	} else if value, err = marshal(v); err != nil {
-		return err
-	}
+	value, err := marshal(v)
 	switch {
+	case err != nil:
 	case string(value) == "null", t.Kind == graph.Enum && string(value) == `""`:
 		e.out = append(e.out, "null"...)
-	case !validLeaf(value, t):
-		return fmt.Errorf("%.80s is not a value of %s", value, t.Name)
-	case t == graph.ID && value[0] != '"':
-		e.out = appendString(e.out, string(value))
 	default:
-		e.out = append(e.out, value...)
+		e.out, err = appendLeaf(e.out, value, t)
 	}
-	return nil
+	return err
 }
-
-var stringType = reflect.TypeFor[string]()
 
 // marshal encodes through a pointer, so that methods of either receiver count.
 func marshal(v reflect.Value) ([]byte, error) {
+	if v.Type() == reflect.TypeFor[string]() {
+		return diag.AppendString(nil, v.String()), nil
+	}
 	if !v.CanAddr() {
 		addressable := reflect.New(v.Type()).Elem()
 		addressable.Set(v)

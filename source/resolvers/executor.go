@@ -13,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // errResolver is the code of a resolver's error that has none of its own.
@@ -20,8 +21,8 @@ const errResolver = "RESOLVER_ERROR"
 
 type executor struct {
 	*model
-	resolvers map[*graph.Operation]*bound
-	logger    *slog.Logger
+	byOperation map[*graph.Operation]*bound
+	logger      *slog.Logger
 
 	// running has a token for each function that has not returned, even if its
 	// call has. It is nil if there is no bound.
@@ -29,7 +30,7 @@ type executor struct {
 }
 
 func newExecutor(m *model, env graph.Env) *executor {
-	x := &executor{model: m, resolvers: map[*graph.Operation]*bound{}, logger: cmp.Or(env.Logger, slog.New(slog.DiscardHandler))}
+	x := &executor{model: m, byOperation: map[*graph.Operation]*bound{}, logger: cmp.Or(env.Logger, slog.New(slog.DiscardHandler))}
 	if env.MaxInFlight > 0 {
 		x.running = make(chan struct{}, env.MaxInFlight)
 	}
@@ -124,7 +125,7 @@ func (x *executor) jobs(calls []*graph.Call) []*job {
 	var jobs []*job
 	batches := map[use]*job{}
 	for place, call := range calls {
-		b, values := x.resolvers[call.Operation], call.Args
+		b, values := x.byOperation[call.Operation], call.Args
 		var parent []byte
 		if b.parent != nil {
 			parent, values = bytes.Clone(values[0]), values[1:]
@@ -132,14 +133,15 @@ func (x *executor) jobs(calls []*graph.Call) []*job {
 		args := []byte{'{'}
 		for i, value := range values {
 			if value != nil {
-				args = append(appendKey(args, b.field.Args[i].Name), value...)
+				args = append(jsonscan.AppendKey(args, b.field.Args[i].Name), value...)
 			}
 		}
 		key := use{b, string(args)}
 		j := batches[key]
 		if j == nil || !b.batched {
 			j = &job{bound: b, given: append(args, '}'), scratch: cmp.Or(call.Scratch, new(sync.Map))}
-			jobs, batches[key] = append(jobs, j), j
+			jobs = append(jobs, j)
+			batches[key] = j
 		}
 		j.places, j.parents = append(j.places, place), append(j.parents, parent)
 	}
@@ -149,7 +151,8 @@ func (x *executor) jobs(calls []*graph.Call) []*job {
 // run reports the job however it ends, whether by a panic or by runtime.Goexit.
 func (x *executor) run(ctx context.Context, j *job, done chan<- *job) {
 	defer func() {
-		if r := recover(); j.results == nil {
+		r := recover()
+		if j.results == nil {
 			x.logger.Error("resolver panicked", "field", j.name, "panic", r, "stack", string(debug.Stack()))
 			j.results = j.failAll(&graph.Error{Code: code.Internal, Message: "the resolver of " + j.name + " panicked", Hint: x.bugHint(j)})
 		}
@@ -177,25 +180,31 @@ func (x *executor) resolve(ctx context.Context, j *job) []graph.Result {
 	each, separately := errors.AsType[Errors](err)
 	switch {
 	case err != nil && (!separately || !j.batched):
-		return j.failAll(describe(ctx, j, err))
+		return j.failAll(errorForCaller(ctx, j, err))
 	case len(values) != len(parents) || len(each) > 0 && len(each) != len(parents):
 		return j.failAll(misfit(fmt.Errorf("%s returned %d results and %d errors for %d parents", j.name, len(values), len(each), len(parents))))
 	}
 	results := make([]graph.Result, len(values))
 	for i, value := range values {
 		if len(each) > 0 && each[i] != nil {
-			results[i].Err = describe(ctx, j, each[i])
-		} else if results[i] = x.encode(value, j.field.Type, j.scratch); results[i].Err != nil && j.on == x.schema.Mutation {
-			markApplied(results[i].Err)
+			results[i].Err = errorForCaller(ctx, j, each[i])
+			continue
+		}
+		results[i] = x.encode(value, j.field.Type, j.scratch)
+		if failure := results[i].Err; failure != nil && j.on == x.schema.Mutation {
+			failure.Applied = true
+			failure.Message = "the write was applied, but " + failure.Message
+			failure.Hint = "do not repeat the write; read its result with a query"
 		}
 	}
 	return results
 }
 
 func (x *executor) inputs(j *job) (args reflect.Value, parents []reflect.Value, failure *graph.Error) {
+	args = reflect.New(j.args).Elem()
 	complete, err := x.complete(nil, j.given, j.input, 0)
 	if err == nil {
-		args, err = x.decodeAs(j.args, complete, j.input)
+		err = x.decode(args, complete, j.input)
 	}
 	if err != nil {
 		return args, nil, &graph.Error{Code: code.BadArgument, Message: j.name + ": " + err.Error(), Hint: "nothing was done; correct the argument"}
@@ -215,14 +224,12 @@ func (x *executor) inputs(j *job) (args reflect.Value, parents []reflect.Value, 
 func (j *job) failAll(err *graph.Error) []graph.Result {
 	results := make([]graph.Result, len(j.places))
 	for i := range results {
-		own := *err
-		results[i].Err = &own
+		results[i].Err = new(*err)
 	}
 	return results
 }
 
-// describe words a resolver's error for the caller.
-func describe(ctx context.Context, j *job, err error) *graph.Error {
+func errorForCaller(ctx context.Context, j *job, err error) *graph.Error {
 	if own, ok := errors.AsType[*graph.Error](err); ok {
 		described := *own
 		described.Code, described.Path = cmp.Or(own.Code, errResolver), nil
@@ -239,9 +246,4 @@ func unfinished(cause error, field string) *graph.Error {
 		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled"}
 	}
 	return &graph.Error{Code: code.Timeout, Message: "the resolver of " + field + " did not answer in time", Hint: "try again or ask for less"}
-}
-
-func markApplied(err *graph.Error) {
-	err.Applied, err.Message = true, "the write was applied, but "+err.Message
-	err.Hint = "do not repeat the write; read its result with a query"
 }

@@ -51,12 +51,7 @@ func held(scratch *sync.Map, text []byte, as reflect.Type) (reflect.Value, error
 		return kept, fmt.Errorf("it is not a %s that a resolver returned in this request", indirect(as))
 	}
 	parent := reflect.New(as).Elem()
-	at := parent
-	for at.Kind() == reflect.Pointer {
-		at.Set(reflect.New(at.Type().Elem()))
-		at = at.Elem()
-	}
-	at.Set(kept)
+	allocate(parent).Set(kept)
 	return parent, nil
 }
 

@@ -26,12 +26,15 @@ type bound struct {
 }
 
 func load(sdl string, resolvers []Resolver, env graph.Env) (*graph.Graph, error) {
-	schema, err := parse(sdl)
+	if err := sdlgraph.Validate(sdlName, sdl); err != nil {
+		return nil, err
+	}
+	schema, err := sdlgraph.FromSDL(sdlName, sdl)
 	if err != nil {
 		return nil, err
 	}
 	m := newModel(schema)
-	c := newChecker(m)
+	c := &checker{model: m}
 	var all []*bound
 	for _, r := range resolvers {
 		if b := c.bind(r); b != nil {
@@ -40,10 +43,10 @@ func load(sdl string, resolvers []Resolver, env graph.Env) (*graph.Graph, error)
 	}
 	c.requireResolvers()
 	for _, r := range resolvers {
-		c.declared(r)
+		c.declaredType(r)
 	}
 	for _, b := range all {
-		c.parent(b)
+		c.parentType(b)
 	}
 	for _, b := range all {
 		c.arguments(b)
@@ -53,22 +56,11 @@ func load(sdl string, resolvers []Resolver, env graph.Env) (*graph.Graph, error)
 	for _, t := range schema.Types {
 		c.defaults(t.Name, t.Fields)
 	}
-	c.parents(all)
+	c.parentsAgree(all)
 	if len(c.faults) > 0 {
 		return nil, fmt.Errorf("the resolvers do not fit the schema:\n  %s", strings.Join(c.faults, "\n  "))
 	}
-	return assemble(m, all, env), nil
-}
-
-func parse(sdl string) (*sdlgraph.Schema, error) {
-	if err := sdlgraph.Validate(sdlName, sdl); err != nil {
-		return nil, err
-	}
-	doc, err := sdlgraph.Parse(sdlName, sdl)
-	if err != nil {
-		return nil, err
-	}
-	return sdlgraph.Convert(sdlName, doc)
+	return assemble(m, env), nil
 }
 
 // bind finds a resolver's field. It returns nil for a [Type], and on a fault.
@@ -83,7 +75,7 @@ func (c *checker) bind(r Resolver) *bound {
 	}
 	switch {
 	case b.field == nil:
-		c.faultf(r.name, "the schema has no such field; %s", c.meant(r.name))
+		c.faultf(r.name, "the schema has no such field; %s", c.adviceFor(r.name))
 		return nil
 	case b.on.Kind != graph.Object:
 		c.faultf(r.name, "%s is not an object type; resolve the field on each object type that has it", typeName)
@@ -91,11 +83,11 @@ func (c *checker) bind(r Resolver) *bound {
 	case b.on == c.schema.Subscription:
 		c.faultf(r.name, "subscriptions are not supported; remove the resolver")
 		return nil
-	case c.resolved[b.field]:
+	case c.resolvers[b.field] != nil:
 		c.faultf(r.name, "it has two resolvers; remove one")
 		return nil
 	}
-	c.resolved[b.field] = true
+	c.resolvers[b.field] = b
 	switch {
 	case r.call == nil:
 		c.faultf(r.name, "its function is nil; give one")
@@ -107,7 +99,7 @@ func (c *checker) bind(r Resolver) *bound {
 	return b
 }
 
-func (c *checker) meant(name string) string {
+func (c *checker) adviceFor(name string) string {
 	var known []string
 	for _, t := range c.schema.Types {
 		for _, f := range c.fields[t] {
@@ -127,10 +119,11 @@ func (c *checker) requireResolvers() {
 			continue
 		}
 		for _, f := range c.fields[t] {
-			switch at := t.Name + "." + f.Name; {
+			at := t.Name + "." + f.Name
+			switch {
 			case sdlgraph.Named(f.Type) == c.schema.Mutation:
 				c.faultf(at, "its type is the mutation root, whose fields are writes; give it another type")
-			case c.resolved[f]:
+			case c.resolvers[f] != nil:
 			case c.isRoot(t):
 				c.faultf(at, "it has no resolver; add resolvers.Root(%q, …)", at)
 			case len(f.Args) > 0:
@@ -140,9 +133,10 @@ func (c *checker) requireResolvers() {
 	}
 }
 
-// declared checks a [Type].
-func (c *checker) declared(r Resolver) {
-	switch t := c.types[r.name]; {
+// declaredType checks a [Type].
+func (c *checker) declaredType(r Resolver) {
+	t := c.types[r.name]
+	switch {
 	case r.args != nil:
 	case r.result == nil:
 		c.faultf("a Resolver", "it is the zero value; make it with Root, Field, Batch or Type")
@@ -156,34 +150,30 @@ func (c *checker) declared(r Resolver) {
 }
 
 // assemble makes a relation of each resolver that has a parent.
-func assemble(m *model, all []*bound, env graph.Env) *graph.Graph {
+func assemble(m *model, env graph.Env) *graph.Graph {
 	g, x := m.schema.Graph(), newExecutor(m, env)
 	g.Owned, g.Executor = true, x
 	roots := map[string]*graph.Operation{}
 	for _, op := range g.Operations {
 		roots[op.Origin] = op
 	}
-	byField := map[*graph.Field]*bound{}
-	for _, b := range all {
-		byField[b.field] = b
-	}
 	for _, t := range m.schema.Types {
 		for _, f := range m.fields[t] {
-			b := byField[f]
+			b := m.resolvers[f]
 			if b == nil {
 				continue
 			}
 			op := roots[b.name]
 			if op == nil {
 				op = sdlgraph.Operation(t, f, graph.Read)
-				op.Args = slices.Concat([]*graph.Field{{Name: "__parent", Type: graph.JSON}}, f.Args)
+				op.Args = slices.Concat([]*graph.Field{{Name: handleKey, Type: graph.JSON}}, f.Args)
 				g.Relations = append(g.Relations, &graph.Relation{On: t, Name: f.Name, Operation: op, Bound: []int{0}, Bind: bindParent})
 			} else if t == m.schema.Query && m.returns(t) {
 				g.Relations = append(g.Relations, &graph.Relation{On: t, Name: f.Name, Operation: op, Bind: bindNothing})
 			}
-			x.resolvers[op] = b
+			x.byOperation[op] = b
 		}
-		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolved[f] })
+		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolvers[f] != nil })
 	}
 	return g
 }

@@ -19,8 +19,8 @@ type model struct {
 
 	// fields holds each type's fields as written. Those that are resolved leave
 	// the type itself, to come back as relations.
-	fields   map[*graph.Type][]*graph.Field
-	resolved map[*graph.Field]bool
+	fields    map[*graph.Type][]*graph.Field
+	resolvers map[*graph.Field]*bound
 
 	// parentOf holds the struct that the resolvers of an object type take.
 	parentOf map[*graph.Type]reflect.Type
@@ -29,13 +29,10 @@ type model struct {
 	// turn out to hold types that no signature names.
 	layouts sync.Map
 
-	// late guards the checking of those types, and verdicts maps a pair to its verdict.
+	// late guards the checking of those types, and verdicts maps a pair to its error or nil.
 	late     sync.Mutex
 	verdicts sync.Map
 }
-
-// A verdict says whether a type that was found inside a Go interface fits.
-type verdict struct{ err error }
 
 type pair struct {
 	goType reflect.Type
@@ -59,17 +56,10 @@ type slot struct {
 	index []int
 }
 
-func (l *layout) where() string {
-	if l.producedAt == "" {
-		return "in another of its resolvers"
-	}
-	return "in " + l.producedAt
-}
-
 func newModel(schema *sdlgraph.Schema) *model {
 	m := &model{
 		schema: schema, types: map[string]*graph.Type{}, fields: map[*graph.Type][]*graph.Field{},
-		resolved: map[*graph.Field]bool{}, parentOf: map[*graph.Type]reflect.Type{},
+		resolvers: map[*graph.Field]*bound{}, parentOf: map[*graph.Type]reflect.Type{},
 	}
 	for _, t := range schema.Types {
 		m.types[t.Name] = t
@@ -84,7 +74,8 @@ func (m *model) isRoot(t *graph.Type) bool { return t == m.schema.Query || t == 
 func (m *model) returns(t *graph.Type) bool {
 	for _, fields := range m.fields {
 		for _, f := range fields {
-			if named := sdlgraph.Named(f.Type); named == t || slices.Contains(named.Members, t) {
+			named := sdlgraph.Named(f.Type)
+			if named == t || slices.Contains(named.Members, t) {
 				return true
 			}
 		}
@@ -123,26 +114,27 @@ func (m *model) member(goType reflect.Type, abstract *graph.Type) (*graph.Type, 
 	return named, nil
 }
 
-// admit checks, once, a type that was found inside a Go interface.
-func (m *model) admit(goType reflect.Type, t *graph.Type) error {
+// checkOnce checks a type that was found inside a Go interface.
+func (m *model) checkOnce(goType reflect.Type, t *graph.Type) error {
 	key := pair{goType, t}
-	found, _ := m.verdicts.Load(key)
-	if v, ok := found.(verdict); ok {
-		return v.err
+	if verdict, known := m.verdicts.Load(key); known {
+		err, _ := verdict.(error)
+		return err
 	}
 	m.late.Lock()
 	defer m.late.Unlock()
 	err := m.checkLate(goType, t)
-	m.verdicts.Store(key, verdict{err})
+	m.verdicts.Store(key, err)
 	return err
 }
 
 // checkLate keeps the layouts that it makes only if all is well.
 func (m *model) checkLate(goType reflect.Type, t *graph.Type) error {
-	c := newChecker(m)
+	c := &checker{model: m}
 	c.output("the value", goType, t)
 	for _, o := range c.objects {
-		if parent := m.parentOf[o.on]; parent != nil && parent != o.goType {
+		parent := m.parentOf[o.on]
+		if parent != nil && parent != o.goType {
 			c.faultf(o.on.Name, "it is %s here, but its resolvers take %s; use one Go type for it", o.goType, parent)
 		}
 	}

@@ -1,9 +1,12 @@
 package resolvers
 
-import "reflect"
+import (
+	"cmp"
+	"reflect"
+)
 
-// parent checks that a resolver's parent can stand for its object type.
-func (c *checker) parent(b *bound) {
+// parentType checks that a resolver's parent can stand for its object type.
+func (c *checker) parentType(b *bound) {
 	switch {
 	case b.parent == nil, c.isRoot(b.on):
 	case indirect(b.parent).Kind() != reflect.Struct:
@@ -13,16 +16,18 @@ func (c *checker) parent(b *bound) {
 	}
 }
 
-// parents checks that each resolver takes the Go type that its object comes as.
-func (c *checker) parents(all []*bound) {
+// parentsAgree checks that each resolver takes the Go type that its object comes as.
+func (c *checker) parentsAgree(all []*bound) {
 	for _, b := range all {
 		if b.parent == nil || c.isRoot(b.on) || indirect(b.parent).Kind() != reflect.Struct {
 			continue
 		}
 		parent := indirect(b.parent)
 		for _, o := range c.objects {
-			if o.on == b.on && o.goType != parent && (o.producedAt != "" || o.goType == c.parentOf[b.on]) {
-				c.faultf(b.name, "its parent is %s, but %s is %s %s; use one Go type for it", parent, b.on.Name, o.goType, o.where())
+			isInUse := o.producedAt != "" || o.goType == c.parentOf[b.on]
+			if o.on == b.on && o.goType != parent && isInUse {
+				where := cmp.Or(o.producedAt, "another of its resolvers")
+				c.faultf(b.name, "its parent is %s, but %s is %s in %s; use one Go type for it", parent, b.on.Name, o.goType, where)
 			}
 		}
 		if c.parentOf[b.on] == nil {

@@ -30,8 +30,7 @@ type converter struct {
 	taken map[[2]string]bool
 }
 
-// Convert returns the types of a schema. The name is for messages.
-func Convert(name string, doc *ast.SchemaDocument) (*Schema, error) {
+func convert(name string, doc *ast.SchemaDocument) (*Schema, error) {
 	c := &converter{
 		Schema: &Schema{OneOf: map[*graph.Type]bool{}, Defaults: map[*graph.Field]*ast.Value{}}, name: name,
 		types: map[string]*graph.Type{}, taken: map[[2]string]bool{},
@@ -68,7 +67,8 @@ func (c *converter) declare(def *ast.Definition) {
 		return
 	}
 	t := &graph.Type{Kind: kinds[def.Kind], Name: def.Name, ID: def.Name, Description: strings.TrimSpace(def.Description)}
-	c.types[def.Name], c.Types = t, append(c.Types, t)
+	c.types[def.Name] = t
+	c.Types = append(c.Types, t)
 }
 
 // define adds to t what a definition or an extension says.
@@ -78,22 +78,24 @@ func (c *converter) define(t *graph.Type, def *ast.Definition) {
 		return
 	}
 	for _, f := range def.Fields {
-		if !strings.HasPrefix(f.Name, "__") && c.claim(t, f.Name, f.Position) {
+		if !strings.HasPrefix(f.Name, "__") && c.isFirst(t, f.Name, f.Position) {
 			t.Fields = append(t.Fields, c.field(f))
 		}
 	}
 	for _, v := range def.EnumValues {
-		if c.claim(t, v.Name, v.Position) {
+		if c.isFirst(t, v.Name, v.Position) {
 			t.Values = append(t.Values, graph.EnumValue{Name: v.Name, Description: strings.TrimSpace(v.Description), Deprecation: deprecation(v.Directives)})
 		}
 	}
-	c.relate(t, def)
+	c.linkAbstractTypes(t, def)
 	if t.Kind == graph.Input && def.Directives.ForName("oneOf") != nil && !c.OneOf[t] {
-		c.OneOf[t], t.Description = true, strings.TrimSpace(t.Description+" Give exactly one field.")
+		c.OneOf[t] = true
+		t.Description = strings.TrimSpace(t.Description + " Give exactly one field.")
 	}
 }
 
-func (c *converter) claim(t *graph.Type, name string, at *ast.Position) bool {
+// isFirst reports whether a type has no member of this name yet, and warns if it has.
+func (c *converter) isFirst(t *graph.Type, name string, at *ast.Position) bool {
 	key := [2]string{t.Name, name}
 	if c.taken[key] {
 		c.warnf(at, "%s.%s is defined twice, and the first is kept; remove one", t.Name, name)
@@ -103,9 +105,10 @@ func (c *converter) claim(t *graph.Type, name string, at *ast.Position) bool {
 	return true
 }
 
-func (c *converter) relate(t *graph.Type, def *ast.Definition) {
+func (c *converter) linkAbstractTypes(t *graph.Type, def *ast.Definition) {
 	for _, name := range def.Interfaces {
-		switch parent := c.types[name]; {
+		parent := c.types[name]
+		switch {
 		case parent == nil || parent.Kind != graph.Interface:
 			c.warnf(def.Position, "%s implements %s, which is not an interface of the schema; define it", t.Name, name)
 		case !slices.Contains(t.Interfaces, parent):
@@ -116,7 +119,8 @@ func (c *converter) relate(t *graph.Type, def *ast.Definition) {
 		}
 	}
 	for _, name := range def.Types {
-		switch member := c.types[name]; {
+		member := c.types[name]
+		switch {
 		case member == nil || member.Kind != graph.Object:
 			c.warnf(def.Position, "the union %s includes %s, which is not an object type of the schema; define it", t.Name, name)
 		case !slices.Contains(t.Members, member):
@@ -213,7 +217,8 @@ func deprecation(directives ast.DirectiveList) string {
 	if d == nil {
 		return ""
 	}
-	if reason := d.Arguments.ForName("reason"); reason != nil && reason.Value.Kind != ast.NullValue && reason.Value.Raw != "" {
+	reason := d.Arguments.ForName("reason")
+	if reason != nil && reason.Value.Kind != ast.NullValue && reason.Value.Raw != "" {
 		return reason.Value.Raw
 	}
 	return "No longer supported"

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // An element is any part of an introspection result: a type, a reference to
@@ -28,8 +29,17 @@ type introspected struct {
 	Types                                     []element
 }
 
-// FromIntrospection reads the value of __schema in an introspection result.
-func FromIntrospection(value []byte) (*ast.SchemaDocument, error) {
+// FromIntrospection reads the value of __schema in an introspection result. The name
+// is for messages.
+func FromIntrospection(name string, value []byte) (*Schema, error) {
+	doc, err := readIntrospection(value)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; use a file of the endpoint's SDL as graphql.Options.Schema", name, err)
+	}
+	return convert(name, doc)
+}
+
+func readIntrospection(value []byte) (*ast.SchemaDocument, error) {
 	var schema introspected
 	if err := json.Unmarshal(value, &schema); err != nil {
 		return nil, fmt.Errorf("the introspection result is malformed: %w", err)
@@ -53,11 +63,11 @@ func FromIntrospection(value []byte) (*ast.SchemaDocument, error) {
 // A reader keeps the first fault that it meets.
 type reader struct{ err error }
 
-var legalName = regexp.MustCompile(`^[_A-Za-z][_0-9A-Za-z]*$`)
+var legalName = lazy.Regexp(`^[_A-Za-z][_0-9A-Za-z]*$`)
 
 // name checks a name, since it will be written into documents.
 func (r *reader) name(e *element) string {
-	if !legalName.MatchString(e.Name) {
+	if !legalName().MatchString(e.Name) {
 		r.err = cmp.Or(r.err, fmt.Errorf("the introspection result has the illegal name %.60q", e.Name))
 	}
 	return e.Name

@@ -1,9 +1,9 @@
 // Package sdlgraph turns a GraphQL schema into the graph's types and operations.
 //
-// Start with [Parse] or [FromIntrospection], then [Convert]. Conversion accepts
-// what servers publish, valid or not, and warns of what it worked around; use
-// [Validate] to hold a schema to the specification. Directives are dropped,
-// except for what @deprecated and @oneOf say.
+// Start with [FromSDL] or [FromIntrospection]. Both accept what servers publish,
+// valid or not, and warn of what they worked around; use [Validate] to hold a
+// schema to the specification. Directives are dropped, except for what
+// @deprecated and @oneOf say.
 package sdlgraph
 
 import (
@@ -39,25 +39,25 @@ type Schema struct {
 	Warnings []string
 }
 
-// Parse reads SDL. The name is for messages.
-func Parse(name, sdl string) (*ast.SchemaDocument, error) {
+// FromSDL reads a schema in GraphQL's own language. The name is for messages.
+func FromSDL(name, sdl string) (*Schema, error) {
 	doc, err := parser.ParseSchema(&ast.Source{Name: name, Input: sdl})
-	return doc, located(name, err)
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct the SDL", withPlace(name, err))
+	}
+	return convert(name, doc)
 }
 
 // Validate reports the first way in which SDL breaks the specification.
 func Validate(name, sdl string) error {
 	_, err := validator.LoadSchema(validator.Prelude, &ast.Source{Name: name, Input: sdl})
-	return located(name, err)
+	return withPlace(name, err)
 }
 
-func located(name string, err error) error {
-	if err == nil {
-		return nil
-	}
+func withPlace(name string, err error) error {
 	fault, ok := errors.AsType[*gqlerror.Error](err)
 	if !ok {
-		return fmt.Errorf("%s: %w", name, err)
+		return err
 	}
 	if len(fault.Locations) > 0 {
 		name = fmt.Sprintf("%s:%d:%d", name, fault.Locations[0].Line, fault.Locations[0].Column)

@@ -8,13 +8,9 @@ import (
 	"github.com/skein-mcp/skein/graph"
 )
 
-func convert(t *testing.T, sdl string) *Schema {
+func read(t *testing.T, sdl string) *Schema {
 	t.Helper()
-	doc, err := Parse("s.graphql", sdl)
-	if err != nil {
-		t.Fatal(err)
-	}
-	schema, err := Convert("s.graphql", doc)
+	schema, err := FromSDL("s.graphql", sdl)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,7 +18,7 @@ func convert(t *testing.T, sdl string) *Schema {
 }
 
 func TestConvert(t *testing.T) {
-	s := convert(t, `
+	s := read(t, `
 		"Theirs." scalar DateTime
 		directive @filter(by: Int) on FIELD
 		enum Date { TODAY }
@@ -54,7 +50,7 @@ func TestConvert(t *testing.T) {
 }
 
 func TestFaultsAreWorkedAround(t *testing.T) {
-	s := convert(t, `type Query { a: Money  a: Int  u: U  e: Empty }
+	s := read(t, `type Query { a: Money  a: Int  u: U  e: Empty }
 union U = Query | Ghost
 type Empty implements Missing
 enum U { X }`)
