@@ -46,7 +46,7 @@ type pathChecker struct {
 	// named lists what the call's paths resolve to, relative to the directory.
 	named []string
 
-	// checked has what each path resolves to. It spares a repeated one, and bounds the work on a call.
+	// checked has what each path resolves to, which spares a repeated one.
 	checked map[string]string
 }
 

@@ -15,25 +15,20 @@ const maxPreview = 2000
 type executor struct {
 	endpoint *endpoint
 	client   *upstream.Client
-
-	// operations holds the operations that the fields of root types amount to.
-	operations map[*graph.Field]*graph.Operation
 }
 
-func newExecutor(e *endpoint, schema *sdlgraph.Schema, ops []*graph.Operation, maxReplyBytes int64) *executor {
-	x := &executor{endpoint: e, client: e.client(maxReplyBytes), operations: make(map[*graph.Field]*graph.Operation, len(ops))}
+// linkRootFields says which operation each field of a root type amounts to, since a
+// root type may also be the type of a field.
+func linkRootFields(schema *sdlgraph.Schema, ops []*graph.Operation) {
 	for _, op := range ops {
 		root := schema.Mutation
 		if isQuery(op) {
 			root = schema.Query
 		}
-		if isIdentity(root, op) {
-			continue
+		if !isIdentity(root, op) {
+			sdlgraph.Find(root.Fields, op.Name).Via = op
 		}
-		field := sdlgraph.Find(root.Fields, op.Name)
-		x.operations[field], field.Via = op, op
 	}
-	return x
 }
 
 // isIdentity reports whether op is the id that a query root has for being a
@@ -50,7 +45,7 @@ func isQuery(op *graph.Operation) bool { return op.Effect == graph.Read }
 
 // Preview implements [graph.Executor].
 func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
-	if err := x.checkNestedRoots(call); err != nil {
+	if err := checkNestedRoots(call); err != nil {
 		return "", err
 	}
 	return "POST " + x.endpoint.String() + " " + clip(newDocument([]*graph.Call{call}).text, maxPreview), nil
@@ -58,7 +53,7 @@ func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute implements [graph.Executor].
 func (x *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
-	if err := x.checkNestedRoots(call); err != nil {
+	if err := checkNestedRoots(call); err != nil {
 		return graph.Result{Err: err}
 	}
 	return x.send(ctx, []*graph.Call{call})[0]
@@ -72,7 +67,7 @@ func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 	for i, call := range calls {
 		if !isQuery(call.Operation) {
 			results[i] = x.Execute(ctx, call)
-		} else if err := x.checkNestedRoots(call); err != nil {
+		} else if err := checkNestedRoots(call); err != nil {
 			results[i].Err = err
 		} else {
 			together, places = append(together, call), append(places, i)
@@ -122,8 +117,8 @@ func failAll(n int, err *graph.Error) []graph.Result {
 
 // checkNestedRoots refuses a call that would reach a hidden operation through a field
 // whose type is a root type.
-func (x *executor) checkNestedRoots(call *graph.Call) *graph.Error {
-	op := x.firstForbidden(call, call.Selection, map[*graph.Selection]bool{})
+func checkNestedRoots(call *graph.Call) *graph.Error {
+	op := firstForbidden(call, call.Selection, map[*graph.Selection]bool{})
 	if op == nil {
 		return nil
 	}
@@ -134,17 +129,17 @@ func (x *executor) checkNestedRoots(call *graph.Call) *graph.Error {
 	}
 }
 
-func (x *executor) firstForbidden(call *graph.Call, selections []graph.Selection, seen map[*graph.Selection]bool) *graph.Operation {
+func firstForbidden(call *graph.Call, selections []graph.Selection, seen map[*graph.Selection]bool) *graph.Operation {
 	for i := range selections {
 		if seen[&selections[i]] {
 			continue
 		}
 		seen[&selections[i]] = true
 		for _, f := range selections[i].Fields {
-			if op := x.operations[f.Field]; op != nil && !allows(call, op) {
+			if op := f.Field.Via; op != nil && !allows(call, op) {
 				return op
 			}
-			if op := x.firstForbidden(call, f.Sub, seen); op != nil {
+			if op := firstForbidden(call, f.Sub, seen); op != nil {
 				return op
 			}
 		}

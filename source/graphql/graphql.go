@@ -71,7 +71,8 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	g.Backend = s.Backend()
 	g.Selective, g.Unpaged, g.HoldsCredentials = true, true, remote.holdsCredentials()
 	_, g.HoldsCertificate = upstream.WithoutCertificate(s.opts.Transport)
-	g.Executor = newExecutor(remote, schema, g.Operations, env.MaxReplyBytes)
+	g.Executor = &executor{remote, remote.client(env.MaxReplyBytes)}
+	linkRootFields(schema, g.Operations)
 	return g, nil
 }
 

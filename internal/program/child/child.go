@@ -81,11 +81,12 @@ func Run(ctx context.Context, spec Spec) (Outcome, error) {
 	defer g.release()
 
 	var out Outcome
+	printedTooMuch := func() bool { return spec.MaxStdout > 0 && int64(len(out.Stdout)) > spec.MaxStdout }
 	var readers sync.WaitGroup
 	overflow, exited, drained := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	readers.Go(func() {
 		out.Stdout = readHead(stdout, spec.MaxStdout)
-		if spec.MaxStdout > 0 && int64(len(out.Stdout)) > spec.MaxStdout {
+		if printedTooMuch() {
 			close(overflow)
 		}
 	})
@@ -107,11 +108,9 @@ func Run(ctx context.Context, spec Spec) (Outcome, error) {
 	awaitBriefly(drained)
 	closeAll(stdout, stderr)
 	<-drained
-	select {
-	case <-overflow:
+	if printedTooMuch() {
 		awaitBriefly(exited)
 		return out, ErrTooMuchOutput
-	default:
 	}
 	if err != nil {
 		return out, err

@@ -30,15 +30,18 @@ func nodeOf(m *manifest.Manifest) (*yaml.Node, error) {
 	if err := root.Encode(m); err != nil {
 		return nil, fmt.Errorf("writing the manifest: %w", err)
 	}
-	compact(root)
+	useFlowStyle(root)
 	return root, nil
 }
 
-func compact(n *yaml.Node) {
+// useFlowStyle puts each parameter, group and short list on one line.
+func useFlowStyle(n *yaml.Node) {
 	for i, child := range n.Content {
-		switch key := n.Content[max(0, i-1)].Value; {
-		case n.Kind != yaml.MappingNode || i%2 == 0 || key == "commands":
-			compact(child)
+		isValue := n.Kind == yaml.MappingNode && i%2 == 1
+		key := n.Content[max(0, i-1)].Value
+		switch {
+		case !isValue || key == "commands":
+			useFlowStyle(child)
 		case slices.Contains([]string{"flags", "positionals", "groups"}, key):
 			for _, item := range child.Content {
 				item.Style = yaml.FlowStyle

@@ -113,7 +113,8 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value) {
 	seen := map[string]int{}
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		key, value := n.Content[i], n.Content[i+1]
-		switch field := slices.Index(keys, key.Value); {
+		field := slices.Index(keys, key.Value)
+		switch {
 		case seen[key.Value] != 0:
 			d.at(key.Line, "the key is already on line %d; keep one", seen[key.Value])
 		case v.Kind() == reflect.Map:

@@ -1,0 +1,20 @@
+package program
+
+import (
+	"testing"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+func TestASelectionThatFragmentsMultiplyIsSearchedOnlySoFar(t *testing.T) {
+	// Each level shares the one below, so that this stands for 2^60 fields.
+	a, b := &graph.Field{Name: "a"}, &graph.Field{Name: "b"}
+	selection := []graph.Selection{{Fields: []graph.Selected{{Key: "alias", Field: a}}}}
+	for range 60 {
+		selection = []graph.Selection{{Fields: []graph.Selected{{Key: "a", Field: a, Sub: selection}, {Key: "b", Field: b, Sub: selection}}}}
+	}
+	got, err := rekey([]byte(`{"a":{"b":null},"other":1}`), selection, 0)
+	if err != nil || string(got) != `{"a":{"b":null}}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
