@@ -29,6 +29,7 @@ func ReadEarlier(name string, content []byte, command []string) (*Earlier, error
 	if err != nil {
 		return nil, err
 	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) // The parser would put a blank line after each comment.
 	parsed, err := manifest.Parse(name, text)
 	if err != nil {
 		return nil, err

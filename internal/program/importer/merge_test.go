@@ -122,8 +122,9 @@ func TestScriptsOfOneInterpreterAreNotMerged(t *testing.T) {
 
 func TestMergeKeepsTheCommentsAroundTheManifest(t *testing.T) {
 	const head, body, foot = "# Above.\n\n# On version.\n", "version: 1\nprogram: notes\ncommands:\n  - name: add\n", "\n# Below.\n"
-	for _, mark := range []string{"", "\ufeff"} {
-		got, _ := merged(t, mark+head+body+foot, with("add"), with("new"))
+	const text = head + body + foot
+	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n")} {
+		got, _ := merged(t, saved, with("add"), with("new"))
 		if want := head + body + "  - name: new\n    suggested-effect: read\n" + foot; got != want {
 			t.Errorf("got\n%s", got)
 		}
