@@ -17,7 +17,7 @@ import (
 
 func init() {
 	steps["die"] = func(string) error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) }
-	steps["ignore-term"] = func(string) error {
+	steps["ignore-term"] = func(string) error { //nolint:unparam // Every step has this type.
 		signal.Ignore(syscall.SIGTERM)
 		return nil
 	}

@@ -56,7 +56,9 @@ var steps = map[string]func(text string) error{
 	},
 	"exit": func(status string) error {
 		n, err := strconv.Atoi(status)
-		syscall.Exit(n)
+		if err == nil {
+			syscall.Exit(n)
+		}
 		return err
 	},
 }
