@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"unicode/utf8"
@@ -21,6 +20,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/system/files"
 )
 
 var (
@@ -45,8 +45,8 @@ func Read(path string, limit int64) ([]byte, error) {
 	if limit <= 0 || limit == math.MaxInt64 {
 		return decode(path, f, info.Size())
 	}
-	if info.Size() <= limit {
-		// A pipe has no size, and a file can grow.
+	if info.Size() <= limit || info.IsDir() {
+		// A pipe has no size, a file can grow, and a directory has a better error to give.
 		bounded := &io.LimitedReader{R: f, N: limit + 1}
 		text, err := decode(path, bounded, info.Size())
 		if bounded.N > 0 {
@@ -69,12 +69,12 @@ func decode(name string, r io.Reader, size int64) ([]byte, error) {
 		return nil, unreadable(name, err)
 	}
 	text := buf.Bytes()
-	if isText(text) {
+	if IsText(text) {
 		return text, nil
 	}
 	number := 1
 	for line := range bytes.Lines(text) {
-		if !isText(line) {
+		if !IsText(line) {
 			break
 		}
 		number++
@@ -82,13 +82,8 @@ func decode(name string, r io.Reader, size int64) ([]byte, error) {
 	return nil, fmt.Errorf("%s:%d: %w", name, number, ErrNotText)
 }
 
-// isText refuses a NUL, which is valid UTF-8 but means binary data or unmarked UTF-16.
-func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
+// IsText reports whether data is UTF-8 with no NUL, which would mean binary data or
+// unmarked UTF-16.
+func IsText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
-// unreadable drops the system call from an error: "open x: denied" is "x: denied".
-func unreadable(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
+func unreadable(name string, err error) error { return fmt.Errorf("%s: %w", name, files.Cause(err)) }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"math"
 	"net/http"
 	"net/url"
@@ -14,6 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/system/files"
+	"github.com/skein-mcp/skein/internal/text/textfile"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
@@ -35,7 +37,7 @@ func (d *Document) readFirst() (text, error) {
 	case IsURL(location):
 		return d.readFirstURL(location)
 	case d.config.Content != nil:
-		return d.admit(text{name: location, data: d.config.Content})
+		return d.admitBody(text{name: location, data: d.config.Content})
 	case location == "":
 		return text{}, errors.New("openapi.New's location is empty; give a file or an http(s) URL")
 	case hasScheme:
@@ -56,7 +58,7 @@ func (d *Document) readFirstURL(location string) (text, error) {
 	}
 	u.User, u.Fragment, u.RawFragment = nil, "", ""
 	if d.config.Content != nil {
-		return d.admit(text{name: upstream.Display(u), data: d.config.Content})
+		return d.admitBody(text{name: upstream.Display(u), data: d.config.Content})
 	}
 	d.origin, d.URL = u, u
 	fetched, err := d.fetch(u)
@@ -100,7 +102,7 @@ func (d *Document) loadNew(from *tree.File, address *url.URL) (*tree.File, error
 		return d.parse(fetched)
 	}
 	name := filepath.Join(filepath.Dir(d.config.Location), filepath.FromSlash(d.relativePath(address)))
-	path := filePath(address)
+	path := files.Path(address)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("there is no file %s", name)
 	}
@@ -133,7 +135,7 @@ func (d *Document) permit(from *tree.File, address *url.URL) error {
 // remaining returns how many more bytes may be read.
 func (d *Document) remaining() int64 {
 	if d.config.MaxBytes <= 0 {
-		return math.MaxInt64 - 1
+		return math.MaxInt64
 	}
 	return max(d.config.MaxBytes-d.bytesRead, 0)
 }
@@ -141,46 +143,39 @@ func (d *Document) remaining() int64 {
 // admit counts a text against the bound on the description's size.
 func (d *Document) admit(t text) (text, error) {
 	fits := int64(len(t.data)) <= d.remaining()
-	if d.bytesRead += int64(len(t.data)); !fits {
+	d.bytesRead += int64(len(t.data))
+	if !fits {
 		return text{}, d.tooLarge(t.name)
 	}
 	return t, nil
 }
 
+// admitBody is for bytes from a server or a program. The user cannot save those
+// again in another encoding, so they are decoded as leniently as an API's reply.
+func (d *Document) admitBody(t text) (text, error) {
+	var isText bool
+	t.data, isText = upstream.DecodeText(t.data, "text/plain")
+	if !isText {
+		return text{}, fmt.Errorf("%s: this is not text; give an OpenAPI description in JSON or YAML", t.name)
+	}
+	return d.admit(t)
+}
+
 func (d *Document) tooLarge(name string) error {
-	return fmt.Errorf("%s: the description is larger than %d bytes; raise Options.Limits.DescriptionBytes", name, d.config.MaxBytes)
+	return fmt.Errorf("%s: the description is larger than %s; raise Options.Limits.DescriptionBytes", name, diag.Size(d.config.MaxBytes))
 }
 
 func (d *Document) readFile(name, path string) (text, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return text{}, unreadable(name, err)
-	}
-	defer func() { _ = f.Close() }() // Nothing was written.
-	info, err := f.Stat()
+	data, err := textfile.Read(path, max(d.remaining(), 1))
 	switch {
-	case err != nil:
-		return text{}, unreadable(name, err)
-	case info.IsDir():
-		return text{}, fmt.Errorf("%s: this is a directory; give openapi.New's location the description's main file", name)
-	case info.Size() > d.remaining():
+	case errors.Is(err, textfile.ErrTooLarge):
 		return text{}, d.tooLarge(name)
+	case errors.Is(err, textfile.ErrNotText):
+		return text{}, err
+	case err != nil:
+		return text{}, fmt.Errorf("%w; give openapi.New's location the description's main file, or a URL that starts with http:// or https://", err)
 	}
-	buf := bytes.NewBuffer(make([]byte, 0, min(info.Size(), math.MaxInt32/2)+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(f, d.remaining()+1)); err != nil {
-		return text{}, unreadable(name, err)
-	}
-	return d.admit(text{name, fileURL(path), buf.Bytes()})
-}
-
-func unreadable(name string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: no such file; give openapi.New's location the path of a description, or a URL that starts with http:// or https://", name)
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w; give openapi.New's location a file that can be read", name, err)
+	return d.admit(text{name, files.URL(path), data})
 }
 
 func (d *Document) fetch(u *url.URL) (text, error) {
@@ -196,7 +191,7 @@ func (d *Document) fetch(u *url.URL) (text, error) {
 	case reply.Status/100 != 2:
 		return text{}, fmt.Errorf("%s: the server answered %s; check the URL of the description", name, statusText(reply.Status))
 	}
-	return d.admit(text{name, reply.URL, reply.Body})
+	return d.admitBody(text{name, reply.URL, reply.Body})
 }
 
 func statusText(status int) string {
@@ -213,7 +208,7 @@ func (d *Document) parse(t text) (*tree.File, error) {
 		return nil, fmt.Errorf("%s: this is HTML or XML, not an OpenAPI description; give the JSON or YAML that the page shows, often at /openapi.json or /swagger.json", t.name)
 	}
 	file, err := tree.Parse(t.name, t.data)
-	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok && syntax.Line > 0 {
+	if syntax, ok := errors.AsType[*yamlfile.SyntaxError](err); ok && syntax.Line > 0 {
 		return nil, fmt.Errorf("%s:%d: cannot be read as JSON or YAML: %s; correct the description there", t.name, syntax.Line, syntax.Reason)
 	}
 	if err != nil {
@@ -222,21 +217,11 @@ func (d *Document) parse(t text) (*tree.File, error) {
 	for _, repeat := range file.Repeated {
 		d.warn(fmt.Sprintf("%s:%d: the key %q is repeated; where the two disagree the later is used", t.name, repeat.Line, repeat.Key))
 	}
-	d.size, file.Work = d.size+file.Len(), d.work
+	d.size += file.Len()
+	file.Work = d.work
 	if t.address != nil {
 		d.addresses[file] = t.address
 		d.files[t.address.String()] = outcome[*tree.File]{value: file}
 	}
 	return file, nil
-}
-
-func fileURL(path string) *url.URL {
-	return &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-}
-
-func filePath(u *url.URL) string {
-	if drive := filepath.FromSlash(strings.TrimPrefix(u.Path, "/")); filepath.VolumeName(drive) != "" {
-		return drive
-	}
-	return filepath.FromSlash(u.Path)
 }

@@ -2,28 +2,13 @@ package tree
 
 import (
 	"bytes"
-	"fmt"
 )
 
 // maxDepth bounds nesting, and with it every recursion over a tree.
 const maxDepth = 1000
 
-// A SyntaxError says why a text cannot be read.
-type SyntaxError struct {
-	// Line is zero if the fault has no one place.
-	Line   int
-	Reason string
-}
-
-func (e *SyntaxError) Error() string {
-	if e.Line == 0 {
-		return e.Reason
-	}
-	return fmt.Sprintf("line %d: %s", e.Line, e.Reason)
-}
-
 func tooDeep(line int) error {
-	return &SyntaxError{line, fmt.Sprintf("values are nested more than %d deep", maxDepth)}
+	return syntaxError(line, "values are nested more than %d deep", maxDepth)
 }
 
 // A builder fills a File from the leaves up.
@@ -121,7 +106,8 @@ func (b *builder) supersede(earlier, later entry) entry {
 			members = append(members, m)
 		}
 	}
-	later.value, later.shared = b.place(append(members, b.children(later)...)), false
+	later.value = b.place(append(members, b.children(later)...))
+	later.isAlias = false
 	return later
 }
 
@@ -130,10 +116,11 @@ func (b *builder) supersede(earlier, later entry) entry {
 func (b *builder) finish(root entry) *File {
 	b.place([]entry{root})
 	entries := b.file.entries
-	for _, shared := range []bool{false, true} {
+	for _, aliases := range []bool{false, true} {
 		for i := range entries {
 			e := &entries[i]
-			if e.kind < Array || e.shared != shared || e.value.size == 0 || shared && entries[e.value.at].parent != 0 {
+			hasChildren := e.kind >= Array && e.value.size > 0
+			if !hasChildren || e.isAlias != aliases || aliases && entries[e.value.at].parent != 0 {
 				continue
 			}
 			for child := e.value.at; child < e.value.at+e.value.size; child++ {

@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"strconv"
+
+	"github.com/skein-mcp/skein/internal/diag"
+)
 
 // Literal returns n as compact JSON, but with numbers as they were written. It
 // gives up, cheaply, if that takes more than limit bytes.
@@ -17,15 +21,11 @@ func (n Node) appendLiteral(out []byte, limit int) ([]byte, bool) {
 	case Array, Object:
 		return n.appendContainer(out, limit)
 	case String:
-		out = appendQuoted(out, n.Text())
+		out = diag.AppendString(out, n.Text())
 	case Number:
 		out = append(out, n.Text()...)
 	case Bool:
-		if n.IsTrue() {
-			out = append(out, "true"...)
-		} else {
-			out = append(out, "false"...)
-		}
+		out = strconv.AppendBool(out, n.IsTrue())
 	default:
 		out = append(out, "null"...)
 	}
@@ -45,14 +45,9 @@ func (n Node) appendContainer(out []byte, limit int) ([]byte, bool) {
 			out = append(out, ',')
 		}
 		if e.kind == Object {
-			out = append(appendQuoted(out, string(n.file.bytes(n.file.entries[i].key))), ':')
+			out = append(diag.AppendString(out, string(n.file.bytes(n.file.entries[i].key))), ':')
 		}
 		out, ok = n.file.node(i).appendLiteral(out, limit)
 	}
 	return append(out, brackets[1]), ok && len(out) < limit
-}
-
-func appendQuoted(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // Invalid UTF-8 is replaced.
-	return out
 }

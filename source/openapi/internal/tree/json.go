@@ -4,20 +4,24 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// A jsonParser scans for itself, which is faster than a decoder, and asks
-// one only what is wrong with a text that it cannot read.
+// A jsonParser reads JSON that may have comments and trailing commas. It scans for
+// itself, since a decoder is slower, and the libraries that strip comments copy the
+// whole text into a tree of any depth.
+//
+// Its methods return the offset after what they read, or [jsonscan.Bad].
 type jsonParser struct {
 	builder
 	text []byte
 
-	// tooDeep is the offset of a container that is nested too deep, or zero.
-	tooDeep int
+	// err says why a method returned Bad.
+	err error
 }
 
 func parseJSON(name string, text []byte) (*File, error) {
@@ -28,28 +32,42 @@ func parseJSON(name string, text []byte) (*File, error) {
 	var root entry
 	end := p.value(&root, skipBlanks(text, 0), 0)
 	if end == jsonscan.Bad {
-		return nil, p.explain()
+		return nil, p.err
 	}
 	if end = skipBlanks(text, end); end < len(text) {
-		return nil, &SyntaxError{p.file.line(uint32(end)), "text follows the JSON value"}
+		return nil, syntaxError(p.file.line(uint32(end)), "text follows the JSON value")
 	}
 	return p.finish(root), nil
 }
 
-// skipBlanks takes indentation, which can be half of a text, eight spaces at a time.
+// skipBlanks passes over white space and comments. It takes indentation, which can
+// be half of a text, eight spaces at a time.
 func skipBlanks(text []byte, i int) int {
 	if jsonscan.Peek(text, i) == '\n' {
 		for i++; i+8 <= len(text) && string(text[i:i+8]) == "        "; {
 			i += 8
 		}
 	}
-	return jsonscan.Space(text, i)
+	i = jsonscan.Space(text, i)
+	for jsonscan.Peek(text, i) == '/' {
+		closer, isComment := commentClosers[jsonscan.Peek(text, i+1)]
+		if !isComment {
+			break
+		}
+		_, rest, _ := bytes.Cut(text[i+2:], closer)
+		i = jsonscan.Space(text, len(text)-len(rest))
+	}
+	return i
 }
 
-// value reads the value at i into e, and returns its end or [jsonscan.Bad].
+// commentClosers is keyed by what follows a comment's first slash.
+var commentClosers = map[byte][]byte{'/': []byte("\n"), '*': []byte("*/")}
+
+// value reads the value at i into e.
 func (p *jsonParser) value(e *entry, i, depth int) int {
+	e.pos = uint32(i)
 	first := jsonscan.Peek(p.text, i)
-	switch e.pos = uint32(i); first {
+	switch first {
 	case '{':
 		e.kind = Object
 		return p.container(e, i, '}', depth)
@@ -59,34 +77,33 @@ func (p *jsonParser) value(e *entry, i, depth int) int {
 	}
 	end := jsonscan.Value(p.text, i)
 	if end == jsonscan.Bad {
-		return end
+		return p.fail(i, "a value")
 	}
-	switch e.kind, e.value = Number, (span{uint32(i), uint32(end - i)}); first {
+	e.value = span{uint32(i), uint32(end - i)}
+	switch first {
 	case 'n':
 		e.kind = Null
 	case 't', 'f':
 		e.kind = Bool
 	case '"':
-		if e.kind, e.escaped = String, bytes.IndexByte(p.text[i:end], '\\') >= 0; !e.escaped {
+		e.kind = String
+		e.escaped = bytes.IndexByte(p.text[i:end], '\\') >= 0
+		if !e.escaped {
 			e.value = span{e.value.at + 1, e.value.size - 2}
 		}
+	default:
+		e.kind = Number
 	}
 	return end
 }
 
 func (p *jsonParser) container(e *entry, i int, closer byte, depth int) int {
 	if depth >= maxDepth {
-		p.tooDeep = i
+		p.err = tooDeep(p.file.line(uint32(i)))
 		return jsonscan.Bad
 	}
 	mark := len(p.pending)
-	for i = skipBlanks(p.text, i+1); jsonscan.Peek(p.text, i) != closer; i = skipBlanks(p.text, i) {
-		if len(p.pending) > mark {
-			if jsonscan.Peek(p.text, i) != ',' {
-				return jsonscan.Bad
-			}
-			i = skipBlanks(p.text, i+1)
-		}
+	for i = skipBlanks(p.text, i+1); jsonscan.Peek(p.text, i) != closer; {
 		var child entry
 		if e.kind == Array {
 			i = p.value(&child, i, depth+1)
@@ -97,97 +114,52 @@ func (p *jsonParser) container(e *entry, i int, closer byte, depth int) int {
 			return i
 		}
 		p.pending = append(p.pending, child)
+		i = skipBlanks(p.text, i)
+		if next := jsonscan.Peek(p.text, i); next == ',' {
+			i = skipBlanks(p.text, i+1)
+		} else if next != closer {
+			return p.fail(i, "a comma or "+string(closer))
+		}
 	}
 	e.value = p.seal(e.kind, mark)
 	return i + 1
 }
 
 func (p *jsonParser) member(e *entry, i, depth int) int {
-	start, keyEnd, escaped := jsonscan.Key(p.text, i)
-	if start == jsonscan.Bad {
-		return start
+	var name entry
+	if jsonscan.Peek(p.text, i) != '"' {
+		return p.fail(i, "a name in double quotes")
 	}
-	if e.key = (span{uint32(i + 1), uint32(keyEnd - i - 2)}); escaped {
-		// The literal has been validated but for its UTF-8, which this mends.
-		key, _ := jsontext.AppendUnquote(nil, p.text[i:keyEnd])
+	end := p.value(&name, i, depth)
+	if end == jsonscan.Bad {
+		return end
+	}
+	e.key = name.value
+	if name.escaped {
+		key, _ := jsontext.AppendUnquote(nil, p.text[i:end]) // Its only fault, a lone surrogate, is mended.
 		e.key = p.store(string(key))
 	}
-	end := p.value(e, start, depth)
+	colon := skipBlanks(p.text, end)
+	if jsonscan.Peek(p.text, colon) != ':' {
+		return p.fail(colon, "a colon")
+	}
+	end = p.value(e, skipBlanks(p.text, colon+1), depth)
 	e.pos = uint32(i)
 	return end
 }
 
-func (p *jsonParser) explain() error {
-	if p.tooDeep > 0 {
-		return tooDeep(p.file.line(uint32(p.tooDeep)))
-	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(p.text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	var err error
-	for err == nil {
-		_, err = dec.ReadToken()
-	}
-	pos := uint32(dec.InputOffset())
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && syntax.Err != nil {
-		pos, err = uint32(syntax.ByteOffset), syntax.Err
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return &SyntaxError{p.file.line(pos), "the JSON ends too soon"}
-	}
-	return &SyntaxError{p.file.line(pos), err.Error()}
-}
-
-// blankComments returns a copy of text with spaces for its comments and
-// trailing commas, so that everything else stays on its line.
-func blankComments(text []byte) []byte {
-	out := bytes.Clone(text)
-	comma := -1 // The last comma, while only blanks have followed it.
-	for i := 0; i < len(out); i++ {
-		switch c := out[i]; c {
-		case ' ', '\t', '\r', '\n':
-		case ',':
-			comma = i
-		case '"':
-			i, comma = closingQuote(out, i), -1
-		case '/':
-			i += max(blankComment(out[i:])-1, 0)
-		default:
-			if comma >= 0 && (c == '}' || c == ']') {
-				out[comma] = ' '
-			}
-			comma = -1
-		}
-	}
-	return out
-}
-
-func closingQuote(text []byte, opening int) int {
-	i := opening + 1
-	for ; i < len(text) && text[i] != '"'; i++ {
-		if text[i] == '\\' {
-			i++
-		}
-	}
-	return i
-}
-
-// blankComment blanks the comment that text starts with, and returns its length.
-func blankComment(text []byte) int {
-	var closer string
+// fail records that what is at i is not what was expected.
+func (p *jsonParser) fail(i int, expected string) int {
+	line := p.file.line(uint32(i))
+	found, _ := utf8.DecodeRune(p.text[i:])
+	_, cause := jsontext.NewDecoder(bytes.NewBuffer(p.text[i:])).ReadToken()
 	switch {
-	case bytes.HasPrefix(text, []byte("//")):
-		closer = "\n"
-	case bytes.HasPrefix(text, []byte("/*")):
-		closer = "*/"
+	case errors.Is(cause, io.EOF), errors.Is(cause, io.ErrUnexpectedEOF):
+		p.err = syntaxError(line, "the JSON ends too soon")
+	case found == '"' && cause != nil: // The fault is inside a string.
+		p.err = syntaxError(line, "%v", errors.Unwrap(cause))
 	default:
-		return 0
+		p.err = syntaxError(line, "%q is where %s should be", found, expected)
 	}
-	if i := bytes.Index(text[2:], []byte(closer)); i >= 0 {
-		text = text[:2+i+len(closer)]
-	}
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
-	return len(text)
+	return jsonscan.Bad
 }

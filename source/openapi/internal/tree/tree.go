@@ -47,7 +47,7 @@ type entry struct {
 	parent  uint32
 	kind    Kind
 	escaped bool // The value is a JSON string literal that is still to be unquoted.
-	shared  bool // The children were written elsewhere, under a YAML anchor.
+	isAlias bool // The children were written elsewhere, under a YAML anchor.
 }
 
 // A File is one parsed text.
@@ -112,7 +112,7 @@ func (f *File) bytes(s span) []byte {
 
 // node returns the entry at i or, for an alias, the entry that it repeats.
 func (f *File) node(i uint32) Node {
-	if e := &f.entries[i]; e.shared && e.value.size > 0 {
+	if e := &f.entries[i]; e.isAlias && e.value.size > 0 {
 		i = f.entries[e.value.at].parent
 	}
 	return Node{f, i}
@@ -230,7 +230,8 @@ func (n Node) Items() iter.Seq[Node] {
 			return
 		}
 		for i := e.value.at; i < e.value.at+e.value.size; i++ {
-			if *n.file.Work++; !yield(n.file.node(i)) {
+			*n.file.Work++
+			if !yield(n.file.node(i)) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package tree_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
 
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
@@ -24,24 +25,12 @@ func parse(t *testing.T, text string) tree.Node {
 	return file.Root()
 }
 
-func utf16(order unicode.Endianness, bom unicode.BOMPolicy, text string) string {
-	encoded, err := unicode.UTF16(order, bom).NewEncoder().String(text)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
-}
-
 var texts = []struct{ name, text, want string }{
 	{"JSON", `{"b":[1.50,true,null],"a\u0041":"x\ny","":{}}`, `{"b":[1.50,true,null],"aA":"x\ny","":{}}`},
 	{"comments", "// Top.\n{\"a\": \"//\\\"\", /* , */ \"b\": [1,],}", `{"a":"//\"","b":[1]}`},
 	{"flow YAML", "{a: [x, 'y']}", `{"a":["x","y"]}`},
 	{"unquoted scalars", "200: 3.0\r\non: True\r\nday: 2030-01-31\r\nno: ~", `{"200":3.0,"on":true,"day":"2030-01-31","no":null}`},
-	{"a byte-order mark", "\uFEFF{\"a\":1}", `{"a":1}`},
-	{"UTF-16 with a mark", utf16(unicode.LittleEndian, unicode.UseBOM, "a: é"), `{"a":"é"}`},
-	{"UTF-16 without", utf16(unicode.BigEndian, unicode.IgnoreBOM, `{"a":"é"}`), `{"a":"é"}`},
-	{"Windows-1252", "a: caf\xe9 \x80", `{"a":"café €"}`},
-	{"a stray byte", "a: é\xff", "{\"a\":\"é\uFFFD\"}"},
+	{"comments anywhere", "/**/{\"a\"/*/*/:/*\n*/1//\r\n,//\n}// End.", `{"a":1}`},
 	{"control characters", "a: x\x01y\u0085z", `{"a":"x y z"}`},
 	{"surrogates in YAML", `a: "\ud83d\uDE00 \ud83d \\ud83d"`, "{\"a\":\"😀 \uFFFD \\\\ud83d\"}"},
 	{"a repeated key", `{"a":{"x":1},"b":2,"a":{"y":3}}`, `{"a":{"y":3},"b":2}`},
@@ -63,9 +52,14 @@ func TestParse(t *testing.T) {
 
 func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                           "empty",
-		"# Nothing.":                 "empty",
-		"{\"a\":\n[1":                "line 2: the JSON ends too soon",
+		"":                            "empty",
+		"# Nothing.":                  "empty",
+		"{\"a\":\n[1":                 "line 2: the JSON ends too soon",
+		"// A.\n{\"a\": 1\n\"b\": [}": `line 3: '"' is where a comma or } should be`,
+		"{\"a\" 1 [":                  "'1' is where a colon should be",
+		"{\"a\": \"\\q\"}":            "invalid escape sequence",
+		"{\"a\": 1 /* [":              "the JSON ends too soon",
+		`{"a":/**/` + strings.Repeat("[", 100_000): "nested more than 1000 deep",
 		"a: 1\n b: 2":                "line 2: ",
 		"```json\n{}\n```":           "line 1 is a Markdown fence",
 		"a:\n\tb: 1":                 "line 2 is indented with a tab",
@@ -140,8 +134,9 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(c.text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
+		text = bytes.ToValidUTF8(text, nil)
 		file, err := tree.Parse("f", text)
-		if _, ok := errors.AsType[*tree.SyntaxError](err); ok {
+		if _, ok := errors.AsType[*yamlfile.SyntaxError](err); ok {
 			return
 		}
 		if err != nil {

@@ -3,13 +3,12 @@ package tree
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 )
 
 // spareMerges is how many members merge keys may copy, beyond one for each byte
@@ -18,9 +17,9 @@ const spareMerges = 1 << 18
 
 type yamlParser struct {
 	builder
-	anchors map[*yaml.Node]entry
-	keys    map[string]span
-	merges  int
+	anchors    map[*yaml.Node]entry
+	keys       map[string]span
+	mergesLeft int
 }
 
 func parseYAML(name string, text []byte) (*File, error) {
@@ -29,10 +28,10 @@ func parseYAML(name string, text []byte) (*File, error) {
 		return nil, err
 	}
 	p := yamlParser{
-		builder: newBuilder(name, nil, bytes.Count(text, []byte("\n"))/2),
-		anchors: map[*yaml.Node]entry{},
-		keys:    map[string]span{},
-		merges:  spareMerges + len(text),
+		builder:    newBuilder(name, nil, bytes.Count(text, []byte("\n"))/2),
+		anchors:    map[*yaml.Node]entry{},
+		keys:       map[string]span{},
+		mergesLeft: spareMerges + len(text),
 	}
 	root, err := p.value(document, 0)
 	if err != nil {
@@ -41,36 +40,22 @@ func parseYAML(name string, text []byte) (*File, error) {
 	return p.finish(root), nil
 }
 
-// compose returns the first document of a YAML stream.
-func compose(text []byte) (root *yaml.Node, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			root, err = nil, &SyntaxError{Reason: fmt.Sprint("the YAML parser failed: ", r)}
-		}
-	}()
+// compose returns the first document of a YAML stream. It accepts what YAML
+// forbids but generated descriptions are full of.
+func compose(text []byte) (*yaml.Node, error) {
 	if bytes.ContainsFunc(text, isForbidden) {
 		text = bytes.Map(blankForbidden, text)
 	}
-	var document yaml.Node
-	err = yaml.NewDecoder(bytes.NewReader(text)).Decode(&document)
+	root, err := yamlfile.First(text)
 	if err != nil && strings.Contains(err.Error(), "Unicode character escape") {
-		err = yaml.NewDecoder(bytes.NewReader(surrogates.ReplaceAllFunc(text, joinSurrogates))).Decode(&document)
+		return yamlfile.First(surrogates().ReplaceAllFunc(text, joinSurrogates))
 	}
-	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, &SyntaxError{load.Mark.Line, load.Message + likelyCause(text, load.Mark.Line)}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, &SyntaxError{Reason: err.Error()}
-	}
-	if len(document.Content) == 0 {
-		return nil, &SyntaxError{Reason: "the text is empty"}
-	}
-	return document.Content[0], nil
+	return root, err
 }
 
 // surrogates matches JSON's escapes for a character beyond U+FFFF, which YAML
 // refuses. It matches an escaped backslash too, so as to step over it.
-var surrogates = regexp.MustCompile(`\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:d[89a-f][0-9a-f]{2})`)
+var surrogates = lazy.Regexp(`\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:d[89a-f][0-9a-f]{2})`)
 
 func joinSurrogates(escape []byte) []byte {
 	var text string
@@ -78,24 +63,6 @@ func joinSurrogates(escape []byte) []byte {
 		return escape
 	}
 	return []byte(text)
-}
-
-// likelyCause names what pasting or an editor has put on a line that cannot be
-// read, or on the one before it. Some of that cannot be seen.
-func likelyCause(text []byte, failed int) string {
-	number := 0
-	for line := range bytes.Lines(text) {
-		switch number++; {
-		case number < failed-1 || number > failed:
-		case bytes.HasPrefix(line, []byte("```")):
-			return fmt.Sprintf(" (line %d is a Markdown fence)", number)
-		case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
-			return fmt.Sprintf(" (line %d is indented with a tab, which YAML forbids)", number)
-		case bytes.Contains(line, []byte(":\u00a0")), bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\u00a0")):
-			return fmt.Sprintf(" (line %d has a no-break space in place of a space)", number)
-		}
-	}
-	return ""
 }
 
 // isForbidden reports the characters that YAML refuses or takes for line
@@ -151,9 +118,9 @@ func scalarKind(n *yaml.Node) Kind {
 func (p *yamlParser) alias(n *yaml.Node) (entry, error) {
 	e, ok := p.anchors[n.Alias]
 	if !ok {
-		return entry{}, &SyntaxError{n.Line, fmt.Sprintf("the alias *%s is inside its own anchor, where only a $ref can be", n.Value)}
+		return entry{}, syntaxError(n.Line, "the alias *%s is inside its own anchor, where only a $ref can be", n.Value)
 	}
-	e.shared = e.kind >= Array
+	e.isAlias = e.kind >= Array
 	return e, nil
 }
 
@@ -192,7 +159,7 @@ func (p *yamlParser) mapping(n *yaml.Node, depth int) (entry, error) {
 		}
 	}
 	if len(bases) > 0 && !p.merge(mark, bases) {
-		return entry{}, &SyntaxError{n.Line, "merge keys (<<) expand to far more than the text holds"}
+		return entry{}, syntaxError(n.Line, "merge keys (<<) expand to far more than the text holds")
 	}
 	return entry{kind: Object, value: p.seal(Object, mark)}, nil
 }
@@ -222,18 +189,21 @@ func (p *yamlParser) merge(mark int, bases []entry) bool {
 		taken[string(p.file.bytes(m.key))] = true
 	}
 	for _, base := range bases {
-		if p.merges--; base.kind != Object {
+		p.mergesLeft--
+		if base.kind != Object {
 			continue
 		}
 		for _, m := range p.children(base) {
-			if p.merges -= 1 + int(m.key.size)/64; p.merges < 0 {
+			p.mergesLeft -= 1 + int(m.key.size)/bytesPerStep
+			if p.mergesLeft < 0 {
 				return false
 			}
 			if key := p.file.bytes(m.key); !taken[string(key)] {
-				taken[string(key)], m.shared = true, m.kind >= Array
+				taken[string(key)] = true
+				m.isAlias = m.kind >= Array
 				p.pending = append(p.pending, m)
 			}
 		}
 	}
-	return p.merges >= 0
+	return p.mergesLeft >= 0
 }
