@@ -18,8 +18,8 @@ import (
 
 	"github.com/skein-mcp/skein/bench/internal/setup"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/source/openapi"
 	"github.com/skein-mcp/skein/source/sql"
 )
@@ -132,7 +132,7 @@ func describe(s *schema.Schema, name string) string {
 	if f == nil {
 		return ""
 	}
-	return diag.ClipTo(strings.Join(strings.Fields(f.Description), " "), 100)
+	return clip.To(strings.Join(strings.Fields(f.Description), " "), 100)
 }
 
 // sample draws without putting back.

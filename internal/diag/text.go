@@ -1,28 +1,12 @@
 package diag
 
-import "unicode/utf8"
+import "github.com/skein-mcp/skein/internal/text/clip"
 
-// Prefix returns at most limit bytes of text, without cutting a character.
-func Prefix[T string | []byte](text T, limit int) T {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
-}
+// Excerpt is [clip.ExcerptBytes].
+const Excerpt = clip.ExcerptBytes
 
-// ClipTo is [Prefix], with an ellipsis if anything is left out.
-func ClipTo[T string | []byte](text T, limit int) string {
-	if len(text) <= limit {
-		return string(text)
-	}
-	return string(Prefix(text, limit)) + "…"
-}
+// ClipTo is [clip.To].
+func ClipTo[T string | []byte](text T, limit int) string { return clip.To(text, limit) }
 
-// Excerpt is how many bytes of a text an error may quote.
-const Excerpt = 120
-
-// Clip shortens text to what an error may quote.
-func Clip[T string | []byte](text T) string { return ClipTo(text, Excerpt) }
+// Clip is [clip.Excerpt].
+func Clip[T string | []byte](text T) string { return clip.Excerpt(text) }

@@ -122,7 +122,7 @@ func (l listing) operation(op *schema.Operation) string {
 	if op.Field.Deprecation != "" {
 		text += " @deprecated"
 	}
-	return summarised(text, prose.Summary(op, l.summary))
+	return summarised(text, Summary(op, l.summary))
 }
 
 func requiredNames(op *schema.Operation) string { return suggest.List(op.Field.RequiredArgs(), 12) }

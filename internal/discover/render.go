@@ -145,7 +145,7 @@ func (d detail) field(f *schema.Field, limit int, input bool) string {
 	if f.Operation != nil {
 		limit = d.operation
 	}
-	return spaced(prose.Field(f, limit, rules), d.signature(f, d.arguments(f.Args)))
+	return spaced(AboutField(f, limit, rules), d.signature(f, d.arguments(f.Args)))
 }
 
 func (d detail) arguments(args []*schema.Field) []string {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -120,7 +120,7 @@ func (g *Guide) nameOf(t *schema.Type) string {
 // unknown explains a name that means nothing.
 func (g *Guide) unknown(name string) string {
 	if g.schema.Down(name) {
-		return diag.Clip(name) + " belongs to a source that is down; try again later."
+		return clip.Excerpt(name) + " belongs to a source that is down; try again later."
 	}
 	if g.schema.Gated(name) {
 		return name + " is for writes that this server does not allow."
@@ -132,7 +132,7 @@ func (g *Guide) unknown(name string) string {
 	if len(near) == 0 {
 		near = suggest.Near(name, g.everyName())
 	}
-	return strings.TrimSpace("Nothing is named " + diag.Clip(name) + ". " + suggest.Question(near[:min(len(near), 5)]))
+	return strings.TrimSpace("Nothing is named " + clip.Excerpt(name) + ". " + suggest.Question(near[:min(len(near), 5)]))
 }
 
 func (g *Guide) everyName() []string {

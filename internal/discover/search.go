@@ -95,7 +95,7 @@ func (g *Guide) hitLine(hit search.Hit, named map[string]bool) string {
 	if op.Field.Deprecation != "" {
 		line += ", deprecated"
 	}
-	line = strings.TrimSuffix(summarised(line, prose.Summary(op, summaryBytes)), "\n")
+	line = strings.TrimSuffix(summarised(line, Summary(op, summaryBytes)), "\n")
 	if hit.Supplies != "" {
 		line += " [finds " + hit.Supplies + "]"
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // mostNames bounds the names of one call that are looked up, and mostUnknown
@@ -64,7 +64,7 @@ func (g *Guide) slice(names []string) answer {
 	}
 	for _, name := range names {
 		if !seen[name] {
-			s.more, seen[name] = append(s.more, diag.Clip(name)), true
+			s.more, seen[name] = append(s.more, clip.Excerpt(name)), true
 		}
 	}
 	s.footer()

@@ -19,7 +19,7 @@ func (s *slicer) operation(t target, share, room int) bool {
 	op := t.operation
 	head := "# " + op.Address + " (" + effectWord(op) + ", " + prose.Brief(op.Def.Origin, 160) + ")\n" + example(op, nil) + "\n"
 	signature := func(d detail, args []string) string {
-		return "type " + op.Parent().Name + " {\n" + described(prose.Operation(op, d.operation), d.signature(op.Field, args)) + " }\n"
+		return "type " + op.Parent().Name + " {\n" + described(AboutOperation(op, d.operation), d.signature(op.Field, args)) + " }\n"
 	}
 	own := s.reach(append(argumentTypes(op.Field.Args), op.Field.Type))
 	budget := share - footerCost - cost(head)

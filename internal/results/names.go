@@ -14,7 +14,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 var errSymlink = errors.New("the path has a symbolic link in it")
@@ -58,7 +58,7 @@ func (s *Store) CheckName(ctx context.Context, given string) *graph.Error {
 func badName(name string, cause error) *graph.Error {
 	return &graph.Error{
 		Code:    code.BadArgument,
-		Message: fmt.Sprintf("output_file cannot be %q: %v", diag.Clip(name), cause),
+		Message: fmt.Sprintf("output_file cannot be %q: %v", clip.Excerpt(name), cause),
 		Hint:    "Give a new file's path inside the output directory, such as reports/issues.json.",
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/results/render"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 const (
@@ -75,7 +76,7 @@ func (p part) items(content []byte) graph.Result {
 		return graph.Result{Err: err}
 	}
 	if list[0] != '[' {
-		return graph.Result{Err: badPart(fmt.Sprintf("there is no list at the path %q, but %s", diag.Clip(p.path), render.Preview(list, 200)),
+		return graph.Result{Err: badPart(fmt.Sprintf("there is no list at the path %q, but %s", clip.Excerpt(p.path), render.Preview(list, 200)),
 			"Give the path of a list, or read this with value or text.")}
 	}
 	out, total, taken, full := []byte{'['}, 0, 0, false

@@ -13,7 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // Open implements [graph.Files]. The local user may also give the name of a
@@ -32,7 +32,7 @@ func (s *Store) Open(ctx context.Context, uri string) (graph.File, *graph.Error)
 	if err == nil && !item.expired(s.now()) {
 		return graph.File{Name: path.Base(item.Name), MediaType: item.MediaType, Content: content}, nil
 	}
-	message := fmt.Sprintf("nothing of yours is saved at %q", diag.Clip(uri))
+	message := fmt.Sprintf("nothing of yours is saved at %q", clip.Excerpt(uri))
 	if errors.Is(err, errSymlink) || errors.Is(err, errOtherHost) {
 		message += ": " + err.Error()
 	}

@@ -142,10 +142,10 @@ func (a *analyzer) about(op *schema.Operation) []term {
 
 // description returns the terms in the first bytes of a description.
 func (a *analyzer) description(text string, bytes int) []term {
-	key := excerpt{clip(text, 2*bytes), bytes}
+	key := excerpt{opening(text, 2*bytes), bytes}
 	terms, ok := a.excerpts[key]
 	if !ok {
-		terms = a.appendTerms(nil, prose(key.text, bytes))
+		terms = a.appendTerms(nil, withoutMarkup(key.text, bytes))
 		a.excerpts[key] = terms
 	}
 	return terms

@@ -159,7 +159,7 @@ func (n *need) collection() string {
 }
 
 func (n *need) isDescribedAsID() bool {
-	return slices.ContainsFunc(nounStems(prose(n.arg.Description, inputTextBytes)), func(stem string) bool {
+	return slices.ContainsFunc(nounStems(withoutMarkup(n.arg.Description, inputTextBytes)), func(stem string) bool {
 		return isOneOf(stem, idStems)
 	})
 }

@@ -120,7 +120,7 @@ func (p *poster) tally(terms []term, weight float32) {
 // returns the total.
 func (p *poster) weighTitle(i int) float32 {
 	e, d := &p.entries[i], &p.docs[i]
-	summary := p.analyzer.text(mainClause(prose(e.op.Def.Summary, summaryBytes)))
+	summary := p.analyzer.text(mainClause(withoutMarkup(e.op.Def.Summary, summaryBytes)))
 	total := float32(math.SmallestNonzeroFloat32)
 	for _, terms := range [][]term{summary, d[pathField], p.analyzer.text(e.route.head())} {
 		for _, t := range terms {

@@ -47,7 +47,7 @@ func (x *Index) Search(text string, limit int) Result {
 	}
 	strong := len(hits) > 0
 
-	steps := english().steps(clip(text, requestBytes))
+	steps := english().steps(opening(text, requestBytes))
 	lists := make([][]Hit, len(steps))
 	var previous query
 	for i := range steps {
@@ -93,7 +93,7 @@ func interleave(hits []Hit, lists [][]Hit) []Hit {
 // a given name: whether it has each of the name's words, in some form.
 func Mentions(text string) func(name string) bool {
 	l := english()
-	said := l.stems(clip(text, requestBytes))
+	said := l.stems(opening(text, requestBytes))
 	return func(name string) bool {
 		parts := l.stems(name)
 		// "created_at" and "comment_count" are spoken of as "created" and "comments".

@@ -3,8 +3,8 @@ package render
 import (
 	"fmt"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // Outline returns the shape of a value in at most room bytes, much as a GraphQL
@@ -65,7 +65,7 @@ func (s *shape) member(name []byte) *shape {
 	if s.byName == nil {
 		s.byName = map[string]*shape{}
 	}
-	m := &shape{name: diag.Clip(label(name))}
+	m := &shape{name: clip.Excerpt(label(name))}
 	s.members, s.byName[string(name)] = append(s.members, m), m
 	return m
 }

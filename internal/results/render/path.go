@@ -13,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
@@ -50,9 +51,9 @@ func Find(value []byte, path string) ([]byte, error) {
 		step := string(jsonscan.Unquote([]byte(path[span[0]:span[1]])))
 		next := child(value, step)
 		if next == nil {
-			return nil, fmt.Errorf("there is no %s at %s, which is %s", diag.Clip(step), at, describe(value))
+			return nil, fmt.Errorf("there is no %s at %s, which is %s", clip.Excerpt(step), at, describe(value))
 		}
-		value, at = next, diag.Clip(path[:span[1]])
+		value, at = next, clip.Excerpt(path[:span[1]])
 		if strings.HasPrefix(path[span[1]:], "]") {
 			at += "]"
 		}
@@ -84,11 +85,11 @@ func describe(value []byte) string {
 	case '{':
 		var names []string
 		for name := range jsonscan.Members(value) {
-			names = append(names, diag.Clip(label(name)))
+			names = append(names, clip.Excerpt(label(name)))
 		}
 		return "an object with {" + suggest.List(names, 20) + "}"
 	default:
-		return diag.Clip(value)
+		return clip.Excerpt(value)
 	}
 }
 

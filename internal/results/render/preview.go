@@ -5,6 +5,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // Preview returns value if it fits in room bytes, and otherwise as much of its
@@ -50,7 +51,7 @@ func (c cut) append(out, value []byte, depth int) []byte {
 }
 
 func (c cut) appendText(out, text []byte) []byte {
-	return diag.AppendString(out, diag.ClipTo(text, c.text))
+	return diag.AppendString(out, clip.To(text, c.text))
 }
 
 func (c cut) appendList(out, list []byte, depth int) []byte {
@@ -72,7 +73,7 @@ func (c cut) appendObject(out, object []byte, depth int) []byte {
 		if n++; n > c.members || len(out) > c.room {
 			return append(out, `,"…":"more"}`...)
 		}
-		out = append(diag.AppendString(append(out, separator), diag.Clip(name)), ':')
+		out = append(diag.AppendString(append(out, separator), clip.Excerpt(name)), ':')
 		out, separator = c.append(out, value, depth+1), ','
 	}
 	return append(out, '}')

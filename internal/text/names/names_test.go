@@ -3,6 +3,8 @@ package names
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -40,6 +42,16 @@ func TestLegalAlwaysGivesANameAndKeepsOne(t *testing.T) {
 		wasLegal := name.MatchString(raw) && !reserved.MatchString(raw)
 		if !name.MatchString(got) || reserved.MatchString(got) || (got == raw) != wasLegal || IsLegal(raw) != wasLegal {
 			t.Fatalf("Legal(%q) = %q", raw, got)
+		}
+	}
+}
+
+func TestWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"listHTTPRoutes_v2": "list HTTP Routes v2", "GET /user-IDs/{id}": "GET user IDs id", "S3Bucket": "S3 Bucket", "用户": "用 户", "--": "",
+	} {
+		if got := strings.Join(slices.Collect(Words(text)), " "); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }

@@ -1,13 +1,13 @@
-// Package prose cuts other people's descriptions down for a model to read.
+// Package prose cuts other people's descriptions down for a model to read, and
+// words our own counts.
 package prose
 
 import (
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
@@ -36,9 +36,11 @@ func Plain(text string) string {
 			text = m.pattern().ReplaceAllString(text, m.with)
 		}
 	}
-	text = strings.ReplaceAll(text, "`", "")
-	return strings.Join(strings.Fields(html.UnescapeString(text)), " ")
+	return OneLine(html.UnescapeString(strings.ReplaceAll(text, "`", "")))
 }
+
+// OneLine turns each run of white space into one space, and trims the ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Brief returns plain text of at most about limit bytes: whole sentences if any
 // fit, and otherwise whole words.
@@ -47,15 +49,12 @@ func Brief(text string, limit int) string {
 		return ""
 	}
 	// Markup can hide a lot, but there is no need to clean pages for a line.
-	text = Plain(diag.Prefix(text, 400+3*limit))
+	text = Plain(strings.ToValidUTF8(text[:min(len(text), 400+3*limit)], ""))
 	if len(text) <= limit {
 		return text
 	}
-	text = diag.Prefix(text, limit+1)
-	for end := len(text); ; {
-		if end = strings.LastIndex(text[:end], ". "); end < limit/5 {
-			break
-		}
+	text = strings.ToValidUTF8(text[:limit+1], "")
+	for end := strings.LastIndex(text, ". "); end >= limit/5; end = strings.LastIndex(text[:end], ". ") {
 		if !strings.HasSuffix(text[:end], "e.g") && !strings.HasSuffix(text[:end], "i.e") {
 			return text[:end+1]
 		}
@@ -66,49 +65,10 @@ func Brief(text string, limit int) string {
 	return strings.TrimRight(text, ",;:") + "…"
 }
 
-// Field returns a field's description cut to limit bytes, followed by its rules
-// cut to rulesLimit. A description that only repeats the name is dropped.
-func Field(f *schema.Field, limit, rulesLimit int) string {
-	if f.Operation != nil {
-		return Operation(f.Operation, limit)
+// Count returns n and a noun that takes a plain s: "1 row", "2 rows".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	text := Brief(strings.TrimSuffix(f.Description, f.Rules), limit)
-	if strings.EqualFold(letters(text), letters(f.Name)) {
-		text = ""
-	}
-	if rules := strings.Join(strings.Fields(f.Rules), " "); rules != "" && rulesLimit > 0 {
-		if len(rules) > rulesLimit {
-			rules = diag.Prefix(rules, rulesLimit) + "…"
-		}
-		text = strings.TrimSpace(text + " " + rules)
-	}
-	return text
-}
-
-func letters(s string) string { return separators.Replace(s) }
-
-var separators = strings.NewReplacer(" ", "", "_", "", ".", "", "-", "")
-
-// Summary returns one line on what an operation does.
-func Summary(op *schema.Operation, limit int) string {
-	if op.Def.Summary != "" {
-		return Brief(op.Def.Summary, limit)
-	}
-	return Brief(op.Def.Description, limit)
-}
-
-// Operation returns an operation's summary, and as much of its description as
-// the limit leaves room for.
-func Operation(op *schema.Operation, limit int) string {
-	const worthStarting = 40
-	summary := Brief(op.Def.Summary, limit)
-	if summary == "" {
-		return Brief(op.Def.Description, limit)
-	}
-	if room := limit - len(summary); room >= worthStarting {
-		if rest := Brief(op.Def.Description, room); rest != "" {
-			return strings.TrimSuffix(summary, ".") + ". " + rest
-		}
-	}
-	return summary
+	return strconv.Itoa(n) + " " + noun
 }

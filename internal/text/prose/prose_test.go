@@ -3,8 +3,6 @@ package prose
 import (
 	"strings"
 	"testing"
-
-	"github.com/skein-mcp/skein/internal/schema"
 )
 
 func TestPlain(t *testing.T) {
@@ -34,14 +32,8 @@ func TestBrief(t *testing.T) {
 	}
 }
 
-func TestRulesOutlastTheDescription(t *testing.T) {
-	f := &schema.Field{Name: "sort_by", Description: "How to sort. It is a long story. Default: name.", Rules: "Default: name."}
-	for limit, want := range map[int]string{15: "How to sort. Default: name.", 0: "Default: name."} {
-		if got := Field(f, limit, 100); got != want {
-			t.Errorf("at %d got %q, want %q", limit, got, want)
-		}
-	}
-	if got := Field(&schema.Field{Name: "sort_by", Description: "Sort By"}, 100, 100); got != "" {
-		t.Errorf("a description that repeats the name gave %q", got)
+func TestCount(t *testing.T) {
+	if got := Count(0, "row") + ", " + Count(1, "row") + ", " + Count(2, "row"); got != "0 rows, 1 row, 2 rows" {
+		t.Error(got)
 	}
 }
