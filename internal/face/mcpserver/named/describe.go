@@ -11,6 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/prose"
@@ -32,7 +33,7 @@ func (u *usage) describe(d *definition, document string) *Operation {
 			op.Effect = graph.Destructive
 		}
 		op.ReadsSaved = op.ReadsSaved && strings.HasPrefix(call.Address, "_skein.") && len(call.Field.Args) > 0
-		summaries = append(summaries, strings.TrimSuffix(cmp.Or(prose.Summary(call, 200), call.Address), "."))
+		summaries = append(summaries, strings.TrimSuffix(cmp.Or(discover.Summary(call, 200), call.Address), "."))
 	}
 	op.Description = cmp.Or(fit(cmp.Or(d.operation.Description, d.file.above(d.line))), suggest.List(summaries, 5), d.name)
 	for _, v := range d.operation.VariableDefinitions {

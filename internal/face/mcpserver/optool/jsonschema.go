@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/text/prose"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -65,7 +65,7 @@ func (w *writer) field(f *schema.Field) *Schema {
 		bounds = *f.Bounds
 	}
 	s := w.value(f.Type.Nullable(), bounds)
-	s.Description = strings.TrimSpace(prose.Field(f, 200, 400) + " " + s.Description)
+	s.Description = strings.TrimSpace(discover.AboutField(f, 200, 400) + " " + s.Description)
 	// A long default is left out, since a part of one would mislead.
 	if f.Default != "" && f.Default != "null" && len(f.Default) <= longestDefault && !strings.Contains(f.Rules, "Default: ") {
 		s.Description = strings.TrimSpace(s.Description + " Default: " + f.Default + ".")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/discover/likely"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -72,7 +73,7 @@ func New(s *schema.Schema, limits engine.Limits) []*Tool {
 func plainName(op *schema.Operation) string { return strings.ReplaceAll(op.Address, ".", "_") }
 
 func describe(op *schema.Operation) string {
-	text := prose.Operation(op, 500)
+	text := discover.AboutOperation(op, 500)
 	if text == "" {
 		text = prose.Brief(op.Def.Origin, 500)
 	}
