@@ -195,7 +195,7 @@ func TestTheLibraryLinksOnlyWhatItNeeds(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantParts(t, string(out), "skein/internal/upstream/inprocess\n")
-	unwanted := regexp.MustCompile(`(?m)^(database/sql|.*(huma|sqlite|pgx|mysql|cobra|go-oidc|go-jose).*)$`)
+	unwanted := regexp.MustCompile(`(?m)^(testing|database/sql|.*(huma|sqlite|pgx|mysql|cobra|go-oidc|go-jose).*)$`)
 	if found := unwanted.FindAllString(string(out), -1); found != nil {
 		t.Errorf("the root package and the OpenAPI source link %q", found)
 	}

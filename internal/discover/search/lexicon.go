@@ -7,8 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/blevesearch/snowballstem"
+	porter2 "github.com/blevesearch/snowballstem/english"
 	lru "github.com/hashicorp/golang-lru/v2"
-	snowball "github.com/kljensen/snowball/english"
 )
 
 var (
@@ -34,7 +35,7 @@ type lexicon struct {
 	plain     map[string]bool     // by stem
 	synonyms  map[string][]string
 
-	// stemmed spares the stemmer, which would take a third of a search's time.
+	// stemmed spares the stemmer, which would be a large part of a search's time.
 	stemmed *lru.Cache[string, string]
 }
 
@@ -84,7 +85,7 @@ func (l *lexicon) addForms(line string) {
 	term, list, _ := strings.Cut(line, ": ")
 	forms := strings.Split(list, ", ")
 	if !slices.Contains(forms, term) {
-		term = snowball.Stem(term, true)
+		term = snowball(term)
 	}
 	for _, form := range forms {
 		l.forms[form], l.forms[form+"s"] = term, term
@@ -133,10 +134,16 @@ func (l *lexicon) stem(word string) string {
 	stem, ok := l.stemmed.Get(word)
 	if !ok {
 		word = strings.Clone(word) // The cache must not hold on to a whole text.
-		stem = snowball.Stem(word, true)
+		stem = snowball(word)
 		l.stemmed.Add(word, stem)
 	}
 	return stem
+}
+
+func snowball(word string) string {
+	env := snowballstem.NewEnv(word)
+	porter2.Stem(env)
+	return env.Current()
 }
 
 func (l *lexicon) phrase(text string) string {
