@@ -44,7 +44,7 @@ func (t *Trail) Files() []*Item {
 	return slices.Clone(t.files)
 }
 
-func mark(ctx context.Context, change func(*Trail)) {
+func updateTrail(ctx context.Context, change func(*Trail)) {
 	if t, ok := ctx.Value(trailKey{}).(*Trail); ok {
 		t.mu.Lock()
 		defer t.mu.Unlock()

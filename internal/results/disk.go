@@ -2,25 +2,18 @@ package results
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
-	"sync"
 	"sync/atomic"
-
-	"github.com/skein-mcp/skein/internal/system/userdir"
 )
 
-// A disk is the shelf in the output directory. An item comes and goes by one rename,
-// and never changes, so processes share a directory without waiting for each other.
-// Only what has a record is ever read or removed.
-type disk struct {
+// A diskShelf keeps items in the output directory. An item comes and goes by one
+// rename, and never changes, so processes share a directory without waiting for each
+// other. Only what has a record is ever read or removed.
+type diskShelf struct {
 	ledger
-	place
+	lazyDir
 	keys keyring
 
 	// sealing reports that programs are known to run in the directory.
@@ -30,65 +23,7 @@ type disk struct {
 	searched atomic.Bool
 }
 
-// A place is a directory that is made when it is first needed.
-type place struct {
-	// given is its path. If that is empty, it is this folder of the user's cache.
-	given, cacheFolder string
-
-	mu  sync.Mutex
-	dir string // absolute, once it is known to exist
-}
-
-// open opens the directory, which the caller must release.
-func (p *place) open(create bool) (*os.Root, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	dir, err := p.locate()
-	if err == nil && create {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	if err != nil && create && p.given == "" {
-		dir, err = os.MkdirTemp("", "skein-"+p.cacheFolder+"-")
-	}
-	if err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(dir)
-	if err == nil {
-		p.dir = dir
-	}
-	return root, err
-}
-
-// release closes a directory, which has nothing to flush.
-func release(dir io.Closer) { _ = dir.Close() }
-
-func (p *place) locate() (string, error) {
-	switch {
-	case p.dir != "":
-		return p.dir, nil
-	case p.given != "":
-		return filepath.Abs(p.given)
-	}
-	return userdir.Cache(p.cacheFolder)
-}
-
-// opened returns the directory's path, or "" if it has not been opened yet.
-func (p *place) opened() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.dir
-}
-
-// visit does nothing if there is no directory.
-func (p *place) visit(work func(*os.Root)) {
-	if root, err := p.open(false); err == nil {
-		defer release(root)
-		work(root)
-	}
-}
-
-func (d *disk) write(_ context.Context, item *Item, content []byte) error {
+func (d *diskShelf) write(_ context.Context, item *Item, content []byte) error {
 	root, err := d.open(true)
 	if err != nil {
 		return err
@@ -119,7 +54,7 @@ func retrying(write func() error) (err error) {
 	return err
 }
 
-func (d *disk) writePlain(root *os.Root, item *Item, content []byte) error {
+func (d *diskShelf) writePlain(root *os.Root, item *Item, content []byte) error {
 	dr, err := newDraft(root, plain)
 	if err != nil {
 		return err
@@ -130,26 +65,12 @@ func (d *disk) writePlain(root *os.Root, item *Item, content []byte) error {
 		return fs.ErrNotExist
 	}
 	kept := item.in(plain)
-	if err := dr.addRecord(kept); err != nil {
-		return err
-	}
-	if err := dr.add(path.Base(kept.contentPath()), content, kept.Named); err != nil {
-		return err
-	}
-	if err := dr.publish(kept); err != nil {
+	if err := dr.publishWith(kept, content); err != nil {
 		return err
 	}
 	kept.locate(root)
 	item.Path = kept.Path
 	return nil
-}
-
-func (d *draft) addRecord(item *Item) error {
-	record, err := json.Marshal(item)
-	if err != nil {
-		return err
-	}
-	return d.add(recordName, record, item.Named && !item.ordinary())
 }
 
 // writeOrdinary records an ordinary file, which place puts where it belongs.

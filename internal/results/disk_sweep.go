@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-func (d *disk) remove(_ context.Context, items []*Item) error {
+func (d *diskShelf) remove(_ context.Context, items []*Item) error {
 	d.visit(func(root *os.Root) {
 		for _, item := range items {
 			_ = item.remove(root) // The next sweep counts what would not go.
@@ -20,27 +20,27 @@ func (d *disk) remove(_ context.Context, items []*Item) error {
 	return nil
 }
 
-func (d *disk) sweep(ctx context.Context, now time.Time) (kept []*Item, _ error) {
-	var doomed []*Item
+func (d *diskShelf) sweep(ctx context.Context, now time.Time) (kept []*Item, _ error) {
+	var toRemove []*Item
 	d.visit(func(root *os.Root) {
 		sweepDrafts(root, now)
 		for _, s := range sections {
 			for _, who := range ownersIn(root, s) {
-				present, broken, _ := scan(root, s, who, abandoned)
+				present, broken, _ := scan(root, s, who, abandonedAfter)
 				for _, item := range present {
 					if item.expired(now) && !item.Named {
-						doomed = append(doomed, item)
+						toRemove = append(toRemove, item)
 					} else {
 						kept = append(kept, item)
 					}
 				}
-				doomed = append(doomed, broken...)
+				toRemove = append(toRemove, broken...)
 				_ = root.Remove(path.Join(string(s), string(who))) // only if it is empty
 			}
 		}
 	})
 	d.keys.sweep(now)
-	return kept, d.remove(ctx, doomed)
+	return kept, d.remove(ctx, toRemove)
 }
 
 func ownersIn(root *os.Root, s section) (owners []owner) {
@@ -57,7 +57,7 @@ func ownersIn(root *os.Root, s section) (owners []owner) {
 // scan returns an owner's items in a section, and those that have lost their content
 // or their record. Content that is short counts as lost once it has not grown for a
 // time. A sealed item has no id or name. err says why some were passed over.
-func scan(root *os.Root, s section, who owner, patience time.Duration) (present, broken []*Item, err error) {
+func scan(root *os.Root, s section, who owner, lostAfter time.Duration) (present, broken []*Item, err error) {
 	for _, name := range readDir(root, path.Join(string(s), string(who))) {
 		entry, isRecord := strings.CutSuffix(name, recordName)
 		if isRecord != (s == layout1) || !idPattern().MatchString(entry) {
@@ -72,7 +72,7 @@ func scan(root *os.Root, s section, who owner, patience time.Duration) (present,
 			broken = append(broken, &Item{owner: who, section: s, entry: entry})
 		case cause == nil && item.isWhole(root):
 			present = append(present, item)
-		case cause == nil && item.isLost(root, patience):
+		case cause == nil && item.isLost(root, lostAfter):
 			broken = append(broken, item)
 		case cause != nil && !errors.Is(cause, fs.ErrNotExist) && !errors.Is(cause, errDamaged):
 			err = cause
@@ -103,12 +103,12 @@ func (i *Item) isWhole(root *os.Root) bool {
 }
 
 // isLost reports that content which is not whole never will be.
-func (i *Item) isLost(root *os.Root, patience time.Duration) bool {
+func (i *Item) isLost(root *os.Root, lostAfter time.Duration) bool {
 	info, err := inspect(root, i.contentPath())
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist)
 	}
-	return info.Mode().IsRegular() && time.Since(info.ModTime()) >= patience
+	return info.Mode().IsRegular() && time.Since(info.ModTime()) >= lostAfter
 }
 
 // remove never takes an ordinary file, which is the user's. It keeps the record of

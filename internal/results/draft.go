@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -44,8 +45,23 @@ func (d *draft) close() {
 	d.unlock()
 }
 
-func (d *draft) add(name string, content []byte, durable bool) error {
-	return writeNew(d.root, path.Join(d.dir, name), content, durable)
+func (d *draft) addRecord(item *Item) error {
+	record, err := json.Marshal(item)
+	if err != nil {
+		return err
+	}
+	return writeNew(d.root, path.Join(d.dir, recordName), record, item.Named && !item.ordinary())
+}
+
+// publishWith publishes an item whose content is in its own folder.
+func (d *draft) publishWith(item *Item, content []byte) error {
+	if err := d.addRecord(item); err != nil {
+		return err
+	}
+	if err := writeNew(d.root, path.Join(d.dir, path.Base(item.contentPath())), content, item.Named); err != nil {
+		return err
+	}
+	return d.publish(item)
 }
 
 // publish fails with [fs.ErrExist] if the item is there already.
@@ -59,7 +75,7 @@ func (d *draft) publish(item *Item) error {
 // beside returns where the content of an ordinary file is written. That is in the
 // file's own folder, which may be on another file system than the draft.
 func (d *draft) beside(item *Item) string {
-	return path.Join(path.Dir(item.contentPath()), home+"-"+path.Base(d.dir))
+	return path.Join(path.Dir(item.contentPath()), ownDir+"-"+path.Base(d.dir))
 }
 
 // place gives an ordinary file its name once it is whole, unless the name is taken.
@@ -92,7 +108,8 @@ func writeNew(root *os.Root, name string, content []byte, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(content); err == nil && durable {
+	_, err = f.Write(content)
+	if err == nil && durable {
 		err = f.Sync()
 	}
 	return cmp.Or(err, f.Close())
@@ -101,7 +118,8 @@ func writeNew(root *os.Root, name string, content []byte, durable bool) error {
 // discard removes a folder. It is renamed first, so that nobody sees a part of it,
 // and so that the writer of a draft cannot publish one.
 func discard(root *os.Root, dir string) error {
-	if bin := draftPath(trash); makeDir(root, draftsFolder) == nil && root.Rename(dir, bin) == nil {
+	bin := draftPath(trash)
+	if makeDir(root, draftsFolder) == nil && root.Rename(dir, bin) == nil {
 		dir = bin
 	}
 	return root.RemoveAll(dir)
@@ -118,7 +136,7 @@ func sweepDrafts(root *os.Root, now time.Time) {
 			continue
 		}
 		unlock, err := lock(root, d.dir)
-		tooOld := !errors.Is(err, errLocked) && now.Sub(info.ModTime()) > abandoned
+		tooOld := !errors.Is(err, errLocked) && now.Sub(info.ModTime()) > abandonedAfter
 		if err == nil || tooOld || strings.HasPrefix(name, trash) {
 			d.abandon()
 		}
@@ -128,7 +146,8 @@ func sweepDrafts(root *os.Root, now time.Time) {
 
 func (d *draft) abandon() {
 	item := &Item{owner: local}
-	if record, err := readFile(d.root, path.Join(d.dir, recordName)); err == nil && item.decode(record) == nil && item.Named {
+	record, err := readFile(d.root, path.Join(d.dir, recordName))
+	if err == nil && item.decode(record) == nil && item.Named {
 		_ = d.root.Remove(d.beside(item))
 	}
 	_ = discard(d.root, d.dir) // The next sweep may do better.

@@ -63,7 +63,7 @@ func TestAKilledSaveIsWholeOrAbsent(t *testing.T) {
 			t.Errorf("%s is listed with %d bytes", item.Name, item.Size)
 		}
 	}
-	*now = now.Add(2 * abandoned) // for a system with no locks
+	*now = now.Add(2 * abandonedAfter) // for a system with no locks
 	put(user, t, s, large, "files/next.txt")
 	files, _ := os.ReadDir(filepath.Join(dir, "files"))
 	for _, file := range files {

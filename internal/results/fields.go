@@ -81,7 +81,7 @@ func (e executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	if err != nil {
 		return graph.Result{Err: err}
 	}
-	mark(ctx, func(t *Trail) { t.readPart = true })
+	updateTrail(ctx, func(t *Trail) { t.readPart = true })
 	if call.Cursor == "" {
 		p.room = e.partBytes()
 	}

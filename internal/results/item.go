@@ -62,7 +62,8 @@ func (s *Store) newItem(who owner, file graph.File, folder, name string) (*Item,
 	var random [16]byte
 	_, _ = rand.Read(random[:]) // it never fails
 	item := &Item{MediaType: cleanMediaType(file.MediaType), Size: int64(len(file.Content)), Created: s.now().UTC(), owner: who}
-	item.id, item.Sources = hex.EncodeToString(random[:]), s.server.current()
+	item.id = hex.EncodeToString(random[:])
+	item.Sources = s.server.current()
 	if name == "" {
 		item.Name = cmp.Or(cleanLabel(file.Name), "file"+extension(item.MediaType))
 		if s.config.Expiry > 0 {
@@ -73,7 +74,8 @@ func (s *Store) newItem(who owner, file graph.File, folder, name string) (*Item,
 		if item.Name, err = cleanName(name); err != nil {
 			return nil, badName(name, err)
 		}
-		if item.Named = true; who == local {
+		item.Named = true
+		if who == local {
 			item.Folder = folder
 			item.id = idOfName(item.contentPath())
 		}

@@ -19,7 +19,7 @@ import (
 //
 // EXPIRY is in Unix time, or 0 for never. The file is empty, except that the local
 // user's is a copy of the content, since they are promised a path to read.
-type keyring struct{ place }
+type keyring struct{ lazyDir }
 
 const keyringHome = "v2"
 
@@ -42,7 +42,7 @@ func (k *keyring) add(item *Item, content []byte) (copyPath string) {
 	dir := path.Join(keyringHome, string(item.owner))
 	name := path.Join(dir, fmt.Sprintf("%s.%d%s", item.id, max(item.Expires.Unix(), 0), extension(item.MediaType)))
 	// If this process dies, the part that it wrote expires like a key.
-	temporary := path.Join(dir, fmt.Sprintf("%s.%d.part", rand.Text(), time.Now().Add(abandoned).Unix()))
+	temporary := path.Join(dir, fmt.Sprintf("%s.%d.part", rand.Text(), time.Now().Add(abandonedAfter).Unix()))
 	err = retrying(func() error {
 		if err := makeDir(root, dir); err != nil {
 			return err

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
+
+	"github.com/skein-mcp/skein/internal/system/files"
 )
 
 // Beside the ordinary files, which the local user named, the output directory has:
@@ -28,9 +28,9 @@ import (
 //	.skein/v1/OWNER/ID.EXT                its content, or
 //	.skein/v1/OWNER/ID/NAME               that of a file which a remote caller named
 const (
-	home         = ".skein"
-	draftsFolder = home + "/v2/drafts"
-	callerFolder = home + "/v2/callers"
+	ownDir       = ".skein"
+	draftsFolder = ownDir + "/v2/drafts"
+	callerFolder = ownDir + "/v2/callers"
 	recordName   = ".meta"
 )
 
@@ -38,10 +38,10 @@ const (
 type section string
 
 const (
-	named   section = home + "/v2/named"
-	plain   section = home + "/v2/plain"
-	sealed  section = home + "/v2/sealed"
-	layout1 section = home + "/v1"
+	named   section = ownDir + "/v2/named"
+	plain   section = ownDir + "/v2/plain"
+	sealed  section = ownDir + "/v2/sealed"
+	layout1 section = ownDir + "/v1"
 )
 
 // sections lists those that items leave before those that they enter, so that a
@@ -62,7 +62,8 @@ func (i *Item) ordinary() bool { return i.Named && i.owner == local }
 
 // in returns the item as it is kept in a section.
 func (i Item) in(s section) *Item {
-	if i.section, i.entry = s, i.id; s == sealed {
+	i.section, i.entry = s, i.id
+	if s == sealed {
 		i.entry = sealedEntry(i.id)
 	}
 	return &i
@@ -101,7 +102,7 @@ func (i *Item) locate(root *os.Root) {
 	}
 	i.Path = filepath.Join(root.Name(), filepath.FromSlash(i.contentPath()))
 	if i.Named {
-		i.URI = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(i.Path), "/")}).String()
+		i.URI = files.URL(i.Path).String()
 	}
 }
 

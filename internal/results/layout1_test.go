@@ -72,7 +72,7 @@ func TestLayout1OpensAndIsNotListed(t *testing.T) {
 	}
 	wantLayout1Opens(t, s, s.config.Dir)
 
-	if found := onDisk(t, filepath.Join(dirOf(t, s), home)); strings.Contains(found, "salary") || strings.Contains(found, "2ea5e4b7") {
+	if found := onDisk(t, filepath.Join(dirOf(t, s), ownDir)); strings.Contains(found, "salary") || strings.Contains(found, "2ea5e4b7") {
 		t.Errorf("a program finds\n%s", found)
 	}
 	ownHome(t) // as in a new container with the same volume

@@ -15,7 +15,8 @@ func lock(root *os.Root, dir string) (unlock func(), err error) {
 	if err != nil {
 		return func() {}, err
 	}
-	if err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
 		err = errLocked
 	}
 	return func() { release(f) }, err

@@ -13,8 +13,8 @@ const memoryBytes = 256 << 20
 // A memory holds what writes returned and a shelf would not take. Nothing
 // leaves it before it expires or is saved.
 type memory struct {
-	// patience is the time between attempts to save in a shared store.
-	patience time.Duration
+	// retryEvery is the time between attempts to save in a shared store.
+	retryEvery time.Duration
 
 	mu   sync.Mutex
 	room int64

@@ -43,7 +43,8 @@ func (s *Store) CheckName(ctx context.Context, given string) *graph.Error {
 	if who != local { // each of their files has a folder of its own
 		return nil
 	}
-	switch _, err = inspect(root, path.Join(s.ownFolder(), name)); {
+	_, err = inspect(root, path.Join(s.ownFolder(), name))
+	switch {
 	case err == nil:
 		refusal := badName(given, errors.New("it exists already, and is never overwritten"))
 		refusal.Hint = nameTaken

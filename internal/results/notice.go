@@ -44,7 +44,8 @@ func (s *Store) Describe(n Notice) []byte {
 	out := noticeJSON{Advice: n.Advice}
 	if n.Item != nil {
 		saved := n.Item.summary()
-		saved.Name, saved.MediaType, out.Saved = "", "", &saved
+		saved.Name, saved.MediaType = "", ""
+		out.Saved = &saved
 		if n.OfferQuery {
 			out.Read = s.firstQuery(n.Item, n.Response)
 		}
@@ -87,7 +88,8 @@ func (s *Store) firstQuery(item *Item, response []byte) string {
 	const longestPath = 300
 	args := "uri: " + string(diag.AppendString(nil, item.URI))
 	field, selection := "text", " { text next_offset }"
-	if path, value := bulk(response, s.partBytes()); item.MediaType == "application/json" && path != "" && len(path) <= longestPath {
+	path, value := bulk(response, s.partBytes())
+	if item.MediaType == "application/json" && path != "" && len(path) <= longestPath {
 		args += ", path: " + string(diag.AppendString(nil, path))
 		if value[0] == '[' {
 			field, selection = "items", ""
@@ -119,12 +121,10 @@ func bulk(value []byte, room int) (path string, _ []byte) {
 		switch {
 		case value[0] == '"', value[0] == '[' && len(largest) < room:
 			return strings.TrimPrefix(path, "."), value
-		case len(largest) < len(value)/4:
+		case len(largest) == 0, len(largest) < len(value)/4:
 			return "", nil
 		}
-		if path, value = path+step, largest; len(value) == 0 {
-			break
-		}
+		path, value = path+step, largest
 	}
 	return "", nil
 }

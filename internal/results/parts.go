@@ -16,6 +16,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/results/render"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 const (
@@ -79,29 +80,26 @@ func (p part) items(content []byte) graph.Result {
 		return graph.Result{Err: badPart(fmt.Sprintf("there is no list at the path %q, but %s", clip.Excerpt(p.path), render.Preview(list, 200)),
 			"Give the path of a list, or read this with value or text.")}
 	}
-	out, total, taken, full := []byte{'['}, 0, 0, false
+	var taken [][]byte
+	page, size := &graph.Page{}, len("[")
 	for item := range jsonscan.Items(list) {
-		if total++; total <= p.offset || full {
+		page.Total++
+		if page.Total <= p.offset || page.Cursor != "" {
 			continue
 		}
-		if full = taken == p.limit || taken > 0 && len(out)+len(item)+len(",]") > p.room; full {
-			continue
+		size += len(item) + len(",")
+		if len(taken) == p.limit || len(taken) > 0 && size > p.room {
+			page.More, page.Cursor = graph.SurelyMore, strconv.Itoa(p.offset+len(taken))
+			page.Next = map[string]json.RawMessage{"offset": json.RawMessage(page.Cursor)}
+		} else {
+			taken = append(taken, item)
 		}
-		if taken++; taken > 1 {
-			out = append(out, ',')
-		}
-		out = append(out, item...)
 	}
-	page := &graph.Page{Total: total}
-	if full {
-		page.More, page.Cursor = graph.SurelyMore, strconv.Itoa(p.offset+taken)
-		page.Next = map[string]json.RawMessage{"offset": json.RawMessage(page.Cursor)}
-	}
-	return graph.Result{Data: append(out, ']'), Page: page}
+	return graph.Result{Data: jsonscan.Array(taken), Page: page}
 }
 
 func (p part) text(content []byte) graph.Result {
-	isText := p.path != "" || isUTF8(content)
+	isText := p.path != "" || textfile.IsText(content)
 	if p.path != "" {
 		value, err := p.find(content)
 		if err != nil {

@@ -15,8 +15,8 @@ var errQuota = errors.New("over quota")
 const (
 	sweepInterval = 10 * time.Minute
 
-	// slack divides the quota into what a process may save between sweeps.
-	slack = 16
+	// creditShare divides the quota into what a process may save between sweeps.
+	creditShare = 16
 )
 
 // A ledger spares most saves a look at the whole shelf. Its credit is
@@ -31,14 +31,15 @@ type ledger struct {
 	failed  time.Time
 }
 
-func (l *ledger) account() *ledger { return l }
+func (l *ledger) quotaLedger() *ledger { return l }
 
 // weight is what an item counts for, so that empty files are not free.
 func (i *Item) weight() int64 { return max(i.Size, 1<<10) }
 
 // reserve makes room for an item.
 func (s *Store) reserve(ctx context.Context, on shelf, item *Item) error {
-	l, quota, asked := on.account(), s.config.Quota, time.Now()
+	l, quota := on.quotaLedger(), s.config.Quota
+	asked := time.Now()
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	if item.weight() <= l.credit && s.now().Before(l.until) {
@@ -58,33 +59,35 @@ func (s *Store) reserve(ctx context.Context, on shelf, item *Item) error {
 		return nil
 	}
 	// Another server has a quota of its own, and what it saved is not this one's to remove.
-	kept = slices.DeleteFunc(kept, func(i *Item) bool { return !s.server.reaches(i) })
-	doomed, free, err := evict(kept, item, quota)
-	if l.credit = 0; err != nil {
+	kept = slices.DeleteFunc(kept, func(i *Item) bool { return !s.server.mayOpen(i) })
+	toRemove, free, err := evict(kept, item, quota)
+	l.credit = 0
+	if err != nil {
 		return err
 	}
-	if err := on.remove(ctx, doomed); err != nil {
+	if err := on.remove(ctx, toRemove); err != nil {
 		return err
 	}
-	l.credit = min(free, quota/slack)
+	l.credit = min(free, quota/creditShare)
 	return nil
 }
 
 // evict picks unnamed items to remove so that the new one fits, and returns the
 // room left after it. The oldest of the caller who has the most goes first, so
 // nobody can push out the results of someone who uses less.
-func evict(kept []*Item, incoming *Item, quota int64) (doomed []*Item, free int64, err error) {
+func evict(kept []*Item, incoming *Item, quota int64) (toRemove []*Item, free int64, err error) {
 	slices.SortFunc(kept, func(a, b *Item) int { return a.Created.Compare(b.Created) })
 	queues, shares := map[owner][]*Item{}, map[owner]int64{incoming.owner: incoming.weight()}
 	free = quota - incoming.weight()
 	for _, item := range kept {
-		if free -= item.weight(); !item.Named {
+		free -= item.weight()
+		if !item.Named {
 			queues[item.owner] = append(queues[item.owner], item)
 			shares[item.owner] += item.weight()
 		}
 	}
 	// Once any must go, enough go that the next saves need no sweep.
-	for free < 0 || doomed != nil && free < quota/slack {
+	for free < 0 || toRemove != nil && free < quota/creditShare {
 		heaviest := incoming.owner
 		for who, share := range shares {
 			if share > shares[heaviest] {
@@ -95,14 +98,15 @@ func evict(kept []*Item, incoming *Item, quota int64) (doomed []*Item, free int6
 			break
 		}
 		oldest := queues[heaviest][0]
-		doomed, queues[heaviest] = append(doomed, oldest), queues[heaviest][1:]
+		queues[heaviest] = queues[heaviest][1:]
+		toRemove = append(toRemove, oldest)
 		shares[heaviest] -= oldest.weight()
 		free += oldest.weight()
 	}
 	if free < 0 {
 		return nil, 0, errQuota
 	}
-	return doomed, free, nil
+	return toRemove, free, nil
 }
 
 // Tend removes what has expired from time to time, until ctx is done. Saving
@@ -120,7 +124,7 @@ func (s *Store) Tend(ctx context.Context) {
 		s.memory.expire(s.now())
 		_, _ = s.disk.sweep(ctx, s.now()) // It never fails.
 		if s.shared != nil {
-			s.shared.recent.clear()
+			s.shared.cache.Purge()
 			_, _ = s.shared.sweep(ctx, s.now()) // The next may do better.
 		}
 	}

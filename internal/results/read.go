@@ -1,19 +1,19 @@
 package results
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 // Open implements [graph.Files]. The local user may also give the name of a
@@ -43,11 +43,57 @@ func (s *Store) Open(ctx context.Context, uri string) (graph.File, *graph.Error)
 func (s *Store) read(ctx context.Context, who owner, uri string) (item *Item, content []byte, err error) {
 	ids, err := s.idsOf(ctx, who, uri)
 	for _, id := range ids {
-		if item, content, err = s.shelfOf(who).read(ctx, who, id, s.server.reaches); err == nil {
+		item, content, err = s.shelfOf(who).read(ctx, who, id, s.server.mayOpen)
+		if err == nil {
 			break
 		}
 	}
 	return item, content, err
+}
+
+// idsOf returns the ids that a caller may mean, the likeliest first. The local user
+// may also give a file's URI or the name that they gave it.
+func (s *Store) idsOf(ctx context.Context, who owner, uri string) (ids []string, err error) {
+	if id, ok := idIn(uri); ok {
+		return []string{id}, nil
+	}
+	if who != local {
+		return nil, errNotOurs
+	}
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" {
+		return s.idsOfName(ctx, uri)
+	}
+	if u.Host != "" && !strings.EqualFold(u.Host, "localhost") {
+		return nil, errOtherHost
+	}
+	if name, ok := s.disk.relative(u.Path); ok && !strings.HasPrefix(name, ownDir+"/") {
+		return []string{idOfName(name)}, nil
+	}
+	// The path of an unnamed file has its id after its owner, also in a copy's.
+	if found := idInPath().FindAllStringSubmatch(u.Path, -1); found != nil {
+		return []string{found[len(found)-1][1]}, nil
+	}
+	return nil, errNotOurs
+}
+
+func (s *Store) idsOfName(ctx context.Context, given string) ([]string, error) {
+	name, err := cleanName(given)
+	if err != nil {
+		return nil, err
+	}
+	folder := s.ownFolder()
+	ids := []string{idOfName(path.Join(folder, name))}
+	if folder != "" { // A server that has gained a source has another folder.
+		items, _ := s.List(ctx, unbounded) // The local user's are on disk, which never fails.
+		for _, item := range items {
+			if item.Named && item.Name == name {
+				ids = append(ids, item.id)
+			}
+		}
+		ids = append(ids, idOfName(name)) // Layout 1 had no folders.
+	}
+	return ids, nil
 }
 
 var (
@@ -73,7 +119,7 @@ func (s *Store) List(ctx context.Context, most int) ([]*Item, *graph.Error) {
 		return nil, s.unavailable(err)
 	}
 	now := s.now()
-	items = slices.DeleteFunc(append(items, s.memory.list(who)...), func(i *Item) bool { return i.expired(now) || !s.server.lists(i) })
+	items = slices.DeleteFunc(append(items, s.memory.list(who)...), func(i *Item) bool { return i.expired(now) || !s.server.mayList(i) })
 	slices.SortFunc(items, func(a, b *Item) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.id, b.id)) })
 	items = slices.CompactFunc(items, func(a, b *Item) bool { return a.id == b.id }) // one that is leaving memory, or being sealed
 	return items[:min(most, len(items))], nil
@@ -84,7 +130,5 @@ func IsText(file graph.File) bool {
 	mediaType := file.MediaType
 	textual := strings.HasPrefix(mediaType, "text/") ||
 		slices.ContainsFunc([]string{"json", "xml", "yaml"}, func(s string) bool { return strings.HasSuffix(mediaType, s) })
-	return textual && isUTF8(file.Content)
+	return textual && textfile.IsText(file.Content)
 }
-
-func isUTF8(content []byte) bool { return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 }

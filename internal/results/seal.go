@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"os"
-	"path"
 )
 
 // Landlock cannot keep a program out of a part of its working folder, and results
@@ -44,19 +43,14 @@ func writeSealed(root *os.Root, item *Item, content []byte) error {
 		return err
 	}
 	outside := item.in(sealed)
-	outside.Name, outside.MediaType, outside.Sealed = "", "", item.seal(record, forRecord)
+	outside.Name, outside.MediaType = "", ""
+	outside.Sealed = item.seal(record, forRecord)
 	dr, err := newDraft(root, sealed)
 	if err != nil {
 		return err
 	}
 	defer dr.close()
-	if err := dr.addRecord(outside); err != nil {
-		return err
-	}
-	if err := dr.add(path.Base(outside.contentPath()), item.seal(content, forContent), item.Named); err != nil {
-		return err
-	}
-	return dr.publish(outside)
+	return dr.publishWith(outside, item.seal(content, forContent))
 }
 
 // unseal replaces the clear part of a record, which a program could have changed.

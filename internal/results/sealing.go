@@ -13,7 +13,7 @@ import (
 
 // mustSeal reports whether a program of any server runs in the directory, or in one
 // that holds it. The section of sealed items is the sign of that.
-func (d *disk) mustSeal(root *os.Root) bool {
+func (d *diskShelf) mustSeal(root *os.Root) bool {
 	if d.sealing.Load() {
 		return true
 	}
@@ -30,7 +30,7 @@ func (d *disk) mustSeal(root *os.Root) bool {
 
 // admitPrograms leaves no result in the directory that a program could read, and has
 // other servers seal theirs from now on.
-func (d *disk) admitPrograms(root *os.Root) error {
+func (d *diskShelf) admitPrograms(root *os.Root) error {
 	d.sealing.Store(true)
 	if err := d.sealAll(root); err != nil || d.searched.Load() {
 		return err
@@ -41,7 +41,8 @@ func (d *disk) admitPrograms(root *os.Root) error {
 			return err
 		}
 		err = d.sealAll(inner)
-		if release(inner); err != nil {
+		release(inner)
+		if err != nil {
 			return err
 		}
 	}
@@ -58,7 +59,7 @@ func outputDirsIn(root *os.Root) (found []string) {
 		for _, entry := range entries {
 			switch {
 			case !entry.IsDir():
-			case entry.Name() != home:
+			case entry.Name() != ownDir:
 				queue = append(queue, path.Join(dir, entry.Name()))
 			case dir != ".":
 				found = append(found, dir)
@@ -71,7 +72,7 @@ func outputDirsIn(root *os.Root) (found []string) {
 
 // sealAll publishes each item in its new form before it removes the old. So it may be
 // cut short, or run by several processes at once.
-func (d *disk) sealAll(root *os.Root) error {
+func (d *diskShelf) sealAll(root *os.Root) error {
 	_ = makeDir(root, string(sealed)) // Where this fails, as on a read-only volume, so does saving.
 	for _, name := range readDir(root, draftsFolder) {
 		if strings.HasPrefix(name, path.Base(string(plain))) || strings.HasPrefix(name, trash) {
@@ -91,7 +92,7 @@ func (d *disk) sealAll(root *os.Root) error {
 	return nil
 }
 
-func (d *disk) sealOwners(root *os.Root, s section, who owner) error {
+func (d *diskShelf) sealOwners(root *os.Root, s section, who owner) error {
 	present, broken, err := scan(root, s, who, 0)
 	if err != nil {
 		return err
@@ -110,7 +111,7 @@ func (d *disk) sealOwners(root *os.Root, s section, who owner) error {
 }
 
 // move gives an item its new form, unless another process has done so.
-func (d *disk) move(root *os.Root, item *Item) error {
+func (d *diskShelf) move(root *os.Root, item *Item) error {
 	if item.ordinary() {
 		return moveRecord(root, item)
 	}

@@ -99,7 +99,7 @@ func TestSeveralProcessesSealWhileOthersSaveAndRead(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if n := len(list(ann, t, serve(config))); n != 80 || strings.Contains(onDisk(t, filepath.Join(config.Dir, home)), "salary") {
+	if n := len(list(ann, t, serve(config))); n != 80 || strings.Contains(onDisk(t, filepath.Join(config.Dir, ownDir)), "salary") {
 		t.Errorf("%d are listed, in\n%s", n, onDisk(t, config.Dir))
 	}
 	wantSaved(user, t, serve(config), "reports/pay.json", savedJSON)

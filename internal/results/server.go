@@ -73,16 +73,16 @@ func (s *server) current() []string {
 // name is that of the server's own folders.
 func (s *server) name() string { return digest("server", s.current()...) }
 
-// reaches reports whether the server may open an item. It may open any of layout 1,
+// mayOpen reports whether the server may open an item. It may open any of layout 1,
 // whose records name no sources, since a caller must know its URI to ask.
-func (s *server) reaches(item *Item) bool {
+func (s *server) mayOpen(item *Item) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return !slices.ContainsFunc(item.Sources, func(source string) bool { return !s.everServed[source] })
 }
 
-// lists reports whether the server may tell a caller of an item.
-func (s *server) lists(item *Item) bool { return len(item.Sources) > 0 && s.reaches(item) }
+// mayList reports whether the server may tell a caller of an item.
+func (s *server) mayList(item *Item) bool { return len(item.Sources) > 0 && s.mayOpen(item) }
 
 // ownFolder returns the part of the output directory for named files and programs.
 // The default directory is every server's, so each has a folder in it.

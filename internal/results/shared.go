@@ -31,13 +31,13 @@ func (s section) keyPrefix() string {
 	return "results:v2:"
 }
 
-// abandoned is how long after it began a save is taken to have died.
-const abandoned = time.Hour
+// abandonedAfter is how long after it began a save is taken to have died.
+const abandonedAfter = time.Hour
 
 // errStore marks a failure of the shared store.
 var errStore = errors.New("saved results are unavailable")
 
-// A shared is the shelf in a store that replicas share:
+// A storeShelf keeps items in a store that replicas share:
 //
 //	results:v2:record:OWNER:ID    a record, as JSON
 //	results:v2:chunk:OWNER:ID:N   part N of its content, from 0
@@ -46,10 +46,10 @@ var errStore = errors.New("saved results are unavailable")
 //
 // Content never changes. It is cut up so that no command holds up the store, which
 // also answers for every login.
-type shared struct {
+type storeShelf struct {
 	ledger
-	store  store.Store
-	recent recent
+	store store.Store
+	cache *contentCache
 }
 
 type record struct {
@@ -74,8 +74,8 @@ func storeFailed(err error) error {
 	return fmt.Errorf("%w: %w", errStore, err)
 }
 
-// each does n things, several at a time, and stops at the first that fails.
-func each(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+// inParallel does n things, several at a time, and stops at the first that fails.
+func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(16)
 	for i := 0; i < n && running.Err() == nil; i++ {
@@ -84,14 +84,14 @@ func each(ctx context.Context, n int, do func(ctx context.Context, i int) error)
 	return storeFailed(cmp.Or(group.Wait(), ctx.Err()))
 }
 
-func (s *shared) ping(ctx context.Context) error {
+func (s *storeShelf) ping(ctx context.Context) error {
 	_, err := s.store.Get(ctx, plain.keyPrefix()+recordKeys)
 	return storeFailed(err)
 }
 
 // write puts a partial record first, so that a crash leaves no content that a
 // sweep does not know of, and nothing that is listed but cannot be read.
-func (s *shared) write(ctx context.Context, item *Item, content []byte) error {
+func (s *storeShelf) write(ctx context.Context, item *Item, content []byte) error {
 	var ttl time.Duration
 	if !item.Expires.IsZero() {
 		ttl = max(time.Until(item.Expires), 1)
@@ -102,11 +102,11 @@ func (s *shared) write(ctx context.Context, item *Item, content []byte) error {
 		return storeFailed(err)
 	}
 	chunks := slices.Collect(slices.Chunk(content, chunkBytes))
-	err := each(ctx, len(chunks), func(ctx context.Context, n int) error { return s.store.Set(ctx, item.chunkKey(n), chunks[n], ttl) })
+	err := inParallel(ctx, len(chunks), func(ctx context.Context, n int) error { return s.store.Set(ctx, item.chunkKey(n), chunks[n], ttl) })
 	if err == nil {
-		var finished bool
-		finished, err = s.store.Swap(ctx, item.recordKey(), partial, whole, ttl)
-		if err = storeFailed(err); err == nil && !finished {
+		finished, cause := s.store.Swap(ctx, item.recordKey(), partial, whole, ttl)
+		err = storeFailed(cause)
+		if cause == nil && !finished {
 			err = errQuota // Another replica has evicted it already.
 		}
 	}
@@ -117,7 +117,7 @@ func (s *shared) write(ctx context.Context, item *Item, content []byte) error {
 }
 
 // record returns one with no Item if there is none, or none that can be read.
-func (s *shared) record(ctx context.Context, in section, who owner, id string) (record, error) {
+func (s *storeShelf) record(ctx context.Context, in section, who owner, id string) (record, error) {
 	r := record{Item: &Item{owner: who, id: id, section: in, URI: uriPrefix + id}}
 	value, err := s.store.Get(ctx, r.recordKey())
 	if err != nil || json.Unmarshal(value, &r) != nil || r.Size < 0 {
@@ -128,41 +128,42 @@ func (s *shared) record(ctx context.Context, in section, who owner, id string) (
 
 // read asks for the record even if the content is at hand, since another replica
 // may have removed it.
-func (s *shared) read(ctx context.Context, who owner, id string, reaches func(*Item) bool) (*Item, []byte, error) {
+func (s *storeShelf) read(ctx context.Context, who owner, id string, mayOpen func(*Item) bool) (*Item, []byte, error) {
 	r, err := s.record(ctx, plain, who, id)
 	if r.Item == nil && err == nil {
 		r, err = s.record(ctx, layout1, who, id)
 	}
-	if r.Item == nil || r.Partial || !reaches(r.Item) {
+	if r.Item == nil || r.Partial || !mayOpen(r.Item) {
 		return nil, nil, cmp.Or(storeFailed(err), errNotOurs)
 	}
-	if content := s.recent.get(r.key()); content != nil {
+	if content, ok := s.cache.Get(r.key()); ok {
 		return r.Item, content, nil
 	}
 	chunks := make([][]byte, r.chunks())
-	if err := each(ctx, len(chunks), func(ctx context.Context, n int) (err error) {
+	err = inParallel(ctx, len(chunks), func(ctx context.Context, n int) (err error) {
 		chunks[n], err = s.store.Get(ctx, r.chunkKey(n))
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	content := slices.Concat(chunks...)
 	if int64(len(content)) != r.Size {
 		return nil, nil, errNotOurs // It is being removed.
 	}
-	s.recent.put(r.key(), content)
+	s.cache.put(r.key(), content)
 	return r.Item, content, nil
 }
 
 // records returns those whose "OWNER:ID" starts with prefix.
-func (s *shared) records(ctx context.Context, in section, prefix string) ([]record, error) {
+func (s *storeShelf) records(ctx context.Context, in section, prefix string) ([]record, error) {
 	start := in.keyPrefix() + recordKeys
 	keys, err := s.store.Keys(ctx, start+prefix)
 	if err != nil {
 		return nil, storeFailed(err)
 	}
 	records := make([]record, len(keys))
-	err = each(ctx, len(keys), func(ctx context.Context, i int) (err error) {
+	err = inParallel(ctx, len(keys), func(ctx context.Context, i int) (err error) {
 		who, id, _ := strings.Cut(strings.TrimPrefix(keys[i], start), ":")
 		records[i], err = s.record(ctx, in, owner(who), id)
 		return err
@@ -170,7 +171,7 @@ func (s *shared) records(ctx context.Context, in section, prefix string) ([]reco
 	return slices.DeleteFunc(records, func(r record) bool { return r.Item == nil }), err
 }
 
-func (s *shared) list(ctx context.Context, who owner) (items []*Item, err error) {
+func (s *storeShelf) list(ctx context.Context, who owner) (items []*Item, err error) {
 	records, err := s.records(ctx, plain, string(who)+":")
 	for _, r := range records {
 		if !r.Partial {
@@ -180,29 +181,27 @@ func (s *shared) list(ctx context.Context, who owner) (items []*Item, err error)
 	return items, err
 }
 
-func (s *shared) sweep(ctx context.Context, now time.Time) (kept []*Item, err error) {
-	var records []record
+func (s *storeShelf) sweep(ctx context.Context, now time.Time) (kept []*Item, err error) {
+	var toRemove []*Item
 	for _, in := range []section{layout1, plain} {
-		found, err := s.records(ctx, in, "")
+		records, err := s.records(ctx, in, "")
 		if err != nil {
 			return nil, err
 		}
-		records = append(records, found...)
-	}
-	var doomed []*Item
-	for _, r := range records {
-		if r.expired(now) || r.Partial && now.Sub(r.Created) > abandoned {
-			doomed = append(doomed, r.Item)
-		} else {
-			kept = append(kept, r.Item)
+		for _, r := range records {
+			if r.expired(now) || r.Partial && now.Sub(r.Created) > abandonedAfter {
+				toRemove = append(toRemove, r.Item)
+			} else {
+				kept = append(kept, r.Item)
+			}
 		}
 	}
-	return kept, s.remove(ctx, doomed)
+	return kept, s.remove(ctx, toRemove)
 }
 
 // remove takes the record last, so that what it cannot finish is tried again.
-func (s *shared) remove(ctx context.Context, items []*Item) error {
-	return each(ctx, len(items), func(ctx context.Context, i int) error {
+func (s *storeShelf) remove(ctx context.Context, items []*Item) error {
+	return inParallel(ctx, len(items), func(ctx context.Context, i int) error {
 		for n := range items[i].chunks() {
 			if err := s.store.Set(ctx, items[i].chunkKey(n), nil, 0); err != nil {
 				return err

@@ -136,20 +136,20 @@ func TestLargeContentIsFetchedOnce(t *testing.T) {
 	}
 	wantMissing(ann, t, b, item.URI)
 
-	r, content := &b.shared.recent, make([]byte, recentBytes/32)
+	cache, content := b.shared.cache, make([]byte, cacheBytes/32)
 	for i := range 99 {
-		r.put(strconv.Itoa(i), content)
-		r.get("0")
+		cache.put(strconv.Itoa(i), content)
+		cache.Get("0")
 	}
-	if len(r.entries) != 32 || r.get("0") == nil || r.get("1") != nil {
-		t.Errorf("%d contents are held", len(r.entries))
+	if cache.Len() != 32 || !cache.Contains("0") || cache.Contains("1") {
+		t.Errorf("%d contents are held", cache.Len())
 	}
 }
 
 func TestStoreIsDown(t *testing.T) {
 	var log strings.Builder
 	a, b, f := replicas(t, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))})
-	a.memory.patience = time.Millisecond
+	a.memory.retryEvery = time.Millisecond
 	ann := remote("ann")
 	before := put(ann, t, a, "before", "")
 
@@ -190,7 +190,7 @@ func TestUnfinishedSaveIsHiddenAndThenRemoved(t *testing.T) {
 	if got := list(ann, t, b); got != nil {
 		t.Errorf("listed %v", got)
 	}
-	if _, err := b.shared.sweep(ann, time.Now().Add(2*abandoned)); err != nil || f.keys(t) != nil {
+	if _, err := b.shared.sweep(ann, time.Now().Add(2*abandonedAfter)); err != nil || f.keys(t) != nil {
 		t.Errorf("sweeping gave %v, and left %q", err, f.keys(t))
 	}
 }

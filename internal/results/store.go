@@ -18,12 +18,12 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"os"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/system/files"
 	"github.com/skein-mcp/skein/internal/system/userdir"
 	"github.com/skein-mcp/skein/store"
 )
@@ -56,11 +56,11 @@ type Config struct {
 
 // A shelf keeps items with their content. Other processes may use it too.
 type shelf interface {
-	account() *ledger
+	quotaLedger() *ledger
 	write(ctx context.Context, item *Item, content []byte) error
 
-	// read asks reaches before it fetches the content.
-	read(ctx context.Context, who owner, id string, reaches func(*Item) bool) (*Item, []byte, error)
+	// read asks mayOpen before it fetches the content.
+	read(ctx context.Context, who owner, id string, mayOpen func(*Item) bool) (*Item, []byte, error)
 	list(ctx context.Context, who owner) ([]*Item, error)
 	remove(ctx context.Context, items []*Item) error
 
@@ -74,18 +74,18 @@ type Store struct {
 	now    func() time.Time
 	server server
 	memory memory
-	disk   disk
-	shared *shared // or nil
+	disk   diskShelf
+	shared *storeShelf // nil without Config.Shared
 }
 
 // New returns a store. It touches neither the disk nor the network.
 func New(config Config) *Store {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	s := &Store{config: config, now: time.Now, memory: memory{room: memoryBytes, patience: 2 * time.Second}}
+	s := &Store{config: config, now: time.Now, memory: memory{room: memoryBytes, retryEvery: 2 * time.Second}}
 	s.server.everServed = map[string]bool{}
 	s.disk.given, s.disk.cacheFolder, s.disk.keys.cacheFolder = config.Dir, userdir.Results, userdir.Keys
 	if config.Shared != nil {
-		s.shared = &shared{store: config.Shared}
+		s.shared = &storeShelf{store: config.Shared, cache: newContentCache()}
 	}
 	return s
 }
@@ -134,7 +134,7 @@ func (s *Store) write(ctx context.Context, item *Item, content []byte) error {
 // retry moves an item from memory to the shared store once that is back, so that
 // every replica has it.
 func (s *Store) retry(who owner, uri string) {
-	time.AfterFunc(s.memory.patience, func() {
+	time.AfterFunc(s.memory.retryEvery, func() {
 		item, content := s.memory.get(who, uri)
 		if item == nil || item.expired(s.now()) {
 			return
@@ -150,13 +150,8 @@ func (s *Store) retry(who owner, uri string) {
 
 // notSaved explains a failure without the server's paths or addresses.
 func (s *Store) notSaved(who owner, cause error) *graph.Error {
-	err := &graph.Error{Code: code.NotSaved, Hint: "The operator should check that Options.OutputDir can be written to and has space."}
-	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
-		cause = pathErr.Err
-	} else if linkErr, ok := errors.AsType[*os.LinkError](cause); ok {
-		cause = linkErr.Err
-	}
-	err.Message = "saving to the output directory failed: " + cause.Error()
+	err := &graph.Error{Code: code.NotSaved, Message: "saving to the output directory failed: " + files.Cause(cause).Error(),
+		Hint: "The operator should check that Options.OutputDir can be written to and has space."}
 	switch {
 	case errors.Is(cause, errStore):
 		err.Message = "the store that holds saved results is unavailable or full"
@@ -182,7 +177,7 @@ func (s *Store) Save(ctx context.Context, file graph.File, effect graph.Effect) 
 	if err != nil {
 		return "", err
 	}
-	mark(ctx, func(t *Trail) { t.files = append(t.files, item) })
+	updateTrail(ctx, func(t *Trail) { t.files = append(t.files, item) })
 	return item.URI, nil
 }
 

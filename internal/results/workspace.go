@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"os"
 	"path"
@@ -17,6 +16,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/system/files"
 	"github.com/skein-mcp/skein/internal/system/userdir"
 )
 
@@ -69,7 +69,7 @@ func (w workspace) Private() []string {
 	if !w.ofCaller {
 		return w.Store.Private()
 	}
-	return append(w.Store.Private(), userdir.Resolve(filepath.Join(w.disk.opened(), home)))
+	return append(w.Store.Private(), userdir.Resolve(filepath.Join(w.disk.opened(), ownDir)))
 }
 
 func (w workspace) Dir() (string, *graph.Error) {
@@ -120,16 +120,14 @@ func (w workspace) Link(ctx context.Context, name string) (string, *graph.Error)
 	defer release(root)
 	f, size, err := openMade(root, w.folder, name)
 	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return "", &graph.Error{Code: code.NotSaved, Message: err.Error()}
+		return "", &graph.Error{Code: code.NotSaved, Message: files.Cause(err).Error()}
 	}
 	defer release(f)
 	head := make([]byte, 512)
 	n, _ := f.ReadAt(head, 0) // a short file is no fault
 	file := graph.File{Name: name, MediaType: mediaTypeOf(name, head[:n])}
-	if _, unfit := cleanName(name); unfit != nil || ownerOf(ctx) != local || w.ofCaller {
+	_, nameErr := cleanName(name)
+	if nameErr != nil || ownerOf(ctx) != local || w.ofCaller {
 		if file.Content, err = io.ReadAll(io.LimitReader(f, size)); err != nil {
 			return "", w.notSaved(local, err)
 		}
@@ -144,13 +142,13 @@ func (w workspace) Link(ctx context.Context, name string) (string, *graph.Error)
 	if err := retrying(func() error { return writeOrdinary(root, item, inPlaceAlready) }); err != nil {
 		return "", w.notSaved(local, err)
 	}
-	mark(ctx, func(t *Trail) { t.files = append(t.files, item) })
+	updateTrail(ctx, func(t *Trail) { t.files = append(t.files, item) })
 	return item.URI, nil
 }
 
 // openMade opens a regular file that is not one of the store's own.
 func openMade(root *os.Root, folder, name string) (*os.File, int64, error) {
-	isOurs := func(part string) bool { return strings.HasPrefix(strings.ToLower(part), home) }
+	isOurs := func(part string) bool { return strings.HasPrefix(strings.ToLower(part), ownDir) }
 	info, err := inspect(root, path.Join(folder, name))
 	switch {
 	case err != nil:

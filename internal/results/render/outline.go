@@ -59,7 +59,8 @@ func (s *shape) member(name []byte) *shape {
 	if m := s.byName[string(name)]; m != nil {
 		return m
 	}
-	if s.hasMore = len(s.members) == mostMembers; s.hasMore {
+	if len(s.members) == mostMembers {
+		s.hasMore = true
 		return nil
 	}
 	if s.byName == nil {

@@ -40,7 +40,7 @@ func (c cut) append(out, value []byte, depth int) []byte {
 	case len(value) <= c.text:
 		return append(out, value...)
 	case k == '"':
-		return c.appendText(out, jsonscan.Unquote(value))
+		return diag.AppendString(out, clip.To(jsonscan.Unquote(value), c.text))
 	case k == '[' && depth < c.depth:
 		return c.appendList(out, value, depth)
 	case k == '{' && depth < c.depth:
@@ -50,14 +50,11 @@ func (c cut) append(out, value []byte, depth int) []byte {
 	}
 }
 
-func (c cut) appendText(out, text []byte) []byte {
-	return diag.AppendString(out, clip.To(text, c.text))
-}
-
 func (c cut) appendList(out, list []byte, depth int) []byte {
 	n, separator := 0, byte('[')
 	for item := range jsonscan.Items(list) {
-		if n++; n <= c.items && len(out) <= c.room {
+		n++
+		if n <= c.items && len(out) <= c.room {
 			out, separator = c.append(append(out, separator), item, depth+1), ','
 		}
 	}
@@ -70,7 +67,8 @@ func (c cut) appendList(out, list []byte, depth int) []byte {
 func (c cut) appendObject(out, object []byte, depth int) []byte {
 	n, separator := 0, byte('{')
 	for name, value := range jsonscan.Members(object) {
-		if n++; n > c.members || len(out) > c.room {
+		n++
+		if n > c.members || len(out) > c.room {
 			return append(out, `,"…":"more"}`...)
 		}
 		out = append(diag.AppendString(append(out, separator), clip.Excerpt(name)), ':')

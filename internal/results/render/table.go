@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // Table returns a GraphQL response as text that loses nothing. Each list of
@@ -153,11 +154,7 @@ func (g *grid) read(parent *column, record []byte, depth int) bool {
 }
 
 func (g *grid) append(out []byte, path string) []byte {
-	noun := "rows"
-	if g.rows == 1 {
-		noun = "row"
-	}
-	out = fmt.Appendf(appendPath(out, path), " (%d %s):\n", g.rows, noun)
+	out = fmt.Appendf(appendPath(out, path), " (%s):\n", prose.Count(g.rows, "row"))
 	for _, header := range g.headers {
 		out = append(appendPath(out, header), '\t')
 	}
