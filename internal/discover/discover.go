@@ -92,7 +92,8 @@ func (g *Guide) Describe(names []string) (text string, found bool) {
 	key := strings.Join(names, "\x00") + strings.Repeat("\x00", len(names))
 	a, cached := g.slices.Get(key)
 	if !cached {
-		if a = g.describe(names); len(key) <= longestKey {
+		a = g.describe(names)
+		if len(key) <= longestKey {
 			g.slices.Add(key, a)
 		}
 	}

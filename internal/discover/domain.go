@@ -28,19 +28,17 @@ func (s *slicer) domain(t target, room int) bool {
 		if l.summary > 0 && leastLine*(len(t.domain.Children)+len(t.domain.Operations)) > listBudget {
 			continue
 		}
-		if pages = paginate(l.lines(t.domain), listBudget-cost(head)); len(pages) == 1 {
+		pages = paginate(l.lines(t.domain), listBudget-cost(head))
+		if len(pages) == 1 {
 			break
 		}
 	}
 	t.page = min(t.page, len(pages)-1)
 	text := head + continued(pages, t.page) + strings.Join(pages[t.page], "")
-	if cost(text) > room {
+	if !s.writePage(t, len(pages), text, room) {
 		return false
 	}
-	s.write(text)
-	if s.listed = true; t.page+1 < len(pages) {
-		s.more = append(s.more, t.nextPage())
-	}
+	s.listed = true
 	return true
 }
 
@@ -135,18 +133,13 @@ func summarised(text, summary string) string {
 }
 
 func counts(d *schema.Domain) string {
-	count := func(n int, noun string) string {
-		if n != 1 {
-			noun += "s"
-		}
-		return strconv.Itoa(n) + " " + noun
-	}
+	reads, writes := prose.Count(d.Reads, "read"), prose.Count(d.Writes, "write")
 	switch {
 	case d.Writes == 0:
-		return count(d.Reads, "read")
+		return reads
 	case d.Reads == 0:
-		return count(d.Writes, "write")
+		return writes
 	default:
-		return count(d.Reads, "read") + ", " + count(d.Writes, "write")
+		return reads + ", " + writes
 	}
 }

@@ -37,14 +37,16 @@ func example(op *schema.Operation, wanted func(name string) bool) string {
 // around it, so that a type which holds itself comes to an end.
 func placeholder(f *schema.Field, t *schema.Type, wanted func(string) bool, within []*schema.Type) string {
 	const deepest = 4
-	switch t = t.Nullable(); {
+	t = t.Nullable()
+	switch {
 	case t.Kind == graph.List:
 		if item := t.Named(); item.Kind == graph.Input && (slices.Contains(within, item) || len(within) >= deepest) {
 			return "[]"
 		}
 		return "[" + placeholder(f, t.Of, wanted, within) + "]"
 	case t.Kind == graph.Enum:
-		return t.Values[max(0, slices.IndexFunc(t.Values, func(v schema.EnumValue) bool { return wanted(v.Name) }))].Name
+		i := slices.IndexFunc(t.Values, func(v schema.EnumValue) bool { return wanted(v.Name) })
+		return t.Values[max(i, 0)].Name
 	case t.Kind == graph.Input && t.IDField == nil:
 		return inputObject(t, wanted, append(within, t))
 	case f.Bounds != nil && len(f.Bounds.Values) > 0 && fitsScalar(f.Bounds.Values[0], t):

@@ -16,7 +16,7 @@ import (
 func (g *Guide) Opening() string {
 	var best *schema.Operation
 	for _, op := range g.schema.Operations {
-		if appeal(op) > appeal(best) {
+		if openingRank(op) > openingRank(best) {
 			best = op
 		}
 	}
@@ -33,8 +33,8 @@ func (g *Guide) Opening() string {
 	return text.String()
 }
 
-// appeal is zero for an operation that cannot, or should not, be a first query.
-func appeal(op *schema.Operation) int {
+// openingRank is zero for an operation that cannot, or should not, be a first query.
+func openingRank(op *schema.Operation) int {
 	switch {
 	case op == nil || !op.IsRead() || op.Place().HidesText() || len(op.Field.RequiredArgs()) > 0:
 		return 0

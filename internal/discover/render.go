@@ -70,12 +70,10 @@ func (d detail) definition(t *schema.Type) string { return d.enclose(t, d.member
 // enclose returns a definition of t that has the given members.
 func (d detail) enclose(t *schema.Type, members []string) string {
 	head := t.Keyword() + " " + t.Name
-	for i, implemented := range t.Interfaces {
-		if i == 0 {
-			head += " implements " + implemented.Name
-		} else {
-			head += " & " + implemented.Name
-		}
+	separator := " implements "
+	for _, implemented := range t.Interfaces {
+		head += separator + implemented.Name
+		separator = " & "
 	}
 	switch t.Kind {
 	case graph.Scalar:
@@ -172,7 +170,8 @@ func (d detail) deprecation(reason string) string {
 	if reason == "" {
 		return ""
 	}
-	if reason = prose.Brief(reason, d.argument); len(reason) <= len("No longer supported.") {
+	reason = prose.Brief(reason, d.argument)
+	if len(reason) <= len("No longer supported.") {
 		return " @deprecated"
 	}
 	return " @deprecated(reason: " + schema.Quote(reason) + ")"

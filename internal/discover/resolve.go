@@ -32,9 +32,6 @@ type target struct {
 	page int
 }
 
-// nextPage returns the name that asks for the page after this one.
-func (t target) nextPage() string { return t.name + "/" + strconv.Itoa(t.page+2) }
-
 // resolve returns what a name asks for. "name/2" is the second page of name.
 func (g *Guide) resolve(name string) (target, bool) {
 	page := 0
@@ -87,7 +84,8 @@ func (g *Guide) lookUpMember(name string) (target, bool) {
 	} else if t := g.schema.Type(strings.TrimPrefix(owner, typePrefix)); t != nil {
 		fields = t.AllFields()
 	}
-	switch i := slices.IndexFunc(fields, func(f *schema.Field) bool { return f.Name == member }); {
+	i := slices.IndexFunc(fields, func(f *schema.Field) bool { return f.Name == member })
+	switch {
 	case i < 0:
 		return target{}, false
 	case fields[i].Operation != nil && fields[i].Relation == nil:

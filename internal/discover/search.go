@@ -101,19 +101,17 @@ func (g *Guide) hitLine(hit search.Hit, named map[string]bool) string {
 	}
 	// The last id is the operation's own; finding it leads to the others.
 	for _, arg := range slices.Backward(op.Field.Args) {
-		if finder := g.finder(op, arg); finder != nil {
-			if note := " [" + arg.Name + " from " + finder.Address + "]"; !named[note] {
-				line, named[note] = line+note, true
+		if !arg.Required() {
+			continue
+		}
+		if finder := g.index().Finder(op, arg); finder != nil {
+			note := " [" + arg.Name + " from " + finder.Address + "]"
+			if !named[note] {
+				named[note] = true
+				line += note
 			}
 			break
 		}
 	}
 	return line + "\n"
-}
-
-func (g *Guide) finder(op *schema.Operation, arg *schema.Field) *schema.Operation {
-	if !arg.Required() {
-		return nil
-	}
-	return g.index().Finder(op, arg)
 }

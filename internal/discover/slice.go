@@ -2,6 +2,7 @@ package discover
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/schema"
@@ -64,7 +65,8 @@ func (g *Guide) slice(names []string) answer {
 	}
 	for _, name := range names {
 		if !seen[name] {
-			s.more, seen[name] = append(s.more, clip.Excerpt(name)), true
+			seen[name] = true
+			s.more = append(s.more, clip.Excerpt(name))
 		}
 	}
 	s.footer()
@@ -74,6 +76,19 @@ func (g *Guide) slice(names []string) answer {
 func (s *slicer) write(text string) {
 	s.text.WriteString(text)
 	s.spent += cost(text)
+}
+
+// writePage writes one of a target's pages and notes the name of the next, unless
+// the text costs more than room.
+func (s *slicer) writePage(t target, pages int, text string, room int) bool {
+	if cost(text) > room {
+		return false
+	}
+	s.write(text)
+	if t.page+1 < pages {
+		s.more = append(s.more, t.name+"/"+strconv.Itoa(t.page+2))
+	}
+	return true
 }
 
 // target writes one target, or reports that the answer is too full for it. left
@@ -117,7 +132,8 @@ func (s *slicer) footer() {
 	}
 	if len(names) > 0 {
 		pages := paginate(names, namesBudget)
-		if names = pages[0]; len(pages) > 1 {
+		names = pages[0]
+		if len(pages) > 1 {
 			names = append(slices.Clip(names), "…")
 		}
 		steps = append(steps, "graphql_schema for what is not shown: "+strings.Join(names, ", "))

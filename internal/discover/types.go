@@ -21,22 +21,18 @@ func (s *slicer) operation(t target, share, room int) bool {
 	signature := func(d detail, args []string) string {
 		return "type " + op.Parent().Name + " {\n" + described(AboutOperation(op, d.operation), d.signature(op.Field, args)) + " }\n"
 	}
-	own := s.reach(append(argumentTypes(op.Field.Args), op.Field.Type))
+	own := s.undefined(append(argumentTypes(op.Field.Args), op.Field.Type))
 	budget := share - footerCost - cost(head)
-	d := s.choose(own, budget, len(op.Field.Args), func(d detail) string { return signature(d, d.arguments(op.Field.Args)) })
+	d := s.chooseDetail(own, budget, len(op.Field.Args), func(d detail) string { return signature(d, d.arguments(op.Field.Args)) })
 
 	// Pages have one size, so that their numbers mean the same in any call.
 	args := d.arguments(op.Field.Args)
 	pages := paginate(args, sliceBudget-footerCost-cost(head)-cost(signature(d, nil)))
 	t.page = min(t.page, len(pages)-1)
 	text := head + signature(d, pages[t.page]) + cutNote(len(args)-len(pages[t.page]), "arguments")
-	if cost(text) > room {
+	if !s.writePage(t, len(pages), text, room) {
 		return false
 	}
-	if t.page+1 < len(pages) {
-		s.more = append(s.more, t.nextPage())
-	}
-	s.write(text)
 	s.reads, s.writes = s.reads || op.IsRead(), s.writes || !op.IsRead()
 	s.types(own, d, share-footerCost-cost(text))
 	return true
@@ -69,8 +65,8 @@ func argumentTypes(args []*schema.Field) []*schema.Type {
 	return append(objects, others...)
 }
 
-// reach returns those of the types that need a definition and have none yet.
-func (s *slicer) reach(types []*schema.Type) []*schema.Type {
+// undefined returns those of the types that need a definition and have none yet.
+func (s *slicer) undefined(types []*schema.Type) []*schema.Type {
 	var named []*schema.Type
 	for _, t := range types {
 		t = t.Named()
@@ -87,9 +83,9 @@ const leastMember = 2
 
 func size(t *schema.Type) int { return len(t.Fields) + len(t.Relations) + len(t.Values) }
 
-// within returns a definition and its cost, without the work of writing one
+// definitionWithin returns a definition and its cost, without the work of writing one
 // that is sure to pass the budget.
-func (d detail) within(t *schema.Type, budget int) (text string, needs int) {
+func (d detail) definitionWithin(t *schema.Type, budget int) (text string, needs int) {
 	if size(t) > budget/leastMember {
 		return "", max(budget, 0) + 1
 	}
@@ -97,9 +93,9 @@ func (d detail) within(t *schema.Type, budget int) (text string, needs int) {
 	return text, cost(text)
 }
 
-// choose returns the most detail at which lead, which has leadSize members, and
+// chooseDetail returns the most detail at which lead, which has leadSize members, and
 // the types fit the budget. If they never do, lead leaves the types most of it.
-func (s *slicer) choose(types []*schema.Type, budget, leadSize int, lead func(detail) string) detail {
+func (s *slicer) chooseDetail(types []*schema.Type, budget, leadSize int, lead func(detail) string) detail {
 	last := details[len(details)-1]
 	if leadSize > budget/leastMember {
 		return last
@@ -110,7 +106,7 @@ func (s *slicer) choose(types []*schema.Type, budget, leadSize int, lead func(de
 			if spent > budget {
 				break
 			}
-			_, needs := d.within(t, budget)
+			_, needs := d.definitionWithin(t, budget)
 			if t.IsComposite() && d.output == 0 {
 				// A large result is cut, so that the inputs keep their words.
 				needs = min(needs, budget*2/5)
@@ -143,12 +139,13 @@ func (s *slicer) types(own []*schema.Type, d detail, budget int) {
 		if i == len(own) {
 			d.output = 0
 		}
-		text, needs := d.within(t, budget)
+		text, needs := d.definitionWithin(t, budget)
 		if needs > budget {
-			text, needs = detail{}.within(t, budget)
+			text, needs = detail{}.definitionWithin(t, budget)
 		}
 		if needs > budget {
-			if s.reached = append(s.reached, t); i < len(own) && t.Kind != graph.Enum && budget >= leastCut {
+			s.reached = append(s.reached, t)
+			if i < len(own) && t.Kind != graph.Enum && budget >= leastCut {
 				text = cut(t, budget/min(2, len(own)-i))
 				s.write(text)
 				budget -= cost(text)
@@ -156,8 +153,9 @@ func (s *slicer) types(own []*schema.Type, d detail, budget int) {
 			continue
 		}
 		s.write(text)
-		s.shown[t], budget = true, budget-needs
-		for _, next := range s.reach(mentionedBy(t)) {
+		s.shown[t] = true
+		budget -= needs
+		for _, next := range s.undefined(mentionedBy(t)) {
 			if !slices.Contains(queue, next) {
 				queue = append(queue, next)
 			}
@@ -175,9 +173,7 @@ func cut(t *schema.Type, budget int) string {
 		switch {
 		case t.Kind == graph.Input && t.Fields[i].Required():
 			required = append(required, member)
-		case i >= len(t.Fields):
-			others = append(others, member)
-		case t.Kind == graph.Object && likely.IsLink(t.Fields[i].Name):
+		case t.Kind == graph.Object && i < len(t.Fields) && likely.IsLink(t.Fields[i].Name):
 			links = append(links, member)
 		default:
 			others = append(others, member)
@@ -190,7 +186,8 @@ func cut(t *schema.Type, budget int) string {
 func mentionedBy(t *schema.Type) []*schema.Type {
 	var types []*schema.Type
 	for _, f := range t.AllFields() {
-		if types = append(types, f.Type); f.Relation == nil || f.Relation.IsResolver() {
+		types = append(types, f.Type)
+		if f.Relation == nil || f.Relation.IsResolver() {
 			types = append(types, argumentTypes(f.Args)...)
 		}
 	}
@@ -200,20 +197,17 @@ func mentionedBy(t *schema.Type) []*schema.Type {
 // namedType writes a type that was asked for, where it is used, and its types.
 func (s *slicer) namedType(t target, share, room int) bool {
 	head := s.usedBy(t.typ)
-	d := s.choose(nil, share-footerCost-cost(head), size(t.typ), func(d detail) string { return d.definition(t.typ) })
+	d := s.chooseDetail(nil, share-footerCost-cost(head), size(t.typ), func(d detail) string { return d.definition(t.typ) })
 	members := d.members(t.typ)
 	pages := paginate(members, sliceBudget-footerCost-cost(head)-cost(d.enclose(t.typ, nil)))
 	t.page = min(t.page, len(pages)-1)
 	text := head + d.enclose(t.typ, pages[t.page]) + cutNote(len(members)-len(pages[t.page]), "members")
-	if cost(text) > room {
+	if !s.writePage(t, len(pages), text, room) {
 		return false
 	}
-	if t.page+1 < len(pages) {
-		s.more = append(s.more, t.nextPage())
-	}
-	s.write(text)
-	s.shown[t.typ], d.output = true, 0
-	next := s.reach(mentionedBy(t.typ))
+	s.shown[t.typ] = true
+	d.output = 0
+	next := s.undefined(mentionedBy(t.typ))
 	s.types(next, d, share-footerCost-cost(text))
 	return true
 }
@@ -225,9 +219,10 @@ func (s *slicer) usedBy(t *schema.Type) string {
 	for _, op := range s.schema.Operations {
 		takes := slices.ContainsFunc(op.Field.Args, func(arg *schema.Field) bool { return arg.Type.Named() == t })
 		if takes || op.Field.Type.Named() == t {
-			if addresses = append(addresses, op.Address); len(addresses) == most {
-				break
-			}
+			addresses = append(addresses, op.Address)
+		}
+		if len(addresses) == most {
+			break
 		}
 	}
 	if len(addresses) == 0 {
@@ -241,9 +236,9 @@ func (s *slicer) field(t target, share int) {
 	d := fullDetail
 	d.rules = share
 	if t.field.Relation != nil {
-		d = s.choose(nil, share/2, len(t.field.Args), func(d detail) string { return d.field(t.field, 0, true) })
+		d = s.chooseDetail(nil, share/2, len(t.field.Args), func(d detail) string { return d.field(t.field, 0, true) })
 	}
 	text := "# " + t.name + "\n" + strings.TrimSpace(d.field(t.field, share, true)) + "\n"
 	s.write(text)
-	s.types(s.reach(append(argumentTypes(t.field.Args), t.field.Type)), d, share-footerCost-cost(text))
+	s.types(s.undefined(append(argumentTypes(t.field.Args), t.field.Type)), d, share-footerCost-cost(text))
 }

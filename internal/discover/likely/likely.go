@@ -11,17 +11,17 @@ import (
 	"github.com/skein-mcp/skein/internal/text/names"
 )
 
-// telling lists the names that identify a record or say how it stands, most
+// keyNames lists the names that identify a record or say how it stands, most
 // telling first, in lower case and without underscores.
-var telling = []string{
+var keyNames = []string{
 	"id", "uuid", "number", "key", "name", "title", "displayname", "fullname", "login", "username", "slug", "subject",
 	"email", "state", "status", "summary", "message", "text", "amount", "value", "path", "totalcount", "total", "count",
 }
 
-// identifying is how many of telling make an object a record.
+// identifying is how many of keyNames make an object a record.
 const identifying = 6
 
-// envelopes lists the usual names of the field that holds a reply's substance.
+// envelopes lists the usual names of the field that holds a reply's payload.
 var envelopes = []string{"data", "items", "results", "result", "value", "values", "records", "entries", "nodes", "content", "payload"}
 
 // Selection returns a short selection set for a value of type t, braces
@@ -46,7 +46,7 @@ func selection(t *schema.Type, wanted func(string) bool, most, levels int) strin
 		}
 	}
 	var nested []string
-	if inner := substance(leaves, objects); inner != nil {
+	if inner := payload(leaves, objects); inner != nil {
 		nested, most = []string{inner.Name + " " + selection(inner.Type.Named(), wanted, most, levels-1)}, 2
 	} else if i := slices.IndexFunc(objects, func(f *schema.Field) bool { return wanted(f.Name) }); i >= 0 {
 		nested = []string{objects[i].Name + " " + selection(objects[i].Type.Named(), func(string) bool { return false }, 2, 0)}
@@ -66,11 +66,11 @@ func IsListing(t *schema.Type) bool {
 }
 
 func isRecord(fields []*schema.Field) bool {
-	return slices.ContainsFunc(fields, func(f *schema.Field) bool { return slices.Contains(telling[:identifying], names.Fold(f.Name)) })
+	return slices.ContainsFunc(fields, func(f *schema.Field) bool { return slices.Contains(keyNames[:identifying], names.Fold(f.Name)) })
 }
 
-// substance returns the field that the rest of an object only wraps, or nil.
-func substance(leaves, objects []*schema.Field) *schema.Field {
+// payload returns the field that the rest of an object only wraps, or nil.
+func payload(leaves, objects []*schema.Field) *schema.Field {
 	const fewFields = 8
 	if len(objects) == 0 || isRecord(leaves) {
 		return nil
@@ -98,7 +98,7 @@ func pick(leaves []*schema.Field, wanted func(string) bool, most int) []string {
 	for _, f := range leaves {
 		name := names.Fold(f.Name)
 		isLink := IsLink(name)
-		switch i := slices.Index(telling, name); {
+		switch i := slices.Index(keyNames, name); {
 		case i >= 0 && i < identifying:
 			ranks[f] = i
 		case asked < mostWanted && !isLink && wanted(f.Name):
@@ -106,15 +106,15 @@ func pick(leaves []*schema.Field, wanted func(string) bool, most int) []string {
 		case i >= 0:
 			ranks[f] = i + 1
 		case isLink || f.Type.Named() == schema.JSON:
-			ranks[f] = len(telling) + 2
+			ranks[f] = len(keyNames) + 2
 		default:
-			ranks[f] = len(telling) + 1
+			ranks[f] = len(keyNames) + 1
 		}
 	}
 	best := slices.SortedStableFunc(slices.Values(leaves), func(a, b *schema.Field) int { return cmp.Compare(ranks[a], ranks[b]) })
 	best = best[:min(most, len(best))]
 	// Three telling fields are enough without padding them out.
-	if i := slices.IndexFunc(best, func(f *schema.Field) bool { return ranks[f] > len(telling) }); i >= 3 {
+	if i := slices.IndexFunc(best, func(f *schema.Field) bool { return ranks[f] > len(keyNames) }); i >= 3 {
 		best = best[:i]
 	}
 	var names []string

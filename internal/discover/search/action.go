@@ -49,9 +49,7 @@ func actionOf(op *schema.Operation, verb action) action {
 // fit is the factor by which doing has, when want was asked for, scales a score.
 func fit(want, has action) float32 {
 	switch {
-	case want&has != 0:
-		return 1
-	case want == 0 && has&reads != 0:
+	case want&has != 0, want == 0 && has&reads != 0:
 		return 1
 	case has == deletes:
 		return unaskedDelete

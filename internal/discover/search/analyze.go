@@ -87,7 +87,9 @@ func (a *analyzer) addInput(in *inputs, f *schema.Field, depth int) {
 	}
 	if t.Kind == graph.Input && depth > 0 {
 		inner := a.inputType(t, depth)
-		in.names, in.values, in.texts = union(in.names, inner.names), union(in.values, inner.values), union(in.texts, inner.texts)
+		in.names = union(in.names, inner.names)
+		in.values = union(in.values, inner.values)
+		in.texts = union(in.texts, inner.texts)
 	}
 }
 

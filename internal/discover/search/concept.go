@@ -30,18 +30,18 @@ type query struct {
 	concepts []concept
 	want     action
 
-	// callers and many report that the step is about the caller's own things, and about several.
-	callers, many bool
+	// ofCaller and many report that the step is about the caller's own things, and about several.
+	ofCaller, many bool
 
-	// named reports that the step calls something by a proper name.
-	named bool
+	// hasProperName reports that the step calls something by a proper name.
+	hasProperName bool
 }
 
 func (x *Index) interpret(s *step) query {
 	if x.startsWithNoun(s) {
 		s.want, s.verb = 0, -1
 	}
-	q := query{want: s.want, callers: s.speaksOfCaller(), many: s.wantsMany()}
+	q := query{want: s.want, ofCaller: s.speaksOfCaller(), many: s.wantsMany()}
 	weights := x.weighTokens(s, &q)
 	for i := range s.tokens {
 		x.addPhrases(&q, s.tokens[i:], weights[i:])
@@ -103,8 +103,8 @@ func (x *Index) weighTokens(s *step, q *query) []float32 {
 		for to = from; to < len(s.tokens) && (s.tokens[to].capital || s.tokens[to].quoted); {
 			to++
 		}
-		if slices.ContainsFunc(s.tokens[from:to], x.isForeign) {
-			q.named = true
+		if slices.ContainsFunc(s.tokens[from:to], x.isUnknown) {
+			q.hasProperName = true
 			for i := from; i < to; i++ {
 				weights[i] = nameWeight
 			}
@@ -113,8 +113,8 @@ func (x *Index) weighTokens(s *step, q *query) []float32 {
 	return weights
 }
 
-// isForeign reports whether neither the API nor the thesaurus has a word.
-func (x *Index) isForeign(t token) bool {
+// isUnknown reports whether neither the API nor the thesaurus has a word.
+func (x *Index) isUnknown(t token) bool {
 	return !t.noise && !x.isTitled(x.find(t.stem)) && !slices.ContainsFunc(english().synonyms[t.stem], func(s string) bool {
 		return x.isTitled(x.find(s))
 	})
@@ -127,11 +127,13 @@ func (x *Index) addPhrases(q *query, tokens []token, weights []float32) {
 	phrase := ""
 	for n, t := range tokens[:min(len(tokens), longestPhrase)] {
 		phrase = strings.TrimPrefix(phrase+" "+t.stem, " ")
-		if n == 0 && !t.noise || english().synonyms[phrase] == nil || x.isTitled(x.find(phrase)) {
+		isOrdinaryWord := n == 0 && !t.noise
+		if isOrdinaryWord || english().synonyms[phrase] == nil || x.isTitled(x.find(phrase)) {
 			continue
 		}
 		c := concept{stem: phrase, weight: weights[0], extra: n == 0}
-		if x.addSynonyms(&c, phrase, synonymWeight); len(c.readings) == 0 {
+		x.addSynonyms(&c, phrase, synonymWeight)
+		if len(c.readings) == 0 {
 			continue
 		}
 		if n == 0 {
@@ -219,7 +221,7 @@ func (x *Index) respell(stem string) term {
 		return best
 	}
 	for t, other := range x.stems {
-		if len(other) < shortest || other[0] != stem[0] || !x.titled[t] || !isSlip(stem, other) {
+		if len(other) < shortest || other[0] != stem[0] || !x.titled[t] || !isTypo(stem, other) {
 			continue
 		}
 		if best == noTerm || x.rarity[t] < x.rarity[best] {
@@ -229,8 +231,8 @@ func (x *Index) respell(stem string) term {
 	return best
 }
 
-// isSlip reports whether a and b differ by one letter, or by a swap of two.
-func isSlip(a, b string) bool {
+// isTypo reports whether a and b differ by one letter, or by a swap of two.
+func isTypo(a, b string) bool {
 	if len(a) > len(b)+1 || len(b) > len(a)+1 {
 		return false
 	}

@@ -63,12 +63,12 @@ func (ls *listers) find(op *schema.Operation, arg *schema.Field, q *query) *list
 	}
 	named := ls.named(n)
 	for _, l := range named {
-		if q.callers && l.callers {
+		if q.ofCaller && l.ofCaller {
 			return l
 		}
 	}
 	parent := ls.parent(n)
-	if len(named) > 0 && (parent == nil || q.named && named[0].search) {
+	if len(named) > 0 && (parent == nil || q.hasProperName && named[0].search) {
 		return named[0]
 	}
 	return cmp.Or(parent, ls.only(n))
@@ -96,7 +96,7 @@ func (ls *listers) named(n *need) []*lister {
 	var found []*lister
 	for _, l := range ls.byNoun[noun] {
 		inScope := !slices.ContainsFunc(l.scope, func(stem string) bool { return !slices.Contains(context, stem) })
-		if (inScope || l.callers && len(l.route) == 2) && n.canCall(l) && n.isListedBy(l, noun) {
+		if (inScope || l.ofCaller && len(l.route) == 2) && n.canCall(l) && n.isListedBy(l, noun) {
 			found = append(found, l)
 		}
 	}
@@ -128,7 +128,7 @@ func (l *lister) preference() int {
 	switch {
 	case l.search:
 		return 0
-	case l.callers:
+	case l.ofCaller:
 		return 1
 	}
 	return 2
@@ -171,7 +171,7 @@ func (n *need) isListedBy(l *lister, noun string) bool {
 	if last := n.stems[len(n.stems)-1]; isOneOf(last, "sha slug number") && !l.has(last, n.arg.Name) {
 		return false
 	}
-	if !n.inPath || len(n.before) == 0 || len(l.scope) > 0 && !l.callers {
+	if !n.inPath || len(n.before) == 0 || len(l.scope) > 0 && !l.ofCaller {
 		return true
 	}
 	return noun == "user" || noun == strings.Join(nounStems(n.before[0].text), " ")

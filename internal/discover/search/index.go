@@ -36,8 +36,8 @@ type entry struct {
 	action action
 	prior  float32
 
-	// callers reports that the operation is about the caller's own things.
-	callers bool
+	// ofCaller reports that the operation is about the caller's own things.
+	ofCaller bool
 }
 
 // A posting is one term's place in one operation.
@@ -62,10 +62,10 @@ func New(ops []*schema.Operation) *Index {
 	for i, op := range ops {
 		r := routeOf(op)
 		docs[i] = a.document(op, r)
-		x.entries[i] = entry{op: op, route: r, action: actionOf(op, a.verb(&docs[i])), prior: priorOf(op, r), callers: r.isCallers()}
+		x.entries[i] = entry{op: op, route: r, action: actionOf(op, a.verb(&docs[i])), prior: priorOf(op, r), ofCaller: r.isOfCaller()}
 		x.noteCollections(a, r)
 	}
-	newPoster(x, a, docs).post()
+	newIndexer(x, a, docs).post()
 	x.listers = sync.OnceValue(func() *listers { return newListers(x.entries) })
 	x.nouns = sync.OnceValue(x.collectNouns)
 	return x

@@ -74,7 +74,8 @@ var english = sync.OnceValue(func() *lexicon {
 func entries(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(line) {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' && !yield(line) {
 				return
 			}
 		}

@@ -48,7 +48,8 @@ func nounOf(segment string) string {
 	segment, _, _ = strings.Cut(segment, ".")
 	var parts []string
 	for word := range words(segment) {
-		if word = strings.ToLower(word); !l.isNoise(word) && (isInflected(word) || !l.plain[l.stem(word)]) {
+		word = strings.ToLower(word)
+		if !l.isNoise(word) && (isInflected(word) || !l.plain[l.stem(word)]) {
 			parts = append(parts, word)
 		}
 	}
@@ -66,7 +67,7 @@ func (x *Index) nearestNouns(steps []step, hits []Hit) []string {
 	tried := 0
 	for _, s := range steps {
 		for _, t := range s.tokens {
-			if tried < wordsTried && len(t.word) > 3 && x.isForeign(t) {
+			if tried < wordsTried && len(t.word) > 3 && x.isUnknown(t) {
 				alike := slices.DeleteFunc(slices.Clone(all), func(text string) bool { return text[0] != t.word[0] })
 				near, tried = append(near, suggest.Near(t.word, alike)...), tried+1
 			}

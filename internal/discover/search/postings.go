@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A poster fills an index's postings from its documents.
-type poster struct {
+// An indexer fills an index's postings from its documents.
+type indexer struct {
 	*Index
 	analyzer *analyzer
 	docs     []document
@@ -19,8 +19,8 @@ type poster struct {
 	seen            []term
 }
 
-func newPoster(x *Index, a *analyzer, docs []document) *poster {
-	p := &poster{Index: x, analyzer: a, docs: docs, pairs: make([][]term, len(docs))}
+func newIndexer(x *Index, a *analyzer, docs []document) *indexer {
+	p := &indexer{Index: x, analyzer: a, docs: docs, pairs: make([][]term, len(docs))}
 	var filled [fieldCount]float32
 	for i := range docs {
 		p.pairs[i] = p.pairsOf(&docs[i])
@@ -36,7 +36,7 @@ func newPoster(x *Index, a *analyzer, docs []document) *poster {
 	return p
 }
 
-func (p *poster) pairsOf(d *document) []term {
+func (p *indexer) pairsOf(d *document) []term {
 	var pairs []term
 	for _, terms := range [][]term{d[summaryField], d[pathField]} {
 		for i := 1; i < len(terms); i++ {
@@ -46,7 +46,7 @@ func (p *poster) pairsOf(d *document) []term {
 	return pairs
 }
 
-func (p *poster) post() {
+func (p *indexer) post() {
 	p.measureTerms()
 	for i := range p.docs {
 		p.count(i)
@@ -60,7 +60,7 @@ func (p *poster) post() {
 }
 
 // measureTerms finds how rare each term is, and makes room for its postings.
-func (p *poster) measureTerms() {
+func (p *indexer) measureTerms() {
 	n := len(p.stems)
 	p.postings, p.rarity, p.titled = make([][]posting, n), make([]float32, n), make([]bool, n)
 	counts, presence, total := make([]int, n), make([]float32, n), 0
@@ -91,7 +91,7 @@ func (x *Index) rarityOf(operations float32) float32 {
 }
 
 // count finds the weighted frequency of each term of document i.
-func (p *poster) count(i int) {
+func (p *indexer) count(i int) {
 	p.seen = p.seen[:0]
 	for f, terms := range &p.docs[i] {
 		b := detailLength
@@ -107,7 +107,7 @@ func (p *poster) count(i int) {
 	p.tally(p.pairs[i], fieldWeights[summaryField])
 }
 
-func (p *poster) tally(terms []term, weight float32) {
+func (p *indexer) tally(terms []term, weight float32) {
 	for _, t := range terms {
 		if p.frequency[t] == 0 {
 			p.seen = append(p.seen, t)
@@ -118,7 +118,7 @@ func (p *poster) tally(terms []term, weight float32) {
 
 // weighTitle finds how much each term says about what operation i is, and
 // returns the total.
-func (p *poster) weighTitle(i int) float32 {
+func (p *indexer) weighTitle(i int) float32 {
 	e, d := &p.entries[i], &p.docs[i]
 	summary := p.analyzer.text(mainClause(withoutMarkup(e.op.Def.Summary, summaryBytes)))
 	total := float32(math.SmallestNonzeroFloat32)

@@ -107,7 +107,7 @@ func (r *ranking) factor(e *entry, cover float32) float32 {
 	if r.query.many && e.action == reads && e.route.picksOne() {
 		factor *= oneOfMany
 	}
-	if r.query.callers && e.callers {
+	if r.query.ofCaller && e.ofCaller {
 		factor *= aboutCaller
 	}
 	return factor
@@ -166,7 +166,8 @@ func (r *ranking) next(candidates []int32, left []float32) int {
 		for c, gains := range r.gains {
 			score += left[c] * gains[candidate]
 		}
-		if score *= r.factors[candidate]; score > highest {
+		score *= r.factors[candidate]
+		if score > highest {
 			at, highest = i, score
 		}
 	}

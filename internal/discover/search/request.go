@@ -124,10 +124,7 @@ func (l *lexicon) intent(tokens []token) (want action, verb int) {
 		if want := l.verbAt(tokens[i:]); want != 0 {
 			return want, i
 		}
-		if asks(tokens[i:]) {
-			return reads, -1
-		}
-		if !t.noise && isPlural(t.word) {
+		if asks(tokens[i:]) || !t.noise && isPlural(t.word) {
 			return reads, -1
 		}
 		if !t.noise || isOneOf(t.word, determiners) {

@@ -78,12 +78,12 @@ func (r route) shape() string {
 	return b.String()
 }
 
-// isCallers reports whether the route is to something of the caller's own.
-func (r route) isCallers() bool {
+// isOfCaller reports whether the route is to something of the caller's own.
+func (r route) isOfCaller() bool {
 	for i, s := range r {
 		switch {
 		case s.parameter:
-		case s.text == "me", s.text == "my", s.text == "self", s.text == "myself", s.text == "mine":
+		case isOneOf(s.text, "me my self myself mine"):
 			return true
 		case i == 0 && (s.text == "user" || s.text == "account") && (len(r) == 1 || !r[1].parameter):
 			return true

@@ -57,7 +57,8 @@ func (x *Index) Search(text string, limit int) Result {
 		}
 		matches := x.rank(&q, max(limit, 1))
 		strong = strong || len(matches) > 0 && matches[0].confidence >= weakBelow
-		lists[i], previous = x.withSuppliers(matches, &q), q
+		lists[i] = x.withSuppliers(matches, &q)
+		previous = q
 		for j := 0; len(steps) > 1 && j < len(lists[i]); j++ {
 			lists[i][j].Step = steps[i].text
 		}
@@ -81,7 +82,8 @@ func interleave(hits []Hit, lists [][]Hit) []Hit {
 		for i, list := range lists {
 			at := slices.IndexFunc(list, func(hit Hit) bool { return !taken[hit.Operation] })
 			if at >= 0 {
-				hits, lists[i], more = append(hits, list[at]), list[at+1:], true
+				hits = append(hits, list[at])
+				lists[i], more = list[at+1:], true
 				taken[list[at].Operation] = true
 			}
 		}

@@ -14,17 +14,18 @@ func (x *Index) withSuppliers(matches []match, q *query) []Hit {
 		hits[i].Operation = x.entries[m.entry].op
 	}
 	// A proper name has to be looked up, so its search comes early.
-	needy, place, most := 1, 4, 1
-	if q.named {
-		needy, place, most = 3, 2, 2
+	considered, place, most := 1, 4, 1
+	if q.hasProperName {
+		considered, place, most = 3, 2, 2
 	}
-	for _, m := range matches[:min(len(matches), needy)] {
+	for _, m := range matches[:min(len(matches), considered)] {
 		supplier, ok := x.supplier(x.entries[m.entry].op, q)
 		if !ok || most == 0 {
 			continue
 		}
 		same := func(hit Hit) bool { return hit.Operation == supplier.Operation }
-		if place = min(place, len(hits)); !slices.ContainsFunc(hits[:place], same) {
+		place = min(place, len(hits))
+		if !slices.ContainsFunc(hits[:place], same) {
 			hits = slices.Insert(slices.DeleteFunc(hits, same), place, supplier)
 			place, most = place+2, most-1
 		}
@@ -40,7 +41,7 @@ func (x *Index) supplier(op *schema.Operation, q *query) (Hit, bool) {
 			continue
 		}
 		l := ls.find(op, arg, q)
-		if l == nil && q.named {
+		if l == nil && q.hasProperName {
 			l = ls.general
 		}
 		if l != nil && l.op != op {

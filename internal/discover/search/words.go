@@ -26,7 +26,8 @@ var markup = lazy.Regexp(`<[^<>]*>|\]\([^()]*\)?|https?://\S*`)
 
 // withoutMarkup returns the start of a description, without markup.
 func withoutMarkup(text string, limit int) string {
-	if text = opening(text, 2*limit); strings.ContainsAny(text, "<]/") {
+	text = opening(text, 2*limit)
+	if strings.ContainsAny(text, "<]/") {
 		text = markup().ReplaceAllLiteralString(text, " ")
 	}
 	return opening(text, limit)

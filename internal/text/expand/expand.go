@@ -4,16 +4,14 @@ package expand
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // reference matches an escape, a variable with or without a default, or else the
 // start of a malformed one.
-var reference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-([^{}]*))?\}|\$\{`)
-})
+var reference = lazy.Regexp(`\$\$\{|\$\{([A-Za-z_]\w*)(:-([^{}]*))?\}|\$\{`)
 
 // Text replaces ${VAR} and ${VAR:-default}. What a variable holds is not
 // expanded again. An empty one counts as unset, so that no filter or credential
