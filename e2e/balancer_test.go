@@ -45,7 +45,7 @@ func startBalancer(t *testing.T) *balancer {
 		defer b.mu.Unlock()
 		b.replicas = slices.DeleteFunc(b.replicas, func(r replica) bool {
 			select {
-			case <-r.exited:
+			case <-r.Exited:
 				return true
 			default:
 				return false

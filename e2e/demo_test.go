@@ -25,11 +25,11 @@ func TestDemo(t *testing.T) {
 				"variables": object{"id": "7"}, "operationName": "", "undeclared": true,
 			}), `{"data":{"posts":{"get_post":{"title":"Rye"}}}}`)
 
-			if err := server.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+			if err := server.Cmd.Process.Signal(syscall.SIGTERM); err != nil {
 				t.Fatal(err)
 			}
-			if <-server.exited; !server.cmd.ProcessState.Success() {
-				t.Errorf("a stop ended with %s", server.cmd.ProcessState)
+			if <-server.Exited; !server.Cmd.ProcessState.Success() {
+				t.Errorf("a stop ended with %s", server.Cmd.ProcessState)
 			}
 		})
 	}

@@ -3,17 +3,10 @@
 package e2e
 
 import (
-	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"os"
-	"os/exec"
-	"os/user"
-	"path/filepath"
-	"strconv"
-	"syscall"
 	"testing"
+
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 const (
@@ -83,81 +76,15 @@ func wantRefusedByGitea(t *testing.T, c *client, existing string) {
 		`"HTTP_404"`, `"repoGet":null`, `"issueGetIssue":null`)
 }
 
-const giteaConfig = `[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %[1]d
-ROOT_URL = http://127.0.0.1:%[1]d/
-OFFLINE_MODE = true
-DISABLE_SSH = true
-[database]
-DB_TYPE = sqlite3
-[security]
-INSTALL_LOCK = true
-[cron.update_checker]
-ENABLED = false
-[log]
-LEVEL = Warn
-`
-
 // startGitea returns the address of a new Gitea, and an Authorization header
 // for its one user.
 func startGitea(t *testing.T) (base, authorization string) {
 	t.Helper()
-	port := freePort(t)
-	dir, owner := giteaHome(t, fmt.Sprintf(giteaConfig, port))
-	gitea := func(args ...string) *exec.Cmd {
-		cmd := command(t, installed("gitea/bin/gitea"), append([]string{"--work-path", dir, "--config", filepath.Join(dir, "app.ini")}, args...)...)
-		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
-		return withEnv(cmd, "HOME="+dir, "USER=gitea", "PATH="+installed("gitea/bin")+":/usr/bin:/bin")
-	}
-	output(t, gitea("migrate"))
-	output(t, gitea("admin", "user", "create", "--username", "tester", "--email", "tester@example.com", "--random-password", "--must-change-password=false"))
-	token := output(t, gitea("admin", "user", "generate-access-token", "--username", "tester", "--scopes", "all", "--raw"))
-
-	base = fmt.Sprintf("http://127.0.0.1:%d", port)
-	start(t, gitea("web")).await(t, func() bool {
-		resp, err := http.Get(base + "/api/v1/version")
-		return err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
-	})
-	return base, "token " + token
-}
-
-// giteaHome makes a folder with the configuration in it. Gitea refuses to run
-// as root, so for root it returns the user nobody, who then owns the folder.
-func giteaHome(t *testing.T, config string) (dir string, owner *syscall.Credential) {
-	t.Helper()
-	dir, err := os.MkdirTemp(programs, "run-") // nobody cannot enter t.TempDir
+	server, err := programs.StartGitea(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	file := filepath.Join(dir, "app.ini")
-	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if os.Geteuid() != 0 {
-		return dir, nil
-	}
-	nobody, err := user.Lookup("nobody")
-	if err != nil {
-		t.Fatal(err)
-	}
-	uid, uidErr := strconv.Atoi(nobody.Uid)
-	gid, gidErr := strconv.Atoi(nobody.Gid)
-	if err := errors.Join(uidErr, gidErr, os.Chown(dir, uid, gid), os.Chown(file, uid, gid)); err != nil {
-		t.Fatal(err)
-	}
-	return dir, &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-}
-
-func freePort(t *testing.T) int {
-	t.Helper()
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := ln.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return ln.Addr().(*net.TCPAddr).Port
+	t.Cleanup(server.Close)
+	logOnFailure(t, server.Process)
+	return server.URL, server.Authorization
 }

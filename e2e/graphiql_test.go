@@ -47,9 +47,7 @@ func browse(t *testing.T, options object) visit {
 }
 
 func TestGraphiQL(t *testing.T) {
-	if out, err := exec.CommandContext(t.Context(), "./install.sh", "graphiql", "chromium").CombinedOutput(); err != nil {
-		t.Fatalf("e2e/install.sh: %v\n%s", err, out)
-	}
+	install(t, "graphiql", "chromium")
 	t.Run("from a folder", graphiqlFromAFolder)
 	t.Run("from the CDN's addresses", graphiqlFromTheCDNsAddresses)
 	t.Run("guarded", graphiqlGuarded)

@@ -133,11 +133,11 @@ func wantTransparent(t *testing.T, server listing, program func(args ...string) 
 	}
 
 	_, p := listen(t, program("serve", "--demo"))
-	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+	if err := p.Cmd.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
-	if <-p.exited; !p.cmd.ProcessState.Success() {
-		t.Errorf("SIGTERM ended it with %v", p.cmd.ProcessState)
+	if <-p.Exited; !p.Cmd.ProcessState.Success() {
+		t.Errorf("SIGTERM ended it with %v", p.Cmd.ProcessState)
 	}
 }
 

@@ -3,17 +3,19 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
+
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 var (
-	programs string // the folder that install.sh fills
-	binary   string // skein
+	installDir string // the folder that install.sh fills
+	binary     string // skein
 )
 
 func TestMain(m *testing.M) {
@@ -31,18 +33,15 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-func prepare(dir string) error {
-	install := exec.Command("./install.sh", "gitea", "python", "node", "npm")
-	install.Stderr = os.Stderr
-	folder, err := install.Output()
-	if err != nil {
-		return fmt.Errorf("e2e/install.sh, which needs micromamba and npm, failed: %w", err)
+func prepare(dir string) (err error) {
+	if installDir, err = programs.Install(context.Background(), "gitea", "python", "node", "npm"); err != nil {
+		return fmt.Errorf("e2e/install.sh needs micromamba and npm: %w", err)
 	}
-	programs, binary = strings.TrimSpace(string(folder)), filepath.Join(dir, "skein")
+	binary = filepath.Join(dir, "skein")
 	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/skein").CombinedOutput(); err != nil {
 		return fmt.Errorf("building skein: %w\n%s", err, output)
 	}
 	return nil
 }
 
-func installed(path string) string { return filepath.Join(programs, path) }
+func installed(path string) string { return filepath.Join(installDir, path) }

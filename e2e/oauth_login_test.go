@@ -66,9 +66,7 @@ type visitor struct {
 // logIn leaves a screenshot of the consent page among the test's artifacts.
 func (l library) logIn(t *testing.T, mcpURL string, v visitor) login {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), "./install.sh", "graphiql", "chromium").CombinedOutput(); err != nil {
-		t.Fatalf("e2e/install.sh: %v\n%s", err, out)
-	}
+	install(t, "graphiql", "chromium")
 	browser, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Fatal(err)

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -19,7 +18,7 @@ func TestTheNotesExample(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "../examples/notes").CombinedOutput(); err != nil {
 		t.Fatalf("building the example: %v\n%s", err, out)
 	}
-	addr := fmt.Sprintf("127.0.0.1:%d", freePort(t))
+	addr := "127.0.0.1:" + freePort(t)
 	base := "http://" + addr
 	gitea := startGiteaProvider(t, []string{base + "/auth/callback"}, "ada")
 	start(t, withEnv(command(t, program, "-http", addr, "-issuer", gitea.base, "-client-id", gitea.clientID), "NOTES_CLIENT_SECRET="+gitea.secret)).await(t, func() bool {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 	"os/exec"
@@ -15,7 +14,7 @@ import (
 const visibleRepositories = `{ repository { repoSearch { data { full_name } } } }`
 
 func TestLoginThroughGitea(t *testing.T) {
-	addr := fmt.Sprintf("127.0.0.1:%d", freePort(t))
+	addr := "127.0.0.1:" + freePort(t)
 	base := "http://" + addr
 	gitea := startGiteaProvider(t, []string{base + "/oauth/callback"}, "ada", "bob")
 	home := "HOME=" + t.TempDir()
@@ -52,10 +51,10 @@ func TestLoginThroughGitea(t *testing.T) {
 	}
 
 	// Logins survive a restart, and meet the rules of the new server.
-	if err := server.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+	if err := server.Cmd.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
-	<-server.exited
+	<-server.Exited
 	serve("--login-allow", "preferred_username=ada")
 	wantEqual(t, ask(ada, http.StatusOK), only("ada"))
 	ask(bob, http.StatusUnauthorized)

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,10 +10,11 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 // patience turns a hang into a failure. No test measures time.
@@ -74,61 +74,49 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	return strings.TrimSpace(got.stdout)
 }
 
-// A process is a server running in the background.
-type process struct {
-	cmd    *exec.Cmd
-	exited chan struct{}
-
-	mu  sync.Mutex
-	log bytes.Buffer // stderr, and stdout unless the caller took it
+func install(t *testing.T, parts ...string) {
+	t.Helper()
+	if _, err := programs.Install(t.Context(), parts...); err != nil {
+		t.Fatal(err)
+	}
 }
+
+func freePort(t *testing.T) string {
+	t.Helper()
+	port, err := programs.FreePort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return port
+}
+
+// A process is a server running in the background.
+type process struct{ *programs.Process }
 
 func start(t *testing.T, cmd *exec.Cmd) *process {
 	t.Helper()
-	p := &process{cmd: cmd, exited: make(chan struct{})}
-	if cmd.Stderr = p; cmd.Stdout == nil {
-		cmd.Stdout = p
-	}
-	if err := cmd.Start(); err != nil {
+	p, err := programs.Start(cmd)
+	if err != nil {
 		t.Fatal(err)
 	}
-	go func() {
-		_ = cmd.Wait() // the status is in cmd.ProcessState
-		close(p.exited)
-	}()
+	return logOnFailure(t, p)
+}
+
+// logOnFailure waits at the end of the test for a process, which t's context stops.
+func logOnFailure(t *testing.T, p *programs.Process) *process {
 	t.Cleanup(func() {
-		<-p.exited
+		<-p.Exited
 		if log := p.String(); t.Failed() && log != "" {
-			t.Logf("%s ended with:\n%s", cmd.Path, log[max(0, len(log)-3000):])
+			t.Logf("%s ended with:\n%s", p.Cmd.Path, log[max(0, len(log)-3000):])
 		}
 	})
-	return p
+	return &process{p}
 }
 
-func (p *process) Write(b []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.log.Write(b)
-}
-
-func (p *process) String() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.log.String()
-}
-
-// await polls until ready, and fails if the process ends first.
 func (p *process) await(t *testing.T, ready func() bool) {
 	t.Helper()
-	deadline := time.After(patience)
-	for !ready() {
-		select {
-		case <-p.exited:
-			t.Fatalf("%s ended before it was ready", p.cmd)
-		case <-deadline:
-			t.Fatalf("%s never became ready", p.cmd)
-		case <-time.After(20 * time.Millisecond):
-		}
+	if err := p.Await(ready); err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -8,16 +8,15 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
 	skeinlib "github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/e2e/programs"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/sql"
 )
@@ -65,28 +64,19 @@ func (d *sqlDatabase) as(user, database string) string {
 
 func startPostgres(t *testing.T) *sqlDatabase {
 	t.Helper()
-	if output, err := exec.Command("./install.sh", "postgres").CombinedOutput(); err != nil {
-		t.Fatalf("installing PostgreSQL: %v\n%s", err, output)
+	server, err := programs.StartPostgres(t.Context(), sqlPassword,
+		"timezone=UTC", "log_statement=all", "log_line_prefix=%a|", "max_locks_per_transaction=512")
+	if err != nil {
+		t.Fatal(err)
 	}
-	// PostgreSQL refuses root as Gitea does. The file in the folder is its password.
-	dir, owner := giteaHome(t, sqlPassword)
-	program := func(name string, args ...string) *exec.Cmd {
-		cmd := command(t, installed("postgres/bin/"+name), append(args, "-D", filepath.Join(dir, "data"))...)
-		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
-		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) } // It waits for no client.
-		return cmd
-	}
-	output(t, program("initdb", "-U", "postgres", "-A", "scram-sha-256", "--pwfile", "app.ini", "-E", "UTF8", "--no-locale", "--no-sync"))
-	port := strconv.Itoa(freePort(t))
-	server := start(t, program("postgres", "-p", port, "-h", "127.0.0.1", "-k", "",
-		"-c", "fsync=off", "-c", "timezone=UTC", "-c", "log_statement=all", "-c", "log_line_prefix=%a|", "-c", "max_locks_per_transaction=512"))
-	server.await(t, func() bool { return strings.Contains(server.String(), "ready to accept connections") })
+	t.Cleanup(server.Close)
+	log := logOnFailure(t, server.Process)
 
-	dsn := "postgres://postgres:" + sqlPassword + "@127.0.0.1:" + port + "/postgres?sslmode=disable"
+	dsn := server.URL + "/postgres?sslmode=disable"
 	openSQL(t, "pgx", dsn).exec(t, fmt.Sprintf(`CREATE ROLE member; CREATE ROLE auditor; CREATE ROLE clerk LOGIN PASSWORD '%[1]s';
 		CREATE ROLE gate LOGIN NOINHERIT PASSWORD '%[1]s' IN ROLE member, auditor`, sqlPassword))
 	d := openSQL(t, "pgx", dsn, "library.sql", "postgres.sql")
-	d.log = server
+	d.log = log
 	return d
 }
 
@@ -183,12 +173,12 @@ func flatRows(t *testing.T, response string) string {
 // An embedded is a server in the test's own process, with its log.
 type embedded struct {
 	*skeinlib.Server
-	log *process
+	log *programs.Process
 }
 
 func embedSQL(t *testing.T, dsn string, source *sql.Options, opts skeinlib.Options) embedded {
 	t.Helper()
-	log := new(process)
+	log := new(programs.Process)
 	opts.OutputDir, opts.Logger = t.TempDir(), slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	server, err := skeinlib.New(t.Context(), []graph.Source{sql.New(dsn, source)}, &opts)
 	if err != nil {

@@ -194,7 +194,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 		wantEqual(t, output(t, skein(t, "query", "--sql", many.dsn, `{ list_t1999 { up { up { id } } } }`)), `{"data":{"list_t1999":[]}}`)
 	})
 	t.Run("the password is in no output", func(t *testing.T) {
-		closed := "127.0.0.1:" + strconv.Itoa(freePort(t))
+		closed := "127.0.0.1:" + freePort(t)
 		for dsn, want := range map[string]string{
 			d.dsn:                            "list_books",
 			d.as("nobody", "many"):           "refused the user or the password",

@@ -13,13 +13,19 @@ import (
 	"testing"
 
 	skeinlib "github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 func TestSQLite(t *testing.T) {
 	d := openSQL(t, "sqlite", filepath.Join(t.TempDir(), "library.db"), "library.sql")
 	sqlSuite(t, d)
 	t.Run("a database in WAL mode is read in a folder that cannot be written", func(t *testing.T) {
-		dir, owner := giteaHome(t, "")
+		home, err := programs.NewHome(t.Context(), "postgres") // Root could write in any folder.
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer home.Remove()
+		dir, owner := home.Dir, home.Owner
 		path, program := filepath.Join(dir, "wal.db"), filepath.Join(dir, "skein")
 		wal := openSQL(t, "sqlite", path)
 		wal.exec(t, `PRAGMA journal_mode = WAL; CREATE TABLE t (n); INSERT INTO t VALUES (7)`)
@@ -141,7 +147,7 @@ func sqlSuite(t *testing.T, d *sqlDatabase) {
 	})
 	t.Run("a hangup reads the tables again", func(t *testing.T) {
 		d.exec(t, `CREATE TABLE latecomers (id integer); INSERT INTO latecomers VALUES (1)`)
-		if err := server.cmd.Process.Signal(syscall.SIGHUP); err != nil {
+		if err := server.Cmd.Process.Signal(syscall.SIGHUP); err != nil {
 			t.Fatal(err)
 		}
 		server.await(t, func() bool { return ask(t, `{ list_latecomers { id } }`) == `{"data":{"list_latecomers":[{"id":1}]}}` })

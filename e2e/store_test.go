@@ -8,7 +8,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http/httptest"
-	"os/exec"
 	"strconv"
 	"strings"
 	"syscall"
@@ -32,10 +31,8 @@ type valkeyServer struct {
 // startValkey takes arguments in which PORT stands for the port.
 func startValkey(t *testing.T, args ...string) *valkeyServer {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), "./install.sh", "valkey").CombinedOutput(); err != nil {
-		t.Fatalf("e2e/install.sh: %v\n%s", err, out)
-	}
-	v := &valkeyServer{port: fmt.Sprint(freePort(t))}
+	install(t, "valkey")
+	v := &valkeyServer{port: freePort(t)}
 	config := fmt.Sprintf("bind 127.0.0.1\nport %s\ndir %q\nappendonly yes\nappendfsync always\n", v.port, t.TempDir())
 	v.args = []string{writeFile(t, "valkey.conf", config)}
 	for _, arg := range args {
@@ -63,11 +60,11 @@ func (v *valkeyServer) cli(t *testing.T, args ...string) string {
 
 func (p *process) signal(t *testing.T, signal syscall.Signal) {
 	t.Helper()
-	if err := p.cmd.Process.Signal(signal); err != nil {
+	if err := p.Cmd.Process.Signal(signal); err != nil {
 		t.Fatal(err)
 	}
 	if signal == syscall.SIGKILL {
-		<-p.exited
+		<-p.Exited
 	}
 }
 
@@ -93,7 +90,7 @@ func TestValkeyConformance(t *testing.T) {
 			var nodes [2]*valkeyServer
 			var bus string
 			for i := range nodes {
-				bus = fmt.Sprint(freePort(t))
+				bus = freePort(t)
 				nodes[i] = startValkey(t, "--requirepass", valkeyPassword, "--cluster-enabled", "yes", "--cluster-port", bus)
 				nodes[i].cli(t, "cluster", "addslotsrange", strconv.Itoa(i*8192), strconv.Itoa(i*8192+8191))
 			}

@@ -126,8 +126,8 @@ func TestAnOTLPReceiverShowsOneTraceFromTheCallerToTheAPI(t *testing.T) {
 	wantContains(t, string(scraped), `skein_tool_calls_total{gen_ai_tool_name="graphql_query"} 3`, "skein_upstream_duration_seconds_bucket",
 		`skein_upstream_errors_total{error_type="TIMEOUT",skein_operation="t.stall"} 2`, "skein_upstream_received_bytes_total", "skein_tool_sent_bytes_total")
 
-	_ = server.cmd.Process.Signal(syscall.SIGTERM)
-	<-server.exited
+	_ = server.Cmd.Process.Signal(syscall.SIGTERM)
+	<-server.Exited
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	wantEqual(t, c.tree(byHeader), "(tools/call(graphql.execute(GET /echo/{id})))")

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 // largestPage is the most that Gitea returns at once unless configured otherwise.
@@ -18,7 +20,7 @@ const largestPage = 50
 // An api calls Gitea directly. After its first failure its calls do nothing.
 type api struct {
 	ctx    context.Context
-	server *gitea
+	server *programs.Server
 	err    error
 
 	// exchanges holds what a tool-per-endpoint server would put in a model's
@@ -34,11 +36,11 @@ func (a *api) send(as, method, path, contentType string, body []byte) ([]byte, h
 	if a.err != nil {
 		return nil, nil
 	}
-	req, err := http.NewRequestWithContext(a.ctx, method, a.server.base+path, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(a.ctx, method, a.server.URL+path, bytes.NewReader(body))
 	if a.err = err; err != nil {
 		return nil, nil
 	}
-	req.Header = http.Header{"Authorization": {a.server.authorization}, "Content-Type": {contentType}, "Sudo": {as}}
+	req.Header = http.Header{"Authorization": {a.server.Authorization}, "Content-Type": {contentType}, "Sudo": {as}}
 	resp, err := http.DefaultClient.Do(req)
 	if a.err = err; err != nil {
 		return nil, nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/skein-mcp/skein/bench/internal/figures"
 	"github.com/skein-mcp/skein/bench/internal/setup"
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 // leastSaving is how many times fewer tokens Skein must need in all.
@@ -25,21 +26,21 @@ type cost struct{ calls, tokens int }
 // An asker puts questions to Skein, as an MCP client on stdio, and to Gitea.
 type asker struct {
 	ctx     context.Context
-	server  *gitea
+	server  *programs.Server
 	session *mcp.ClientSession
 	codec   tokenizer.Codec
 	report  *report
 	verbose bool
 }
 
-func askAll(ctx context.Context, server *gitea, r *report, verbose bool) error {
+func askAll(ctx context.Context, server *programs.Server, r *report, verbose bool) error {
 	binary, binaryErr := setup.Binary()
 	codec, codecErr := tokenizer.Get(tokenizer.O200kBase)
 	if err := errors.Join(binaryErr, codecErr); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, binary, "serve", "--openapi", server.description(), "--base-url", server.base,
-		"--header", "Authorization: "+server.authorization, "--output-dir", filepath.Join(server.dir, "results"))
+	cmd := exec.CommandContext(ctx, binary, "serve", "--openapi", server.URL+descriptionPath, "--base-url", server.URL,
+		"--header", "Authorization: "+server.Authorization, "--output-dir", filepath.Join(server.Dir, "results"))
 	if verbose {
 		cmd.Stderr = os.Stderr
 	}

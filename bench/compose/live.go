@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skein-mcp/skein/e2e/programs"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/openapi"
 )
@@ -52,12 +53,12 @@ type reply struct {
 	failed bool
 }
 
-func checkLive(ctx context.Context, server *gitea, r *report) error {
+func checkLive(ctx context.Context, server *programs.Server, r *report) error {
 	known, err := readLedger(&api{ctx: ctx, server: server})
 	if err != nil {
 		return err
 	}
-	g, err := load(ctx, server.description(), &openapi.Options{BaseURL: server.base, Header: http.Header{"Authorization": {server.authorization}}})
+	g, err := load(ctx, server.URL+descriptionPath, &openapi.Options{BaseURL: server.URL, Header: http.Header{"Authorization": {server.Authorization}}})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 func main() {
@@ -46,7 +48,7 @@ func run(ctx context.Context, r *report, parts []string, verbose bool) error {
 	wants := func(part string) bool { return len(parts) == 0 || slices.Contains(parts, part) }
 	var err error
 	if wants("questions") || wants("live") {
-		err = withGitea(ctx, func(server *gitea) (err error) {
+		err = withGitea(ctx, func(server *programs.Server) (err error) {
 			if wants("questions") {
 				err = askAll(ctx, server, r, verbose)
 			}
@@ -62,12 +64,15 @@ func run(ctx context.Context, r *report, parts []string, verbose bool) error {
 	return err
 }
 
-func withGitea(ctx context.Context, use func(*gitea) error) error {
-	server, err := startGitea(ctx)
-	defer server.stop()
+// descriptionPath is where Gitea describes its API.
+const descriptionPath = "/swagger.v1.json"
+
+func withGitea(ctx context.Context, use func(*programs.Server) error) error {
+	server, err := programs.StartGitea(ctx)
 	if err != nil {
 		return err
 	}
+	defer server.Close()
 	if err := seed(&api{ctx: ctx, server: server}); err != nil {
 		return fmt.Errorf("seeding Gitea: %w", err)
 	}

@@ -52,7 +52,7 @@ func seed(a *api) error {
 	if s.err != nil {
 		return s.err
 	}
-	return await(a.ctx, "a workflow run", func() bool {
+	return a.server.Await(func() bool {
 		return a.err != nil || number(a.get("/repos/acme/infra/actions/runs"), "total_count") > 0
 	})
 }

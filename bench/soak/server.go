@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/skein-mcp/skein/bench/internal/setup"
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 // callTimeout is the server's, which a stall outlasts.
@@ -34,7 +34,7 @@ func startServer(ctx context.Context, api, store string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	port, err := freePort()
+	port, err := programs.FreePort()
 	if err != nil {
 		return nil, err
 	}
@@ -71,14 +71,6 @@ func startServer(ctx context.Context, api, store string) (*server, error) {
 	}
 	s.stop()
 	return nil, fmt.Errorf("the server did not start:%s", said)
-}
-
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
 }
 
 // A sample has the value of each of [gauges], by its metric.

@@ -22,6 +22,7 @@ import (
 	"syscall"
 
 	"github.com/skein-mcp/skein/bench/internal/setup"
+	"github.com/skein-mcp/skein/e2e/programs"
 )
 
 const large, small = 1_000_000, 10_000
@@ -46,8 +47,8 @@ func main() {
 
 // A bench is the programs, and the folder that they work in.
 type bench struct {
-	binary, postgres, node, modules string
-	dir                             string
+	binary, node, modules string
+	dir                   string
 
 	// server is PostgreSQL's URL, less a database.
 	server string
@@ -58,15 +59,13 @@ func run(ctx context.Context) (met bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if b.dir, err = os.MkdirTemp("", "skein-bench-sql-"); err != nil {
-		return false, err
-	}
-	defer func() { _ = os.RemoveAll(b.dir) }()
-	stop, err := b.startPostgres(ctx)
+	// Skein turns jit off for itself, so the others get that too.
+	postgres, err := programs.StartPostgres(ctx, token, "shared_buffers=512MB", "jit=off", "autovacuum=off", "wal_level=minimal", "max_wal_senders=0")
 	if err != nil {
 		return false, err
 	}
-	defer stop()
+	defer postgres.Close()
+	b.dir, b.server = postgres.Dir, postgres.URL+"/"
 	for _, rows := range []int{small, large} {
 		if err := b.fill(ctx, rows); err != nil {
 			return false, err
@@ -80,14 +79,12 @@ func run(ctx context.Context) (met bool, err error) {
 	return fast && level, err
 }
 
-// install takes PostgreSQL and Node from the end-to-end tests' folder, which the user
-// nobody can reach.
 func install() (*bench, error) {
-	programs, err := output(command(context.Background(), "../e2e/install.sh", "postgres", "node"))
+	installed, err := programs.Install(context.Background(), "node")
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{postgres: filepath.Join(programs, "postgres", "bin"), node: filepath.Join(programs, "node", "bin", "node")}
+	b := &bench{node: filepath.Join(installed, "node", "bin", "node")}
 	if b.modules, err = setup.NPM("postgraphile", "postgraphile@5.1.5"); err != nil {
 		return nil, err
 	}

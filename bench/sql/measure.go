@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/e2e/programs"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/source/sql"
 )
@@ -163,7 +164,7 @@ func (b *bench) resident(ctx context.Context, dsn string, rows int) (most float6
 				return 0, err
 			}
 		}
-		text, err := output(command(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(server.pid)))
+		text, err := programs.Output(command(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(server.pid)))
 		if err != nil {
 			return 0, err
 		}
