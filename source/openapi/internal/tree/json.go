@@ -103,8 +103,9 @@ func (p *jsonParser) container(e *entry, i int, closer byte, depth int) int {
 		return jsonscan.Bad
 	}
 	mark := len(p.pending)
+	var child entry // Declared inside the loop, it would be allocated for every value.
 	for i = skipBlanks(p.text, i+1); jsonscan.Peek(p.text, i) != closer; {
-		var child entry
+		child = entry{}
 		if e.kind == Array {
 			i = p.value(&child, i, depth+1)
 		} else {
@@ -126,24 +127,25 @@ func (p *jsonParser) container(e *entry, i int, closer byte, depth int) int {
 }
 
 func (p *jsonParser) member(e *entry, i, depth int) int {
-	var name entry
-	if jsonscan.Peek(p.text, i) != '"' {
-		return p.fail(i, "a name in double quotes")
+	start, nameEnd, escaped := jsonscan.Key(p.text, i)
+	if start == jsonscan.Bad {
+		// Either the member is malformed, or a comment comes before its colon.
+		nameEnd, escaped = jsonscan.Value(p.text, i), true
+		if nameEnd == jsonscan.Bad || p.text[i] != '"' {
+			return p.fail(i, "a name in double quotes")
+		}
+		colon := skipBlanks(p.text, nameEnd)
+		if jsonscan.Peek(p.text, colon) != ':' {
+			return p.fail(colon, "a colon")
+		}
+		start = colon + 1
 	}
-	end := p.value(&name, i, depth)
-	if end == jsonscan.Bad {
-		return end
-	}
-	e.key = name.value
-	if name.escaped {
-		key, _ := jsontext.AppendUnquote(nil, p.text[i:end]) // Its only fault, a lone surrogate, is mended.
+	e.key = span{uint32(i + 1), uint32(nameEnd - i - 2)}
+	if escaped {
+		key, _ := jsontext.AppendUnquote(nil, p.text[i:nameEnd]) // Its only fault, a lone surrogate, is mended.
 		e.key = p.store(string(key))
 	}
-	colon := skipBlanks(p.text, end)
-	if jsonscan.Peek(p.text, colon) != ':' {
-		return p.fail(colon, "a colon")
-	}
-	end = p.value(e, skipBlanks(p.text, colon+1), depth)
+	end := p.value(e, skipBlanks(p.text, start), depth)
 	e.pos = uint32(i)
 	return end
 }
