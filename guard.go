@@ -1,7 +1,6 @@
 package skein
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/skein-mcp/skein/graph"
@@ -53,56 +52,9 @@ type Admission struct {
 }
 
 // webGuard is a [Guard] as package web knows one.
-type webGuard struct {
-	Guard
-	server *Server
-}
+type webGuard struct{ Guard }
 
-func (g webGuard) Admit(r *http.Request, token string) (id *graph.Identity, upstream string, err error) {
+func (g webGuard) Admit(r *http.Request, token string) (*web.Admission, error) {
 	admitted, err := g.Guard.Admit(r, token)
-	switch {
-	case err != nil:
-		return nil, "", err
-	case admitted == nil || admitted.Identity == nil || admitted.Identity.Subject == "":
-		return nil, "", errors.New("the guard admitted a caller with no subject")
-	case admitted.Upstream != "":
-		if err := g.server.allowLogins(); err != nil {
-			return nil, "", err
-		}
-	}
-	return admitted.Identity, admitted.Upstream, nil
-}
-
-var errTwoCredentials = errors.New("this server holds headers or credentials for its API, and users who log in have tokens from the provider; " +
-	"add Options.DropAuthorization to call with the server's alone, " +
-	"or Options.ForwardHeaders Authorization if the API takes the provider's tokens")
-
-// allowLogins notes that callers have tokens from a provider, unless those would go,
-// by default alone, to an API that has credentials of its own. That API is seldom the
-// provider's, and could use them there.
-func (s *Server) allowLogins() error {
-	if s.logsIn.Load() {
-		return nil
-	}
-	s.guard.Lock()
-	defer s.guard.Unlock()
-	if s.current.Load().twoCredentials {
-		return errTwoCredentials
-	}
-	s.logsIn.Store(true)
-	return nil
-}
-
-var errPersonal = errors.New("a command-line program acts as the user who runs it, so over HTTP it is for this machine alone; " +
-	"listen on loopback with no HTTPOptions.AllowHosts, or guard the endpoint with OAuth")
-
-// goPublic notes that other machines may call, unless a source is personal.
-func (s *Server) goPublic() error {
-	s.guard.Lock()
-	defer s.guard.Unlock()
-	if s.current.Load().personal {
-		return errPersonal
-	}
-	s.public = true
-	return nil
+	return (*web.Admission)(admitted), err
 }

@@ -4,9 +4,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -95,6 +92,53 @@ type Options struct {
 	Logger *slog.Logger
 }
 
+// A Mode is a set of tools through which an agent meets the graph.
+type Mode string
+
+// The modes. The zero Mode is ModeAuto.
+const (
+	// ModeAuto is ModeProgressive above [Options.ProgressiveThreshold] exposed
+	// operations, or if the SDL is too large to return whole. Otherwise it is
+	// ModeSimple.
+	ModeAuto Mode = "auto"
+
+	// ModeSimple gives the agent the whole schema at once.
+	ModeSimple Mode = "simple"
+
+	// ModeProgressive adds graphql_search, and shows the schema a part at a time.
+	ModeProgressive Mode = "progressive"
+
+	// ModeOperations has one tool for each operation, instead of GraphQL.
+	ModeOperations Mode = "operations"
+)
+
+// DefaultProgressiveThreshold is what a zero [Options.ProgressiveThreshold]
+// stands for.
+const DefaultProgressiveThreshold = 25
+
+// NamedOperations are documents that the operator has written.
+type NamedOperations struct {
+	// Files are .graphql files, or folders of them. Each operation in them
+	// becomes a tool, and may use the fragments of any.
+	Files []string
+
+	// Only refuses every other document, on every face.
+	Only bool
+}
+
+// Rates bound what each caller may do in a time. The zero value bounds nothing.
+type Rates struct {
+	// Requests counts those to /mcp and /graphql, and Calls the upstream calls that
+	// they cause.
+	Requests, Calls Rate
+}
+
+// A Rate is a count in a time. It is off unless both are positive.
+type Rate struct {
+	Count int
+	Per   time.Duration
+}
+
 // NoLimit switches off the field of [Limits] that it is assigned to.
 const NoLimit = -1
 
@@ -148,45 +192,4 @@ func DefaultLimits() Limits {
 		DocumentBytes: 256 << 10, ReplyBytes: 32 << 20, ResultBytes: 64 << 20, DescriptionBytes: 256 << 20,
 		InlineBytes: 32 << 10, OutputBytes: 1 << 30, OutputExpiry: 24 * time.Hour,
 	}
-}
-
-// bound turns a public limit into an internal one, for which zero is no bound.
-func bound[T ~int | ~int64](given, fallback T) T {
-	if given == 0 {
-		return fallback
-	}
-	return max(given, 0)
-}
-
-func (l Limits) engine() engine.Limits {
-	d := DefaultLimits()
-	return engine.Limits{
-		Depth: bound(l.Depth, d.Depth), Fields: bound(l.Fields, d.Fields), Calls: bound(l.Calls, d.Calls),
-		InFlight: bound(l.InFlight, d.InFlight), Timeout: bound(l.Timeout, d.Timeout),
-		DocumentBytes: bound(l.DocumentBytes, d.DocumentBytes), ResultBytes: bound(l.ResultBytes, d.ResultBytes),
-	}
-}
-
-func (l Limits) env() graph.Env {
-	d := DefaultLimits()
-	return graph.Env{
-		MaxDescriptionBytes: bound(l.DescriptionBytes, d.DescriptionBytes),
-		MaxReplyBytes:       bound(l.ReplyBytes, d.ReplyBytes),
-		MaxInFlight:         bound(l.InFlight, d.InFlight),
-	}
-}
-
-func (o *Options) policy() schema.Policy {
-	p := schema.Policy{
-		Include: o.Include, Exclude: o.Exclude,
-		AllowWrite: o.AllowWrite, WriteInclude: o.WriteInclude,
-		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal,
-	}
-	for _, rule := range o.Relations {
-		p.Relations = append(p.Relations, schema.RelationRule(rule))
-	}
-	for _, batch := range o.Batches {
-		p.Batches = append(p.Batches, schema.BatchRule(batch))
-	}
-	return p
 }

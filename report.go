@@ -1,8 +1,14 @@
 package skein
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // A Report says what became of every operation of a server's sources.
@@ -77,43 +83,74 @@ func fieldOf(op *schema.Operation) Field {
 
 // Report returns what is exposed, and what is left out and why.
 func (s *Server) Report() Report {
-	g := s.current.Load()
-	compiled := g.schema
-	r := Report{
+	current := s.core.Current()
+	compiled := current.Schema
+	return Report{
 		Operations: len(compiled.Operations) + len(compiled.Skips),
-		Fields:     make([]Field, len(compiled.Operations)),
+		Fields:     mapped(compiled.Operations, fieldOf),
 		Skips:      append([]graph.Skip{}, compiled.Skips...),
+		Relations:  mapped(compiled.Relations(), relationOf),
+		Masked:     mapped(compiled.Masks(), func(m schema.Mask) Mask { return Mask(m) }),
+		Named:      mapped(current.Named, func(op *named.Operation) NamedTool { return NamedTool{op.Name, op.Kind(), op.Place()} }),
 		Warnings:   append([]string{}, compiled.Warnings...),
 		Notes:      append([]string{}, compiled.Notes...),
 	}
-	names := g.engine.Names
-	for i := range r.Skips {
-		r.Skips[i].Reason = names.In(r.Skips[i].Reason)
+}
+
+func relationOf(r *schema.Relation) Relation {
+	field := r.On.Name
+	if r.Field != nil {
+		field += "." + r.Field.Name
 	}
-	for _, lines := range [][]string{r.Warnings, r.Notes} {
-		for i := range lines {
-			lines[i] = names.In(lines[i])
-		}
+	return Relation{Field: field, Operation: r.Operation.Def.Origin, Address: r.Operation.Address, Evidence: r.Def.Evidence}
+}
+
+// SDL returns the whole schema, with its descriptions in full. Like Describe,
+// Search and Report, it is for the operator, and ignores [Options.Scopes].
+func (s *Server) SDL() string { return s.core.Current().Schema.SDL(0) }
+
+// Describe answers as the tool graphql_schema does: with the part of the schema
+// that the named domains, operations or types make up, cut to a budget.
+func (s *Server) Describe(names ...string) (string, error) {
+	text, found := s.core.Current().Guide.Describe(names)
+	if !found {
+		return "", errors.New(text + " The name Query lists the domains.")
 	}
-	for i, op := range compiled.Operations {
-		r.Fields[i] = fieldOf(op)
+	return text, nil
+}
+
+// A SearchResult is the answer to [Server.Search].
+type SearchResult struct {
+	// Hits are best first.
+	Hits []Hit
+
+	// Text is what the tool graphql_search would answer.
+	Text string
+}
+
+// A Hit is an operation that a search found.
+type Hit struct {
+	Field
+	Summary string `json:"summary"`
+
+	// Required names the arguments that must be given.
+	Required []string `json:"required"`
+
+	// Query is set on the first hit. It runs once its placeholders are filled.
+	Query string `json:"query,omitempty"`
+}
+
+// Search returns the exposed operations that best fit a request in plain words.
+// If limit is not positive, it returns as many as graphql_search does.
+func (s *Server) Search(text string, limit int) SearchResult {
+	found := s.core.Current().Guide.Search(text, cmp.Or(max(limit, 0), discover.DefaultHits))
+	result := SearchResult{Hits: make([]Hit, len(found.Hits)), Text: found.Text}
+	for i, hit := range found.Hits {
+		op := hit.Operation
+		result.Hits[i] = Hit{Field: fieldOf(op), Summary: prose.Summary(op, 200), Required: op.Field.RequiredArgs()}
 	}
-	r.Masked = []Mask{}
-	for _, mask := range compiled.Masks() {
-		r.Masked = append(r.Masked, Mask(mask))
+	if len(result.Hits) > 0 {
+		result.Hits[0].Query = found.Example
 	}
-	r.Named = make([]NamedTool, len(g.named.all))
-	for i, op := range g.named.all {
-		r.Named[i] = NamedTool{Name: op.Name, Kind: op.Kind(), Place: op.Place()}
-	}
-	r.Relations = []Relation{}
-	for _, related := range compiled.Relations() {
-		field := related.On.Name
-		if related.Field != nil {
-			field += "." + related.Field.Name
-		}
-		op := related.Operation
-		r.Relations = append(r.Relations, Relation{Field: field, Operation: op.Def.Origin, Address: op.Address, Evidence: related.Def.Evidence})
-	}
-	return r
+	return result
 }

@@ -1,42 +1,26 @@
 package skein
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"slices"
 
-	"github.com/skein-mcp/skein/internal/caller/drain"
-	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/face/mcpserver"
 	"github.com/skein-mcp/skein/internal/face/web"
+	"github.com/skein-mcp/skein/internal/server"
 )
 
 // ServeStdio serves MCP to one client until in ends, out fails or ctx is done, and
 // then lets the writes in progress finish. It writes nothing but JSON-RPC to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	defer s.tendStore(ctx)()
-	ctx, answers := drain.NewOutput(ctx, out)
-	ctx, in, stop := drain.Stream(ctx, in)
-	defer stop()
-	err := mcpserver.Follow(ctx, in, answers, func() (*mcpserver.Server, <-chan struct{}) {
-		g := s.view(ctx)
-		return g.mcp(), g.replaced
-	})
-	if failure := answers.Close(); failure != nil {
-		return fmt.Errorf("writing to the MCP client: %w", failure)
-	}
-	return err
+	return s.core.ServeStdio(ctx, in, out)
 }
 
 // Tools returns the result of tools/list, as a client would get it.
 func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
-	return s.view(ctx).mcp().Tools(ctx)
+	return s.core.Tools(ctx)
 }
 
 // HTTPOptions guards the HTTP endpoints. The zero value admits any program that
@@ -75,95 +59,40 @@ type HTTPOptions struct {
 	Listening func(net.Addr)
 }
 
+func (o *HTTPOptions) config() server.HTTPConfig {
+	o = cmp.Or(o, &HTTPOptions{})
+	c := server.HTTPConfig{CallerCredentials: o.CallerCredentials, Listening: o.Listening, Options: web.Options{
+		BearerToken: o.BearerToken, AllowOrigins: o.AllowOrigins, AllowHosts: o.AllowHosts,
+		MaxBodyBytes: bound(o.MaxBodyBytes, 16<<20), GraphiQLAssets: o.GraphiQLAssets,
+	}}
+	if o.Guard != nil {
+		c.Guard = webGuard{o.Guard}
+	}
+	if login, ok := o.Guard.(LoginGuard); ok {
+		c.HasUpstreamTokens = login.HasUpstreamTokens()
+	}
+	return c
+}
+
 // Handler serves MCP at /mcp, GraphQL at /graphql, GraphiQL at /graphiql, health
 // checks at /healthz and /readyz, and the pages of the Guard. opts may be nil.
 func (s *Server) Handler(opts *HTTPOptions) (http.Handler, error) {
-	if opts == nil {
-		opts = &HTTPOptions{}
-	}
-	var guard web.Guard
-	var err error
-	hosts := opts.AllowHosts
-	switch {
-	case opts.Guard != nil:
-		if guard = (webGuard{opts.Guard, s}); opts.Guard.Host() != "" {
-			hosts = append(slices.Clip(hosts), opts.Guard.Host())
-		}
-		if login, ok := opts.Guard.(LoginGuard); ok && login.HasUpstreamTokens() {
-			err = s.allowLogins()
-		}
-	case opts.BearerToken == "":
-		err = s.dropGuard(opts.CallerCredentials)
-	case len(hosts) > 0:
-		err = s.goPublic()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return web.New(web.Options{
-		MCP: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.pinned(r.Context()).mcpHandler().ServeHTTP(w, r) }),
-		Execute: func(ctx context.Context, req engine.Request) engine.Response {
-			return s.pinned(ctx).engine.Execute(ctx, req)
-		},
-		Identify: s.admit, Guard: guard, Ready: s.ready, Logger: s.logger, Names: s.current.Load().engine.Names,
-		OnlyLoopback: func() bool { return guard == nil && s.current.Load().personal },
-		Throttle:     func(ctx context.Context) *diag.Error { return s.pinned(ctx).requests.Spend(ctx, 1) },
-		BearerToken:  opts.BearerToken, AllowOrigins: opts.AllowOrigins, AllowHosts: hosts, MaxBodyBytes: opts.MaxBodyBytes,
-		Example: s.opening, GraphiQLAssets: opts.GraphiQLAssets,
-	})
+	return s.core.Handler(opts.config())
 }
 
-// opening returns the query that GraphiQL opens on, for a caller with no token.
-func (s *Server) opening() string {
-	if g := s.view(context.Background()); g.engine.Listed == nil {
-		return g.guide.Opening()
-	}
-	return ""
-}
-
-// ready reports a shared store that cannot be reached.
-func (s *Server) ready(ctx context.Context) error {
-	if !s.state.Shared() {
-		return nil
-	}
-	if _, err := s.state.Get(ctx, "ready"); err != nil {
-		s.logger.Warn("the store is unavailable", "error", err)
-		return errors.New("the store is unavailable")
-	}
-	return nil
+// MCPHandler serves MCP alone, at whatever path a mux routes to it, behind the
+// guards of [Server.Handler]. opts may be nil.
+//
+// A service is reached by names that Skein cannot know. So unless
+// [HTTPOptions.AllowHosts] lists some, a program may use any name, and a web
+// page only localhost or an IP address, which still stops DNS rebinding.
+func (s *Server) MCPHandler(opts *HTTPOptions) (http.Handler, error) {
+	return s.core.MCPHandler(opts.config())
 }
 
 // ListenAndServe serves [Server.Handler] at addr until ctx is done, then lets
 // the calls in progress finish. A port alone, as in ":8080", means loopback.
 // opts may be nil.
 func (s *Server) ListenAndServe(ctx context.Context, addr string, opts *HTTPOptions) error {
-	if opts == nil {
-		opts = &HTTPOptions{}
-	}
-	addr, loopback, err := web.Address(addr)
-	if err != nil {
-		return err
-	}
-	handler, err := s.Handler(opts)
-	if err != nil {
-		return err
-	}
-	if !loopback && opts.Guard == nil {
-		if opts.BearerToken == "" && !opts.CallerCredentials {
-			return fmt.Errorf("%s can be reached from other machines, and nothing guards it; set HTTPOptions.BearerToken, use OAuth, "+
-				"or pass HTTPOptions.CallerCredentials if every caller brings its own credentials for the API", addr)
-		}
-		if err := s.goPublic(); err != nil {
-			return err
-		}
-	}
-	ln, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
-	if err != nil {
-		return fmt.Errorf("%w; change ListenAndServe's address", err)
-	}
-	if opts.Listening != nil {
-		opts.Listening(ln.Addr())
-	}
-	defer s.tendStore(ctx)()
-	return web.Serve(ctx, ln, handler)
+	return s.core.ListenAndServe(ctx, addr, opts.config())
 }

@@ -11,56 +11,42 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"log/slog"
 	"net/http"
-	"sync"
-	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
-	"github.com/skein-mcp/skein/internal/results"
-	"github.com/skein-mcp/skein/store"
+	"github.com/skein-mcp/skein/internal/server"
 )
 
 // A Server is a compiled graph with its policy. It is safe for concurrent use.
-type Server struct {
-	store  *results.Store
-	state  store.Store
-	logger *slog.Logger
-
-	current   atomic.Pointer[snapshot]
-	reloading sync.Mutex
-
-	// guard is held to replace current, and to set what the handlers so far allow.
-	guard sync.Mutex
-
-	// unguarded reports that a handler admits callers with no token, and anonymous
-	// that those are not even stated to bring their own credentials.
-	unguarded, anonymous bool
-
-	// public reports that one who is not known by name may call from another machine.
-	public bool
-
-	// logsIn reports that a guard has callers' tokens for the API. Each request reads it.
-	logsIn atomic.Bool
-}
+type Server struct{ core *server.Server }
 
 // New loads the sources and joins them in one graph: at its root, or as [Mount]
 // says. It calls none of their operations. opts may be nil.
 func New(ctx context.Context, sources []graph.Source, opts *Options) (*Server, error) {
-	opts = cmp.Or(opts, &Options{})
-	s := &Server{logger: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)), store: opts.store(), state: opts.Store}
-	if s.state == nil {
-		s.state = store.Memory()
-	}
-	first, err := s.compile(ctx, sources, opts)
+	core, err := server.New(ctx, sources, cmp.Or(opts, &Options{}).config())
 	if err != nil {
 		return nil, err
 	}
-	s.store.Serve(first.graphs)
-	s.current.Store(first)
-	return s, nil
+	return &Server{core}, nil
 }
+
+// Reload loads sources as [New] does, and serves that graph from then on, on
+// every handler and stdio session. Requests in progress finish on the graph that
+// they started on, which is then closed. After an error the server is as it was.
+//
+// The server keeps its Logger, Store, SettingNames and OutputDir, and the limits on
+// what it saves and returns inline. Once it has given out a handler with no bearer
+// token, it refuses sources that hold credentials, and it refuses whatever else would
+// have kept one of its handlers from being made. opts may be nil.
+func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Options) error {
+	return s.core.Reload(ctx, sources, cmp.Or(opts, &Options{}).config())
+}
+
+// Close waits for the requests in progress, and then closes the sources' graphs, with
+// their connections. Later requests are refused with the code UNAVAILABLE. It stops no
+// listener, and must not be called from within a request.
+func (s *Server) Close() error { return s.core.Close() }
 
 // A Request is one GraphQL document with its inputs.
 type Request struct {
@@ -95,14 +81,13 @@ type Response struct {
 // GraphQL response. Whatever goes wrong is in the response's errors. The caller's
 // scopes are those that [graph.WithIdentity] has put in ctx.
 func (s *Server) Execute(ctx context.Context, req Request) Response {
-	g := s.view(ctx)
-	resp := g.engine.Execute(g.asCaller(ctx, req.Header), req.forEngine())
+	resp := s.core.Execute(ctx, req.forEngine())
 	return Response{JSON: resp.JSON, HasErrors: resp.HasErrors}
 }
 
 // Validate executes nothing. It answers as the tool graphql_validate does: with
 // the request's errors, its depth and the calls that it would make.
 func (s *Server) Validate(ctx context.Context, req Request) Response {
-	x := s.view(ctx).engine.Explain(req.forEngine())
-	return Response{JSON: x.JSON(), HasErrors: !x.Valid}
+	report, valid := s.core.Validate(ctx, req.forEngine())
+	return Response{JSON: report, HasErrors: !valid}
 }

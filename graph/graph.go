@@ -101,6 +101,11 @@ type Graph struct {
 	Unpaged bool
 
 	Executor Executor
+
+	// Close, if set, releases what the graph holds, such as connections. A server
+	// calls it once it has stopped using the graph, or has failed to start, and no
+	// request is left on it. So a source may return a graph again only while it is open.
+	Close func() error
 }
 
 // A Domain is a named group of operations.

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 const (
@@ -81,4 +82,17 @@ func Lend(ctx context.Context, credential string) context.Context {
 func Lent(ctx context.Context) string {
 	credential, _ := ctx.Value(lentKey{}).(string)
 	return credential
+}
+
+type namesKey struct{}
+
+// WithNames tells a guard's pages what the server's operator calls its options.
+func WithNames(ctx context.Context, names diag.Names) context.Context {
+	return context.WithValue(ctx, namesKey{}, names)
+}
+
+// Names returns what [WithNames] was given, or names that change nothing.
+func Names(ctx context.Context) diag.Names {
+	names, _ := ctx.Value(namesKey{}).(diag.Names)
+	return names
 }

@@ -1,8 +1,6 @@
 package drain_test
 
 import (
-	"context"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,20 +20,4 @@ func TestStopWaitsForAWriteHoweverLongAndRefusesTheNext(t *testing.T) {
 			t.Error("a write began after the stop")
 		}
 	})
-}
-
-func TestAStreamHasTimeToAnswerAWriteThatHasJustEnded(t *testing.T) {
-	for since, lasts := range map[time.Duration]bool{time.Millisecond: true, time.Minute: false} {
-		synctest.Test(t, func(t *testing.T) {
-			ctx, signal := context.WithCancel(t.Context())
-			calls, _, stop := drain.Stream(ctx, strings.NewReader(""))
-			defer stop()
-			drain.Begin(calls)()
-			time.Sleep(since)
-			signal()
-			if time.Sleep(time.Second); (calls.Err() == nil) != lasts {
-				t.Errorf("%v after a write, calls have ended with %v", since, calls.Err())
-			}
-		})
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/results"
 )
 
@@ -22,8 +23,8 @@ type result struct {
 	// code is that of the first error in text, if it is known.
 	code string
 
-	// isAdvice reports that text is all Skein's own words, with no data among them.
-	isAdvice bool
+	// refused, if set, is all of the result. [Server.runTool] writes its text.
+	refused diag.List
 
 	// question, if set, is all of the result: what the person must be asked first.
 	question *mcp.CallToolResult

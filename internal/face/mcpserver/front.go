@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"reflect"
 	"sync"
@@ -15,31 +14,49 @@ import (
 	"github.com/skein-mcp/skein/internal/telemetry"
 )
 
+// A Lease is the use of a server that may be replaced.
+type Lease struct {
+	*Server
+
+	// Replaced closes when there is a later server.
+	Replaced <-chan struct{}
+
+	// Release lets the backend close, once it has been replaced.
+	Release func()
+}
+
+// lease is for a server that is never replaced.
+func (s *Server) lease() Lease { return Lease{Server: s, Release: func() {}} }
+
 // A front is the SDK's server, to which sessions are tied. It passes each
 // request to the [Server] that is current then.
 type front struct {
-	sdk     *mcp.Server
-	current func() *Server
+	sdk   *mcp.Server
+	lease func() Lease
 
 	mu      sync.Mutex
 	offered *Server // whose tools the SDK knows
 }
 
-// fixed returns a front for s alone.
-func (s *Server) fixed() *front { return newFront(func() *Server { return s }, false) }
+// current is for whatever executes nothing, and so needs no open backend.
+func (f *front) current() Lease {
+	latest := f.lease()
+	latest.Release()
+	return latest
+}
 
 func (o *Options) identity() *mcp.Implementation {
 	return &mcp.Implementation{Name: "skein", Title: o.Title, Version: cmp.Or(o.Version, "devel")}
 }
 
-func newFront(current func() *Server, changes bool) *front {
-	opts := current().opts
-	f := &front{current: current, offered: &Server{}}
+func newFront(lease func() Lease, changes bool) *front {
+	f := &front{lease: lease, offered: &Server{}}
+	opts := f.current().opts
 	f.sdk = mcp.NewServer(
 		opts.identity(),
 		&mcp.ServerOptions{
 			Instructions: instructions(opts),
-			PageSize:     math.MaxInt32 - 1, // one page, which listTools reorders
+			PageSize:     math.MaxInt32 - 1, // one page, which editLists reorders
 			// The SDK's defaults would promise logging, and notices of every change.
 			Capabilities: &mcp.ServerCapabilities{
 				Tools:     &mcp.ToolCapabilities{ListChanged: changes},
@@ -49,23 +66,27 @@ func newFront(current func() *Server, changes bool) *front {
 			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 		})
 	f.offer()
-	schema := &mcp.Resource{URI: schemaURI, Name: "schema", Description: "The GraphQL schema, in SDL.", MIMEType: schemaMediaType}
-	f.sdk.AddResource(schema, func(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		return current().readSchema(ctx, req)
-	})
-	f.sdk.AddResourceTemplate(anyURI, func(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		return current().readSaved(ctx, req)
-	})
-	f.sdk.AddReceivingMiddleware(f.recoverPanics, followCaller, f.listTools, f.listSaved, f.hideSchema)
+	f.sdk.AddResource(schemaResource, f.readResource)
+	f.sdk.AddResourceTemplate(anyURI, f.readResource)
+	f.sdk.AddReceivingMiddleware(f.recoverPanics, followCaller, f.editLists)
 	return f
+}
+
+func (f *front) readResource(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	contents, err := f.current().readResource(ctx, req.Params.URI)
+	if err != nil {
+		return nil, err
+	}
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 }
 
 // offer tells the SDK the current tools if they differ, and it tells the clients.
 func (f *front) offer() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	last, next := f.offered, f.current()
-	if f.offered = next; last == next || reflect.DeepEqual(last.listed, next.listed) {
+	last, next := f.offered, f.current().Server
+	f.offered = next
+	if last == next || reflect.DeepEqual(last.listed, next.listed) {
 		return
 	}
 	for name, t := range next.byName {
@@ -81,7 +102,8 @@ func (f *front) offer() {
 // callTool is the SDK's untyped handler, since the typed one rounds 64-bit
 // integers and turns a model's mistake into a protocol error.
 func (f *front) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	s := f.current()
+	s := f.lease()
+	defer s.Release()
 	t := s.byName[req.Params.Name]
 	if t == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", req.Params.Name)}
@@ -98,23 +120,17 @@ func (f *front) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Ca
 	return s.runTool(ctx, t, c, req.Params.Arguments, trace).forClient(req.ProtocolVersion()), nil
 }
 
-// Follow is [Server.ServeStdio] for a server that may be replaced. latest returns
-// the present one, and a channel that closes when there is another. A request
-// stays with the server that it started on, and the client is told when its
-// tools change.
-func Follow(ctx context.Context, in io.Reader, out io.Writer, latest func() (*Server, <-chan struct{})) error {
-	f := newFront(func() *Server { s, _ := latest(); return s }, true)
+// followReloads tells the client when its tools change, until ctx ends.
+func (f *front) followReloads(ctx context.Context) {
 	f.sdk.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			f.offer() // A request may overtake the goroutine below.
 			return next(ctx, method, req)
 		}
 	})
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	go func() {
 		for ctx.Err() == nil {
-			_, replaced := latest()
+			replaced := f.current().Replaced
 			f.offer()
 			select {
 			case <-replaced:
@@ -122,5 +138,4 @@ func Follow(ctx context.Context, in io.Reader, out io.Writer, latest func() (*Se
 			}
 		}
 	}()
-	return f.serveStdio(ctx, in, out)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -73,7 +74,7 @@ func (b *fakeBackend) Describe(names []string) (string, bool) {
 
 func (b *fakeBackend) Search(text string) string { return "found " + text }
 
-func (b *fakeBackend) SDL() string {
+func (b *fakeBackend) Resource() string {
 	if b.sdl != nil {
 		return b.sdl()
 	}
@@ -165,6 +166,18 @@ func post(revision, message string) *http.Request {
 		r.Header.Set("Mcp-Name", sent.Params.Name+sent.Params.URI)
 	}
 	return r
+}
+
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	return ServeStdio(ctx, in, out, s.lease)
+}
+
+// ServeHTTP reads the body, as package web does.
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	if refused := h.Serve(w, r, body); refused != nil {
+		http.Error(w, refused.Message, http.StatusTeapot)
+	}
 }
 
 func serve(s *Server, r *http.Request) *httptest.ResponseRecorder {

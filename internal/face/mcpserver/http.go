@@ -2,8 +2,8 @@ package mcpserver
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +12,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/caller/access"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // Handler returns the streamable HTTP endpoint, which answers at any path. It
@@ -19,8 +23,8 @@ import (
 //
 // It checks neither Host, Origin, a token nor the size of a body: package web
 // does that for every face.
-func (s *Server) Handler() http.Handler {
-	sdk := s.fixed().sdk
+func (s *Server) Handler() *Handler {
+	sdk := newFront(s.lease, false).sdk
 	transport := func(plain bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return sdk }, &mcp.StreamableHTTPOptions{
 			Stateless:                  true,
@@ -30,12 +34,12 @@ func (s *Server) Handler() http.Handler {
 		})
 	}
 	meta, _ := json.Marshal(mcp.Meta{mcp.MetaKeyServerInfo: s.opts.identity()}) // strings always encode
-	return &httpHandler{server: s, meta: meta, json: transport(true), events: transport(false)}
+	return &Handler{server: s, meta: meta, json: transport(true), events: transport(false)}
 }
 
-// An httpHandler adapts requests to the SDK's strict handlers, one for each
+// A Handler adapts requests to the SDK's strict handlers, one for each
 // form of response.
-type httpHandler struct {
+type Handler struct {
 	json, events http.Handler
 
 	// server answers plain calls, and meta is the _meta of its results.
@@ -43,26 +47,30 @@ type httpHandler struct {
 	meta   []byte
 }
 
-func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// Serve answers a request whose body has been read, or returns why its caller may not make it.
+func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, body []byte) *diag.Error {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		writeJSON(w, http.StatusMethodNotAllowed, errorReply(nil, jsonrpc.CodeInvalidRequest,
 			"this MCP endpoint is stateless, with no event stream or session; POST each JSON-RPC message"))
-		return
+		return nil
 	}
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		refuseBody(w, err)
-		return
+	messages := 0
+	for range jsonscan.Items(body) {
+		messages++
 	}
-	if h.refuseBatch(w, r, body) {
-		return
+	if messages > maxBatch {
+		writeJSON(w, http.StatusBadRequest, errorReply(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch may have at most %d messages; split it", maxBatch)))
+		return nil
+	}
+	if refused := h.admitBatch(r.Context(), messages); refused != nil {
+		return refused
 	}
 	next := h.json
 	if wantsEvents(r.Header, body) {
 		next = h.events
 	} else if h.servePlain(w, r, body) {
-		return
+		return nil
 	}
 	r = r.Clone(withCaller(r.Context()))
 	r.Body = io.NopCloser(bytes.NewReader(body))
@@ -73,6 +81,24 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if held.status != 0 {
 		rewriteError(w, held.status, strings.TrimSpace(held.text.String()), body)
 	}
+	return nil
+}
+
+// maxBatch bounds a batch, whose calls all run at once and whose answers are
+// all held until the last is ready.
+const maxBatch = 32
+
+func (h *Handler) admitBatch(ctx context.Context, messages int) *diag.Error {
+	if messages > 1 {
+		access.Batch(ctx)
+	}
+	// Package web has counted the first message.
+	for i := 1; i < messages && h.server.opts.Throttle != nil; i++ {
+		if refused := h.server.opts.Throttle(ctx); refused != nil {
+			return refused.WithHint("Each message of a batch counts.", refused.Hint)
+		}
+	}
+	return nil
 }
 
 // wantsEvents reports whether Accept names an event stream, and either leaves no
@@ -82,15 +108,6 @@ func wantsEvents(header http.Header, body []byte) bool {
 	accept := strings.ToLower(strings.Join(header.Values("Accept"), ","))
 	takesJSON := strings.Contains(accept, "application/") || strings.Contains(accept, "*/*")
 	return strings.Contains(accept, "text/event-stream") && (!takesJSON || asksForProgress(body))
-}
-
-func refuseBody(w http.ResponseWriter, err error) {
-	status, text := http.StatusBadRequest, "the request body ended early or came too slowly; send it again"
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		status = http.StatusRequestEntityTooLarge
-		text = fmt.Sprintf("the request body is over the limit of %d bytes; send less at once", tooLarge.Limit)
-	}
-	writeJSON(w, status, errorReply(nil, jsonrpc.CodeInvalidRequest, text))
 }
 
 // rewriteError sends one of the SDK's plain-text errors as JSON-RPC.

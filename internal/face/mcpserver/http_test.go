@@ -72,7 +72,6 @@ func TestEveryErrorIsJSONRPC(t *testing.T) {
 		"no method":    {request(lastHandshake, "no/such"), nil, 200, jsonrpc.CodeMethodNotFound, "1"},
 		"plain text":   {ping, func(r *http.Request) { r.Header.Set("Content-Type", "text/plain") }, 415, jsonrpc.CodeInvalidRequest, "1"},
 		"old revision": {ping, func(r *http.Request) { r.Header.Set("Mcp-Protocol-Version", "2020-01-01") }, 400, jsonrpc.CodeInvalidRequest, "1"},
-		"too large":    {ping, func(r *http.Request) { r.Body = http.MaxBytesReader(nil, r.Body, 5) }, 413, jsonrpc.CodeInvalidRequest, "null"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := post(lastHandshake, test.body)

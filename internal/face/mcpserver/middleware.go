@@ -62,14 +62,24 @@ type toolList struct {
 	Tools []listing `json:"tools"`
 }
 
-// listTools replaces the SDK's list, which is alphabetical, includes the
-// unlisted tools and spends tokens on default values.
-func (f *front) listTools(next mcp.MethodHandler) mcp.MethodHandler {
+// editLists corrects the SDK's lists, which are the same for every caller.
+func (f *front) editLists(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		res, err := next(ctx, method, req)
-		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
-			return &toolList{list, f.current().listed}, nil
+		if err != nil {
+			return res, err
 		}
-		return res, err
+		switch list := res.(type) {
+		case *mcp.ListToolsResult:
+			// The SDK's is alphabetical, includes the unlisted tools and spends tokens on default values.
+			return &toolList{list, f.current().listed}, nil
+		case *mcp.ListResourceTemplatesResult:
+			list.ResourceTemplates = []*mcp.ResourceTemplate{}
+		case *mcp.ListResourcesResult:
+			if err := f.current().listResources(ctx, list); err != nil {
+				return nil, err
+			}
+		}
+		return res, nil
 	}
 }

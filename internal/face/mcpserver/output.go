@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/internal/results/render"
 )
@@ -66,7 +68,11 @@ type delivery struct {
 
 // run executes a request and returns its result as the caller asked, as far as
 // the inline limit and the disk allow.
-func (s *Server) run(ctx context.Context, c *call, req engine.Request, out output, effect graph.Effect) result {
+func (s *Server) run(ctx context.Context, c *call, req engine.Request, out output) result {
+	effect := graph.Write
+	if req.Only == engine.Reads {
+		effect = graph.Read
+	}
 	ctx, trail := results.WithTrail(ctx)
 	req.Header, req.Progress = c.header, c.progress
 	if effect != graph.Read && c.sdk != nil && s.opts.Confirmations != nil {
@@ -116,7 +122,7 @@ func (d *delivery) toFile(ctx context.Context, text []byte) result {
 	switch {
 	case err != nil:
 		r := d.inline(ctx, text)
-		r.notes = append(r.notes, "output_file was not written, so do not rely on it: "+err.Message+". "+err.Hint)
+		r.notes = append(r.notes, "output_file was not written, so do not rely on it: "+d.explain(err))
 		return r
 	case forReply:
 		d.files[0] = item
@@ -140,7 +146,7 @@ func (d *delivery) inline(ctx context.Context, text []byte) result {
 	case err != nil && d.effect != graph.Read:
 		return d.result(text) // there is nowhere else for it, and it cannot be asked for again
 	case err != nil:
-		r := d.notice(nil, fmt.Sprintf("%s: %s, and %s. %s %s", err.Code, tooLarge, err.Message, d.opts.Names.In(err.Hint), d.narrowing()))
+		r := d.notice(nil, fmt.Sprintf("%s: %s, and %s %s", err.Code, tooLarge, d.explain(err), d.narrowing()))
 		r.isError, r.code = true, err.Code
 		return r
 	case item.InMemory:
@@ -163,14 +169,16 @@ func (d *delivery) narrowing() string {
 
 func (d *delivery) notice(item *results.Item, advice string) result {
 	n := results.Notice{Response: d.response.JSON, Item: item, Advice: advice, OfferQuery: d.opts.takesGraphQL()}
-	if item != nil && n.OfferQuery {
+	if item == nil {
+		return d.result(d.store.Describe(n))
+	}
+	reader := slices.IndexFunc(d.opts.Named, func(op *named.Operation) bool { return op.ReadsSaved })
+	if n.OfferQuery {
 		n.Advice += " To see it in parts, send read to graphql_query."
-	} else if reader := d.opts.savedReader(); item != nil && reader != "" {
-		n.Advice += " To see it in parts, give its uri to " + reader + "."
+	} else if reader >= 0 {
+		n.Advice += " To see it in parts, give its uri to " + d.opts.Named[reader].Name + "."
 	}
 	r := d.result(d.store.Describe(n))
-	if item != nil {
-		r.links = append(r.links, item)
-	}
+	r.links = append(r.links, item)
 	return r
 }

@@ -17,8 +17,10 @@ type pendingCalls struct {
 	// unwritten counts the calls whose answer has not left yet. A call's id is
 	// free earlier, since the client may reuse it as soon as it has the answer.
 	unwritten int
-	ended     bool
-	done      chan struct{} // closed once ended and unwritten is zero
+
+	// finish is called once input has ended and every answer has been written.
+	ended  bool
+	finish func()
 }
 
 type pendingCall struct {
@@ -47,16 +49,12 @@ func (e *exchange) reply() []byte {
 	}
 }
 
-func newPendingCalls() *pendingCalls {
-	return &pendingCalls{calls: map[jsonrpc.ID]*pendingCall{}, done: make(chan struct{})}
-}
-
 // admit records the requests in a line of valid JSON. It returns the messages
 // to handle, and a reply if one is due already.
 func (p *pendingCalls) admit(line []byte) (admitted []jsonrpc.Message, reply []byte) {
-	e := &exchange{}
 	var items []json.RawMessage
-	if e.isBatch = line[0] == '[' && json.Unmarshal(line, &items) == nil && len(items) > 0; !e.isBatch {
+	e := &exchange{isBatch: line[0] == '[' && json.Unmarshal(line, &items) == nil && len(items) > 0}
+	if !e.isBatch {
 		items = []json.RawMessage{line}
 	}
 	p.mu.Lock()
@@ -135,18 +133,15 @@ func (p *pendingCalls) written() {
 	defer p.mu.Unlock()
 	p.unwritten--
 	if p.ended && p.unwritten == 0 {
-		close(p.done)
+		p.finish()
 	}
 }
 
-// drained is called once, when input has ended. Its channel closes when every
-// answer has been written.
-func (p *pendingCalls) drained() <-chan struct{} {
+func (p *pendingCalls) endInput() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.ended = true
 	if p.unwritten == 0 {
-		close(p.done)
+		p.finish()
 	}
-	return p.done
 }

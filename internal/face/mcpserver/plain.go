@@ -27,7 +27,7 @@ type plainCall struct {
 var sessionRevisions = []string{"", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"}
 
 // servePlain reports whether it has answered the request.
-func (h *httpHandler) servePlain(w http.ResponseWriter, r *http.Request, body []byte) bool {
+func (h *Handler) servePlain(w http.ResponseWriter, r *http.Request, body []byte) bool {
 	var p plainCall
 	if !p.read(r.Header, body) {
 		return false

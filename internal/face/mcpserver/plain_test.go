@@ -115,7 +115,7 @@ var savedAs = regexp.MustCompile(`[a-z]+://[^"\\ ]+|\d{4}-\d\d-\d\dT[\d:]+`)
 func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 	backend := &fakeBackend{execute: echo}
 	saved := results.New(results.Config{Dir: t.TempDir(), InlineBytes: 2000})
-	both := New(backend, saved, Options{Title: "<API> & é", AllowWrite: true}).Handler().(*httpHandler)
+	both := New(backend, saved, Options{Title: "<API> & é", AllowWrite: true}).Handler()
 	sdkOnly, sdk := *both, both.json
 	sdkOnly.server = &Server{} // it knows no tool
 	handedOn := 0
@@ -166,7 +166,7 @@ func TestStringsAreWrittenAsEncodingJSONDoes(t *testing.T) {
 }
 
 func TestEveryRevisionHasPlainCalls(t *testing.T) {
-	h := newServer(t, &fakeBackend{}, Options{}).Handler().(*httpHandler)
+	h := newServer(t, &fakeBackend{}, Options{}).Handler()
 	h.json = http.NotFoundHandler()
 	for _, revision := range revisions {
 		w := httptest.NewRecorder()

@@ -17,7 +17,7 @@ func recycle(reply *bytes.Buffer) {
 }
 
 // encode writes the answer to a plain call.
-func (h *httpHandler) encode(out *bytes.Buffer, p *plainCall, r result) {
+func (h *Handler) encode(out *bytes.Buffer, p *plainCall, r result) {
 	out.WriteString(`{"jsonrpc":"2.0","id":`)
 	out.Write(p.id)
 	out.WriteString(`,"result":{`)

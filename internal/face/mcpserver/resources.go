@@ -12,45 +12,51 @@ import (
 	"github.com/skein-mcp/skein/internal/results"
 )
 
-// anyURI sends the reads of saved results to [Server.readSaved]. The SDK's table
+var schemaResource = &mcp.Resource{URI: "graphql://schema", Name: "schema", Description: "The GraphQL schema, in SDL.", MIMEType: "application/graphql"}
+
+// anyURI sends the reads of saved results to [Server.readResource]. The SDK's table
 // of resources is the same for every caller, so they stay out of it.
 var anyURI = &mcp.ResourceTemplate{Name: "saved", URITemplate: "{+uri}"}
 
-// listSaved lists the caller's saved results as resources, and hides [anyURI].
-func (f *front) listSaved(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		res, err := next(ctx, method, req)
-		if err != nil {
-			return res, err
-		}
-		switch list := res.(type) {
-		case *mcp.ListResourceTemplatesResult:
-			list.ResourceTemplates = []*mcp.ResourceTemplate{}
-		case *mcp.ListResourcesResult:
-			items, err := f.current().store.List(ctx, results.MostListed)
-			if err != nil {
-				return nil, f.current().unavailable(err)
-			}
-			for _, item := range items {
-				list.Resources = append(list.Resources, &mcp.Resource{URI: item.URI, Name: item.Name, MIMEType: item.MediaType, Size: item.Size})
-			}
-		}
-		return res, nil
+// listResources adds the caller's saved results to the SDK's list, and keeps the schema
+// out of it while only named operations run.
+func (s *Server) listResources(ctx context.Context, list *mcp.ListResourcesResult) error {
+	items, err := s.store.List(ctx, results.MostListed)
+	if err != nil {
+		return s.unavailable(err)
 	}
+	if s.opts.OnlyNamed {
+		list.Resources = []*mcp.Resource{}
+	}
+	for _, item := range items {
+		list.Resources = append(list.Resources, &mcp.Resource{URI: item.URI, Name: item.Name, MIMEType: item.MediaType, Size: item.Size})
+	}
+	return nil
 }
 
 func (s *Server) unavailable(err *graph.Error) error {
-	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Code + ": " + err.Message + ". " + s.opts.Names.In(err.Hint)}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Code + ": " + s.explain(err)}
 }
 
-func (s *Server) readSaved(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	uri := req.Params.URI
+// explain returns an error of the saved results as text, in the operator's words.
+func (s *Server) explain(err *graph.Error) string {
+	return s.opts.Names.In(err.Message + ". " + err.Hint)
+}
+
+func (s *Server) readResource(ctx context.Context, uri string) (*mcp.ResourceContents, error) {
+	if uri == schemaResource.URI && s.opts.OnlyNamed {
+		return nil, mcp.ResourceNotFoundError(uri)
+	}
+	if uri == schemaResource.URI {
+		return &mcp.ResourceContents{URI: uri, MIMEType: schemaResource.MIMEType, Text: s.backend.Resource()}, nil
+	}
 	file, err := s.store.Open(ctx, uri)
 	if err != nil && err.Code == code.Unavailable {
 		return nil, s.unavailable(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		data, _ := json.Marshal(map[string]string{"uri": uri}) // strings always encode
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Resource not found: " + err.Message + ". " + err.Hint, Data: data}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Resource not found: " + s.explain(err), Data: data}
 	}
 	contents := &mcp.ResourceContents{URI: uri, MIMEType: file.MediaType}
 	if len(file.Content) > 0 && results.IsText(file) {
@@ -58,5 +64,5 @@ func (s *Server) readSaved(ctx context.Context, req *mcp.ReadResourceRequest) (*
 	} else {
 		contents.Blob = file.Content
 	}
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
+	return contents, nil
 }

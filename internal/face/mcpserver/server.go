@@ -1,7 +1,7 @@
 // Package mcpserver serves a graph to agents over the Model Context Protocol.
 //
-// Start with [New], then call [Server.ServeStdio] or mount [Server.Handler]. A
-// server never changes; [Follow] carries a client from one to the next.
+// Start with [New], then call [ServeStdio] or [Server.Handler]. A server never
+// changes, so on stdio a client is carried from one to the next.
 // The package knows the protocol and the habits of its clients. It leaves
 // GraphQL to a [Backend], and the guarding of HTTP to package web.
 package mcpserver
@@ -15,19 +15,12 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/store"
-)
-
-const (
-	schemaURI       = "graphql://schema"
-	schemaMediaType = "application/graphql"
 )
 
 // A Backend answers the tools. Its methods are called concurrently.
@@ -50,8 +43,8 @@ type Backend interface {
 	// Search returns the operations that fit a request in plain words.
 	Search(text string) string
 
-	// SDL returns the text of the schema resource.
-	SDL() string
+	// Resource returns the text of the schema resource.
+	Resource() string
 }
 
 // Options adjusts a [Server]. The zero value is read-only and logs nothing.
@@ -81,8 +74,8 @@ type Options struct {
 	// leaves pending, and keeps what makes each answer count once.
 	Confirmations store.Store
 
-	// SpendRequests, if set, takes the messages of an HTTP batch from its caller's rate.
-	SpendRequests func(ctx context.Context, n int) *diag.Error
+	// Throttle, if set, counts a message of an HTTP batch against its caller's rate.
+	Throttle func(context.Context) *diag.Error
 
 	// Names words the advice in errors for the operator.
 	Names diag.Names
@@ -111,20 +104,12 @@ func New(backend Backend, saved *results.Store, opts Options) *Server {
 	opts.Title = shortTitle(opts.Title)
 	s := &Server{backend: backend, store: saved, opts: opts, byName: map[string]*tool{}, listed: []listing{}}
 	for _, t := range s.tools() {
-		if s.byName[t.name] = &t; !t.unlisted {
+		s.byName[t.name] = &t
+		if !t.unlisted {
 			s.listed = append(s.listed, listing{t.name, t.description, t.input, t.annotations})
 		}
 	}
 	return s
-}
-
-func (s *Server) readSchema(_ context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	if s.opts.OnlyNamed {
-		return nil, mcp.ResourceNotFoundError(req.Params.URI)
-	}
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{
-		{URI: schemaURI, MIMEType: schemaMediaType, Text: s.backend.SDL()},
-	}}, nil
 }
 
 // Tools returns the result of tools/list, byte for byte as a client gets it.
@@ -134,7 +119,7 @@ func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
 {"jsonrpc":"2.0","id":"tools","method":"tools/list"}
 `
 	var out bytes.Buffer
-	if err := errors.Join(s.ServeStdio(ctx, strings.NewReader(conversation), &out), ctx.Err()); err != nil {
+	if err := errors.Join(ServeStdio(ctx, strings.NewReader(conversation), &out, s.lease), ctx.Err()); err != nil {
 		return nil, fmt.Errorf("listing tools: %w", err)
 	}
 	for line := range bytes.Lines(out.Bytes()) {

@@ -26,7 +26,11 @@ func TestGreeting(t *testing.T) {
 			Capabilities json.RawMessage
 			Instructions string
 		}](t, raw)
-		if want := `{"resources":{},"tools":{}}`; string(got.Capabilities) != want {
+		want := `{"resources":{},"tools":{}}`
+		if strings.Contains(t.Name(), "stdio") { // Only there can a client be told of a reload.
+			want = `{"resources":{},"tools":{"listChanged":true}}`
+		}
+		if string(got.Capabilities) != want {
 			t.Errorf("capabilities are %s, want %s", got.Capabilities, want)
 		}
 		if !strings.HasPrefix(got.Instructions, "Shop ") || strings.Contains(got.Instructions, "graphql_mutate") {

@@ -8,49 +8,61 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skein-mcp/skein/internal/caller/access"
+	"github.com/skein-mcp/skein/internal/caller/drain"
 )
 
 // maxLine bounds one line of input.
 const maxLine = 16 << 20
 
 // ServeStdio serves one client that sends a JSON-RPC message on each line of
-// in, and writes nothing but JSON-RPC to out.
+// in, and writes nothing but JSON-RPC to out. Each request goes to the server that
+// lease returns then, and stays with it.
 //
-// A malformed line is answered with an error. When in ends, the requests
-// already received are answered; when ctx ends, they are cancelled. Either way
-// the result is nil, so an error means that in or out failed.
-func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	return s.fixed().serveStdio(ctx, in, out)
-}
-
-func (f *front) serveStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	input, endInput := context.WithCancel(ctx)
+// A malformed line is answered with an error. When in ends, the requests already
+// received are answered. When ctx ends or out fails, the writes in progress finish,
+// and the other requests are cancelled. An error means that in or out failed.
+func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, lease func() Lease) error {
+	stopping, stop := context.WithCancel(ctx)
+	defer stop()
+	open, closeConn := context.WithCancel(context.WithoutCancel(ctx))
+	defer closeConn()
+	open, writes := drain.With(open)
+	input, endInput := context.WithCancel(open)
 	defer endInput()
 	conn := &stdioConn{
-		endInput: endInput,
-		messages: make(chan jsonrpc.Message),
-		outgoing: make(chan outgoingLine),
-		closed:   make(chan struct{}),
-		pending:  newPendingCalls(),
+		messages: make(chan jsonrpc.Message), outgoing: make(chan outgoingLine), closed: open.Done(), close: closeConn,
+		pending: &pendingCalls{calls: map[jsonrpc.ID]*pendingCall{}, finish: closeConn},
 	}
-	session, err := f.sdk.Connect(withCaller(context.WithValue(access.AsLocal(ctx), inputKey{}, input)), conn, nil)
+	context.AfterFunc(input, conn.pending.endInput)
+	context.AfterFunc(stopping, func() {
+		if unanswered := writes.Stop(); unanswered && open.Err() == nil {
+			endInput()
+			time.AfterFunc(drain.AnswerGrace, closeConn)
+		} else {
+			closeConn()
+		}
+	})
+	f := newFront(lease, true)
+	f.followReloads(open)
+	session, err := f.sdk.Connect(withCaller(context.WithValue(access.AsLocal(open), inputKey{}, input)), conn, nil)
 	if err != nil {
 		return fmt.Errorf("serving on stdio: %w", err)
 	}
 	// A blocked read or write cannot be interrupted, so these may outlive the call.
-	go conn.readLines(in)
-	go conn.writeLines(out)
-	defer context.AfterFunc(ctx, func() { conn.stop(nil) })()
-
-	_ = session.Wait() // it can only repeat what conn told it
-	conn.stop(nil)
-	return conn.err
+	go conn.readLines(input, in, endInput)
+	go conn.writeLines(out, stop)
+	_ = session.Wait() // It can only repeat what conn told it.
+	if failure := conn.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
 }
 
 // A stdioConn is the SDK's transport and connection for one client. The SDK's
@@ -59,11 +71,12 @@ type stdioConn struct {
 	messages chan jsonrpc.Message
 	outgoing chan outgoingLine
 	pending  *pendingCalls
-	endInput context.CancelFunc
+	closed   <-chan struct{}
+	close    func()
 
-	stopOnce sync.Once
-	closed   chan struct{}
-	err      error // set before closed is closed
+	// failure is the first of reading or writing. The SDK is not told of it, since it
+	// would cancel the writes in progress.
+	failure atomic.Pointer[error]
 }
 
 type outgoingLine struct {
@@ -76,24 +89,8 @@ func (c *stdioConn) Connect(context.Context) (mcp.Connection, error) { return c,
 func (c *stdioConn) SessionID() string { return "" }
 
 func (c *stdioConn) Close() error {
-	c.stop(nil)
+	c.close()
 	return nil
-}
-
-func (c *stdioConn) stop(err error) {
-	c.stopOnce.Do(func() {
-		c.err = err
-		close(c.closed)
-	})
-}
-
-func (c *stdioConn) stopped() bool {
-	select {
-	case <-c.closed:
-		return true
-	default:
-		return false
-	}
 }
 
 func (c *stdioConn) Read(context.Context) (jsonrpc.Message, error) {
@@ -118,10 +115,10 @@ func (c *stdioConn) Write(_ context.Context, msg jsonrpc.Message) error {
 	return nil
 }
 
-// writeLine returns once a line is written or the connection has stopped. A
+// writeLine returns once a line is written or the connection has closed. A
 // nil line is skipped.
 func (c *stdioConn) writeLine(line []byte) {
-	if line == nil || c.stopped() {
+	if line == nil {
 		return
 	}
 	out := outgoingLine{text: append(line, '\n'), written: make(chan struct{})}
@@ -135,14 +132,15 @@ func (c *stdioConn) writeLine(line []byte) {
 	}
 }
 
-// writeLines writes one line at a time. A failure stops the connection.
-func (c *stdioConn) writeLines(out io.Writer) {
+// writeLines writes one line at a time. After a failure it calls stop, and drops the rest.
+func (c *stdioConn) writeLines(out io.Writer, stop func()) {
 	for {
 		select {
 		case line := <-c.outgoing:
 			if _, err := out.Write(line.text); err != nil {
-				c.stop(fmt.Errorf("writing to the MCP client: %w", err))
-				return
+				c.failure.CompareAndSwap(nil, new(fmt.Errorf("writing to the MCP client: %w", err)))
+				out = io.Discard
+				stop()
 			}
 			close(line.written)
 		case <-c.closed:
@@ -151,25 +149,22 @@ func (c *stdioConn) writeLines(out io.Writer) {
 	}
 }
 
-// readLines feeds the SDK until in ends, and stops once all is answered.
-func (c *stdioConn) readLines(in io.Reader) {
+// readLines feeds the SDK until in or ctx ends, and then calls end.
+func (c *stdioConn) readLines(ctx context.Context, in io.Reader, end func()) {
+	defer end()
 	lines := bufio.NewReaderSize(in, 64<<10)
 	var err error
-	for err == nil && !c.stopped() {
+	for err == nil {
 		var line []byte
 		line, err = readLine(lines)
+		if ctx.Err() != nil {
+			return
+		}
 		c.receive(line)
 	}
-	c.endInput()
-	select {
-	case <-c.pending.drained():
-	case <-c.closed:
+	if !errors.Is(err, io.EOF) {
+		c.failure.CompareAndSwap(nil, new(fmt.Errorf("reading from the MCP client: %w", err)))
 	}
-	if errors.Is(err, io.EOF) || err == nil {
-		c.stop(nil)
-		return
-	}
-	c.stop(fmt.Errorf("reading from the MCP client: %w", err))
 }
 
 // readLine returns the next line. Of one longer than maxLine it keeps only

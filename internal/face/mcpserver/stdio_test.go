@@ -12,9 +12,11 @@ import (
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/skein-mcp/skein/internal/caller/drain"
 	"github.com/skein-mcp/skein/internal/engine"
 )
 
@@ -174,6 +176,26 @@ func TestStopCancelsCalls(t *testing.T) {
 		if err := <-run.result; err != nil || len(run.cancelled) != 1 {
 			t.Errorf("got %v and %d cancelled calls, want nil and 1", err, len(run.cancelled))
 		}
+		run.closeStdin(t)
+	})
+}
+
+func TestAStopLetsAWriteFinishAndBeAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer(t, &fakeBackend{execute: func(ctx context.Context, _ engine.Request) engine.Response {
+			defer drain.Begin(ctx)()
+			if time.Sleep(time.Hour); ctx.Err() != nil {
+				t.Error("the write was cancelled")
+			}
+			return engine.Response{JSON: []byte(fakeData)}
+		}}, Options{})
+		ctx, stop := context.WithCancel(t.Context())
+		in, stdin := io.Pipe()
+		run := &stdioRun{stdin: stdin, result: make(chan error, 1)}
+		go func() { run.result <- s.ServeStdio(ctx, in, &run.stdout) }()
+		run.send(t, slowCall(newest))
+		stop()
+		run.wantAnswers(t, 1)
 		run.closeStdin(t)
 	})
 }

@@ -76,7 +76,7 @@ func newProblem(errorCode, message, hint string) *diag.Error {
 
 // refusal returns a GraphQL response that has errors and no data.
 func refusal(problems ...*diag.Error) result {
-	return result{text: string(diag.List(problems).Response()), isError: true, isAdvice: true, code: problems[0].Code}
+	return result{refused: problems, isError: true, code: problems[0].Code}
 }
 
 // setTrace notes a member of _meta, if it is part of a trace context.
@@ -98,18 +98,15 @@ func (s *Server) runTool(ctx context.Context, t *tool, c *call, arguments json.R
 			diag.LogPanic(s.opts.Logger, t.name, v)
 			r = internalError(t)
 		}
+		if r.refused != nil {
+			r.text = string(s.opts.Names.InErrors(r.refused).Response())
+		}
 		span.End(ctx, telemetry.Ending{Subject: t.name, Code: r.failure(), In: len(arguments), Out: len(r.text)})
 	}()
 	if errs := c.parse(arguments); errs != nil {
 		return refusal(errs...)
 	}
-	if r = t.run(ctx, c); r.isAdvice {
-		r.text = s.opts.Names.In(r.text)
-	}
-	for i, note := range r.notes {
-		r.notes[i] = s.opts.Names.In(note)
-	}
-	return r
+	return t.run(ctx, c)
 }
 
 func internalError(t *tool) result {

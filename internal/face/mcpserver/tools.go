@@ -27,6 +27,17 @@ func (s *Server) tools() []tool {
 	return tools
 }
 
+// takesGraphQL reports whether graphql_query is offered.
+func (o *Options) takesGraphQL() bool { return o.Operations == nil && !o.OnlyNamed }
+
+// GraphQLTools lists the names of the tools that take or describe GraphQL.
+func GraphQLTools() (names []string) {
+	for _, t := range new(Server).tools() {
+		names = append(names, t.name)
+	}
+	return names
+}
+
 var (
 	stringProperty = &optool.Schema{Type: "string"}
 
@@ -144,11 +155,7 @@ func (s *Server) execute(ctx context.Context, c *call, only engine.Only) result 
 	if len(c.mistakes) > 0 {
 		return refusal(c.mistakes...)
 	}
-	effect := graph.Write
-	if only == engine.Reads {
-		effect = graph.Read
-	}
-	return s.run(ctx, c, req, out, effect)
+	return s.run(ctx, c, req, out)
 }
 
 // request reads the arguments that make up a GraphQL request.

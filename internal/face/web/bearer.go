@@ -6,8 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-
-	"github.com/skein-mcp/skein/graph"
 )
 
 // A bearerGuard admits the callers who hold one token. It compares digests, so
@@ -30,12 +28,14 @@ func (o *Options) guard() (Guard, error) {
 	}
 }
 
-func (g *bearerGuard) Admit(_ *http.Request, token string) (*graph.Identity, string, error) {
-	if digest := sha256.Sum256([]byte(token)); subtle.ConstantTimeCompare(digest[:], g.digest[:]) != 1 {
-		return nil, "", errMalformed
+func (g *bearerGuard) Admit(_ *http.Request, token string) (*Admission, error) {
+	digest := sha256.Sum256([]byte(token))
+	if subtle.ConstantTimeCompare(digest[:], g.digest[:]) != 1 {
+		return nil, errMalformed
 	}
-	return nil, "", nil
+	return anyone, nil
 }
 
+func (*bearerGuard) Host() string                     { return "" }
 func (*bearerGuard) Challenge() map[string]string     { return map[string]string{"realm": "skein"} }
 func (*bearerGuard) Route(*http.Request) http.Handler { return nil }

@@ -12,7 +12,7 @@ import (
 func TestGraphiQLsPage(t *testing.T) {
 	example := func() string { return `{ secret_field(s: "</script><b>") }` }
 	for _, token := range []string{"", "token"} {
-		s := newSite(t, Options{Example: example, BearerToken: token})
+		s := newSite(t, Options{BearerToken: token}, func(b *Backend) { b.Example = example })
 		for _, path := range []string{"/graphiql", "/graphiql/"} {
 			w := s.do(newRequest(http.MethodGet, path, ""))
 			page, policy := w.Body.String(), w.Header().Get("Content-Security-Policy")
@@ -34,8 +34,7 @@ func TestGraphiQLsPage(t *testing.T) {
 
 func TestGraphiQLsAssetsFromAFolder(t *testing.T) {
 	dir := t.TempDir()
-	s := newSite(t, Options{})
-	if _, err := New(Options{MCP: s.handler, Execute: s.handler.(*handler).graphql.(graphqlHandler), GraphiQLAssets: dir}); err == nil ||
+	if _, err := New(Options{GraphiQLAssets: dir}, Backend{}); err == nil ||
 		!strings.Contains(err.Error(), "npm install --prefix "+dir+" graphiql@") {
 		t.Errorf("an empty folder gave %v", err)
 	}
@@ -52,7 +51,7 @@ func TestGraphiQLsAssetsFromAFolder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	s = newSite(t, Options{GraphiQLAssets: dir, BearerToken: "token"})
+	s := newSite(t, Options{GraphiQLAssets: dir, BearerToken: "token"})
 	if page := s.do(newRequest(http.MethodGet, "/graphiql", "")).Body.String(); strings.Contains(page, "https://") {
 		t.Errorf("the page still names another host: %s", page)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/netip"
@@ -16,17 +17,26 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/caller/access"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/telemetry"
 	"github.com/skein-mcp/skein/internal/upstream/inprocess"
 )
 
-// A Guard verifies bearer tokens. The root package's Guard documents it. Admit
-// returns no identity if all callers share one token.
+// A Guard verifies bearer tokens. The root package's Guard documents it.
 type Guard interface {
-	Admit(r *http.Request, token string) (id *graph.Identity, upstream string, err error)
+	Admit(r *http.Request, token string) (*Admission, error)
 	Challenge() map[string]string
 	Route(r *http.Request) http.Handler
+	Host() string
 }
+
+// An Admission is the root package's. It has no Identity if all callers share one token.
+type Admission struct {
+	Identity *graph.Identity
+	Upstream string
+}
+
+var anyone = &Admission{}
 
 // ErrInvalidToken is a token that is wrong, as against one that cannot be checked.
 var ErrInvalidToken = errors.New("the token is not valid")
@@ -40,32 +50,58 @@ func (h *handler) guardPage(r *http.Request) http.Handler {
 	return h.guard.Route(r)
 }
 
-// serveGuarded passes a request to next once its caller is known and within bounds.
-func (h *handler) serveGuarded(next http.Handler, w http.ResponseWriter, r *http.Request) *refusal {
-	if h.onlyLoopback != nil && h.onlyLoopback() && isRemote(r) {
-		return &refusal{http.StatusForbidden, code.Forbidden, "this server acts as one signed-in user, so it answers only its own machine",
-			"The operator can guard it with OAuth instead of a bearer token."}
+// serveGuarded passes a request to serve once its caller is known and within bounds.
+func (h *handler) serveGuarded(serve func(Graph, http.ResponseWriter, *http.Request, []byte) *diag.Error, w http.ResponseWriter, r *http.Request) *diag.Error {
+	if h.OnlyLoopback() && isRemote(r) {
+		return refusal(code.Forbidden, "this server acts as one signed-in user, so it answers only its own machine",
+			"The operator can guard it with OAuth instead of a bearer token.")
 	}
-	ctx, header, refused := h.admit(w, r)
+	admitted, refused := h.verify(w, r)
 	if refused != nil {
 		return refused
 	}
+	ctx := telemetry.Extract(r.Context(), r.Header)
+	if admitted.Identity != nil {
+		ctx = graph.WithIdentity(ctx, admitted.Identity)
+	}
+	g := h.Hold(ctx)
+	defer g.Release()
 	ctx, outcome := access.WithOutcome(ctx)
+	r = h.asCaller(ctx, g, r, admitted.Upstream)
+
+	// From here on, even a refusal goes through the writer that adds Retry-After.
 	w = &outcomeWriter{ResponseWriter: w, outcome: outcome, guard: h.guard, id: graph.IdentityOf(ctx)}
-	if refused := h.throttled(ctx); refused != nil {
-		h.refuse(w, r, refused) // This w adds Retry-After.
-		return nil
+	var body []byte
+	if refused = g.Throttle(r.Context()); refused == nil {
+		body, refused = h.readBody(w, r)
 	}
-	r = r.WithContext(ctx)
-	r.Header = header
-	if h.maxBody > 0 {
-		if r.ContentLength > h.maxBody {
-			return bodyTooLarge(h.maxBody)
-		}
-		r.Body = http.MaxBytesReader(w, r.Body, h.maxBody)
+	if refused == nil {
+		refused = serve(g, w, r, body)
 	}
-	next.ServeHTTP(w, r)
+	h.refuse(w, r, refused)
 	return nil
+}
+
+func (h *handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, _ *diag.Error) {
+	var err error
+	switch {
+	case r.Body == nil: // A request that was made in this process may have none.
+	case h.maxBody == 0:
+		body, err = io.ReadAll(r.Body)
+	case r.ContentLength > h.maxBody:
+		err = &http.MaxBytesError{Limit: h.maxBody}
+	default:
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, h.maxBody))
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		refused := refusal(code.TooLarge, fmt.Sprintf("the request body is over the limit of %d bytes", tooLarge.Limit), "Send less at once.")
+		refused.Status = http.StatusRequestEntityTooLarge
+		return nil, refused
+	}
+	if err != nil {
+		return nil, refusal(code.BadRequest, "the request body ended early or came too slowly", "Send it again.")
+	}
+	return body, nil
 }
 
 // isRemote reports a peer with an IP address that is not loopback.
@@ -74,31 +110,28 @@ func isRemote(r *http.Request) bool {
 	return err == nil && !peer.Addr().IsLoopback()
 }
 
-// admit returns the caller's context, and their headers without the token that was
+// asCaller returns r with its caller in its context, and without the token that was
 // verified: that is meant for this process, and must never leave it.
-func (h *handler) admit(w http.ResponseWriter, r *http.Request) (context.Context, http.Header, *refusal) {
-	ctx, header, caller := telemetry.Extract(r.Context(), r.Header), r.Header, inprocess.Caller{Addr: r.RemoteAddr}
+func (h *handler) asCaller(ctx context.Context, g Graph, r *http.Request, upstream string) *http.Request {
+	caller := inprocess.Caller{Addr: r.RemoteAddr}
 	if h.guard == nil {
-		return inprocess.WithCaller(h.identify(ctx, header), caller), header, nil
-	}
-	id, upstream, refused := h.verify(w, r)
-	if refused != nil {
-		return nil, nil, refused
-	}
-	if id != nil {
-		ctx = graph.WithIdentity(ctx, id)
+		return r.WithContext(inprocess.WithCaller(g.Identify(ctx, r.Header), caller))
 	}
 	// Each spelling of one token would otherwise be another caller, with its own rate.
-	verified := "Bearer " + bearerToken(header)
-	header = maps.Clone(header)
+	verified := "Bearer " + bearerToken(r.Header)
+	header := maps.Clone(r.Header)
 	header.Set("Authorization", verified)
-	ctx, caller.Authorization = h.identify(ctx, header), cmp.Or(upstream, verified)
-	if header.Del("Authorization"); upstream != "" {
+	ctx = g.Identify(ctx, header)
+	header.Del("Authorization")
+	if upstream != "" {
 		ctx = access.Lend(ctx, upstream)
 		header.Set("Authorization", upstream)
 		keepPastThisHop(header, "Authorization")
 	}
-	return inprocess.WithCaller(ctx, caller), header, nil
+	caller.Authorization = cmp.Or(upstream, verified)
+	r = r.WithContext(inprocess.WithCaller(ctx, caller))
+	r.Header = header
+	return r
 }
 
 // keepPastThisHop takes a name out of Connection. A caller who could have their own
@@ -121,36 +154,39 @@ func bearerToken(header http.Header) string {
 }
 
 // verify sets the challenge on w if it refuses.
-func (h *handler) verify(w http.ResponseWriter, r *http.Request) (id *graph.Identity, upstream string, _ *refusal) {
+func (h *handler) verify(w http.ResponseWriter, r *http.Request) (*Admission, *diag.Error) {
+	if h.guard == nil {
+		return anyone, nil
+	}
 	hint := "Log in as the WWW-Authenticate header describes, and send the header Authorization: Bearer TOKEN."
 	if _, shared := h.guard.(*bearerGuard); shared {
-		hint = "Send the header Authorization: Bearer TOKEN, with the value of the server's HTTPOptions.BearerToken."
+		hint = "Send the header Authorization: Bearer TOKEN, with the value of HTTPOptions.BearerToken."
 	}
 	if len(r.Header["Authorization"]) == 0 {
 		challenge(w, h.guard, "", nil)
-		return nil, "", &refusal{http.StatusUnauthorized, code.Unauthenticated, "this server needs a bearer token", hint}
+		return nil, refusal(code.Unauthenticated, "this server needs a bearer token", hint)
 	}
-	err := errMalformed
+	admitted, err := anyone, errMalformed
 	if token := bearerToken(r.Header); token != "" {
-		id, upstream, err = h.guard.Admit(r, token)
+		admitted, err = h.guard.Admit(r, token)
 	}
 	switch {
 	case errors.Is(err, ErrInvalidToken):
 		challenge(w, h.guard, "invalid_token", nil)
-		return nil, "", &refusal{http.StatusUnauthorized, code.Unauthenticated, err.Error(), hint}
+		return nil, refusal(code.Unauthenticated, err.Error(), hint)
 	case err != nil:
 		w.Header().Set("Retry-After", "5")
-		return nil, "", &refusal{http.StatusServiceUnavailable, code.Unavailable, "the token cannot be checked, so nothing was run: " + err.Error(), tryLater}
-	case id == nil:
-		return nil, "", nil
+		return nil, refusal(code.Unavailable, "the token cannot be checked, so nothing was run: "+err.Error(), tryLater)
+	case admitted.Identity == nil:
+		return admitted, nil
 	}
 	for scope := range strings.FieldsSeq(h.guard.Challenge()["scope"]) {
-		if !slices.Contains(id.Scopes, scope) {
-			challenge(w, h.guard, "insufficient_scope", id.Scopes)
-			return nil, "", &refusal{http.StatusForbidden, code.Forbidden, "the token lacks the scope " + scope, "Log in again, and ask for that scope."}
+		if !slices.Contains(admitted.Identity.Scopes, scope) {
+			challenge(w, h.guard, "insufficient_scope", admitted.Identity.Scopes)
+			return nil, refusal(code.Forbidden, "the token lacks the scope "+scope, "Log in again, and ask for that scope.")
 		}
 	}
-	return id, upstream, nil
+	return admitted, nil
 }
 
 // challenge asks for scopes beside those that every caller needs. It leaves out
@@ -171,18 +207,4 @@ func challenge(w http.ResponseWriter, g Guard, failure string, scopes []string) 
 		pairs = append(pairs, `error="`+failure+`"`)
 	}
 	w.Header().Set("WWW-Authenticate", strings.TrimSpace("Bearer "+strings.Join(pairs, ", ")))
-}
-
-func (h *handler) throttled(ctx context.Context) *refusal {
-	if h.throttle == nil {
-		return nil
-	}
-	switch err := h.throttle(ctx); {
-	case err == nil:
-		return nil
-	case err.Code == code.RateLimited:
-		return &refusal{http.StatusTooManyRequests, err.Code, err.Message, err.Hint}
-	default:
-		return &refusal{http.StatusServiceUnavailable, err.Code, err.Message, err.Hint}
-	}
 }

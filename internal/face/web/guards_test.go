@@ -2,13 +2,9 @@ package web
 
 import (
 	"bytes"
-	"context"
-	"log/slog"
 	"net/http"
 	"strings"
 	"testing"
-
-	"github.com/skein-mcp/skein/internal/engine"
 )
 
 func TestHost(t *testing.T) {
@@ -99,7 +95,7 @@ func TestBearer(t *testing.T) {
 
 func TestChallengeAndLogHoldNoSecret(t *testing.T) {
 	var log bytes.Buffer
-	s := newSite(t, Options{BearerToken: "s3cret", Logger: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+	s := newSite(t, Options{BearerToken: "s3cret"}, logTo(&log))
 	if got := s.post("/mcp", query).Header().Get("WWW-Authenticate"); got != `Bearer realm="skein"` {
 		t.Errorf("no token gave the challenge %q", got)
 	}
@@ -126,7 +122,7 @@ func TestOnlyAVerifiedTokenIsRemoved(t *testing.T) {
 
 func TestBodyLimit(t *testing.T) {
 	wantGuard(t, Options{MaxBodyBytes: int64(len(query))}, http.StatusOK)
-	wantGuard(t, Options{MaxBodyBytes: -1}, http.StatusOK)
+	wantGuard(t, Options{MaxBodyBytes: 0}, http.StatusOK)
 	wantGuard(t, Options{MaxBodyBytes: 5}, http.StatusRequestEntityTooLarge)
 	for _, path := range guardedPaths {
 		chunked := newRequest(http.MethodPost, path, query, "Content-Type: application/json")
@@ -150,10 +146,8 @@ func TestOtherPaths(t *testing.T) {
 
 func TestPanicFailsOneRequest(t *testing.T) {
 	var log bytes.Buffer
-	s := newSite(t, Options{
-		Execute: func(context.Context, engine.Request) engine.Response { panic("s3cret") },
-		Logger:  slog.New(slog.NewTextHandler(&log, nil)),
-	})
+	s := newSite(t, Options{}, logTo(&log))
+	s.panics = true
 	w := s.post("/graphql", query)
 	wantRefusal(t, w, "/graphql", http.StatusInternalServerError)
 	if !strings.Contains(log.String(), "msg=panic") || strings.Contains(log.String()+w.Body.String(), "s3cret") {
@@ -162,17 +156,12 @@ func TestPanicFailsOneRequest(t *testing.T) {
 }
 
 func TestBadOptionsAreReportedTogether(t *testing.T) {
-	if _, err := New(Options{}); err == nil {
-		t.Error("got no error without handlers")
-	}
 	opts := Options{
-		MCP:          http.NotFoundHandler(),
-		Execute:      func(context.Context, engine.Request) engine.Response { return engine.Response{} },
 		BearerToken:  "s3cret\n",
 		AllowHosts:   []string{"", "https://a.test", "a.test/mcp", "*.a.test", "me:s3cret@a.test"},
 		AllowOrigins: []string{"", "null", "a.test", "https://a.test/app", "https://*.a.test", "https://me:s3cret@a.test"},
 	}
-	_, err := New(opts)
+	_, err := New(opts, Backend{})
 	if err == nil {
 		t.Fatal("got no error")
 	}

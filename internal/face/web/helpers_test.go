@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
 )
 
@@ -17,33 +19,61 @@ const (
 	data  = `{"data":{"id":9223372036854775807}}`
 )
 
-// A site is the handler under test, over fakes that record what reaches them.
+// A site is the handler under test, over a graph that records what reaches it.
 type site struct {
 	handler  http.Handler
 	response engine.Response
 	requests []engine.Request // those to /mcp have only a Header
+	held     int
+	panics   bool
 }
 
-func newSite(t *testing.T, opts Options) *site {
+func (s *site) Identify(ctx context.Context, _ http.Header) context.Context { return ctx }
+func (s *site) Throttle(context.Context) *diag.Error                        { return nil }
+func (s *site) Release()                                                    { s.held-- }
+
+func (s *site) Execute(_ context.Context, req engine.Request) engine.Response {
+	if s.panics {
+		panic("s3cret")
+	}
+	s.requests = append(s.requests, req)
+	return s.response
+}
+
+func (s *site) ServeMCP(_ http.ResponseWriter, r *http.Request, _ []byte) *diag.Error {
+	s.requests = append(s.requests, engine.Request{Header: r.Header})
+	return nil
+}
+
+func newSite(t *testing.T, opts Options, changes ...func(*Backend)) *site {
 	t.Helper()
 	s := &site{response: engine.Response{JSON: []byte(data)}}
-	opts.MCP = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.requests = append(s.requests, engine.Request{Header: r.Header})
-		if _, err := io.Copy(io.Discard, r.Body); err != nil {
-			w.WriteHeader(http.StatusRequestEntityTooLarge)
-		}
-	})
-	if opts.Execute == nil {
-		opts.Execute = func(_ context.Context, req engine.Request) engine.Response {
-			s.requests = append(s.requests, req)
-			return s.response
-		}
+	backend := Backend{
+		Hold:         func(context.Context) Graph { s.held++; return s },
+		OnlyLoopback: func() bool { return false },
+		Example:      func() string { return "" },
+		Ready:        func(context.Context) error { return nil },
+		Logger:       slog.New(slog.DiscardHandler),
+	}
+	for _, change := range changes {
+		change(&backend)
 	}
 	var err error
-	if s.handler, err = New(opts); err != nil {
+	if s.handler, err = New(opts, backend); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() {
+		if s.held != 0 {
+			t.Errorf("the graph is still held %d times", s.held)
+		}
+	})
 	return s
+}
+
+func logTo(w io.Writer) func(*Backend) {
+	return func(b *Backend) {
+		b.Logger = slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
 }
 
 // newRequest takes each header as "Name: value".

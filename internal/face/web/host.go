@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // A hostGuard is the set of allowed names, each with or without a port.
@@ -33,13 +34,13 @@ func newHostGuard(hosts []string) (hostGuard, error) {
 	return guard, errors.Join(errs...)
 }
 
-func (g hostGuard) check(r *http.Request) *refusal {
+func (g hostGuard) check(r *http.Request) *diag.Error {
 	name, port := splitHost(r.Host)
 	if isLocalhost(name) || isAddress(name) || g["*:"] || g[name+":"] || g[name+":"+port] {
 		return nil
 	}
-	return &refusal{http.StatusForbidden, code.Forbidden, fmt.Sprintf("host %.100q is not allowed", r.Host),
-		"If this name is the server's or its proxy's, give it to HTTPOptions.AllowHosts."}
+	return refusal(code.Forbidden, fmt.Sprintf("host %.100q is not allowed", r.Host),
+		"If this name is the server's or its proxy's, give it to HTTPOptions.AllowHosts.")
 }
 
 // splitHost returns a host's name in its one comparable form, and its port.

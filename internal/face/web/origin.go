@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // An originGuard is the set of other origins whose pages may call.
@@ -45,7 +46,7 @@ func canonicalOrigin(origin string) (canonical string, ok bool) {
 
 // check passes programs, which send no Origin, and pages from this server or
 // an allowed origin. It relies on Host having been checked.
-func (g originGuard) check(r *http.Request) *refusal {
+func (g originGuard) check(r *http.Request) *diag.Error {
 	origin := r.Header.Get("Origin")
 	if g["*"] || origin == "" && !isEmbeddedElsewhere(r) {
 		return nil
@@ -57,8 +58,8 @@ func (g originGuard) check(r *http.Request) *refusal {
 	if origin == "" {
 		message = "a page of another origin may not embed this address"
 	}
-	return &refusal{http.StatusForbidden, code.Forbidden, message,
-		"If you trust the page, give its origin to HTTPOptions.AllowOrigins."}
+	return refusal(code.Forbidden, message,
+		"If you trust the page, give its origin to HTTPOptions.AllowOrigins.")
 }
 
 // isOwnOrigin takes the scheme from the origin, since a proxy may end TLS.

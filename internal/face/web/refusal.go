@@ -1,43 +1,58 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 const tryLater = "Try again shortly. If it lasts, tell the server's operator."
 
-// A refusal is the answer to a request that is not executed.
-type refusal struct {
-	status  int
-	code    string
-	message string
-	hint    string
+// statuses gives the HTTP status of a refusal by its code. Any other code gets 400.
+var statuses = map[string]int{
+	code.Unauthenticated: http.StatusUnauthorized,
+	code.Forbidden:       http.StatusForbidden,
+	code.WritesDisabled:  http.StatusForbidden,
+	code.NotListed:       http.StatusForbidden,
+	code.Unconfirmed:     http.StatusForbidden,
+	code.RateLimited:     http.StatusTooManyRequests,
+	code.Internal:        http.StatusInternalServerError,
+	code.Unavailable:     http.StatusServiceUnavailable,
 }
 
-func bodyTooLarge(limit int64) *refusal {
-	return &refusal{http.StatusRequestEntityTooLarge, code.TooLarge,
-		fmt.Sprintf("the request body is over the limit of %d bytes", limit), "Send less at once."}
+func refusal(errorCode, message, hint string) *diag.Error {
+	return &diag.Error{Code: errorCode, Message: message, Hint: hint}
 }
 
-// write sends the refusal as the endpoint's clients expect errors: JSON-RPC at
-// /mcp, and a GraphQL response anywhere else.
-func (f *refusal) write(w http.ResponseWriter, r *http.Request) {
+// badRequest is for a fault that HTTP has a status of its own for.
+func badRequest(status int, message, hint string) *diag.Error {
+	return &diag.Error{Code: code.BadRequest, Message: message, Hint: hint, Status: status}
+}
+
+// refuse sends refused, unless it is nil, as the endpoint's clients expect errors:
+// JSON-RPC at /mcp, and a GraphQL response anywhere else.
+func (h *handler) refuse(w http.ResponseWriter, r *http.Request, refused *diag.Error) {
+	if refused == nil {
+		return
+	}
+	status := cmp.Or(refused.Status, statuses[refused.Code], http.StatusBadRequest)
+	// The status is ours, and in the body it would read as an upstream's.
+	shown := refusal(refused.Code, h.Names.In(refused.Message), h.Names.In(refused.Hint))
+	h.Logger.Debug("request refused", "path", r.URL.Path, "status", status, "reason", shown.Message)
+	if endpoint(r) != "/mcp" {
+		mediaType, _ := responseType(r.Header)
+		writeBody(w, status, mediaType, diag.List{shown}.Response())
+		return
+	}
 	const serverError = -32000 // JSON-RPC's code for an error of the transport
 	type object = map[string]any
-	details := object{"code": f.code, "hint": f.hint}
-	body := object{"errors": []object{{"message": f.message, "extensions": details}}}
-	mediaType, _ := responseType(r.Header)
-	if endpoint(r) == "/mcp" {
-		mediaType = mediaJSON
-		body = object{"jsonrpc": "2.0", "id": nil, "error": object{"code": serverError, "message": f.message, "data": details}}
-	}
-	encoded, _ := json.Marshal(body) // strings and numbers always encode
-	writeBody(w, f.status, mediaType, encoded)
+	failure := object{"code": serverError, "message": shown.Message, "data": object{"code": shown.Code, "hint": shown.Hint}}
+	body, _ := json.Marshal(object{"jsonrpc": "2.0", "id": nil, "error": failure}) // Strings and numbers always encode.
+	writeBody(w, status, mediaJSON, body)
 }
 
 func writeBody(w http.ResponseWriter, status int, mediaType string, body []byte) {

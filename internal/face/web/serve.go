@@ -39,7 +39,7 @@ func Serve(ctx context.Context, ln net.Listener, h http.Handler) error {
 	defer func() { _ = server.Close() }() // it only drops connections that outstay the grace
 
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(impatient{ln}) }()
+	go func() { failed <- server.Serve(deadlineListener{ln}) }()
 	select {
 	case err := <-failed:
 		return fmt.Errorf("serving on %s: %w", ln.Addr(), err)

@@ -14,6 +14,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 // A definition is an operation or a fragment, as a file has it.
@@ -43,8 +45,10 @@ func find(paths []string) (files []string, err error) {
 			return nil, fmt.Errorf("%w; give Options.Named.Files a .graphql file, or a folder of them", err)
 		}
 		for _, file := range found {
-			if absolute, _ := filepath.Abs(file); !seen[cmp.Or(absolute, file)] {
-				seen[cmp.Or(absolute, file)], files = true, append(files, file)
+			absolute, _ := filepath.Abs(file)
+			if key := cmp.Or(absolute, file); !seen[key] {
+				seen[key] = true
+				files = append(files, file)
 			}
 		}
 	}
@@ -79,18 +83,18 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // read returns a file's definitions, in order.
 func read(path string) ([]*definition, error) {
-	content, err := os.ReadFile(path)
+	content, err := textfile.Read(path, 0)
 	if err != nil {
 		return nil, err
 	}
-	text := lineEnds.Replace(strings.TrimPrefix(string(content), "\ufeff"))
+	text := lineEnds.Replace(string(content))
 	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
 	if err != nil {
 		place, cause := path, err.Error()
 		if syntax, ok := errors.AsType[*gqlerror.Error](err); ok && len(syntax.Locations) > 0 {
 			place, cause = fmt.Sprintf("%s:%d", path, syntax.Locations[0].Line), syntax.Message
 		}
-		return nil, fmt.Errorf("%s: Syntax error: %s. The file may hold only queries, mutations and fragments", place, cause)
+		return nil, fmt.Errorf("%s: syntax error: %s; the file may hold only queries, mutations and fragments", place, cause)
 	}
 	f, runes := &file{path, strings.Split(text, "\n")}, []rune(text)
 	operations, fragments := parsed.Operations, parsed.Fragments

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -99,8 +101,8 @@ mutation maybe($go: Boolean!) { ...Removal @include(if: $go) }`,
 func TestFaultsNameFileAndLine(t *testing.T) {
 	const body = " { notes { list { id } } }"
 	for _, c := range []struct{ a, b, want string }{
-		{"\nquery a {", "", "a.graphql:2: Syntax error"},
-		{"type Query { a: Int }", "", "a.graphql:1: Syntax error"},
+		{"\nquery a {", "", "a.graphql:2: syntax error"},
+		{"type Query { a: Int }", "", "a.graphql:1: syntax error"},
 		{"\n\n" + body, "", "a.graphql:3: the operation has no name"},
 		{"query a" + body, "\nquery a" + body, "b.graphql:2: operation a is also defined at ops/a.graphql:1"},
 		{"fragment F on Note { id }", "fragment F on Note { id }", "b.graphql:1: fragment F is also defined"},
@@ -160,5 +162,29 @@ func TestListsComparesTokens(t *testing.T) {
 		if got := set.Lists(document); got != want {
 			t.Errorf("%q is listed: %t, want %t", document, got, want)
 		}
+	}
+}
+
+func TestFilesAsEditorsSaveThem(t *testing.T) {
+	const text = "# Notes by Zoë.\nquery find(\n  $text: String # What to find.\n) {\n  notes { list(text: $text) { id } }\n}\n"
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	inUTF16 := func(order unicode.Endianness) string {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return encoded
+	}
+	for name, content := range map[string]string{
+		"CRLF": crlf, "UTF-8 with a mark": "\ufeff" + crlf, "UTF-16LE": inUTF16(unicode.LittleEndian), "UTF-16BE": inUTF16(unicode.BigEndian),
+	} {
+		op := mustLoad(t, "a.graphql", content).Operations[0]
+		_, document, _ := strings.Cut(strings.TrimSpace(text), "\n")
+		if op.Description != "Notes by Zoë." || op.Variables[0].Description != "What to find." || op.Document != document {
+			t.Errorf("%s gave %+v", name, op)
+		}
+	}
+	if _, err := load(t, true, "a.graphql", "{ a }\n# Zo\xeb\n"); err == nil || !strings.Contains(err.Error(), "a.graphql:2: this is not text in UTF-8") {
+		t.Errorf("Latin-1 gave %v", err)
 	}
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
-// longestName leaves room for a client's prefix within 60 characters.
-const longestName = 48
+// LongestName leaves room for a client's prefix within 60 characters.
+const LongestName = 48
 
 // bodyName is the argument that holds a request's body.
 const bodyName = "input"
@@ -59,10 +59,10 @@ func New(s *schema.Schema, limits engine.Limits) []*Tool {
 	tools := make([]*Tool, len(s.Operations))
 	for i, op := range s.Operations {
 		t := &Tool{Name: plainName(op), Description: describe(op), Effect: op.Effect, op: op, limits: limits}
-		if uses[t.Name] > 1 || len(t.Name) > longestName {
+		if uses[t.Name] > 1 || len(t.Name) > LongestName {
 			// The end of an address says more than its start.
 			suffix := "_" + names.Suffix(op.Address) + names.Suffix(op.Def.Origin)
-			t.Name = t.Name[max(0, len(t.Name)+len(suffix)-longestName):] + suffix
+			t.Name = t.Name[max(0, len(t.Name)+len(suffix)-LongestName):] + suffix
 		}
 		t.flatten()
 		tools[i] = t

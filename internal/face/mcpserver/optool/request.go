@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
@@ -39,18 +40,22 @@ func (t *Tool) Request(args map[string]json.RawMessage) (engine.Request, diag.Li
 			passed = append(passed, arg.Name+": $"+arg.Name)
 		}
 	}
-	askAll := "set " + t.allPages
-	if t.allPages == "" {
-		askAll = "ask for the next page"
-	} else if wantsAll {
+	if wantsAll {
 		selection = " @all" + selection
 	}
 	selected := strings.TrimPrefix(t.op.Selection(t.op.Field.Name+parenthesised(passed)+selection), "mutation")
-	req := engine.Request{Query: t.op.Kind() + parenthesised(declared) + selected, Variables: encode(variables), Only: engine.Writes, Lenient: true}
-	if req.AskAll = askAll; t.op.IsRead() {
+	return t.request(t.op.Kind()+parenthesised(declared)+selected, variables), nil
+}
+
+func (t *Tool) request(document string, variables object) engine.Request {
+	req := engine.Request{Query: document, Variables: encode(variables), Only: engine.Writes, Lenient: true, AskAll: "ask for the next page"}
+	if t.Effect == graph.Read {
 		req.Only = engine.Reads
 	}
-	return req, nil
+	if t.allPages != "" {
+		req.AskAll = "set " + t.allPages
+	}
+	return req
 }
 
 func (t *Tool) wantsAllPages(args object) (bool, *diag.Error) {

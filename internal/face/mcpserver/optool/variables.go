@@ -6,11 +6,9 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/schema"
 )
-
-// LongestName bounds the name of any tool.
-const LongestName = longestName
 
 // Variables are those of a document, as the arguments of a tool that runs it.
 type Variables []Variable
@@ -37,10 +35,12 @@ func (vs Variables) Input() *Schema {
 			f.Description = f.Rules
 		}
 		s := w.field(&f)
-		if s.setDefault(v.Default); v.Description != "" {
+		s.setDefault(v.Default)
+		if v.Description != "" {
 			s.Description = strings.TrimSpace(v.Description + " " + s.Description)
 		}
-		if input.Properties[f.Name] = s; v.Field.Required() {
+		input.Properties[f.Name] = s
+		if v.Field.Required() {
 			input.Required = append(input.Required, f.Name)
 		}
 	}
@@ -60,13 +60,13 @@ func (s *Schema) setDefault(value json.RawMessage) {
 	}
 }
 
-// Read turns a call's arguments into a request's variables, as [Tool.Request] does.
-// effect is that of the document.
-func (vs Variables) Read(args map[string]json.RawMessage, effect graph.Effect) (json.RawMessage, diag.List) {
+// Request turns a call's arguments into a request for a document that has this effect,
+// as [Tool.Request] does.
+func (vs Variables) Request(document string, args map[string]json.RawMessage, effect graph.Effect) (engine.Request, diag.List) {
 	t := Tool{Effect: effect}
 	for _, v := range vs {
 		t.params = append(t.params, param{name: v.Field.Name, field: v.Field, required: v.Field.Required()})
 	}
 	variables, errs := t.variables(args)
-	return encode(variables), errs
+	return t.request(document, variables), errs
 }

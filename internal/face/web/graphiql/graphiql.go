@@ -28,23 +28,11 @@ var (
 	pageTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(pageText)) })
 )
 
-// Options configures [New].
-type Options struct {
-	// AssetDir holds the page's npm packages. If it is empty, the browser
-	// fetches them from a CDN.
-	AssetDir string
-
-	// Guarded reports that /graphql needs a bearer token. Example is not called then.
-	Guarded bool
-
-	// Example returns a query to open on, or "" if it has none. It may be nil.
-	Example func() string
-}
-
 // A Site is the page and its assets.
 type Site struct {
-	opts  Options
-	files map[string]file // nil if they come from the CDN
+	guarded bool
+	example func() string
+	files   map[string]file // nil if they come from the CDN
 }
 
 type file struct {
@@ -52,16 +40,15 @@ type file struct {
 	content   []byte
 }
 
-// New reads the assets, if there is a folder of them.
-func New(opts Options) (*Site, error) {
-	if opts.AssetDir == "" {
-		return &Site{opts: opts}, nil
+// New reads the page's npm packages from assetDir. If that is empty, the browser
+// fetches them from a CDN. example returns a query to open on, or "". It is not called
+// if /graphql is guarded by a token, since the page needs none.
+func New(assetDir string, guarded bool, example func() string) (site *Site, err error) {
+	site = &Site{guarded: guarded, example: example}
+	if assetDir != "" {
+		site.files, err = readAssets(assetDir)
 	}
-	files, err := readAssets(opts.AssetDir)
-	if err != nil {
-		return nil, err
-	}
-	return &Site{opts: opts, files: files}, nil
+	return site, err
 }
 
 // Has reports whether path is that of the page or of an asset.
@@ -76,7 +63,7 @@ func (s *Site) Serve(w http.ResponseWriter, path string) error {
 	if !isAsset {
 		nonce := rand.Text()
 		var page bytes.Buffer
-		data := map[string]any{"Nonce": nonce, "Settings": s.settings(), "Script": template.JS(script), "Guarded": s.opts.Guarded}
+		data := map[string]any{"Nonce": nonce, "Settings": s.settings(), "Script": template.JS(script), "Guarded": s.guarded}
 		if err := pageTemplate().Execute(&page, data); err != nil {
 			return err
 		}
@@ -120,13 +107,10 @@ const (
 
 func (s *Site) settings() settings {
 	out := settings{Query: advice + anyGraph}
-	switch {
-	case s.opts.Guarded:
+	if s.guarded {
 		out.Query, out.Headers = tokenAdvice+anyGraph, `{"Authorization": "Bearer TOKEN"}`
-	case s.opts.Example != nil:
-		if example := s.opts.Example(); example != "" {
-			out.Query = advice + example
-		}
+	} else if example := s.example(); example != "" {
+		out.Query = advice + example
 	}
 	for _, a := range assets {
 		l := link{URL: a.url(), Integrity: a.integrity}

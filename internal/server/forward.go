@@ -1,4 +1,4 @@
-package skein
+package server
 
 import (
 	"fmt"
@@ -27,22 +27,27 @@ type forwarding struct {
 	byDefault bool
 }
 
-// forwarding returns what one of a number of sources gets, if it names own itself.
-func (o *Options) forwarding(own []string, sources int) (forwarding, error) {
+// forwarding returns what one of a number of sources gets. mounted may be nil.
+func (c *Config) forwarding(mounted *Mounted, sources int) (forwarding, error) {
+	names := c.ForwardHeaders
+	if mounted != nil {
+		names = slices.Concat(names, mounted.ForwardHeaders)
+	}
 	var f forwarding
-	for i, name := range slices.Concat(o.ForwardHeaders, own) {
+	for i, name := range names {
 		if !httpguts.ValidHeaderFieldName(name) {
 			// The text is not quoted, since it may be a header with its value.
 			return f, fmt.Errorf("Options.ForwardHeaders number %d is not a header's name; give the name alone, such as X-Tenant", i+1)
 		}
-		switch name = http.CanonicalHeaderKey(name); {
+		name = http.CanonicalHeaderKey(name)
+		switch {
 		case slices.Contains(neverForwarded, name):
 			f.warnings = append(f.warnings, name+" is never forwarded, since it describes the caller's own message; remove it from Options.ForwardHeaders")
 		case !slices.Contains(f.names, name):
 			f.names = append(f.names, name)
 		}
 	}
-	f.byDefault = sources == 1 && !o.DropAuthorization && !slices.Contains(f.names, "Authorization")
+	f.byDefault = sources == 1 && !c.DropAuthorization && !slices.Contains(f.names, "Authorization")
 	if f.byDefault {
 		f.names = append([]string{"Authorization"}, f.names...)
 	}
@@ -51,14 +56,14 @@ func (o *Options) forwarding(own []string, sources int) (forwarding, error) {
 
 // checkForwarding refuses a header that no source names and several would get, since
 // a caller's key for one API would reach the others. A source that is down counts.
-func (o *Options) checkForwarding(graphs []*graph.Graph) error {
+func (c *Config) checkForwarding(graphs []*graph.Graph) error {
 	takers := 0
 	for _, g := range graphs {
 		if !g.IgnoresHeaders {
 			takers++
 		}
 	}
-	shared, err := o.forwarding(nil, len(graphs))
+	shared, err := c.forwarding(nil, len(graphs))
 	if err != nil || takers < 2 || len(shared.names) == 0 {
 		return err
 	}

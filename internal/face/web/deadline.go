@@ -12,23 +12,23 @@ const (
 	writeTimeout = time.Minute
 )
 
-// An impatient listener drops a peer that has stopped reading its answer.
-type impatient struct{ net.Listener }
+// A deadlineListener drops a peer that has stopped reading its answer.
+type deadlineListener struct{ net.Listener }
 
-func (l impatient) Accept() (net.Conn, error) {
+func (l deadlineListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if tcp, ok := conn.(*net.TCPConn); ok {
-		return &impatientConn{TCPConn: tcp, timeout: writeTimeout}, nil
+		return &deadlineConn{TCPConn: tcp, timeout: writeTimeout}, nil
 	}
 	return conn, err
 }
 
-type impatientConn struct {
+type deadlineConn struct {
 	*net.TCPConn
 	timeout time.Duration
 }
 
-func (c *impatientConn) Write(p []byte) (n int, err error) {
+func (c *deadlineConn) Write(p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		var more int
 		if err = c.SetWriteDeadline(time.Now().Add(c.timeout)); err == nil {

@@ -1,17 +1,13 @@
-package skein
+package server
 
 import (
 	"context"
-	"log/slog"
-	"net/http"
 	"slices"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/discover"
-	"github.com/skein-mcp/skein/internal/face/mcpserver"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -23,29 +19,28 @@ const mostViews = 32
 // is compiled without what they are denied, so nothing that is built on it, from
 // the search index to the cache of documents, needs a check of its own.
 type views struct {
-	server *Server
 	graphs []*graph.Graph
 	rules  []schema.ScopeRule
 	policy schema.Policy
 
 	// kept is keyed by the rules that a caller does not meet, a byte for each.
-	kept *lru.Cache[string, func() *snapshot]
+	kept *lru.Cache[string, func() *Snapshot]
 }
 
 // newViews returns nil if there is no scope rule.
-func (s *Server) newViews(l *loading) *views {
+func newViews(l *loaded) *views {
 	if len(l.policy.Scopes) == 0 {
 		return nil
 	}
-	v := &views{server: s, graphs: l.graphs, policy: l.policy.Clone()}
+	v := &views{graphs: l.graphs, policy: l.policy.Clone()}
 	v.rules, v.policy.Scopes = v.policy.Scopes, nil
-	v.kept, _ = lru.New[string, func() *snapshot](mostViews) // It fails only for a size below one.
+	v.kept, _ = lru.New[string, func() *Snapshot](mostViews) // It fails only for a size below one.
 	return v
 }
 
 // viewFor returns the snapshot as the caller of ctx may see it. One with no
 // identity has no scopes.
-func (g *snapshot) viewFor(ctx context.Context) *snapshot {
+func (g *Snapshot) viewFor(ctx context.Context) *Snapshot {
 	v := g.views
 	if v == nil {
 		return g
@@ -65,7 +60,7 @@ func (g *snapshot) viewFor(ctx context.Context) *snapshot {
 	}
 	view, ok := v.kept.Get(string(unmet))
 	if !ok {
-		view = sync.OnceValue(func() *snapshot { return v.build(g, unmet) })
+		view = sync.OnceValue(func() *Snapshot { return v.build(g, unmet) })
 		if first, raced, _ := v.kept.PeekOrAdd(string(unmet), view); raced {
 			view = first
 		}
@@ -73,7 +68,7 @@ func (g *snapshot) viewFor(ctx context.Context) *snapshot {
 	return view()
 }
 
-func (v *views) build(whole *snapshot, unmet []byte) *snapshot {
+func (v *views) build(whole *Snapshot, unmet []byte) *Snapshot {
 	policy := v.policy
 	for i, rule := range v.rules {
 		if unmet[i] == 1 {
@@ -83,18 +78,11 @@ func (v *views) build(whole *snapshot, unmet []byte) *snapshot {
 	compiled, err := schema.Compile(v.graphs, policy)
 	if err != nil {
 		// The same graphs compiled before, so a source has changed its own. Show nothing.
-		v.server.logger.Error("a graph has changed since it was loaded", slog.Any("error", err))
+		whole.server.logger.Error("a graph has changed since it was loaded", "error", err)
 		compiled, _ = schema.Compile(nil, schema.Policy{}) // There is nothing in it to fail.
 	}
 	g := new(*whole)
-	g.schema, g.engine, g.views = compiled, whole.engine.View(compiled), nil
-	v.server.addFaces(g)
+	g.Schema, g.engine, g.views = compiled, whole.engine.View(compiled), nil
+	g.addFaces()
 	return g
-}
-
-// addFaces gives a snapshot what is built on its schema and its engine.
-func (s *Server) addFaces(g *snapshot) {
-	g.guide = discover.New(g.schema, g.mode == ModeProgressive)
-	g.mcp = sync.OnceValue(func() *mcpserver.Server { return s.newMCP(g) })
-	g.mcpHandler = sync.OnceValue(func() http.Handler { return g.mcp().Handler() })
 }

@@ -14,12 +14,12 @@ func TestAPeerThatStopsReadingIsDropped(t *testing.T) {
 		t.Fatal(err)
 	}
 	peer, dialErr := net.Dial("tcp", ln.Addr().String())
-	conn, acceptErr := impatient{ln}.Accept()
+	conn, acceptErr := deadlineListener{ln}.Accept()
 	if err := errors.Join(dialErr, acceptErr); err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = errors.Join(conn.Close(), peer.Close(), ln.Close()) }()
-	conn.(*impatientConn).timeout = 20 * time.Millisecond
+	conn.(*deadlineConn).timeout = 20 * time.Millisecond
 	if _, err := conn.Write(make([]byte, 64<<20)); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("the write ended with %v", err)
 	}

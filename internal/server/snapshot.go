@@ -1,0 +1,122 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/caller/access"
+	"github.com/skein-mcp/skein/internal/caller/rate"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/engine"
+	"github.com/skein-mcp/skein/internal/face/mcpserver"
+	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A Snapshot is one compiled graph with its policy. It never changes, so a
+// request that has it needs no lock. It is the backend of both faces.
+type Snapshot struct {
+	Schema *schema.Schema
+	Guide  *discover.Guide
+	Named  []*named.Operation
+
+	*use
+	server *Server
+	engine *engine.Engine
+	mode   string
+	unsafe exposure
+
+	// views is nil unless some callers may see less than this.
+	views *views
+
+	// requests is the rate of each caller over HTTP.
+	requests *rate.Limit
+
+	// mcp and mcpHandler are built when first needed.
+	mcp        func() *mcpserver.Server
+	mcpHandler func() *mcpserver.Handler
+
+	// replaced closes when the server has a later snapshot.
+	replaced chan struct{}
+}
+
+func (s *Server) compile(l *loaded, c *Config, u *use) (*Snapshot, error) {
+	compiled, err := schema.Compile(l.graphs, l.policy)
+	if err != nil {
+		return nil, err
+	}
+	compiled.Warnings = append(compiled.Warnings, l.warnings...)
+	g := &Snapshot{
+		Schema: compiled, use: u, server: s, mode: c.modeFor(compiled), unsafe: l.unsafe, views: newViews(l),
+		requests: rate.New(s.store, s.logger, "requests", c.RequestRate), replaced: make(chan struct{}),
+	}
+	// This is the one place where an engine is configured. A view's engine is derived from it.
+	config := engine.Config{
+		Limits: c.Limits, Forward: l.forward, ForwardTo: l.forwardTo, Rules: c.Rules, Around: c.around(),
+		Confirm: c.ConfirmDestructive, Names: s.names, Logger: s.logger, Audit: c.Audit,
+	}
+	if calls := rate.New(s.store, s.logger, "calls", c.CallRate); calls != nil {
+		config.Spend = calls.Spend
+	}
+	if config.Listed, err = g.loadNamed(c); err != nil {
+		return nil, err
+	}
+	g.engine = engine.New(compiled, config)
+	g.addFaces()
+	s.renameOptions(compiled)
+	return g, nil
+}
+
+// renameOptions puts what a report will say in the operator's words.
+func (s *Server) renameOptions(compiled *schema.Schema) {
+	for i, skip := range compiled.Skips {
+		compiled.Skips[i] = graph.Skip{Operation: skip.Operation, Reason: s.names.In(skip.Reason)}
+	}
+	for _, lines := range [][]string{compiled.Warnings, compiled.Notes} {
+		for i, line := range lines {
+			lines[i] = s.names.In(line)
+		}
+	}
+}
+
+// addFaces gives a snapshot what is built on its schema and its engine.
+func (g *Snapshot) addFaces() {
+	g.Guide = discover.New(g.Schema, g.mode == modeProgressive)
+	g.mcp = sync.OnceValue(g.newMCP)
+	g.mcpHandler = sync.OnceValue(func() *mcpserver.Handler { return g.mcp().Handler() })
+}
+
+// Execute runs a document, unless the server has been closed.
+func (g *Snapshot) Execute(ctx context.Context, req engine.Request) engine.Response {
+	if g.server.closed.Load() {
+		refusal := diag.List{diag.New(code.Unavailable, nil, "The server has stopped, so nothing was sent.").WithHint("Send it again once the server is back.")}
+		return engine.Response{JSON: refusal.Response(), Refusal: code.Unavailable, Code: code.Unavailable, HasErrors: true, Failed: true}
+	}
+	return g.engine.Execute(ctx, req)
+}
+
+// Pending implements [mcpserver.Backend].
+func (g *Snapshot) Pending(req engine.Request) []string { return g.engine.Pending(req) }
+
+// Validate implements [mcpserver.Backend].
+func (g *Snapshot) Validate(req engine.Request) (report []byte, valid bool) {
+	explanation := g.engine.Explain(req)
+	return explanation.JSON(), explanation.Valid
+}
+
+// Identify says in ctx who presents these headers, and so whose saved files they reach.
+func (g *Snapshot) Identify(ctx context.Context, header http.Header) context.Context {
+	return access.AsRemote(ctx, header, g.engine.Forward)
+}
+
+// Throttle counts one request against its caller's rate.
+func (g *Snapshot) Throttle(ctx context.Context) *diag.Error { return g.requests.Spend(ctx, 1) }
+
+// ServeMCP answers a request whose body has been read.
+func (g *Snapshot) ServeMCP(w http.ResponseWriter, r *http.Request, body []byte) *diag.Error {
+	return g.mcpHandler().Serve(w, r, body)
+}
