@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -170,10 +169,7 @@ func postgresSuite(t *testing.T, d *sqlDatabase) {
 		if err := old.Reload(t.Context(), []graph.Source{sql.New(d.dsn, nil)}, &skeinlib.Options{OutputDir: t.TempDir()}); err != nil {
 			t.Fatal(err)
 		}
-		d.log.await(t, func() bool {
-			runtime.GC()
-			return sessions(t, `application_name = 'old'`) == "0"
-		})
+		d.log.await(t, func() bool { return sessions(t, `application_name = 'old'`) == "0" })
 		wantContains(t, old.ask(t, `{ get_books(id: 1) { id } }`), `{"id":1}`)
 	})
 	t.Run("only what the user may read is offered", func(t *testing.T) {

@@ -54,6 +54,15 @@ func NewClient(opts Options) *Client {
 	return c
 }
 
+// Close closes the idle connections of the pools that this package has made. A
+// transport that was given is left to its owner.
+func (c *Client) Close() error {
+	if c.hasCertificate || c.transport == defaultTransport() {
+		(&http.Client{Transport: c.anonymous}).CloseIdleConnections()
+	}
+	return nil
+}
+
 // A Request is one call to an upstream.
 type Request struct {
 	Method string

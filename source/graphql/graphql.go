@@ -71,7 +71,8 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	g.Backend = s.Backend()
 	g.Selective, g.Unpaged, g.HoldsCredentials = true, true, remote.holdsCredentials()
 	_, g.HoldsCertificate = upstream.WithoutCertificate(s.opts.Transport)
-	g.Executor = &executor{remote, remote.client(env.MaxReplyBytes)}
+	client := remote.client(env.MaxReplyBytes)
+	g.Executor, g.Close = &executor{remote, client}, client.Close
 	linkRootFields(schema, g.Operations)
 	return g, nil
 }

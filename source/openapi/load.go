@@ -108,6 +108,7 @@ func (l *loader) finish() (*graph.Graph, error) {
 	}
 	g := l.graph
 	g.Executor, g.HoldsCredentials = executor, executor.HoldsCredentials()
+	g.Close = executor.Close
 	g.HoldsCertificate = l.fetcher.HasCertificate() && l.opts.Handler == nil
 	l.own(g)
 	g.Warnings = l.doc.Warnings()

@@ -75,6 +75,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	}
 	m := mapping.New(c, limits)
 	m.Graph.Executor = execute.New(db, m, env)
+	m.Graph.Close = func() error { db.Close(); return nil }
 	m.Graph.Backend = s.Backend()
 	return m.Graph, nil
 }

@@ -72,6 +72,9 @@ func NewExecutor(cfg Config) (*Executor, error) {
 	}, nil
 }
 
+// Close is the graph's.
+func (e *Executor) Close() error { return e.client.Close() }
+
 func heldHeader(given http.Header) (http.Header, error) {
 	header := make(http.Header, len(given))
 	for name, values := range given {

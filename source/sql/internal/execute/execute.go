@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
@@ -23,12 +22,9 @@ type executor struct {
 	env graph.Env
 }
 
-// New returns the executor of a mapping. It closes db once it is garbage, as it is
-// after a reload.
+// New returns the executor of a mapping.
 func New(db Database, m *mapping.Mapping, env graph.Env) graph.BatchExecutor {
-	e := &executor{query.Compiler{Dialect: db, Mapping: m}, db, env}
-	runtime.AddCleanup(e, func(db Database) { go db.Close() }, db)
-	return e
+	return &executor{query.Compiler{Dialect: db, Mapping: m}, db, env}
 }
 
 // writes goes by what the operation does, whatever the operator has marked it as.
@@ -51,7 +47,6 @@ func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 
 // ExecuteBatch implements [graph.BatchExecutor].
 func (e *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []graph.Result {
-	defer runtime.KeepAlive(e)
 	r := &round{executor: e, results: make([]graph.Result, len(calls)), index: map[*query.Compiled]int{}}
 	var reads []*query.Compiled
 	for i, call := range calls {
