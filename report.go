@@ -112,7 +112,7 @@ func (s *Server) SDL() string { return s.core.Current().Schema.SDL(0) }
 // Describe answers as the tool graphql_schema does: with the part of the schema
 // that the named domains, operations or types make up, cut to a budget.
 func (s *Server) Describe(names ...string) (string, error) {
-	text, found := s.core.Current().Guide.Describe(names)
+	text, found := s.core.Current().Describe(names)
 	if !found {
 		return "", errors.New(text + " The name Query lists the domains.")
 	}
@@ -143,7 +143,7 @@ type Hit struct {
 // Search returns the exposed operations that best fit a request in plain words.
 // If limit is not positive, it returns as many as graphql_search does.
 func (s *Server) Search(text string, limit int) SearchResult {
-	found := s.core.Current().Guide.Search(text, cmp.Or(max(limit, 0), discover.DefaultHits))
+	found := s.core.Current().Search(text, cmp.Or(max(limit, 0), discover.DefaultHits))
 	result := SearchResult{Hits: make([]Hit, len(found.Hits)), Text: found.Text}
 	for i, hit := range found.Hits {
 		op := hit.Operation

@@ -44,7 +44,7 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, opts *Optio
 }
 
 // Close waits for the requests in progress, and then closes the sources' graphs, with
-// their connections. Later requests are refused with the code UNAVAILABLE. It stops no
+// their connections. Later documents are refused with the code UNAVAILABLE. It stops no
 // listener, and must not be called from within a request.
 func (s *Server) Close() error { return s.core.Close() }
 
@@ -88,6 +88,6 @@ func (s *Server) Execute(ctx context.Context, req Request) Response {
 // Validate executes nothing. It answers as the tool graphql_validate does: with
 // the request's errors, its depth and the calls that it would make.
 func (s *Server) Validate(ctx context.Context, req Request) Response {
-	report, valid := s.core.Validate(ctx, req.forEngine())
-	return Response{JSON: report, HasErrors: !valid}
+	explanation := s.core.View(ctx).Explain(req.forEngine())
+	return Response{JSON: explanation.JSON(), HasErrors: !explanation.Valid}
 }

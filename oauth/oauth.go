@@ -87,7 +87,7 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 	case err != nil:
 		g.log.WarnContext(ctx, "no token can be verified until the issuer's metadata is read; check oauth.New's issuer", "error", err)
 	case introspector == nil && m.Keys == "":
-		return nil, errors.New("oauth.New's issuer: the issuer publishes no keys; to introspect its tokens, give oauth.Options.ClientID and oauth.Options.ClientSecret")
+		return nil, errors.New("oauth.New's issuer: it publishes no keys; to introspect its tokens, give oauth.Options.ClientID and oauth.Options.ClientSecret")
 	case introspector != nil && cmp.Or(o.IntrospectionURL, m.Introspection) == "":
 		return nil, errNoIntrospection
 	}
@@ -97,7 +97,8 @@ func New(ctx context.Context, issuerURL, mcpURL string, opts *Options) (*Guard, 
 // Admit verifies a token. The server then holds the caller to the required scopes.
 func (g *Guard) Admit(r *http.Request, token string) (*skein.Admission, error) {
 	claims, err := g.issuer.Verify(r.Context(), token, g.audiences)
-	if (errors.Is(err, issuer.ErrNotSigned) || errors.Is(err, issuer.ErrNoKeys)) && g.introspector != nil {
+	onlyIssuerCanTell := errors.Is(err, issuer.ErrNotSigned) || errors.Is(err, issuer.ErrNoKeys)
+	if onlyIssuerCanTell && g.introspector != nil {
 		if claims, err = g.introspector.claims(r.Context(), token); err == nil {
 			err = claims.Check(g.issuer.Name(), g.audiences)
 		}

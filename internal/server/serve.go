@@ -24,7 +24,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 
 // Tools lists those of the caller of ctx.
 func (s *Server) Tools(ctx context.Context) (json.RawMessage, error) {
-	return s.Current().viewFor(ctx).mcp().Tools(ctx)
+	return s.View(ctx).mcp().Tools(ctx)
 }
 
 // tendResults removes expired results in the background until stop is called.
@@ -103,11 +103,11 @@ func (g checkedGuard) Admit(r *http.Request, token string) (*web.Admission, erro
 
 // example returns the query that GraphiQL opens on, for a caller with no token.
 func (s *Server) example() string {
-	view := s.Current().viewFor(context.Background())
+	view := s.View(context.Background())
 	if view.onlyNamed() {
 		return ""
 	}
-	return view.Guide.Opening()
+	return view.Opening()
 }
 
 // ready reports a closed server, and a shared store that cannot be reached.

@@ -109,9 +109,5 @@ func (s *Server) Execute(ctx context.Context, req engine.Request) engine.Respons
 	return view.Execute(view.Identify(ctx, req.Header), req)
 }
 
-// Validate explains a document to the caller of ctx.
-func (s *Server) Validate(ctx context.Context, req engine.Request) (report []byte, valid bool) {
-	view := s.hold(ctx)
-	defer view.Release()
-	return view.Validate(req)
-}
+// View is [Server.Current] as the caller of ctx may see it.
+func (s *Server) View(ctx context.Context) *Snapshot { return s.Current().viewFor(ctx) }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/caller/access"
 	"github.com/skein-mcp/skein/internal/caller/rate"
@@ -20,13 +19,14 @@ import (
 // A Snapshot is one compiled graph with its policy. It never changes, so a
 // request that has it needs no lock. It is the backend of both faces.
 type Snapshot struct {
+	*engine.Engine
+	*discover.Guide
+	*use
+
 	Schema *schema.Schema
-	Guide  *discover.Guide
 	Named  []*named.Operation
 
-	*use
 	server *Server
-	engine *engine.Engine
 	mode   string
 	unsafe exposure
 
@@ -65,7 +65,7 @@ func (s *Server) compile(l *loaded, c *Config, u *use) (*Snapshot, error) {
 	if config.Listed, err = g.loadNamed(c); err != nil {
 		return nil, err
 	}
-	g.engine = engine.New(compiled, config)
+	g.Engine = engine.New(compiled, config)
 	g.addFaces()
 	s.renameOptions(compiled)
 	return g, nil
@@ -74,7 +74,7 @@ func (s *Server) compile(l *loaded, c *Config, u *use) (*Snapshot, error) {
 // renameOptions puts what a report will say in the operator's words.
 func (s *Server) renameOptions(compiled *schema.Schema) {
 	for i, skip := range compiled.Skips {
-		compiled.Skips[i] = graph.Skip{Operation: skip.Operation, Reason: s.names.In(skip.Reason)}
+		compiled.Skips[i].Reason = s.names.In(skip.Reason)
 	}
 	for _, lines := range [][]string{compiled.Warnings, compiled.Notes} {
 		for i, line := range lines {
@@ -96,21 +96,12 @@ func (g *Snapshot) Execute(ctx context.Context, req engine.Request) engine.Respo
 		refusal := diag.List{diag.New(code.Unavailable, nil, "The server has stopped, so nothing was sent.").WithHint("Send it again once the server is back.")}
 		return engine.Response{JSON: refusal.Response(), Refusal: code.Unavailable, Code: code.Unavailable, HasErrors: true, Failed: true}
 	}
-	return g.engine.Execute(ctx, req)
-}
-
-// Pending implements [mcpserver.Backend].
-func (g *Snapshot) Pending(req engine.Request) []string { return g.engine.Pending(req) }
-
-// Validate implements [mcpserver.Backend].
-func (g *Snapshot) Validate(req engine.Request) (report []byte, valid bool) {
-	explanation := g.engine.Explain(req)
-	return explanation.JSON(), explanation.Valid
+	return g.Engine.Execute(ctx, req)
 }
 
 // Identify says in ctx who presents these headers, and so whose saved files they reach.
 func (g *Snapshot) Identify(ctx context.Context, header http.Header) context.Context {
-	return access.AsRemote(ctx, header, g.engine.Forward)
+	return access.AsRemote(ctx, header, g.Forward)
 }
 
 // Throttle counts one request against its caller's rate.

@@ -67,7 +67,7 @@ func (g *Snapshot) loadNamed(c *Config) (listed func(query, operationName string
 	return func(query, _ string) bool { return set.Lists(query) }, nil
 }
 
-func (g *Snapshot) onlyNamed() bool { return g.engine.Listed != nil }
+func (g *Snapshot) onlyNamed() bool { return g.Listed != nil }
 
 func (g *Snapshot) newMCP() *mcpserver.Server {
 	s := g.server
@@ -77,24 +77,15 @@ func (g *Snapshot) newMCP() *mcpserver.Server {
 	}
 	for _, op := range g.Named {
 		// A caller is offered only those of which scopes deny them nothing.
-		if !g.engine.Denies(engine.Request{Query: op.Document}) {
+		if !g.Denies(engine.Request{Query: op.Document}) {
 			opts.Named = append(opts.Named, op.In(g.Schema))
 		}
 	}
-	if g.engine.Confirm {
+	if g.Confirm {
 		opts.Confirmations = s.store
 	}
 	if g.mode == modeOperations && !g.onlyNamed() {
-		opts.Operations = optool.New(g.Schema, g.engine.Limits)
+		opts.Operations = optool.New(g.Schema, g.Limits)
 	}
-	return mcpserver.New(mcpBackend{g, g.Guide}, s.results, opts)
-}
-
-type mcpBackend struct {
-	*Snapshot
-	*discover.Guide
-}
-
-func (b mcpBackend) Search(text string) string {
-	return b.Guide.Search(text, discover.DefaultHits).Text
+	return mcpserver.New(g, s.results, opts)
 }

@@ -101,16 +101,24 @@ func start(ctx context.Context, l level, name string) (context.Context, Span) {
 }
 
 // Meta is the trace context in an MCP request's _meta.
-type Meta struct {
-	Traceparent, Tracestate, Baggage string
+type Meta struct{ carrier propagation.MapCarrier }
+
+// Set notes a member of _meta, if it is part of a trace context.
+func (m *Meta) Set(name, value string) {
+	if name != "traceparent" && name != "tracestate" && name != "baggage" {
+		return
+	}
+	if m.carrier == nil {
+		m.carrier = propagation.MapCarrier{}
+	}
+	m.carrier[name] = value
 }
 
 // StartTool starts the span of an MCP tool's call. Its subject is the tool's name.
 // The context in meta, if there is one, wins over that of the HTTP request.
 func StartTool(ctx context.Context, meta Meta) (context.Context, Span) {
-	if meta != (Meta{}) {
-		carrier := propagation.MapCarrier{"traceparent": meta.Traceparent, "tracestate": meta.Tracestate, "baggage": meta.Baggage}
-		ctx = otel.GetTextMapPropagator().Extract(ctx, carrier)
+	if meta.carrier != nil {
+		ctx = otel.GetTextMapPropagator().Extract(ctx, meta.carrier)
 	}
 	ctx, s := start(ctx, tools, "tools/call")
 	if s.span != nil {

@@ -58,7 +58,7 @@ type attempt struct {
 // us, and would let any client ride on the consent that the user gave to another.
 func (g *Guard) authorize(w http.ResponseWriter, r *http.Request) error {
 	params := r.URL.Query()
-	if err := once(params); err != nil {
+	if err := refuseRepeated(params); err != nil {
 		return err
 	}
 	req := request{
@@ -87,7 +87,7 @@ func (g *Guard) authorize(w http.ResponseWriter, r *http.Request) error {
 		if back := g.answer(req, refused.params()); redirect.Scheme == "http" {
 			http.Redirect(w, r, back, http.StatusSeeOther)
 		} else { // Anyone can register, so to redirect unasked would lend our name to any site.
-			showProblem(w, refused, back)
+			showProblem(w, refused.status(), refused, back)
 		}
 		return nil
 	}
@@ -119,7 +119,7 @@ func (g *Guard) consent(w http.ResponseWriter, r *http.Request) error {
 	}
 	var req request
 	sealed, err := base64URL.DecodeString(form.Get("request"))
-	if err != nil || g.crossOrigin(r) || !g.vault.open("consent", sealed, &req) || !g.continues(r, req, consentCookie) {
+	if err != nil || g.crossOrigin(r) || !g.vault.open("consent", sealed, &req) || !g.continuesLogin(r, req, consentCookie) {
 		return errStale
 	}
 	if form.Get("decision") != "allow" {
@@ -153,8 +153,8 @@ func (g *Guard) crossOrigin(r *http.Request) bool {
 	return origin != "" && !site.SameResource(origin, g.site.Origin)
 }
 
-// continues reports that r comes in time, from the browser of the last step.
-func (g *Guard) continues(r *http.Request, req request, cookie string) bool {
+// continuesLogin reports that r comes in time, from the browser of the last step.
+func (g *Guard) continuesLogin(r *http.Request, req request, cookie string) bool {
 	return g.now().Before(req.Expires) && equal(digest(g.cookie(r, cookie)), req.Browser)
 }
 

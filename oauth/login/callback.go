@@ -19,7 +19,7 @@ func (g *Guard) finish(w http.ResponseWriter, r *http.Request) error {
 	var a attempt
 	key := g.vault.key("attempt", state)
 	stored, err := g.vault.get(ctx, key, &a)
-	if stored == nil || !g.continues(r, a.request, stateCookie(state)) {
+	if stored == nil || !g.continuesLogin(r, a.request, stateCookie(state)) {
 		return cmp.Or[error](err, errStale)
 	}
 	if first, err := g.vault.swap(ctx, key, stored, nil, 0); !first {

@@ -28,7 +28,7 @@ const (
 	maxRedirectBytes    = 512
 )
 
-var errNoClient = &refusal{http.StatusUnauthorized, "invalid_client", "the client is not registered here, or its registration has expired; remove this server from the client and add it again"}
+var errNoClient = refuse("invalid_client", "the client is not registered here, or its registration has expired; remove this server from the client and add it again")
 
 // A client is a program that logs users in.
 type client struct {
@@ -75,7 +75,8 @@ func (g *Guard) register(w http.ResponseWriter, r *http.Request) error {
 	if body, err := io.ReadAll(r.Body); err != nil || json.Unmarshal(body, &c) != nil {
 		return refuse("invalid_client_metadata", "send a JSON object of at most %d KiB, with a list of redirect_uris", maxBody>>10)
 	}
-	if c.Name, c.Method = displayName(c.Name), cmp.Or(c.Method, "none"); !slices.Contains(authMethods, c.Method) {
+	c.Name, c.Method = displayName(c.Name), cmp.Or(c.Method, "none")
+	if !slices.Contains(authMethods, c.Method) {
 		return refuse("invalid_client_metadata", "token_endpoint_auth_method must be one of %s", strings.Join(authMethods, ", "))
 	}
 	if len(c.Redirects) == 0 || len(c.Redirects) > maxRedirects {
@@ -159,7 +160,8 @@ func nativeSchemes(given []string) ([]string, error) {
 	browsers := []string{"http", "https", "ws", "wss", "ftp", "file", "data", "blob", "about", "javascript", "vbscript"}
 	var schemes []string
 	for _, scheme := range given {
-		if scheme = strings.ToLower(scheme); !schemeSyntax.MatchString(scheme) || slices.Contains(browsers, scheme) {
+		scheme = strings.ToLower(scheme)
+		if !schemeSyntax.MatchString(scheme) || slices.Contains(browsers, scheme) {
 			return nil, fmt.Errorf("login.Options.RedirectSchemes: %q is not the scheme of a native app; give one such as com.example.app", scheme)
 		}
 		schemes = append(schemes, scheme)

@@ -40,7 +40,8 @@ func newCredential(t *oauth2.Token, secretInForm bool, now time.Time) (credentia
 	if !t.Expiry.IsZero() {
 		life := time.Until(t.Expiry)
 		c.Expires = now.Add(life)
-		if c.Renew = c.Expires; c.Refresh != "" {
+		c.Renew = c.Expires
+		if c.Refresh != "" {
 			c.Renew = c.Expires.Add(-min(life/4, 2*time.Minute)) // It must last through the calls of a request.
 		}
 	}
@@ -69,7 +70,7 @@ func (p *provider) redeem(ctx context.Context, m issuer.Metadata, code string, a
 func (p *provider) refresh(ctx context.Context, s *session, now time.Time) error {
 	old := s.Upstream
 	if old.Refresh == "" {
-		return errDisowned
+		return errTokenRefused
 	}
 	m, err := p.endpoints(ctx)
 	if err != nil {
@@ -77,8 +78,8 @@ func (p *provider) refresh(ctx context.Context, s *session, now time.Time) error
 	}
 	ctx = context.WithValue(ctx, oauth2.HTTPClient, p.client)
 	t, err := p.config(m, old.SecretInForm).TokenSource(ctx, &oauth2.Token{RefreshToken: old.Refresh}).Token()
-	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok && final(refused) {
-		return errDisowned
+	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok && isPermanent(refused) {
+		return errTokenRefused
 	} else if err != nil {
 		return tokenFailure(err)
 	}
@@ -90,17 +91,17 @@ func (p *provider) refresh(ctx context.Context, s *session, now time.Time) error
 	signed, err := p.idClaims(ctx, t)
 	if signed != nil {
 		if s.User.Signed != nil && signed.Text("sub") != s.User.Signed.Text("sub") {
-			return errDisowned
+			return errTokenRefused
 		}
 		s.User.Signed = signed
 	}
 	return err
 }
 
-// final tells a refusal of the user's token from trouble at the provider or with
+// isPermanent tells a refusal of the user's token from trouble at the provider or with
 // our own secret, which must not log everyone out. Providers have many codes for
 // the first, and some send them with status 200.
-func final(refused *oauth2.RetrieveError) bool {
+func isPermanent(refused *oauth2.RetrieveError) bool {
 	passing := []string{"", "invalid_client", "server_error", "temporarily_unavailable", "slow_down"}
 	status := refused.Response.StatusCode
 	return status < http.StatusInternalServerError && status != http.StatusTooManyRequests && !slices.Contains(passing, refused.ErrorCode)

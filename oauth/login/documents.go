@@ -59,25 +59,16 @@ func newDocuments() *documents {
 	return &documents{issuer.NewClient(transport), cache, make(chan struct{}, maxFetches)}
 }
 
-func prefixes(texts ...string) (all []netip.Prefix) {
-	for _, text := range texts {
-		all = append(all, netip.MustParsePrefix(text))
-	}
-	return all
-}
+var globalIPv6 = netip.MustParsePrefix("2000::/3")
 
-var (
-	globalIPv6 = netip.MustParsePrefix("2000::/3")
-
-	// The special-purpose ranges that netip takes for global and not private.
-	reserved = prefixes("0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "198.18.0.0/15",
-		"198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20")
-)
+// reserved lists the special-purpose ranges that netip takes for global and not private.
+var reserved = []string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "198.18.0.0/15",
+	"198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"}
 
 func public(addr netip.Addr) bool {
 	addr = addr.Unmap()
-	return addr.IsGlobalUnicast() && !addr.IsPrivate() && (addr.Is4() || globalIPv6.Contains(addr)) &&
-		!slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(addr) })
+	isReserved := slices.ContainsFunc(reserved, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) })
+	return addr.IsGlobalUnicast() && !addr.IsPrivate() && (addr.Is4() || globalIPv6.Contains(addr)) && !isReserved
 }
 
 func (d *documents) client(ctx context.Context, id string) (*client, error) {
@@ -136,7 +127,8 @@ func parseDocument(id string, body []byte) (*client, error) {
 		Methods []string `json:"token_endpoint_auth_methods_supported"`
 	}
 	err := json.Unmarshal(body, &doc)
-	switch doc.Name = displayName(doc.Name); {
+	doc.Name = displayName(doc.Name)
+	switch {
 	case err != nil || doc.Name == "" || len(doc.Redirects) == 0:
 		return nil, errors.New("it must be a JSON object with client_id, client_name and redirect_uris")
 	case doc.ID != id:

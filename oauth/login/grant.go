@@ -37,7 +37,7 @@ func (g *Guard) authenticate(r *http.Request) (*caller, error) {
 		secret, _ = url.QueryUnescape(password)
 	}
 	if c.id == "" {
-		return nil, &refusal{http.StatusUnauthorized, "invalid_client", "send client_id"}
+		return nil, refuse("invalid_client", "send client_id")
 	}
 	if isDocumentURL(c.id) {
 		return c, nil
@@ -46,7 +46,7 @@ func (g *Guard) authenticate(r *http.Request) (*caller, error) {
 		return nil, err
 	}
 	if want := c.registration.Secret; want != "" && !equal(digest(secret), want) {
-		return nil, &refusal{http.StatusUnauthorized, "invalid_client", "the client's secret is missing or wrong"}
+		return nil, refuse("invalid_client", "the client's secret is missing or wrong")
 	}
 	return c, nil
 }
@@ -73,7 +73,7 @@ func (g *Guard) token(w http.ResponseWriter, r *http.Request) error {
 		return g.end(ctx, t.session, s, errSpent.Error())
 	}
 	// All that can fail comes before the token is spent, so that the client can retry.
-	if s, err = g.current(ctx, t.session, s); err != nil {
+	if s, err = g.refreshed(ctx, t.session, s); err != nil {
 		return err
 	}
 	if c.registration != nil {
@@ -81,7 +81,7 @@ func (g *Guard) token(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	accessText, accessHash := g.vault.newToken(accessToken, t.session)
+	accessText, accessDigest := g.vault.newToken(accessToken, t.session)
 	refreshText, refreshHash := g.vault.newToken(refreshToken, t.session)
 	_, err = g.update(ctx, t.session, func(s *session) error {
 		if !equal(s.Next, t.hash) {
@@ -89,7 +89,7 @@ func (g *Guard) token(w http.ResponseWriter, r *http.Request) error {
 		}
 		now := g.now()
 		s.Next, s.Expires = refreshHash, now.Add(sessionLife)
-		s.Access = slices.Insert(s.Access[:min(len(s.Access), maxAccess-1)], 0, access{accessHash, now.Add(accessLife)})
+		s.Access = slices.Insert(s.Access[:min(len(s.Access), maxAccess-1)], 0, accessHash{accessDigest, now.Add(accessLife)})
 		return nil
 	})
 	if errors.Is(err, errSpent) {

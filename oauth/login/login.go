@@ -143,7 +143,7 @@ func (g *Guard) Admit(r *http.Request, text string) (*skein.Admission, error) {
 	if !s.admits(t, g.now()) {
 		return nil, issuer.Invalid("it has expired; refresh it")
 	}
-	if s, err = g.current(r.Context(), t.session, s); err != nil {
+	if s, err = g.refreshed(r.Context(), t.session, s); err != nil {
 		return nil, err
 	}
 	claims := s.User.claims()

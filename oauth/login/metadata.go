@@ -41,7 +41,7 @@ func (g *Guard) addPages() error {
 	callback := strings.TrimSuffix(g.callback, "/")
 	switch {
 	case g.routes != "" && !site.PlainPath(g.routes):
-		return errors.New("RoutesPath: give a plain path, such as /oauth")
+		return errors.New("login.Options.RoutesPath: give a plain path, such as /oauth")
 	case !site.PlainPath(callback) || at.Page(callback) != nil || at.Origin+callback == at.Resource:
 		return errors.New("login.Options.CallbackPath: give a plain path that has no other use here, such as /auth/callback")
 	}
@@ -75,5 +75,5 @@ func (g *Guard) metadata() map[string]any {
 }
 
 func document(body map[string]any) http.Handler {
-	return site.Open(http.MethodGet, func(w http.ResponseWriter, _ *http.Request) { site.WriteJSON(w, http.StatusOK, body) })
+	return site.AnyOrigin(http.MethodGet, func(w http.ResponseWriter, _ *http.Request) { site.WriteJSON(w, http.StatusOK, body) })
 }

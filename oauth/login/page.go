@@ -41,14 +41,10 @@ func (g *Guard) page(serve func(http.ResponseWriter, *http.Request) error, metho
 		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 		if r.Method != method {
 			h.Set("Allow", method)
-			showProblem(w, &refusal{http.StatusMethodNotAllowed, "invalid_request", "this page is a step of logging in; start from your MCP client"}, "")
+			showProblem(w, http.StatusMethodNotAllowed, refuse("invalid_request", "this page is a step of logging in; start from your MCP client"), "")
 		} else if err := serve(w, r); err != nil {
-			refused := *g.explain(w, r, err)
-			if refused.status == http.StatusUnauthorized { // A browser would ask for a password.
-				refused.status = http.StatusBadRequest
-				h.Del("WWW-Authenticate")
-			}
-			showProblem(w, &refused, "")
+			refused := g.explain(w, r, err)
+			showProblem(w, refused.status(), refused, "")
 		}
 	})
 }
@@ -60,7 +56,7 @@ func show(w http.ResponseWriter, status int, name string, data any) {
 }
 
 // showProblem links to back, if that is set. It has passed parseRedirect.
-func showProblem(w http.ResponseWriter, refused *refusal, back string) {
+func showProblem(w http.ResponseWriter, status int, refused *refusal, back string) {
 	page := struct {
 		Code, Text, Destination string
 		Back                    template.URL
@@ -68,7 +64,7 @@ func showProblem(w http.ResponseWriter, refused *refusal, back string) {
 	if u, err := url.Parse(back); err == nil {
 		page.Destination = destination(u)
 	}
-	show(w, refused.status, "problem", page)
+	show(w, status, "problem", page)
 }
 
 func (g *Guard) showConsent(w http.ResponseWriter, r *http.Request, c *client, req request, redirect *url.URL) error {
@@ -126,7 +122,8 @@ func (g *Guard) cookie(r *http.Request, name string) string {
 // setCookie removes the cookie if life is negative.
 func (g *Guard) setCookie(w http.ResponseWriter, name, value string, life time.Duration) {
 	c := &http.Cookie{Value: value, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, MaxAge: int(life / time.Second)}
-	if c.Name, c.Secure = g.cookieName(name); life < 0 {
+	c.Name, c.Secure = g.cookieName(name)
+	if life < 0 {
 		c.MaxAge = -1
 	}
 	http.SetCookie(w, c)

@@ -35,7 +35,8 @@ func newPolicy(allow, grant []string) (policy, error) {
 	}
 	for _, text := range allow {
 		r, ok := parseRule(text)
-		if p.allow = append(p.allow, r); !ok {
+		p.allow = append(p.allow, r)
+		if !ok {
 			errs = append(errs, fmt.Errorf("login.Options.Allow: %q is not a rule; give CLAIM=VALUE, such as sub=42 or groups=staff, or *", text))
 		}
 	}
@@ -43,7 +44,8 @@ func newPolicy(allow, grant []string) (policy, error) {
 	for _, text := range grant {
 		scope, who, _ := strings.Cut(strings.TrimSpace(text), " ")
 		r, ok := parseRule(who)
-		if p.grants[scope], scopes = append(p.grants[scope], r), append(scopes, scope); !ok {
+		p.grants[scope], scopes = append(p.grants[scope], r), append(scopes, scope)
+		if !ok {
 			errs = append(errs, fmt.Errorf("login.Options.Grant: %q is not a scope and a rule; give them as in 'notes:write groups=editors' or 'notes:read *'", text))
 		}
 	}
@@ -53,7 +55,8 @@ func newPolicy(allow, grant []string) (policy, error) {
 }
 
 func parseRule(text string) (rule, bool) {
-	if text = strings.TrimSpace(text); text == "*" {
+	text = strings.TrimSpace(text)
+	if text == "*" {
 		return rule{}, true
 	}
 	claim, value, _ := strings.Cut(text, "=")

@@ -17,7 +17,7 @@ import (
 	"github.com/skein-mcp/skein/oauth/internal/site"
 )
 
-var errDisowned = errors.New("the provider no longer accepts the user's token")
+var errTokenRefused = errors.New("the provider no longer accepts the user's token")
 
 // A provider is our side of a [Provider], as its OAuth client.
 type provider struct {
@@ -110,7 +110,7 @@ func (p *provider) identify(ctx context.Context, m issuer.Metadata, t *oauth2.To
 	}
 	var user issuer.Claims
 	if m.User != "" {
-		if user, err = p.user(ctx, m, t.AccessToken); err != nil {
+		if err := issuer.Get(ctx, p.client, m.User, t.AccessToken, &user); err != nil {
 			return err
 		}
 	}
@@ -118,7 +118,8 @@ func (p *provider) identify(ctx context.Context, m issuer.Metadata, t *oauth2.To
 		return errors.New("the ID token and the user URL name different users")
 	}
 	s.Provider, s.User = p.name, profile{signed, user}
-	if s.Subject = p.subject(s.User.claims()); s.Subject == "" {
+	s.Subject = p.subject(s.User.claims())
+	if s.Subject == "" {
 		return fmt.Errorf("the provider's claims have no %s; name the one that identifies a user with login.Provider.SubjectClaim", cmp.Or(p.SubjectClaim, "sub or id"))
 	}
 	return nil
@@ -130,12 +131,13 @@ func (p *provider) recheck(ctx context.Context, s *session, now time.Time) error
 	if err != nil || m.User == "" {
 		return err
 	}
-	user, err := p.user(ctx, m, s.Upstream.Access)
+	var user issuer.Claims
+	err = issuer.Get(ctx, p.client, m.User, s.Upstream.Access, &user)
 	if refused, ok := errors.AsType[*issuer.StatusError](err); ok {
 		// These may be a rate limit or a barred user, so they count once they have lasted.
-		doubtful := slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, refused.Status)
-		if refused.Status == http.StatusUnauthorized || doubtful && now.Sub(s.Checked) >= trustFor {
-			return errDisowned
+		mayPass := slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, refused.Status)
+		if refused.Status == http.StatusUnauthorized || mayPass && now.Sub(s.Checked) >= trustFor {
+			return errTokenRefused
 		}
 	}
 	if err != nil {
@@ -149,7 +151,7 @@ func (p *provider) recheck(ctx context.Context, s *session, now time.Time) error
 	case "":
 		return errors.New("the user URL's reply names no user")
 	}
-	return errDisowned
+	return errTokenRefused
 }
 
 // idClaims returns nil if there is no ID token.
@@ -166,17 +168,6 @@ func (p *provider) idClaims(ctx context.Context, t *oauth2.Token) (issuer.Claims
 		return nil, errors.New("the provider's ID token: " + err.Error()) // Not wrapped: the caller's token is not at fault.
 	}
 	return claims, nil
-}
-
-func (p *provider) user(ctx context.Context, m issuer.Metadata, token string) (issuer.Claims, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, m.User, nil)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Authorization", "Bearer "+token)
-	var claims issuer.Claims
-	err = issuer.Do(p.client, req, &claims)
-	return claims, err
 }
 
 func (p *provider) subject(claims issuer.Claims) string {

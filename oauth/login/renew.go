@@ -3,7 +3,6 @@ package login
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/skein-mcp/skein/oauth/internal/issuer"
@@ -22,19 +21,21 @@ const (
 	leaseLife = 4*issuer.Timeout + 2*storeTimeout
 )
 
-var errProvider = &refusal{http.StatusServiceUnavailable, "temporarily_unavailable", "the login provider cannot be asked about this user; try again shortly"}
+var errProvider = refuse("temporarily_unavailable", "the login provider cannot be asked about this user; try again shortly")
 
-// current returns the session with a live token of the provider, or errEnded. Of
+// refreshed returns the session with a live token of the provider, or errEnded. Of
 // all callers on all replicas, the one that wins the lease asks the provider.
-func (g *Guard) current(ctx context.Context, id string, s *session) (*session, error) {
+func (g *Guard) refreshed(ctx context.Context, id string, s *session) (*session, error) {
 	for {
 		now := g.now()
 		renew, check := s.Upstream.due(now), now.Sub(s.Checked) >= checkEvery
 		leased := now.Before(s.Lease)
+		upToDate, backingOff := !renew && !check, now.Before(s.Retry)
+		goodMeanwhile := leased && !renew && s.trusted(now)
 		var err error
 		switch {
-		case !renew && !check, now.Before(s.Retry), leased && !renew && s.trusted(now):
-			return g.vouched(ctx, id, s)
+		case upToDate, backingOff, goodMeanwhile:
+			return g.requireAllowed(ctx, id, s)
 		case leased: // The token that we hold may be void once the other has renewed it.
 			select {
 			case <-time.After(pollEvery):
@@ -62,8 +63,8 @@ func (s *session) trusted(now time.Time) bool {
 	return !s.Upstream.expired(now) && now.Sub(s.Checked) < trustFor
 }
 
-// vouched returns s if its user may call.
-func (g *Guard) vouched(ctx context.Context, id string, s *session) (*session, error) {
+// requireAllowed returns s if its user may call.
+func (g *Guard) requireAllowed(ctx context.Context, id string, s *session) (*session, error) {
 	switch {
 	case !s.trusted(g.now()):
 		return nil, errProvider
@@ -75,8 +76,8 @@ func (g *Guard) vouched(ctx context.Context, id string, s *session) (*session, e
 
 // renew is run by the holder of the lease, and gives it up.
 func (g *Guard) renew(ctx context.Context, id string, s *session) (*session, error) {
-	failure := g.consult(ctx, s)
-	if errors.Is(failure, errDisowned) {
+	failure := g.askProvider(ctx, s)
+	if errors.Is(failure, errTokenRefused) {
 		return nil, g.end(ctx, id, s, failure.Error())
 	} else if failure != nil {
 		g.log.WarnContext(ctx, "the login provider failed", "error", failure)
@@ -97,15 +98,15 @@ func (g *Guard) renew(ctx context.Context, id string, s *session) (*session, err
 	if err != nil {
 		return nil, err
 	}
-	return g.vouched(ctx, id, latest)
+	return g.requireAllowed(ctx, id, latest)
 }
 
-// consult brings the session's token and claims up to date. It may change the
+// askProvider brings the session's token and claims up to date. It may change the
 // token and still fail.
-func (g *Guard) consult(ctx context.Context, s *session) error {
+func (g *Guard) askProvider(ctx context.Context, s *session) error {
 	if !s.Upstream.due(g.now()) {
 		// A token that is refused before its time may only need renewing.
-		if err := g.provider.recheck(ctx, s, g.now()); !errors.Is(err, errDisowned) {
+		if err := g.provider.recheck(ctx, s, g.now()); !errors.Is(err, errTokenRefused) {
 			return err
 		}
 	}

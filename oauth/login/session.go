@@ -36,8 +36,8 @@ type session struct {
 	Challenge string `json:"challenge"`
 
 	// Next is the hash of the one code or refresh token that is unspent.
-	Next   string   `json:"next"`
-	Access []access `json:"access,omitempty"`
+	Next   string       `json:"next"`
+	Access []accessHash `json:"access,omitempty"`
 
 	Upstream credential `json:"upstream"`
 
@@ -50,13 +50,13 @@ type session struct {
 	stored []byte
 }
 
-type access struct {
+type accessHash struct {
 	Hash    string    `json:"hash"`
 	Expires time.Time `json:"expires"`
 }
 
 func (s *session) admits(t token, now time.Time) bool {
-	return slices.ContainsFunc(s.Access, func(a access) bool { return equal(a.Hash, t.hash) && now.Before(a.Expires) })
+	return slices.ContainsFunc(s.Access, func(a accessHash) bool { return equal(a.Hash, t.hash) && now.Before(a.Expires) })
 }
 
 // session returns errEnded if there is none.

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/skein-mcp/skein/store"
@@ -28,8 +27,8 @@ const (
 )
 
 var (
-	errStore = &refusal{http.StatusServiceUnavailable, "temporarily_unavailable", "the store of logins cannot be reached, so nobody is admitted; try again shortly"}
-	errNewer = &refusal{http.StatusServiceUnavailable, "temporarily_unavailable", "this login was stored by a newer version of the server; the operator should upgrade every replica"}
+	errStore = refuse("temporarily_unavailable", "the store of logins cannot be reached, so nobody is admitted; try again shortly")
+	errNewer = refuse("temporarily_unavailable", "this login was stored by a newer version of the server; the operator should upgrade every replica")
 )
 
 var base64URL = base64.RawURLEncoding
@@ -48,7 +47,8 @@ type vault struct {
 // and a secret still take none of each other's tokens.
 func newVault(s store.Store, secret, resource string, log *slog.Logger) (*vault, error) {
 	if s == nil {
-		if s = store.Memory(); secret == "" {
+		s = store.Memory()
+		if secret == "" {
 			secret = rand.Text() + rand.Text()
 		}
 	}
@@ -75,18 +75,18 @@ func digest(text string) string {
 
 func (v *vault) key(kind, id string) string { return v.prefix + kind + "/" + digest(id) }
 
-func bound(key string) []byte { return append([]byte{formatVersion}, key...) }
+func additionalData(key string) []byte { return append([]byte{formatVersion}, key...) }
 
 func (v *vault) seal(key string, record any) []byte {
 	plain, _ := json.Marshal(record) // Records hold nothing that can fail.
-	return v.aead.Seal([]byte{formatVersion}, nil, plain, bound(key))
+	return v.aead.Seal([]byte{formatVersion}, nil, plain, additionalData(key))
 }
 
 func (v *vault) open(key string, sealed []byte, record any) bool {
 	if len(sealed) == 0 || sealed[0] != formatVersion {
 		return false
 	}
-	plain, err := v.aead.Open(nil, nil, sealed[1:], bound(key))
+	plain, err := v.aead.Open(nil, nil, sealed[1:], additionalData(key))
 	return err == nil && json.Unmarshal(plain, record) == nil
 }
 
@@ -129,7 +129,7 @@ func (v *vault) spend(ctx context.Context, what string, most int64, window time.
 	if err != nil || sum <= most {
 		return v.failed(ctx, err)
 	}
-	return &delay{refusal{http.StatusTooManyRequests, "temporarily_unavailable", fmt.Sprintf("there have been too many %s; try again in %s", what, left.Round(time.Second))}, left}
+	return &refusal{"temporarily_unavailable", fmt.Sprintf("there have been too many %s; try again in %s", what, left.Round(time.Second)), max(left, 1)}
 }
 
 // failed keeps the store's address from anonymous callers.

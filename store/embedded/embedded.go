@@ -148,7 +148,8 @@ func (f *file) Swap(ctx context.Context, key string, old, value []byte, ttl time
 			if err := tx.QueryRow(getQuery, key, now).Scan(&held); err != nil && !errors.Is(err, sql.ErrNoRows) {
 				return err
 			}
-			if swapped = held == string(old); !swapped {
+			swapped = held == string(old)
+			if !swapped {
 				return nil
 			}
 			return set(tx, key, value, expiry(now, ttl))
@@ -177,7 +178,8 @@ func (f *file) Keys(_ context.Context, prefix string) (keys []string, err error)
 		for rows.Next() {
 			var key string
 			var expires int64
-			if err = rows.Scan(&key, &expires); err != nil || !strings.HasPrefix(key, prefix) {
+			err = rows.Scan(&key, &expires)
+			if err != nil || !strings.HasPrefix(key, prefix) {
 				break
 			}
 			if expires > now {
@@ -194,7 +196,8 @@ func (*file) Shared() bool { return false }
 func (f *file) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.closed = true; f.db == nil {
+	f.closed = true
+	if f.db == nil {
 		return nil
 	}
 	return f.explain(f.db.close())

@@ -38,10 +38,12 @@ func parse(text string) (settings, error) {
 		return settings{}, errors.New("the store's URL has an unknown parameter; it takes prefix, timeout, master_set and addr")
 	}
 	s := settings{prefix: cmp.Or(query.Get("prefix"), "skein:")}
-	if s.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), "2s")); err != nil || s.timeout <= 0 {
+	s.timeout, err = time.ParseDuration(cmp.Or(query.Get("timeout"), "2s"))
+	if err != nil || s.timeout <= 0 {
 		return settings{}, errors.New("the timeout in the store's URL is not a time; give one such as 2s or 500ms")
 	}
-	if s.option, err = driver.ParseURL(text); err != nil || s.option.SelectDB < 0 {
+	s.option, err = driver.ParseURL(text)
+	if err != nil || s.option.SelectDB < 0 {
 		return settings{}, errors.New("the path of the store's URL is not the number of a database; give one such as /0, or none")
 	}
 	o := &s.option

@@ -69,7 +69,8 @@ func decimal(n int64) string { return strconv.FormatInt(n, 10) }
 
 func (s *server) Get(ctx context.Context, key string) (value []byte, err error) {
 	err = s.ask(ctx, func(ctx context.Context, c driver.Client) (err error) {
-		if value, err = c.Do(ctx, c.B().Get().Key(s.prefix+key).Build()).AsBytes(); driver.IsValkeyNil(err) {
+		value, err = c.Do(ctx, c.B().Get().Key(s.prefix+key).Build()).AsBytes()
+		if driver.IsValkeyNil(err) {
 			value, err = nil, nil
 		}
 		return err

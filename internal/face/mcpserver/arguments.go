@@ -27,7 +27,8 @@ type arguments struct {
 
 // parse reads raw, which must be an object or stand for an empty one.
 func (a *arguments) parse(raw json.RawMessage) (errs diag.List) {
-	if raw = unwrap(raw); isEmpty(raw) {
+	raw = unwrap(raw)
+	if isEmpty(raw) {
 		return nil
 	}
 	if raw[0] != '{' || jsonscan.Value(raw, 0) != len(raw) {
@@ -37,10 +38,10 @@ func (a *arguments) parse(raw json.RawMessage) (errs diag.List) {
 	return errs
 }
 
-// strays returns the names of the arguments that input does not declare. It is a
+// undeclared returns the names of the arguments that input does not declare. It is a
 // mistake if one resembles an argument that was left out, or asks that a write
 // not be sent.
-func (a *arguments) strays(input *optool.Schema, writes bool) (names []string) {
+func (a *arguments) undeclared(input *optool.Schema, writes bool) (names []string) {
 	keys := optool.Undeclared(a.values, func(name string) bool { return input.Properties[name] != nil || !a.has(name) })
 	if keys == nil {
 		return nil

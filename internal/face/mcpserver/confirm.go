@@ -30,7 +30,8 @@ func (s *Server) confirmPending(ctx context.Context, c *call, req *engine.Reques
 	if pending == nil {
 		return result{}, true
 	}
-	if instead, req.Confirmed = s.confirm(ctx, c, *req, pending); !req.Confirmed && instead.question == nil {
+	instead, req.Confirmed = s.confirm(ctx, c, *req, pending)
+	if !req.Confirmed && instead.question == nil {
 		s.backend.Execute(ctx, *req) // It refuses too, and so the refusal is audited and counted.
 	}
 	return instead, req.Confirmed

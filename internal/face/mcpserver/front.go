@@ -115,7 +115,7 @@ func (f *front) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Ca
 	var trace telemetry.Meta
 	for name, value := range req.Params.Meta {
 		text, _ := value.(string)
-		setTrace(&trace, name, text)
+		trace.Set(name, text)
 	}
 	return s.runTool(ctx, t, c, req.Params.Arguments, trace).forClient(req.ProtocolVersion()), nil
 }

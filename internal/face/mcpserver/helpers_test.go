@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/results"
 )
@@ -54,12 +55,11 @@ func (b *fakeBackend) Pending(req engine.Request) []string {
 	return []string{"DELETE /notes/1 " + req.Query}
 }
 
-func (b *fakeBackend) Validate(req engine.Request) ([]byte, bool) {
+func (b *fakeBackend) Explain(req engine.Request) engine.Explanation {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.validated = append(b.validated, req)
-	valid := req.Query != "{ nope }"
-	return fmt.Appendf(nil, `{"valid":%t}`, valid), valid
+	return engine.Explanation{Valid: req.Query != "{ nope }"}
 }
 
 func (b *fakeBackend) Describe(names []string) (string, bool) {
@@ -72,7 +72,9 @@ func (b *fakeBackend) Describe(names []string) (string, bool) {
 	return fakeSDL, true
 }
 
-func (b *fakeBackend) Search(text string) string { return "found " + text }
+func (b *fakeBackend) Search(text string, _ int) discover.Found {
+	return discover.Found{Text: "found " + text}
+}
 
 func (b *fakeBackend) Resource() string {
 	if b.sdl != nil {

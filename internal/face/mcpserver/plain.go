@@ -86,7 +86,7 @@ func (p *plainCall) readMeta(meta []byte) bool {
 			if value[0] != '"' {
 				return false
 			}
-			setTrace(&p.trace, string(name), string(jsonscan.Unquote(value)))
+			p.trace.Set(string(name), string(jsonscan.Unquote(value)))
 		}
 		if version != nil && string(version) != `"`+statelessSince+`"` {
 			return false

@@ -11,7 +11,8 @@ var replies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // recycle lets the buffer of a rare large reply go.
 func recycle(reply *bytes.Buffer) {
 	const mostKept = 128 << 10
-	if reply.Reset(); reply.Cap() <= mostKept {
+	reply.Reset()
+	if reply.Cap() <= mostKept {
 		replies.Put(reply)
 	}
 }
@@ -33,7 +34,8 @@ func (h *Handler) encode(out *bytes.Buffer, p *plainCall, r result) {
 	} else {
 		out.WriteString(`"content":[{"type":"text","text":`)
 		writeString(out, r.text)
-		if out.WriteString("}]"); r.isError {
+		out.WriteString("}]")
+		if r.isError {
 			out.WriteString(`,"isError":true`)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
@@ -32,16 +33,15 @@ type Backend interface {
 	// would refuse as unconfirmed, or nil.
 	Pending(req engine.Request) []string
 
-	// Validate executes nothing. The report is compact JSON with the errors,
-	// the depth and the calls that the document would make.
-	Validate(req engine.Request) (report []byte, valid bool)
+	// Explain executes nothing either.
+	Explain(req engine.Request) engine.Explanation
 
 	// Describe returns the part of the schema that the names ask for, or an
 	// overview if there are none. If found is false, text says what is wrong.
 	Describe(names []string) (text string, found bool)
 
 	// Search returns the operations that fit a request in plain words.
-	Search(text string) string
+	Search(text string, limit int) discover.Found
 
 	// Resource returns the text of the schema resource.
 	Resource() string

@@ -66,7 +66,7 @@ type call struct {
 	sdk *mcp.CallToolRequest
 }
 
-func object(properties map[string]*optool.Schema, required ...string) *optool.Schema {
+func objectSchema(properties map[string]*optool.Schema, required ...string) *optool.Schema {
 	return &optool.Schema{Type: "object", Properties: properties, Required: required}
 }
 
@@ -77,18 +77,6 @@ func newProblem(errorCode, message, hint string) *diag.Error {
 // refusal returns a GraphQL response that has errors and no data.
 func refusal(problems ...*diag.Error) result {
 	return result{refused: problems, isError: true, code: problems[0].Code}
-}
-
-// setTrace notes a member of _meta, if it is part of a trace context.
-func setTrace(trace *telemetry.Meta, name, value string) {
-	switch name {
-	case "traceparent":
-		trace.Traceparent = value
-	case "tracestate":
-		trace.Tracestate = value
-	case "baggage":
-		trace.Baggage = value
-	}
 }
 
 func (s *Server) runTool(ctx context.Context, t *tool, c *call, arguments json.RawMessage, trace telemetry.Meta) (r result) {

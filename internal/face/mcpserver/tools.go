@@ -7,6 +7,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 )
@@ -49,7 +50,7 @@ var (
 		Values: []json.RawMessage{[]byte(`"` + asJSON + `"`), []byte(`"` + asTable + `"`), []byte(`"` + asStructured + `"`)},
 	}}
 
-	documentInput = object(map[string]*optool.Schema{
+	documentInput = objectSchema(map[string]*optool.Schema{
 		"query":         stringProperty,
 		"variables":     variablesProperty,
 		"operationName": stringProperty,
@@ -65,7 +66,7 @@ func (s *Server) searchTool() tool {
 	return tool{
 		name:        "graphql_search",
 		description: "Find operations by what you want to do, in plain words. The top hit comes with a query to fill in.",
-		input:       object(map[string]*optool.Schema{"query": stringProperty}, "query"),
+		input:       objectSchema(map[string]*optool.Schema{"query": stringProperty}, "query"),
 		annotations: local,
 		unlisted:    !s.opts.Search,
 		run: func(_ context.Context, c *call) result {
@@ -76,13 +77,13 @@ func (s *Server) searchTool() tool {
 			if len(c.mistakes) > 0 {
 				return refusal(c.mistakes...)
 			}
-			return result{text: s.backend.Search(text)}
+			return result{text: s.backend.Search(text, discover.DefaultHits).Text}
 		},
 	}
 }
 
 func (s *Server) schemaTool() tool {
-	input := object(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}})
+	input := objectSchema(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}})
 	return tool{
 		name:        "graphql_schema",
 		description: "Show the schema: an overview, or the named domains, operations (domain.operation) or types.",
@@ -90,7 +91,7 @@ func (s *Server) schemaTool() tool {
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
 			names := c.list("names")
-			c.strays(input, false)
+			c.undeclared(input, false)
 			if len(c.mistakes) > 0 {
 				return refusal(c.mistakes...)
 			}
@@ -107,15 +108,15 @@ func (s *Server) validateTool() tool {
 	return tool{
 		name:        "graphql_validate",
 		description: "Check a query or mutation without running it: errors, depth and the API calls it would make.",
-		input:       object(map[string]*optool.Schema{"query": stringProperty, "variables": variablesProperty}, "query"),
+		input:       objectSchema(map[string]*optool.Schema{"query": stringProperty, "variables": variablesProperty}, "query"),
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
 			req := c.request(engine.ReadsAndWrites)
 			if len(c.mistakes) > 0 {
 				return refusal(c.mistakes...)
 			}
-			report, valid := s.backend.Validate(req)
-			return result{text: string(report), isError: !valid}
+			explanation := s.backend.Explain(req)
+			return result{text: string(explanation.JSON()), isError: !explanation.Valid}
 		},
 	}
 }
@@ -167,7 +168,7 @@ func (c *call) request(only engine.Only) engine.Request {
 		Query:         c.text("query"),
 		OperationName: strings.TrimSpace(c.text("operationName")),
 		Variables:     c.object("variables"),
-		Strays:        c.strays(documentInput, only == engine.Writes),
+		Strays:        c.undeclared(documentInput, only == engine.Writes),
 		Header:        c.header,
 		Only:          only,
 		Lenient:       true,

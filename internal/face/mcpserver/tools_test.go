@@ -208,10 +208,10 @@ func TestUnknownNameIsAnError(t *testing.T) {
 func TestValidateExecutesNothing(t *testing.T) {
 	backend := &fakeBackend{}
 	s := newServer(t, backend, Options{})
-	if got := callTool(t, s, "graphql_validate", `{"query":"{ id }","variables":"{\"a\":1}"}`); got != (answer{text: `{"valid":true}`}) {
+	if got := callTool(t, s, "graphql_validate", `{"query":"{ id }","variables":"{\"a\":1}"}`); got != (answer{text: `{"valid":true,"calls":[]}`}) {
 		t.Errorf("a valid document gave %+v", got)
 	}
-	if got := callTool(t, s, "graphql_validate", `{"query":"{ nope }"}`); got != (answer{`{"valid":false}`, true}) {
+	if got := callTool(t, s, "graphql_validate", `{"query":"{ nope }"}`); got != (answer{`{"valid":false,"calls":[]}`, true}) {
 		t.Errorf("an invalid document gave %+v", got)
 	}
 	if req := backend.validated[0]; len(backend.executed) > 0 || string(req.Variables) != `{"a":1}` || req.Only != engine.ReadsAndWrites || !req.Lenient {

@@ -72,7 +72,8 @@ func (h *handler) serveGuarded(serve func(Graph, http.ResponseWriter, *http.Requ
 	// From here on, even a refusal goes through the writer that adds Retry-After.
 	w = &outcomeWriter{ResponseWriter: w, outcome: outcome, guard: h.guard, id: graph.IdentityOf(ctx)}
 	var body []byte
-	if refused = g.Throttle(r.Context()); refused == nil {
+	refused = g.Throttle(r.Context())
+	if refused == nil {
 		body, refused = h.readBody(w, r)
 	}
 	if refused == nil {

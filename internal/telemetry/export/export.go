@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,8 @@ func readSignal(name string, getenv func(string) string) (s signal, err error) {
 	exporters := strings.ToLower(getenv("OTEL_" + name + "_EXPORTER"))
 	s.otlp = exporters == "" && either("ENDPOINT") != ""
 	for exporter := range strings.SplitSeq(exporters, ",") {
-		switch exporter = strings.TrimSpace(exporter); {
+		exporter = strings.TrimSpace(exporter)
+		switch {
 		case exporter == "otlp":
 			s.otlp = true
 		case exporter == "prometheus" && name == "METRICS":
@@ -51,7 +53,8 @@ func readSignal(name string, getenv func(string) string) (s signal, err error) {
 		}
 	}
 	protocol := either("PROTOCOL")
-	if s.grpc = protocol == "grpc"; s.otlp && !s.grpc && protocol != "" && protocol != "http/protobuf" {
+	s.grpc = protocol == "grpc"
+	if s.otlp && !slices.Contains([]string{"", "grpc", "http/protobuf"}, protocol) {
 		return s, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q, which Skein does not speak; give http/protobuf or grpc", protocol)
 	}
 	return s, nil

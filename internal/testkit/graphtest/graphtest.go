@@ -141,7 +141,8 @@ func (b builder) operation(f *ast.FieldDefinition, read bool) *graph.Operation {
 		Summary: f.Description, Deprecation: directive(f.Directives, "deprecated"), Result: b.ref(f.Type),
 		Subjects: subjects(f.Directives),
 	}
-	if op.Origin = "POST " + op.Path; read {
+	op.Origin = "POST " + op.Path
+	if read {
 		op.Origin, op.Effect = "GET "+op.Path, graph.Read
 	}
 	op.Args = b.arguments(f)

@@ -65,7 +65,8 @@ func (b *Browser) Send(address, body string, header ...string) Reply {
 	}
 	if body != "" {
 		req.Method = http.MethodPost
-		if req.Header.Set("Content-Type", "application/x-www-form-urlencoded"); body[0] == '{' {
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		if body[0] == '{' {
 			req.Header.Set("Content-Type", "application/json")
 		}
 	}
@@ -86,7 +87,8 @@ func (b *Browser) Send(address, body string, header ...string) Reply {
 func Form(pairs ...string) string {
 	form := url.Values{}
 	for i := 0; i < len(pairs); i += 2 {
-		if form.Set(pairs[i], pairs[i+1]); pairs[i+1] == "" {
+		form.Set(pairs[i], pairs[i+1])
+		if pairs[i+1] == "" {
 			form.Del(pairs[i])
 		}
 	}

@@ -177,7 +177,8 @@ func (p *Provider) grant(r *http.Request) (int, Object) {
 	}
 	access, refresh := "upstream-"+rand.Text(), "upstream-"+rand.Text()
 	reply := Object{"access_token": access, "token_type": "bearer"}
-	if p.Access[access] = user; p.Life > 0 {
+	p.Access[access] = user
+	if p.Life > 0 {
 		p.Refresh[refresh], reply["refresh_token"], reply["expires_in"] = user, refresh, p.Life
 	}
 	if strings.Contains(asked.Get("scope"), "openid") {

@@ -86,7 +86,8 @@ func (c checker) wantKeys(prefix string, want ...string) {
 	c.Helper()
 	got, err := c.store.Keys(c.Context(), prefix)
 	c.must(err)
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		c.Errorf("the keys at %q are %q, want %q", prefix, got, want)
 	}
 }
@@ -198,7 +199,8 @@ func races(a, b checker) {
 			}
 		})
 	}
-	if wg.Wait(); claims.Load() != rounds {
+	wg.Wait()
+	if claims.Load() != rounds {
 		a.Errorf("%d keys were claimed %d times", rounds, claims.Load())
 	}
 	a.want("n", strconv.Itoa(callers*rounds))

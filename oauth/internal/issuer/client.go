@@ -55,10 +55,14 @@ func Do(client *http.Client, req *http.Request, v any) error {
 	return nil
 }
 
-func get(ctx context.Context, client *http.Client, address string, v any) error {
+// Get is [Do] for a GET, with a bearer token unless that is empty.
+func Get(ctx context.Context, client *http.Client, address, token string, v any) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return err
+	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	return Do(client, req, v)
 }

@@ -37,12 +37,12 @@ func newDocument[T any](fetch func(context.Context) (*T, error)) *document[T] {
 	return &document[T]{fetch: fetch, limit: rate.NewLimiter(rate.Every(pause), burst)}
 }
 
-// get returns a copy other than lacking if it can. It returns lacking itself only
-// if the last fetch succeeded and it is too soon for another.
-func (d *document[T]) get(ctx context.Context, lacking *T) (*T, error) {
+// get returns a copy other than rejected, which may be nil, if it can. It returns
+// rejected itself only if the last fetch succeeded and it is too soon for another.
+func (d *document[T]) get(ctx context.Context, rejected *T) (*T, error) {
 	d.mu.Lock()
 	value, age := d.value, time.Since(d.fetched)
-	usable := value != nil && value != lacking && age < stale
+	usable := value != nil && value != rejected && age < stale
 	if (!usable || age > fresh) && d.fetching == nil && d.limit.Allow() {
 		d.fetching = make(chan struct{})
 		go d.refresh()

@@ -77,7 +77,7 @@ func (i *Issuer) discover(ctx context.Context) (*Metadata, error) {
 	var failure error
 	for _, place := range i.places {
 		var m Metadata
-		err := get(ctx, i.client, place, &m)
+		err := Get(ctx, i.client, place, "", &m)
 		if err == nil && m.Issuer == "" {
 			err = fmt.Errorf("%s names no issuer", place)
 		}

@@ -43,7 +43,7 @@ func (i *Issuer) Verify(ctx context.Context, token string, audiences []string) (
 	var keys *[]jose.JSONWebKey
 	for range 2 { // The second time, the keys may have been rotated.
 		if keys, err = i.keys.get(ctx, keys); err != nil {
-			return nil, fmt.Errorf("the issuer's keys are not to be had: %w", err)
+			return nil, fmt.Errorf("the issuer's keys cannot be fetched: %w", err)
 		}
 		payload, ok := verified(signed, *keys)
 		if !ok {
@@ -85,7 +85,7 @@ func (i *Issuer) fetchKeys(ctx context.Context) (*[]jose.JSONWebKey, error) {
 		return &keys, nil
 	}
 	var set struct{ Keys []json.RawMessage }
-	if err := get(ctx, i.client, m.Keys, &set); err != nil {
+	if err := Get(ctx, i.client, m.Keys, "", &set); err != nil {
 		return nil, err
 	}
 	if set.Keys == nil {

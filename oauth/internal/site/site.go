@@ -84,14 +84,14 @@ func (s *Site) Describe(issuer func() string, scopes []string) {
 		Scopes   []string `json:"scopes_supported,omitempty"`
 		Methods  []string `json:"bearer_methods_supported"`
 	}
-	page := Open(http.MethodGet, func(w http.ResponseWriter, _ *http.Request) {
+	page := AnyOrigin(http.MethodGet, func(w http.ResponseWriter, _ *http.Request) {
 		WriteJSON(w, http.StatusOK, metadata{s.Resource, []string{issuer()}, scopes, []string{"header"}})
 	})
 	s.Handle(page, resourceMetadata, resourceMetadata+s.Resource[len(s.Origin):], s.Prefix+resourceMetadata, s.ownMetadata())
 }
 
-// Open lets web pages of any origin call a handler, which must read no cookie.
-func Open(method string, handler http.HandlerFunc) http.Handler {
+// AnyOrigin lets web pages of any origin call a handler, which must read no cookie.
+func AnyOrigin(method string, handler http.HandlerFunc) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Access-Control-Allow-Origin", "*")
@@ -121,11 +121,11 @@ func WriteJSON(w http.ResponseWriter, status int, body any) {
 
 // Scopes checks an operator's scopes, and returns each once. An entry may hold
 // several, between spaces.
-func Scopes(flag string, entries []string) ([]string, error) {
+func Scopes(option string, entries []string) ([]string, error) {
 	var scopes []string
 	for scope := range strings.FieldsSeq(strings.Join(entries, " ")) {
 		if strings.ContainsFunc(scope, func(r rune) bool { return r < '!' || r > '~' || r == '"' || r == '\\' }) {
-			return nil, fmt.Errorf("%s: %q is not a scope; use printable ASCII with no quote or backslash", flag, scope)
+			return nil, fmt.Errorf("%s: %q is not a scope; use printable ASCII with no quote or backslash", option, scope)
 		}
 		if !slices.Contains(scopes, scope) {
 			scopes = append(scopes, scope)

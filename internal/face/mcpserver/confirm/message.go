@@ -54,7 +54,8 @@ func writeVisibly(b *strings.Builder, text string) {
 	const mostMarks, brailleBlank = 3, '\u2800'
 	marks, last := 0, ' '
 	for _, r := range text {
-		if marks++; !unicode.IsMark(r) {
+		marks++
+		if !unicode.IsMark(r) {
 			marks = 0
 		}
 		switch {

@@ -99,7 +99,8 @@ func secretOf(ctx context.Context, in store.Store) ([]byte, error) {
 	if _, err := in.Swap(ctx, secretKey, nil, []byte(rand.Text()+rand.Text()), 0); err != nil {
 		return nil, err
 	}
-	if secret, err = in.Get(ctx, secretKey); err == nil && secret == nil { // another replica may have been first
+	secret, err = in.Get(ctx, secretKey)
+	if err == nil && secret == nil { // another replica may have been first
 		err = errors.New("the store did not keep the signing key")
 	}
 	return secret, err

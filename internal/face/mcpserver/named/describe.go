@@ -35,7 +35,7 @@ func (u *usage) describe(d *definition, document string) *Operation {
 		op.ReadsSaved = op.ReadsSaved && strings.HasPrefix(call.Address, "_skein.") && len(call.Field.Args) > 0
 		summaries = append(summaries, strings.TrimSuffix(cmp.Or(discover.Summary(call, 200), call.Address), "."))
 	}
-	op.Description = cmp.Or(fit(cmp.Or(d.operation.Description, d.file.above(d.line))), suggest.List(summaries, 5), d.name)
+	op.Description = cmp.Or(shortened(cmp.Or(d.operation.Description, d.file.commentAbove(d.line))), suggest.List(summaries, 5), d.name)
 	for _, v := range d.operation.VariableDefinitions {
 		op.Variables = append(op.Variables, u.variable(d.file, v))
 	}
@@ -53,9 +53,10 @@ func (u *usage) variable(f *file, v *ast.VariableDefinition) optool.Variable {
 	variable := optool.Variable{Field: field, Description: v.Description}
 	// A comment is about a variable only if that starts a line.
 	if line := v.Type.Position.Line; v.Description == "" && f.starts(line, "$"+v.Variable) {
-		variable.Description = cmp.Or(f.above(line), trailing(f.lines[line-1]))
+		variable.Description = cmp.Or(f.commentAbove(line), trailingComment(f.lines[line-1]))
 	}
-	if variable.Description = fit(variable.Description); v.DefaultValue != nil {
+	variable.Description = shortened(variable.Description)
+	if v.DefaultValue != nil {
 		field.Default, variable.Default = v.DefaultValue.String(), appendJSON(nil, v.DefaultValue)
 		field.Description, field.Rules = withoutDefault(field.Description), withoutDefault(field.Rules)
 	}
@@ -69,8 +70,8 @@ func withoutDefault(text string) string {
 	return strings.TrimSpace(defaultRule.ReplaceAllString(text, ""))
 }
 
-// trailing returns the comment that ends a line.
-func trailing(line string) string {
+// trailingComment returns the comment that ends a line.
+func trailingComment(line string) string {
 	tokens := lexer.New(&ast.Source{Input: line})
 	for {
 		token, err := tokens.ReadToken()
@@ -80,8 +81,8 @@ func trailing(line string) string {
 	}
 }
 
-// fit leaves an author's text as it is, unless it is too long.
-func fit(text string) string {
+// shortened leaves an author's text as it is, unless it is too long.
+func shortened(text string) string {
 	if len(text) > longestDescription {
 		return prose.Brief(text, longestDescription)
 	}

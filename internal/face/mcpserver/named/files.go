@@ -113,8 +113,8 @@ func read(path string) ([]*definition, error) {
 	return all, nil
 }
 
-// above returns the comment on the lines right above one.
-func (f *file) above(line int) string {
+// commentAbove returns the comment on the lines right above one.
+func (f *file) commentAbove(line int) string {
 	var comment []string
 	for _, text := range slices.Backward(f.lines[:line-1]) {
 		text, isComment := strings.CutPrefix(strings.TrimSpace(text), "#")

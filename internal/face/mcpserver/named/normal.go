@@ -52,7 +52,8 @@ func spans(text string, most int) iter.Seq[span] {
 			if word == "" {
 				word = token.Kind.String()
 			}
-			if previous = token.Kind; normal.Len() == 0 {
+			previous = token.Kind
+			if normal.Len() == 0 {
 				first = token.Pos
 			}
 			normal.WriteString(word)
@@ -75,7 +76,8 @@ func (s *Set) Lists(document string) bool {
 	}
 	found := false
 	for d := range spans(document, s.longest) {
-		if found = s.normal[d.normal]; !found {
+		found = s.normal[d.normal]
+		if !found {
 			break
 		}
 	}

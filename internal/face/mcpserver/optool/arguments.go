@@ -127,7 +127,8 @@ func isBlank(value json.RawMessage) bool { return jsonscan.IsNull(value) || isEm
 // takesEmptyString is false also for a list and for formats such as a date, which
 // the engine would pass on, and an API might take for no filter.
 func takesEmptyString(t *schema.Type) bool {
-	switch t = t.Nullable(); {
+	t = t.Nullable()
+	switch {
 	case t.IDField != nil:
 		return takesEmptyString(t.IDField.Type)
 	case t.Kind == graph.Enum, !t.IsLeaf(), t.IsText():
@@ -139,7 +140,8 @@ func takesEmptyString(t *schema.Type) bool {
 // normalise unwraps the objects and lists that arrive in strings, at any depth.
 // What does not fit its type, or repeats a name, is left for the engine to report.
 func normalise(value json.RawMessage, t *schema.Type) json.RawMessage {
-	if t = t.Nullable(); t.IsLeaf() && t != schema.JSON {
+	t = t.Nullable()
+	if t.IsLeaf() && t != schema.JSON {
 		return value
 	}
 	var text string

@@ -89,7 +89,8 @@ func (w *writer) value(t *schema.Type, b graph.Bounds) *Schema {
 	case t == schema.Boolean:
 		s.Type = "boolean"
 	case t == schema.Int || t == schema.Float:
-		if s.Type = "number"; t == schema.Int {
+		s.Type = "number"
+		if t == schema.Int {
 			s.Type = "integer"
 		}
 		s.Minimum, s.Maximum, s.ExclusiveMinimum, s.ExclusiveMaximum = b.Minimum, b.Maximum, b.ExclusiveMinimum, b.ExclusiveMaximum

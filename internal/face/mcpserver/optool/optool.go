@@ -94,23 +94,23 @@ func (t *Tool) flatten() {
 	}
 	if t.body != nil {
 		for _, f := range t.body.Type.Named().Fields {
-			name := t.free(f.Name, bodyName+"_")
+			name := t.unusedName(f.Name, bodyName+"_")
 			t.params = append(t.params, param{name: name, field: f, inBody: true, required: f.Required() && t.body.Required()})
 		}
 	}
 	if t.op.Field.Type.Named().IsComposite() {
-		t.selector = t.free("fields", "select_")
+		t.selector = t.unusedName("fields", "select_")
 	}
 	if t.op.IsRead() && likely.IsListing(t.op.Field.Type) {
-		t.allPages = t.free("all_pages", "get_")
+		t.allPages = t.unusedName("all_pages", "get_")
 	}
 	if t.body != nil && t.Effect == graph.Destructive {
 		t.Description += ` To set a field to null, pass the body as JSON in input.`
 	}
 }
 
-// free returns name with as many prefixes as make it unused.
-func (t *Tool) free(name, prefix string) string {
+// unusedName returns name with as many prefixes as make it unused.
+func (t *Tool) unusedName(name, prefix string) string {
 	for slices.ContainsFunc(t.params, func(p param) bool { return p.name == name }) || t.body != nil && name == bodyName {
 		name = prefix + name
 	}
