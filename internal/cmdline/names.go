@@ -45,6 +45,8 @@ var FlagNames = map[string]string{
 	"Options.Limits.ResultBytes":      "--max-result-bytes",
 	"Options.Limits.DescriptionBytes": "--max-description-bytes",
 	"Options.Limits.OutputBytes":      "--max-output-bytes",
+	"MountOptions.ForwardHeaders":     "forward-header under sources in a --config file",
+	"login.Options.SecretKey":         "SKEIN_SECRET_KEY",
 	"HTTPOptions.AllowOrigins":        "--allow-origin",
 	"HTTPOptions.AllowHosts":          "--allow-host",
 	"HTTPOptions.CallerCredentials":   "--caller-credentials",
