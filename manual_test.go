@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,9 +16,11 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/source/humaapi"
 	"github.com/skein-mcp/skein/source/openapi"
 	"github.com/skein-mcp/skein/source/resolvers"
+	"github.com/skein-mcp/skein/source/sql"
 )
 
 // These tests hold the Go snippets of docs/library.md and docs/resolvers.md.
@@ -150,4 +153,40 @@ func TestTheManualsResolvers(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantContains(t, string(server.Execute(ctx, skein.Request{Query: "{ post(id: 1) { author { name } } }"}).JSON), "author of Sow")
+}
+
+func TestTheManualsServerIsClosed(t *testing.T) {
+	ctx, dsn := t.Context(), filepath.Join(t.TempDir(), "empty.db")
+	if err := os.WriteFile(dsn, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var used *skein.Server
+	//nolint:errcheck // The manual defers Close as most programs would.
+	err := func() error {
+		server, err := skein.New(ctx, []graph.Source{sql.New(dsn, nil)}, nil)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		used = server
+		return nil
+	}()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantContains(t, string(used.Execute(ctx, skein.Request{Query: "{ __typename }"}).JSON), code.Unavailable)
+}
+
+func TestTheManualsRefusalKeepsItsCode(t *testing.T) {
+	refuse := func(skein.CallFunc) skein.CallFunc {
+		return func(context.Context, string, *graph.Call) graph.Result {
+			return graph.Result{Err: &graph.Error{
+				Code:    code.Forbidden,
+				Message: "payroll is closed at weekends",
+				Hint:    "Try again on Monday.",
+			}}
+		}
+	}
+	got := answerOf(t, "{ word }", &skein.Options{Middleware: []skein.Middleware{refuse}}, saying(nil)...)
+	wantContains(t, got, `"code":"FORBIDDEN"`, "is closed at weekends", "Try again on Monday.")
 }

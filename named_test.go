@@ -93,7 +93,7 @@ func TestNamedOperationsAreCheckedAtLoad(t *testing.T) {
 	source := openapi.New("shop", &openapi.Options{Document: []byte(shopDocument), BaseURL: "http://localhost"})
 	for want, opts := range map[string]skein.Options{
 		"leaves nothing to run":    {Named: skein.NamedOperations{Only: true}},
-		"pass Options.AllowWrite":  {Named: skein.NamedOperations{Files: operationFiles(t, namedAdd)}},
+		"set Options.AllowWrite":   {Named: skein.NamedOperations{Files: operationFiles(t, namedAdd)}},
 		"graphql_mutate is the":    {Named: skein.NamedOperations{Files: operationFiles(t, "query graphql_mutate { __typename }")}},
 		"rows_list is the name of": {Mode: skein.ModeOperations, Named: skein.NamedOperations{Files: operationFiles(t, "query rows_list { __typename }")}},
 	} {

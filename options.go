@@ -83,8 +83,9 @@ type Options struct {
 	Audit *slog.Logger
 
 	// SettingNames is for a program that sets options from its own flags or files.
-	// Advice in responses and reports names an option, as in "Options.Limits.Calls",
-	// unless this gives the program's name for it, such as "--max-calls".
+	// Advice to callers and in a [Report] names an option, as in "Options.Limits.Calls",
+	// unless this gives the program's name for it, such as "--max-calls". The errors
+	// that methods return, and the log, always name the option.
 	SettingNames map[string]string
 
 	// Logger receives a debug record for each upstream call, and errors that

@@ -47,8 +47,8 @@ var hazards = []struct {
 	// tokens there. So they must not reach it by default alone.
 	withLogins, func(g *graph.Graph, f forwarding) bool { return f.byDefault && g.HoldsCredentials && !g.IgnoresHeaders },
 	"this server holds headers or credentials for its API, and users who log in have tokens from the provider; " +
-		"set Options.DropAuthorization to call with the server's alone, " +
-		"or give Authorization to Options.ForwardHeaders if the API takes the provider's tokens",
+		"add Options.DropAuthorization to call with the server's alone, " +
+		"or Options.ForwardHeaders Authorization if the API takes the provider's tokens",
 }}
 
 // checkExposure says why the snapshot must not be exposed in these ways, if it must not.

@@ -67,6 +67,6 @@ func (c *Config) checkForwarding(graphs []*graph.Graph) error {
 	if err != nil || takers < 2 || len(shared.names) == 0 {
 		return err
 	}
-	return fmt.Errorf("Options.ForwardHeaders would give a caller's %s to each of %d sources; name it only for those that need it, "+
-		"as forward-header under sources in a --config file or, in Go, as MountOptions.ForwardHeaders", strings.Join(shared.names, " and "), takers)
+	return fmt.Errorf("Options.ForwardHeaders would give a caller's %s to each of %d sources; name it only for those that need it, as MountOptions.ForwardHeaders",
+		strings.Join(shared.names, " and "), takers)
 }

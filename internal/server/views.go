@@ -82,7 +82,7 @@ func (v *views) build(whole *Snapshot, unmet []byte) *Snapshot {
 		compiled, _ = schema.Compile(nil, schema.Policy{}) // There is nothing in it to fail.
 	}
 	g := new(*whole)
-	g.Schema, g.Engine, g.views = compiled, whole.Engine.View(compiled), nil
+	g.Schema, g.Engine, g.views = compiled, whole.View(compiled), nil
 	g.addFaces()
 	return g
 }

@@ -152,7 +152,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		"say who may log in":                   func(c *cluster) { c.options.Allow = nil },
 		`"ada" is not a rule`:                  func(c *cluster) { c.options.Allow = []string{"ada"} },
 		"not a scope and a rule":               func(c *cluster) { c.options.Grant = []string{"admin"} },
-		"SKEIN_SECRET_KEY":                     func(c *cluster) { c.options.SecretKey = "" },
+		"login.Options.SecretKey":              func(c *cluster) { c.options.SecretKey = "" },
 		"at least 32":                          func(c *cluster) { c.options.SecretKey = "short" },
 		"not the scheme of a native":           func(c *cluster) { c.options.RedirectSchemes = []string{"JavaScript"} },
 		"login.Options.CallbackPath":           func(c *cluster) { c.options.CallbackPath = "/oauth/token" },

@@ -136,7 +136,7 @@ func (g *Guard) parseRedirect(text string) (*url.URL, error) {
 		return u, nil
 	}
 	if _, err := nativeSchemes([]string{u.Scheme}); err == nil {
-		return nil, unfit("use https or loopback http, or have the operator add login.Options.RedirectSchemes " + u.Scheme)
+		return nil, unfit("use https or loopback http, or have the operator add " + u.Scheme + " to login.Options.RedirectSchemes")
 	}
 	if _, err := site.SecureURL(text); err != nil {
 		return nil, unfit(err.Error())

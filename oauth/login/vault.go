@@ -53,7 +53,7 @@ func newVault(s store.Store, secret, resource string, log *slog.Logger) (*vault,
 		}
 	}
 	if len(secret) < minSecretKey {
-		return nil, fmt.Errorf("stored logins need a secret key (SKEIN_SECRET_KEY) of at least %d characters, the same on every replica; make one with: openssl rand -base64 32", minSecretKey)
+		return nil, fmt.Errorf("stored logins need a secret key (login.Options.SecretKey) of at least %d characters, the same on every replica; make one with: openssl rand -base64 32", minSecretKey)
 	}
 	keys, err := hkdf.Key(sha256.New, []byte(secret), nil, "skein login "+resource, 64)
 	if err != nil {
@@ -101,7 +101,7 @@ func (v *vault) get(ctx context.Context, key string, record any) ([]byte, error)
 	case sealed[0] > formatVersion:
 		return nil, errNewer
 	case !v.open(key, sealed, record):
-		v.log.WarnContext(ctx, "a stored record cannot be decrypted and is ignored; SKEIN_SECRET_KEY has changed, or differs among replicas")
+		v.log.WarnContext(ctx, "a stored record cannot be decrypted and is ignored; login.Options.SecretKey has changed, or differs among replicas")
 		return nil, nil
 	}
 	return sealed, nil

@@ -160,7 +160,7 @@ func (l *loader) add(d *definition) {
 		l.fault(d.place(), "%s is a subscription, and those are not supported; make it a query", d.name)
 		return
 	case kind == ast.Mutation && l.Schema.Root.Mutation == nil:
-		l.fault(d.place(), "%s is a mutation, and this server allows no writes; pass Options.AllowWrite, or remove the operation", d.name)
+		l.fault(d.place(), "%s is a mutation, and this server allows no writes; set Options.AllowWrite, or remove the operation", d.name)
 		return
 	}
 	texts := make([]string, len(u.parts))
