@@ -61,10 +61,15 @@ func Decode(name string, content []byte) ([]byte, error) {
 	return decode(name, bytes.NewReader(content), int64(len(content)))
 }
 
+// NewReader converts a stream as it is read, and does not check that it is text.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 // decode converts as it reads, so that a description of 40 MB is held only once.
 func decode(name string, r io.Reader, size int64) ([]byte, error) {
 	buf := bytes.NewBuffer(make([]byte, 0, min(size, 1<<30)+bytes.MinRead))
-	decoded := transform.NewReader(bufio.NewReaderSize(r, int(min(size, 64<<10))), unicode.BOMOverride(transform.Nop))
+	decoded := NewReader(bufio.NewReaderSize(r, int(min(size, 64<<10))))
 	if _, err := buf.ReadFrom(decoded); err != nil {
 		return nil, unreadable(name, err)
 	}
