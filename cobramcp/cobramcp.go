@@ -14,6 +14,7 @@ package cobramcp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // Command returns the noun, to be added to the program's tree. It reads neither the
@@ -45,50 +47,52 @@ func Command(opts *Options) *cobra.Command {
 type loader struct {
 	*Options
 	*shield
-	flags *ownFlags
 
-	capabilities []string
-	server       skein.Options
+	// values are those of the flags. Of variables the noun reads only the secrets, since
+	// the rest of SKEIN_* is meant for the skein command.
+	values cmdline.Values
 }
 
-func newLoader(cmd *cobra.Command, opts *Options) *loader {
-	l := &loader{Options: opts, shield: newShield(cmd), flags: newOwnFlags(cmd)}
+func newLoader(cmd *cobra.Command, opts *Options, command cmdline.Commands) *loader {
 	cmd.SilenceUsage = true
-	f, o := l.flags, &l.server
-	o.Limits, o.SettingNames = skein.DefaultLimits(), cmdline.FlagNames
-	f.add(cmdline.List(&l.capabilities, "NAME"), "capabilities", "expose these groups of commands, or all")
-	f.addBool(&o.AllowWrite, "allow-write", "expose commands that change data")
-	f.add(cmdline.List(&o.Include, "GLOB"), "include", "expose only these addresses, such as 'note.*'")
-	f.add(cmdline.GuardList(&o.Exclude, "GLOB"), "exclude", "hide these")
-	f.add(cmdline.List(&o.Reveal, "GLOB"), "reveal", "show the secrets of these, which are otherwise masked")
-	f.add(cmdline.List(&o.WriteInclude, "GLOB"), "write-include", "with --allow-write, expose only these writes")
-	f.addBool(&o.ConfirmDestructive, "confirm-destructive", "have the person confirm each destructive write")
-	o.Mode = skein.ModeAuto
-	f.add(cmdline.Choice((*string)(&o.Mode), "auto", "simple", "progressive", "operations"), "mode", "which tools the agent gets")
-	f.addString(&o.OutputDir, "output-dir", "`DIR` that commands run in and paths are confined to (default: a folder in the user's cache)")
-	f.add(cmdline.TimeLimit(&o.Limits.Timeout), "timeout", "time for a call, queueing included; for each limit, 0 turns it off")
-	f.add(cmdline.CountLimit(&o.Limits.InFlight), "max-in-flight", "commands running at a time")
-	f.add(cmdline.SizeLimit(&o.Limits.ReplyBytes), "max-reply-bytes", "size of a command's output")
-	f.add(cmdline.SizeLimit(&o.Limits.InlineBytes), "max-inline-bytes", "size of a tool's result; a larger one is saved and linked")
+	table := append(cmdline.Table{cmdline.Capabilities}, cmdline.Settings.For(command)...)
+	for i, s := range table {
+		table[i].Help = cmp.Or(s.NounHelp, s.Help)
+	}
+	l := &loader{Options: opts, shield: newShield(cmd)}
+	flags, given := table.Flags()
+	addOwnFlags(cmd, flags)
+	l.values = cmdline.Values{Table: table}.With(cmdline.FromFlag, given)
 	return l
+}
+
+// withFlags returns err, which may be nil, naming the noun's flags where it named options.
+func (l *loader) withFlags(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(diag.NewNames(l.values.Table.Words()).In(err.Error()))
 }
 
 // load compiles the tree under the flags that were given.
 func (l *loader) load(cmd *cobra.Command) (*skein.Server, *tree, error) {
+	if err := l.values.Check(); err != nil {
+		return nil, nil, err
+	}
 	t, err := readTree(cmd.Parent(), l.Options)
 	if err != nil {
 		return nil, nil, err
 	}
-	opts := l.server
+	opts := cmdline.Fill(l.values, skein.Options{Limits: skein.DefaultLimits(), SettingNames: l.values.Table.Words()})
 	opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	source := t.source(l.capabilities)
+	source := t.source(l.values.Items("capabilities"))
 	if l.Adjust != nil {
-		if replaced := adjust(&opts, l.Adjust); replaced != nil {
+		if replaced := adjust(opts, l.Adjust); replaced != nil {
 			source = skein.Mount("program", source, replaced)
 		}
 	}
-	server, err := skein.New(contextOf(cmd), []graph.Source{source}, &opts)
-	return server, t, cmdline.WithFlags(err)
+	server, err := skein.New(contextOf(cmd), []graph.Source{source}, opts)
+	return server, t, l.withFlags(err)
 }
 
 func contextOf(cmd *cobra.Command) context.Context {

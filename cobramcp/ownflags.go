@@ -13,37 +13,20 @@ const prefix = "mcp-"
 // That is settled late, since the program may add its flags after the noun.
 type ownFlags struct{ cmd *cobra.Command }
 
-func newOwnFlags(cmd *cobra.Command) *ownFlags {
+func addOwnFlags(cmd *cobra.Command, flags []*pflag.Flag) {
 	o := &ownFlags{cmd}
 	cmd.Flags().SortFlags = false
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
 		o.showSecondNames()
 		cmd.Parent().HelpFunc()(cmd, args)
 	})
-	return o
-}
-
-func (o *ownFlags) add(value pflag.Value, name, usage string) {
-	first := &pflag.Flag{Name: name, Usage: usage, Value: yielding{value, o, name}, DefValue: value.String()}
-	if value.Type() == "bool" {
-		first.NoOptDefVal, first.DefValue = "true", ""
+	for _, first := range flags {
+		second := *first
+		second.Name, second.Hidden = prefix+first.Name, true
+		first.Value = yielding{first.Value, o, first.Name}
+		cmd.Flags().AddFlag(first)
+		cmd.Flags().AddFlag(&second)
 	}
-	second := *first
-	second.Name, second.Value, second.Hidden = prefix+name, value, true
-	o.cmd.Flags().AddFlag(first)
-	o.cmd.Flags().AddFlag(&second)
-}
-
-func (o *ownFlags) addBool(value *bool, name, usage string) {
-	var f pflag.FlagSet
-	f.BoolVar(value, name, false, "")
-	o.add(f.Lookup(name).Value, name, usage)
-}
-
-func (o *ownFlags) addString(value *string, name, usage string) {
-	var f pflag.FlagSet
-	f.StringVar(value, name, "", "")
-	o.add(f.Lookup(name).Value, name, usage)
 }
 
 // theirs returns the program's global flag of that name, or nil.
@@ -58,14 +41,13 @@ func (o *ownFlags) theirs(name string) *pflag.Flag {
 
 func (o *ownFlags) showSecondNames() {
 	o.cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if y, ours := f.Value.(yielding); ours && o.theirs(y.name) != nil {
-			theirs := o.theirs(y.name)
+		y, ours := f.Value.(yielding)
+		if !ours {
+			return
+		}
+		if theirs := o.theirs(y.name); theirs != nil {
 			f.Value, f.Usage, f.DefValue, f.NoOptDefVal = theirs.Value, theirs.Usage, theirs.DefValue, theirs.NoOptDefVal
-			second := o.cmd.Flags().Lookup(prefix + y.name)
-			second.Hidden = false
-			if second.NoOptDefVal != "" {
-				second.DefValue = "false"
-			}
+			o.cmd.Flags().Lookup(prefix + y.name).Hidden = false
 		}
 	})
 }

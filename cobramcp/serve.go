@@ -25,12 +25,7 @@ pass --allow-write, and can name no file outside the output directory.
 Global flags given here apply to every call. Over HTTP, set SKEIN_BEARER_TOKEN to
 the token that callers must present.`,
 	}
-	l := newLoader(cmd, opts)
-	var addr string
-	var web skein.HTTPOptions
-	l.flags.addString(&addr, "http", "listen at `ADDR` instead of stdio; a port alone means loopback")
-	l.flags.add(cmdline.List(&web.AllowOrigins, "ORIGIN"), "allow-origin", "let web pages of this origin call")
-	l.flags.add(cmdline.List(&web.AllowHosts, "HOST"), "allow-host", "answer to this host name, as behind a reverse proxy")
+	l := newLoader(cmd, opts, cmdline.NounServe)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		server, t, err := l.load(cmd)
 		if err != nil {
@@ -42,19 +37,20 @@ the token that callers must present.`,
 		ctx, stop := signal.NotifyContext(contextOf(cmd), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+		addr := l.values.Text("http")
 		if addr == "" {
 			announce(cmd, server, "on stdio")
 			in, out := l.stdio()
 			return server.ServeStdio(ctx, in, out)
 		}
+		web := cmdline.Fill(l.values, skein.HTTPOptions{})
 		if opts.Guard == nil {
-			// The token has no flag, since other users can read a process's arguments.
-			web.BearerToken = os.Getenv("SKEIN_BEARER_TOKEN")
+			web.BearerToken = os.Getenv(l.values.Table.Find("bearer-token").Variable())
 		} else if web.Guard, err = opts.Guard(ctx); err != nil {
 			return fmt.Errorf("setting up the guard for --http: %w", err)
 		}
 		web.Listening = func(addr net.Addr) { announce(cmd, server, "at http://"+addr.String()+"/mcp") }
-		return cmdline.WithFlags(server.ListenAndServe(ctx, addr, &web))
+		return l.withFlags(server.ListenAndServe(ctx, addr, web))
 	}
 	return cmd
 }

@@ -16,7 +16,7 @@ func toolsCommand(opts *Options) *cobra.Command {
 		Use:   "tools",
 		Short: "Print what serve would expose, and what not and why",
 	}
-	l := newLoader(cmd, opts)
+	l := newLoader(cmd, opts, cmdline.NounTools)
 	// These shadow any global flags of the same names, which would change nothing here.
 	asJSON := cmd.Flags().Bool("json", false, "print the tools/list result that a client would get")
 	schema := cmd.Flags().Bool("schema", false, "print the GraphQL schema, with every argument")

@@ -40,10 +40,10 @@ func TestTheManualOfProgramsIsTrue(t *testing.T) {
 func TestAProgramThatCannotBeLoadedIsBadUsage(t *testing.T) {
 	absent := tempFile(t, "a.yaml", "version: 1\nprogram: absent\ncommands: [{name: get}]")
 	for says, args := range map[string][]string{
-		"beside --cli":          {"check", "--openapi", tempFile(t, "api.json", whoAmI), "--capabilities", "all"},
-		"skein import PROGRAM":  {"check", "--cli", "missing.yaml"},
-		"absent is not on PATH": {"check", "--cli", absent},
-		"takes all, get":        {"check", "--cli", absent, "--capabilities", "get,put"},
+		"--cli MANIFEST beside it": {"check", "--openapi", tempFile(t, "api.json", whoAmI), "--capabilities", "all"},
+		"skein import PROGRAM":     {"check", "--cli", "missing.yaml"},
+		"absent is not on PATH":    {"check", "--cli", absent},
+		"takes all, get":           {"check", "--cli", absent, "--capabilities", "get,put"},
 	} {
 		if got := invoke(t, args...); got.status != 2 || !strings.Contains(got.stderr, says) {
 			t.Errorf("%v gave %+v", args, got)

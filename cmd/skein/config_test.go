@@ -3,10 +3,10 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -16,8 +16,6 @@ import (
 
 	"github.com/skein-mcp/skein/cmd/skein/internal/config"
 )
-
-var updateSchema = flag.Bool("update-schema", false, "rewrite docs/skein.schema.json")
 
 const schemaPath = "../../docs/skein.schema.json"
 
@@ -124,16 +122,11 @@ func TestConfigProblems(t *testing.T) {
 }
 
 func TestThePublishedSchemaIsCurrent(t *testing.T) {
-	want, err := config.Schema(settings())
-	if err == nil && *updateSchema {
-		err = os.WriteFile(schemaPath, want, 0o600)
-	}
+	want, err := config.Schema(settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if page(t, schemaPath) != string(want) {
-		t.Error("docs/skein.schema.json is out of date; run go test ./cmd/skein -update-schema")
-	}
+	wantPage(t, schemaPath, string(want))
 }
 
 // judges returns a function that gives the verdicts of the schema and of the reader on a file.
@@ -146,9 +139,9 @@ func judges(t *testing.T) func(text string) (bySchema, byReader error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unchecked := settings() // The schema holds the shape of a value, not the syntax of a size or a time.
+	unchecked := slices.Clone(settings) // The schema holds the shape of a value, not the syntax of a size or a time.
 	for i := range unchecked {
-		unchecked[i].Check = nil
+		unchecked[i].Type.Parse = nil
 	}
 	path := filepath.Join(t.TempDir(), "skein.yaml")
 	return func(text string) (bySchema, byReader error) {
@@ -170,7 +163,7 @@ func TestTheSchemaAndTheReaderAgree(t *testing.T) {
 		"sources: {a: {demo: true, env: {SKEIN_AUTH_A: @}}}", "sources: {a: {demo: true, openapi: @}}", "sources: {a: {graphql: @}}",
 		"sources: {a: {demo: true, header: @}}", "sources: {a: {demo: true, allow_write: @}}", "sources: {a: {demo: true, mode: @}}", "sources: {_a: {demo: @}}",
 	}
-	for _, s := range settings() {
+	for _, s := range settings {
 		places = append(places, s.Name+": @", strings.ReplaceAll(s.Name, "-", "_")+": @")
 	}
 	judge := judges(t)

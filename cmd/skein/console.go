@@ -7,9 +7,13 @@ import (
 	"log/slog"
 	"sync/atomic"
 
-	"github.com/spf13/pflag"
+	"github.com/skein-mcp/skein/internal/diag"
+)
 
-	"github.com/skein-mcp/skein/internal/cmdline"
+// The library's messages name options, and the operator knows them as flags.
+var (
+	settingNames = settings.Words()
+	asFlags      = diag.NewNames(settingNames)
 )
 
 // A console is stderr, on which the command's own lines take the form of the log.
@@ -20,7 +24,7 @@ type console struct {
 
 // Write names flags where the library's errors and log name options.
 func (c *console) Write(line []byte) (int, error) {
-	_, err := io.WriteString(c.Writer, cmdline.Flags.In(string(line)))
+	_, err := io.WriteString(c.Writer, asFlags.In(string(line)))
 	return len(line), err
 }
 
@@ -30,24 +34,21 @@ func (p process) say(format string, args ...any) { p.sayAt(slog.LevelInfo, forma
 // sayAt shows the level only in JSON. There is nowhere to report a failure to.
 func (p process) sayAt(level slog.Level, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	if c, ok := p.stderr.(*console); ok && c.json.Load() {
-		slog.New(slog.NewJSONHandler(c, nil)).Log(context.Background(), level, text)
+	if p.logsJSON() {
+		slog.New(slog.NewJSONHandler(p.stderr, nil)).Log(context.Background(), level, text)
 		return
 	}
 	_, _ = io.WriteString(p.stderr, "skein: "+text+"\n")
 }
 
-// logFormat is the flag that tells a console its form.
-type logFormat struct {
-	pflag.Value
-	stderr io.Writer
-}
-
-// Set never goes back to text, since a reload leaves the log as it is.
-func (f logFormat) Set(text string) error {
-	err := f.Value.Set(text)
-	if c, ok := f.stderr.(*console); ok && f.String() == "json" {
+// setLogFormat never goes back to text, since a reload leaves the log as it is.
+func (p process) setLogFormat(format string) {
+	if c, ok := p.stderr.(*console); ok && format == "json" {
 		c.json.Store(true)
 	}
-	return err
+}
+
+func (p process) logsJSON() bool {
+	c, ok := p.stderr.(*console)
+	return ok && c.json.Load()
 }

@@ -19,16 +19,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/cmd/skein/internal/kinds"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi"
 )
 
 // A starter finds out what is at a URL, and writes a config file for it.
 type starter struct {
 	process
-	apiFlags
 	name, output string
+
+	// values are those of the flags and variables, and of the kind last tried.
+	values cmdline.Values
 
 	// wanted names the variables that stand for secrets in the file.
 	wanted []string
@@ -51,11 +55,12 @@ file is overwritten.`,
 	f := cmd.Flags()
 	f.StringVar(&s.name, "name", "", "the source's `NAME` (default: from the API's title or host)")
 	f.StringVar(&s.output, "output", "skein.yaml", "the `FILE` to write")
-	shared := sourceKeys(&s.apiFlags, &skein.Options{})
-	for _, name := range []string{"base-url", "header", "ca-cert"} {
-		f.AddFlag(shared.Lookup(name))
+	given := p.addSettings(cmd, settings.For(cmdline.Init))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s.values = given()
+		s.values.Table = settings // The file will have a key that init has no flag for.
+		return s.run(cmd.Context(), args[0])
 	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0]) }
 	return cmd
 }
 
@@ -66,8 +71,11 @@ func (s *starter) run(ctx context.Context, address string) error {
 	if _, err := os.Lstat(s.output); err == nil {
 		return exists
 	}
-	if isDatabase(address) {
-		return errors.New("a database needs no config file; run skein serve --sql DSN")
+	if err := s.values.Check(); err != nil {
+		return err
+	}
+	if k := kinds.Recognize(address); k != nil {
+		return fmt.Errorf("%s needs no config file; run skein serve %s", k.Title, k.Flag.Usage())
 	}
 	if s.name != "" && !sourceName.MatchString(s.name) {
 		return errors.New("--name cannot name a source; start with a letter, and use letters, digits and underscores")
@@ -96,45 +104,49 @@ func (s *starter) run(ctx context.Context, address string) error {
 	return nil
 }
 
-// usualPaths are where frameworks serve a description.
-var usualPaths = []string{"openapi.json", "openapi.yaml", "swagger.json", "v3/api-docs", "swagger/v1/swagger.json", "graphql"}
-
-// detect sets the location or the endpoint to the first candidate that loads.
+// detect returns the first candidate that loads: the address as each kind, and then
+// the usual paths below it.
 func (s *starter) detect(ctx context.Context, address string) (*graph.Graph, error) {
-	g, asOpenAPI := s.try(ctx, address, "")
 	u, err := url.Parse(address)
-	if isFound(asOpenAPI) || err != nil || u.Host == "" {
-		return g, asOpenAPI
-	}
-	g, asGraphQL := s.try(ctx, "", address)
-	if asGraphQL == nil {
-		return g, nil
-	}
-	for _, path := range usualPaths {
-		location, endpoint := u.JoinPath(path).String(), ""
-		if path == "graphql" {
-			location, endpoint = "", location
+	onServer := err == nil && u.Host != ""
+	var failures string
+	for _, k := range kinds.All {
+		takesAddress := onServer || k.Flag.Type.Path != cmdline.NoPath
+		if k.UsualPaths == nil || !takesAddress {
+			continue
 		}
-		if g, err := s.try(ctx, location, endpoint); isFound(err) {
+		g, err := s.try(ctx, k, address)
+		if isFound(err) {
 			return g, err
 		}
+		failures += fmt.Sprintf("\n  as %s: %v", k.Title, err)
 	}
-	return nil, fmt.Errorf("no API was found at that URL, nor at the usual paths below it\n  as OpenAPI: %w\n  as GraphQL: %w", asOpenAPI, asGraphQL)
+	if !onServer {
+		return nil, errors.New("no API was found in that file" + failures)
+	}
+	for _, k := range kinds.All {
+		for _, path := range k.UsualPaths {
+			if g, err := s.try(ctx, k, u.JoinPath(path).String()); isFound(err) {
+				return g, err
+			}
+		}
+	}
+	return nil, errors.New("no API was found at that URL, nor at the usual paths below it" + failures)
 }
 
 // isFound reports whether a load that ended so has found the description, be it one
 // that the operator must confirm. Their header then goes to no further candidate.
 func isFound(err error) bool { return err == nil || errors.Is(err, upstream.ErrUnconfirmedOrigin) }
 
-func (s *starter) try(ctx context.Context, location, endpoint string) (*graph.Graph, error) {
-	s.location, s.endpoint = location, endpoint
-	entries, err := s.entries(s.process, nil)
-	if err != nil || len(entries) == 0 {
+func (s *starter) try(ctx context.Context, k kinds.Kind, address string) (*graph.Graph, error) {
+	s.values = s.values.With(cmdline.FromFile, cmdline.Layer{k.Flag.Name: {address}})
+	sources, err := kinds.Open(kinds.Input{Values: s.values, Getenv: s.getenv})
+	if err != nil || len(sources) == 0 {
 		return nil, cmp.Or(err, errors.New("the URL is empty; give that of an API"))
 	}
 	limits := skein.DefaultLimits()
 	env := graph.Env{MaxDescriptionBytes: limits.DescriptionBytes, MaxReplyBytes: limits.ReplyBytes, Logger: slog.New(slog.DiscardHandler)}
-	return timely{entries[0].Source, limits.Timeout}.Load(ctx, env)
+	return timeLimited{sources[0].Spec.Source, limits.Timeout}.Load(ctx, env)
 }
 
 var (
@@ -158,12 +170,12 @@ func nameFor(title, address string) string {
 func (s *starter) text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "version: 1\nsources:\n  %s:\n", s.name)
-	for _, key := range [][2]string{{"openapi", s.location}, {"graphql", s.endpoint}, {"base-url", s.api.BaseURL}, {"ca-cert", s.tls.CAFile}} {
-		if key[1] != "" {
-			fmt.Fprintf(&b, "    %s: %s\n", key[0], s.address(key[0], key[1]))
+	for _, key := range append(kinds.Names(), "base-url", "ca-cert") {
+		if s.values.Has(key) {
+			fmt.Fprintf(&b, "    %s: %s\n", key, s.address(key, s.values.Text(key)))
 		}
 	}
-	header, _ := parseHeaders("", s.headers) // The source loaded with them.
+	header := cmdline.Fill(s.values, openapi.Options{}).Header
 	if header == nil {
 		fmt.Fprintf(&b, "    # header:\n    #   Authorization: Bearer ${%s_TOKEN}\n", strings.ToUpper(s.name))
 	} else {
@@ -191,7 +203,7 @@ var (
 // address returns the YAML for a URL or a path. A URL that may hold a secret
 // becomes a variable.
 func (s *starter) address(key, text string) string {
-	if isURL(text) {
+	if kinds.IsURL(text) {
 		text, _, _ = strings.Cut(text, "#")
 		if u, err := url.Parse(text); err != nil || upstream.Display(u) != u.String() || upstream.AddressMayHoldSecret(text) {
 			return s.variable(strings.TrimSuffix(key, "-url") + "_url")

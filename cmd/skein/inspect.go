@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 func schemaCommand(p process) *cobra.Command {
@@ -17,21 +20,16 @@ print what the tool graphql_schema would answer for them.`,
   skein schema --demo posts
   skein schema --demo posts.get_post User`,
 	}
-	l := newLoader(p, cmd)
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		server, err := l.load(cmd)
-		if err != nil {
-			return err
-		}
+	cmd.RunE = newLoader(p, cmd, cmdline.Schema).once(func(_ context.Context, s *session, names []string) (err error) {
 		var text string
 		if len(names) == 0 {
-			text = server.SDL()
-		} else if text, err = server.Describe(names...); err != nil {
+			text = s.SDL()
+		} else if text, err = s.Describe(names...); err != nil {
 			return err
 		}
 		_, err = io.WriteString(p.stdout, text)
 		return err
-	}
+	})
 	return cmd
 }
 
@@ -42,18 +40,13 @@ func toolsCommand(p process) *cobra.Command {
 		Example: "  skein tools --demo --allow-write",
 		Args:    arguments(0, ""),
 	}
-	l := newLoader(p, cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		server, err := l.load(cmd)
-		if err != nil {
-			return err
-		}
-		tools, err := server.Tools(l.team.asGranted(cmd.Context()))
+	cmd.RunE = newLoader(p, cmd, cmdline.Tools).once(func(ctx context.Context, s *session, _ []string) error {
+		tools, err := s.Tools(ctx)
 		if err != nil {
 			return err
 		}
 		_, err = fmt.Fprintf(p.stdout, "%s\n", tools)
 		return err
-	}
+	})
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein/cmd/skein/internal/clientconfig"
 	"github.com/skein-mcp/skein/cmd/skein/internal/config"
+	"github.com/skein-mcp/skein/cmd/skein/internal/kinds"
 	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
@@ -44,13 +45,13 @@ CLIENT is one of ` + clients + `.`,
 	cmd.Flags().StringVar(&in.name, "name", "skein", "the server's `NAME` in the client")
 	cmd.Flags().BoolVar(&in.project, "project", false, "edit the config of the project in this folder instead of the user's")
 	cmd.Flags().BoolVar(&in.print, "print", false, "print the snippet and change nothing")
-	l := newLoader(p, cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	given := p.addSettings(cmd, settings.For(cmdline.Install))
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		client, err := clientconfig.Find(args[0])
 		if err != nil {
 			return err
 		}
-		server, err := in.server(client, l, cmd.Flags())
+		server, err := in.server(client, given())
 		if err != nil {
 			return err
 		}
@@ -84,104 +85,97 @@ func (in installation) install(client clientconfig.Client, server clientconfig.S
 }
 
 // server returns the command that serves what the flags say, from any folder.
-func (in installation) server(client clientconfig.Client, l *loader, flags *pflag.FlagSet) (s clientconfig.Server, err error) {
-	if err := in.check(l, flags); err != nil {
-		return s, err
-	}
-	s = clientconfig.Server{Name: in.name, Args: []string{"serve"}}
+func (in installation) server(client clientconfig.Client, v cmdline.Values) (clientconfig.Server, error) {
+	server := clientconfig.Server{Name: in.name, Args: []string{"serve"}}
 	var errs []error
-	flags.VisitAll(func(f *pflag.Flag) {
-		for _, value := range valuesToWrite(f) {
-			args, err := argumentsOf(client, f, value)
-			s.Args, errs = append(s.Args, args...), append(errs, err)
+	for _, s := range v.Table {
+		for _, value := range valuesToWrite(v, s) {
+			args, err := argumentsOf(client, s, value)
+			server.Args, errs = append(server.Args, args...), append(errs, err)
 		}
-	})
-	s.Command, err = ownPath()
-	return s, errors.Join(append(errs, err)...)
+	}
+	path, err := ownPath()
+	server.Command = path
+	return server, cmp.Or(errors.Join(errs...), in.check(v), err)
 }
 
-// valuesToWrite returns what the command line gave a flag. Of variables it takes
+// valuesToWrite returns what the command line gave a setting. Of variables it takes
 // only the guards, so that the client is shown no more than this shell would be.
-func valuesToWrite(f *pflag.Flag) []string {
+func valuesToWrite(v cmdline.Values, s cmdline.Setting) []string {
 	switch {
-	case perCall[f.Name]:
-		return nil
-	case f.Changed:
-		return cmdline.Items(f.Value)
+	case v.Origin(s.Name) != cmdline.FromFlag:
+		return s.Guards(v.Items(s.Name))
+	case s.Type.Shape == cmdline.One || s.Type.Shape == cmdline.OnOff:
+		return []string{v.Text(s.Name)}
 	}
-	return cmdline.Guards(f.Value)
+	return v.Items(s.Name)
 }
 
 // check refuses what would keep the server from starting. It reads no config
 // file, whose variables may be set only for the client.
-func (in installation) check(l *loader, flags *pflag.FlagSet) error {
+func (in installation) check(v cmdline.Values) error {
+	if err := v.Check(); err != nil {
+		return err
+	}
+	byFlag := func(name string) bool { return v.Origin(name) == cmdline.FromFlag }
 	switch {
 	case strings.TrimSpace(in.name) == "":
 		return errors.New("--name is empty; give the server a name")
-	case l.configFile == twice:
-		return errors.New("--config is given more than once; give one file")
-	case flags.Changed("config") && l.location != twice && l.endpoint != twice:
+	case byFlag("config"):
 		return nil
-	case !slices.ContainsFunc(realKinds, flags.Changed) && !flags.Changed("demo"):
-		return errors.New("there is no API to serve; give --openapi FILE|URL, --graphql URL, --cli MANIFEST, --sql DSN or --config FILE, or try --demo")
+	case !slices.ContainsFunc(kinds.Names(), func(kind string) bool { return byFlag(kind) && v.Has(kind) }):
+		return errors.New("there is no API to serve; " + kinds.Choices())
 	}
-	_, err := l.rootEntries(flags, false)
+	_, err := kinds.Open(kinds.Input{Values: v, Getenv: in.getenv})
 	return err
 }
 
-// argumentsOf returns the arguments that give a flag one of its values again.
-func argumentsOf(client clientconfig.Client, f *pflag.Flag, value string) (args []string, err error) {
-	if f.Value.Type() == "bool" {
-		return []string{strings.TrimSuffix("--"+f.Name+"="+value, "=true")}, nil
-	}
-	filled := client.Fill(value, upstream.Redacted)
-	if mayHoldSecret(f, filled) {
-		return nil, secretRefusal(client, f)
-	}
+// argumentsOf returns the arguments that give a setting one of its values again.
+func argumentsOf(client clientconfig.Client, s cmdline.Setting, value string) (args []string, err error) {
+	flag, filled := "--"+s.Name, client.Fill(value, upstream.Redacted)
 	startsWithVariable := filled != value && strings.HasPrefix(value, "${")
-	if settingOf(f).Path && config.IsPath(value) && !startsWithVariable {
-		value, err = absolute(f, value)
+	switch {
+	case s.Type.Shape == cmdline.OnOff && value == "":
+		return []string{flag + "=false"}, nil
+	case s.Type.Shape == cmdline.OnOff:
+		return []string{flag}, nil
+	case mayHoldSecret(s.Type, filled):
+		return nil, secretRefusal(client, s)
+	case s.Type.Path != cmdline.NoPath && config.IsPath(value) && !startsWithVariable:
+		value, err = absolute(s, value)
 	}
-	return []string{"--" + f.Name, value}, err
+	return []string{flag, value}, err
 }
 
-// mayHoldSecret also looks at flags that take only a header's name, since a whole
+// mayHoldSecret also looks at settings that take only a header's name, since a whole
 // header in one would be written out before the server could refuse it.
-func mayHoldSecret(f *pflag.Flag, value string) bool {
-	placeholder, _ := pflag.UnquoteUsage(f)
-	var separator string
-	switch {
-	case strings.HasSuffix(f.Name, "header"):
-		separator = ":"
-	case placeholder == "NAME=VALUE":
-		separator = "="
-	default:
-		isAddress := settingOf(f).Path || placeholder == "URL" || placeholder == "ORIGIN"
-		return isAddress && upstream.AddressMayHoldSecret(value)
+func mayHoldSecret(t cmdline.Type, value string) bool {
+	if t.SecretAfter == "" {
+		return t.Address && upstream.AddressMayHoldSecret(value)
 	}
-	name, content, isPair := strings.Cut(value, separator)
-	if takesPairs := settingOf(f).Separator != ""; !isPair && takesPairs {
+	name, content, isPair := strings.Cut(value, t.SecretAfter)
+	if takesPairs := t.Separator != ""; takesPairs && !isPair {
 		name, content = "", value
 	}
 	return upstream.MayBeSecret(name, content)
 }
 
 // secretRefusal never quotes the value.
-func secretRefusal(client clientconfig.Client, f *pflag.Flag) error {
+func secretRefusal(client clientconfig.Client, s cmdline.Setting) error {
 	remedy := "give it in a --config file, where ${VARIABLE} can stand for the secret"
-	if f.Name == "config" {
+	if s.Scope == cmdline.NoKey {
 		remedy = "give the path of a file"
 	} else if reference := client.Reference(); reference != "" {
 		remedy = fmt.Sprintf("write %s in the secret's place, inside single quotes, and set NAME where %s runs; or %s", reference, client.Title, remedy)
 	}
-	return fmt.Errorf("--%s may hold a secret, which must not go into %s's config; %s", f.Name, client.Title, remedy)
+	return fmt.Errorf("--%s may hold a secret, which must not go into %s's config; %s", s.Name, client.Title, remedy)
 }
 
-func absolute(f *pflag.Flag, path string) (string, error) {
-	if !slices.Contains([]string{"output-dir", "graphiql-assets", "store", "audit-log"}, f.Name) { // These are made, or read, later.
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() && f.Name != "operations" {
-			return "", fmt.Errorf("--%s: there is no file %q; check the path", f.Name, path)
-		}
+func absolute(s cmdline.Setting, path string) (string, error) {
+	info, err := os.Stat(path)
+	found := err == nil && (info.Mode().IsRegular() || s.Type.Path == cmdline.ToFileOrFolder)
+	if !found && s.Type.Path != cmdline.ToAnything {
+		return "", fmt.Errorf("--%s: there is no file %q; check the path", s.Name, path)
 	}
 	return filepath.Abs(path)
 }

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +17,10 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein/internal/system/version"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // The exit statuses other than success.
@@ -55,15 +58,19 @@ func run(ctx context.Context, p process, args []string) (status int) {
 	}()
 	root := newRoot(p)
 	root.SetArgs(args)
-	switch err := root.ExecuteContext(ctx); {
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errResult):
 		return exitErrors
-	default:
-		p.sayAt(slog.LevelError, "%v", err)
-		return exitUsage
 	}
+	// The command may have failed before it read its settings.
+	if f := cmd.Flags().Lookup("log-format"); f != nil {
+		p.setLogFormat(cmp.Or(f.Value.String(), p.getenv("SKEIN_LOG_FORMAT")))
+	}
+	p.sayAt(slog.LevelError, "%v", err)
+	return exitUsage
 }
 
 func newRoot(p process) *cobra.Command {
@@ -80,10 +87,9 @@ write unless you allow it.`,
   skein check --openapi openapi.yaml
   skein serve --openapi https://api.example.com/openapi.json
   skein serve --sql app.db`,
-		Version:           version.String(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags(), p.getenv) },
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)
@@ -107,6 +113,17 @@ func versionCommand(p process) *cobra.Command {
 			return err
 		},
 	}
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if near := suggest.Near(unknown.GetSpecifiedName(), names); len(near) > 0 {
+			return fmt.Errorf("%w; did you mean --%s?", err, near[0])
+		}
+	}
+	return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 }
 
 // arguments requires n arguments, which what names. It never quotes them: a

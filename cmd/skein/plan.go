@@ -6,121 +6,133 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/cmd/skein/internal/config"
+	"github.com/skein-mcp/skein/cmd/skein/internal/kinds"
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 // A plan is what the flags, the variables and the config file ask for.
 type plan struct {
+	values  cmdline.Values
 	entries []entry
-	options skein.Options
-
-	// settings are the file's top-level keys.
-	settings map[string][]string
+	options *skein.Options
 }
 
-// plan gives flags, which must be the loader's own, the values of the config file.
-func (l *loader) plan(flags *pflag.FlagSet) (*plan, error) {
-	file, err := l.applyConfig(flags)
+// An entry is one source of the graph.
+type entry struct {
+	kinds.Source
+
+	// mount is nil for a source at the root that has no policy of its own.
+	mount *skein.MountOptions
+}
+
+// plan reads the config file, if there is one. The first plan opens the store and the
+// audit log, which close with the process.
+func (l *loader) plan() (*plan, error) {
+	given := l.given()
+	if err := given.Check(); err != nil {
+		return nil, err
+	}
+	file, err := l.readConfig(given)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{options: l.options, settings: file.Settings}
-	p.options.Logger = l.logger()
-	p.options.ForwardHeaders, p.options.DropAuthorization = withoutNone(p.options.ForwardHeaders)
-	if p.entries, err = l.rootEntries(flags, len(file.Sources) > 0); err != nil {
+	v := given.With(cmdline.FromFile, file.Settings)
+	o := cmdline.Fill(v, skein.Options{Relations: file.Relations, Batches: file.Batches, SettingNames: settingNames, Logger: l.logger(v)})
+	o.ForwardHeaders, o.DropAuthorization = withoutNone(o.ForwardHeaders)
+	p := &plan{values: v, options: o}
+	if err := l.addSources(p, file); err != nil {
 		return nil, err
 	}
-	if len(file.Sources) == 0 && l.isOneAPI() {
-		p.forwardToEach()
-	}
-	var errs []error
-	for _, source := range file.Sources {
-		if err := p.mount(l.process, source, l.overrides(flags.Lookup("allow-write")) && !l.options.AllowWrite); err != nil {
-			errs = append(errs, fmt.Errorf("%s:%d: source %s: %w", l.configFile, source.Line, source.Name, err))
+	if l.store == nil {
+		if l.audit, err = l.openAudit(v.Text("audit-log")); err != nil {
+			return nil, err
 		}
+		l.store, err = l.openStore(p)
 	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
-	}
-	return p, l.team.apply(l.process, &p.options)
+	o.Store, o.Audit = l.store, l.audit
+	return p, err
 }
 
-// rootEntries returns the sources that flags and top-level keys describe.
-func (l *loader) rootEntries(flags *pflag.FlagSet, hasOthers bool) ([]entry, error) {
-	a := l.apiFlags
-	// A flag beats a variable, also when they choose different sources.
-	realByFlag := slices.ContainsFunc(realKinds, flags.Changed)
-	switch hasReal := a.hasReal(); {
-	case a.demo && hasReal && flags.Changed("demo") == realByFlag:
-		return nil, errors.New("--demo and a real source are both set; give one")
-	case !a.demo && !hasReal && !hasOthers && a.schemaFile == "":
-		return nil, errors.New("there is no API to load; give --openapi FILE|URL, --graphql URL, --cli MANIFEST, --sql DSN or --config FILE, or try --demo")
+// readConfig returns an empty file if none is named.
+func (p process) readConfig(given cmdline.Values) (*config.File, error) {
+	switch {
+	case given.Has("config"):
+		return config.Read(given.Text("config"), settings, p.getenv)
+	case given.Origin("config") == cmdline.FromFlag:
+		return nil, errors.New("--config is empty; give a file")
 	}
-	a.demo = a.demo && (flags.Changed("demo") || !realByFlag)
-	return a.entries(l.process, l.getenv)
+	return &config.File{}, nil
 }
 
-// forwardToEach has each source name the top-level forward-header for itself.
-func (p *plan) forwardToEach() {
-	if len(p.options.ForwardHeaders) == 0 {
-		return
-	}
-	for i := range p.entries {
-		p.entries[i].mount = &skein.MountOptions{Root: true, ForwardHeaders: p.options.ForwardHeaders}
-	}
-	p.options.ForwardHeaders = nil
+// sourceValues returns those of a source that has only these keys.
+func sourceValues(keys cmdline.Layer) cmdline.Values {
+	return cmdline.Values{Table: settings}.With(cmdline.FromFile, keys)
 }
 
-// mount adds an entry of sources. readOnly overrules its allow-write.
-func (p *plan) mount(host process, source config.Source, readOnly bool) error {
-	var a apiFlags
-	var o skein.Options
-	flags := sourceKeys(&a, &o)
-	for name, values := range source.Settings {
-		for _, value := range values {
-			if err := flags.Lookup(name).Value.Set(value); err != nil {
-				return err
-			}
-		}
+// addSources adds those of the top level, and then the entries of sources.
+func (l *loader) addSources(p *plan, file *config.File) error {
+	in := kinds.Input{Values: p.values, Paging: file.Paging, Getenv: l.getenv, Auth: l.getenv}
+	if l.command == cmdline.Demo {
+		in.Values = sourceValues(cmdline.Layer{"demo": {"true"}})
 	}
-	a.api.Paging = source.Paging
-	entries, err := a.entries(host, func(name string) string { return source.Env[name] })
+	roots, err := kinds.Open(in)
 	if err != nil {
 		return err
 	}
-	if len(entries) != 1 {
-		return errors.New("it names no API; give openapi, graphql, cli or sql a value")
+	if len(roots)+len(file.Sources) == 0 {
+		return errors.New("there is no API to load; " + kinds.Choices())
 	}
+	// The library gives no header to several sources, unless each names it for itself.
+	var mount *skein.MountOptions
+	if len(file.Sources) == 0 && len(p.options.ForwardHeaders) > 0 && kinds.AreOneAPI(in.Values) {
+		mount = &skein.MountOptions{Root: true, ForwardHeaders: p.options.ForwardHeaders}
+		p.options.ForwardHeaders = nil
+	}
+	for _, root := range roots {
+		p.entries = append(p.entries, entry{root, mount})
+	}
+	var errs []error
+	for _, source := range file.Sources {
+		if err := p.mount(source, l.getenv); err != nil {
+			errs = append(errs, fmt.Errorf("%s:%d: source %s: %w", p.values.Text("config"), source.Line, source.Name, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// mount adds an entry of sources.
+func (p *plan) mount(source config.Source, getenv func(string) string) error {
+	v := sourceValues(source.Settings)
+	opened, err := kinds.Open(kinds.Input{Values: v, Paging: source.Paging, Getenv: getenv, Auth: func(name string) string { return source.Env[name] }})
+	if err != nil {
+		return err
+	}
+	if len(opened) == 0 {
+		return errors.New("it names no API; give the key of its kind a value")
+	}
+	o := cmdline.Fill(v, skein.Options{})
 	forward, none := withoutNone(o.ForwardHeaders)
 	if none && len(p.options.ForwardHeaders) > 0 {
 		return errors.New("forward-header is none, but the top-level one would reach this source; move that under the sources that need it")
 	}
 	p.options.DropAuthorization = p.options.DropAuthorization || none
-	e := entries[0]
-	e.Name, e.Key, e.credentials = source.Name, fmt.Sprintf("%s %q", e.Key, source.Env), e.credentials || len(source.Env) > 0
-	e.mount = &skein.MountOptions{
+
+	e := entry{opened[0], &skein.MountOptions{
 		Root: source.Root, Include: o.Include, Exclude: o.Exclude, WriteInclude: o.WriteInclude,
 		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal, ForwardHeaders: forward,
-	}
-	if source.Settings["allow-write"] != nil && !readOnly {
+	}}
+	e.Name, e.Key = source.Name, fmt.Sprintf("%s %q", e.Key, source.Env)
+	e.HoldsCredentials = e.HoldsCredentials || len(source.Env) > 0
+	forcedReadOnly := p.values.Origin("allow-write") > cmdline.FromFile && !p.options.AllowWrite
+	if v.Origin("allow-write") == cmdline.FromFile && !forcedReadOnly {
 		e.mount.AllowWrite = &o.AllowWrite
 	}
 	p.entries = append(p.entries, e)
 	return nil
-}
-
-// sourceKeys returns the flags that an entry of sources has as keys.
-func sourceKeys(a *apiFlags, o *skein.Options) *pflag.FlagSet {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	a.register(flags)
-	filterFlags(flags, o)
-	return flags
 }
 
 func withoutNone(headers []string) (rest []string, none bool) {
@@ -128,66 +140,10 @@ func withoutNone(headers []string) (rest []string, none bool) {
 	return rest, len(rest) < len(headers)
 }
 
-// mayBeDown reports whether the others can do without a source for a while.
-func (p *plan) mayBeDown(e entry) bool { return e.remote && len(p.entries) > 1 }
-
-// absences holds, by name, why sources could not be loaded.
-type absences map[string]error
-
-// place returns source as the graph has it. If missing is not nil, a failure to
-// load is noted there and leaves a gap.
-func (e entry) place(source graph.Source, missing absences) graph.Source {
-	if missing != nil {
-		source = optional{source, e, missing}
+// withGrantedScopes gives the scopes of --grant-scope to the requests made under ctx.
+func (p *plan) withGrantedScopes(ctx context.Context) context.Context {
+	if scopes := p.values.Items("grant-scope"); len(scopes) > 0 {
+		return graph.WithIdentity(ctx, &graph.Identity{Scopes: scopes})
 	}
-	if e.mount != nil {
-		return skein.Mount(e.Name, source, e.mount)
-	}
-	return source
-}
-
-type optional struct {
-	graph.Source
-	entry   entry
-	missing absences
-}
-
-func (o optional) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) {
-	g, err := o.Source.Load(ctx, env)
-	if err == nil || ctx.Err() != nil {
-		return g, err
-	}
-	o.missing[o.entry.Name] = err
-	return &graph.Graph{
-		Absent: true, Backend: o.entry.backend(), HoldsCredentials: o.entry.credentials, IgnoresHeaders: !o.entry.overHTTP,
-		Warnings: []string{"missing from the graph: " + err.Error()},
-	}, nil
-}
-
-// backend is what the graph of a source that is down would say, so that the server
-// still reaches what it has saved.
-func (e entry) backend() string {
-	if remote, ok := e.Source.(interface{ Backend() string }); ok {
-		return remote.Backend()
-	}
-	return ""
-}
-
-// A timely source gives up loading after a time, if that is positive.
-type timely struct {
-	graph.Source
-	limit time.Duration
-}
-
-func (t timely) Load(ctx context.Context, env graph.Env) (*graph.Graph, error) {
-	if t.limit <= 0 {
-		return t.Source.Load(ctx, env)
-	}
-	ctx, cancel := context.WithTimeout(ctx, t.limit)
-	defer cancel()
-	g, err := t.Source.Load(ctx, env)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("its description has not arrived within %v; raise --timeout", t.limit)
-	}
-	return g, err
+	return ctx
 }

@@ -2,20 +2,20 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/telemetry/export"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 func queryCommand(p process) *cobra.Command {
@@ -32,47 +32,41 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 		Args: arguments(1, "one GraphQL document"),
 	}
 	var req skein.Request
-	var variables string
-	var dryRun bool
-	cmd.Flags().Var(single{&variables}, "variables", "the document's variables, as a `JSON` object")
+	variables := cmd.Flags().StringArray("variables", nil, "the document's variables, as a `JSON` object")
 	cmd.Flags().StringVar(&req.OperationName, "operation-name", "", "`NAME` of the operation to run, if the document has several")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the calls that would be made, and make none")
-	l := newLoader(p, cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if req.Variables, err = readVariables(variables); err != nil {
+	cmd.PreRunE = func(_ *cobra.Command, args []string) (err error) {
+		if req.Variables, err = readVariables(*variables); err != nil {
 			return err
 		}
-		if req.Query, err = readDocument(args[0], p.stdin); err != nil {
-			return err
-		}
-		server, err := l.load(cmd)
-		if err != nil {
-			return err
-		}
+		req.Query, err = readDocument(args[0], p.stdin)
+		return err
+	}
+	cmd.RunE = newLoader(p, cmd, cmdline.Query).once(func(ctx context.Context, s *session, _ []string) error {
 		var resp skein.Response
-		if dryRun {
-			resp = server.Validate(l.team.asGranted(cmd.Context()), req)
+		if s.values.On("dry-run") {
+			resp = s.Validate(ctx, req)
 		} else {
-			flush, err := export.Start(cmd.Context(), l.logger(), false)
+			flush, err := export.Start(ctx, s.options.Logger, false)
 			if err != nil {
 				return err
 			}
 			defer flush()
-			resp = server.Execute(l.team.asGranted(cmd.Context()), req)
+			resp = s.Execute(ctx, req)
 		}
-		if _, err = p.stdout.Write(append(resp.JSON, '\n')); err == nil && resp.HasErrors {
+		_, err := p.stdout.Write(append(resp.JSON, '\n'))
+		if err == nil && resp.HasErrors {
 			return errResult
 		}
 		return err
-	}
+	})
 	return cmd
 }
 
-func readVariables(text string) (json.RawMessage, error) {
-	if text == twice {
+func readVariables(given []string) (json.RawMessage, error) {
+	if len(given) > 1 {
 		return nil, errors.New("--variables is given more than once; put them all in one JSON object")
 	}
-	raw := bytes.TrimSpace([]byte(text))
+	raw := bytes.TrimSpace([]byte(strings.Join(given, "")))
 	if len(raw) > 0 && json.Unmarshal(raw, new(map[string]json.RawMessage)) != nil {
 		return nil, errors.New(`--variables is not a JSON object; write it as '{"id": 1}', with the quotes`)
 	}
@@ -80,26 +74,18 @@ func readVariables(text string) (json.RawMessage, error) {
 }
 
 func readDocument(arg string, stdin io.Reader) (string, error) {
-	from := stdin
+	var text []byte
+	var err error
 	switch ext := filepath.Ext(arg); {
 	case arg == "-":
+		text, err = io.ReadAll(textfile.NewReader(stdin))
 	case (ext == ".graphql" || ext == ".gql") && !strings.Contains(arg, "{"):
-		text, err := os.ReadFile(arg)
-		if err != nil {
-			return "", fmt.Errorf("cannot read the document: %w", err)
-		}
-		from = bytes.NewReader(text)
+		text, err = textfile.Read(arg, 0)
 	default:
 		return arg, nil
 	}
-	text, err := io.ReadAll(decoded(from))
 	if err != nil {
 		return "", fmt.Errorf("cannot read the document: %w", err)
 	}
 	return string(text), nil
-}
-
-// decoded reads UTF-8, or the encoding that a byte-order mark names.
-func decoded(from io.Reader) io.Reader {
-	return transform.NewReader(from, unicode.BOMOverride(transform.Nop))
 }

@@ -13,13 +13,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/cmd/skein/internal/watch"
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 const (
@@ -30,17 +26,10 @@ const (
 	patience = 5 * time.Second
 )
 
-// lastingKeys are the settings of what outlives a graph.
-var lastingKeys = []string{"output-dir", "max-inline-bytes", "max-output-bytes", "output-expiry", "store", "audit-log", "log-format", "grant-scope"}
-
 // A reloader keeps a server's graph in step with its config and its sources.
 type reloader struct {
-	process
+	*loader
 	server *skein.Server
-
-	// given and flags hold what the command line and the variables said.
-	given loader
-	flags *pflag.FlagSet
 
 	// config and documents are the config file and the files of --operations.
 	config, documents *watch.Files
@@ -61,37 +50,37 @@ type attempt struct {
 	missing absences
 }
 
-// follow loads a server, and reloads it until stop is called. URLs are looked at
-// every *refetch, which the config file may set.
-func (l *loader) follow(cmd *cobra.Command, refetch *time.Duration) (server *skein.Server, stop func(), err error) {
-	r := &reloader{process: l.process, given: *l, flags: cmd.Flags(), config: watch.NewFiles(l.configFile)}
-	p, err := l.plan(cmd.Flags())
+// follow loads a server, and reloads it until stop is called.
+func (l *loader) follow(ctx context.Context) (s *session, stop func(), err error) {
+	r := &reloader{loader: l, config: watch.NewFiles(l.given().Text("config"))}
+	p, err := l.plan()
 	if err != nil {
 		return nil, nil, err
 	}
 	opts := watch.Options{Poll: pollInterval, Stale: r.stale, Missing: r.stillMissing}
-	if *refetch > 0 {
-		opts.Poll, opts.Refetch = min(*refetch, pollInterval), *refetch
+	if interval := p.values.Duration("reload-interval"); interval > 0 {
+		opts.Poll, opts.Refetch = min(interval, pollInterval), interval
 	}
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
-	ctx, cancel := context.WithCancel(cmd.Context())
+	ctx, cancel := context.WithCancel(ctx)
 	r.sources = watch.NewSet(ctx, opts)
 	first, sources := r.begin(p)
-	if r.server, err = skein.New(ctx, sources, &p.options); err != nil {
+	if r.server, err = skein.New(ctx, sources, p.options); err != nil {
 		signal.Stop(hangups)
 		cancel()
 		return nil, nil, err
 	}
 	r.adopt(first)
 	r.watchDocuments(p)
-	r.mentionWarnings(r.server, len(first.missing))
+	s = &session{r.server, p, first.missing}
+	r.mentionWarnings(s)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		r.run(ctx, opts.Poll, hangups)
 	}()
-	return r.server, func() { signal.Stop(hangups); cancel(); <-done }, nil
+	return s, func() { signal.Stop(hangups); cancel(); <-done }, nil
 }
 
 func (r *reloader) run(ctx context.Context, poll time.Duration, hangups <-chan os.Signal) {
@@ -120,29 +109,23 @@ func (r *reloader) run(ctx context.Context, poll time.Duration, hangups <-chan o
 
 // reread reads the config file again, and serves what it says.
 func (r *reloader) reread(ctx context.Context) {
-	l := &loader{}
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	l.register(flags)
-	l.policyFlags(flags)
-	flags.VisitAll(func(f *pflag.Flag) { f.Changed = r.flags.Changed(f.Name) })
-	*l = r.given
-	p, err := l.plan(flags)
-	if r.wanted = nil; err != nil {
+	r.wanted = nil
+	p, err := r.plan()
+	if err != nil {
 		r.refuse(err)
 		return
 	}
 	r.watchDocuments(p)
-	before := r.serving.settings
-	if r.wanted = p; !r.reload(ctx, p) {
+	before := r.serving.values
+	r.wanted = p
+	if !r.reload(ctx, p) {
 		return
 	}
-	r.flags.VisitAll(func(f *pflag.Flag) {
-		fixed := flags.Lookup(f.Name) == nil || slices.Contains(lastingKeys, f.Name)
-		heedsFile := !l.overrides(f) || len(cmdline.Guards(f.Value)) > 0
-		if fixed && heedsFile && !slices.Equal(before[f.Name], p.settings[f.Name]) {
-			r.say("%s has changed, which takes a restart", f.Name)
+	for _, s := range p.values.Table {
+		if s.Restart && !slices.Equal(before.Items(s.Name), p.values.Items(s.Name)) {
+			r.say("%s has changed, which takes a restart", s.Name)
 		}
-	})
+	}
 }
 
 // watchDocuments notes the plan's named operations. A folder's own time shows a new
@@ -166,8 +149,9 @@ func (r *reloader) reload(ctx context.Context, p *plan) (ok bool) {
 		}
 	}()
 	next, sources := r.begin(p)
-	if err := r.server.Reload(ctx, sources, &p.options); err != nil {
-		if r.sources.Keep(r.serving.pass, next.pass); ctx.Err() == nil {
+	if err := r.server.Reload(ctx, sources, p.options); err != nil {
+		r.sources.Keep(r.serving.pass, next.pass)
+		if ctx.Err() == nil {
 			r.refuse(err)
 		}
 		return false
@@ -204,7 +188,8 @@ func (a attempt) has(name string) bool {
 // adopt says which sources have gone missing or come back.
 func (r *reloader) adopt(next attempt) {
 	for _, name := range slices.Sorted(maps.Keys(next.missing)) {
-		if cause, before := next.missing[name], r.serving.missing[name]; before == nil || before.Error() != cause.Error() {
+		cause, before := next.missing[name], r.serving.missing[name]
+		if before == nil || before.Error() != cause.Error() {
 			r.say("source %s is missing, and will be retried: %v", name, cause)
 		}
 	}

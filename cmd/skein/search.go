@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 func searchCommand(p process) *cobra.Command {
@@ -28,23 +30,16 @@ graphql_search does. TEXT - reads one request a line from stdin and, with
 			return nil
 		},
 	}
-	var asJSON bool
-	var limit uint16
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the hits as JSON")
-	cmd.Flags().Uint16Var(&limit, "limit", 5, "print at most `N` operations; 0 prints all that match")
-	l := newLoader(p, cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		server, err := l.load(cmd)
-		if err != nil {
-			return err
-		}
-		most := int(limit)
+	asJSON := cmd.Flags().Bool("json", false, "print the hits as JSON")
+	limit := cmd.Flags().Uint16("limit", 5, "print at most `N` operations; 0 prints all that match")
+	cmd.RunE = newLoader(p, cmd, cmdline.Search).once(func(_ context.Context, s *session, args []string) error {
+		most := int(*limit)
 		if most == 0 {
-			most = server.Report().Operations
+			most = s.Report().Operations
 		}
 		answer := func(text string) error {
-			result := server.Search(text, most)
-			if asJSON {
+			result := s.Search(text, most)
+			if *asJSON {
 				return cmdline.PrintJSON(p.stdout, result.Hits)
 			}
 			_, err := io.WriteString(p.stdout, result.Text)
@@ -54,12 +49,12 @@ graphql_search does. TEXT - reads one request a line from stdin and, with
 			return answer(text)
 		}
 		return eachLine(p.stdin, answer)
-	}
+	})
 	return cmd
 }
 
 func eachLine(from io.Reader, do func(string) error) error {
-	lines := bufio.NewReader(decoded(from))
+	lines := bufio.NewReader(textfile.NewReader(from))
 	for {
 		line, readErr := lines.ReadString('\n')
 		if line != "" {

@@ -11,14 +11,12 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/system/userdir"
+	"github.com/skein-mcp/skein/internal/text/textfile"
 	"github.com/skein-mcp/skein/store"
 )
 
-// secretKey returns what stored logins are encrypted with.
-func secretKey(p process, kept store.Store) (string, error) {
-	if key := strings.TrimSpace(p.getenv("SKEIN_SECRET_KEY")); key != "" {
-		return key, nil
-	}
+// defaultSecretKey returns what stored logins are encrypted with, if no key is given.
+func defaultSecretKey(p process, kept store.Store) (string, error) {
 	const remedy = "set SKEIN_SECRET_KEY to the output of: openssl rand -base64 32"
 	if kept.Shared() {
 		return "", errors.New("logins in a shared store need the same key on every replica; " + remedy)
@@ -45,7 +43,7 @@ func keyFile(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path, 0)
 	key := strings.TrimSpace(string(text))
 	if err == nil && len(key) < 32 {
 		err = fmt.Errorf("%s holds no key; remove it, which ends every login", path)

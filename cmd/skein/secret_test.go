@@ -22,7 +22,7 @@ func TestTheSecretKey(t *testing.T) {
 	p := process{getenv: func(name string) string { return env[name] }}
 	refused := func(kept store.Store, want string) {
 		t.Helper()
-		if _, err := secretKey(p, kept); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := defaultSecretKey(p, kept); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -31,7 +31,7 @@ func TestTheSecretKey(t *testing.T) {
 	keys := make([]string, 8)
 	var servers sync.WaitGroup
 	for i := range keys {
-		servers.Go(func() { keys[i], _ = secretKey(p, store.Memory()) })
+		servers.Go(func() { keys[i], _ = defaultSecretKey(p, store.Memory()) })
 	}
 	if servers.Wait(); len(slices.Compact(keys)) != 1 || len(keys[0]) < 32 {
 		t.Errorf("servers that started together got %q", keys)
@@ -43,9 +43,5 @@ func TestTheSecretKey(t *testing.T) {
 	if runtime.GOOS != "windows" {
 		_ = os.Chmod(path, 0o644)
 		refused(store.Memory(), "chmod 600")
-	}
-	env["SKEIN_SECRET_KEY"] = "given\n"
-	if key, err := secretKey(p, storeOfReplicas{}); key != "given" {
-		t.Errorf("got %q, %v", key, err)
 	}
 }

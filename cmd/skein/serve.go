@@ -1,51 +1,28 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"net"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/telemetry/export"
 )
 
-// httpFlags holds the flags of the commands that listen.
-type httpFlags struct {
-	addr    string
-	oauth   oauthFlags
-	options skein.HTTPOptions
-}
-
-func (h *httpFlags) register(f *pflag.FlagSet, addr, usage string) {
-	f.StringVar(&h.addr, "http", addr, usage)
-	f.Var(cmdline.List(&h.options.AllowOrigins, "ORIGIN"), "allow-origin", "let web pages of this origin call")
-	f.Var(cmdline.List(&h.options.AllowHosts, "HOST"), "allow-host", "answer to this host name, as behind a reverse proxy")
-	f.BoolVar(&h.options.CallerCredentials, "caller-credentials", false, "listen beyond loopback with no token: callers bring their own credentials")
-	f.StringVar(&h.options.GraphiQLAssets, "graphiql-assets", "", "serve GraphiQL's npm packages from `DIR` instead of a CDN")
-	f.Var(cmdline.SizeLimit(&h.options.MaxBodyBytes), "max-body-bytes", "size of an HTTP request's body (default 16MiB)")
-	h.oauth.register(f)
-}
-
-// serve listens until the command is interrupted. listening gets the base URL.
-func (h *httpFlags) serve(cmd *cobra.Command, l *loader, server *skein.Server, listening func(url string)) (err error) {
-	opts := h.options
-	// The token has no flag, since other users can read a process's arguments.
-	opts.BearerToken = l.getenv("SKEIN_BEARER_TOKEN")
-	if h.oauth.set() {
-		if opts.Guard, err = h.oauth.guard(cmd.Context(), l.process, l.team.kept.store, l.logger()); err != nil {
-			return err
-		}
+// listen serves HTTP at addr until ctx ends. listening gets the base URL.
+func (p process) listen(ctx context.Context, s *session, addr string, listening func(url string)) (err error) {
+	opts := cmdline.Fill(s.values, skein.HTTPOptions{Listening: func(addr net.Addr) { listening("http://" + addr.String()) }})
+	if opts.Guard, err = p.guard(ctx, s.plan); err != nil {
+		return err
 	}
-	opts.Listening = func(addr net.Addr) { listening("http://" + addr.String()) }
-	return server.ListenAndServe(l.team.asGranted(cmd.Context()), h.addr, &opts)
+	return s.ListenAndServe(ctx, addr, opts)
 }
 
 func serveCommand(p process) *cobra.Command {
@@ -67,34 +44,31 @@ guards such as --exclude add up.`,
   skein serve --openapi openapi.yaml --http :8080`,
 		Args: arguments(0, ""),
 	}
-	l := newLoader(p, cmd)
-	var h httpFlags
-	h.register(cmd.Flags(), "", "listen at `ADDR` instead of stdio; a port alone means loopback")
-	refetch := time.Minute
-	cmd.Flags().Var(cmdline.TimeLimit(&refetch), "reload-interval", "time between looks at a description's URL for a change; 0 is never")
+	l := newLoader(p, cmd, cmdline.Serve)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		// Whoever reads stdout or stderr may go first, and that must not cut a write short.
 		broken := make(chan os.Signal, 1)
 		signal.Notify(broken, syscall.SIGPIPE)
 		defer signal.Stop(broken)
-		server, stop, err := l.follow(cmd, &refetch)
+		s, stop, err := l.follow(cmd.Context())
 		if err != nil {
 			return err
 		}
 		defer stop()
-		flush, err := export.Start(cmd.Context(), l.logger(), true)
+		ctx := s.withGrantedScopes(cmd.Context())
+		flush, err := export.Start(ctx, s.options.Logger, true)
 		if err != nil {
 			return err
 		}
 		defer flush()
-		if h.addr != "" {
-			return h.serve(cmd, l, server, func(url string) { announce(p, server, "at "+url+"/mcp") })
+		if addr := s.values.Text("http"); addr != "" {
+			return p.listen(ctx, s, addr, func(url string) { announce(p, s.Server, "at "+url+"/mcp") })
 		}
-		if h.oauth.set() {
+		if firstGiven(s.values, anyOAuth) != "" {
 			return errors.New("OAuth guards HTTP, and stdio has no use for it; add --http ADDR")
 		}
-		announce(p, server, "on stdio")
-		return server.ServeStdio(l.team.asGranted(cmd.Context()), p.stdin, p.stdout)
+		announce(p, s.Server, "on stdio")
+		return s.ServeStdio(ctx, p.stdin, p.stdout)
 	}
 	return cmd
 }
@@ -129,32 +103,27 @@ func demoCommand(p process) *cobra.Command {
   skein demo --http :9000 --allow-write=false`,
 		Args: arguments(0, ""),
 	}
-	l := &loader{process: p, apiFlags: apiFlags{demo: true}, options: skein.Options{AllowWrite: true}}
-	l.policyFlags(cmd.Flags())
-	const usual = "127.0.0.1:8080"
-	var h httpFlags
-	h.register(cmd.Flags(), usual, "listen at `ADDR`; if the default is taken, a free port is used")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		server, err := l.load(cmd)
-		if err != nil {
-			return err
-		}
-		flush, err := export.Start(cmd.Context(), l.logger(), true)
+	table := settings.For(cmdline.Demo)
+	table.Find("allow-write").Default = "true"
+	http := table.Find("http")
+	http.Default, http.Help = "127.0.0.1:8080", "listen at this address; if the default is taken, a free port is used"
+	l := &loader{process: p, command: cmdline.Demo, given: p.addSettings(cmd, table)}
+	cmd.RunE = l.once(func(ctx context.Context, s *session, _ []string) error {
+		flush, err := export.Start(ctx, s.options.Logger, true)
 		if err != nil {
 			return err
 		}
 		defer flush()
 		advice := demoAdvice
-		if !l.options.AllowWrite {
+		if !s.options.AllowWrite {
 			advice = strings.Replace(advice, "with writes allowed", "read-only", 1)
 		}
 		listening := func(url string) { p.say("%s", strings.ReplaceAll(advice, "URL", url)) }
-		err = h.serve(cmd, l, server, listening)
-		if errors.Is(err, syscall.EADDRINUSE) && h.addr == usual && !cmd.Flags().Changed("http") {
-			h.addr = "127.0.0.1:0"
-			return h.serve(cmd, l, server, listening)
+		err = p.listen(ctx, s, s.values.Text("http"), listening)
+		if errors.Is(err, syscall.EADDRINUSE) && !isGiven(s.values, "http") {
+			return p.listen(ctx, s, "127.0.0.1:0", listening)
 		}
 		return err
-	}
+	})
 	return cmd
 }

@@ -50,7 +50,7 @@ func TestInstallWritesACommandThatRunsAnywhere(t *testing.T) {
 	t.Chdir(filepath.Dir(description))
 	getenv := func(name string) string { return map[string]string{"HOME": home, "USERPROFILE": home}[name] }
 	flags := []string{"--name", "notes", "--openapi", "api.json", "--base-url", "http://127.0.0.1", "--allow-write", "--exclude", "me.set", "--timeout", "0"}
-	want := []string{"serve", "--openapi", description, "--base-url", "http://127.0.0.1", "--exclude", "me.set", "--allow-write", "--timeout", "0s"}
+	want := []string{"serve", "--openapi", description, "--base-url", "http://127.0.0.1", "--exclude", "me.set", "--allow-write", "--timeout", "0"}
 	for _, name := range clientconfig.Names() {
 		var out strings.Builder
 		if status := run(t.Context(), process{nil, &out, &out, getenv}, append([]string{"install", name}, flags...)); status != 0 {

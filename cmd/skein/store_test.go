@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 )
 
 // serveWithState serves the demo on stdio until its empty input ends.
@@ -59,15 +59,12 @@ func TestStoreFlagSaysWhatIsWrong(t *testing.T) {
 
 func TestEachServerHasItsOwnDefaultStore(t *testing.T) {
 	id := func(line string) string {
-		f, s := pflag.NewFlagSet("", pflag.ContinueOnError), &storeFlags{}
-		s.register(f)
-		for _, name := range []string{"http", "openapi", "config", "public-url", "timeout"} {
-			f.String(name, "", "")
-		}
-		if err := f.Parse(strings.Fields(line)); err != nil {
+		cmd := &cobra.Command{}
+		given := process{getenv: func(string) string { return "" }}.addSettings(cmd, settings)
+		if err := cmd.ParseFlags(strings.Fields(line)); err != nil {
 			t.Fatal(err)
 		}
-		return s.serverID()
+		return serverID(given())
 	}
 	for _, c := range []struct {
 		a, b string

@@ -33,7 +33,7 @@ func parse(t testing.TB, address string) *url.URL {
 func testClient(t *testing.T, opts Options) (*Client, *[]time.Duration) {
 	t.Helper()
 	if opts.Transport == nil {
-		transport := newTransport(nil, nil)
+		transport := NewTransport(nil, nil)
 		t.Cleanup(transport.CloseIdleConnections)
 		opts.Transport = transport
 	}

@@ -3,7 +3,6 @@ package upstream
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"io"
 	"log"
 	"net"
@@ -11,23 +10,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/skein-mcp/skein/graph/code"
 )
-
-func writePEM(t *testing.T, kind string, der []byte) string {
-	t.Helper()
-	file := filepath.Join(t.TempDir(), "file.pem")
-	if err := os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return file
-}
 
 func TestTLS(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(echo))
@@ -36,36 +24,19 @@ func TestTLS(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	keyDER, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
-	if err != nil {
-		t.Fatal(err)
-	}
-	cert, key := writePEM(t, "CERTIFICATE", server.Certificate().Raw), writePEM(t, "PRIVATE KEY", keyDER)
+	roots := x509.NewCertPool()
+	roots.AddCert(server.Certificate())
 
-	for opts, says := range map[TLSOptions]string{
-		{}:             "RootCAs",
-		{CAFile: cert}: "Certificates",
-		{CAFile: cert, CertFile: cert, KeyFile: key}: "",
+	for says, transport := range map[string]http.RoundTripper{
+		"RootCAs":      NewTransport(nil, nil),
+		"Certificates": NewTransport(roots, nil),
+		"":             NewTransport(roots, server.TLS.Certificates),
 	} {
-		transport, err := NewTransport(opts)
-		if err != nil {
-			t.Fatal(err)
-		}
 		_, failure := NewClient(Options{Transport: transport}).Do(t.Context(), write(t, server.URL))
 		if says != "" {
 			wantError(t, failure, code.Unreachable, "cannot reach", says)
 		} else if failure != nil {
 			t.Error(failure)
-		}
-	}
-	for opts, says := range map[TLSOptions]string{
-		{CAFile: key}:            "holds no certificate",
-		{CAFile: key + "absent"}: "--ca-cert",
-		{KeyFile: key}:           "needs --client-cert",
-		{CertFile: cert}:         "--client-key",
-	} {
-		if _, err := NewTransport(opts); err == nil || !strings.Contains(err.Error(), says) {
-			t.Errorf("%+v: got %v, want %q", opts, err, says)
 		}
 	}
 }

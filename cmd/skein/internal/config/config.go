@@ -1,6 +1,6 @@
 // Package config reads Skein's configuration file.
 //
-// Start with [Read]. The caller says which settings there are, and gets their
+// Start with [Read]. The caller gives the table of settings, and gets their
 // values as the text that a flag would take. [Schema] describes the same file in
 // JSON Schema. No message quotes a value, since any could be a secret.
 package config
@@ -17,6 +17,9 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/textfile"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 	"github.com/skein-mcp/skein/source/openapi"
 )
 
@@ -34,18 +37,11 @@ const (
 	envKey       = "env"
 )
 
-// refusals answers the keys that a reader could expect to work.
-var refusals = map[string]string{
-	"bearer-token": "the bearer token has no key; set the variable SKEIN_BEARER_TOKEN",
-	"config":       "a config file cannot name another; remove the key",
-	"<<":           "merge keys are not supported; write the keys out",
-}
+const maxFileBytes = 1 << 20
 
 // A File is what a configuration file says.
 type File struct {
-	// Settings holds the values of each setting that the file has, by its name.
-	Settings map[string][]string
-
+	Settings  cmdline.Layer
 	Paging    map[string]openapi.Paging
 	Relations []skein.RelationRule
 	Batches   []skein.Batch
@@ -56,6 +52,7 @@ type File struct {
 
 // A reader holds the state of one [Read].
 type reader struct {
+	table    cmdline.Table
 	dir      string
 	getenv   func(string) string
 	problems []problem
@@ -71,15 +68,15 @@ func (r *reader) fail(at *yaml.Node, format string, args ...any) {
 }
 
 // Read reads the file at path. The error lists every problem, each with its line.
-func Read(path string, settings []Setting, getenv func(string) string) (*File, error) {
+func Read(path string, table cmdline.Table, getenv func(string) string) (*File, error) {
 	root, err := parse(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{dir: filepath.Dir(path), getenv: getenv}
-	file := &File{Settings: map[string][]string{}}
+	r := &reader{table: table, dir: filepath.Dir(path), getenv: getenv}
+	file := &File{Settings: cmdline.Layer{}}
 	if r.understands(root) {
-		r.readFile(root, settings, file)
+		r.readFile(root, file)
 	}
 	if len(r.problems) == 0 {
 		return file, nil
@@ -92,22 +89,39 @@ func Read(path string, settings []Setting, getenv func(string) string) (*File, e
 	return nil, errors.Join(errs...)
 }
 
+func parse(path string) (*yaml.Node, error) {
+	text, err := textfile.Read(path, maxFileBytes)
+	switch {
+	case errors.Is(err, textfile.ErrNotText):
+		return nil, err
+	case errors.Is(err, textfile.ErrTooLarge):
+		return nil, fmt.Errorf("%w; give an API description with --openapi instead", err)
+	case err != nil:
+		return nil, fmt.Errorf("%w; check --config and SKEIN_CONFIG", err)
+	}
+	root, err := yamlfile.Parse(path, text)
+	if errors.Is(err, yamlfile.ErrEmpty) {
+		return nil, fmt.Errorf("%w; start it with \"version: %d\"", err, version)
+	}
+	return root, err
+}
+
 // understands checks the version, and reports whether the rest is worth reading.
 func (r *reader) understands(root *yaml.Node) bool {
 	if root.Kind != yaml.MappingNode {
 		r.fail(root, "the file must be a map of keys; start it with \"version: %d\"", version)
 		return false
 	}
-	if member(root, "info") != nil && (member(root, "openapi") != nil || member(root, "swagger") != nil) {
+	if yamlfile.Member(root, "info") != nil && (yamlfile.Member(root, "openapi") != nil || yamlfile.Member(root, "swagger") != nil) {
 		r.fail(root, "this is an API description, not a config file; give it with --openapi")
 		return false
 	}
-	given := member(root, versionKey)
+	given := yamlfile.Member(root, versionKey)
 	if given == nil {
 		r.fail(root, "the version is missing; add \"version: %d\"", version)
 		return true
 	}
-	switch n, err := strconv.Atoi(given.Value); {
+	switch n, err := strconv.Atoi(yamlfile.Resolve(given).Value); {
 	case err == nil && n > version:
 		r.fail(given, "the file is version %d, and this Skein reads only version %d; upgrade Skein", n, version)
 		return false
@@ -117,16 +131,13 @@ func (r *reader) understands(root *yaml.Node) bool {
 	return true
 }
 
-func (r *reader) readFile(root *yaml.Node, settings []Setting, file *File) {
-	keys := []string{versionKey, pagingKey, relationsKey, batchesKey, sourcesKey}
-	for _, s := range settings {
-		keys = append(keys, s.Name)
-	}
-	for key, value := range r.known(root, keys, refusals) {
+func (r *reader) readFile(root *yaml.Node, file *File) {
+	keys := append([]string{versionKey, pagingKey, relationsKey, batchesKey, sourcesKey}, r.table.Where(hasKey).Names()...)
+	for key, value := range r.known(root, keys, r.refusal) {
 		switch key {
 		case versionKey:
 		case sourcesKey:
-			file.Sources = r.sources(value, settings)
+			file.Sources = r.sources(value)
 		case pagingKey:
 			file.Paging = r.paging(value)
 		case relationsKey:
@@ -134,10 +145,23 @@ func (r *reader) readFile(root *yaml.Node, settings []Setting, file *File) {
 		case batchesKey:
 			file.Batches = readList(r, key, value, batchFields)
 		default:
-			s := settings[slices.IndexFunc(settings, func(s Setting) bool { return s.Name == key })]
-			file.Settings[key] = r.setting(s, value)
+			file.Settings[key] = r.setting(r.table.Find(key), value)
 		}
 	}
+}
+
+func hasKey(s cmdline.Setting) bool { return !s.Secret && s.Scope != cmdline.NoKey }
+
+// refusal answers a key that a reader could expect to work. It is empty for any other.
+func (r *reader) refusal(key string) string {
+	s := r.table.Find(key)
+	switch {
+	case s == nil || hasKey(*s):
+		return ""
+	case s.Secret:
+		return key + " has no key; set the variable " + s.Variable()
+	}
+	return key + " has no key; give --" + key + " or set " + s.Variable()
 }
 
 // underscored returns the other spelling of a key.

@@ -3,6 +3,8 @@ package config
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/cmdline"
 )
 
 type object = map[string]any
@@ -35,7 +37,7 @@ func definitions() object {
 }
 
 // Schema returns the JSON Schema of a file with these settings.
-func Schema(settings []Setting) ([]byte, error) {
+func Schema(table cmdline.Table) ([]byte, error) {
 	properties := object{
 		versionKey:   object{"description": "version of the file's format", "enum": []any{version, "1"}},
 		pagingKey:    described(mapOf(anyOf(pagingStyle.schema(), entrySchema(pagingFields))), "how operations give pages, by method and path"),
@@ -50,13 +52,13 @@ func Schema(settings []Setting) ([]byte, error) {
 		},
 		pagingKey: object{"$ref": "#/properties/" + pagingKey},
 	}
-	properties[sourcesKey] = sourcesSchema(source)
-	for _, s := range settings {
-		if s.PerSource {
+	properties[sourcesKey] = sourcesSchema(source, kindKeys(table))
+	for _, s := range table.Where(hasKey) {
+		if isPerSource(s) {
 			source[s.Name] = object{"$ref": "#/properties/" + s.Name}
 			source[underscored(s.Name)] = source[s.Name]
 		}
-		properties[s.Name] = described(s.schema(), s.Description)
+		properties[s.Name] = described(typeSchema(s.Type), s.Help)
 		if strings.Contains(s.Name, "-") {
 			properties[underscored(s.Name)] = object{"$ref": "#/properties/" + s.Name}
 		}
@@ -69,9 +71,9 @@ func Schema(settings []Setting) ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-func sourcesSchema(properties object) object {
+func sourcesSchema(properties object, kindKeys []string) object {
 	var kinds []object
-	for _, kind := range sourceKinds {
+	for _, kind := range kindKeys {
 		kinds = append(kinds, object{"required": []string{kind}})
 	}
 	return object{
@@ -81,13 +83,13 @@ func sourcesSchema(properties object) object {
 	}
 }
 
-func (s Setting) schema() object {
+func typeSchema(t cmdline.Type) object {
 	switch {
-	case s.Kind == Boolean:
+	case t.Shape == cmdline.OnOff:
 		return ref("boolean")
-	case s.Kind == Text:
+	case t.Shape == cmdline.One:
 		return ref("text")
-	case s.Separator != "":
+	case t.Separator != "":
 		return ref("pairs")
 	}
 	return ref("list")
@@ -96,7 +98,8 @@ func (s Setting) schema() object {
 func entrySchema[T any](fields []field[T]) object {
 	properties, required := object{}, []string{}
 	for _, f := range fields {
-		if properties[f.name] = described(f.schema(), f.description); f.required {
+		properties[f.name] = described(f.schema(), f.description)
+		if f.required {
 			required = append(required, f.name)
 		}
 	}

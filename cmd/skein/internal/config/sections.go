@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 	"github.com/skein-mcp/skein/source/openapi"
 )
 
@@ -80,7 +81,7 @@ func readList[T any](r *reader, section string, n *yaml.Node, fields []field[T])
 	}
 	var entries []T
 	for _, item := range n.Content {
-		entries = append(entries, readEntry(r, section, resolve(item), fields))
+		entries = append(entries, readEntry(r, section, yamlfile.Resolve(item), fields))
 	}
 	return entries
 }
@@ -94,11 +95,11 @@ func readEntry[T any](r *reader, section string, n *yaml.Node, fields []field[T]
 		r.fail(n, "an entry of %s must be a map; its keys are %s", section, strings.Join(keys, ", "))
 		return entry
 	}
-	for key, value := range r.known(n, keys, map[string]string{"<<": refusals["<<"]}) {
+	for key, value := range r.known(n, keys, nil) {
 		fields[slices.Index(keys, key)].read(r, value, &entry)
 	}
 	for _, f := range fields {
-		if f.required && member(n, f.name) == nil {
+		if f.required && yamlfile.Member(n, f.name) == nil {
 			r.fail(n, "an entry of %s lacks %s; add the %s", section, f.name, strings.TrimPrefix(f.description, "its "))
 		}
 	}
@@ -108,14 +109,13 @@ func readEntry[T any](r *reader, section string, n *yaml.Node, fields []field[T]
 func (f field[T]) read(r *reader, n *yaml.Node, entry *T) {
 	switch target := f.into(entry).(type) {
 	case *string:
-		var ok bool
-		if *target, ok = r.text(f.name, n); ok && f.values != nil && !slices.Contains(f.values, *target) {
+		text, ok := r.text(f.name, n)
+		*target = text
+		if ok && f.values != nil && !slices.Contains(f.values, text) {
 			r.fail(n, "%s must be one of %s", f.name, strings.Join(f.values, ", "))
 		}
 	case *bool:
-		if value, ok := r.boolean(f.name, n); ok {
-			*target = value
-		}
+		*target = r.boolean(f.name, n)
 	case *int:
 		*target = r.count(f.name, n)
 	case **int:

@@ -8,77 +8,51 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/yamlfile"
 )
 
-// A Kind is the shape of a setting's value.
-type Kind uint8
-
-// The kinds of setting. A List may also be written as its one item.
-const (
-	Text Kind = iota
-	Boolean
-	List
-)
-
-// A Setting is a key that stands for a flag.
-type Setting struct {
-	Name, Description string
-	Kind              Kind
-
-	// Separator, if set, lets a List be written as a map, whose names and values it joins.
-	Separator string
-
-	// Path reports that a value is a URL or else a path, relative to the file.
-	Path bool
-
-	// PerSource reports that an entry of sources may have the key too.
-	PerSource bool
-
-	// Check, if set, judges one value. Its error must not quote the value.
-	Check func(string) error
-}
-
-func (r *reader) setting(s Setting, n *yaml.Node) []string {
+// setting returns the items of a key. A list may also be written as its one item.
+func (r *reader) setting(s *cmdline.Setting, n *yaml.Node) []string {
 	switch {
-	case s.Kind == Boolean:
-		value, _ := r.boolean(s.Name, n)
-		return []string{strconv.FormatBool(value)}
-	case s.Kind == Text:
+	case s.Type.Shape == cmdline.OnOff:
+		return []string{strconv.FormatBool(r.boolean(s.Name, n))}
+	case s.Type.Shape == cmdline.One:
 		return r.value(s, "", n)
 	case n.Kind != yaml.SequenceNode:
 		return r.item(s, n)
 	}
 	var values []string
 	for _, item := range n.Content {
-		values = append(values, r.item(s, resolve(item))...)
+		values = append(values, r.item(s, yamlfile.Resolve(item))...)
 	}
 	return values
 }
 
 // item takes a map too, since "- Name: value" without quotes is one.
-func (r *reader) item(s Setting, n *yaml.Node) []string {
-	if n.Kind != yaml.MappingNode || s.Separator == "" {
+func (r *reader) item(s *cmdline.Setting, n *yaml.Node) []string {
+	if n.Kind != yaml.MappingNode || s.Type.Separator == "" {
 		return r.value(s, "", n)
 	}
 	var values []string
 	for name, value := range r.entries(n) {
-		values = append(values, r.value(s, name.Value+s.Separator, value)...)
+		values = append(values, r.value(s, name.Value+s.Type.Separator, value)...)
 	}
 	return values
 }
 
-func (r *reader) value(s Setting, prefix string, n *yaml.Node) []string {
+func (r *reader) value(s *cmdline.Setting, prefix string, n *yaml.Node) []string {
 	text, ok := r.text(s.Name, n)
 	if !ok {
 		return nil
 	}
-	if text = prefix + strings.TrimSpace(text); s.Path {
+	text = prefix + strings.TrimSpace(text)
+	if s.Type.Path != cmdline.NoPath {
 		text = r.locate(text)
 	}
-	if s.Check != nil {
-		if err := s.Check(text); err != nil {
-			r.fail(n, "%s: %v", s.Name, err)
-		}
+	if err := s.Type.Check(text); err != nil {
+		r.fail(n, "%s: %v", s.Name, err)
 	}
 	return []string{text}
 }

@@ -1,13 +1,13 @@
 package config
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/source/openapi"
 )
 
@@ -18,29 +18,35 @@ type Source struct {
 	Line int
 
 	Root     bool
-	Settings map[string][]string
+	Settings cmdline.Layer
 	Paging   map[string]openapi.Paging
 
 	// Env holds all the variables that the source's security schemes can read.
 	Env map[string]string
 }
 
-// sourceKinds are the keys that say what a source is. It has exactly one.
-var sourceKinds = []string{"openapi", "graphql", "cli", "sql", "demo"}
+func isPerSource(s cmdline.Setting) bool {
+	return s.Scope == cmdline.PerSource || s.Scope == cmdline.NamesSource
+}
+
+// kindKeys returns the keys that say what a source is. It has exactly one.
+func kindKeys(table cmdline.Table) []string {
+	return table.Where(func(s cmdline.Setting) bool { return s.Scope == cmdline.NamesSource }).Names()
+}
 
 var (
 	sourceName     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 	schemeVariable = regexp.MustCompile(`^SKEIN_AUTH_[A-Z0-9_]+$`)
 )
 
-func (r *reader) sources(n *yaml.Node, settings []Setting) []Source {
+func (r *reader) sources(n *yaml.Node) []Source {
 	if n.Kind != yaml.MappingNode {
 		r.fail(n, "%s must be a map from a name to a source, as in \"shop: {openapi: shop.yaml}\"", sourcesKey)
 		return nil
 	}
 	var sources []Source
 	for key, value := range r.entries(n) {
-		s := Source{Name: underscored(key.Value), Line: key.Line, Settings: map[string][]string{}}
+		s := Source{Name: underscored(key.Value), Line: key.Line, Settings: cmdline.Layer{}}
 		twin := slices.IndexFunc(sources, func(other Source) bool { return other.Name == s.Name })
 		switch {
 		case !sourceName.MatchString(key.Value):
@@ -48,44 +54,45 @@ func (r *reader) sources(n *yaml.Node, settings []Setting) []Source {
 		case twin >= 0:
 			r.fail(key, "the source on line %d has this name in GraphQL too; rename one", sources[twin].Line)
 		case value.Kind != yaml.MappingNode:
-			r.fail(key, "a source must be a map; give it the key openapi, graphql, cli or sql")
+			r.fail(key, "a source must be a map; give it one of the keys %s", strings.Join(kindKeys(r.table), ", "))
 		default:
-			r.source(value, settings, &s)
+			r.source(value, &s)
 			sources = append(sources, s)
 		}
 	}
 	return sources
 }
 
-func (r *reader) source(n *yaml.Node, settings []Setting, source *Source) {
-	keys, own, refused := []string{rootKey, envKey, pagingKey}, map[string]Setting{}, maps.Clone(refusals)
-	shared := []string{relationsKey, batchesKey}
-	for _, s := range settings {
-		if s.PerSource {
-			keys, own[s.Name] = append(keys, s.Name), s
-		} else {
-			shared = append(shared, s.Name)
-		}
-	}
-	for _, key := range shared {
-		refused[key] = key + " is the same for all sources; move it to the top level"
-	}
-	for key, value := range r.known(n, keys, refused) {
+func (r *reader) source(n *yaml.Node, source *Source) {
+	keys := append([]string{rootKey, envKey, pagingKey}, r.table.Where(isPerSource).Names()...)
+	for key, value := range r.known(n, keys, r.refusalInSource) {
 		switch key {
 		case rootKey:
-			source.Root, _ = r.boolean(key, value)
+			source.Root = r.boolean(key, value)
 		case envKey:
 			source.Env = r.env(value)
 		case pagingKey:
 			source.Paging = r.paging(value)
 		default:
-			source.Settings[key] = r.setting(own[key], value)
+			source.Settings[key] = r.setting(r.table.Find(key), value)
 		}
 	}
-	kinds := slices.DeleteFunc(slices.Clone(sourceKinds), func(kind string) bool { return member(n, kind) == nil })
-	if len(kinds) != 1 {
-		r.fail(n, "the source %s needs exactly one of the keys %s", source.Name, strings.Join(sourceKinds, ", "))
+	given := slices.DeleteFunc(kindKeys(r.table), func(kind string) bool {
+		_, isGiven := source.Settings[kind]
+		return !isGiven
+	})
+	if len(given) != 1 {
+		r.fail(n, "the source %s needs exactly one of the keys %s", source.Name, strings.Join(kindKeys(r.table), ", "))
 	}
+}
+
+func (r *reader) refusalInSource(key string) string {
+	s := r.table.Find(key)
+	isGlobal := s != nil && hasKey(*s) && !isPerSource(*s)
+	if isGlobal || key == relationsKey || key == batchesKey {
+		return key + " is the same for all sources; move it to the top level"
+	}
+	return r.refusal(key)
 }
 
 func (r *reader) env(n *yaml.Node) map[string]string {

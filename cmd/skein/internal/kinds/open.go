@@ -1,0 +1,153 @@
+package kinds
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/cmd/skein/internal/watch"
+	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+// A Source is a source that has not been loaded, with what is known of it already.
+type Source struct {
+	watch.Spec
+
+	// Remote is as in [Watch]. OverHTTP reports that calls carry the caller's headers.
+	Remote, OverHTTP, HoldsCredentials bool
+}
+
+// Open returns the sources that the input asks for: none, one, or one of each kind.
+// Its values must have passed their check.
+func Open(in Input) ([]Source, error) {
+	kinds, err := chosen(in.Values)
+	if err != nil {
+		return nil, err
+	}
+	if len(kinds) == 1 && kinds[0].StandIn {
+		return []Source{kinds[0].open(in)}, nil
+	}
+	if err := check(in, kinds); err != nil {
+		return nil, err
+	}
+	if in.Transport, err = transport(in.Values); err != nil {
+		return nil, err
+	}
+	var sources []Source
+	for _, k := range kinds {
+		sources = append(sources, k.open(in))
+	}
+	return sources, nil
+}
+
+// chosen returns the kinds whose Flag is set. A stand-in and the others exclude each
+// other, and the stronger layer decides, as it does for one setting.
+func chosen(v cmdline.Values) ([]Kind, error) {
+	var standIns, others []Kind
+	var ofStandIn, ofOthers cmdline.Origin
+	for _, k := range All {
+		switch name := k.Flag.Name; {
+		case !v.Has(name):
+		case k.StandIn:
+			standIns, ofStandIn = []Kind{k}, v.Origin(name)
+		default:
+			others, ofOthers = append(others, k), max(ofOthers, v.Origin(name))
+		}
+	}
+	switch {
+	case ofStandIn > ofOthers:
+		return standIns, nil
+	case ofStandIn == ofOthers && standIns != nil:
+		return nil, fmt.Errorf("--%s and a real source are both set; give one", standIns[0].Flag.Name)
+	}
+	return others, nil
+}
+
+// check refuses settings that would be ignored, or would send a secret astray.
+func check(in Input, kinds []Kind) error {
+	var overHTTP []string
+	for _, k := range kinds {
+		if k.CallsURLOf == "" {
+			continue
+		}
+		overHTTP = append(overHTTP, "--"+k.Flag.Name)
+		if other := Recognize(in.Text(k.Flag.Name)); other != nil && other.Title != k.Title {
+			return fmt.Errorf("that is %s, not %s; give it as %s", other.Title, k.Title, other.Flag.Usage())
+		}
+	}
+	if len(overHTTP) > 1 && in.Has("header") && !AreOneAPI(in.Values) {
+		return fmt.Errorf("--header would go to the APIs of both %s; give each its own under sources in a --config file, "+
+			"or, if they share an origin, state it with --base-url", strings.Join(overHTTP, " and "))
+	}
+	for _, s := range Settings() {
+		takesIt := func(k Kind) bool { return k.allSettings().Find(s.Name) != nil }
+		if s.Scope == cmdline.PerSource && in.Has(s.Name) && !slices.ContainsFunc(kinds, takesIt) {
+			return strayError(s, takesIt)
+		}
+	}
+	if in.Paging != nil && !slices.ContainsFunc(kinds, func(k Kind) bool { return k.TakesPaging }) {
+		return errors.New("paging belongs to no OpenAPI description; put it beside the key openapi")
+	}
+	return nil
+}
+
+func strayError(s cmdline.Setting, takesIt func(Kind) bool) error {
+	var flags []string
+	for _, k := range All {
+		if takesIt(k) {
+			flags = append(flags, k.Flag.Usage())
+		}
+	}
+	return fmt.Errorf("--%s belongs to no source, since it is for %s; give %s beside it, move it under the one of sources that it is for, or remove it",
+		s.Name, s.Topic, strings.Join(flags, " or "))
+}
+
+// AreOneAPI reports whether the values ask for several sources that are called over
+// HTTP, and state that all share an origin, so that a header for one may go to each.
+func AreOneAPI(v cmdline.Values) bool {
+	var urls []*url.URL
+	for _, k := range All {
+		if k.CallsURLOf == "" || !v.Has(k.Flag.Name) {
+			continue
+		}
+		u, err := url.Parse(v.Text(k.CallsURLOf))
+		if err != nil || u.Host == "" {
+			return false
+		}
+		urls = append(urls, u)
+	}
+	return len(urls) > 1 && !slices.ContainsFunc(urls, func(u *url.URL) bool { return !upstream.SameOrigin(u, urls[0]) })
+}
+
+func (k Kind) open(in Input) Source {
+	in.Value = in.Text(k.Flag.Name)
+	var w Watch
+	if k.Watch != nil {
+		w = k.Watch(in)
+	}
+	overHTTP := k.CallsURLOf != ""
+	return Source{
+		Spec:   watch.Spec{Source: k.New(in), Name: k.Flag.Name, Key: k.key(in), File: w.File, Opaque: w.Opaque},
+		Remote: w.Remote, OverHTTP: overHTTP, HoldsCredentials: !overHTTP || in.Has("header"),
+	}
+}
+
+// key is the same for inputs that load alike. It holds secrets.
+func (k Kind) key(in Input) string {
+	key, _ := json.Marshal(in.Paging) // It has pointers, and always encodes.
+	for _, s := range k.allSettings() {
+		key = fmt.Appendf(key, " %s=%q", s.Name, in.Items(s.Name))
+	}
+	// A renewed certificate keeps its path.
+	for _, s := range httpSettings.Where(func(s cmdline.Setting) bool { return s.Type.Path == cmdline.ToFile }) {
+		if info, err := os.Stat(in.Text(s.Name)); err == nil {
+			key = fmt.Append(key, " ", info.ModTime())
+		}
+	}
+	return string(key)
+}
