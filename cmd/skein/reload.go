@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -65,22 +66,24 @@ func (l *loader) follow(ctx context.Context) (s *session, stop func(), err error
 	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, cancel := context.WithCancel(ctx)
 	r.sources = watch.NewSet(ctx, opts)
-	first, sources := r.begin(p)
-	if r.server, err = skein.New(ctx, sources, p.options); err != nil {
+	var running sync.WaitGroup
+	stop = func() {
 		signal.Stop(hangups)
 		cancel()
+		running.Wait()
+		r.sources.Keep()
+	}
+	first, sources := r.begin(p)
+	if r.server, err = skein.New(ctx, sources, p.options); err != nil {
+		stop()
 		return nil, nil, err
 	}
 	r.adopt(first)
 	r.watchDocuments(p)
 	s = &session{r.server, p, first.missing}
 	r.mentionWarnings(s)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		r.run(ctx, opts.Poll, hangups)
-	}()
-	return s, func() { signal.Stop(hangups); cancel(); <-done }, nil
+	running.Go(func() { r.run(ctx, opts.Poll, hangups) })
+	return s, stop, nil
 }
 
 func (r *reloader) run(ctx context.Context, poll time.Duration, hangups <-chan os.Signal) {

@@ -18,14 +18,14 @@ type follower struct {
 	Spec
 	set     *Set
 	env     graph.Env
-	stop    context.CancelFunc
+	cancel  context.CancelFunc
 	refresh chan struct{}
 
 	// settled ends with the first load, or with the patience for it.
 	settled context.Context
 
 	mu    sync.Mutex
-	graph *graph.Graph
+	graph *sharedGraph
 	err   error
 	asked bool // a load has been answered, so the next graph is news
 
@@ -37,8 +37,8 @@ type follower struct {
 }
 
 func (s *Set) follow(spec Spec, env graph.Env) *follower {
-	ctx, stop := context.WithCancel(s.ctx)
-	f := &follower{Spec: spec, set: s, env: env, stop: stop, refresh: make(chan struct{}, 1)}
+	ctx, cancel := context.WithCancel(s.ctx)
+	f := &follower{Spec: spec, set: s, env: env, cancel: cancel, refresh: make(chan struct{}, 1)}
 	var settle context.CancelFunc
 	if spec.Patience > 0 {
 		f.settled, settle = context.WithTimeout(context.Background(), spec.Patience)
@@ -61,9 +61,10 @@ func (f *follower) result(ctx context.Context) (*graph.Graph, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	switch f.asked = true; {
+	f.asked = true
+	switch {
 	case f.graph != nil:
-		return f.graph, nil
+		return f.graph.lend(), nil
 	case f.err != nil:
 		return nil, f.err
 	}
@@ -82,7 +83,8 @@ func (f *follower) run(ctx context.Context) {
 				f.load(ctx)
 			}
 		case now := <-ticker.C:
-			if f.files.Changed() || !f.due.IsZero() && now.After(f.due) && f.remoteChanged(ctx) {
+			isDue := !f.due.IsZero() && now.After(f.due)
+			if f.files.Changed() || isDue && f.remoteChanged(ctx) {
 				f.load(ctx)
 			}
 		}
@@ -91,10 +93,11 @@ func (f *follower) run(ctx context.Context) {
 
 // remoteChanged reports whether a load could now end otherwise than the last did.
 func (f *follower) remoteChanged(ctx context.Context) bool {
-	if f.Opaque && f.backoff > 0 || f.fetched.changed(ctx, f.env.MaxDescriptionBytes) {
+	failing := f.backoff > 0
+	if f.Opaque && failing || f.fetched.changed(ctx, f.env.MaxDescriptionBytes) {
 		return true
 	}
-	f.schedule(f.backoff > 0)
+	f.schedule(failing)
 	return false
 }
 
@@ -107,7 +110,8 @@ func (f *follower) schedule(failing bool) {
 	} else {
 		f.backoff = 0
 	}
-	if f.due = (time.Time{}); wait > 0 {
+	f.due = time.Time{}
+	if wait > 0 {
 		f.due = time.Now().Add(wait)
 	}
 }
@@ -118,18 +122,40 @@ func (f *follower) load(ctx context.Context) {
 	f.schedule(err != nil)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if err == nil {
+		f.hold(share(g))
+	}
+	toldAlready := err != nil && f.err != nil && f.err.Error() == err.Error()
 	switch {
-	case err == nil:
-		if f.graph = g; f.asked {
-			signal(f.set.changed)
-		}
-	case ctx.Err() != nil, f.err != nil && f.err.Error() == err.Error():
+	case ctx.Err() != nil:
+		f.hold(nil)
+	case err == nil && f.asked:
+		signal(f.set.changed)
+	case err == nil, toldAlready:
 	case f.graph != nil:
 		f.set.opts.Stale(f.Name, err)
 	case f.asked && f.set.opts.Missing != nil:
 		f.set.opts.Missing(f.Name, err)
 	}
 	f.err = err
+}
+
+// hold replaces the graph that the follower holds. f.mu must be held.
+func (f *follower) hold(next *sharedGraph) {
+	if f.graph != nil {
+		if err := f.graph.release(); err != nil {
+			f.env.Logger.Warn("a source could not be closed", "source", f.Name, "error", err)
+		}
+	}
+	f.graph = next
+}
+
+// stop ends the following. The graph is closed once no server has it.
+func (f *follower) stop() {
+	f.cancel()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.hold(nil)
 }
 
 // try keeps a source's panic from ending the process. Its value could hold a secret.

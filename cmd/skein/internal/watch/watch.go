@@ -77,7 +77,7 @@ func (s *Set) Refresh() {
 	}
 }
 
-// Keep forgets the sources that none of the passes loaded.
+// Keep forgets the sources that none of the passes loaded. With no pass, it forgets all.
 func (s *Set) Keep(passes ...*Pass) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,7 +99,7 @@ type Pass struct {
 func (s *Set) Begin() *Pass { return &Pass{set: s, used: map[string]bool{}} }
 
 // Source returns a source whose Load gives the last good graph of spec, or the
-// error of the latest try if there has been none.
+// error of the latest try if there has been none. Its caller closes the graph.
 func (p *Pass) Source(spec Spec) graph.Source { return followed{p, spec} }
 
 type followed struct {
@@ -118,7 +118,8 @@ func (p *Pass) follower(spec Spec, env graph.Env) *follower {
 	s := p.set
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p.used[key] = true; s.followers[key] == nil {
+	p.used[key] = true
+	if s.followers[key] == nil {
 		s.followers[key] = s.follow(spec, env)
 	}
 	return s.followers[key]

@@ -125,3 +125,41 @@ func TestAReferencedFileCountsOnceItHasSettled(t *testing.T) {
 		t.Errorf("got %v among %v, want %v", got, files.taken, want)
 	}
 }
+
+func TestAGraphIsClosedWhenNeitherAServerNorItsFollowerHasIt(t *testing.T) {
+	var open atomic.Int32
+	spec := Spec{Opaque: true, Source: sourceFunc(func(context.Context) (*graph.Graph, error) {
+		open.Add(1)
+		return &graph.Graph{Close: func() error { open.Add(-1); return nil }}, nil
+	})}
+	set := NewSet(t.Context(), Options{Poll: time.Hour})
+	load := func() *graph.Graph {
+		t.Helper()
+		g, err := set.Begin().Source(spec).Load(t.Context(), graph.Env{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return g
+	}
+	wantOpen := func(when string, want int32) {
+		t.Helper()
+		if got := open.Load(); got != want {
+			t.Fatalf("%s, %d graphs are open, want %d", when, got, want)
+		}
+	}
+	_ = load().Close()
+	wantOpen("after a reload that failed", 1)
+
+	served := load()
+	set.Refresh()
+	<-set.Changed()
+	wantOpen("while the old graph is served", 2)
+	_ = served.Close()
+	wantOpen("once it is not", 1)
+
+	set.Refresh()
+	<-set.Changed()
+	wantOpen("after a graph that no server took", 1)
+	set.Keep()
+	wantOpen("at the end", 0)
+}
