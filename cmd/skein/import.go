@@ -60,7 +60,10 @@ func runImport(ctx context.Context, p process, command []string, merge, output s
 	if earlier == nil {
 		text, err = importer.Encode(m)
 		changes = []string{fmt.Sprintf("commands found: %d; each counts as a write until you confirm its effect", len(m.Commands))}
-	} else if text, changes, err = importer.Merge(earlier, m); changes == nil {
+	} else {
+		text, changes, err = importer.Merge(earlier, m)
+	}
+	if changes == nil {
 		changes = []string{from + " is up to date"}
 	}
 	if err != nil {
@@ -77,7 +80,8 @@ func runImport(ctx context.Context, p process, command []string, merge, output s
 
 // readEarlier returns the manifest to keep, which is nil if there is none.
 func readEarlier(merge, output string) (from string, content []byte, err error) {
-	if from = cmp.Or(merge, output); from == "" {
+	from = cmp.Or(merge, output)
+	if from == "" {
 		return "", nil, nil
 	}
 	if target, err := os.Stat(output); err == nil {

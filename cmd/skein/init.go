@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"maps"
 	"net/url"
@@ -67,9 +66,8 @@ file is overwritten.`,
 var sourceName = regexp.MustCompile(`^[A-Za-z]\w*$`)
 
 func (s *starter) run(ctx context.Context, address string) error {
-	exists := fmt.Errorf("%s exists already; add the API under its sources, or give another --output", s.output)
 	if _, err := os.Lstat(s.output); err == nil {
-		return exists
+		return fmt.Errorf("%s exists already; add the API under its sources, or give another --output", s.output)
 	}
 	if err := s.values.Check(); err != nil {
 		return err
@@ -87,9 +85,7 @@ func (s *starter) run(ctx context.Context, address string) error {
 	s.name = cmp.Or(s.name, nameFor(found.Title, address))
 	text := s.text()
 	f, err := os.OpenFile(s.output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // It holds no secret.
-	if errors.Is(err, fs.ErrExist) {
-		return exists
-	} else if err != nil {
+	if err != nil {
 		return fmt.Errorf("%w; give another --output", err)
 	}
 	_, err = f.WriteString(text)
@@ -170,7 +166,7 @@ func nameFor(title, address string) string {
 func (s *starter) text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "version: 1\nsources:\n  %s:\n", s.name)
-	for _, key := range append(kinds.Names(), "base-url", "ca-cert") {
+	for _, key := range append(settings.Kinds(), "base-url", "ca-cert") {
 		if s.values.Has(key) {
 			fmt.Fprintf(&b, "    %s: %s\n", key, s.address(key, s.values.Text(key)))
 		}
@@ -205,13 +201,15 @@ var (
 func (s *starter) address(key, text string) string {
 	if kinds.IsURL(text) {
 		text, _, _ = strings.Cut(text, "#")
-		if u, err := url.Parse(text); err != nil || upstream.Display(u) != u.String() || upstream.AddressMayHoldSecret(text) {
+		u, err := url.Parse(text)
+		if err != nil || upstream.Display(u) != u.String() || upstream.AddressMayHoldSecret(text) {
 			return s.variable(strings.TrimSuffix(key, "-url") + "_url")
 		}
 	} else if path, err := filepath.Abs(text); err == nil {
 		dir, _ := filepath.Abs(filepath.Dir(s.output))
-		if text = path; strings.HasPrefix(path, dir+string(filepath.Separator)) {
-			text = filepath.ToSlash(path[len(dir)+1:])
+		text = path
+		if within, ok := strings.CutPrefix(path, dir+string(filepath.Separator)); ok {
+			text = filepath.ToSlash(within)
 		}
 	}
 	return scalar(strings.ReplaceAll(text, "${", "$${"))

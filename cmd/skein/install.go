@@ -123,7 +123,7 @@ func (in installation) check(v cmdline.Values) error {
 		return errors.New("--name is empty; give the server a name")
 	case byFlag("config"):
 		return nil
-	case !slices.ContainsFunc(kinds.Names(), func(kind string) bool { return byFlag(kind) && v.Has(kind) }):
+	case !slices.ContainsFunc(settings.Kinds(), func(kind string) bool { return byFlag(kind) && v.Has(kind) }):
 		return errors.New("there is no API to serve; " + kinds.Choices())
 	}
 	_, err := kinds.Open(kinds.Input{Values: v, Getenv: in.getenv})
@@ -165,8 +165,8 @@ func secretRefusal(client clientconfig.Client, s cmdline.Setting) error {
 	remedy := "give it in a --config file, where ${VARIABLE} can stand for the secret"
 	if s.Scope == cmdline.NoKey {
 		remedy = "give the path of a file"
-	} else if reference := client.Reference(); reference != "" {
-		remedy = fmt.Sprintf("write %s in the secret's place, inside single quotes, and set NAME where %s runs; or %s", reference, client.Title, remedy)
+	} else if client.Reference != "" {
+		remedy = fmt.Sprintf("write %s in the secret's place, inside single quotes, and set NAME where %s runs; or %s", client.Reference, client.Title, remedy)
 	}
 	return fmt.Errorf("--%s may hold a secret, which must not go into %s's config; %s", s.Name, client.Title, remedy)
 }
@@ -189,7 +189,8 @@ func ownPath() (string, error) {
 	}
 	if called, err := exec.LookPath(os.Args[0]); err == nil {
 		a, _ := os.Stat(called)
-		if b, _ := os.Stat(path); a != nil && b != nil && os.SameFile(a, b) {
+		b, _ := os.Stat(path)
+		if os.SameFile(a, b) {
 			path = called
 		}
 	}

@@ -75,7 +75,7 @@ func (l *loader) openStore(p *plan) (store.Store, error) {
 
 // serverID is the same after a restart, and differs between unrelated servers.
 func serverID(v cmdline.Values) string {
-	names := append(kinds.Names(), "http", "base-url")
+	names := append(settings.Kinds(), "http", "base-url")
 	if v.Has("public-url") {
 		names = []string{"public-url"}
 	} else if v.Has("config") {

@@ -151,6 +151,11 @@ func (t Table) Names() (names []string) {
 	return names
 }
 
+// Kinds returns the names of the settings that say what a source is.
+func (t Table) Kinds() []string {
+	return t.Where(func(s Setting) bool { return s.Scope == NamesSource }).Names()
+}
+
 // Words returns the flag or variable for each option that the library's messages
 // name, as [skein.Options.SettingNames] takes them.
 func (t Table) Words() map[string]string {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 )
@@ -22,7 +23,9 @@ type Client struct {
 	key   string
 	typed bool
 
-	references references
+	// Reference is an example of a variable that the client fills into an argument, if
+	// it fills in any. references is the pattern of one, whose first group is its default.
+	Reference, references string
 
 	// project is the file of one project, if the client has one.
 	project string
@@ -36,18 +39,36 @@ type places struct {
 }
 
 var clients = []Client{
-	{Name: "claude-code", Title: "Claude Code", key: "mcpServers", typed: true, references: shellReferences, project: ".mcp.json", user: func(p places) string {
-		return filepath.Join(cmp.Or(p.getenv("CLAUDE_CONFIG_DIR"), p.home), ".claude.json")
-	}},
-	{Name: "claude-desktop", Title: "Claude Desktop", key: "mcpServers", user: func(p places) string {
-		return filepath.Join(p.settings, "Claude", "claude_desktop_config.json")
-	}},
-	{Name: "vscode", Title: "VS Code", key: "servers", typed: true, references: vscodeReferences, project: ".vscode/mcp.json", user: func(p places) string {
-		return filepath.Join(p.settings, "Code", "User", "mcp.json")
-	}},
-	{Name: "cursor", Title: "Cursor", key: "mcpServers", typed: true, references: cursorReferences, project: ".cursor/mcp.json", user: func(p places) string {
-		return filepath.Join(p.home, ".cursor", "mcp.json")
-	}},
+	{
+		Name: "claude-code", Title: "Claude Code", key: "mcpServers", typed: true, project: ".mcp.json",
+		Reference: "${NAME}", references: `\$\{[A-Za-z_]\w*(?::-([^{}]*))?\}`,
+		user: func(p places) string {
+			return filepath.Join(cmp.Or(p.getenv("CLAUDE_CONFIG_DIR"), p.home), ".claude.json")
+		},
+	}, {
+		Name: "claude-desktop", Title: "Claude Desktop", key: "mcpServers",
+		user: func(p places) string { return filepath.Join(p.settings, "Claude", "claude_desktop_config.json") },
+	}, {
+		Name: "vscode", Title: "VS Code", key: "servers", typed: true, project: ".vscode/mcp.json",
+		Reference: "${env:NAME}", references: `\$\{(?:env|input):[\w.-]+()\}`,
+		user: func(p places) string { return filepath.Join(p.settings, "Code", "User", "mcp.json") },
+	}, {
+		Name: "cursor", Title: "Cursor", key: "mcpServers", typed: true, project: ".cursor/mcp.json",
+		Reference: "${env:NAME}", references: `\$\{env:[A-Za-z_]\w*()\}`,
+		user: func(p places) string { return filepath.Join(p.home, ".cursor", "mcp.json") },
+	},
+}
+
+// Fill returns an argument with each variable that the client would fill in
+// replaced by its default, or else by filler.
+func (c Client) Fill(argument, filler string) string {
+	if c.references == "" {
+		return argument
+	}
+	pattern := regexp.MustCompile(c.references)
+	return pattern.ReplaceAllStringFunc(argument, func(reference string) string {
+		return cmp.Or(pattern.FindStringSubmatch(reference)[1], filler)
+	})
 }
 
 // Names lists the clients.

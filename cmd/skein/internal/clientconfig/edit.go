@@ -23,21 +23,16 @@ type document struct {
 }
 
 var (
-	byteOrderMark = []byte("\ufeff")
-	position      = regexp.MustCompile(`line \d+, column \d+`)
-	firstIndent   = regexp.MustCompile(`(?m)^([ \t]+)"`)
+	position    = regexp.MustCompile(`line \d+, column \d+`)
+	firstIndent = regexp.MustCompile(`(?m)^([ \t]+)"`)
 )
 
 func parse(text []byte) (*document, error) {
-	if len(bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark))) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
-	// The parser takes no byte-order mark, nor a comment that the file's end cuts off.
-	readable := slices.Concat(text, []byte("\n"))
-	if bytes.HasPrefix(text, byteOrderMark) {
-		copy(readable, "   ")
-	}
-	root, err := hujson.Parse(readable)
+	// The parser takes no comment that the file's end cuts off.
+	root, err := hujson.Parse(slices.Concat(text, []byte("\n")))
 	if err != nil {
 		return nil, fmt.Errorf("it is not JSON at %s; correct it, or use --print", cmp.Or(position.FindString(err.Error()), "its start"))
 	}
@@ -68,8 +63,8 @@ func member(v *hujson.Value, key string) *hujson.Value {
 	return nil
 }
 
-// set returns text with value at a path of keys, adding the objects on the way.
-func set(text []byte, path []string, value any) ([]byte, error) {
+// set returns text with some JSON at a path of keys, adding the objects on the way.
+func set(text []byte, path []string, value []byte) ([]byte, error) {
 	doc, err := parse(text)
 	if err != nil {
 		return nil, err
@@ -87,7 +82,7 @@ func set(text []byte, path []string, value any) ([]byte, error) {
 		}
 		at = next
 	}
-	return slices.Concat(doc.text[:at.StartOffset], encode(value), doc.text[at.EndOffset:]), nil
+	return slices.Concat(doc.text[:at.StartOffset], value, doc.text[at.EndOffset:]), nil
 }
 
 // addMember ends an object with a key whose value is an empty object. The
@@ -95,7 +90,7 @@ func set(text []byte, path []string, value any) ([]byte, error) {
 func (d *document) addMember(at *hujson.Value, object *hujson.Object, key string, depth int) []byte {
 	closing := at.EndOffset - 1
 	end := len(bytes.TrimRight(d.text[:closing], " \t\r\n"))
-	added := d.newline + strings.Repeat(d.step, depth+1) + string(encode(key)) + ": {}"
+	added := d.newline + strings.Repeat(d.step, depth+1) + string(quote(key)) + ": {}"
 	if !bytes.Contains(d.text[end:closing], []byte("\n")) {
 		added += d.newline + strings.Repeat(d.step, depth)
 	}
@@ -107,18 +102,19 @@ func (d *document) addMember(at *hujson.Value, object *hujson.Object, key string
 	return slices.Concat(d.text[:commaAt], []byte(comma), d.text[commaAt:end], []byte(added), d.text[end:])
 }
 
-// encode writes a string, or a list of strings on one line.
-func encode(value any) []byte {
-	if list, ok := value.([]string); ok {
-		items := make([][]byte, len(list))
-		for i, item := range list {
-			items[i] = encode(item)
-		}
-		return slices.Concat([]byte("["), bytes.Join(items, []byte(", ")), []byte("]"))
-	}
+func quote(text string) []byte {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value) // Strings always encode.
+	_ = enc.Encode(text) // Strings always encode.
 	return bytes.TrimSpace(b.Bytes())
+}
+
+// quoteList writes a list on one line.
+func quoteList(list []string) []byte {
+	var items [][]byte
+	for _, item := range list {
+		items = append(items, quote(item))
+	}
+	return fmt.Appendf(nil, "[%s]", bytes.Join(items, []byte(", ")))
 }

@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 // A Server is the command that a client starts, and the name that it has there.
@@ -29,10 +32,7 @@ func (c Client) Install(path string, s Server) (replaced bool, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("%w; use --print and add the server yourself", err)
 	}
-	if replaced, err = c.has(before, s); err != nil {
-		return false, fmt.Errorf("%s is left as it is: %w", path, err)
-	}
-	after, err := c.add(before, s)
+	after, replaced, err := c.edit(before, s)
 	if err != nil {
 		return false, fmt.Errorf("%s is left as it is: %w", path, err)
 	}
@@ -42,6 +42,20 @@ func (c Client) Install(path string, s Server) (replaced bool, err error) {
 		}
 	}
 	return replaced, nil
+}
+
+// edit keeps a byte-order mark, which is all that may lie before the text.
+func (c Client) edit(content []byte, s Server) (edited []byte, replaced bool, err error) {
+	text, err := textfile.Decode("", content)
+	mark, isUTF8 := bytes.CutSuffix(content, text)
+	if err != nil || !isUTF8 {
+		return nil, false, errors.New("it is not in UTF-8; save it so, or use --print")
+	}
+	if replaced, err = c.has(text, s); err != nil {
+		return nil, false, err
+	}
+	text, err = c.add(text, s)
+	return slices.Concat(mark, text), replaced, err
 }
 
 // has reports whether the config has the server, and fails if the name is another's.
@@ -55,7 +69,8 @@ func (c Client) has(text []byte, s Server) (bool, error) {
 		return false, nil
 	}
 	if command := member(entry, "command"); command != nil {
-		if l, ok := command.Value.(hujson.Literal); ok && (l.String() == s.Command || strings.HasPrefix(filepath.Base(l.String()), "skein")) {
+		program, _ := command.Value.(hujson.Literal)
+		if program.String() == s.Command || strings.HasPrefix(filepath.Base(program.String()), "skein") {
 			return true, nil
 		}
 	}
@@ -63,11 +78,10 @@ func (c Client) has(text []byte, s Server) (bool, error) {
 }
 
 func (c Client) add(text []byte, s Server) (_ []byte, err error) {
-	type entry struct {
+	entries := []struct {
 		key   string
-		value any
-	}
-	entries := []entry{{"type", "stdio"}, {"command", s.Command}, {"args", s.Args}}
+		value []byte
+	}{{"type", quote("stdio")}, {"command", quote(s.Command)}, {"args", quoteList(s.Args)}}
 	if !c.typed {
 		entries = entries[1:]
 	}
@@ -88,9 +102,10 @@ func ReplaceFile(path string, content []byte) error {
 	}
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode().Perm(); mode&0o200 == 0 {
-			return errors.New("it is read-only")
-		}
+		mode = info.Mode().Perm()
+	}
+	if mode&0o200 == 0 {
+		return errors.New("it is read-only")
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err

@@ -48,6 +48,7 @@ func TestOnlyTheEntryChanges(t *testing.T) {
 func TestAFileThatCannotBeUsedIsLeftAlone(t *testing.T) {
 	for before, says := range map[string]string{
 		"{\n\"token\": hunter2}":               "not JSON at line 2",
+		"\xff\xfe{\x00}\x00":                   "not in UTF-8",
 		`[]`:                                   "its top level is not a JSON object",
 		`{"s": []}`:                            "s is not a JSON object",
 		`{"s": {"skein": {"command": "npx"}}}`: "--name",

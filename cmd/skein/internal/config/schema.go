@@ -52,7 +52,7 @@ func Schema(table cmdline.Table) ([]byte, error) {
 		},
 		pagingKey: object{"$ref": "#/properties/" + pagingKey},
 	}
-	properties[sourcesKey] = sourcesSchema(source, kindKeys(table))
+	properties[sourcesKey] = sourcesSchema(source, table.Kinds())
 	for _, s := range table.Where(hasKey) {
 		if isPerSource(s) {
 			source[s.Name] = object{"$ref": "#/properties/" + s.Name}

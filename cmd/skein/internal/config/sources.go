@@ -29,11 +29,6 @@ func isPerSource(s cmdline.Setting) bool {
 	return s.Scope == cmdline.PerSource || s.Scope == cmdline.NamesSource
 }
 
-// kindKeys returns the keys that say what a source is. It has exactly one.
-func kindKeys(table cmdline.Table) []string {
-	return table.Where(func(s cmdline.Setting) bool { return s.Scope == cmdline.NamesSource }).Names()
-}
-
 var (
 	sourceName     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 	schemeVariable = regexp.MustCompile(`^SKEIN_AUTH_[A-Z0-9_]+$`)
@@ -54,7 +49,7 @@ func (r *reader) sources(n *yaml.Node) []Source {
 		case twin >= 0:
 			r.fail(key, "the source on line %d has this name in GraphQL too; rename one", sources[twin].Line)
 		case value.Kind != yaml.MappingNode:
-			r.fail(key, "a source must be a map; give it one of the keys %s", strings.Join(kindKeys(r.table), ", "))
+			r.fail(key, "a source must be a map; give it one of the keys %s", strings.Join(r.table.Kinds(), ", "))
 		default:
 			r.source(value, &s)
 			sources = append(sources, s)
@@ -77,12 +72,12 @@ func (r *reader) source(n *yaml.Node, source *Source) {
 			source.Settings[key] = r.setting(r.table.Find(key), value)
 		}
 	}
-	given := slices.DeleteFunc(kindKeys(r.table), func(kind string) bool {
+	given := slices.DeleteFunc(r.table.Kinds(), func(kind string) bool {
 		_, isGiven := source.Settings[kind]
 		return !isGiven
 	})
 	if len(given) != 1 {
-		r.fail(n, "the source %s needs exactly one of the keys %s", source.Name, strings.Join(kindKeys(r.table), ", "))
+		r.fail(n, "the source %s needs exactly one of the keys %s", source.Name, strings.Join(r.table.Kinds(), ", "))
 	}
 }
 

@@ -114,14 +114,6 @@ func (k Kind) allSettings() cmdline.Table {
 	return table
 }
 
-// Names returns the names of the kinds.
-func Names() (names []string) {
-	for _, k := range All {
-		names = append(names, k.Flag.Name)
-	}
-	return names
-}
-
 // Recognize returns the kind that a value plainly is, or nil.
 func Recognize(value string) *Kind {
 	for _, k := range All {

@@ -44,7 +44,8 @@ type recording struct {
 func (r *recording) add(f *fetch) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.fetches, func(earlier *fetch) bool { return earlier.key == f.key }); i >= 0 {
+	i := slices.IndexFunc(r.fetches, func(earlier *fetch) bool { return earlier.key == f.key })
+	if i >= 0 {
 		r.fetches[i] = f
 	} else {
 		r.fetches = append(r.fetches, f)
@@ -72,7 +73,8 @@ func (r recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
 		var err error
 		f.body, err = io.ReadAll(req.Body)
-		if _ = req.Body.Close(); err != nil { // It was only read.
+		_ = req.Body.Close() // It was only read.
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -97,33 +99,22 @@ func (f *fetch) send(ctx context.Context, etag string) (*http.Response, error) {
 	f.status, f.digest = resp.StatusCode, sha256.New()
 	f.digest.Write([]byte(resp.Header.Get("Location")))
 	if f.succeeded() {
-		f.etag, resp.Body = resp.Header.Get("ETag"), digesting{resp.Body, f}
+		f.etag, resp.Body = resp.Header.Get("ETag"), teedBody{io.TeeReader(resp.Body, f.digest), resp.Body}
 	}
 	return resp, nil
 }
 
 func (f *fetch) succeeded() bool { return f.status/100 == 2 }
 
-type digesting struct {
-	io.ReadCloser
-	fetch *fetch
-}
-
-func (d digesting) Read(p []byte) (int, error) {
-	n, err := d.ReadCloser.Read(p)
-	d.fetch.digest.Write(p[:n])
-	return n, err
+type teedBody struct {
+	io.Reader
+	io.Closer
 }
 
 // changed repeats the requests, and reports whether any is answered otherwise.
 // A maxBytes of zero is no bound on an answer.
 func (r *recording) changed(ctx context.Context, maxBytes int64) bool {
-	for _, f := range r.fetches {
-		if f.changed(ctx, maxBytes) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.fetches, func(f *fetch) bool { return f.changed(ctx, maxBytes) })
 }
 
 func (f *fetch) changed(ctx context.Context, maxBytes int64) bool {

@@ -3,12 +3,15 @@ package watch
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
 // Files notices changes to some files. It is not safe for concurrent use.
@@ -31,7 +34,8 @@ func NewFiles(paths ...string) *Files {
 // that a file is not read while it is being written.
 func (f *Files) Changed() bool {
 	last := f.seen
-	if f.seen = f.look(); !maps.EqualFunc(last, f.seen, same) {
+	f.seen = f.look()
+	if !maps.EqualFunc(last, f.seen, same) {
 		return false
 	}
 	return f.take()
@@ -92,7 +96,8 @@ func withReferences(file string) []string {
 			if err != nil || strings.Contains(target, "://") {
 				continue
 			}
-			if target = filepath.FromSlash(target); !filepath.IsAbs(target) {
+			target = filepath.FromSlash(target)
+			if !filepath.IsAbs(target) {
 				target = filepath.Join(filepath.Dir(paths[i]), target)
 			}
 			if !known[target] {
@@ -112,8 +117,10 @@ func referencesIn(path string) (targets []string) {
 		return nil
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	for r := bufio.NewReaderSize(file, 64<<10); ; {
-		if _, err := r.ReadSlice('$'); err == bufio.ErrBufferFull { //nolint:errorlint // It is never wrapped.
+	r := bufio.NewReaderSize(textfile.NewReader(file), 64<<10)
+	for {
+		_, err := r.ReadSlice('$')
+		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		} else if err != nil {
 			return targets
