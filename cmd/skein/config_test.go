@@ -121,14 +121,6 @@ func TestConfigProblems(t *testing.T) {
 	}
 }
 
-func TestThePublishedSchemaIsCurrent(t *testing.T) {
-	want, err := config.Schema(settings)
-	if err != nil {
-		t.Fatal(err)
-	}
-	wantPage(t, schemaPath, string(want))
-}
-
 // judges returns a function that gives the verdicts of the schema and of the reader on a file.
 func judges(t *testing.T) func(text string) (bySchema, byReader error) {
 	var schema jsonschema.Schema

@@ -23,20 +23,7 @@ func page(t *testing.T, path string) string {
 	return string(text)
 }
 
-var update = flag.Bool("update", false, "rewrite what the manual takes from the table of settings")
-
-// wantPage holds a page to the text that the table of settings gives it.
-func wantPage(t *testing.T, path, want string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if page(t, path) != want {
-		t.Errorf("%s is out of date; run go test ./cmd/skein -update", filepath.Base(path))
-	}
-}
+var update = flag.Bool("update", false, "rewrite the tables of settings in docs/reference.md")
 
 func TestTheReferenceListsTheTable(t *testing.T) {
 	const path, start, end = "../../docs/reference.md", "<!-- go test ./cmd/skein -update writes these tables. -->\n", "\n<!-- End of the tables. -->"
@@ -61,7 +48,15 @@ func TestTheReferenceListsTheTable(t *testing.T) {
 		}
 		fmt.Fprintf(&tables, "| %s | %s | %s | %s |\n", strings.ReplaceAll(name, "|", `\|`), help, s.Default, strings.Join(notesOn(s), "; "))
 	}
-	wantPage(t, path, before+start+tables.String()+end+after)
+	want := before + start + tables.String() + end + after
+	if *update {
+		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if page(t, path) != want {
+		t.Error("docs/reference.md is out of date; run go test ./cmd/skein -update")
+	}
 }
 
 func link(text, page string) string {

@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -140,11 +142,31 @@ func TestEveryGoSnippetInTheManualIsPartOfATestOrAnExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, snippets := range blocks(t, "go") {
+	pages := blocks(t, "go")
+	delete(pages, "sources.md") // The next test builds it.
+	for name, snippets := range pages {
 		for _, snippet := range snippets {
 			if want := squeeze(snippet); !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, want) }) {
 				t.Errorf("%s: no test has\n%s", name, snippet)
 			}
 		}
+	}
+}
+
+func TestTheGuidesKindOfSourceNeedsOnlyItsPackageAndItsRow(t *testing.T) {
+	const tablePath, imported = "internal/kinds/table.go", `"github.com/skein-mcp/skein/source/words"`
+	snippets, table := blocks(t, "go")["sources.md"], page(t, tablePath)
+	if strings.Contains(table, imported) {
+		t.Skip("the guide has been followed in this tree")
+	}
+	table = strings.NewReplacer("import (", "import (\n"+imported, "var All = []Kind{", "var All = []Kind{\n"+snippets[1]).Replace(table)
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {
+		"../../source/words/words.go": tempFile(t, "words.go", snippets[0]),
+		tablePath:                     tempFile(t, "table.go", table),
+	}})
+	cmd := exec.CommandContext(t.Context(), "go", "run", "-overlay", tempFile(t, "overlay.json", string(overlay)), ".",
+		"query", "--output-dir", t.TempDir(), "--words", tempFile(t, "words.txt", "to be or not"), "--words-upper", "{ word(at: 1) }")
+	if got, err := cmd.CombinedOutput(); err != nil || string(got) != blocks(t, "json")["sources.md"][0] {
+		t.Errorf("got %v and\n%s", err, got)
 	}
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
 	"github.com/skein-mcp/skein/internal/upstream"
-	"github.com/skein-mcp/skein/source/openapi"
 )
 
 // A starter finds out what is at a URL, and writes a config file for it.
@@ -171,7 +170,7 @@ func (s *starter) text() string {
 			fmt.Fprintf(&b, "    %s: %s\n", key, s.address(key, s.values.Text(key)))
 		}
 	}
-	header := cmdline.Fill(s.values, openapi.Options{}).Header
+	header := cmdline.Fill(s.values, kinds.Input{}).Header
 	if header == nil {
 		fmt.Fprintf(&b, "    # header:\n    #   Authorization: Bearer ${%s_TOKEN}\n", strings.ToUpper(s.name))
 	} else {

@@ -78,7 +78,7 @@ func TestBadUsageIsOneMessageAndStatusTwo(t *testing.T) {
 		"HTML":                        {"check", "--openapi", url + "/page"},
 		"--base-url":                  {"serve", "--openapi", serverless},
 		"did you mean --allow-write?": {"serve", "--demo", "--allow-writes"},
-		"give --openapi":              {"tools"},
+		"--openapi FILE|URL, ":        {"tools"},
 		"more than once":              {"check", "--openapi", serverless, "--openapi", "http://u:" + secret + "@127.0.0.1/"},
 		"both set":                    {"check", "--demo", "--openapi", serverless},
 		`--include ""`:                {"check", "--demo", "--include", ""},

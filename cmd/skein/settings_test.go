@@ -89,7 +89,7 @@ func TestTheLibraryNamesOptionsThatTheTableHasAndNoFlag(t *testing.T) {
 
 // Fill passes over an option whose struct is misspelt.
 func TestEveryOptionIsOfAStructThatTheLibraryHas(t *testing.T) {
-	var types []string
+	types := []string{"kinds.Input."}
 	inspectLibrary(t, func(_ token.Position, pkg string, n ast.Node) {
 		if spec, ok := n.(*ast.TypeSpec); ok {
 			types = append(types, strings.TrimPrefix(pkg+"."+spec.Name.Name+".", "skein."))

@@ -1,8 +1,8 @@
 // Package config reads Skein's configuration file.
 //
 // Start with [Read]. The caller gives the table of settings, and gets their
-// values as the text that a flag would take. [Schema] describes the same file in
-// JSON Schema. No message quotes a value, since any could be a secret.
+// values as the text that a flag would take. No message quotes a value, since any
+// could be a secret. A test writes the file's JSON Schema from the same tables.
 package config
 
 import (

@@ -59,9 +59,10 @@ type Input struct {
 	// Getenv reads the process's variables, and Auth those that hold this source's credentials.
 	Getenv, Auth func(string) string
 
-	// Open sets the rest. Value is that of the kind's Flag. Transport has the TLS
-	// settings, and lets a reload repeat the requests that loading made.
+	// Open sets the rest. Value is that of the kind's Flag. Header goes with every call.
+	// Transport has the TLS settings, and lets a reload repeat the requests that loading made.
 	Value     string
+	Header    http.Header
 	Transport http.RoundTripper
 }
 

@@ -38,6 +38,7 @@ func Open(in Input) ([]Source, error) {
 	if in.Transport, err = transport(in.Values); err != nil {
 		return nil, err
 	}
+	in.Header = cmdline.Fill(in.Values, Input{}).Header
 	var sources []Source
 	for _, k := range kinds {
 		sources = append(sources, k.open(in))

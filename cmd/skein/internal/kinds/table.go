@@ -82,7 +82,8 @@ var All = []Kind{
 
 // httpSettings are those of every kind that is called over HTTP.
 var httpSettings = cmdline.Table{
-	{Name: "header", Type: cmdline.Headers, Option: "openapi.Options.Header graphql.Options.Header", Commands: cmdline.Init, Help: "send this with every call"},
+	{Name: "header", Type: cmdline.Headers, Option: "kinds.Input.Header openapi.Options.Header graphql.Options.Header", Commands: cmdline.Init,
+		Help: "send this with every call"},
 	{Name: "ca-cert", Type: cmdline.File, Commands: cmdline.Init, Help: "trust the authorities in this PEM file too",
 		Phrases: map[string]string{"the Transport's RootCAs": "--ca-cert"}},
 	{Name: "client-cert", Type: cmdline.File, Help: "present the certificate in this PEM file",

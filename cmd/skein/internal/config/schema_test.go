@@ -2,10 +2,31 @@ package config
 
 import (
 	"encoding/json"
+	"flag"
+	"os"
+	"slices"
 	"strings"
+	"testing"
 
+	"github.com/skein-mcp/skein/cmd/skein/internal/kinds"
 	"github.com/skein-mcp/skein/internal/cmdline"
 )
+
+var update = flag.Bool("update", false, "rewrite docs/skein.schema.json")
+
+func TestThePublishedSchemaIsCurrent(t *testing.T) {
+	const path = "../../../../docs/skein.schema.json"
+	want, err := Schema(slices.Concat(kinds.Settings(), cmdline.Settings))
+	if err == nil && *update {
+		err = os.WriteFile(path, want, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(path); string(got) != string(want) {
+		t.Error("docs/skein.schema.json is out of date; run go test ./cmd/skein ./cmd/skein/internal/config -update")
+	}
+}
 
 type object = map[string]any
 
