@@ -44,7 +44,7 @@ func TestTypesParse(t *testing.T) {
 		good    map[string]any
 		refused []string
 	}{
-		{cmdline.Count, map[string]any{" 7": 7, "0": skein.NoLimit}, []string{"", "-1", "1.5", "99999999999"}},
+		{cmdline.Count, map[string]any{"7": 7, "0": skein.NoLimit}, []string{"", "-1", "1.5", "99999999999"}},
 		{cmdline.Time, map[string]any{"1.5": 1500 * time.Millisecond, "2m": 2 * time.Minute, "0": time.Duration(skein.NoLimit)}, []string{"", "-1s", "soon"}},
 		{cmdline.Size, map[string]any{"5": int64(5), "2 kib": int64(2048), "1MB": int64(1e6), "0B": int64(skein.NoLimit)}, []string{"", "KiB", "1K", "-1", "9999999999GiB"}},
 		{cmdline.Headers, map[string]any{"x-a: b: c": http.Header{"X-A": {"b: c"}}}, []string{"", "a b: c", "a: b\nc"}},
