@@ -8,7 +8,6 @@ import (
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // A Report says what became of every operation of a server's sources.
@@ -147,7 +146,7 @@ func (s *Server) Search(text string, limit int) SearchResult {
 	result := SearchResult{Hits: make([]Hit, len(found.Hits)), Text: found.Text}
 	for i, hit := range found.Hits {
 		op := hit.Operation
-		result.Hits[i] = Hit{Field: fieldOf(op), Summary: prose.Summary(op, 200), Required: op.Field.RequiredArgs()}
+		result.Hits[i] = Hit{Field: fieldOf(op), Summary: discover.Summary(op, 200), Required: op.Field.RequiredArgs()}
 	}
 	if len(result.Hits) > 0 {
 		result.Hits[0].Query = found.Example

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -34,7 +34,7 @@ func chooseCapabilities(m *manifest.Manifest, opts Options) (map[string]bool, er
 			if near := suggest.Near(name, known); len(near) > 0 {
 				remedy = "did you mean " + near[0] + "? " + remedy
 			}
-			return nil, fmt.Errorf("%s has no capability %q; %s", opts.Name, diag.Clip(name), remedy)
+			return nil, fmt.Errorf("%s has no capability %q; %s", opts.Name, clip.Excerpt(name), remedy)
 		}
 	}
 	return chosen, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/program/manifest"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/names"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
@@ -227,7 +228,7 @@ func (p *param) check(value string) *graph.Error {
 }
 
 func (p *param) refuse(value, cause, hint string) *graph.Error {
-	return &graph.Error{Code: code.BadArgument, Message: fmt.Sprintf("the argument %s cannot be %q: %s", p.label, diag.Clip(value), cause), Hint: hint}
+	return &graph.Error{Code: code.BadArgument, Message: fmt.Sprintf("the argument %s cannot be %q: %s", p.label, clip.Excerpt(value), cause), Hint: hint}
 }
 
 // refuseAsOmitted refuses a value that a command line can only show by leaving the

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 const maxExcerpt = 600
@@ -41,7 +42,7 @@ func (r *Reply) Excerpt() string {
 	case strings.HasPrefix(said, "<"):
 		said = markupText(said, false)
 	}
-	return clip(oneLine(r.secrets.Text(said)), maxExcerpt)
+	return clip.To(oneLine(r.secrets.Text(said)), maxExcerpt)
 }
 
 // ValidJSON reports whether data is one JSON value, duplicate names allowed.
@@ -129,4 +130,3 @@ func oneLine(s string) string {
 }
 
 // clip cuts s to about n bytes of valid UTF-8.
-func clip(s string, n int) string { return strings.ToValidUTF8(diag.ClipTo(s, n), "?") }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // explain words a fault for the caller.
@@ -68,7 +69,7 @@ func (h *hop) cause(err error) string {
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op != "proxyconnect" && op.Err != nil {
 		err = op.Err
 	}
-	return clip(oneLine(h.Secrets.Text(err.Error())), 200)
+	return clip.To(oneLine(h.Secrets.Text(err.Error())), 200)
 }
 
 // neverSent reports whether err is known to come before any of a request.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 const maxTokenReply = 1 << 20
@@ -88,7 +89,7 @@ func (t *Tokens) fetch(ctx context.Context) (string, *graph.Error) {
 	if failure == nil {
 		failure = &graph.Error{Code: code.BadReply, Message: "the token endpoint's reply holds no usable token"}
 		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-			failure.Message += ": " + clip(oneLine(t.secrets.Text(refusal.ErrorCode+" "+refusal.ErrorDescription)), 200)
+			failure.Message += ": " + clip.To(oneLine(t.secrets.Text(refusal.ErrorCode+" "+refusal.ErrorDescription)), 200)
 		}
 	}
 	return "", noToken(ctx, failure)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 const maxRedirects = 10
@@ -40,7 +41,7 @@ func (h *hop) follow(status int, location string) *graph.Error {
 		target.RawQuery = DropPairs(target.RawQuery, h.Secrets.inLink)
 	}
 	if why := h.objection(status, target, leaves); why != "" {
-		return h.badRedirect(status, clip(h.Secrets.Text(Display(target)), 200), why)
+		return h.badRedirect(status, clip.To(h.Secrets.Text(Display(target)), 200), why)
 	}
 	if leaves {
 		h.leaveOrigin()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // StatusError describes a reply whose status is a failure. For 401 and 403,
@@ -30,14 +31,14 @@ func (r *Reply) StatusError(read bool, authHint string) *graph.Error {
 // "the reply is".
 func (r *Reply) BadReply(what, hint string) *graph.Error {
 	err := r.unusable(what, hint)
-	err.Quote = clip(r.Excerpt(), 200)
+	err.Quote = clip.To(r.Excerpt(), 200)
 	return err
 }
 
 // UnexpectedFile describes a successful reply that is binary where JSON is due.
 func (r *Reply) UnexpectedFile(hint string) *graph.Error {
 	mediaType := cmp.Or(MediaType(r.secrets.Text(r.Header.Get("Content-Type"))), "no media type")
-	return r.unusable(fmt.Sprintf("a file (%s, %d bytes), not the JSON that the API describes", clip(mediaType, 100), len(r.Body)), hint)
+	return r.unusable(fmt.Sprintf("a file (%s, %d bytes), not the JSON that the API describes", clip.To(mediaType, 100), len(r.Body)), hint)
 }
 
 func (r *Reply) unusable(what, hint string) *graph.Error {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/oauth/internal/site"
 )
@@ -76,7 +76,7 @@ func (g *Guard) authorize(w http.ResponseWriter, r *http.Request) error {
 		req.Redirect = c.Redirects[0]
 	}
 	if !c.redirectsTo(req.Redirect) {
-		return refuse("invalid_request", "the client did not register the redirect URI %q", diag.Clip(req.Redirect))
+		return refuse("invalid_request", "the client did not register the redirect URI %q", clip.Excerpt(req.Redirect))
 	}
 	redirect, err := g.parseRedirect(req.Redirect)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // finish takes the user back from the provider, and on to the client.
@@ -47,7 +47,7 @@ func (g *Guard) begin(ctx context.Context, a *attempt, response url.Values) (str
 	case response.Get("error") == "access_denied":
 		return "", refuse("access_denied", "the login was declined at the provider")
 	case response.Has("error") || response.Get("code") == "":
-		return "", fmt.Errorf("the provider sent no code, and the error %q: %q", diag.Clip(response.Get("error")), diag.Clip(response.Get("error_description")))
+		return "", fmt.Errorf("the provider sent no code, and the error %q: %q", clip.Excerpt(response.Get("error")), clip.Excerpt(response.Get("error_description")))
 	}
 	now := g.now()
 	s := &session{Client: a.Client, Scopes: a.Scopes, Redirect: a.Redirect, Challenge: a.Challenge, Checked: now}

@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/oauth/internal/site"
 )
 
@@ -119,13 +119,13 @@ func displayName(name string) string {
 		}
 		return r
 	}, name)
-	return diag.Clip(strings.Join(strings.Fields(visible), " "))
+	return clip.Excerpt(strings.Join(strings.Fields(visible), " "))
 }
 
 // parseRedirect returns a redirect URI if a code may be sent to its kind.
 func (g *Guard) parseRedirect(text string) (*url.URL, error) {
 	unfit := func(why string) error {
-		return refuse("invalid_redirect_uri", "redirect URI %s: %s", diag.Clip(text), why)
+		return refuse("invalid_redirect_uri", "redirect URI %s: %s", clip.Excerpt(text), why)
 	}
 	// A browser reads a backslash as a slash, and a name outside ASCII can pose as another.
 	u, err := url.Parse(text)

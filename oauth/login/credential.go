@@ -12,7 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/oauth2"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/oauth/internal/issuer"
 )
 
@@ -111,7 +111,7 @@ func isPermanent(refused *oauth2.RetrieveError) bool {
 func tokenFailure(err error) error {
 	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return fmt.Errorf("the provider's token endpoint answered %d %q; check login.Provider.ClientID, login.Provider.ClientSecret and the registered redirect URI",
-			refused.Response.StatusCode, diag.Clip(refused.ErrorCode))
+			refused.Response.StatusCode, clip.Excerpt(refused.ErrorCode))
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf("the provider's token endpoint cannot be reached: %w", failure.Err)

@@ -19,6 +19,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/oauth/internal/issuer"
 )
 
@@ -77,7 +78,7 @@ func (d *documents) client(ctx context.Context, id string) (*client, error) {
 	}
 	c, life, err := d.fetch(ctx, id)
 	if err != nil {
-		return nil, refuse("invalid_client", "the client's metadata document at %s cannot be used: %s", diag.Clip(id), err)
+		return nil, refuse("invalid_client", "the client's metadata document at %s cannot be used: %s", clip.Excerpt(id), err)
 	}
 	d.cache.Add(id, cachedClient{c, time.Now().Add(life)})
 	return c, nil

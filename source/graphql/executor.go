@@ -48,7 +48,7 @@ func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
 	if err := checkNestedRoots(call); err != nil {
 		return "", err
 	}
-	return "POST " + x.endpoint.String() + " " + clip(newDocument([]*graph.Call{call}).text, maxPreview), nil
+	return "POST " + x.endpoint.String() + " " + shortLine(newDocument([]*graph.Call{call}).text, maxPreview), nil
 }
 
 // Execute implements [graph.Executor].

@@ -7,8 +7,9 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/prose"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -79,7 +80,7 @@ func readError(item []byte, base graph.Error, secrets upstream.Secrets) *graph.E
 		if jsonscan.IsNull(value) {
 			return ""
 		}
-		return clip(secrets.Text(string(jsonscan.Unquote(value))), limit)
+		return shortLine(secrets.Text(string(jsonscan.Unquote(value))), limit)
 	}
 	base.Message = cmp.Or(text(jsonscan.Get(item, "message"), maxMessage), text(item, maxMessage), "the endpoint gave no reason")
 	base.Code = cmp.Or(text(jsonscan.Get(item, "extensions", "code"), maxCode), text(jsonscan.Get(item, "type"), maxCode), base.Code)
@@ -89,9 +90,9 @@ func readError(item []byte, base graph.Error, secrets upstream.Secrets) *graph.E
 	return &base
 }
 
-// clip returns text on one line, cut to about limit bytes.
-func clip(text string, limit int) string {
-	return strings.Join(strings.Fields(strings.ToValidUTF8(diag.ClipTo(text, limit), "?")), " ")
+// shortLine returns text on one line, cut to about limit bytes.
+func shortLine(text string, limit int) string {
+	return prose.OneLine(clip.To(text, limit))
 }
 
 // split returns the result of each root field of a document.
@@ -155,7 +156,7 @@ func (r *response) whyDropped() *graph.Error {
 	if len(r.errors) == 0 {
 		return &graph.Error{Code: code.BadReply, Message: "the endpoint's reply lacks this field, and gives no error", Hint: "leave it out, since the endpoint may differ from its schema"}
 	}
-	culprit := clip(r.errors[0].Path[0], maxCode)
+	culprit := shortLine(r.errors[0].Path[0], maxCode)
 	return &graph.Error{
 		Code:    errSibling,
 		Message: "the endpoint dropped this field's value because " + culprit + " failed in the same request",
@@ -171,7 +172,7 @@ func joinErrors(errs []*graph.Error) *graph.Error {
 	all := *errs[0]
 	for _, err := range errs[1:] {
 		if len(all.Message) < maxMessage && !strings.Contains(all.Message, err.Message) {
-			all.Message = clip(all.Message+"; "+err.Message, maxMessage)
+			all.Message = shortLine(all.Message+"; "+err.Message, maxMessage)
 		}
 	}
 	return &all

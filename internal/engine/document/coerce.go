@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -196,7 +197,7 @@ func (c *coercer) object(v *ast.Value, t *schema.Type) {
 			c.forbid(f, c.place(child.Value), t.Name+"."+f.Name)
 			return child.Name, schema.JSON
 		}
-		c.fail(child.Value, "has no field "+diag.Clip(child.Name), func() string {
+		c.fail(child.Value, "has no field "+clip.Excerpt(child.Name), func() string {
 			if near := suggest.Near(child.Name, schema.Names(t.Fields)); len(near) > 0 {
 				return suggest.Question(near)
 			}
@@ -222,7 +223,7 @@ func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *
 	lead := byte('{')
 	for _, child := range v.Children {
 		if given[child.Name] {
-			c.fail(child.Value, "has "+diag.Clip(child.Name)+" twice", func() string { return "Remove one." })
+			c.fail(child.Value, "has "+clip.Excerpt(child.Name)+" twice", func() string { return "Remove one." })
 		}
 		given[child.Name] = true
 		wire, t := resolve(child)
@@ -268,7 +269,7 @@ func (c *coercer) fail(v *ast.Value, problem string, hint func() string) {
 		c.dropped++
 		return
 	}
-	c.add(diag.New(code.BadArgument, c.place(v), "%s %s.", diag.Clip(diag.PathString(c.path)), problem)).WithHint(hint())
+	c.add(diag.New(code.BadArgument, c.place(v), "%s %s.", clip.Excerpt(diag.PathString(c.path)), problem)).WithHint(hint())
 }
 
 // place returns where in the document an error about v points.
@@ -286,8 +287,8 @@ func describe(v *ast.Value) string {
 	case ast.ObjectValue:
 		return "an object"
 	case ast.StringValue, ast.BlockValue:
-		return `"` + diag.Clip(v.Raw) + `"`
+		return `"` + clip.Excerpt(v.Raw) + `"`
 	default:
-		return diag.Clip(v.Raw)
+		return clip.Excerpt(v.Raw)
 	}
 }

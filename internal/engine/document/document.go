@@ -19,6 +19,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -90,7 +91,7 @@ func syntaxError(text string, err error) *diag.Error {
 	case strings.Contains(message, "<EOF>"):
 		hint = "Close every brace and parenthesis."
 	}
-	return diag.New(code.ParseFailed, at, "Syntax error: %s", diag.Clip(message)).WithHint(hint)
+	return diag.New(code.ParseFailed, at, "Syntax error: %s", clip.Excerpt(message)).WithHint(hint)
 }
 
 // OperationNames returns the names of the operations, "" for an anonymous one.
@@ -112,12 +113,12 @@ func (d *Document) Select(name string) (*ast.OperationDefinition, *diag.Error) {
 	if op := ops.ForName(name); op != nil {
 		return op, nil
 	}
-	hint := "Set operationName to one of: " + diag.Clip(suggest.List(d.OperationNames(), 10)) + "."
+	hint := "Set operationName to one of: " + clip.Excerpt(suggest.List(d.OperationNames(), 10)) + "."
 	if name == "" {
 		return nil, diag.New(code.BadRequest, nil, "The document has %d operations.", len(ops)).WithHint(hint)
 	}
 	if len(ops) == 1 {
 		hint = "Leave operationName out."
 	}
-	return nil, diag.New(code.BadRequest, nil, "The document has no operation named %q.", diag.Clip(name)).WithHint(hint)
+	return nil, diag.New(code.BadRequest, nil, "The document has no operation named %q.", clip.Excerpt(name)).WithHint(hint)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // unknownField reports a field that parent lacks, with the likeliest repair.
 func (v *validator) unknownField(f *ast.Field, parent *schema.Type) {
-	name := diag.Clip(f.Name)
+	name := clip.Excerpt(f.Name)
 	e := v.invalid(f.Position, "%s has no field %s.", parent.Name, name)
 	if v.dropped > 0 {
 		return
@@ -84,7 +85,7 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 		e.WithHint("Send it in a query to graphql_query.")
 		return
 	case d.Parent != nil:
-		e.Message = "The domain " + d.Address + " has no " + diag.Clip(f.Name) + "."
+		e.Message = "The domain " + d.Address + " has no " + clip.Excerpt(f.Name) + "."
 	}
 	if elsewhere := v.operationsNamed(f.Name); len(elsewhere) > 0 {
 		e.WithHint(suggest.Question(elsewhere))
@@ -122,7 +123,7 @@ func (v *validator) operationsNear(name string) []string {
 }
 
 func (v *validator) unknownType(name string, at *ast.Position, fits func(*schema.Type) bool) {
-	e := v.invalid(at, "There is no type %s.", diag.Clip(name))
+	e := v.invalid(at, "There is no type %s.", clip.Excerpt(name))
 	var names []string
 	v.searches++
 	if v.searches <= mostSearches {
@@ -136,7 +137,7 @@ func (v *validator) unknownType(name string, at *ast.Position, fits func(*schema
 }
 
 func (v *validator) unknownArgument(arg *ast.Argument, owner *schema.Field) {
-	e := v.invalid(arg.Position, "%s has no argument %s.", owner.Name, diag.Clip(arg.Name))
+	e := v.invalid(arg.Position, "%s has no argument %s.", owner.Name, clip.Excerpt(arg.Name))
 	if v.dropped > 0 {
 		return
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // parseVariables reads a request's variables as literals, so that one piece of
@@ -24,7 +25,7 @@ func parseVariables(raw []byte) (map[string]*ast.Value, *diag.Error) {
 	const hint = `Give one JSON object, such as {"id": 1}.`
 	object, err := parseJSON(raw)
 	if err != nil {
-		return nil, diag.New(code.BadRequest, nil, "The variables are not valid JSON: %s.", diag.Clip(syntaxCause(err))).WithHint(hint)
+		return nil, diag.New(code.BadRequest, nil, "The variables are not valid JSON: %s.", clip.Excerpt(syntaxCause(err))).WithHint(hint)
 	}
 	if object.Kind != ast.ObjectValue {
 		return nil, diag.New(code.BadRequest, nil, "The variables are not a JSON object.").WithHint(hint)

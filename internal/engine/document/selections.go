@@ -8,6 +8,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // selections validates a selection set and measures it. Below a mistake parent
@@ -130,12 +131,12 @@ func (v *validator) spread(s *ast.FragmentSpread, parent *schema.Type) size {
 	v.directives(s.Directives, "FRAGMENT_SPREAD")
 	def := v.fragments[s.Name]
 	if def == nil {
-		v.invalid(s.Position, "There is no fragment named %s.", diag.Clip(s.Name)).WithHint("Define it in the same document.")
+		v.invalid(s.Position, "There is no fragment named %s.", clip.Excerpt(s.Name)).WithHint("Define it in the same document.")
 		return size{}
 	}
 	def.spread = true
 	if def.walking {
-		v.invalid(s.Position, "Fragment %s spreads itself, in a cycle.", diag.Clip(s.Name)).WithHint("Write out the levels that you need.")
+		v.invalid(s.Position, "Fragment %s spreads itself, in a cycle.", clip.Excerpt(s.Name)).WithHint("Write out the levels that you need.")
 		return size{}
 	}
 	if !def.walked {
@@ -181,7 +182,7 @@ func (v *validator) directives(used ast.DirectiveList, location string) {
 	for _, d := range used {
 		def := schema.DirectiveNamed(d.Name)
 		if def == nil {
-			v.invalid(d.Position, "There is no directive @%s.", diag.Clip(d.Name)).WithHint(directivesOnFields())
+			v.invalid(d.Position, "There is no directive @%s.", clip.Excerpt(d.Name)).WithHint(directivesOnFields())
 			v.noteUses(d.Arguments)
 			continue
 		}

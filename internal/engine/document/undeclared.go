@@ -6,6 +6,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/names"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
@@ -46,7 +47,7 @@ func (g Gaps) Refuse(noun string, keys []Key) (errs diag.List) {
 	}
 	for _, key := range keys {
 		if hint := g.objection(key); hint != "" {
-			errs = append(errs, diag.New(code.BadArgument, nil, "There is no %s %q.", noun, diag.Clip(key.Name)).WithHint(hint))
+			errs = append(errs, diag.New(code.BadArgument, nil, "There is no %s %q.", noun, clip.Excerpt(key.Name)).WithHint(hint))
 		}
 		if len(errs) == mostErrors {
 			break
@@ -73,7 +74,7 @@ func (g Gaps) objection(key Key) string {
 func listOf(declared []string) string {
 	clipped := make([]string, len(declared))
 	for i, name := range declared {
-		clipped[i] = diag.Clip(name)
+		clipped[i] = clip.Excerpt(name)
 	}
 	return suggest.List(clipped, 20)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // An Operation is an operation that passed validation. It is immutable.
@@ -98,7 +99,7 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 	}
 	for _, f := range d.ast.Fragments {
 		if !v.fragments[f.Name].spread {
-			v.invalid(f.Position, "Fragment %s is never used.", diag.Clip(f.Name)).WithHint("Remove it or spread it.")
+			v.invalid(f.Position, "Fragment %s is never used.", clip.Excerpt(f.Name)).WithHint("Remove it or spread it.")
 		}
 	}
 	reached := selected.reach()
@@ -134,7 +135,7 @@ func (v *validator) indexFragments(fragments ast.FragmentDefinitionList) {
 	v.fragments = make(map[string]*definition, len(fragments))
 	for _, f := range fragments {
 		if v.fragments[f.Name] != nil {
-			v.invalid(f.Position, "Two fragments are named %s.", diag.Clip(f.Name)).WithHint("Rename one.")
+			v.invalid(f.Position, "Two fragments are named %s.", clip.Excerpt(f.Name)).WithHint("Rename one.")
 			continue
 		}
 		v.fragments[f.Name] = &definition{fragment: f}
@@ -152,7 +153,7 @@ func (v *validator) operationNames(ops ast.OperationList) {
 			v.invalid(op.Position, "An operation with no name must be alone in its document.").
 				WithHint("Put all the selections in one pair of braces, or name each operation.")
 		case seen[op.Name]:
-			v.invalid(op.Position, "Two operations are named %s.", diag.Clip(op.Name)).WithHint("Rename one.")
+			v.invalid(op.Position, "Two operations are named %s.", clip.Excerpt(op.Name)).WithHint("Rename one.")
 		}
 		seen[op.Name] = true
 	}

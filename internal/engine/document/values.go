@@ -11,6 +11,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/names"
 )
 
@@ -39,11 +40,11 @@ func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (
 		switch {
 		case value != nil:
 			c := coercer{problems: &found, fromJSON: true, lenient: lenient, writes: gaps.Writes, at: d.def.Position}
-			values[name] = c.coerce("$"+diag.Clip(name), value, d.typ)
+			values[name] = c.coerce("$"+clip.Excerpt(name), value, d.typ)
 		case d.fallback != nil:
 			values[name] = d.fallback
 		case d.typ.Kind == graph.NonNull:
-			found.add(diag.New(code.BadArgument, d.def.Position, "$%s of type %s has no value.", diag.Clip(name), d.typ)).
+			found.add(diag.New(code.BadArgument, d.def.Position, "$%s of type %s has no value.", clip.Excerpt(name), d.typ)).
 				WithHint("Give it in variables.")
 		}
 		// Null is a value, but it is also what some clients send for a variable that a model left out.
@@ -74,7 +75,7 @@ func (o *Operation) refuseUndeclared(undeclared map[string]*ast.Value, strays []
 		return errs
 	}
 	if len(strays) > 0 && len(gaps.Unset) > 0 {
-		return diag.List{diag.New(code.BadArgument, nil, "There is no argument %q.", diag.Clip(strays[0])).
+		return diag.List{diag.New(code.BadArgument, nil, "There is no argument %q.", clip.Excerpt(strays[0])).
 			WithHint("Leave it out, and give values inside variables. These have none: " + listOf(gaps.Unset) + ".")}
 	}
 	return o.refuseUnpassed(append(valued, strays...))
@@ -90,7 +91,7 @@ func (o *Operation) refuseUnpassed(undeclared []string) diag.List {
 	for _, call := range o.calls {
 		for _, input := range leftOut(call.def.Args, AsObject(call.field.Arguments)) {
 			if name, given := byFolded[names.Fold(input.Name)]; given {
-				return diag.List{diag.New(code.BadArgument, call.field.Position, "%q has a value, but the document does not pass it to %s.", diag.Clip(name), call.def.Name).
+				return diag.List{diag.New(code.BadArgument, call.field.Position, "%q has a value, but the document does not pass it to %s.", clip.Excerpt(name), call.def.Name).
 					WithHint("Write the argument " + input.Name + " in the document, or leave the value out.")}
 			}
 		}

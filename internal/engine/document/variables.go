@@ -4,8 +4,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // A variable is one that an operation declares.
@@ -28,7 +28,7 @@ func (v *validator) variables(op *ast.OperationDefinition, reached []*definition
 	byName := make(map[string]*variable, len(op.VariableDefinitions))
 	for _, def := range op.VariableDefinitions {
 		if byName[def.Variable] != nil {
-			v.invalid(def.Position, "$%s is declared twice.", diag.Clip(def.Variable)).WithHint("Remove one.")
+			v.invalid(def.Position, "$%s is declared twice.", clip.Excerpt(def.Variable)).WithHint("Remove one.")
 			continue
 		}
 		byName[def.Variable] = v.declare(def)
@@ -41,7 +41,7 @@ func (v *validator) variables(op *ast.OperationDefinition, reached []*definition
 	}
 	for _, d := range declared {
 		if !d.used {
-			v.invalid(d.def.Position, "$%s is never used.", diag.Clip(d.def.Variable)).WithHint("Remove it or pass it to an argument.")
+			v.invalid(d.def.Position, "$%s is never used.", clip.Excerpt(d.def.Variable)).WithHint("Remove it or pass it to an argument.")
 		}
 	}
 	return declared
@@ -52,7 +52,7 @@ func (v *validator) declare(def *ast.VariableDefinition) *variable {
 	d := &variable{def: def, typ: v.inputType(def.Type)}
 	if d.typ != nil && def.DefaultValue != nil {
 		c := coercer{problems: &v.problems}
-		d.fallback = c.coerce("$"+diag.Clip(def.Variable), def.DefaultValue, d.typ)
+		d.fallback = c.coerce("$"+clip.Excerpt(def.Variable), def.DefaultValue, d.typ)
 	}
 	return d
 }
@@ -93,7 +93,7 @@ func (v *validator) inputType(ref *ast.Type) *schema.Type {
 }
 
 func (v *validator) checkUse(u use, d *variable) {
-	name := diag.Clip(u.value.Raw)
+	name := clip.Excerpt(u.value.Raw)
 	if d == nil {
 		v.invalid(u.value.Position, "$%s is not declared.", name).
 			WithHint("Declare it after the word query or mutation: ($" + name + ": " + u.want.String() + ").")
@@ -111,7 +111,7 @@ func (v *validator) checkUse(u use, d *variable) {
 		v.dropped++
 		return
 	}
-	v.invalid(u.value.Position, "$%s is declared as %s, but is used where %s is expected.", name, diag.Clip(d.typ.String()), u.want).
+	v.invalid(u.value.Position, "$%s is declared as %s, but is used where %s is expected.", name, clip.Excerpt(d.typ.String()), u.want).
 		WithHint("Declare it as $" + name + ": " + u.want.String() + ".")
 }
 

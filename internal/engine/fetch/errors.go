@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // Describe returns a source's error as the caller may read it.
@@ -86,9 +87,9 @@ func (c *Client) NotJSON(op *schema.Operation, data []byte) *diag.Error {
 // read than is shown, since the name that marks a value as a secret may come after it.
 func (c *Client) badReply(op *schema.Operation, problem string, data []byte) *diag.Error {
 	const read = 4 << 10
-	start := strings.Join(strings.Fields(diag.ClipTo(data, read)), " ")
+	start := strings.Join(strings.Fields(clip.To(data, read)), " ")
 	err := c.Describe(op, &graph.Error{Code: code.BadReply, Message: problem, Quote: start})
-	err.Message = diag.ClipTo(err.Message, len(problem)+len(": ")+diag.Excerpt)
+	err.Message = clip.To(err.Message, len(problem)+len(": ")+clip.ExcerptBytes)
 	return err
 }
 

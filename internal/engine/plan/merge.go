@@ -11,12 +11,13 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // canMerge reports whether two fields of one key ask for the same thing. Each
 // is compared with the first of its group only, which keeps the rule linear.
 func (b *builder) canMerge(first, f *ast.Field) bool {
-	key := diag.Clip(f.Alias)
+	key := clip.Excerpt(f.Alias)
 	switch {
 	case f.Name != first.Name:
 		b.fail(diag.New(code.Invalid, f.Position, "The key %s is used for both %s and %s.", key, first.Name, f.Name).
@@ -85,11 +86,11 @@ func (b *builder) checkWriteOrder(p *Plan) *diag.Error {
 				return true
 			}
 			if slices.ContainsFunc(p.Calls[:next], isThis) {
-				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge the two writes at %s into one.", diag.Clip(diag.PathString(path))).
+				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge the two writes at %s into one.", clip.Excerpt(diag.PathString(path))).
 					WithHint("Give each an alias: a: " + f.Name + "(…) b: " + f.Name + "(…).")
 			} else if len(b.errs) == 0 {
 				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge a repeated domain, and so run a later write before %s.",
-					diag.Clip(diag.PathString(path))).
+					clip.Excerpt(diag.PathString(path))).
 					WithHint("Give each use of the domain an alias: first: domain { … } second: domain { … }.")
 			}
 			return false

@@ -13,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/names"
 )
@@ -31,7 +32,7 @@ func (n *Node) checkSecrets(args []json.RawMessage) *diag.Error {
 				WithHint("Leave that part out if the write allows it, or give the real value. " + secret.Remedy)
 		case n.probe != nil:
 			if field := n.probe.argument(defs[i], arg); field != "" {
-				err = shape.Untestable(diag.Clip(field))
+				err = shape.Untestable(clip.Excerpt(field))
 			}
 		}
 		if err != nil {

@@ -26,6 +26,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // The reasons that a whole value could not be written.
@@ -232,7 +233,7 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 		text, problem := shape.Decode(value)
 		if problem != "" {
 			p.fail(n, code.BadReply, func() *diag.Error {
-				return diag.New("", nil, "This value %s: %s", problem, diag.Clip(value)).WithHint("Select it without @decode.")
+				return diag.New("", nil, "This value %s: %s", problem, clip.Excerpt(value)).WithHint("Select it without @decode.")
 			})
 			return false
 		}

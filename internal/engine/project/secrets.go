@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // place returns where the value of n lies, in the object that is being written.
@@ -53,13 +53,13 @@ func (p *projector) showsMarker(data []byte) bool {
 func (p *projector) excerpt(n *plan.Node, value []byte) string {
 	place := p.place(n)
 	if place.IsShown() {
-		return diag.Clip(value)
+		return clip.Excerpt(value)
 	}
 	if place.HidesText() || schema.IsCredential(n.Field.Type) {
 		place = secret.Marked
 	}
 	value, _ = place.Mask(value)
-	return diag.Clip(secret.MaskMessage(diag.ClipTo(value, 4<<10), schema.SecretFields(n.Field.Type, n.Place)))
+	return clip.Excerpt(secret.MaskMessage(clip.To(value, 4<<10), schema.SecretFields(n.Field.Type, n.Place)))
 }
 
 // concernsSecret reports whether a path of a source's keys and indexes, from the value

@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // Spend implements [shape.Follower].
@@ -93,7 +94,7 @@ func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
 	}
 	if list.Data[0] != '[' {
 		p.fail(n, code.BadArgument, func() *diag.Error {
-			return diag.New("", nil, "List directives need a list, or an object that holds just one, and this is %s", diag.Clip([]byte(whole.Data))).
+			return diag.New("", nil, "List directives need a list, or an object that holds just one, and this is %s", clip.Excerpt([]byte(whole.Data))).
 				WithHint("Choose one with @pick, or remove them.")
 		})
 		return false

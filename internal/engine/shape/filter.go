@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // A truth is the answer to a condition. It is unknown while a relation is
@@ -98,7 +98,7 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		return negate(c.condition(value, t))
 	case name == "is_null":
 		if value[0] != 't' && value[0] != 'f' {
-			c.fail("Give true or false.", "is_null cannot be %s.", diag.Clip(value))
+			c.fail("Give true or false.", "is_null cannot be %s.", clip.Excerpt(value))
 		}
 		return condition{test: func(_ *evaluator, v Value) truth { return truthOf(jsonscan.IsNull(v.Data) == (value[0] == 't')) }}
 	case slices.Contains(listOperators, name) && t.Kind == graph.List:
@@ -112,7 +112,7 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 	case isValue && name == "like":
 		return c.like(value)
 	case !written || comparisons[name] != nil:
-		c.fail("Filter on its fields, as in {"+cmp.Or(append(schema.Names(t.Fields), "field")...)+": …}.", "%s is an object, and cannot be compared with %s.", t, diag.Clip(value))
+		c.fail("Filter on its fields, as in {"+cmp.Or(append(schema.Names(t.Fields), "field")...)+": …}.", "%s is an object, and cannot be compared with %s.", t, clip.Excerpt(value))
 		return combine(nil, no)
 	}
 	at, place := c.at, c.place

@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // Bounds on one list's directives. Each level of a filter reads those below it
@@ -119,7 +120,7 @@ func (c *compiler) scalarPath(dotted string, anyList bool) path {
 	p := c.path(dotted)
 	if named := p.typ.Named(); c.terms <= mostTerms && !named.IsLeaf() && (!anyList || p.typ.Kind != graph.List) {
 		c.fail("Go on to one of its fields, as in "+strings.TrimPrefix(dotted+".", ".")+append(schema.Names(named.Fields), "id")[0]+".",
-			"%q is of type %s, not a scalar.", diag.Clip(dotted), p.typ)
+			"%q is of type %s, not a scalar.", clip.Excerpt(dotted), p.typ)
 	}
 	return p
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
@@ -29,7 +29,7 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 	}
 	p := c.path(string(jsonscan.Unquote(reference)))
 	if !p.typ.IsLeaf() {
-		c.fail("Name one of its scalar fields.", "%s is not a scalar.", diag.Clip(reference))
+		c.fail("Name one of its scalar fields.", "%s is not a scalar.", clip.Excerpt(reference))
 	}
 	return condition{remote: p.remote, test: func(e *evaluator, v Value) truth {
 		found, ok := e.reach(nil, e.item, p.steps)
@@ -58,13 +58,13 @@ func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
 			}
 			names = append(names, value.Name)
 		}
-		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, diag.Clip(operand))
+		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, clip.Excerpt(operand))
 	case t == schema.DateTime || t == schema.Date:
 		if operand[0] != '"' || !startsAsDate().MatchString(s.text) {
-			c.fail(`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z".`, "%s is not a date.", diag.Clip(operand))
+			c.fail(`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z".`, "%s is not a date.", clip.Excerpt(operand))
 		}
 	case s.class == container || isNumber && s.class != number || (t == schema.Boolean) != (s.class == boolean):
-		c.fail(`Give a value of that type, or {field: "a.b"}.`, "a field of type %s cannot be compared with %s.", t, diag.Clip(operand))
+		c.fail(`Give a value of that type, or {field: "a.b"}.`, "a field of type %s cannot be compared with %s.", t, clip.Excerpt(operand))
 	}
 	return s
 }
@@ -94,7 +94,7 @@ func (c *compiler) like(operand []byte) condition {
 	const longest = 256
 	pattern, err := regexp.Compile(`(?is)^` + wildcards.Replace(regexp.QuoteMeta(string(jsonscan.Unquote(operand)))) + `$`)
 	if operand[0] != '"' || len(operand) > longest || err != nil {
-		c.fail(`Give a short string such as "%word%".`, "like cannot take %s.", diag.Clip(operand))
+		c.fail(`Give a short string such as "%word%".`, "like cannot take %s.", clip.Excerpt(operand))
 		return combine(nil, no)
 	}
 	return condition{test: func(e *evaluator, v Value) truth {

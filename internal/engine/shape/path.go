@@ -19,6 +19,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -143,18 +144,18 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	case f == nil && t.Kind != graph.Enum && t.Denied(name) != nil:
 		c.add(t.Denied(name).Denial.Forbid(t.Name + "." + name + ", in @" + c.directive + " or otherwise"))
 	case f == nil && t.IsLeaf() && c.namesake != "":
-		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, diag.Clip(name))
+		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, clip.Excerpt(name))
 	case f == nil && t.IsLeaf():
-		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, diag.Clip(name))
+		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, clip.Excerpt(name))
 	case f == nil && t.Kind == graph.Union:
-		c.fail("Use __typename.", "%s is a union, so has no field %s.", t.Name, diag.Clip(name))
+		c.fail("Use __typename.", "%s is a union, so has no field %s.", t.Name, clip.Excerpt(name))
 	case f == nil:
 		names := schema.Names(t.AllFields())
 		hint := suggest.Question(suggest.Near(name, names))
 		if hint == "" {
 			hint = "Choose from: " + suggest.List(names, 40) + "."
 		}
-		c.fail(hint, "%s has no field %s.", t.Name, diag.Clip(name))
+		c.fail(hint, "%s has no field %s.", t.Name, clip.Excerpt(name))
 	case slices.ContainsFunc(t.Members, func(member *schema.Type) bool { return member.Field(name) != nil && member.Field(name).Relation != nil }):
 		c.fail("Select it, and use another field here.", "%s.%s is resolved in a different way for each type.", t.Name, name)
 	case len(f.RequiredArgs()) > 0:
@@ -266,7 +267,7 @@ func NotExpanded(t *schema.Type, f *schema.Field, id []byte) *diag.Error {
 	if t.ExpandDenial != nil {
 		return t.ExpandDenial.Forbid("what fetches this " + t.Name + ", of which the API sent only the id")
 	}
-	return diag.New(code.NotExpanded, nil, "The API sent only the id %s of this %s, so its %s is unknown.", diag.Clip(id), t.Name, f.Name).
+	return diag.New(code.NotExpanded, nil, "The API sent only the id %s of this %s, so its %s is unknown.", clip.Excerpt(id), t.Name, f.Name).
 		WithHint("Fetch it by that id, or pass the argument that makes the API expand it.")
 }
 

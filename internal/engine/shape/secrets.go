@@ -6,6 +6,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // A directive sees values as they are once masked, so no answer depends on a secret.
@@ -74,7 +75,7 @@ func (e *evaluator) mask(v Value, place secret.Place, name string) (_ Value, ok 
 // refuse records that a masked value was needed. It returns false, for "not known".
 func (e *evaluator) refuse(name string) bool {
 	if e.err == nil {
-		e.err = Untestable("one item's " + diag.Clip(name))
+		e.err = Untestable("one item's " + clip.Excerpt(name))
 		e.err.Hint = "Leave such items out with an earlier term of @filter, or use another field. " + secret.Remedy
 	}
 	return false

@@ -14,6 +14,7 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // A Pick is a tree of the member names to keep. A nil Pick keeps everything.
@@ -134,7 +135,7 @@ func NewEncode(op *schema.Field, paths json.RawMessage) (Encode, diag.List) {
 	for _, dotted := range slices.Compact(slices.Sorted(slices.Values(texts(paths)))) {
 		p := c.path(dotted)
 		if t := p.typ.Named(); t != schema.String && t != schema.JSON {
-			c.fail("Name a String argument or input field.", "%q is not a string.", diag.Clip(dotted))
+			c.fail("Name a String argument or input field.", "%q is not a string.", clip.Excerpt(dotted))
 		} else if len(c.errs) == 0 {
 			all = append(all, encodePath{slices.Index(op.AllArgs(), p.steps[0].field), p.steps[1:]})
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/confirm"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 const (
@@ -75,7 +76,7 @@ func askInSession(ctx, input context.Context, session *mcp.ServerSession, questi
 	defer context.AfterFunc(input, cancel)()
 	answer, err := session.Elicit(ctx, question)
 	if err != nil {
-		return unconfirmed("the client gave no answer from the person ("+diag.Clip(err.Error())+")", askAgain), false
+		return unconfirmed("the client gave no answer from the person ("+clip.Excerpt(err.Error())+")", askAgain), false
 	}
 	return verdict(answer)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/results"
 	"github.com/skein-mcp/skein/internal/results/render"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // A format is a value of output_format.
@@ -44,7 +45,7 @@ func (s *Server) readOutput(ctx context.Context, c *call) output {
 	switch out.format {
 	case "", asJSON, asTable, asStructured:
 	default:
-		c.mistake(fmt.Sprintf("output_format cannot be %q", diag.Clip(string(out.format))), "Give json, table or structured.")
+		c.mistake(fmt.Sprintf("output_format cannot be %q", clip.Excerpt(string(out.format))), "Give json, table or structured.")
 	}
 	if out.file != "" {
 		if err := s.store.CheckName(ctx, out.file); err != nil {

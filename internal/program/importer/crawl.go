@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
@@ -105,7 +105,7 @@ func (c *crawler) read(ctx context.Context, n *node, args ...string) error {
 	switch {
 	case n.page == nil && got.failed:
 		lines := strings.Split(strings.TrimSpace(styling().ReplaceAllString(got.stdout+got.stderr, "")), "\n")
-		return fmt.Errorf("it failed, saying %q", diag.Clip(lines[len(lines)-1]))
+		return fmt.Errorf("it failed, saying %q", clip.Excerpt(lines[len(lines)-1]))
 	case n.page == nil:
 		return errNotHelp
 	}

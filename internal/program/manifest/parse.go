@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/textfile"
 	"github.com/skein-mcp/skein/internal/text/yamlfile"
 )
@@ -61,7 +61,7 @@ func checkVersion(name string, root *yaml.Node) error {
 	case given == nil:
 		return fmt.Errorf("%s:%d: a manifest starts with \"version: %d\"; add that, or see what \"skein import PROGRAM\" prints", name, root.Line, Version)
 	case given.Value != strconv.Itoa(Version):
-		return fmt.Errorf("%s:%d: the manifest has version %q, and this Skein reads version %d; upgrade Skein, or import the program again", name, given.Line, diag.Clip(given.Value), Version)
+		return fmt.Errorf("%s:%d: the manifest has version %q, and this Skein reads version %d; upgrade Skein, or import the program again", name, given.Line, clip.Excerpt(given.Value), Version)
 	}
 	return nil
 }

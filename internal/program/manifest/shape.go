@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/names"
 )
@@ -71,7 +71,7 @@ func unexpected(token, wanted string) error {
 	if token == "" {
 		return fmt.Errorf("it ends where %s should be", wanted)
 	}
-	return fmt.Errorf("it has %q where %s should be", diag.Clip(token), wanted)
+	return fmt.Errorf("it has %q where %s should be", clip.Excerpt(token), wanted)
 }
 
 func (p *shapeParser) parse(name string, depth int) (*graph.Type, error) {
@@ -110,11 +110,11 @@ func (p *shapeParser) object(name string, depth int) (*graph.Type, error) {
 			key = plain
 		}
 		if seen[key] {
-			return nil, fmt.Errorf("it has the field %q twice; keep one", diag.Clip(key))
+			return nil, fmt.Errorf("it has the field %q twice; keep one", clip.Excerpt(key))
 		}
 		seen[key] = true
 		if token := p.next(); token != ":" {
-			return nil, unexpected(token, "the colon after "+diag.Clip(key))
+			return nil, unexpected(token, "the colon after "+clip.Excerpt(key))
 		}
 		of, err := p.parse(name+"."+key, depth+1)
 		if err != nil {

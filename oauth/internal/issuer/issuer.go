@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/oauth/internal/site"
 )
@@ -95,7 +95,7 @@ func (i *Issuer) discover(ctx context.Context) (*Metadata, error) {
 
 func (i *Issuer) check(m *Metadata) error {
 	if strings.TrimSuffix(m.Issuer, "/") != strings.TrimSuffix(i.url.String(), "/") {
-		return fmt.Errorf("%w: it is that of %q, not of %s; give the issuer as it names itself", ErrUnfit, diag.Clip(m.Issuer), i.url)
+		return fmt.Errorf("%w: it is that of %q, not of %s; give the issuer as it names itself", ErrUnfit, clip.Excerpt(m.Issuer), i.url)
 	}
 	for _, endpoint := range []string{m.Authorize, m.Token, m.User, m.Introspection, m.Keys} {
 		if endpoint == "" {
@@ -106,7 +106,7 @@ func (i *Issuer) check(m *Metadata) error {
 			err = errors.New("an issuer on another machine must use https")
 		}
 		if err != nil {
-			return fmt.Errorf("%w: endpoint %q: %w", ErrUnfit, diag.Clip(endpoint), err)
+			return fmt.Errorf("%w: endpoint %q: %w", ErrUnfit, clip.Excerpt(endpoint), err)
 		}
 	}
 	return nil

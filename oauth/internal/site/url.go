@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // SecureURL parses a URL that is fit to carry a token: https, or http on loopback.
@@ -19,7 +19,7 @@ func SecureURL(text string) (*url.URL, error) {
 	case u.User != nil || strings.Contains(text, "#"):
 		return nil, errors.New("give a URL with no user name and no fragment")
 	case u.Scheme == "http" && !Loopback(u):
-		return nil, fmt.Errorf("plain http is accepted on loopback only; use https for %s", diag.Clip(u.Host))
+		return nil, fmt.Errorf("plain http is accepted on loopback only; use https for %s", clip.Excerpt(u.Host))
 	}
 	return u, nil
 }

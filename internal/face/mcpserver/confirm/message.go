@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // MostBytes bounds a message. Nothing is left out to make one fit.
@@ -29,7 +29,7 @@ func Message(calls []string) (string, bool) {
 		fmt.Fprintf(&b, "Allow these %d calls? They may delete or overwrite data.\n", len(calls))
 	}
 	if len(calls) > 1 && slices.ContainsFunc(calls, func(call string) bool { return len(call) > longCall }) {
-		writeBlock(&b, calls, diag.Clip[string])
+		writeBlock(&b, calls, clip.Excerpt[string])
 		b.WriteString("In full:\n")
 	}
 	writeBlock(&b, calls, func(call string) string { return call })

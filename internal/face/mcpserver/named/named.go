@@ -20,6 +20,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 // A Set is the operations of some files. It never changes.
@@ -138,7 +139,7 @@ func (l *loader) index(all []*definition) (operations []*definition) {
 		case d.name == "":
 			l.fault(d.place(), "the operation has no name, and its tool needs one; start it with: %s my_tool", d.operation.Operation)
 		case len(d.name) > optool.LongestName:
-			l.fault(d.place(), "the name %s has %d characters, and some clients take at most %d; shorten it", diag.Clip(d.name), len(d.name), optool.LongestName)
+			l.fault(d.place(), "the name %s has %d characters, and some clients take at most %d; shorten it", clip.Excerpt(d.name), len(d.name), optool.LongestName)
 		case slices.Contains(l.Taken, d.name):
 			l.fault(d.place(), "%s is the name of another tool; rename the operation", d.name)
 		default:

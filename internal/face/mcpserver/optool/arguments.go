@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
 type object = map[string]json.RawMessage
@@ -78,7 +79,7 @@ func Members(value json.RawMessage) (map[string]json.RawMessage, diag.List) {
 	members := object{}
 	for name, member := range jsonscan.Members(value) {
 		if members[string(name)] != nil {
-			return members, diag.List{diag.New(code.BadArgument, nil, "%q is given twice.", diag.Clip(name)).WithHint("Remove one.")}
+			return members, diag.List{diag.New(code.BadArgument, nil, "%q is given twice.", clip.Excerpt(name)).WithHint("Remove one.")}
 		}
 		members[string(name)] = member
 	}

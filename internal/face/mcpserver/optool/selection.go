@@ -8,6 +8,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
@@ -74,7 +75,7 @@ func (p *pick) child(name string) (*pick, *diag.Error) {
 	}
 	f := p.typ.Field(name)
 	if f == nil {
-		err := diag.New(code.BadArgument, nil, "%s has no field %s.", p.typ.Name, diag.Clip(name))
+		err := diag.New(code.BadArgument, nil, "%s has no field %s.", p.typ.Name, clip.Excerpt(name))
 		fields := schema.Names(p.typ.AllFields())
 		if len(fields) == 0 {
 			return nil, err.WithHint("Select " + p.name + " alone; it comes back whole.")

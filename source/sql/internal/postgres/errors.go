@@ -15,7 +15,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/source/sql/internal/execute"
 )
@@ -79,7 +79,7 @@ func withoutData(message string, params [][]byte) string {
 	return quoted().ReplaceAllStringFunc(message, func(text string) string {
 		value := text[1 : len(text)-1]
 		if slices.ContainsFunc(params, func(param []byte) bool { return bytes.Contains(param, []byte(value)) }) {
-			return `"` + diag.Clip(value) + `"`
+			return `"` + clip.Excerpt(value) + `"`
 		}
 		return "(a stored value)"
 	})

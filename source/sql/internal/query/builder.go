@@ -8,7 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
@@ -68,7 +68,7 @@ func (b *builder) param(value []byte, c *catalog.Column) string {
 
 func (b *builder) check(c *catalog.Column, err error) {
 	if err != nil {
-		b.refuse("The value for "+diag.Clip(c.Name)+" "+err.Error()+".", "Correct the value.")
+		b.refuse("The value for "+clip.Excerpt(c.Name)+" "+err.Error()+".", "Correct the value.")
 	}
 }
 

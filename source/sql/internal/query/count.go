@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
@@ -61,12 +61,12 @@ func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups
 	switch function {
 	case mapping.Group:
 		if !slices.Contains(groups, b.operand(s, c)) {
-			b.refuse("The field group has "+diag.Clip(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
+			b.refuse("The field group has "+clip.Excerpt(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
 		}
 		return b.operand(s, c), t
 	case mapping.Sum, mapping.Avg:
 		if !t.Numeric() && t.Kind != catalog.Any {
-			b.refuse("The column "+diag.Clip(c.Name)+" is not a number, so it has no "+function+".", "Use min or max.")
+			b.refuse("The column "+clip.Excerpt(c.Name)+" is not a number, so it has no "+function+".", "Use min or max.")
 		}
 		t = anyNumber
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/secret"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
@@ -80,7 +80,7 @@ func (b *builder) screens(call *graph.Call) []*Screen {
 	return screens
 }
 
-func (t tested) name() string { return diag.Clip(t.table.Title() + "." + t.column.Name) }
+func (t tested) name() string { return clip.Excerpt(t.table.Title() + "." + t.column.Name) }
 
 func isStructured(t *catalog.Type) bool {
 	return t.Kind == catalog.JSON || t.Kind == catalog.Composite || t.Kind == catalog.Array && isStructured(t.Elem)
@@ -169,7 +169,7 @@ func (s *Screen) Verdict(reply []byte, failed *graph.Error) *graph.Error {
 	holdsSecret := slices.ContainsFunc(slices.Collect(jsonscan.Items(rows.Data)), s.showsSecret)
 	switch {
 	case holdsSecret && s.guards.how == byRelabelling:
-		refusal.Message = "The column " + diag.Clip(s.screened.Name) + " marks this row's " + s.guards.name() + " as a secret, so it cannot be changed."
+		refusal.Message = "The column " + clip.Excerpt(s.screened.Name) + " marks this row's " + s.guards.name() + " as a secret, so it cannot be changed."
 		refusal.Hint = "Leave it out of the input. " + secret.Remedy
 	case holdsSecret:
 		refusal.Message = "The column " + s.guards.name() + " holds secrets in some rows" + consequence

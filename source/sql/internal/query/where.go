@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
@@ -68,7 +68,7 @@ func joined(parts []string, operator, none string) string {
 
 // refuseNull refuses a null, since to ignore it or to match nothing would both mislead.
 func (b *builder) refuseNull(c *catalog.Column, operator string) {
-	b.refuse("The argument where has null for "+diag.Clip(c.Name)+operator+", and nothing compares with null.", "Use {is_null: true} or {is_null: false}, or leave the test out.")
+	b.refuse("The argument where has null for "+clip.Excerpt(c.Name)+operator+", and nothing compares with null.", "Use {is_null: true} or {is_null: false}, or leave the test out.")
 }
 
 func (b *builder) comparison(s *scope, c *catalog.Column, operator string, value []byte) string {
@@ -93,7 +93,7 @@ func (b *builder) comparison(s *scope, c *catalog.Column, operator string, value
 	case "like", "ilike":
 		pattern := string(jsonscan.Unquote(value))
 		if escapes := len(pattern) - len(strings.TrimRight(pattern, `\`)); escapes%2 == 1 {
-			b.refuse("The pattern for "+diag.Clip(c.Name)+" ends with a backslash, which escapes the next character.", "Double it to match a backslash.")
+			b.refuse("The pattern for "+clip.Excerpt(c.Name)+" ends with a backslash, which escapes the next character.", "Double it to match a backslash.")
 		}
 		return b.Dialect.Like(s.column(c), b.bind(pattern), c.Type, operator == "ilike")
 	case "in":
