@@ -41,6 +41,8 @@ linters:
               desc: a source knows only the graph
             - pkg: github.com/skein-mcp/skein/internal/face
               desc: a source knows no face
+            - pkg: github.com/skein-mcp/skein/internal/server
+              desc: a source knows only the graph
             - pkg: github.com/skein-mcp/skein/oauth
               desc: a source learns of its caller from the graph
             - pkg: github.com/skein-mcp/skein/store
@@ -82,12 +84,13 @@ linters:
               desc: a command is a client of the public API
             - pkg: github.com/skein-mcp/skein/internal/face
               desc: a command is a client of the public API
+            - pkg: github.com/skein-mcp/skein/internal/server
+              desc: a command is a client of the public API
         core:
           files:
             - ${base-path}/internal/schema/**
             - ${base-path}/internal/engine/**
             - ${base-path}/internal/discover/**
-            - ${base-path}/internal/face/mcpserver/{optool,named}/**
             - "!$test"
           deny:
             - pkg: github.com/modelcontextprotocol
@@ -96,6 +99,18 @@ linters:
               desc: the engine knows no particular source
             - pkg: github.com/skein-mcp/skein/internal/face
               desc: faces call the engine, never the reverse
+            - pkg: github.com/skein-mcp/skein/internal/server
+              desc: the server holds the engine, never the reverse
+        engine-parts:
+          files: ["${base-path}/internal/engine/{document,plan,partial,shape}/**", "!$test"]
+          deny:
+            - pkg: github.com/skein-mcp/skein/internal/engine/fetch
+              desc: nothing is sent while a document is checked and planned
+        tools:
+          files: ["${base-path}/internal/face/mcpserver/{optool,named,confirm}/**", "!$test"]
+          deny:
+            - pkg: github.com/modelcontextprotocol
+              desc: only mcpserver itself knows the SDK
         plumbing:
           files: ["${base-path}/internal/{text,system,diag,jsonscan}/**", "!$test"]
           list-mode: lax
@@ -113,7 +128,7 @@ linters:
             - pkg: github.com/skein-mcp/skein/source
               desc: a face reaches sources only through the engine
         library:
-          files: ["${base-path}/*.go", "!$test"]
+          files: ["${base-path}/*.go", "${base-path}/internal/server/**", "!$test"]
           deny:
             - pkg: github.com/skein-mcp/skein/source
               desc: a user links only the sources that they import

@@ -49,7 +49,7 @@ func TestAnArgumentCannotSpellAHiddenOperation(t *testing.T) {
 			query = "mutation " + query
 		}
 		resp := server.Execute(t.Context(), skein.Request{Query: query})
-		if resp.HasErrors != refused || refused != strings.Contains(string(resp.JSON), "nothing was sent") {
+		if resp.HasErrors != refused || refused != strings.Contains(string(resp.JSON), "Nothing was sent") {
 			t.Errorf("%s gave %s, want refused: %t", field, resp.JSON, refused)
 		}
 	}

@@ -31,6 +31,7 @@ the token that callers must present.`,
 		if err != nil {
 			return err
 		}
+		defer server.Close() //nolint:errcheck // Programs hold nothing open.
 		if err := errors.Join(t.unset...); err != nil {
 			return err
 		}

@@ -31,6 +31,7 @@ func toolsCommand(opts *Options) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer server.Close() //nolint:errcheck // Programs hold nothing open.
 		_, out := l.stdio()
 		switch {
 		case *asJSON:

@@ -67,7 +67,7 @@ func TestDestructiveWritesAreConfirmed(t *testing.T) {
 	both := document(`mutation { posts { update_post(post_id: 1, input: {title: "Hello"}) { title } delete_post(post_id: 2) } }`)
 	second := document(`{ posts { get_post(post_id: 2) { id } } }`)
 	asking := []askedCall{
-		{"graphql_mutate", both, "decline", firstBlock(t, "confirming.md", "````", "text"), "the person declined"},
+		{"graphql_mutate", both, "decline", firstBlock(t, "confirming.md", "````", "text"), "person declined"},
 		{"graphql_mutate", both, "cancel", "DELETE", "NOT_CONFIRMED"},
 		{"graphql_query", second, "", "", `{"id":2}`},
 		{"graphql_mutate", both, "accept", "DELETE", `{"update_post":{"title":"Hello"},"delete_post":true}`},

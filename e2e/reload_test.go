@@ -36,7 +36,7 @@ func TestReloadsLeavePostgresConnectionsFlat(t *testing.T) {
 		return string(body)
 	}
 	hangUp := func() {
-		if err := server.cmd.Process.Signal(syscall.SIGHUP); err != nil {
+		if err := server.Cmd.Process.Signal(syscall.SIGHUP); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -66,6 +66,7 @@ func (l *loader) once(use func(ctx context.Context, s *session, args []string) e
 		if err != nil {
 			return err
 		}
+		defer s.Close() //nolint:errcheck // The command has its answer by then.
 		return use(s.withGrantedScopes(cmd.Context()), s, args)
 	}
 }

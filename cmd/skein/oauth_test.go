@@ -128,7 +128,7 @@ func TestAProxyMayKeepThePathOfThePublicURL(t *testing.T) {
 		token := p.Sign(publicURL + prefix + "/mcp")
 		s.want(token, 200, "nobody")
 		for path, want := range map[string]string{
-			"/graphql?query={me{get}}": "nobody", "/mcp/": "stateless", "/readyz": "ok", "/.well-known/oauth-protected-resource/mcp": prefix + "/mcp", "x/mcp": "nothing is served",
+			"/graphql?query={me{get}}": "nobody", "/mcp/": "stateless", "/readyz": "ok", "/.well-known/oauth-protected-resource/mcp": prefix + "/mcp", "x/mcp": "Nothing is served",
 		} {
 			if got := s.Send(publicURL+prefix+path, "", "Authorization", "Bearer "+token); !strings.Contains(got.Body, want) {
 				t.Errorf("%s gave %v, want %s", prefix+path, got, want)

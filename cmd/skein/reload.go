@@ -71,6 +71,9 @@ func (l *loader) follow(ctx context.Context) (s *session, stop func(), err error
 		signal.Stop(hangups)
 		cancel()
 		running.Wait()
+		if r.server != nil {
+			_ = r.server.Close() // The process is ending.
+		}
 		r.sources.Keep()
 	}
 	first, sources := r.begin(p)

@@ -57,6 +57,9 @@ func TestWhichFlagsMakeAnotherServer(t *testing.T) {
 	}
 	flags := fmt.Sprintf("--openapi %s --base-url %s/v1?api_key=one --header X-Tenant:a --header X-Custom:one --sql %s", description, api.URL, first)
 	opens := save(flags, "{ photo { photo { uri } } }")
+	if revealing := flags + " --reveal *"; save(revealing, "{ photo { photo { uri } } }")(flags) {
+		t.Error("what was saved with secrets revealed reaches a server that masks them")
+	}
 	grown := tempFile(t, "api.json", strings.Replace(photoDescription, `"paths": {`, `"paths": {"/new": {"get": {"responses": {}}}, `, 1))
 	for change, same := range map[[2]string]bool{
 		{"api_key=one", "api_key=two"}: true, {"X-Custom:one", "X-Custom:two"}: true, {description, grown}: true,

@@ -52,7 +52,7 @@ func inspectLibrary(t *testing.T, visit func(place token.Position, pkg string, n
 
 // onlyInGo lists the options that messages name and no setting stands for. The
 // command cannot meet those messages.
-var onlyInGo = []string{"openapi.Options.Handler", "openapi.Options.Document"}
+var onlyInGo = []string{"openapi.Options.Handler", "openapi.Options.Document", "login.Options.RoutesPath"}
 
 func TestTheLibraryNamesOptionsThatTheTableHasAndNoFlag(t *testing.T) {
 	flagName := regexp.MustCompile(`--[a-z][a-z-]*`)

@@ -82,7 +82,7 @@ func TestAFilterThatCannotBeDecidedIsAnError(t *testing.T) {
 	resp := b.Engine.Execute(t.Context(), engine.Request{Query: `{ posts @filter(where: {id: {ne: 2}, user: {name: "ash"}}) { id } }`})
 	r := parse(t, resp)
 	r.want(t, `{"posts":null}`, "BAD_REPLY [posts]")
-	if r.wantSaid(t, "following Post to user"); !resp.Failed {
+	if r.wantSaid(t, "Following Post to user"); !resp.Failed {
 		t.Error("the only read gave nothing, yet did not fail")
 	}
 	// A key to something that is gone decides it.

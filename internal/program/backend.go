@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/program/manifest"
-	"github.com/skein-mcp/skein/internal/system/backend"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/internal/upstream/backend"
 )
 
 // sessionVariable matches those that differ between one login or terminal and the next.

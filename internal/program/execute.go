@@ -65,7 +65,7 @@ func (e *executor) prepare(call *graph.Call, workspace graph.Workspace) (*invoca
 func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
 	in, err := e.prepare(call, e.env.Workspace)
 	if err != nil {
-		return "", err
+		return "", diag.InSentences(err)
 	}
 	words := []string{e.name}
 	for _, arg := range in.args {
@@ -84,6 +84,12 @@ func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute implements [graph.Executor].
 func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	result := e.execute(ctx, call)
+	result.Err = diag.InSentences(result.Err)
+	return result
+}
+
+func (e *executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	workspace := e.env.Workspace
 	if workspace != nil {
 		workspace = workspace.For(ctx)

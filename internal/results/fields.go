@@ -8,6 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -70,6 +71,12 @@ type executor struct{ *Store }
 func (executor) Preview(*graph.Call) (string, *graph.Error) { return "read what is saved", nil }
 
 func (e executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	result := e.execute(ctx, call)
+	result.Err = diag.InSentences(result.Err)
+	return result
+}
+
+func (e executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	if call.Operation == savedOperation {
 		return e.saved(ctx)
 	}
@@ -116,7 +123,7 @@ func readPart(call *graph.Call) (part, *graph.Error) {
 		p.limit, _ = strconv.Atoi(args[3])
 	}
 	if p.offset < 0 || p.limit < 1 {
-		return p, &graph.Error{Code: code.BadArgument, Message: "offset cannot be negative, nor limit below 1",
+		return p, &graph.Error{Code: code.BadArgument, Message: "the offset cannot be negative, nor the limit below 1",
 			Hint: "Start at offset 0, and leave limit out to get as much as fits."}
 	}
 	return p, nil

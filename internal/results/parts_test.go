@@ -80,11 +80,11 @@ func TestFields(t *testing.T) {
 		`{"text":"","size":5}`:                    call(textOperation, plain, nil, 1<<62),
 		`[]`:                                      call(itemsOperation, uri, "a.l", 5),
 		`"uri":"` + plain:                         call(savedOperation),
-		`there is no list at the path "a"`:        call(itemsOperation, uri, "a"),
+		`There is no list at the path "a"`:        call(itemsOperation, uri, "a"),
 		`no b at data, which is an object with`:   call(itemsOperation, uri, "data.b"),
 		`is not JSON`:                             call(valueOperation, plain),
 		`cannot be negative`:                      call(textOperation, uri, nil, -1),
-		`nothing of yours`:                        call(textOperation, "skein://results/0"),
+		`Nothing of yours`:                        call(textOperation, "skein://results/0"),
 	} {
 		r := executor{s}.Execute(user, c)
 		got := string(r.Data)

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/system/backend"
+	"github.com/skein-mcp/skein/internal/upstream/backend"
 )
 
 // A server is known by its sources. What it saves may hold data of any of them, so
@@ -24,9 +24,13 @@ type server struct {
 }
 
 // Serve says which sources the server has from now on. It must be called before
-// anything is saved.
-func (s *Store) Serve(graphs []*graph.Graph) {
+// anything is saved. Each glob that reveals secrets counts as a source, so that a
+// server without it cannot read what this one saves.
+func (s *Store) Serve(graphs []*graph.Graph, revealed ...string) {
 	var sources []string
+	for _, glob := range revealed {
+		sources = append(sources, digest("reveal", glob))
+	}
 	for _, g := range graphs {
 		sources = append(sources, digestsOf(g)...)
 		if g.Personal && s.config.Dir != "" {

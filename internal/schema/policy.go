@@ -194,3 +194,14 @@ func (op *candidate) whyGated() string {
 
 // isMissingFrom reports whether an allow-list is in force, and lacks the operation.
 func (v view) isMissingFrom(globs []string) bool { return len(globs) > 0 && !v.matchesAny(globs) }
+
+// Revealed returns the globs that lift masks, with those of each mount under its name.
+func (p *Policy) Revealed() []string {
+	globs := slices.Clone(p.Reveal)
+	for _, m := range p.Mounts {
+		for _, glob := range m.Policy.Reveal {
+			globs = append(globs, m.Name+"."+glob)
+		}
+	}
+	return globs
+}

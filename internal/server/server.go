@@ -27,6 +27,7 @@ type Server struct {
 	store   store.Store
 	logger  *slog.Logger
 	names   diag.Names
+	budget  engine.Budget
 
 	current atomic.Pointer[Snapshot]
 	closed  atomic.Bool
@@ -86,7 +87,7 @@ func (s *Server) Reload(ctx context.Context, sources []graph.Source, c Config) e
 	if err := next.checkExposure(exposure(s.exposed.Load())); err != nil {
 		return err
 	}
-	s.results.Serve(loaded.graphs)
+	s.results.Serve(loaded.graphs, loaded.policy.Revealed()...)
 	if last := s.current.Swap(next); last != nil {
 		close(last.replaced)
 		s.retiring.Go(func() { s.warnUnclosed(s.retire(last.use)) })

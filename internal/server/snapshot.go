@@ -56,7 +56,7 @@ func (s *Server) compile(l *loaded, c *Config, u *use) (*Snapshot, error) {
 	}
 	// This is the one place where an engine is configured. A view's engine is derived from it.
 	config := engine.Config{
-		Limits: c.Limits, Forward: l.forward, ForwardTo: l.forwardTo, Rules: c.Rules, Around: c.around(),
+		Limits: c.Limits, Budget: &s.budget, Forward: l.forward, ForwardTo: l.forwardTo, Rules: c.Rules, Around: c.around(),
 		Confirm: c.ConfirmDestructive, Names: s.names, Logger: s.logger, Audit: c.Audit,
 	}
 	if calls := rate.New(s.store, s.logger, "calls", c.CallRate); calls != nil {

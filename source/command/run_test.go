@@ -59,7 +59,7 @@ func TestStdinIsEmptyUnlessDeclared(t *testing.T) {
 func TestAnExitStatusIsACodeAndStderrIsBounded(t *testing.T) {
 	p := serve(t, doer, setup{})
 	failed := p.do("say:ignored", "chatter:20000", "warn:no such thing", "exit:3")
-	contains(t, failed.code+" "+failed.message, "EXIT_3 the command tool do exited with status 3: …", "line 19999\nno such thing")
+	contains(t, failed.code+" "+failed.message, "EXIT_3 The command tool do exited with status 3: …", "line 19999\nno such thing")
 	contains(t, p.do("say:usage is wrong", "exit:2").message, "usage is wrong")
 	noted := p.do(`say:\x1b[31mred\x1b[0m \x1b]8;;http://x\x07link\x1b]8;;\x1b\\\n`, "chatter:20000", `warn:10%\r50%\r\x1b[Kdone\r\n`)
 	if noted.text() != "red link\n" || !strings.HasSuffix(noted.notes, "line 19999\ndone") || len(noted.notes) > 2100 || len(failed.message) > 2100 {

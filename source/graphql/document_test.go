@@ -114,7 +114,7 @@ func TestRootTypesDoNotBypassPolicy(t *testing.T) {
 	if !strings.Contains(string(resp.JSON), "Root has no field secret") || strings.Contains(server.SDL(), "secret") {
 		t.Errorf("got %s from\n%s", resp.JSON, server.SDL())
 	}
-	expect(t, server, `{ admin { wipe } }`, `{"admin":null}`, "[admin] UNSUPPORTED the selection reaches Writes.wipe")
+	expect(t, server, `{ admin { wipe } }`, `{"admin":null}`, "[admin] UNSUPPORTED The selection reaches Writes.wipe")
 	if sent := remote.sent(); len(sent) > 0 {
 		t.Errorf("sent %q", sent)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
@@ -110,7 +111,7 @@ func (x *executor) send(ctx context.Context, calls []*graph.Call) []graph.Result
 func failAll(n int, err *graph.Error) []graph.Result {
 	results := make([]graph.Result, n)
 	for i := range results {
-		results[i].Err = new(*err)
+		results[i].Err = diag.InSentences(err)
 	}
 	return results
 }
@@ -124,8 +125,8 @@ func checkNestedRoots(call *graph.Call) *graph.Error {
 	}
 	return &graph.Error{
 		Code:    code.Unsupported,
-		Message: "the selection reaches " + op.Origin + ", which this server does not allow here",
-		Hint:    "nothing was sent; leave out " + op.Name,
+		Message: "The selection reaches " + op.Origin + ", which this server does not allow here.",
+		Hint:    "Nothing was sent; leave out " + op.Name + ".",
 	}
 }
 

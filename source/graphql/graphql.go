@@ -11,8 +11,8 @@ import (
 	"net/http"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/system/backend"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/internal/upstream/backend"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 

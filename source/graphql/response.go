@@ -7,6 +7,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/prose"
@@ -82,6 +83,7 @@ func readError(item []byte, base graph.Error, secrets upstream.Secrets) *graph.E
 		}
 		return shortLine(secrets.Text(string(jsonscan.Unquote(value))), limit)
 	}
+	base.Quote, base.Hint = "", diag.Sentence(base.Hint)
 	base.Message = cmp.Or(text(jsonscan.Get(item, "message"), maxMessage), text(item, maxMessage), "the endpoint gave no reason")
 	base.Code = cmp.Or(text(jsonscan.Get(item, "extensions", "code"), maxCode), text(jsonscan.Get(item, "type"), maxCode), base.Code)
 	for part := range jsonscan.Items(jsonscan.Get(item, "path")) {
@@ -154,13 +156,13 @@ func (r *response) explainGaps(results []graph.Result, general *graph.Error) {
 
 func (r *response) whyDropped() *graph.Error {
 	if len(r.errors) == 0 {
-		return &graph.Error{Code: code.BadReply, Message: "the endpoint's reply lacks this field, and gives no error", Hint: "leave it out, since the endpoint may differ from its schema"}
+		return &graph.Error{Code: code.BadReply, Message: "The endpoint's reply lacks this field, and gives no error.", Hint: "Leave it out, since the endpoint may differ from its schema."}
 	}
 	culprit := shortLine(r.errors[0].Path[0], maxCode)
 	return &graph.Error{
 		Code:    errSibling,
-		Message: "the endpoint dropped this field's value because " + culprit + " failed in the same request",
-		Hint:    "ask for it again without " + culprit,
+		Message: "The endpoint dropped this field's value because " + culprit + " failed in the same request.",
+		Hint:    "Ask for it again without " + culprit + ".",
 	}
 }
 

@@ -25,8 +25,8 @@ func (e bareRouter) Execute(ctx context.Context, call *graph.Call) graph.Result 
 		return e.Executor.Execute(ctx, call)
 	}
 	return graph.Result{Err: &graph.Error{
-		Code: code.Forbidden, Message: "nothing was sent: the call could bypass authentication around the API's router",
-		Hint: "the operator must name the service's outermost handler: humaapi.New(api, &openapi.Options{Handler: handler})",
+		Code: code.Forbidden, Message: "Nothing was sent: the call could bypass authentication around the API's router.",
+		Hint: "The operator must name the service's outermost handler: humaapi.New(api, &openapi.Options{Handler: handler})",
 	}}
 }
 

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skein-mcp/skein/internal/system/backend"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/internal/upstream/backend"
 )
 
 // Backend returns [graph.Graph.Backend] for a description at a URL, which is known

@@ -55,7 +55,7 @@ func (m *model) encode(v reflect.Value, t *graph.Type, scratch *sync.Map) graph.
 }
 
 func misfit(err error) *graph.Error {
-	return &graph.Error{Code: code.BadReply, Message: "the resolver's result does not fit the schema: " + err.Error(), Hint: "this is a bug in the server, which its operator must fix"}
+	return &graph.Error{Code: code.BadReply, Message: "The resolver's result does not fit the schema: " + err.Error(), Hint: "This is a bug in the server, which its operator must fix."}
 }
 
 func (e *encoder) writeOrNull(v reflect.Value, t *graph.Type) {

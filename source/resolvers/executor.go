@@ -13,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -154,7 +155,7 @@ func (x *executor) run(ctx context.Context, j *job, done chan<- *job) {
 		r := recover()
 		if j.results == nil {
 			x.logger.Error("resolver panicked", "field", j.name, "panic", r, "stack", string(debug.Stack()))
-			j.results = j.failAll(&graph.Error{Code: code.Internal, Message: "the resolver of " + j.name + " panicked", Hint: x.bugHint(j)})
+			j.results = j.failAll(&graph.Error{Code: code.Internal, Message: "The resolver of " + j.name + " panicked.", Hint: diag.Sentence(x.bugHint(j))})
 		}
 		if x.running != nil {
 			<-x.running
@@ -193,8 +194,8 @@ func (x *executor) resolve(ctx context.Context, j *job) []graph.Result {
 		results[i] = x.encode(value, j.field.Type, j.scratch)
 		if failure := results[i].Err; failure != nil && j.on == x.schema.Mutation {
 			failure.Applied = true
-			failure.Message = "the write was applied, but " + failure.Message
-			failure.Hint = "do not repeat the write; read its result with a query"
+			failure.Message = "The write was applied. " + failure.Message
+			failure.Hint = "Do not repeat the write; read its result with a query."
 		}
 	}
 	return results
@@ -207,7 +208,7 @@ func (x *executor) inputs(j *job) (args reflect.Value, parents []reflect.Value, 
 		err = x.decode(args, complete, j.input)
 	}
 	if err != nil {
-		return args, nil, &graph.Error{Code: code.BadArgument, Message: j.name + ": " + err.Error(), Hint: "nothing was done; correct the argument"}
+		return args, nil, &graph.Error{Code: code.BadArgument, Message: j.name + ": " + err.Error(), Hint: "Nothing was done; correct the argument."}
 	}
 	parents = make([]reflect.Value, len(j.parents))
 	for i, parent := range j.parents {
@@ -215,7 +216,7 @@ func (x *executor) inputs(j *job) (args reflect.Value, parents []reflect.Value, 
 			continue
 		}
 		if parents[i], err = held(j.scratch, parent, j.parent); err != nil {
-			return args, nil, &graph.Error{Code: code.Internal, Message: "the parent of " + j.name + " is lost: " + err.Error(), Hint: "this is a bug in the server, such as middleware that keeps results; leave the field out"}
+			return args, nil, &graph.Error{Code: code.Internal, Message: "The parent of " + j.name + " is lost: " + err.Error(), Hint: "This is a bug in the server, such as middleware that keeps results; leave the field out."}
 		}
 	}
 	return args, parents, nil
@@ -243,7 +244,7 @@ func errorForCaller(ctx context.Context, j *job, err error) *graph.Error {
 
 func unfinished(cause error, field string) *graph.Error {
 	if errors.Is(cause, context.Canceled) {
-		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled"}
+		return &graph.Error{Code: code.Cancelled, Message: "The call was cancelled."}
 	}
-	return &graph.Error{Code: code.Timeout, Message: "the resolver of " + field + " did not answer in time", Hint: "try again or ask for less"}
+	return &graph.Error{Code: code.Timeout, Message: "The resolver of " + field + " did not answer in time.", Hint: "Try again or ask for less."}
 }

@@ -61,7 +61,7 @@ func TestFailureCostsOneField(t *testing.T) {
 		fail("Query.exits", func() error { runtime.Goexit(); return nil }),
 		constant("Query.fine", 1))
 	expect(t, server, `{ plain coded panics exits fine }`, `{"plain":null,"coded":null,"panics":null,"exits":null,"fine":1}`,
-		"[plain] RESOLVER_ERROR no luck", "[coded] GONE it left", "[panics] INTERNAL the resolver of Query.panics panicked", "[exits] INTERNAL")
+		"[plain] RESOLVER_ERROR no luck", "[coded] GONE it left", "[panics] INTERNAL The resolver of Query.panics panicked", "[exits] INTERNAL")
 }
 
 func TestHeader(t *testing.T) {

@@ -58,7 +58,7 @@ func TestNullsPropagate(t *testing.T) {
 	expect(t, server, `{ must { name } one }`, `null`, "[must]")
 	expect(t, server, `{ tight @first(n: 1) { fails } one }`, `{"tight":null,"one":1}`, "[tight 0 fails] RESOLVER_ERROR no")
 	expect(t, server, `{ odd { name shade size } }`, `{"odd":{"name":"a","shade":null,"size":null}}`,
-		`[odd shade] BAD_REPLY the resolver's result does not fit the schema: "PALE" is not a value of Shade`, "[odd size] BAD_REPLY")
+		`[odd shade] BAD_REPLY The resolver's result does not fit the schema: "PALE" is not a value of Shade`, "[odd size] BAD_REPLY")
 }
 
 type (
@@ -96,7 +96,7 @@ func TestAbstractTypes(t *testing.T) {
 			`"friend":{"__typename":"Cat","name":"Tom"}}},null]]}`)
 	expect(t, server, `{ cat { __typename } any { __typename ... on Fish { fins } } }`,
 		`{"cat":{"__typename":"Cat"},"any":[{"__typename":"Fish","fins":3},{"__typename":"Dog"},null]}`,
-		"[any 2] BAD_REPLY the resolver's result does not fit the schema: the value: resolvers_test.rock stands for no member of Any")
+		"[any 2] BAD_REPLY The resolver's result does not fit the schema: the value: resolvers_test.rock stands for no member of Any")
 }
 
 func TestArguments(t *testing.T) {
@@ -150,7 +150,7 @@ func TestValueThatHoldsItself(t *testing.T) {
 	server := serve(t, `type Query { loop: Node  twice: Node }  type Node { next: [Node!]! }`,
 		constant("Query.loop", loop), constant("Query.twice", node{[]*node{shared, shared}}))
 	expect(t, server, `{ loop { __typename } twice { next { next { __typename } } } }`, `{"loop":null,"twice":{"next":[{"next":[]},{"next":[]}]}}`,
-		"[loop] BAD_REPLY the resolver's result does not fit the schema: a Node holds itself")
+		"[loop] BAD_REPLY The resolver's result does not fit the schema: a Node holds itself")
 }
 
 func TestQueryRootAsAField(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/skein-mcp/skein/internal/system/backend"
 	"github.com/skein-mcp/skein/internal/system/userdir"
+	"github.com/skein-mcp/skein/internal/upstream/backend"
 )
 
 // Backend returns [graph.Graph.Backend], which is known without connecting. The user

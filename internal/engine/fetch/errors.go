@@ -57,11 +57,11 @@ func maskText(op *schema.Operation, text string) string {
 func (c *Client) callError(op *schema.Operation, from *graph.Error) *diag.Error {
 	err := c.Describe(op, from)
 	if err.Code == code.Timeout && c.Limits.Timeout > 0 {
-		err.Message += " (Options.Limits.Timeout is " + c.Limits.Timeout.String() + ")"
+		err.Message = diag.WithStop(err.Message) + " The limit is " + c.Limits.Timeout.String() + " (Options.Limits.Timeout)."
 	}
 	wasCutOff := err.Code == code.Timeout || err.Code == code.Cancelled
 	if wasCutOff && !op.IsRead() && !from.Applied {
-		err.Message += "; the write may have been applied"
+		err.Message = diag.WithStop(err.Message) + " Even so, the write may have been applied."
 		err.Hint = "Check with a read before repeating it."
 	}
 	return err

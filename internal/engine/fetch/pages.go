@@ -150,12 +150,12 @@ func (p *pager) pageError(previous *graph.Page, reply *Reply) *diag.Error {
 	if hasList || wasGuess && isEmpty {
 		return nil
 	}
-	return p.client.badReply(p.request.Op, "the next page has no list", reply.Data).
+	return p.client.badReply(p.request.Op, "The next page has no list", reply.Data).
 		WithHint("Try again, or go on from the page that extensions.more names.")
 }
 
 func (p *pager) stoppedBy(err diag.Error) *diag.Error {
-	err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items: " + err.Message
+	err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items. " + err.Message
 	if err.Code == code.TooManyCalls {
 		err.Hint = "Ask for larger pages or narrow the request, or have the operator raise Options.Limits.Calls."
 	}

@@ -32,19 +32,19 @@ func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Va
 		return shape.Value{}, false, nil
 	case f.Err != nil:
 		err := *f.Err
-		err.Message = "following " + r.On.Name + " to " + r.Operation.Address + ": " + err.Message
+		err.Message = "Following " + r.On.Name + " to " + r.Operation.Address + " failed. " + err.Message
 		if f.Data != nil || err.Status != http.StatusNotFound && err.Status != http.StatusGone {
 			return shape.Value{}, true, &err
 		}
 		// A key to something that is gone is as good as a null one, but is told of.
 		p.fail(p.shaping, err.Code, func() *diag.Error {
-			err.Message = "One item's relation was taken for null, " + err.Message
+			err.Message = "One item's relation was taken for null. " + err.Message
 			return err.WithHint("The rest of the list is as asked for.")
 		})
 		return shape.Value{}, true, nil
 	case f.Faults != nil:
 		first := f.Faults.First
-		return shape.Value{}, true, diag.New(first.Code, nil, "following %s to %s: %s", r.On.Name, r.Operation.Address, first.Message)
+		return shape.Value{}, true, diag.New(first.Code, nil, "Following %s to %s failed. %s", r.On.Name, r.Operation.Address, first.Message)
 	case f.More != nil:
 		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
 			WithHint("Select that relation with @all(max:) instead.")
@@ -111,7 +111,7 @@ func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
 // apply returns the items that the directives keep, and notes their count.
 func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, ok bool) {
 	p.shaping = n
-	outcome := shape.Outcome{Err: shape.Untestable("one of its items")}
+	outcome := shape.Outcome{Err: shape.Untestable("One of its items")}
 	testsWholeItems := n.Sub == nil && n.List.NeedsAll()
 	testsSecrets := testsWholeItems && !n.Place.IsShown() && secret.IsMasked(list.Data)
 	if !testsSecrets {
@@ -121,7 +121,7 @@ func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, 
 	if err := outcome.Err; err != nil {
 		p.fail(n, err.Code, func() *diag.Error {
 			cause := *err
-			cause.Message = "The list is null because its directives lack a value: " + err.Message
+			cause.Message = "The list is null because its directives lack a value. " + err.Message
 			return &cause
 		})
 		return nil, false

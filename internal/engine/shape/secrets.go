@@ -75,7 +75,7 @@ func (e *evaluator) mask(v Value, place secret.Place, name string) (_ Value, ok 
 // refuse records that a masked value was needed. It returns false, for "not known".
 func (e *evaluator) refuse(name string) bool {
 	if e.err == nil {
-		e.err = Untestable("one item's " + clip.Excerpt(name))
+		e.err = Untestable("One item's " + clip.Excerpt(name))
 		e.err.Hint = "Leave such items out with an earlier term of @filter, or use another field. " + secret.Remedy
 	}
 	return false

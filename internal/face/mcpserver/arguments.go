@@ -32,7 +32,7 @@ func (a *arguments) parse(raw json.RawMessage) (errs diag.List) {
 		return nil
 	}
 	if raw[0] != '{' || jsonscan.Value(raw, 0) != len(raw) {
-		return diag.List{newProblem(code.BadArgument, "arguments must be a JSON object", "Send the arguments by name, as the tool's input schema lists them.")}
+		return diag.List{newProblem(code.BadArgument, "the arguments must be a JSON object", "Send the arguments by name, as the tool's input schema lists them.")}
 	}
 	a.values, errs = optool.Members(raw)
 	return errs
@@ -68,7 +68,7 @@ func (a *arguments) has(name string) bool {
 func (a *arguments) text(name string) string {
 	s, ok := asString(a.values[name])
 	if !ok && a.has(name) {
-		a.mistake(name+" must be a string", "Send "+name+" as one JSON string.")
+		a.mistake("the argument "+name+" must be a string", "Send "+name+" as one JSON string.")
 	}
 	return s
 }
@@ -81,11 +81,11 @@ func (a *arguments) object(name string) json.RawMessage {
 	}
 	const hint = `Send an object such as {"id": 1}, as it is or in a string.`
 	if raw[0] != '{' {
-		a.mistake(name+" must be a JSON object", hint)
+		a.mistake("the argument "+name+" must be a JSON object", hint)
 		return nil
 	}
 	if err := json.Unmarshal(raw, new(struct{})); err != nil {
-		a.mistake(name+" is not valid JSON: "+err.Error(), hint)
+		a.mistake("the argument "+name+" is not valid JSON: "+err.Error(), hint)
 		return nil
 	}
 	return raw
@@ -102,7 +102,7 @@ func (a *arguments) list(name string) []string {
 	if json.Unmarshal(raw, &items) != nil {
 		s, ok := asString(a.values[name])
 		if !ok {
-			a.mistake(name+" must be a list of strings", `Send a list such as ["posts", "Post"].`)
+			a.mistake("the argument "+name+" must be a list of strings", `Send a list such as ["posts", "Post"].`)
 			return nil
 		}
 		items = []string{s}

@@ -71,7 +71,7 @@ func objectSchema(properties map[string]*optool.Schema, required ...string) *opt
 }
 
 func newProblem(errorCode, message, hint string) *diag.Error {
-	return &diag.Error{Code: errorCode, Message: message, Hint: hint}
+	return &diag.Error{Code: errorCode, Message: diag.Sentence(message), Hint: diag.Sentence(hint)}
 }
 
 // refusal returns a GraphQL response that has errors and no data.

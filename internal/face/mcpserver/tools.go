@@ -71,7 +71,7 @@ func (s *Server) searchTool() tool {
 		unlisted:    !s.opts.Search,
 		run: func(_ context.Context, c *call) result {
 			if !c.has("query") {
-				c.mistake("query is required", "Say what you want to do, such as: list open orders.")
+				c.mistake("the argument query is required", "Say what you want to do, such as: list open orders.")
 			}
 			text := c.text("query")
 			if len(c.mistakes) > 0 {
@@ -162,7 +162,7 @@ func (s *Server) execute(ctx context.Context, c *call, only engine.Only) result 
 // request reads the arguments that make up a GraphQL request.
 func (c *call) request(only engine.Only) engine.Request {
 	if !c.has("query") {
-		c.mistake("query is required", "Pass the GraphQL document as query. graphql_schema shows what it can ask for.")
+		c.mistake("the argument query is required", "Pass the GraphQL document as query. graphql_schema shows what it can ask for.")
 	}
 	return engine.Request{
 		Query:         c.text("query"),

@@ -202,7 +202,7 @@ func TestEveryClientsUndeclaredArgumentsAreJudged(t *testing.T) {
 
 func TestUnknownNameIsAnError(t *testing.T) {
 	got := callTool(t, newServer(t, &fakeBackend{}, Options{}), "graphql_schema", `{"names":["nope"]}`)
-	wantRefusal(t, got, code.BadArgument, "nothing is named nope")
+	wantRefusal(t, got, code.BadArgument, "Nothing is named nope")
 }
 
 func TestValidateExecutesNothing(t *testing.T) {

@@ -174,7 +174,7 @@ func (h *handler) verify(w http.ResponseWriter, r *http.Request) (*Admission, *d
 	switch {
 	case errors.Is(err, ErrInvalidToken):
 		challenge(w, h.guard, "invalid_token", nil)
-		return nil, refusal(code.Unauthenticated, err.Error(), hint)
+		return nil, &diag.Error{Code: code.Unauthenticated, Message: err.Error(), Hint: hint}
 	case err != nil:
 		w.Header().Set("Retry-After", "5")
 		return nil, refusal(code.Unavailable, "the token cannot be checked, so nothing was run: "+err.Error(), tryLater)

@@ -25,12 +25,12 @@ var statuses = map[string]int{
 }
 
 func refusal(errorCode, message, hint string) *diag.Error {
-	return &diag.Error{Code: errorCode, Message: message, Hint: hint}
+	return &diag.Error{Code: errorCode, Message: diag.Sentence(message), Hint: hint}
 }
 
 // badRequest is for a fault that HTTP has a status of its own for.
 func badRequest(status int, message, hint string) *diag.Error {
-	return &diag.Error{Code: code.BadRequest, Message: message, Hint: hint, Status: status}
+	return &diag.Error{Code: code.BadRequest, Message: diag.Sentence(message), Hint: hint, Status: status}
 }
 
 // refuse sends refused, unless it is nil, as the endpoint's clients expect errors:
@@ -41,7 +41,7 @@ func (h *handler) refuse(w http.ResponseWriter, r *http.Request, refused *diag.E
 	}
 	status := cmp.Or(refused.Status, statuses[refused.Code], http.StatusBadRequest)
 	// The status is ours, and in the body it would read as an upstream's.
-	shown := refusal(refused.Code, h.Names.In(refused.Message), h.Names.In(refused.Hint))
+	shown := &diag.Error{Code: refused.Code, Message: h.Names.In(refused.Message), Hint: h.Names.In(refused.Hint)}
 	h.Logger.Debug("request refused", "path", r.URL.Path, "status", status, "reason", shown.Message)
 	if endpoint(r) != "/mcp" {
 		mediaType, _ := responseType(r.Header)

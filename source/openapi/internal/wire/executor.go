@@ -14,6 +14,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/paging"
 )
@@ -146,7 +147,7 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 func (e *Executor) Preview(call *graph.Call) (string, *graph.Error) {
 	x, err := e.prepare(call, previewOpener)
 	if err != nil {
-		return "", err
+		return "", diag.InSentences(err)
 	}
 	req := &x.request
 	line := req.Method + " " + req.Secrets.URL(req.URL)
@@ -158,6 +159,12 @@ func (e *Executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute makes the call.
 func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
+	result := e.execute(ctx, call)
+	result.Err = diag.InSentences(result.Err)
+	return result
+}
+
+func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	x, err := e.prepare(call, e.opener(ctx))
 	if err != nil {
 		return graph.Result{Err: err}
@@ -178,7 +185,7 @@ func (e *Executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 			reply.Release()
 			next := *call
 			next.Cursor = result.Page.Cursor
-			return e.Execute(ctx, &next)
+			return e.execute(ctx, &next)
 		}
 		result.Data = x.request.Secrets.JSON(result.Data)
 	} else {

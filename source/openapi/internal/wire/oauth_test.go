@@ -114,7 +114,7 @@ func TestWriteThatLacksATokenIsKnownNotToBeSent(t *testing.T) {
 		call.Effect = effect
 		err := e.Execute(ctx, call).Err
 		cancel()
-		if err == nil || err.Code != want || !strings.HasPrefix(err.Error(), "nothing was sent") || strings.Contains(err.Error(), "applied") || len(a.take()) > 0 {
+		if err == nil || err.Code != want || !strings.HasPrefix(err.Error(), "Nothing was sent") || strings.Contains(err.Error(), "applied") || len(a.take()) > 0 {
 			t.Errorf("got %+v, want %s and nothing sent", err, want)
 		}
 	}

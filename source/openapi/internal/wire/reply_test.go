@@ -112,7 +112,7 @@ func TestFileWhereJSONIsDeclared(t *testing.T) {
 		shape             Shape
 		contentType, want string
 	}{
-		{"GET", Typed, "image/png", "the reply is a file (image/png, 3 bytes), not the JSON that the API describes"},
+		{"GET", Typed, "image/png", "The reply is a file (image/png, 3 bytes), not the JSON that the API describes"},
 		{"GET", Lines, "", "a file (no media type, 3 bytes)"},
 		{"POST", Typed, bytesType, "was applied"},
 	} {
