@@ -13,6 +13,7 @@ import (
 
 	"github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 func serveCommand(opts *Options) *cobra.Command {
@@ -61,5 +62,5 @@ func announce(cmd *cobra.Command, server *skein.Server, where string) {
 	if len(report.Skips)+len(report.Warnings) > 0 {
 		where += fmt.Sprintf("; %q says more", cmd.Parent().CommandPath()+" tools")
 	}
-	say(cmd, "serving %d of %s %s", len(report.Fields), cmdline.Counted(report.Operations, "command"), where)
+	say(cmd, "serving %d of %s %s", len(report.Fields), prose.Count(report.Operations, "command"), where)
 }

@@ -157,3 +157,19 @@ func NonNullOf(t *Type) *Type {
 	}
 	return &Type{Kind: NonNull, Of: t}
 }
+
+// Nullable returns t, which may be nil, without an outer NonNull.
+func (t *Type) Nullable() *Type {
+	if t != nil && t.Kind == NonNull {
+		return t.Of
+	}
+	return t
+}
+
+// Named returns t without its List and NonNull wrappers.
+func (t *Type) Named() *Type {
+	for t.Of != nil {
+		t = t.Of
+	}
+	return t
+}

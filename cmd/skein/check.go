@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 func checkCommand(p process) *cobra.Command {
@@ -35,7 +36,7 @@ func checkCommand(p process) *cobra.Command {
 		for _, warning := range report.Warnings {
 			p.say("error: %s", warning)
 		}
-		p.say("--strict fails on %s and %s", cmdline.Counted(len(report.Skips), "skip"), cmdline.Counted(len(report.Warnings), "warning"))
+		p.say("--strict fails on %s and %s", prose.Count(len(report.Skips), "skip"), prose.Count(len(report.Warnings), "warning"))
 		return errResult
 	})
 	return cmd

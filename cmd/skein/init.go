@@ -21,6 +21,7 @@ import (
 	"github.com/skein-mcp/skein/cmd/skein/internal/kinds"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/prose"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -95,7 +96,7 @@ func (s *starter) run(ctx context.Context, address string) error {
 	if s.wanted != nil {
 		next = "set " + strings.Join(s.wanted, " and ") + ", then run"
 	}
-	s.say("wrote %s, with %s under %s; %s: skein check --config %[1]s", s.output, cmdline.Counted(len(found.Operations), "operation"), s.name, next)
+	s.say("wrote %s, with %s under %s; %s: skein check --config %[1]s", s.output, prose.Count(len(found.Operations), "operation"), s.name, next)
 	return nil
 }
 

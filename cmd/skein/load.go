@@ -13,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/cmd/skein/internal/kinds"
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/cmdline"
+	"github.com/skein-mcp/skein/internal/text/prose"
 	"github.com/skein-mcp/skein/store"
 )
 
@@ -102,7 +103,7 @@ func (l *loader) load(ctx context.Context) (*session, error) {
 // mentionWarnings counts the warnings, but for the missing sources, which have been told.
 func (p process) mentionWarnings(s *session) {
 	if n := len(s.Report().Warnings) - len(s.missing); n > 0 {
-		p.say("%s, which skein check prints", cmdline.Counted(n, "warning"))
+		p.say("%s, which skein check prints", prose.Count(n, "warning"))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/skein-mcp/skein/internal/system/files"
 	"github.com/skein-mcp/skein/internal/system/userdir"
 	"github.com/skein-mcp/skein/internal/text/textfile"
 	"github.com/skein-mcp/skein/store"
@@ -53,20 +54,9 @@ func keyFile(path string) (string, error) {
 
 // writeKey links a whole file into place, so servers that start together agree on one.
 func writeKey(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+	err := files.Publish(path, []byte(rand.Text()+rand.Text()+"\n"), 0o600, os.Link)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".key-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	_, err = draft.WriteString(rand.Text() + rand.Text() + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
+	return err
 }

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // PrintJSON writes value on one line.
@@ -49,18 +49,10 @@ func PrintReport(out io.Writer, r skein.Report) error {
 	section("Skipped", skips)
 	section("Warnings", r.Warnings)
 	section("Notes", r.Notes)
-	fmt.Fprintf(&b, "%s: %d exposed, %d skipped, %s\n", Counted(r.Operations, "operation"), len(r.Fields), len(r.Skips), Counted(len(r.Warnings), "warning"))
+	fmt.Fprintf(&b, "%s: %d exposed, %d skipped, %s\n", prose.Count(r.Operations, "operation"), len(r.Fields), len(r.Skips), prose.Count(len(r.Warnings), "warning"))
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(w, b.String()); err != nil {
 		return err
 	}
 	return w.Flush()
-}
-
-// Counted returns n and the noun, in the plural if it must be.
-func Counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -99,7 +99,7 @@ func (e *Error) appendJSON(out []byte) []byte {
 }
 
 // AppendString appends s as a JSON string, with invalid UTF-8 replaced.
-func AppendString(out []byte, s string) []byte {
+func AppendString[Text ~string | ~[]byte](out []byte, s Text) []byte {
 	out, _ = jsontext.AppendQuote(out, s) // The only error reports that replacement.
 	return out
 }

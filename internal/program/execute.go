@@ -20,6 +20,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/program/child"
+	"github.com/skein-mcp/skein/internal/system/files"
 )
 
 type executor struct {
@@ -136,7 +137,7 @@ func (e *executor) warnOfExposure(ctx context.Context, dir string) {
 func (e *executor) run(ctx context.Context, in *invocation) (child.Outcome, error) {
 	temp, err := os.MkdirTemp("", "skein-")
 	if err != nil {
-		return child.Outcome{}, fmt.Errorf("making its temporary folder: %w", withoutPath(err))
+		return child.Outcome{}, fmt.Errorf("making its temporary folder: %w", files.Cause(err))
 	}
 	defer removeTemp(temp)
 	return child.Run(ctx, child.Spec{
@@ -159,19 +160,11 @@ func removeTemp(dir string) {
 	_ = os.RemoveAll(dir)
 }
 
-// withoutPath keeps the server's paths out of what a caller reads.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
-
 func (e *executor) notStarted(err error) *graph.Error {
 	if errors.Is(err, syscall.E2BIG) {
 		return &graph.Error{Code: code.BadArgument, Message: "the arguments are too long for a command line", Hint: "Send less in one call, or use stdin or a file if the operation takes one."}
 	}
-	return &graph.Error{Code: code.Unreachable, Message: fmt.Sprintf("the program %s could not be started: %v", e.name, withoutPath(err)),
+	return &graph.Error{Code: code.Unreachable, Message: fmt.Sprintf("the program %s could not be started: %v", e.name, files.Cause(err)),
 		Hint: "The operator should check that the program is installed, and that " + e.terms.Place + " grants its interpreter and libraries."}
 }
 

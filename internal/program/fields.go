@@ -8,7 +8,6 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
-	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
 // wantedFields returns the value of a fields flag, which names at least one.
@@ -22,7 +21,7 @@ func wantedFields(call *graph.Call) string {
 		}
 	}
 	if wanted == nil {
-		return manifest.Element(call.Operation.Result).Fields[0].Name
+		return call.Operation.Result.Named().Fields[0].Name
 	}
 	return strings.Join(wanted, ",")
 }

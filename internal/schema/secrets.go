@@ -101,7 +101,7 @@ func (f *Field) Labels(owner *Type, place secret.Place) []*graph.Field {
 	var labels []*graph.Field
 	// A label counts even if the caller may not see it.
 	for _, other := range owner.Def.Fields {
-		of := namedDef(other.Type)
+		of := other.Type.Named()
 		isPlainValue := len(other.Args) == 0 && of.Fields == nil && of.Members == nil
 		if isPlainValue && secret.IsLabel(other.Name) {
 			labels = append(labels, other)

@@ -124,7 +124,7 @@ func (v *visibility) allowsWrite(op *graph.Operation) (allowed bool, barred map[
 					barred[f] = subjectName(v.prefix, s) + " matches no Options.WriteInclude"
 				}
 			}
-			if t := namedDef(f.Type); !seen[t] {
+			if t := f.Type.Named(); !seen[t] {
 				seen[t] = true
 				visit(t.Fields)
 			}
@@ -132,16 +132,9 @@ func (v *visibility) allowsWrite(op *graph.Operation) (allowed bool, barred map[
 	}
 	// A required scalar argument says what to change, and is not itself changed.
 	visit(slices.DeleteFunc(slices.Clone(op.Args), func(arg *graph.Field) bool {
-		return arg.Type.Kind == graph.NonNull && namedDef(arg.Type).Kind != graph.Input
+		return arg.Type.Kind == graph.NonNull && arg.Type.Named().Kind != graph.Input
 	}))
 	return allowed, barred
-}
-
-func namedDef(t *graph.Type) *graph.Type {
-	for t.Of != nil {
-		t = t.Of
-	}
-	return t
 }
 
 // barredInputs returns why each input is taken from a write that a WriteInclude lets

@@ -71,7 +71,7 @@ func (n *typeNames) visitField(f *graph.Field) {
 const sharedID = "skein:"
 
 func (n *typeNames) visit(t *graph.Type) {
-	t = namedDef(t)
+	t = t.Named()
 	_, seen := n.of[t]
 	if seen || t.Kind == graph.Scalar && sharedScalars[t] != nil {
 		return

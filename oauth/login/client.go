@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/prose"
 	"github.com/skein-mcp/skein/oauth/internal/site"
 )
 
@@ -119,7 +120,7 @@ func displayName(name string) string {
 		}
 		return r
 	}, name)
-	return clip.Excerpt(strings.Join(strings.Fields(visible), " "))
+	return clip.Excerpt(prose.OneLine(visible))
 }
 
 // parseRedirect returns a redirect URI if a code may be sent to its kind.

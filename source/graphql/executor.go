@@ -36,7 +36,7 @@ func linkRootFields(schema *sdlgraph.Schema, ops []*graph.Operation) {
 // member of an interface. Asking that interface for ids must work even where a
 // filter hides the operation.
 func isIdentity(root *graph.Type, op *graph.Operation) bool {
-	return isQuery(op) && len(op.Args) == 0 && sdlgraph.Named(op.Result) == graph.ID &&
+	return isQuery(op) && len(op.Args) == 0 && op.Result.Named() == graph.ID &&
 		slices.ContainsFunc(root.Interfaces, func(t *graph.Type) bool { return sdlgraph.Find(t.Fields, op.Name) != nil })
 }
 

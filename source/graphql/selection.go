@@ -43,7 +43,7 @@ type origin struct {
 // set returns what to ask of a value of type t, or nil for a leaf. underAbstract says
 // that the value is somewhere under an interface or a union.
 func (b *builder) set(t *graph.Type, selections []graph.Selection, underAbstract bool) *set {
-	t = sdlgraph.Named(t)
+	t = t.Named()
 	if t.Kind == graph.Scalar || t.Kind == graph.Enum {
 		return nil
 	}

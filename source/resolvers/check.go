@@ -28,19 +28,12 @@ func (c *checker) faultf(at, format string, args ...any) {
 }
 
 func (c *checker) mismatch(at string, goType reflect.Type, t *graph.Type) {
-	c.faultf(at, "%s does not fit %s; use %s", goType, sdlgraph.Notation(t), fitting(nullable(t)))
-}
-
-func nullable(t *graph.Type) *graph.Type {
-	if t.Kind == graph.NonNull {
-		return t.Of
-	}
-	return t
+	c.faultf(at, "%s does not fit %s; use %s", goType, sdlgraph.Notation(t), fitting(t.Nullable()))
 }
 
 // output checks that values of a Go type can be given as t.
 func (c *checker) output(at string, goType reflect.Type, t *graph.Type) {
-	value, inner := indirect(goType), nullable(t)
+	value, inner := indirect(goType), t.Nullable()
 	switch kind := value.Kind(); {
 	case kind == reflect.Interface: // What it holds is checked when it is first met.
 	case inner.Kind == graph.List && (kind == reflect.Slice || kind == reflect.Array):
@@ -129,7 +122,7 @@ func (c *checker) inputObject(goType reflect.Type, t *graph.Type, coordinate str
 
 // input checks that a Go type can hold values of t.
 func (c *checker) input(at string, goType reflect.Type, t *graph.Type) {
-	value, inner := indirect(goType), nullable(t)
+	value, inner := indirect(goType), t.Nullable()
 	switch kind := value.Kind(); {
 	case opaque(value):
 	case inner.Kind == graph.List && kind == reflect.Slice:

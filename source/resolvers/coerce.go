@@ -25,7 +25,7 @@ func (m *model) complete(out, value []byte, t *graph.Type, defaults int) ([]byte
 		}
 		return append(out, "null"...), nil
 	}
-	t = nullable(t)
+	t = t.Nullable()
 	switch {
 	case t.Kind == graph.List:
 		return m.completeList(out, value, t.Of, defaults)

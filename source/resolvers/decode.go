@@ -15,7 +15,7 @@ import (
 
 // decode sets v from an input that [model.complete] has checked.
 func (m *model) decode(v reflect.Value, value []byte, t *graph.Type) error {
-	t = nullable(t)
+	t = t.Nullable()
 	if jsonscan.IsNull(value) {
 		return decodeNull(v)
 	}

@@ -72,7 +72,7 @@ func (e *encoder) writeOrNull(v reflect.Value, t *graph.Type) {
 }
 
 func (e *encoder) write(v reflect.Value, t *graph.Type) error {
-	inner := nullable(t)
+	inner := t.Nullable()
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		if v.Kind() == reflect.Interface && !v.IsNil() {
 			if err := e.checkOnce(v.Elem().Type(), t); err != nil {

@@ -121,7 +121,7 @@ func (c *checker) requireResolvers() {
 		for _, f := range c.fields[t] {
 			at := t.Name + "." + f.Name
 			switch {
-			case sdlgraph.Named(f.Type) == c.schema.Mutation:
+			case f.Type.Named() == c.schema.Mutation:
 				c.faultf(at, "its type is the mutation root, whose fields are writes; give it another type")
 			case c.resolvers[f] != nil:
 			case c.isRoot(t):

@@ -74,7 +74,7 @@ func (m *model) isRoot(t *graph.Type) bool { return t == m.schema.Query || t == 
 func (m *model) returns(t *graph.Type) bool {
 	for _, fields := range m.fields {
 		for _, f := range fields {
-			named := sdlgraph.Named(f.Type)
+			named := f.Type.Named()
 			if named == t || slices.Contains(named.Members, t) {
 				return true
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/suggest"
@@ -128,7 +129,7 @@ func (c *coercer) variable(v *ast.Value, t *schema.Type) {
 		return
 	}
 	value := c.values[v.Raw]
-	if value == nil || isNull(value) {
+	if jsonscan.IsNull(value) {
 		c.null(v, t)
 		return
 	}

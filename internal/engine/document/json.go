@@ -19,7 +19,7 @@ import (
 // code coerces both.
 func parseVariables(raw []byte) (map[string]*ast.Value, *diag.Error) {
 	raw = bytes.TrimSpace(raw)
-	if len(raw) == 0 || isNull(raw) || string(raw) == "{}" {
+	if len(raw) == 0 || string(raw) == "null" || string(raw) == "{}" {
 		return nil, nil
 	}
 	const hint = `Give one JSON object, such as {"id": 1}.`

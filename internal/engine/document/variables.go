@@ -4,6 +4,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
 )
@@ -101,7 +102,7 @@ func (v *validator) checkUse(u use, d *variable) {
 	}
 	d.used = true
 	want := u.want
-	if d.fallback != nil && !isNull(d.fallback) {
+	if d.fallback != nil && !jsonscan.IsNull(d.fallback) {
 		want = want.Nullable()
 	}
 	if d.typ == nil || fits(d.typ, want) || standsForObject(d.typ, want) {
@@ -135,5 +136,3 @@ func standsForObject(have, want *schema.Type) bool {
 	id := want.Nullable().IDField
 	return id != nil && fits(have.Nullable(), id.Type.Nullable()) && (want.Kind != graph.NonNull || have.Kind == graph.NonNull)
 }
-
-func isNull(value []byte) bool { return string(value) == "null" }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -13,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // Describe returns a source's error as the caller may read it.
@@ -87,7 +87,7 @@ func (c *Client) NotJSON(op *schema.Operation, data []byte) *diag.Error {
 // read than is shown, since the name that marks a value as a secret may come after it.
 func (c *Client) badReply(op *schema.Operation, problem string, data []byte) *diag.Error {
 	const read = 4 << 10
-	start := strings.Join(strings.Fields(clip.To(data, read)), " ")
+	start := prose.OneLine(clip.To(data, read))
 	err := c.Describe(op, &graph.Error{Code: code.BadReply, Message: problem, Quote: start})
 	err.Message = clip.To(err.Message, len(problem)+len(": ")+clip.ExcerptBytes)
 	return err

@@ -1,13 +1,13 @@
 package mcpserver
 
-import "strings"
+import "github.com/skein-mcp/skein/internal/text/prose"
 
 // maxTitle bounds the API's title, which someone else wrote and which the
 // model reads in every conversation.
 const maxTitle = 60
 
 func shortTitle(title string) string {
-	runes := []rune(strings.Join(strings.Fields(title), " "))
+	runes := []rune(prose.OneLine(title))
 	if len(runes) > maxTitle {
 		return string(runes[:maxTitle-1]) + "…"
 	}

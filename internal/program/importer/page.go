@@ -188,5 +188,3 @@ func (s section) outermost() []entry {
 func (e entry) text(column int) string {
 	return strings.TrimSpace(strings.Join(append([]string{strings.Join(e.columns[column:], " ")}, e.more...), "\n"))
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -44,7 +44,7 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 	if !boxed && strings.HasPrefix(f.placeholder, "<") {
 		f.Choices = nil // <date|duration> names kinds of value.
 	}
-	bare := bareDefault().FindStringSubmatch(oneLine(help))
+	bare := bareDefault().FindStringSubmatch(prose.OneLine(help))
 	if bare != nil && f.Type == "" && !f.List {
 		f.List = bare[1] == ""
 		if !f.List && countedName().MatchString(f.Name+"-"+f.placeholder) {
@@ -58,7 +58,7 @@ func (f *flag) describe(help string, repeated, boxed bool) {
 	if f.Name == "--verbose" && f.Type == manifest.Integer && f.Default == "0" && f.Max == nil {
 		f.Type = manifest.Count // Typer shows a count as an integer.
 	}
-	f.List = f.List || !f.IsSwitch() && saysRepeated().MatchString(oneLine(help))
+	f.List = f.List || !f.IsSwitch() && saysRepeated().MatchString(prose.OneLine(help))
 	if f.Type == manifest.Boolean && f.Default != "true" || f.Type == manifest.Count {
 		f.Default = ""
 	}
@@ -161,13 +161,13 @@ func readHelp(p *manifest.Param, help string) {
 		}
 		help = strings.Replace("\n"+help, bullets[0], "\n\n", 1)
 	}
-	for _, note := range bracketNote().FindAllString(oneLine(help), -1) {
+	for _, note := range bracketNote().FindAllString(prose.OneLine(help), -1) {
 		for part := range strings.SplitSeq(note[1:len(note)-1], "; ") {
 			readNote(p, part)
 		}
 	}
 	help, _, _ = strings.Cut(strings.TrimSpace(help), "\n\n")
-	help = oneLine(bracketNote().ReplaceAllString(oneLine(help), ""))
+	help = prose.OneLine(bracketNote().ReplaceAllString(prose.OneLine(help), ""))
 	help = takeChoices(p, takeDefault(p, help))
 	if p.Type == manifest.Boolean || p.Default != "" && !p.List && !slices.Contains(p.Choices, p.Default) {
 		p.Choices = nil // The list was not the whole story.

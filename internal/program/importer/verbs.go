@@ -6,6 +6,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/program/manifest"
 	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // A verb is a command as its parent lists it.
@@ -86,7 +87,7 @@ func listed(entries []entry) []verb {
 			name, summary = first, rest+" "+summary
 		}
 		if head := verbHead().FindStringSubmatch(name); head != nil {
-			all = append(all, verb{head[1], aliasesNote().ReplaceAllString(oneLine(summary), "")})
+			all = append(all, verb{head[1], aliasesNote().ReplaceAllString(prose.OneLine(summary), "")})
 		}
 	}
 	return all

@@ -90,7 +90,7 @@ func (p *problems) checkCommand(c *Command) {
 	case c.JSON.FieldsFlag == "":
 	case !flagName().MatchString(c.JSON.FieldsFlag):
 		p.about(&c.JSON.FieldsFlag, "the fields-flag of %s must be a flag as it is typed, such as --json", name)
-	case Element(result).Fields == nil:
+	case result.Named().Fields == nil:
 		p.about(&c.JSON.FieldsFlag, "the fields-flag of %s needs a shape that names the fields, such as \"[{id: Int}]\"", name)
 	}
 }

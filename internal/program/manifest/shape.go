@@ -30,21 +30,11 @@ func (j *JSON) Result(name string) (*graph.Type, error) {
 			return nil, unexpected(p.tokens[0], "the end")
 		}
 	}
-	if t.Kind == graph.NonNull {
-		t = t.Of
-	}
+	t = t.Nullable()
 	if j.Lines && t.Kind != graph.List && t != graph.JSON {
 		t = graph.ListOf(t)
 	}
 	return t, nil
-}
-
-// Element returns t without the lists around it.
-func Element(t *graph.Type) *graph.Type {
-	for t.Of != nil {
-		t = t.Of
-	}
-	return t
 }
 
 // shapeToken passes over commas, as GraphQL does, and over exclamation marks,

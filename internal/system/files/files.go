@@ -33,3 +33,21 @@ func Cause(err error) error {
 	}
 	return err
 }
+
+// Publish writes content to a draft beside path, and has put move or link that to path.
+// So no reader ever sees a part of it.
+func Publish(path string, content []byte, mode fs.FileMode, put func(draft, path string) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".skein-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name()) //nolint:errcheck // It is gone if it was moved.
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return put(draft.Name(), path)
+}

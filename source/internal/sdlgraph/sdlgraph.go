@@ -17,6 +17,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // A Schema is a converted schema. Its types are the caller's to change, but for
@@ -95,7 +96,7 @@ func Operation(on *graph.Type, f *graph.Field, effect graph.Effect) *graph.Opera
 	summary, rest, _ := strings.Cut(f.Description, "\n\n")
 	return &graph.Operation{
 		Name: f.Name, Origin: on.Name + "." + f.Name,
-		Summary: strings.Join(strings.Fields(summary), " "), Description: strings.TrimSpace(rest),
+		Summary: prose.OneLine(summary), Description: strings.TrimSpace(rest),
 		Deprecation: f.Deprecation, Effect: effect, Args: f.Args, Result: f.Type,
 	}
 }
@@ -112,14 +113,6 @@ func Notation(t *graph.Type) string {
 		return Notation(t.Of) + "!"
 	}
 	return t.Name
-}
-
-// Named returns t without its List and NonNull wrappers.
-func Named(t *graph.Type) *graph.Type {
-	for t.Of != nil {
-		t = t.Of
-	}
-	return t
 }
 
 // Abstract reports whether t is an interface or a union.

@@ -41,7 +41,7 @@ func TestConvert(t *testing.T) {
 	if want := "Find what is near.|Slowly.|Too slow.|[Date!]!|[TODAY]|No longer supported"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if near.Args[0].Type != graph.DateTime || Named(near.Args[1].Type).Kind != graph.Enum {
+	if near.Args[0].Type != graph.DateTime || near.Args[1].Type.Named().Kind != graph.Enum {
 		t.Error("a scalar of a shared name must be the shared one, and nothing else")
 	}
 	if members := near.Result.Members; len(members) != 1 || members[0].Name != "City" || again.Result != s.Query || len(s.Warnings) > 0 {

@@ -3,7 +3,6 @@ package clientconfig
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // A document is JSON, perhaps with comments and trailing commas, and its layout.
@@ -90,7 +91,7 @@ func set(text []byte, path []string, value []byte) ([]byte, error) {
 func (d *document) addMember(at *hujson.Value, object *hujson.Object, key string, depth int) []byte {
 	closing := at.EndOffset - 1
 	end := len(bytes.TrimRight(d.text[:closing], " \t\r\n"))
-	added := d.newline + strings.Repeat(d.step, depth+1) + string(quote(key)) + ": {}"
+	added := d.newline + strings.Repeat(d.step, depth+1) + string(diag.AppendString(nil, key)) + ": {}"
 	if !bytes.Contains(d.text[end:closing], []byte("\n")) {
 		added += d.newline + strings.Repeat(d.step, depth)
 	}
@@ -102,19 +103,11 @@ func (d *document) addMember(at *hujson.Value, object *hujson.Object, key string
 	return slices.Concat(d.text[:commaAt], []byte(comma), d.text[commaAt:end], []byte(added), d.text[end:])
 }
 
-func quote(text string) []byte {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(text) // Strings always encode.
-	return bytes.TrimSpace(b.Bytes())
-}
-
 // quoteList writes a list on one line.
 func quoteList(list []string) []byte {
 	var items [][]byte
 	for _, item := range list {
-		items = append(items, quote(item))
+		items = append(items, diag.AppendString(nil, item))
 	}
 	return fmt.Appendf(nil, "[%s]", bytes.Join(items, []byte(", ")))
 }

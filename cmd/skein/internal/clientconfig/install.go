@@ -12,6 +12,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/system/files"
 	"github.com/skein-mcp/skein/internal/text/textfile"
 )
 
@@ -81,7 +83,7 @@ func (c Client) add(text []byte, s Server) (_ []byte, err error) {
 	entries := []struct {
 		key   string
 		value []byte
-	}{{"type", quote("stdio")}, {"command", quote(s.Command)}, {"args", quoteList(s.Args)}}
+	}{{"type", diag.AppendString(nil, "stdio")}, {"command", diag.AppendString(nil, s.Command)}, {"args", quoteList(s.Args)}}
 	if !c.typed {
 		entries = entries[1:]
 	}
@@ -107,19 +109,7 @@ func ReplaceFile(path string, content []byte) error {
 	if mode&0o200 == 0 {
 		return errors.New("it is read-only")
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".skein-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name()) //nolint:errcheck // It is gone once it is renamed.
-	_, err = f.Write(content)
-	if err := errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return files.Publish(path, content, mode, os.Rename)
 }
 
 // linkTarget follows symbolic links, also to a file that does not exist yet.

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/skein-mcp/skein/internal/diag"
 )
 
 // readHeaders adds the facts among a reply's headers, whether declared or not.
@@ -38,7 +40,7 @@ func (s *survey) readHeaders(header http.Header) {
 
 // addHeader adds a fact, which is grouped because a header is never among the data.
 func (s *survey) addHeader(k kind, name, value string) {
-	s.facts = append(s.facts, fact{kind: k, name: name, value: quote(strings.TrimSpace(value)), grouped: true})
+	s.facts = append(s.facts, fact{kind: k, name: name, value: diag.AppendString(nil, strings.TrimSpace(value)), grouped: true})
 }
 
 // withoutVendor turns X-Total-Count, X-Pagination-Total-Count and X-WP-Total into

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
@@ -124,9 +125,9 @@ func (r *pageReader) argumentsOf(query string) map[string]json.RawMessage {
 			// No argument can, or should, carry this pair.
 			own, _ := upstream.Param(r.url.RawQuery, name)
 			changesOthers = changesOthers || own != value
-		case value == "", nullable(p.field.Type).Kind == graph.List, nullable(p.field.Type).Kind == graph.Input:
+		case value == "", p.field.Type.Nullable().Kind == graph.List, p.field.Type.Nullable().Kind == graph.Input:
 		case value != string(jsonscan.Unquote(p.valueIn(r.callerArgs))):
-			r.set(changed, p, p.typed(quote(value)))
+			r.set(changed, p, p.typed(diag.AppendString(nil, value)))
 			moves = moves || p.role.movesPage() || p.role == bound
 		}
 	}

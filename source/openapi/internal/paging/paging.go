@@ -74,7 +74,7 @@ func New(endpoint Endpoint, rule Rule) (*Pager, error) {
 	}
 	p.page, p.offset, p.size = p.withRole(pageNumber), p.withRole(itemOffset), p.withRole(pageSize)
 	p.hasPosition = p.page != nil || p.offset != nil || p.withRole(cursor) != nil || p.withRole(afterID) != nil
-	mayBePage := p.readResultType(nullable(endpoint.Operation.Result))
+	mayBePage := p.readResultType(endpoint.Operation.Result.Nullable())
 	if !mayBePage && rule == (Rule{}) {
 		return nil, nil
 	}
@@ -119,22 +119,15 @@ func (p *Pager) readResultType(t *graph.Type) (mayBePage bool) {
 // a field of no type could be one.
 func declaredLists(t *graph.Type, at []string) (lists []list, untyped bool) {
 	for _, f := range t.Fields {
-		switch of := nullable(f.Type); {
+		switch of := f.Type.Nullable(); {
 		case of == graph.JSON:
 			untyped = true
 		case of.Kind == graph.List:
-			lists = append(lists, list{path: append(slices.Clip(at), f.Name), records: nullable(of.Of).Kind == graph.Object})
+			lists = append(lists, list{path: append(slices.Clip(at), f.Name), records: of.Of.Nullable().Kind == graph.Object})
 		case of.Kind == graph.Object && len(at) == 0:
 			inner, innerUntyped := declaredLists(of, []string{f.Name})
 			lists, untyped = append(lists, inner...), untyped || innerUntyped
 		}
 	}
 	return lists, untyped
-}
-
-func nullable(t *graph.Type) *graph.Type {
-	if t != nil && t.Kind == graph.NonNull {
-		return t.Of
-	}
-	return t
 }

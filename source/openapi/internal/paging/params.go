@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 )
@@ -80,7 +81,7 @@ func parameters(e Endpoint) []*param {
 func (p *param) appendWithFields(params []*param, isBody bool) []*param {
 	const deepest = 2
 	params = append(params, p)
-	t := nullable(p.field.Type)
+	t := p.field.Type.Nullable()
 	if t.Kind != graph.Input || len(p.path) == deepest {
 		return params
 	}
@@ -126,7 +127,7 @@ var (
 
 // guessRole goes by the name, unless the type or the description speaks against it.
 func (p *param) guessRole(all []*param) role {
-	t, text, byName := nullable(p.field.Type), p.field.Description, roles[p.name]
+	t, text, byName := p.field.Type.Nullable(), p.field.Description, roles[p.name]
 	isText := t == graph.String || t == graph.JSON || t == graph.ID || t == graph.UUID
 	switch {
 	case byName == cursor && t.Kind == graph.Input: // It is a compound key.
@@ -165,7 +166,7 @@ func (p *param) roleOfStart(all []*param) role {
 }
 
 func (p *param) numeric() bool {
-	t := nullable(p.field.Type)
+	t := p.field.Type.Nullable()
 	return t == graph.Int || t == graph.Float
 }
 
@@ -205,14 +206,14 @@ func (p *param) valueIn(args []json.RawMessage) []byte {
 
 // typed returns a scalar as the parameter's type would have it.
 func (p *param) typed(value []byte) json.RawMessage {
-	text, t := jsonscan.Unquote(value), nullable(p.field.Type)
+	text, t := jsonscan.Unquote(value), p.field.Type.Nullable()
 	switch {
 	case value[0] == '{', value[0] == '[', t == graph.JSON:
 		return jsonscan.AppendCompact(nil, value)
 	case p.numeric() && isNumber(text), t == graph.Boolean && (string(text) == "true" || string(text) == "false"):
 		return slices.Clone(text)
 	}
-	return quote(string(text))
+	return diag.AppendString(nil, string(text))
 }
 
 func isNumber(text []byte) bool {
@@ -227,9 +228,9 @@ func withMember(object []byte, path []string, value []byte) []byte {
 	out := []byte{'{'}
 	for name, member := range jsonscan.Members(object) {
 		if string(name) != path[0] {
-			out = fmt.Appendf(out, "%s:%s,", quote(string(name)), member)
+			out = fmt.Appendf(out, "%s:%s,", diag.AppendString(nil, string(name)), member)
 		}
 	}
 	inner := withMember(jsonscan.Get(object, path[0]), path[1:], value)
-	return fmt.Appendf(out, "%s:%s}", quote(path[0]), inner)
+	return fmt.Appendf(out, "%s:%s}", diag.AppendString(nil, path[0]), inner)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
@@ -238,7 +239,7 @@ func (r *pageReader) sent(p *param) []byte {
 		return p.valueIn(r.Args)
 	}
 	if value, ok := upstream.Param(r.url.RawQuery, p.query); ok {
-		return quote(value)
+		return diag.AppendString(nil, value)
 	}
 	return nil
 }

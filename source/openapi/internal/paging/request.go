@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
@@ -131,5 +130,3 @@ func (at position) encode() string {
 	encoded, _ := json.Marshal(at) // Value is well-formed, and nothing else can fail.
 	return string(encoded)
 }
-
-func quote(text string) []byte { return diag.AppendString(make([]byte, 0, len(text)+2), text) }

@@ -104,7 +104,7 @@ func (p *Pager) undeclaredParam(label string) *param {
 		return added
 	}
 	for _, q := range p.params {
-		if rest, ok := strings.CutPrefix(label, q.label+"."); ok && nullable(q.field.Type) == graph.JSON {
+		if rest, ok := strings.CutPrefix(label, q.label+"."); ok && q.field.Type.Nullable() == graph.JSON {
 			added.arg, added.path = q.arg, slices.Concat(q.path, strings.Split(rest, "."))
 			return added
 		}

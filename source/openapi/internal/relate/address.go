@@ -79,10 +79,10 @@ func (a *address) values(data []byte) []string {
 // selfTerms are the names of an object's own URL, best first.
 var selfTerms = [...]string{"self", "selfurl", "selflink", "selfuri", "apiurl", "url", "href", "uri", "resourceuri", "odataid"}
 
-func isText(t *graph.Type) bool { return nullable(t) == graph.String }
+func isText(t *graph.Type) bool { return t.Nullable() == graph.String }
 
 // isOpen reports whether t is a value whose members the description leaves open.
-func isOpen(t *graph.Type) bool { return nullable(t) == graph.JSON }
+func isOpen(t *graph.Type) bool { return t.Nullable() == graph.JSON }
 
 // ownURLs returns the paths to the properties that may hold t's own URL.
 func (l lexicon) ownURLs(t *graph.Type) [][]string {
@@ -105,7 +105,7 @@ func selfLinks(links *graph.Field) [][]string {
 	if isOpen(links.Type) {
 		return [][]string{object, text}
 	}
-	for _, f := range nullable(links.Type).Fields {
+	for _, f := range links.Type.Nullable().Fields {
 		switch {
 		case f.Name != "self":
 		case isText(f.Type):

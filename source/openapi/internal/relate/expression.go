@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
@@ -36,7 +37,7 @@ func parseExpression(from Route, value json.RawMessage) expression {
 	var e expression
 	for {
 		before, rest, found := strings.Cut(text, "{$")
-		e = append(e, operand{constant: quote(before)})
+		e = append(e, operand{constant: diag.AppendString(nil, before)})
 		if !found {
 			return e
 		}
@@ -82,7 +83,7 @@ func (e expression) evaluate(p graph.Parent) (value json.RawMessage, isKey bool)
 		}
 		text = append(text, jsonscan.Unquote(value)...)
 	}
-	return quote(string(text)), false
+	return diag.AppendString(nil, string(text)), false
 }
 
 // keys returns the paths in the reply that e reads, without positions in lists.

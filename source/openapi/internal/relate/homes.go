@@ -173,7 +173,7 @@ func (in *inference) findHeldAs() {
 	}
 	for _, outer := range in.objects {
 		for _, f := range outer.Fields {
-			if t := named(f.Type); t.Kind == graph.Object {
+			if t := f.Type.Named(); t.Kind == graph.Object {
 				note(t, f.Name)
 			}
 		}

@@ -78,7 +78,7 @@ func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 		return l.impliedKey(t, arg, slices.Contains(accounts, p.noun))
 	}
 	texts := append([]string{name.text, kind, p.noun + kind}, synonyms[kind]...)
-	if kind == "id" && nullable(arg.Type) == graph.UUID {
+	if kind == "id" && arg.Type.Nullable() == graph.UUID {
 		texts = append(texts, "uuid")
 	}
 	return l.firstKey(t, arg, texts...)
@@ -96,10 +96,10 @@ func (l lexicon) firstKey(t *graph.Type, arg *graph.Field, texts ...string) stri
 
 // canFill reports whether a key of one type can be meant for an argument.
 func canFill(key, arg *graph.Type) bool {
-	if nullable(arg) == graph.UUID {
+	if arg.Nullable() == graph.UUID {
 		return !isNumber(key)
 	}
-	return isKey(arg) && (!isNumber(arg) || nullable(key) != graph.UUID)
+	return isKey(arg) && (!isNumber(arg) || key.Nullable() != graph.UUID)
 }
 
 // impliedKey chooses the property for a placeholder whose name does not say, by
@@ -158,9 +158,9 @@ func (l lexicon) companion(t *graph.Type, noun string, r *read, hole int) []stri
 	if holder == nil {
 		return nil
 	}
-	key := l.impliedKey(nullable(holder.Type), arg, true)
+	key := l.impliedKey(holder.Type.Nullable(), arg, true)
 	if key == "" && !isNumber(arg.Type) {
-		key = l.firstKey(nullable(holder.Type), arg, handles...)
+		key = l.firstKey(holder.Type.Nullable(), arg, handles...)
 	}
 	if key == "" {
 		return nil
@@ -176,7 +176,7 @@ func (l lexicon) scopeProperties(t *graph.Type, scope *place, r *read) [][]strin
 		copy(paths, l.scopeProperties(t, outer, r))
 	}
 	if holder := l.field(t, scope.noun, isObject); holder != nil {
-		for hole, path := range l.properties(nullable(holder.Type), scope, r) {
+		for hole, path := range l.properties(holder.Type.Nullable(), scope, r) {
 			if path != nil {
 				paths[hole] = append([]string{holder.Name}, path...)
 			}

@@ -63,7 +63,7 @@ func (in *inference) addLinks(routes []Route) {
 				link.Drop(err.Error())
 				continue
 			}
-			key := relationKey{nullable(from.Operation.Result), link.Name}
+			key := relationKey{from.Operation.Result.Nullable(), link.Name}
 			if groups[key] == nil {
 				groups[key] = in.newLinkGroup(key, to.Operation, use)
 			}

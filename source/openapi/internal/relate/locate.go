@@ -6,6 +6,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -53,7 +54,7 @@ func (s *search) fromURL(addresses []address) bool {
 	for i := range addresses {
 		if values := addresses[i].values(s.parent.Data); values != nil && !s.isPageAddress(values) {
 			for hole, value := range values {
-				s.offer(hole, quote(value))
+				s.offer(hole, diag.AppendString(nil, value))
 			}
 			return true
 		}

@@ -15,43 +15,27 @@ const maxEnvelopeFields = 5
 // wrapperWords are the usual names of an envelope's content.
 var wrapperWords = reduced("data item result value record entry content element embedded")
 
-// nullable returns t without its NonNull.
-func nullable(t *graph.Type) *graph.Type {
-	if t.Kind == graph.NonNull {
-		return t.Of
-	}
-	return t
-}
-
-// named returns the type within any lists.
-func named(t *graph.Type) *graph.Type {
-	for t.Of != nil {
-		t = t.Of
-	}
-	return t
-}
-
-func isObject(t *graph.Type) bool { return nullable(t).Kind == graph.Object }
+func isObject(t *graph.Type) bool { return t.Nullable().Kind == graph.Object }
 
 func isObjectList(t *graph.Type) bool {
-	t = nullable(t)
+	t = t.Nullable()
 	return t.Kind == graph.List && isObject(t.Of)
 }
 
 // isKey reports whether a value of t can fill a placeholder.
 func isKey(t *graph.Type) bool {
-	t = nullable(t)
+	t = t.Nullable()
 	return t.Kind == graph.Enum || t.Kind == graph.Scalar && t != graph.Boolean && t != graph.DateTime
 }
 
-func isNumber(t *graph.Type) bool { return nullable(t) == graph.Int || nullable(t) == graph.Float }
+func isNumber(t *graph.Type) bool { return t.Nullable() == graph.Int || t.Nullable() == graph.Float }
 
 // objectsOf returns the object types that the routes' results can hold.
 func objectsOf(routes []Route) []*graph.Type {
 	var objects []*graph.Type
 	seen := map[*graph.Type]bool{}
 	visit := func(t *graph.Type) {
-		t = named(t)
+		t = t.Named()
 		if t.Kind == graph.Object && !seen[t] {
 			seen[t], objects = true, append(objects, t)
 		}
@@ -106,12 +90,12 @@ func (l lexicon) content(t *graph.Type, noun string, wanted func(*graph.Type) bo
 
 // itemOf returns the object that a result is or wraps, and its depth there.
 func (l lexicon) itemOf(result *graph.Type, noun string) (item *graph.Type, depth int) {
-	if item = nullable(result); item.Kind != graph.Object {
+	if item = result.Nullable(); item.Kind != graph.Object {
 		return nil, 0
 	}
 	if len(item.Fields) <= maxEnvelopeFields {
 		if f := l.content(item, noun, isObject); f != nil && (l.term(f.Name).text == noun || slices.Contains(wrapperWords, l.term(f.Name).text)) {
-			return nullable(f.Type), 1
+			return f.Type.Nullable(), 1
 		}
 	}
 	return item, 0
@@ -121,7 +105,7 @@ func (l lexicon) itemOf(result *graph.Type, noun string) (item *graph.Type, dept
 // envelopes, and its depth there.
 func (l lexicon) elementOf(result *graph.Type, noun string) (element *graph.Type, depth int) {
 	const maxEnvelopes = 2
-	for t := nullable(result); !isObjectList(result); depth++ {
+	for t := result.Nullable(); !isObjectList(result); depth++ {
 		if t.Kind != graph.Object || depth == maxEnvelopes {
 			return nil, 0
 		}
@@ -129,14 +113,14 @@ func (l lexicon) elementOf(result *graph.Type, noun string) (element *graph.Type
 		if f == nil {
 			return nil, 0
 		}
-		result, t = f.Type, nullable(f.Type)
+		result, t = f.Type, f.Type.Nullable()
 	}
-	return named(result), depth
+	return result.Named(), depth
 }
 
 // occurrences counts the fields through which a result holds t at a depth.
 func occurrences(result, t *graph.Type, depth int) int {
-	result = named(result)
+	result = result.Named()
 	if depth == 0 && result == t {
 		return 1
 	}
@@ -176,12 +160,12 @@ func sharedFields(a, b *graph.Type) int {
 
 // returnsMany reports whether an operation's result is a list or wraps one.
 func (l lexicon) returnsMany(op *graph.Operation, name string) bool {
-	if nullable(op.Result).Kind == graph.List {
+	if op.Result.Nullable().Kind == graph.List {
 		return true
 	}
 	element, _ := l.elementOf(op.Result, l.term(name).text)
 	if element != nil {
-		return isPlural(name) || len(nullable(op.Result).Fields) < maxEnvelopeFields
+		return isPlural(name) || len(op.Result.Nullable().Fields) < maxEnvelopeFields
 	}
 	return isPlural(name) && op.Result == graph.JSON
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-func quote(text string) json.RawMessage { return diag.AppendString(nil, text) }
-
 // isBlank reports whether a key refers to nothing.
 func isBlank(value []byte) bool { return jsonscan.IsNull(value) || string(value) == `""` }
 
@@ -31,7 +29,7 @@ func fitAll(values []json.RawMessage, op *graph.Operation, args []int) ([]json.R
 
 // fit returns a copy of value as a value of t, or nil if it cannot be one.
 func fit(value []byte, t *graph.Type) json.RawMessage {
-	t = nullable(t)
+	t = t.Nullable()
 	first, text := jsonscan.Peek(value, 0), string(jsonscan.Unquote(value))
 	switch {
 	case t == graph.JSON, t.Kind == graph.Input && first == '{':
@@ -55,7 +53,7 @@ func fit(value []byte, t *graph.Type) json.RawMessage {
 	case t.Kind == graph.Enum && !slices.ContainsFunc(t.Values, func(v graph.EnumValue) bool { return v.Name == text }):
 		return nil
 	default:
-		return quote(text)
+		return diag.AppendString(nil, text)
 	}
 }
 

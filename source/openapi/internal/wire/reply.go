@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -138,7 +139,7 @@ func (d *decoder) notJSON(text []byte, class upstream.Class) ([]byte, *graph.Err
 	case class == upstream.JSON && d.declared.Shape != Text && (composite(text) || d.declared.Shape == Typed && !d.wantString):
 		return nil, d.BadReply("not valid JSON, and may have been cut short", "try again")
 	}
-	return quote(make([]byte, 0, len(text)+len(text)/8+2), text), nil
+	return diag.AppendString(make([]byte, 0, len(text)+len(text)/8+2), text), nil
 }
 
 func (d *decoder) page() *graph.Error {
@@ -190,9 +191,9 @@ func (d *decoder) filename() string {
 
 // descriptor returns a [Binary]. Text is nil unless the content is text.
 func (d *decoder) descriptor(uri string, text []byte) []byte {
-	out := quote([]byte(`{"media_type":`), []byte(d.mediaType()))
+	out := diag.AppendString([]byte(`{"media_type":`), []byte(d.mediaType()))
 	if uri != "" {
-		out = quote(append(out, `,"uri":`...), []byte(uri))
+		out = diag.AppendString(append(out, `,"uri":`...), []byte(uri))
 	}
 	size, known := int64(len(d.Body)), true
 	if d.head {
@@ -204,10 +205,10 @@ func (d *decoder) descriptor(uri string, text []byte) []byte {
 		out = strconv.AppendInt(append(out, `,"size":`...), size, 10)
 	}
 	if name := d.filename(); name != "" {
-		out = quote(append(out, `,"filename":`...), []byte(name))
+		out = diag.AppendString(append(out, `,"filename":`...), []byte(name))
 	}
 	if text != nil {
-		out = quote(append(out, `,"text":`...), text)
+		out = diag.AppendString(append(out, `,"text":`...), text)
 	}
 	return append(out, '}')
 }

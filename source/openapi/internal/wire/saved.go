@@ -52,7 +52,7 @@ func (e *Executor) saver(ctx context.Context, call *graph.Call, secrets *upstrea
 		f.Name, f.MediaType = secrets.Text(f.Name), secrets.Text(f.MediaType)
 		// Saved text must hide what it would hide if it were returned.
 		if text, ok := upstream.DecodeText(f.Content, f.MediaType); ok {
-			quoted := quote(nil, text)
+			quoted := diag.AppendString(nil, text)
 			if clean := secrets.JSON(quoted); !bytes.Equal(clean, quoted) {
 				f.Content = textOf(clean)
 			}

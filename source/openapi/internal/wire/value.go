@@ -60,8 +60,3 @@ func textAs(v value, mediaType string) []byte {
 	}
 	return v
 }
-
-func quote(dst, text []byte) []byte {
-	dst, _ = jsontext.AppendQuote(dst, text) // Invalid UTF-8 becomes U+FFFD.
-	return dst
-}

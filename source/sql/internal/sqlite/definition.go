@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/prose"
 )
 
 // A definition is what only the text of a CREATE statement tells.
@@ -97,7 +98,7 @@ func commentText(token string) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	return strings.Join(strings.Fields(text), " "), true
+	return prose.OneLine(text), true
 }
 
 func (d *definition) add(it *item) {
