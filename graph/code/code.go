@@ -1,4 +1,5 @@
-// Package code lists the values of extensions.code in errors.
+// Package code lists the values of extensions.code in errors, which the reference explains.
+// A source mostly needs [BadArgument], [NotFound], [Unreachable], [Timeout] and [BadReply].
 package code
 
 import "strconv"

@@ -9,8 +9,8 @@ import (
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// A follower is the part of a task that fetches relations. Only the task's own
-// goroutine uses it.
+// A follower is the part of a task that fetches relations. One goroutine
+// uses it: that which receives the task's reply.
 type follower struct {
 	run *run
 
@@ -40,8 +40,8 @@ type related struct {
 // Receive implements [fetch.Receiver].
 func (r *related) Receive(reply *fetch.Reply) { r.reply = reply }
 
-// Spend implements [project.Fetcher].
-func (f *follower) Spend(n int) bool {
+// SpendWork implements [project.Fetcher].
+func (f *follower) SpendWork(n int) bool {
 	const checkEvery = 1 << 20
 	f.work += int64(n)
 	if f.work-f.checked < checkEvery {
@@ -84,8 +84,10 @@ func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Pare
 	}
 	request := fetch.Request{
 		Op: r.Operation, Call: f.run.session.NewCall(r.Operation, args), SelectionID: bound.selectionID,
-		Most: use.All, NeedsWhole: use.Node != nil && use.Node.NeedsWhole(),
+		Most: use.All,
 	}
+	// One record by its key has no pages, so all its uses share a place in a batch.
+	request.NeedsWhole = use.Node != nil && use.Node.NeedsWhole() && r.Operation.Batch == nil
 	request.Call.Selection = bound.selection
 	key := relatedKey{request.Key(), request.Most, request.NeedsWhole}
 	// Coming this far costs about as much as reading a kilobyte.

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -56,7 +57,9 @@ func (i *Item) readContent(root *os.Root) ([]byte, error) {
 	case i.section == sealed:
 		return i.open(content, forContent)
 	case i.Named && !i.isWhole(root), !i.Named && int64(len(content)) != i.Size:
-		return nil, errNotOurs
+		// Another process may have moved it since it was read.
+		_, gone := inspect(root, i.contentPath())
+		return nil, cmp.Or(gone, errNotOurs)
 	}
 	return content, nil
 }

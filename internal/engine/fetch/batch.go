@@ -96,15 +96,21 @@ func (b *batch) keys() json.RawMessage {
 
 // Receive gives each member its record. Records are matched by key, never by position.
 func (b *batch) Receive(reply *Reply) {
-	records := map[string][]byte{}
-	for record := range jsonscan.Items(jsonscan.Get(reply.Data, b.Items...)) {
-		records[string(jsonscan.Unquote(jsonscan.Get(record, b.Key...)))] = record
+	faults := reply.Faults
+	for _, name := range b.Items {
+		faults = faults.Member(name)
+	}
+	records := map[string]Reply{}
+	for i, record := range slices.Collect(jsonscan.Items(jsonscan.Get(reply.Data, b.Items...))) {
+		key := jsonscan.Unquote(jsonscan.Get(record, b.Key...))
+		records[string(key)] = Reply{Data: record, Faults: faults.Item(i)}
 	}
 	for _, r := range b.members {
-		record := records[string(jsonscan.Unquote(r.Call.Args[b.KeyArg]))]
+		record, found := records[string(jsonscan.Unquote(r.Call.Args[b.KeyArg]))]
 		switch {
-		case record != nil:
-			r.Receiver.Receive(&Reply{Data: record, Call: &r.Call})
+		case found:
+			record.Call = &r.Call
+			r.Receiver.Receive(&record)
 		case reply.Err != nil:
 			r.Receiver.Receive(&Reply{Err: reply.Err})
 		default:

@@ -33,8 +33,8 @@ func (r *Request) Key() string {
 	return string(append(key, 0)) + r.Call.Cursor
 }
 
-// keepReply gives r an entry, if it has none, and returns it.
-func (r *Request) keepReply() *entry {
+// ensureEntry gives r an entry, if it has none, and returns it.
+func (r *Request) ensureEntry() *entry {
 	if r.entry == nil {
 		r.entry = &entry{done: make(chan struct{})}
 	}
@@ -42,37 +42,52 @@ func (r *Request) keepReply() *entry {
 }
 
 // claim decides where each request's reply will come from: an identical call, or one
-// that is still to be sent. It takes those from the allowance, or changes nothing.
+// that is still to be sent. It takes those from the allowance, or returns why it cannot,
+// and the requests are then of no further use.
 func (s *Session) claim(requests []*Request) *diag.Error {
 	s.cache.mu.Lock()
 	defer s.cache.mu.Unlock()
 	unsent := map[string]*Request{}
-	senders := map[*graph.Graph]*Request{}
-	calls := 0
+	var sent sending
 	for i, r := range requests {
-		if s.cache.share(r, unsent) {
-			continue
-		}
-		if !r.Borrows || r.Most > 0 {
-			r.keepReply()
-		}
-		if sender := senders[r.Op.Graph]; sender != nil {
-			sender.sends = append(sender.sends, r)
-			continue
-		}
-		r.sends = requests[i : i+1 : i+1]
-		if _, takesSeveral := r.Op.Graph.Executor.(graph.BatchExecutor); takesSeveral && r.Op.IsRead() {
-			senders[r.Op.Graph] = r
-		}
-		if !r.Prepaid {
-			calls++
+		if !s.cache.share(r, unsent) {
+			sent.add(requests[i : i+1 : i+1])
 		}
 	}
-	if err := s.takeCalls(calls, requests[0].Op); err != nil {
+	if err := s.takeCalls(sent.unpaid, requests[0].Op); err != nil {
 		return err
 	}
 	s.cache.add(unsent)
 	return nil
+}
+
+// A sending sorts the requests of one round into the calls that will carry them.
+type sending struct {
+	// first has, for each source that takes several reads in one call, the first of them.
+	first  map[*graph.Graph]*Request
+	unpaid int
+}
+
+// add takes a slice of one request, so that most calls need no slice of their own.
+func (s *sending) add(one []*Request) {
+	r := one[0]
+	if !r.Borrows || r.Most > 0 {
+		r.ensureEntry()
+	}
+	if first := s.first[r.Op.Graph]; first != nil {
+		first.sends = append(first.sends, r)
+		return
+	}
+	r.sends = one
+	if !r.Prepaid {
+		s.unpaid++
+	}
+	if _, takesSeveral := r.Op.Graph.Executor.(graph.BatchExecutor); takesSeveral && r.Op.IsRead() {
+		if s.first == nil {
+			s.first = map[*graph.Graph]*Request{}
+		}
+		s.first[r.Op.Graph] = r
+	}
 }
 
 // share points r at the reply to an identical call, and reports whether there is one.
@@ -90,7 +105,7 @@ func (c *cache) share(r *Request, unsent map[string]*Request) bool {
 	case c.entries[key] != nil:
 		r.entry = c.entries[key]
 	case unsent[key] != nil:
-		r.entry = unsent[key].keepReply()
+		r.entry = unsent[key].ensureEntry()
 	default:
 		unsent[key] = r
 	}

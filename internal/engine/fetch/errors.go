@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -25,12 +26,17 @@ func (c *Client) Describe(op *schema.Operation, from *graph.Error) *diag.Error {
 
 // message puts together those parts of an error that hold no withheld field and no secret.
 func (c *Client) message(op *schema.Operation, from *graph.Error) string {
-	const notShown = " (what it said is not shown, as it may hold a field that this caller may not see)"
+	const notShown = " (what it said is not shown, as it may hold a field that this caller may not see)."
+	if from.Code == code.BadReply && from.Quote == "" {
+		// A source that does not keep its quote apart most likely has it after a colon.
+		from = new(*from)
+		from.Message, from.Quote, _ = strings.Cut(from.Message, ": ")
+	}
 	// A reply that could not be used has no keys to tell its harmless parts by.
 	quotesReply := from.Code == code.BadReply && from.Quote != ""
 	switch {
 	case c.schema.Quotes(from.Message):
-		return "the call failed" + notShown
+		return "The call failed" + notShown
 	case quotesReply && op.Guarded(), c.schema.Quotes(from.Quote):
 		return maskText(op, from.Message) + notShown
 	case quotesReply && isAllSecret(op):

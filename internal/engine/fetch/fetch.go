@@ -1,7 +1,8 @@
 // Package fetch sends every call that the engine makes.
 //
 // Start with [Session.Fetch]. Requests pass through the same stages whoever makes
-// them: declared batches, the reply cache, the budget, the source, and further pages.
+// them: declared batches, the reply cache, the request's [Allowance], a place in the
+// server's [Budget], middleware, the source, and further pages.
 // What comes back has nothing in its errors that the caller may not see.
 package fetch
 
@@ -168,7 +169,8 @@ type Reply struct {
 	// Answered reports that the backend carried out the call.
 	Answered bool
 
-	page *graph.Page
+	page   *graph.Page
+	faults []partial.Fault
 }
 
 // IsNull reports whether the reply's value is null or missing.
@@ -249,15 +251,15 @@ func (s *Session) complete(ctx context.Context, r *Request) {
 			r.Receiver.Receive(&Reply{Err: diag.Panicked(s.client.Logger, cause)})
 		}
 	}()
-	if reply := s.await(ctx, r); reply != nil {
+	if reply := s.sendAndWait(ctx, r); reply != nil {
 		s.addPages(ctx, r, reply)
 		r.Receiver.Receive(reply)
 	}
 }
 
-// await sends what a claimed request is to send, and returns a copy of its reply. That
+// sendAndWait sends what a claimed request is to send, and returns a copy of its reply. That
 // is nil if the receiver has borrowed the reply instead.
-func (s *Session) await(ctx context.Context, r *Request) *Reply {
+func (s *Session) sendAndWait(ctx context.Context, r *Request) *Reply {
 	if r.sends != nil {
 		s.send(ctx, r.sends)
 	}

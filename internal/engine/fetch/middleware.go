@@ -71,7 +71,7 @@ func joinBatch(ctx context.Context, arrivals chan<- arrival, call *graph.Call) g
 	case arrivals <- a:
 		return <-a.answer
 	case <-ctx.Done():
-		return graph.Result{Err: &graph.Error{Code: code.Unreachable, Message: "the call's time ran out before it was sent", Hint: "Try again."}}
+		return graph.Result{Err: &graph.Error{Code: code.Unreachable, Message: "The call's time ran out before it was sent.", Hint: "Try again."}}
 	}
 }
 

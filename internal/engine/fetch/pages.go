@@ -11,6 +11,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -19,7 +20,8 @@ type pager struct {
 	*Session
 	request *Request
 
-	items [][]byte
+	items  [][]byte
+	faults []partial.Fault
 
 	// pages are the replies that added to items.
 	pages []*Reply
@@ -37,8 +39,8 @@ func (s *Session) addPages(ctx context.Context, r *Request, reply *Reply) {
 	if reply.Err != nil || reply.page == nil {
 		return
 	}
-	hasNoWayOn := reply.page.Cursor == ""
-	if r.Most == 0 || hasNoWayOn {
+	isUnproved := reply.page.More == graph.PossiblyMore && reply.page.Cursor == ""
+	if r.Most == 0 || isUnproved {
 		reply.More = s.moreAfter(r, reply.page)
 	}
 	if r.Most == 0 {
@@ -52,6 +54,7 @@ func (s *Session) addPages(ctx context.Context, r *Request, reply *Reply) {
 	}
 	if len(p.items) > 0 {
 		reply.Data = p.joined()
+		reply.Faults = partial.Locate(reply.Data, p.faults)
 	}
 	reply.More, reply.Err, reply.Cut = cmp.Or(more, reply.More), err, cut
 }
@@ -104,7 +107,7 @@ func (p *pager) fetchPage(ctx context.Context, cursor string) *Reply {
 	if err := p.claim([]*Request{next}); err != nil {
 		return &Reply{Err: err}
 	}
-	return p.await(ctx, next)
+	return p.sendAndWait(ctx, next)
 }
 
 // add appends a page's items, unless an earlier page had the very same.
@@ -115,6 +118,9 @@ func (p *pager) add(reply *Reply) (added int, isNew bool) {
 		return 0, false
 	}
 	p.items = slices.AppendSeq(p.items, jsonscan.Items(list))
+	for _, fault := range reply.faults {
+		p.faults = append(p.faults, fault.Shifted(reply.page.Items, had))
+	}
 	if len(p.items) > had {
 		p.lists[sum], p.pages = true, append(p.pages, reply)
 		p.reportProgress(min(len(p.items), p.request.Most) - had)

@@ -17,6 +17,7 @@ import (
 func (s *Session) send(ctx context.Context, group []*Request) {
 	c, op := s.client, group[0].Op
 	out := outgoing{Session: s, waiting: group, start: time.Now()}
+	defer out.abandonOnPanic()
 	if !group[0].Prepaid {
 		if err := c.Spend(ctx, 1); err != nil {
 			out.failWaiting(ctx, err)
@@ -78,6 +79,17 @@ func (o *outgoing) failWaiting(ctx context.Context, err *diag.Error) {
 	}
 }
 
+// abandonOnPanic is deferred so that nobody waits for ever if the operator's store or audit
+// log panics. It calls neither again.
+func (o *outgoing) abandonOnPanic() {
+	if cause := recover(); cause != nil {
+		err := diag.Panicked(o.client.Logger, cause)
+		for _, r := range o.waiting {
+			o.deliver(r, &Reply{Err: err})
+		}
+	}
+}
+
 func (o *outgoing) finishNext(ctx context.Context, reply *Reply) {
 	o.code = cmp.Or(o.code, diag.CodeOf(reply.Err))
 	o.client.Audit.Call(ctx, o.waiting[0].Op, o.start, reply.Err)
@@ -94,7 +106,8 @@ func (c *Client) newReply(r *Request, result *graph.Result) *Reply {
 		return reply
 	}
 	reply.Data, reply.Cut, reply.page, reply.Answered = result.Data, result.Cut, result.Page, true
-	reply.Faults = partial.Locate(result.Data, c.faults(r.Op, result.Partial))
+	reply.faults = c.faults(r.Op, result.Partial)
+	reply.Faults = partial.Locate(result.Data, reply.faults)
 	return reply
 }
 

@@ -6,6 +6,7 @@
 package partial
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/skein-mcp/skein/internal/diag"
@@ -20,6 +21,18 @@ const mostLocated = 100
 type Fault struct {
 	Err  *diag.Error
 	Path []string
+}
+
+// Shifted returns the fault as it is once n items are put before those of the list at a path.
+func (f Fault) Shifted(list []string, n int) Fault {
+	if len(f.Path) <= len(list) || !slices.Equal(f.Path[:len(list)], list) {
+		return f
+	}
+	if index, err := strconv.Atoi(f.Path[len(list)]); err == nil {
+		f.Path = slices.Clone(f.Path)
+		f.Path[len(list)] = strconv.Itoa(index + n)
+	}
+	return f
 }
 
 // A Tree holds the faults at and below one value. A nil Tree has none.

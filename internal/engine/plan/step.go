@@ -7,7 +7,7 @@ import (
 )
 
 // A Step is a node of the tree that says when calls are made. Its calls bind their
-// arguments when it runs, so they can use what earlier steps have found.
+// arguments when it runs, to the request's variables as they are then.
 type Step struct {
 	Kind StepKind
 

@@ -30,8 +30,8 @@ type Fetcher interface {
 	// and has to be made again.
 	Follow(r *schema.Relation, use Use, parent graph.Parent) *fetch.Reply
 
-	// Spend accounts for reading n bytes again, and reports whether to go on.
-	Spend(n int) bool
+	// SpendWork accounts for reading n bytes again, and reports whether to go on.
+	SpendWork(n int) bool
 }
 
 // A Note is something to say of one list beside the data.
@@ -89,7 +89,7 @@ func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent
 		use.Node = n
 	}
 	f := p.fetcher.Follow(r, use, parent)
-	if f == nil || !p.Spend(len(f.Data)) {
+	if f == nil || !p.SpendWork(len(f.Data)) {
 		return nil
 	}
 	p.report(n, f)

@@ -13,9 +13,9 @@ import (
 	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
-// Spend implements [shape.Follower].
-func (p *projector) Spend(n int) bool {
-	if p.err == nil && !p.fetcher.Spend(n) {
+// SpendWork implements [shape.Follower].
+func (p *projector) SpendWork(n int) bool {
+	if p.err == nil && !p.fetcher.SpendWork(n) {
 		p.abort(ErrTooMuchWork)
 	}
 	return p.err == nil
@@ -28,7 +28,7 @@ func (p *projector) Conceals() bool { return p.conceals }
 func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Value) (shape.Value, bool, *diag.Error) {
 	f := p.fetcher.Follow(r, Use{Want: want, All: schema.DefaultAll}, parent.Parent())
 	switch {
-	case f == nil || !p.Spend(len(f.Data)):
+	case f == nil || !p.SpendWork(len(f.Data)):
 		return shape.Value{}, false, nil
 	case f.Err != nil:
 		err := *f.Err

@@ -44,7 +44,7 @@ func (l *List) groupsOf(e *evaluator, item Value) []string {
 		for _, key := range keys {
 			for _, value := range values {
 				// Several list-valued paths multiply, so each key is paid for dearly.
-				if !e.Spend(64 * (len(key) + len(value))) {
+				if !e.SpendWork(64 * (len(key) + len(value))) {
 					e.pending = true
 					return nil
 				}

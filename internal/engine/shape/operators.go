@@ -78,7 +78,7 @@ func (c *compiler) oneOf(operands []byte, t *schema.Type) condition {
 		constants = append(constants, c.constant(operand, t))
 	}
 	return condition{test: func(e *evaluator, v Value) truth {
-		if !e.Spend(16 * len(constants)) {
+		if !e.SpendWork(16 * len(constants)) {
 			e.pending = true
 			return unknown
 		}
@@ -98,7 +98,7 @@ func (c *compiler) like(operand []byte) condition {
 		return combine(nil, no)
 	}
 	return condition{test: func(e *evaluator, v Value) truth {
-		if !e.Spend(len(v.Data) * len(operand)) {
+		if !e.SpendWork(len(v.Data) * len(operand)) {
 			e.pending = true
 			return unknown
 		}

@@ -63,8 +63,8 @@ type Follower interface {
 	// Conceals reports that replies may hold withheld fields.
 	Conceals() bool
 
-	// Spend accounts for reading n bytes, and reports whether to go on.
-	Spend(n int) bool
+	// SpendWork accounts for reading n bytes, and reports whether to go on.
+	SpendWork(n int) bool
 }
 
 // A step is one field on the way down from an item.
@@ -216,7 +216,7 @@ type evaluator struct {
 // follow takes one step from v. ok is false if the value is not known yet, or
 // cannot be.
 func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
-	if !e.Spend(len(v.Data) + 1) {
+	if !e.SpendWork(len(v.Data) + 1) {
 		e.pending = true
 		return Value{}, false
 	}

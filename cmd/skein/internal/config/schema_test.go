@@ -24,7 +24,7 @@ func TestThePublishedSchemaIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, _ := os.ReadFile(path); string(got) != string(want) {
-		t.Error("docs/skein.schema.json is out of date; run go test ./cmd/skein ./cmd/skein/internal/config -update")
+		t.Error("docs/skein.schema.json is out of date; run go test -p 1 ./cmd/skein/internal/config ./cmd/skein -update")
 	}
 }
 
