@@ -80,6 +80,15 @@ func fieldOf(op *schema.Operation) Field {
 	return Field{Operation: op.Def.Origin, Address: op.Address, Kind: op.Kind()}
 }
 
+// Counts are the numbers of a [Report].
+type Counts struct{ Operations, Exposed, Warnings int }
+
+// Counts takes no time, where a report looks at every type for its masks.
+func (s *Server) Counts() Counts {
+	compiled := s.core.Current().Schema
+	return Counts{Operations: len(compiled.Operations) + len(compiled.Skips), Exposed: len(compiled.Operations), Warnings: len(compiled.Warnings)}
+}
+
 // Report returns what is exposed, and what is left out and why.
 func (s *Server) Report() Report {
 	current := s.core.Current()

@@ -102,7 +102,7 @@ func (l *loader) load(ctx context.Context) (*session, error) {
 
 // mentionWarnings counts the warnings, but for the missing sources, which have been told.
 func (p process) mentionWarnings(s *session) {
-	if n := len(s.Report().Warnings) - len(s.missing); n > 0 {
+	if n := s.Counts().Warnings - len(s.missing); n > 0 {
 		p.say("%s, which skein check prints", prose.Count(n, "warning"))
 	}
 }

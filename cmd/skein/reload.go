@@ -167,8 +167,8 @@ func (r *reloader) reload(ctx context.Context, p *plan) (ok bool) {
 		r.wanted, r.refusal = nil, ""
 		r.sources.Keep(next.pass)
 	}
-	report := r.server.Report()
-	r.say("reloaded: serving %d of %d operations", len(report.Fields), report.Operations)
+	counts := r.server.Counts()
+	r.say("reloaded: serving %d of %d operations", counts.Exposed, counts.Operations)
 	return true
 }
 

@@ -35,7 +35,7 @@ graphql_search does. TEXT - reads one request a line from stdin and, with
 	cmd.RunE = newLoader(p, cmd, cmdline.Search).once(func(_ context.Context, s *session, args []string) error {
 		most := int(*limit)
 		if most == 0 {
-			most = s.Report().Operations
+			most = s.Counts().Operations
 		}
 		answer := func(text string) error {
 			result := s.Search(text, most)

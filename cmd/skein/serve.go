@@ -74,8 +74,8 @@ guards such as --exclude add up.`,
 }
 
 func announce(p process, server *skein.Server, where string) {
-	report := server.Report()
-	p.say("serving %d of %d operations %s", len(report.Fields), report.Operations, where)
+	counts := server.Counts()
+	p.say("serving %d of %d operations %s", counts.Exposed, counts.Operations, where)
 }
 
 const demoAdvice = `the demo blog is at URL/mcp, with writes allowed. Its data is in memory.

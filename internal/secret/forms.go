@@ -28,8 +28,8 @@ func replace(text []byte, spans []span) ([]byte, bool) {
 	return append(out, text[at:]...), true
 }
 
-// mayHoldSecret is a quick test of a quoted string, which nearly all fail.
-func mayHoldSecret(quoted []byte) bool {
+// MayBeWithin is a quick test for a secret within a quoted string, which nearly all fail.
+func MayBeWithin(quoted []byte) bool {
 	const shortest = len(`"pwd=p"`)
 	if len(quoted) < shortest {
 		return false
@@ -38,34 +38,28 @@ func mayHoldSecret(quoted []byte) bool {
 	case '{', '[', ' ', '\\':
 		return true
 	}
-	hasColon := false
-	for i, c := range quoted {
-		if !telltales[c] {
-			continue
-		}
-		switch c {
-		case '$', '=':
-			return true
-		case ':':
-			hasColon = true
-			if quoted[i+1] == ' ' {
-				return true
-			}
-		case '@':
-			if hasColon {
-				return true
-			}
-		case '-':
-			if quoted[i+1] == '-' {
-				return true
-			}
-		}
+	var seen byte
+	for _, c := range quoted {
+		seen |= telltales[c]
 	}
-	return false
+	switch {
+	case seen == 0:
+		return false
+	case seen&dollarOrEquals != 0, seen&colon != 0 && seen&atSign != 0:
+		return true
+	}
+	return seen&colon != 0 && bytes.Contains(quoted, []byte(": ")) || seen&dash != 0 && bytes.Contains(quoted, privateKeyLabel)
 }
 
-// telltales are the bytes of which every secret within a text has one nearby.
-var telltales = [256]bool{'$': true, '=': true, ':': true, '@': true, '-': true}
+// Every secret within a text has one of these bytes nearby.
+const (
+	dollarOrEquals = 1 << iota
+	colon
+	atSign
+	dash
+)
+
+var telltales = [256]byte{'$': dollarOrEquals, '=': dollarOrEquals, ':': colon, '@': atSign, '-': dash}
 
 // plainlyPublic matches a quoted public key, certificate or range of versions.
 var plainlyPublic = lazy.Regexp(`^"((ssh-(rsa|dss|ed25519)|ecdsa-sha2-\w+) AAAA|-----BEGIN ([A-Z ]*PUBLIC KEY|CERTIFICATE)|([~^]|>=)\d+\.\d+(\.\d+)?"$)`)

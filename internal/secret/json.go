@@ -68,7 +68,7 @@ func (p Place) replacement(value []byte, nested int) []byte {
 		return nil
 	case p.hides(value):
 		return []byte(quotedMarker)
-	case first != '"' || !mayHoldSecret(value):
+	case first != '"' || !MayBeWithin(value):
 		return nil
 	}
 	text := jsonscan.Unquote(value)

@@ -252,6 +252,11 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 			n.EnumNames[value.Wire] = `"` + value.Name + `"`
 		}
 	}
+	isNullableLeaf := n.Field.Type.Of == nil && n.Sub == nil
+	isRewritten := n.List != nil || n.Decode || n.EnumNames != nil
+	mayBeMasked := n.Labels != nil || n.Place.HidesText() || n.Place.HidesNumber()
+	n.IsOrdinary = !mayBeMasked && n.Field.Operation == nil && n.Field.Relation == nil
+	n.IsPlain = n.IsOrdinary && isNullableLeaf && !isRewritten
 	return n
 }
 

@@ -88,6 +88,10 @@ type Node struct {
 	Labels []*graph.Field
 	probe  *probe
 
+	// IsOrdinary reports that only a secret within the text of a scalar could have it masked.
+	// IsPlain reports that nothing else changes it either, so that most are simply copied.
+	IsOrdinary, IsPlain bool
+
 	// Sub is nil for a leaf.
 	Sub *Selection
 

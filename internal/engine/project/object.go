@@ -9,6 +9,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // object writes the selected fields of the object at i. It reads the object
@@ -37,11 +38,28 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 	end = p.find(sel, i, p.spans[base:])
 	faults := p.faults
 	ok = p.err == nil && p.fields(sel, func(k int, child *plan.Node) bool {
+		at := p.spans[base+k]
+		if value := p.data[at.start:at.end]; child.IsPlain && isPlainScalar(value) {
+			p.out = append(p.out, value...)
+			return true
+		}
 		p.faults = faults.Member(child.Wire)
-		return p.field(child, p.spans[base+k], span{i, end})
+		return p.field(child, at, span{i, end})
 	})
 	p.spans, p.faults = p.spans[:base], faults
 	return end, ok
+}
+
+// isPlainScalar reports whether a value is a number, a boolean or a string with no secret
+// within it, which is the commonest case by far.
+func isPlainScalar(value []byte) bool {
+	switch jsonscan.Peek(value, 0) {
+	case 0, 'n', '{', '[':
+		return false
+	case '"':
+		return !secret.MayBeWithin(value)
+	}
+	return true
 }
 
 // find records where the object at i has the value of each node, and returns
@@ -121,7 +139,7 @@ func (p *projector) field(n *plan.Node, at, object span) bool {
 	case p.data[at.start] == 'n':
 		return p.sentNull(n, n.Field.Type)
 	case n.Field.Type.Of == nil && n.Sub == nil && n.List == nil:
-		// The commonest case, a nullable leaf, needs no second scan.
+		// A nullable leaf needs no second scan.
 		return p.leaf(n, n.Field.Type, at) || p.undo(n.Field.Type, len(p.out))
 	}
 	p.depth++

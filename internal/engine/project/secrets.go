@@ -21,6 +21,9 @@ func (p *projector) place(n *plan.Node) secret.Place {
 
 // mask returns a value of n that is about to be written, without its secrets.
 func (p *projector) mask(n *plan.Node, value []byte) []byte {
+	if n.IsOrdinary && isPlainScalar(value) {
+		return value
+	}
 	var found bool
 	if n.Field.Operation != nil {
 		value, found = p.place(n).MaskReply(value)
