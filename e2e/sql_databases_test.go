@@ -184,6 +184,7 @@ func embedSQL(t *testing.T, dsn string, source *sql.Options, opts skeinlib.Optio
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = server.Close() })
 	return embedded{server, log}
 }
 
