@@ -66,7 +66,8 @@ func (t Table) Variables(getenv func(string) string) Layer {
 			continue
 		}
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				layer[s.Name] = append(layer[s.Name], line)
 			}
 		}

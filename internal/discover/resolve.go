@@ -117,7 +117,7 @@ func (g *Guide) nameOf(t *schema.Type) string {
 
 // unknown explains a name that means nothing.
 func (g *Guide) unknown(name string) string {
-	if g.schema.Down(name) {
+	if g.schema.IsInAbsentSource(name) {
 		return clip.Excerpt(name) + " belongs to a source that is down; try again later."
 	}
 	if g.schema.Gated(name) {

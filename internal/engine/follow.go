@@ -59,7 +59,7 @@ var noKey = &fetch.Reply{}
 
 // Follow implements [project.Fetcher].
 func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Parent) *fetch.Reply {
-	if r.On.Guarded && !r.IsResolver() {
+	if r.On.MayHoldWithheld && !r.IsResolver() {
 		// A relation may find its key in more places than it declares.
 		f.work += int64(len(parent.Data))
 		parent.Data = schema.Strip(parent.Data, r.On)

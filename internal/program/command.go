@@ -81,7 +81,8 @@ func (b *builder) command(def *manifest.Command, chosen map[string]bool) (c *com
 	c.subcommands = b.subcommands[strings.Join(c.words, " ")]
 	c.op = &graph.Operation{Origin: b.origin(def), Summary: def.Summary, Description: def.Description, Result: graph.String}
 	c.nameOperation(b.program.name)
-	if reason = cmp.Or(b.addPositionals(c, def), b.addFlags(c, def)); reason != "" {
+	reason = cmp.Or(b.addPositionals(c, def), b.addFlags(c, def))
+	if reason != "" {
 		return nil, reason
 	}
 	if def.Stdin != "" {

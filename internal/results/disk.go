@@ -47,7 +47,8 @@ func (d *diskShelf) write(_ context.Context, item *Item, content []byte) error {
 // retrying writes again when another process has taken a draft or an empty folder away.
 func retrying(write func() error) (err error) {
 	for range 5 {
-		if err = write(); !errors.Is(err, fs.ErrNotExist) {
+		err = write()
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}

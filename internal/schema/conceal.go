@@ -11,15 +11,15 @@ import (
 // A source that is not selective sends withheld fields along with the others.
 // This file helps to keep them out of everything but the data.
 
-// Conceals reports whether any reply may hold a field that is withheld.
-func (s *Schema) Conceals() bool { return len(s.concealed) > 0 }
+// HasWithheld reports whether any reply may hold a field that is withheld.
+func (s *Schema) HasWithheld() bool { return len(s.concealed) > 0 }
 
-// Guarded reports whether the operation's reply may hold a field that is withheld.
-func (o *Operation) Guarded() bool { return o.Field.Type.Named().Guarded }
+// MayHoldWithheld reports whether the operation's reply may hold a field that is withheld.
+func (o *Operation) MayHoldWithheld() bool { return o.Field.Type.Named().MayHoldWithheld }
 
-// Quotes reports whether text seems to quote a record with a withheld field, as
+// MentionsWithheld reports whether text seems to quote a record with a withheld field, as
 // JSON or as JSON within a string.
-func (s *Schema) Quotes(text string) bool {
+func (s *Schema) MentionsWithheld(text string) bool {
 	return slices.ContainsFunc(s.concealed, func(wire string) bool {
 		return strings.Contains(text, `"`+wire+`"`) || strings.Contains(text, `"`+wire+`\`)
 	})
@@ -31,7 +31,7 @@ func Withholds(t *Type, path []string) bool {
 	for t = t.Nullable(); t.Kind == graph.List && len(path) > 0; t = t.Of.Nullable() {
 		path = path[1:]
 	}
-	if len(path) == 0 || !t.Guarded {
+	if len(path) == 0 || !t.MayHoldWithheld {
 		return false
 	}
 	var next []*Type
@@ -54,7 +54,7 @@ func strip(value []byte, t *Type, depth int) []byte {
 	// Each level reads those below it again, and no key lies this deep.
 	const deepest = 8
 	switch opening := jsonscan.Peek(value, 0); {
-	case !t.Guarded:
+	case !t.MayHoldWithheld:
 		return value
 	case depth > deepest:
 		return []byte("null")

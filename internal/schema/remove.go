@@ -54,20 +54,20 @@ func (b *Batch) canAnswer(op *Operation) bool {
 }
 
 // leaksAs reports whether a value of one type, read as another, could show a denied field.
-func leaksAs(sent, read *Type) bool { return sent.Guarded && sent != read }
+func leaksAs(sent, read *Type) bool { return sent.MayHoldWithheld && sent != read }
 
 // markGuarded marks the types whose values may hold a denied field. Those of a
 // selective source never do, since it sends only what it is asked for.
 func (p *pruner) markGuarded() {
-	holdsDenied := func(f *Field) bool { return f.isDenied() || f.Type.Named().Guarded }
-	isGuarded := func(t *Type) bool { return t.Guarded }
+	holdsDenied := func(f *Field) bool { return f.isDenied() || f.Type.Named().MayHoldWithheld }
+	isGuarded := func(t *Type) bool { return t.MayHoldWithheld }
 	types := slices.DeleteFunc(p.sourceTypes(), func(t *Type) bool { return t.Selective || !t.IsComposite() })
 	for changed := true; changed; {
 		changed = false
 		types = slices.DeleteFunc(types, isGuarded)
 		for _, t := range types {
 			if slices.ContainsFunc(t.Fields, holdsDenied) || slices.ContainsFunc(t.Members, isGuarded) {
-				t.Guarded, changed = true, true
+				t.MayHoldWithheld, changed = true, true
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func (p *pruner) removeDeniedParts(t *Type) {
 			continue
 		}
 		t.withheld = append(t.withheld, f)
-		if t.Guarded && f.Relation == nil && !slices.Contains(p.concealed, f.Wire) {
+		if t.MayHoldWithheld && f.Relation == nil && !slices.Contains(p.concealed, f.Wire) {
 			p.concealed = append(p.concealed, f.Wire)
 		}
 	}

@@ -63,8 +63,8 @@ func (s *Schema) Operation(address string) *Operation { return s.operations[addr
 // withholds, or of a domain which holds one.
 func (s *Schema) Gated(address string) bool { return s.gated[address] }
 
-// Down reports whether an address is within a source that could not be loaded.
-func (s *Schema) Down(address string) bool {
+// IsInAbsentSource reports whether an address is within a source that could not be loaded.
+func (s *Schema) IsInAbsentSource(address string) bool {
 	domain, _, _ := strings.Cut(address, ".")
 	return domain != "" && slices.Contains(s.absent, domain)
 }

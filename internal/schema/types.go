@@ -39,9 +39,9 @@ type Type struct {
 	// Meta reports that the type belongs to introspection.
 	Meta bool
 
-	// Guarded reports that a value of the type, as its source sends it, may hold
+	// MayHoldWithheld reports that a value of the type, as its source sends it, may hold
 	// a field that is withheld.
-	Guarded bool
+	MayHoldWithheld bool
 
 	// Denial is set if the type is withheld, and ExpandDenial if scopes keep a
 	// bare id of it from being shown or fetched.
@@ -133,8 +133,8 @@ func (t *Type) Field(name string) *Field {
 	return nil
 }
 
-// Namesake returns the name of the relation that would have had f's, or "".
-func (t *Type) Namesake(f *Field) string {
+// RenamedRelation returns the name of the relation that would have had f's, or "".
+func (t *Type) RenamedRelation(f *Field) string {
 	for _, r := range t.Relations {
 		if r.Name == f.Name+"_list" || r.Name == f.Name+"_ref" {
 			return r.Name

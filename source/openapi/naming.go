@@ -20,7 +20,8 @@ var versionSegment = lazy.Regexp(`(?i)^(v|v?\d+([._-]\d+)*([._-]?(alpha|beta|pre
 func splitTag(tag string) []string {
 	var path []string
 	for _, name := range strings.SplitN(tag, ":", maxDomainDepth) {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			path = append(path, name)
 		}
 	}

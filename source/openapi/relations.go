@@ -26,7 +26,8 @@ func (l *loader) relations() []*graph.Relation {
 	for i, r := range routes {
 		_, response := l.success(r)
 		for name, n := range response.Get("links").Members() {
-			if n = l.doc.Deref(n); !n.Exists() {
+			n = l.doc.Deref(n)
+			if !n.Exists() {
 				continue
 			}
 			if link, ok := l.link(name, n, &targets); ok {

@@ -53,7 +53,8 @@ func (c *connection) client(ctx context.Context) (driver.Client, error) {
 
 func (c *connection) connect(a *attempt) {
 	defer close(a.done)
-	if a.client, a.err = driver.NewClient(c.option); a.err != nil {
+	a.client, a.err = driver.NewClient(c.option)
+	if a.err != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.latest = nil

@@ -64,7 +64,7 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 	address := d.AddressOf(f.Name)
 	exists := v.schema.Operation(address) != nil || v.schema.Domain(address) != nil
 	switch {
-	case v.schema.Down(address):
+	case v.schema.IsInAbsentSource(address):
 		e.Code, e.Message = code.Unreachable, "The source "+address+" is down, so its operations are unknown."
 		e.WithHint("Leave it out, or try again later.")
 		return

@@ -101,7 +101,7 @@ func (v *validator) subSelection(f *ast.Field, def *schema.Field, parent *schema
 	switch {
 	case named.IsLeaf() && len(f.SelectionSet) > 0:
 		hint := "Remove the braces after " + f.Name + "; it comes back whole."
-		if relation := parent.Namesake(def); relation != "" {
+		if relation := parent.RenamedRelation(def); relation != "" {
 			hint = "Select the relation " + relation + " instead."
 		}
 		v.invalid(f.Position, "%s is of type %s, which has no fields to select.", f.Name, def.Type).WithHint(hint)

@@ -35,9 +35,9 @@ func (c *Client) message(op *schema.Operation, from *graph.Error) string {
 	// A reply that could not be used has no keys to tell its harmless parts by.
 	quotesReply := from.Code == code.BadReply && from.Quote != ""
 	switch {
-	case c.schema.Quotes(from.Message):
+	case c.schema.MentionsWithheld(from.Message):
 		return "The call failed" + notShown
-	case quotesReply && op.Guarded(), c.schema.Quotes(from.Quote):
+	case quotesReply && op.MayHoldWithheld(), c.schema.MentionsWithheld(from.Quote):
 		return maskText(op, from.Message) + notShown
 	case quotesReply && isAllSecret(op):
 		return maskText(op, from.Message)

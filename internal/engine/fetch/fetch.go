@@ -73,7 +73,7 @@ func (c *Client) View(part *schema.Schema) *Client {
 	view := &Client{Config: c.Config, schema: part, places: c.places}
 	view.writeAllows = func(def *graph.Operation) bool {
 		// The reply would not be stripped of what the other operation's type withholds.
-		return !c.GoesByAddress && exposed[def] != nil && !exposed[def].Guarded()
+		return !c.GoesByAddress && exposed[def] != nil && !exposed[def].MayHoldWithheld()
 	}
 	view.readAllows = func(def *graph.Operation) bool { return view.writeAllows(def) && exposed[def].IsRead() }
 	return view

@@ -40,7 +40,7 @@ func adviseMore(op *schema.Operation, page *graph.Page, ways ...string) *More {
 		}
 	}
 	// The next page may start at the last item's value of a withheld field.
-	if args != nil && !op.Guarded() {
+	if args != nil && !op.MayHoldWithheld() {
 		ways = append(ways, "pass "+strings.Join(args, ", "))
 	}
 	if ways == nil {

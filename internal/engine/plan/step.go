@@ -36,8 +36,8 @@ type Call struct {
 	// ID is the call's index in [Plan.Calls], unless it is denied.
 	ID int
 
-	// Conceals reports that replies may hold withheld fields, so must not be quoted.
-	Conceals bool
+	// HasWithheld reports that replies may hold withheld fields, so must not be quoted.
+	HasWithheld bool
 }
 
 // findCalls gives a call to each operation in a root or a domain.
@@ -50,7 +50,7 @@ func (b *builder) findCalls(s *Selection, path []diag.PathPart) {
 		if n.Field.Operation == nil {
 			continue
 		}
-		n.Call = &Call{Node: n, Path: path, ID: len(b.plan.Calls), Conceals: b.schema.Conceals()}
+		n.Call = &Call{Node: n, Path: path, ID: len(b.plan.Calls), HasWithheld: b.schema.HasWithheld()}
 		if n.Denial != nil {
 			b.plan.Denied = append(b.plan.Denied, n.Call)
 		} else {

@@ -62,8 +62,8 @@ type projector struct {
 	err     error
 	fetcher Fetcher
 
-	// conceals is [plan.Call.Conceals].
-	conceals bool
+	// hasWithheld is [plan.Call.HasWithheld].
+	hasWithheld bool
 
 	// holder is the object whose field is being written, and masked reports that some
 	// secret has been replaced.
@@ -112,7 +112,7 @@ func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limi
 	}
 	p.reading = reading{data: data, call: from.Call, faults: from.Faults}
 	p.out, p.limit, p.fetcher = out, limit, fetcher
-	p.path, p.conceals = append(p.path, call.Path...), call.Conceals
+	p.path, p.hasWithheld = append(p.path, call.Path...), call.HasWithheld
 
 	p.report(call.Node, from)
 	t := call.Field.Type
@@ -297,7 +297,7 @@ func (p *projector) wrongShape(n *plan.Node, t *schema.Type, at span) bool {
 	if p.err == nil {
 		p.fail(n, code.BadReply, func() *diag.Error {
 			sent := p.data[at.start:at.end]
-			if p.conceals && (t.Named().Guarded || shape.HoldsObject(sent)) {
+			if p.hasWithheld && (t.Named().MayHoldWithheld || shape.HoldsObject(sent)) {
 				return diag.New("", nil, "The API describes this as %s but sent something else.", t).
 					WithHint("The API's description is wrong here; leave this field out.")
 			}

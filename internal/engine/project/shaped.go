@@ -21,8 +21,8 @@ func (p *projector) SpendWork(n int) bool {
 	return p.err == nil
 }
 
-// Conceals implements [shape.Follower].
-func (p *projector) Conceals() bool { return p.conceals }
+// HasWithheld implements [shape.Follower].
+func (p *projector) HasWithheld() bool { return p.hasWithheld }
 
 // Whole implements [shape.Follower].
 func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Value) (shape.Value, bool, *diag.Error) {

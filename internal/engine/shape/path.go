@@ -60,8 +60,8 @@ type Follower interface {
 	// false it has been asked for, and the caller will be run again.
 	Whole(r *schema.Relation, want *schema.Want, parent Value) (v Value, ready bool, err *diag.Error)
 
-	// Conceals reports that replies may hold withheld fields.
-	Conceals() bool
+	// HasWithheld reports that replies may hold withheld fields.
+	HasWithheld() bool
 
 	// SpendWork accounts for reading n bytes, and reports whether to go on.
 	SpendWork(n int) bool
@@ -109,8 +109,8 @@ type compiler struct {
 	// itemPlace is where an item lies, and place where the part being compiled does.
 	itemPlace, place secret.Place
 
-	// namesake is the relation named after the last field compiled, if any.
-	namesake string
+	// renamedRelation is the relation named after the last field compiled, if any.
+	renamedRelation string
 
 	// follows gathers the relations used.
 	follows []*schema.Relation
@@ -143,8 +143,8 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	switch {
 	case f == nil && t.Kind != graph.Enum && t.Denied(name) != nil:
 		c.add(t.Denied(name).Denial.Forbid(t.Name + "." + name + ", in @" + c.directive + " or otherwise"))
-	case f == nil && t.IsLeaf() && c.namesake != "":
-		c.fail("The relation is "+c.namesake+".", "%s has no fields, so no %s.", t, clip.Excerpt(name))
+	case f == nil && t.IsLeaf() && c.renamedRelation != "":
+		c.fail("The relation is "+c.renamedRelation+".", "%s has no fields, so no %s.", t, clip.Excerpt(name))
 	case f == nil && t.IsLeaf():
 		c.fail("Use an operator: "+operatorNames+".", "%s has no fields, so no %s.", t, clip.Excerpt(name))
 	case f == nil && t.Kind == graph.Union:
@@ -161,7 +161,7 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	case len(f.RequiredArgs()) > 0:
 		c.fail("A directive cannot pass arguments; use another field.", "%s.%s needs arguments.", t.Name, name)
 	default:
-		c.namesake = t.Namesake(f)
+		c.renamedRelation = t.RenamedRelation(f)
 		if t.Expand != nil && f != t.IDField {
 			c.follows = append(c.follows, t.Expand)
 		}

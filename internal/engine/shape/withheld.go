@@ -15,7 +15,7 @@ func (e *evaluator) withheld(s step, from, next Value) bool {
 		return true
 	}
 	// A record that is sent in place of a scalar may be of a type with such a field.
-	return e.Conceals() && IsFlat(s.field.Type.Named()) && HoldsObject(next.Data)
+	return e.HasWithheld() && IsFlat(s.field.Type.Named()) && HoldsObject(next.Data)
 }
 
 // IsFlat reports whether no value of a named type is an object or a list, as JSON's may be.

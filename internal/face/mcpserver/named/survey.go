@@ -60,7 +60,7 @@ func (u *usage) selections(on *schema.Type, set ast.SelectionSet) {
 
 // field returns the type of a selected field, or nil.
 func (u *usage) field(on *schema.Type, selected *ast.Field) *schema.Type {
-	if (on == u.schema.Root.Query || on == u.schema.Root.Mutation) && u.schema.Down(selected.Name) {
+	if (on == u.schema.Root.Query || on == u.schema.Root.Mutation) && u.schema.IsInAbsentSource(selected.Name) {
 		u.down = selected.Name
 	}
 	if on == nil {

@@ -148,7 +148,8 @@ func referenceRelation(t *graph.Type, name, property string, to target) *graph.R
 				return nil, nil
 			}
 			if loc != nil {
-				if values, err = loc.locate(parent, len(args)-1, op); values == nil {
+				values, err = loc.locate(parent, len(args)-1, op)
+				if values == nil {
 					return nil, err
 				}
 			}

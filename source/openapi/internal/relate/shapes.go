@@ -90,7 +90,8 @@ func (l lexicon) content(t *graph.Type, noun string, wanted func(*graph.Type) bo
 
 // itemOf returns the object that a result is or wraps, and its depth there.
 func (l lexicon) itemOf(result *graph.Type, noun string) (item *graph.Type, depth int) {
-	if item = result.Nullable(); item.Kind != graph.Object {
+	item = result.Nullable()
+	if item.Kind != graph.Object {
 		return nil, 0
 	}
 	if len(item.Fields) <= maxEnvelopeFields {

@@ -20,7 +20,8 @@ func fitAll(values []json.RawMessage, op *graph.Operation, args []int) ([]json.R
 		if values[i] == nil {
 			continue
 		}
-		if values[i] = fit(values[i], op.Args[arg].Type); values[i] == nil {
+		values[i] = fit(values[i], op.Args[arg].Type)
+		if values[i] == nil {
 			return nil, unbound(op, "the value that this object has for "+op.Args[arg].Name+" is not of that argument's type")
 		}
 	}
@@ -72,7 +73,8 @@ func fitList(value []byte, element *graph.Type) json.RawMessage {
 		items = slices.Collect(jsonscan.Items(value))
 	}
 	for i, item := range items {
-		if items[i] = fit(item, element); items[i] == nil {
+		items[i] = fit(item, element)
+		if items[i] == nil {
 			return nil
 		}
 	}

@@ -34,7 +34,8 @@ func parseJSON(name string, text []byte) (*File, error) {
 	if end == jsonscan.Bad {
 		return nil, p.err
 	}
-	if end = skipBlanks(text, end); end < len(text) {
+	end = skipBlanks(text, end)
+	if end < len(text) {
 		return nil, syntaxError(p.file.line(uint32(end)), "text follows the JSON value")
 	}
 	return p.finish(root), nil

@@ -21,7 +21,8 @@ const withFiles = input + 1
 
 // part returns the schema of the parts that a property is sent as.
 func (b *Builder) part(p property) (u *usage, repeats bool) {
-	if u = b.evaluate(p.term); u.kind == list {
+	u = b.evaluate(p.term)
+	if u.kind == list {
 		return b.evaluate(u.item), true
 	}
 	return u, u.kind == mixed

@@ -147,13 +147,15 @@ func (b *Builder) labelMade(s *shape) label {
 // encloses it.
 func (b *Builder) labelAt(n tree.Node) label {
 	l := label{id: b.identify(n)}
-	if l.name, l.component = b.componentName(n); l.component {
+	l.name, l.component = b.componentName(n)
+	if l.component {
 		return l
 	}
 	var steps []tree.Node
 	stem, found := "", false
 	for at := n; at.Exists() && !found; at = at.Parent() {
-		if stem, found = b.stemAt(at); !found {
+		stem, found = b.stemAt(at)
+		if !found {
 			steps = append(steps, at)
 		}
 	}

@@ -117,7 +117,8 @@ func addCookies(h http.Header, lines ...string) {
 func splitCookies(lines []string) []string {
 	var cookies []string
 	for cookie := range strings.SplitSeq(strings.Join(lines, ";"), ";") {
-		if cookie = strings.TrimSpace(cookie); cookie != "" {
+		cookie = strings.TrimSpace(cookie)
+		if cookie != "" {
 			cookies = append(cookies, cookie)
 		}
 	}

@@ -48,7 +48,8 @@ func (e *executor) transact(ctx context.Context, w *query.Write) (result graph.R
 		return r.Result(reply)
 	}
 	if w.Before != nil {
-		if result = read(w.Before); result.Err != nil {
+		result = read(w.Before)
+		if result.Err != nil {
 			return result
 		}
 	}
@@ -67,7 +68,8 @@ func (e *executor) transact(ctx context.Context, w *query.Write) (result graph.R
 			result = w.Result(reply)
 		}
 	}
-	if result = e.bounded(result); result.Err != nil {
+	result = e.bounded(result)
+	if result.Err != nil {
 		return result
 	}
 	if err := tx.Commit(ctx); err != nil {

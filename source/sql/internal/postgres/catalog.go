@@ -67,7 +67,8 @@ type table struct {
 func (t *table) columns(numbers []int16) []*catalog.Column {
 	columns := make([]*catalog.Column, len(numbers))
 	for i, number := range numbers {
-		if columns[i] = t.numbered[number]; columns[i] == nil {
+		columns[i] = t.numbered[number]
+		if columns[i] == nil {
 			return nil
 		}
 	}

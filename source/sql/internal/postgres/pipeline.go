@@ -42,7 +42,8 @@ func (t *transaction) pipeline(ctx context.Context) *pipeline {
 		return p
 	}
 	const key = "skein"
-	if p.kept, _ = conn.CustomData()[key].(*prepared); p.kept == nil {
+	p.kept, _ = conn.CustomData()[key].(*prepared)
+	if p.kept == nil {
 		p.kept = &prepared{names: map[preparedKey]string{}}
 		conn.CustomData()[key] = p.kept
 	}
@@ -83,7 +84,8 @@ func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
 	several := false
 	for err = p.Sync(); err == nil && failedAt < p.sent; {
 		var next any
-		switch next, err = p.GetResults(); result := next.(type) {
+		next, err = p.GetResults()
+		switch result := next.(type) {
 		case *pgconn.StatementDescription:
 			p.fresh = p.fresh[1:]
 		case *pgconn.ResultReader:

@@ -36,7 +36,8 @@ func (db *DB) Begin(ctx context.Context, write bool) (execute.Tx, *graph.Error) 
 	t := &transaction{db: db, write: write}
 	if db.roles != (Roles{}) {
 		var refused *graph.Error
-		if t.role, t.claims, refused = db.roles.of(ctx); refused != nil {
+		t.role, t.claims, refused = db.roles.of(ctx)
+		if refused != nil {
 			return nil, refused
 		}
 	}

@@ -69,7 +69,8 @@ func (l *loader) resolve(raw *rawType) *catalog.Type {
 	case raw.class == "c":
 		t.Kind, t.CompareAs = catalog.Composite, "text"
 	case raw.element != 0:
-		if t.Kind, t.Elem = catalog.Array, l.typeOf(raw.element); t.Elem.CompareAs != "" {
+		t.Kind, t.Elem = catalog.Array, l.typeOf(raw.element)
+		if t.Elem.CompareAs != "" {
 			t.CompareAs = t.Elem.CompareAs + "[]"
 		}
 	case t.Kind == catalog.JSON && raw.name == "json":

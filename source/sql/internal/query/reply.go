@@ -86,7 +86,8 @@ func (r *reader) cell() []byte {
 	if marked {
 		r.at++
 	}
-	if r.at = jsonscan.Value(r.data, r.at); r.at == jsonscan.Bad {
+	r.at = jsonscan.Value(r.data, r.at)
+	if r.at == jsonscan.Bad {
 		r.at, r.bad = len(r.data), true
 		return nil
 	}

@@ -81,7 +81,8 @@ func (l *loader) each(ctx context.Context, statement string, cells []any, use fu
 		return
 	}
 	for l.err == nil && rows.Next() {
-		if l.err = rows.Scan(cells...); l.err == nil {
+		l.err = rows.Scan(cells...)
+		if l.err == nil {
 			use()
 		}
 	}
