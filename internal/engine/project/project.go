@@ -239,7 +239,7 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 		}
 		p.out = append(p.out, p.maskDecoded(n, diag.AppendString(nil, string(text)))...)
 	case n.EnumNames != nil && value[0] == '"':
-		if name, renamed := n.EnumNames[string(p.unquote(value))]; renamed {
+		if name, renamed := n.EnumNames[string(jsonscan.Unquote(value))]; renamed {
 			p.out = append(p.out, name...)
 			return true
 		}
