@@ -93,39 +93,3 @@ func Unquote(value []byte) []byte {
 
 // IsNull reports whether a value is null or missing.
 func IsNull(value []byte) bool { return len(value) == 0 || value[0] == 'n' }
-
-// Array returns the array of the given values.
-func Array(items [][]byte) []byte {
-	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
-}
-
-// An Object is built member by member. The zero value is empty.
-type Object struct{ members []byte }
-
-// Add adds a member whose value is JSON.
-func (o *Object) Add(name string, value []byte) {
-	if !o.IsEmpty() {
-		o.members = append(o.members, ',')
-	}
-	o.members, _ = jsontext.AppendQuote(o.members, name) // Bad UTF-8 is replaced.
-	o.members = append(append(o.members, ':'), value...)
-}
-
-// AddText adds a member whose value is a string.
-func (o *Object) AddText(name, text string) {
-	quoted, _ := jsontext.AppendQuote(nil, text) // Bad UTF-8 is replaced.
-	o.Add(name, quoted)
-}
-
-// AddObject adds inner as a member, unless it is empty.
-func (o *Object) AddObject(name string, inner Object) {
-	if !inner.IsEmpty() {
-		o.Add(name, inner.JSON())
-	}
-}
-
-// IsEmpty reports whether nothing has been added.
-func (o *Object) IsEmpty() bool { return len(o.members) == 0 }
-
-// JSON returns the object.
-func (o *Object) JSON() []byte { return slices.Concat([]byte("{"), o.members, []byte("}")) }

@@ -1,6 +1,11 @@
 package jsonscan
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // Separate appends a comma, unless out ends where an object or an array opens.
 func Separate(out []byte) []byte {
@@ -14,4 +19,47 @@ func Separate(out []byte) []byte {
 func AppendKey(out []byte, name string) []byte {
 	out, _ = jsontext.AppendQuote(Separate(out), name) // Invalid UTF-8, the only error, is replaced.
 	return append(out, ':')
+}
+
+// Array returns the array of the given values.
+func Array(items [][]byte) []byte {
+	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
+}
+
+// An Object is built member by member. The zero value is empty.
+type Object struct {
+	// open is the object without its closing brace, or nil.
+	open []byte
+}
+
+// Add adds a member whose value is JSON.
+func (o *Object) Add(name string, value []byte) {
+	if o.IsEmpty() {
+		o.open = []byte("{")
+	}
+	o.open = append(AppendKey(o.open, name), value...)
+}
+
+// AddText adds a member whose value is a string.
+func (o *Object) AddText(name, text string) {
+	quoted, _ := jsontext.AppendQuote(nil, text) // Bad UTF-8 is replaced.
+	o.Add(name, quoted)
+}
+
+// AddObject adds inner as a member, unless it is empty.
+func (o *Object) AddObject(name string, inner Object) {
+	if !inner.IsEmpty() {
+		o.Add(name, inner.JSON())
+	}
+}
+
+// IsEmpty reports whether nothing has been added.
+func (o *Object) IsEmpty() bool { return o.open == nil }
+
+// JSON returns the object.
+func (o *Object) JSON() []byte {
+	if o.IsEmpty() {
+		return []byte("{}")
+	}
+	return append(slices.Clip(o.open), '}')
 }
