@@ -63,6 +63,11 @@ type Call struct {
 	// WantHeader asks for [Result.Header].
 	WantHeader bool
 
+	// Items is how many items of the list Skein will read, if it is going to follow pages,
+	// and else zero. The source may then ask for larger pages than the caller did. It is the
+	// same in the call for each page.
+	Items int
+
 	// Cursor, if set, is a [Page.Cursor]: the call is for that page.
 	Cursor string
 }
@@ -73,7 +78,8 @@ type Result struct {
 	// the operation's result type, and Skein checks its syntax. Empty is null.
 	Data json.RawMessage
 
-	// Err is set instead of Data if the call failed.
+	// Err is set if the call failed. Data is then empty, or what the backend gave all
+	// the same, as a checker does that exits with 1. That is shown, and never counted.
 	Err *Error
 
 	// Partial lists the failures of fields within Data, which are null there.
@@ -85,6 +91,9 @@ type Result struct {
 
 	// Page is set if Data is one part of a list that comes in pages.
 	Page *Page
+
+	// Nested lists the fields within Data whose lists may go on.
+	Nested []NestedPage
 
 	// Cut lists the lists within Data that have more items than their field's
 	// arguments let through, each by the keys that lead to it, without indexes.

@@ -158,6 +158,9 @@ type Operation struct {
 	Args   []*Field
 	Result *Type
 
+	// Paging is set if the operation has arguments for its pages.
+	Paging *Paging
+
 	// GivesFile reports that Result only describes the reply, which is a file.
 	GivesFile bool
 

@@ -1,12 +1,41 @@
 package graph
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"math"
+)
 
-// A Page describes a result that is one part of a longer list.
+// AllItems, in [Call.Items] or [Selected.Items], means that the whole list will be read.
+const AllItems = math.MaxInt
+
+// Paging names the arguments by which a caller takes a list in parts. Each is a path, in
+// the source's names, that starts at an argument of the operation or the field.
+type Paging struct {
+	// Positions say where a page starts: a page number, an offset or a cursor.
+	// Sizes say how long it is.
+	Positions, Sizes [][]string
+
+	// Limit is an argument that says where the list ends, as a database's does. If it is
+	// given, one reply is the whole list unless the caller asks for every page. If it is
+	// not, a result shows DefaultLimit items unless the caller asks for another number.
+	Limit        string
+	DefaultLimit int
+}
+
+// A Page describes a value that is one part of a list.
+//
+// Skein reads pages until one says [NoMore], and takes that for proof that it has every
+// item once. So it is for the source to tell the end from a server that repeats itself,
+// refuses, or contradicts its own total.
 type Page struct {
-	// Items is the path of member names to the list in [Result.Data]. It is
-	// empty if the data is the list.
+	// Items is the path of member names to the list in the value. It is empty if the
+	// value is the list. It may lead to an object that groups lists by key. A later page
+	// that says NoMore may have no value at all.
 	Items []string
+
+	// Also has the paths of other lists with an entry for each item, such as a
+	// connection's edges beside its nodes.
+	Also [][]string
 
 	// More says whether there is a next page.
 	More More
@@ -14,14 +43,27 @@ type Page struct {
 	// Total is how long the whole list is, or zero if that is unknown.
 	Total int
 
-	// Cursor fetches the next page when it is given back in [Call.Cursor], with
-	// the same arguments. It is the same for the same page, and is never shown
-	// to a caller. It is empty if More is NoMore or the page cannot be reached.
+	// Cursor fetches the next page when it is given back in [Call.Cursor], with the same
+	// operation, arguments and selection. It is the same for the same page, and is never
+	// shown to a caller. It is empty if More is NoMore or the page cannot be reached.
 	Cursor string
 
-	// Next holds the arguments, by their names in Operation.Args, that a caller
-	// could change to get the next page, if there are any.
+	// Obstacle is a sentence that says why there is no Cursor though there may be more.
+	Obstacle string
+
+	// Next holds the arguments, by their names in the source, that a caller could change
+	// to get the next page, if there are any.
 	Next map[string]json.RawMessage
+}
+
+// A NestedPage is the value of a field within a result, where that is only the first part
+// of a list. A call with its Cursor gives that field's value for the next page, as the
+// whole of [Result.Data].
+type NestedPage struct {
+	// Path leads to the field. Each part is a key of the data, or an index in digits.
+	Path []string
+
+	Page
 }
 
 // More is what is known about the page after this one.

@@ -74,6 +74,13 @@ type Field struct {
 	// It makes the input optional. Skein shows it, and never sends it.
 	Default string
 
+	// Absent is the JSON value that the backend means when a reply leaves the field out,
+	// if that is not null. Directives compare it in the missing value's place.
+	Absent json.RawMessage
+
+	// Paging is set if the field's value is, or holds, a list that comes in pages.
+	Paging *Paging
+
 	// Rules are sentences on what Type cannot express, such as a default or the
 	// values allowed. They follow Description, and outlast it when it is cut.
 	Rules string

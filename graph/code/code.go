@@ -34,6 +34,7 @@ const (
 	BadReply       = "BAD_REPLY"
 	ReplyTooLarge  = "REPLY_TOO_LARGE"
 	ResultTooLarge = "RESULT_TOO_LARGE"
+	Incomplete     = "INCOMPLETE"
 	NotExpanded    = "NOT_EXPANDED"
 	Unbound        = "UNBOUND_ARGUMENT"
 	NotSaved       = "NOT_SAVED"
