@@ -2,13 +2,16 @@ package engine
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // A binder works out what calls send, from the variables as they are now.
@@ -32,22 +35,55 @@ type binding struct {
 	selection   []graph.Selection
 	selectionID int
 
+	demand fetch.Demand
+
 	err *diag.Error
 }
 
 func (r *run) newBinder() binder { return binder{run: r, room: document.ArgumentBytes} }
 
-// bind returns what n sends to op, which it selects or is related to.
-func (b *binder) bind(n *plan.Node, op *schema.Operation) binding {
+// bind returns what n sends and demands.
+func (b *binder) bind(n *plan.Node) binding {
 	args, err := n.Arguments(b.run.values, &b.room)
-	if err != nil || !op.Graph.Selective {
-		return binding{args: args, err: err}
+	if err != nil {
+		return binding{err: err}
 	}
-	return b.withSelection(args, b.node(n))
+	bound := binding{args: args, demand: n.Demand(args)}
+	if isSelective(n.Field) {
+		bound = b.withSelection(bound, b.node(n))
+	}
+	return bound
 }
 
-func (b *binder) withSelection(args []json.RawMessage, selection []graph.Selection) binding {
-	bound := binding{args: args, selection: selection, err: b.err}
+// bindUnseen is bind for a field that only a directive reads.
+func (b *binder) bindUnseen(f *schema.Field, want *schema.Want) binding {
+	bound := binding{demand: unseenDemand(f, want)}
+	if isSelective(f) {
+		bound = b.withSelection(bound, unseen(f.Type, want.Sub))
+	}
+	return bound
+}
+
+func isSelective(f *schema.Field) bool { return f.Operation != nil && f.Operation.Graph.Selective }
+
+// unseenDemand asks for every page if a directive reads a list in the field's value.
+func unseenDemand(f *schema.Field, want *schema.Want) fetch.Demand {
+	if readsList(f.Type, want) {
+		return fetch.Everything
+	}
+	return fetch.Demand{}
+}
+
+func readsList(t *schema.Type, want *schema.Want) bool {
+	t = t.Nullable()
+	return t.Kind == graph.List || t == schema.JSON || slices.ContainsFunc(want.Sub, func(sub *schema.Want) bool {
+		f := t.FieldOrRaw(sub.Name)
+		return f.Operation == nil && f.Paging() == nil && readsList(f.Type, sub)
+	})
+}
+
+func (b *binder) withSelection(bound binding, selection []graph.Selection) binding {
+	bound.selection, bound.err = selection, b.err
 	if len(selection) > 0 {
 		bound.selectionID = int(b.run.selections.Add(1))
 	}
@@ -90,6 +126,8 @@ func (b *binder) selected(sel *plan.Selection) []graph.Selected {
 	for _, n := range sel.Nodes {
 		switch {
 		case n.Field == schema.TypenameField || n.Denial != nil:
+		case n.Field == schema.RawField:
+			fields = append(fields, rawFields(sel.Type)...)
 		case n.Field.Relation != nil:
 			fields = append(fields, unseenFields(sel.Type, n.Field.Relation.Keys)...)
 		default:
@@ -97,7 +135,7 @@ func (b *binder) selected(sel *plan.Selection) []graph.Selected {
 			if err != nil {
 				b.err = err
 			}
-			fields = append(fields, graph.Selected{Key: n.Wire, Field: n.Field.Def, Args: args, Sub: b.node(n)})
+			fields = append(fields, graph.Selected{Key: n.Wire, Field: n.Field.Def, Args: args, Items: pagedItems(n.Field, n.Demand(args)), Sub: b.node(n)})
 			fields = appendLabels(fields, n.Labels)
 		}
 	}
@@ -118,16 +156,38 @@ func unseen(t *schema.Type, wants []*schema.Want) []graph.Selection {
 func unseenFields(t *schema.Type, wants []*schema.Want) []graph.Selected {
 	var fields []graph.Selected
 	for _, want := range wants {
-		switch f := t.Field(want.Name); {
+		switch f := t.FieldOrRaw(want.Name); {
 		case f == nil:
+		case f == schema.RawField:
+			fields = append(fields, rawFields(t)...)
 		case f.Relation != nil:
 			fields = append(fields, unseenFields(t, f.Relation.Keys)...)
 		default:
-			fields = append(fields, graph.Selected{Key: f.Wire, Field: f.Def, Args: make([]json.RawMessage, len(f.AllArgs())), Sub: unseen(f.Type, want.Sub)})
+			field := unseenField(f)
+			field.Items, field.Sub = pagedItems(f, unseenDemand(f, want)), unseen(f.Type, want.Sub)
+			fields = append(fields, field)
 			fields = appendLabels(fields, want.Labels)
 		}
 	}
 	return fields
+}
+
+func unseenField(f *schema.Field) graph.Selected {
+	return graph.Selected{Key: f.Wire, Field: f.Def, Args: make([]json.RawMessage, len(f.AllArgs()))}
+}
+
+func rawFields(t *schema.Type) (fields []graph.Selected) {
+	for _, f := range t.RawFields() {
+		fields = appendLabels(append(fields, unseenField(f)), f.Labels(t, secret.Place{}))
+	}
+	return fields
+}
+
+func pagedItems(f *schema.Field, demand fetch.Demand) int {
+	if f.Paging() == nil {
+		return 0
+	}
+	return demand.Items()
 }
 
 // appendLabels asks for the fields that say whether another is a secret.

@@ -95,7 +95,7 @@ func (e *Engine) explain(req Request, x *Explanation) {
 			continue
 		}
 		planned := PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Request: request}
-		if t.All > 0 {
+		if t.request.Demand.Enough > 0 {
 			planned.Each = "page"
 		}
 		x.Calls = append(x.Calls, planned)

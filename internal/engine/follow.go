@@ -2,36 +2,48 @@ package engine
 
 import (
 	"encoding/json"
+	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/conform"
 	"github.com/skein-mcp/skein/internal/engine/fetch"
+	"github.com/skein-mcp/skein/internal/engine/partial"
+	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// A follower is the part of a task that fetches relations. One goroutine
-// uses it: that which receives the task's reply.
+// A follower fetches what one reply leads to. One goroutine uses it: that which receives
+// the reply, or which folds its pages.
 type follower struct {
 	run *run
 
-	// known has every relation's call that was asked for, and wanted those not yet made.
+	// known has every call that was asked for, and wanted those not yet made.
 	known  map[relatedKey]*related
 	wanted []*fetch.Request
 
-	// bindings keep what the calls for one use of a relation have in common.
+	// bindings keep what the calls for one use of a field have in common.
 	bindings map[project.Use]binding
 
-	// work counts the bytes read, and checked how many it was when last found within bounds.
-	work, checked int64
+	// spent counts the bytes that all the followers of one task have read, and work those
+	// of this one that it has yet to add.
+	spent *atomic.Int64
+	work  int64
 }
 
+// A relatedKey is the call of a relation, or else the rest of a nested list. folded is the
+// node whose directives take its pages.
 type relatedKey struct {
-	call       string
-	most       int
-	needsWhole bool
+	call   string
+	rest   *partial.Rest
+	demand fetch.Demand
+	folded *plan.Node
 }
 
-// A related is a relation's call. Its reply is nil until that has been made.
+// A related is a call that a reply leads to. Its reply is nil until that has been made.
 type related struct {
 	request fetch.Request
 	reply   *fetch.Reply
@@ -44,34 +56,42 @@ func (r *related) Receive(reply *fetch.Reply) { r.reply = reply }
 func (f *follower) SpendWork(n int) bool {
 	const checkEvery = 1 << 20
 	f.work += int64(n)
-	if f.work-f.checked < checkEvery {
+	if f.work < checkEvery {
 		return true
 	}
-	if f.run.ctx.Err() != nil || !f.run.session.CoversWork(f.work) {
+	if f.run.ctx.Err() != nil || !f.run.session.CoversWork(f.spent.Load()+f.work) {
 		return false
 	}
-	f.checked = f.work
+	f.spent.Add(f.work)
+	f.work = 0
 	return true
 }
+
+// tooMuchWork returns the error for a refusal of SpendWork.
+func (f *follower) tooMuchWork() *diag.Error {
+	if f.run.ctx.Err() != nil {
+		return diag.New(code.Cancelled, nil, "The request was cancelled.").WithHint("Send it again if it is still wanted.")
+	}
+	return diag.New(code.TooComplex, nil, "Relations and directives here would read the replies over too many times.").
+		WithHint("Nest fewer of them or narrow the lists first, or have the operator raise Options.Limits.ResultBytes.")
+}
+
+// MostShown implements [project.Fetcher].
+func (f *follower) MostShown(n *plan.Node) int { return n.MostShown(f.run.values) }
 
 // noKey is what a relation leads to from a null key.
 var noKey = &fetch.Reply{}
 
 // Follow implements [project.Fetcher].
 func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Parent) *fetch.Reply {
-	if r.On.MayHoldWithheld && !r.IsResolver() {
-		// A relation may find its key in more places than it declares.
-		f.work += int64(len(parent.Data))
-		parent.Data = schema.Strip(parent.Data, r.On)
-	}
-	keys, err := r.Def.Bind(parent)
+	keys, err := f.keys(r, parent)
 	if err != nil {
-		return &fetch.Reply{Err: f.run.client.Describe(r.Operation, err)}
+		return &fetch.Reply{Err: err}
 	}
 	if keys == nil {
 		return noKey
 	}
-	bound := f.binding(r, use)
+	bound := f.binding(r.Field, use)
 	if bound.err != nil {
 		return &fetch.Reply{Err: bound.err}
 	}
@@ -82,14 +102,13 @@ func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Pare
 	for i, value := range keys {
 		args[r.Def.Bound[i]] = value
 	}
-	request := fetch.Request{
-		Op: r.Operation, Call: f.run.session.NewCall(r.Operation, args), SelectionID: bound.selectionID,
-		Most: use.All,
-	}
-	// One record by its key has no pages, so all its uses share a place in a batch.
-	request.NeedsWhole = use.Node != nil && use.Node.NeedsWhole() && r.Operation.Batch == nil
+	request := fetch.Request{Op: r.Operation, Call: f.run.session.NewCall(r.Operation, args), SelectionID: bound.selectionID}
 	request.Call.Selection = bound.selection
-	key := relatedKey{request.Key(), request.Most, request.NeedsWhole}
+	// One record by its key has no pages, so all its uses share a place in a batch.
+	if r.Operation.Batch == nil {
+		request.Ask(bound.demand)
+	}
+	key := relatedKey{call: request.Key(), demand: request.Demand, folded: foldedNode(use, request.Demand)}
 	// Coming this far costs about as much as reading a kilobyte.
 	f.work += int64(len(parent.Data)+len(key.call)) + 1<<10
 	if asked := f.known[key]; asked != nil {
@@ -99,15 +118,67 @@ func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Pare
 	return nil
 }
 
+// keys returns what a relation takes from its parent, or nil if that is null.
+func (f *follower) keys(r *schema.Relation, parent graph.Parent) ([]json.RawMessage, *diag.Error) {
+	bind := func(data []byte) ([]json.RawMessage, *graph.Error) {
+		if r.On.MayHoldWithheld && !r.IsResolver() {
+			// A relation may find its key in more places than it declares.
+			f.work += int64(len(data))
+			data = schema.Strip(data, r.On)
+		}
+		return r.Def.Bind(graph.Parent{Data: data, Call: parent.Call, Depth: parent.Depth})
+	}
+	keys, err := bind(parent.Data)
+	if keys == nil {
+		record, unreadable := conform.Record(r.On, parent.Data)
+		if unreadable != nil {
+			return nil, unreadable
+		}
+		if record != nil {
+			keys, err = bind(record)
+		}
+	}
+	if err != nil {
+		return nil, f.run.client.Describe(r.Operation, err)
+	}
+	return keys, nil
+}
+
+// Continue implements [project.Fetcher].
+func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Value) *fetch.Reply {
+	bound := f.binding(field, use)
+	if bound.err != nil {
+		return &fetch.Reply{Err: bound.err}
+	}
+	key := relatedKey{rest: part.Gaps.Rest(), demand: bound.demand, folded: foldedNode(use, bound.demand)}
+	if asked := f.known[key]; asked != nil {
+		return asked.reply
+	}
+	first := fetch.Reply{Data: part.Data, Call: part.Call, Gaps: part.Gaps}
+	request, reply := f.run.session.Continue(f.run.ctx, first, field.Type, bound.demand)
+	if request != nil {
+		f.want(key, &related{request: *request})
+	}
+	return reply
+}
+
+func foldedNode(use project.Use, demand fetch.Demand) *plan.Node {
+	if !demand.Whole {
+		return nil
+	}
+	return use.Node
+}
+
 func (f *follower) want(key relatedKey, r *related) {
 	if f.known == nil {
 		f.known = map[relatedKey]*related{}
 	}
-	r.request.Receiver = r
+	r.request.Receiver, r.request.NewFolder = r, f.newFolder(key.folded)
 	f.known[key], f.wanted = r, append(f.wanted, &r.request)
 }
 
-func (f *follower) binding(r *schema.Relation, use project.Use) binding {
+// binding returns what a use of a field sends and demands. field is nil to expand a bare id.
+func (f *follower) binding(field *schema.Field, use project.Use) binding {
 	bound, ok := f.bindings[use]
 	if ok {
 		return bound
@@ -115,9 +186,9 @@ func (f *follower) binding(r *schema.Relation, use project.Use) binding {
 	b := f.run.newBinder()
 	switch {
 	case use.Node != nil:
-		bound = b.bind(use.Node, r.Operation)
-	case use.Want != nil && r.Operation.Graph.Selective:
-		bound = b.withSelection(nil, unseen(r.Field.Type, use.Want.Sub))
+		bound = b.bind(use.Node)
+	case use.Want != nil:
+		bound = b.bindUnseen(field, use.Want)
 	}
 	if f.bindings == nil {
 		f.bindings = map[project.Use]binding{}
@@ -128,7 +199,8 @@ func (f *follower) binding(r *schema.Relation, use project.Use) binding {
 
 // fetchWanted makes the calls that the last projection asked for.
 func (f *follower) fetchWanted() {
-	wanted := f.wanted
-	f.wanted = nil
-	f.run.session.Fetch(f.run.ctx, wanted)
+	if wanted := f.wanted; len(wanted) > 0 {
+		f.wanted = nil
+		f.run.session.Fetch(f.run.ctx, wanted)
+	}
 }

@@ -19,43 +19,60 @@ func page(list string, more graph.More, next string) graph.Result {
 
 func TestPages(t *testing.T) {
 	sure, possibly := page("1 2", graph.SurelyMore, "b"), page("1 2", graph.PossiblyMore, "b")
+	last := page("3", graph.NoMore, "")
 	numbered := page("1 2", graph.SurelyMore, "b")
 	numbered.Page.Total, numbered.Page.Next = 9, map[string]json.RawMessage{"page": []byte("2")}
+	blocked := page("1 2", graph.LikelyMore, "")
+	blocked.Page.Obstacle = "The reply may be full."
 	for _, c := range []struct {
 		name, directives string
 		first, second    graph.Result
 		limit            int
-		want, more, err  string
+
+		// said is in the extensions, or in the error if there is no want.
+		want, said string
 	}{
-		{name: "told of more", first: numbered, want: "1 2", more: `{"total":9,"hint":"There is more: add @all, or pass page: 2."}`},
-		{name: "a full page", first: page("1", graph.LikelyMore, "b"), want: "1", more: "There may be more: add @all."},
+		{name: "told of more", first: numbered, want: "1 2", said: `{"total":9,"hint":"There is more: add @all, or pass page: 2."}`},
+		{name: "a full page", first: page("1", graph.LikelyMore, "b"), want: "1", said: "There may be more: add @all."},
 		{name: "not told without cause", first: possibly, want: "1 2"},
-		{name: "told of doubt when it matters", directives: `@sort(by: "id")`, first: possibly, want: "1 2", more: "There may be more"},
-		{name: "no more than the first need", directives: "@all @first(n: 2)", first: sure, second: data("{"), want: "1 2", more: "There is more"},
-		{name: "a page that is no list", directives: "@all", first: sure, second: data(`{"ok":false}`), want: "1 2", more: "There is more", err: "BAD_REPLY [posts]"},
-		{name: "no way on", directives: "@all", first: page("1", graph.PossiblyMore, ""), want: "1", more: "no way to the next page"},
-		{name: "to the end", directives: "@all", first: sure, second: page("3", graph.NoMore, ""), want: "1 2 3"},
+		{name: "a sort needs no @all", directives: `@sort(by: "-id")`, first: possibly, second: last, want: "3 2 1"},
+		{name: "nor a count", directives: `@count @first(n: 1)`, first: sure, second: last, want: "1", said: `{"counts":{"posts":3}}`},
+		{name: "nor a filter", directives: `@filter(where: {id: 3})`, first: sure, second: last, want: "3"},
+		{name: "one page alone", directives: `@page @count`, first: sure, want: "1 2", said: `{"counts":{"posts":2},"more"`},
+		{name: "no more than the first need", directives: "@all @first(n: 2)", first: sure, second: data("{"), want: "1 2"},
+		{name: "as many as the first need", directives: "@first(n: 3)", first: sure, second: page("3 5", graph.SurelyMore, "x"), want: "1 2 3"},
+		{name: "a filter stops at enough", directives: "@filter(where: {id: 3}) @first(n: 1)", first: sure, second: page("3", graph.SurelyMore, "x"), want: "3"},
+		{name: "to the end", directives: "@all", first: sure, second: last, want: "1 2 3"},
 		{name: "past short pages", directives: "@all", first: possibly, second: page("3", graph.PossiblyMore, "c"), want: "1 2 3 4"},
-		{name: "past an empty page", directives: "@all", first: sure, second: page("", graph.SurelyMore, "c"), want: "1 2 4"},
-		{name: "to an empty page", directives: "@all", first: possibly, second: page("", graph.PossiblyMore, "c"), want: "1 2"},
+		{name: "past an empty page", directives: "@all", first: sure, second: page("", graph.PossiblyMore, "c"), want: "1 2 4"},
+		{name: "equal pages", directives: "@all", first: sure, second: page("1 2", graph.SurelyMore, "c"), want: "1 2 1 2 4"},
 		{name: "last part is no page", directives: "@all", first: sure, second: data(`[{"id":3}]`), want: "1 2 3"},
-		{name: "404 past a guess", directives: "@all", first: page("1", graph.LikelyMore, "nowhere"), want: "1"},
-		{name: "max within a page", directives: "@all(max: 3)", first: sure, second: page("3 4", graph.NoMore, ""), want: "1 2 3", more: "There is more: raise max"},
-		{name: "max at a page", directives: "@all(max: 2)", first: numbered, want: "1 2", more: "or pass page: 2"},
-		{name: "repeated cursor", directives: "@all", first: sure, second: page("3", graph.SurelyMore, "b"), want: "1 2 3", more: "repeats itself"},
-		{name: "repeated page", directives: "@all", first: sure, second: page("1 2", graph.SurelyMore, "c"), want: "1 2", more: "repeats itself"},
-		{name: "ignored guess", directives: "@all", first: possibly, second: page("1 2", graph.PossiblyMore, "c"), want: "1 2"},
-		{name: "failed page", directives: "@all", first: page("1", graph.SurelyMore, "nowhere"), want: "1", more: "There is more", err: "HTTP_404 [posts]"},
-		{name: "budget", directives: "@all", first: sure, limit: 1, want: "1 2", more: "There is more", err: "TOO_MANY_CALLS [posts]"},
-		{name: "shaped as one list", directives: `@all @sort(by: "-id") @first(n: 2)`, first: sure, second: page("3", graph.NoMore, ""), want: "3 2"},
+		{name: "an end with no value", directives: "@all", first: possibly, second: graph.Result{Page: &graph.Page{}}, want: "1 2"},
+		{name: "max within a page", directives: "@all(max: 3)", first: sure, second: page("3 4", graph.NoMore, ""), want: "1 2 3", said: "There is more: raise max"},
+		{name: "max at a page", directives: "@all(max: 2)", first: numbered, want: "1 2", said: "or pass page: 2"},
+		{name: "max at the end", directives: "@all(max: 2) @count", first: sure, second: page("", graph.NoMore, ""), want: "1 2", said: `"posts":2`},
+		{name: "max under a count", directives: "@all(max: 2) @count", first: sure, second: last, said: "(items read: 2). @all(max: 2) allows no more."},
+		{name: "max under first", directives: "@all(max: 2) @first(n: 3)", first: sure, second: last, said: "allows no more"},
+		{name: "a page that is no list", directives: "@all", first: sure, second: data(`{"ok":false}`), said: `has no list: {"ok":false}`},
+		{name: "no way on", directives: "@count", first: page("1", graph.PossiblyMore, ""), said: "no way to the next page"},
+		{name: "an obstacle", directives: "@count", first: blocked, said: "The reply may be full."},
+		{name: "repeated cursor", directives: "@all", first: sure, second: page("3", graph.SurelyMore, "b"), said: "read already"},
+		{name: "failed page", directives: "@first(n: 3)", first: page("1", graph.SurelyMore, "nowhere"), said: "(items read: 1). No posts()nowhere."},
+		{name: "budget", directives: "@count", first: numbered, limit: 1, said: "(items read: 2 of 9). The request has made all 1 of its calls."},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := newBlog(t, blogOptions{limits: engine.Limits{Calls: c.limit}, replies: map[string]graph.Result{
 				"posts()": c.first, "posts()b": c.second, "posts()c": page("4", graph.NoMore, ""),
 			}}).run(t, `{ posts `+c.directives+` { id } }`)
-			r.want(t, ids(c.want), slices.DeleteFunc([]string{c.err}, func(s string) bool { return s == "" })...)
-			if got := string(r.Extensions); (got == "") != (c.more == "") || !strings.Contains(got, c.more) {
-				t.Errorf("got the extensions %s, want them to say %q", got, c.more)
+			if c.want == "" {
+				r.want(t, `{"posts":null}`, "INCOMPLETE [posts]")
+				r.wantSaid(t, c.said, "@page")
+				c.said = ""
+			} else {
+				r.want(t, ids(c.want))
+			}
+			if got := string(r.Extensions); (got == "") != (c.said == "") || !strings.Contains(got, c.said) {
+				t.Errorf("got the extensions %s, want them to say %q", got, c.said)
 			}
 		})
 	}

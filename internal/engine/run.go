@@ -42,7 +42,7 @@ func (e *Engine) newRun(req Request, op *document.Operation, p *plan.Plan, value
 	b := r.newBinder()
 	for i, call := range p.Calls {
 		t := &r.tasks[i]
-		t.Call, t.run = call, r
+		t.Call, t.follower = call, follower{run: r, spent: &t.allWork}
 		if err := t.bind(&b); err != nil {
 			return nil, diag.List{err}
 		}

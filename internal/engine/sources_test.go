@@ -100,7 +100,6 @@ func TestPartialErrorsKeepTheirPaths(t *testing.T) {
 		want(t, `{"repos":[{"name":null,"owner":{"id":7}},{"name":"a","owner":null}]}`, "B [repos 0 name]", "A [repos 1 owner id]")
 	execute(t, e, `{ repos @filter(where: {id: 1}) { name } }`, "").want(t, `{"repos":[{"name":"a"}]}`)
 	execute(t, e, `{ repos @filter(where: {name: null}) { id } }`, "").want(t, `{"repos":null}`, "B [repos]")
-	execute(t, e, `{ repos @all { id } }`, "").wantRefusal(t, "VALIDATION_FAILED", "its own arguments")
 }
 
 func TestAWriteErasedByANullSaysThatItWasApplied(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sync/atomic"
 
-	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
@@ -18,6 +18,9 @@ type task struct {
 	*plan.Call
 	request fetch.Request
 	follower
+
+	// allWork is what follower.spent points to.
+	allWork atomic.Int64
 
 	// value is the projected result. It is nil or empty for null.
 	value *[]byte
@@ -35,17 +38,21 @@ type task struct {
 // bind makes the task's request from the variables as they are now.
 func (t *task) bind(b *binder) *diag.Error {
 	op, p := t.Field.Operation, t.run.plan
-	bound := b.bind(t.Node, op)
+	bound := b.bind(t.Node)
 	if bound.err != nil {
 		return bound.err
 	}
-	followsNothing := len(p.Relations) == 0
+	followsNothing := len(p.Relations) == 0 && !p.MayContinue
 	t.request = fetch.Request{
 		Op: op, Call: t.run.session.NewCall(op, bound.args), SelectionID: bound.selectionID,
-		Most: t.All, NeedsWhole: t.NeedsWhole(), Receiver: t,
-		Prepaid: true, Borrows: followsNothing, BypassCache: followsNothing && len(p.Calls) == 1,
+		Receiver: t,
+		Prepaid:  true, Borrows: followsNothing, BypassCache: followsNothing && len(p.Calls) == 1,
 	}
 	t.request.Call.Selection, t.request.Call.WantHeader = bound.selection, t.WantHeader
+	t.request.Ask(bound.demand)
+	if bound.demand.Whole {
+		t.request.NewFolder = t.newFolder(t.Node)
+	}
 	return nil
 }
 
@@ -84,6 +91,8 @@ func (t *task) settle(answered bool) {
 	}
 	own := slices.IndexFunc(t.Errors, func(e *diag.Error) bool { return len(e.Path) == len(t.Path) })
 	if own < 0 || !answered {
+		// A write that failed may still have output to show.
+		t.failed = t.failed || own >= 0
 		return
 	}
 	t.failed = false
@@ -105,11 +114,8 @@ func (t *task) project(reply *fetch.Reply) *diag.Error {
 		return nil
 	case errors.Is(err, project.ErrSyntax):
 		return t.run.client.NotJSON(t.Field.Operation, reply.Data)
-	case errors.Is(err, project.ErrTooMuchWork) && t.run.ctx.Err() != nil:
-		return diag.New(code.Cancelled, nil, "The request was cancelled.").WithHint("Send it again if it is still wanted.")
 	case errors.Is(err, project.ErrTooMuchWork):
-		return diag.New(code.TooComplex, nil, "Relations and directives here would read the replies over too many times.").
-			WithHint("Nest fewer of them or narrow the lists first, or have the operator raise Options.Limits.ResultBytes.")
+		return t.tooMuchWork()
 	}
 	return t.run.session.NoRoom()
 }

@@ -24,7 +24,8 @@ var (
 	itemsOperation = &graph.Operation{
 		Name: "items", Origin: "saved items", Effect: graph.Read, Args: rangeArgs, Result: graph.ListOf(graph.JSON),
 		Summary:     "Read items of a list in a saved result, as many as fit inline.",
-		Description: "With @all(max: its length), the other directives see the whole list.",
+		Description: "Directives see every item from offset on, or those within limit.",
+		Paging:      &graph.Paging{Limit: "limit"},
 	}
 	valueOperation = &graph.Operation{
 		Name: "value", Origin: "saved value", Effect: graph.Read, Args: rangeArgs[:2], Result: graph.JSON,
@@ -89,7 +90,7 @@ func (e executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 		return graph.Result{Err: err}
 	}
 	updateTrail(ctx, func(t *Trail) { t.readPart = true })
-	if call.Cursor == "" {
+	if call.Items == 0 {
 		p.room = e.partBytes()
 	}
 	switch call.Operation {
@@ -103,8 +104,8 @@ func (e executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	}
 }
 
-// readPart reads a call's arguments. A cursor comes only from @all, whose pages
-// are not returned one by one, so it asks for all the rest.
+// readPart reads a call's arguments. Items that the engine gathers are not returned page by
+// page, so they are all read at once.
 func readPart(call *graph.Call) (part, *graph.Error) {
 	var args [4]string
 	for i, arg := range call.Args {
@@ -113,7 +114,10 @@ func readPart(call *graph.Call) (part, *graph.Error) {
 		}
 	}
 	if call.Cursor != "" {
-		args[2], args[3] = call.Cursor, ""
+		args[2] = call.Cursor
+	}
+	if call.Items > 0 && call.Operation == itemsOperation {
+		args[3] = strconv.Itoa(min(call.Items, unbounded))
 	}
 	p := part{uri: args[0], path: args[1], limit: unbounded, room: unbounded}
 	if args[2] != "" {

@@ -41,7 +41,7 @@ func TestItemsComeInPagesThatFit(t *testing.T) {
 	}
 	first := call(itemsOperation, uri, "l", 1, 1)
 	r := read(user, first)
-	first.Cursor = r.Page.Cursor
+	first.Cursor, first.Items = r.Page.Cursor, graph.AllItems
 	if rest := read(user, first); string(r.Data) != "["+want[1]+"]" || string(rest.Data) != "["+strings.Join(want[2:], ",")+"]" || rest.Page.More != graph.NoMore {
 		t.Errorf("got %s, and by its cursor %s", r.Data, rest.Data)
 	}

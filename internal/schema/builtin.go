@@ -61,6 +61,9 @@ var (
 	TypeField     = &Field{Name: "__type", Type: metaTypes["__Type"], Args: []*Field{{Name: "name", Type: NonNullOf(String)}}}
 )
 
+// RawField is on every object of a source, and no type lists it.
+var RawField = &Field{Name: "_raw", Type: JSON}
+
 // metaObjects gives each field as name:type. A star after the name stands for
 // the argument includeDeprecated.
 var metaObjects = map[string]string{

@@ -30,9 +30,6 @@ var (
 	dottedPaths  = ListOf(NonNullOf(String))
 )
 
-// DefaultAll is how many items @all gathers unless it is told.
-const DefaultAll = 1000
-
 // The directives that the engine acts on.
 var (
 	Skip = &Directive{
@@ -44,8 +41,13 @@ var (
 		Locations: onSelections, Args: []*Field{{Name: "if", Type: NonNullOf(Boolean)}}, Specified: true,
 	}
 	All = &Directive{
-		Name: "all", Description: "On an operation or relation: follows its pages, up to max items. extensions.more says if any are left.",
-		Locations: onFields, Misplaced: onPagedRead, Shapes: true, Args: []*Field{{Name: "max", Type: Int, Default: "1000"}},
+		Name: "all", Description: "On an operation or relation: follows its pages to the end, or to max items. " +
+			"@filter, @sort, @count and @first fetch what they need without it.",
+		Locations: onFields, Misplaced: onPagedRead, Shapes: true, Args: []*Field{{Name: "max", Type: Int}},
+	}
+	Page = &Directive{
+		Name: "page", Description: "On an operation or relation: other directives see this one reply only.",
+		Locations: onFields, Misplaced: onPaged, Shapes: true,
 	}
 	Filter = &Directive{
 		Name: "filter", Description: "On a list: keeps the items that match, as in {state: open, user: {age: {gt: 17}}}. " +
@@ -85,7 +87,7 @@ var (
 )
 
 // Directives are those of every schema.
-var Directives = []*Directive{Skip, Include, All, Filter, Sort, First, Count, Pick, Decode, Encode, Headers, {
+var Directives = []*Directive{Skip, Include, All, Page, Filter, Sort, First, Count, Pick, Decode, Encode, Headers, {
 	Name: "deprecated", Description: "Marks what should no longer be used.",
 	Locations: []string{"FIELD_DEFINITION", "ARGUMENT_DEFINITION", "INPUT_FIELD_DEFINITION", "ENUM_VALUE"},
 	Args:      []*Field{{Name: "reason", Type: String, Default: `"No longer supported"`}}, Specified: true,

@@ -18,14 +18,18 @@ func onOperation(f *Field) (needs, hint string) {
 	return "", ""
 }
 
-func onPagedRead(f *Field) (needs, hint string) {
-	switch {
-	case f.Operation == nil || !f.Operation.IsRead():
-		return "a read or a relation", moveToCall
-	case f.Operation.Graph.Unpaged:
-		return "an operation whose pages can be followed", "Page with its own arguments, and select its cursor."
+func onPaged(f *Field) (needs, hint string) {
+	if f.Operation == nil && f.Paging() == nil {
+		return "an operation, a relation or a field that has pages", moveToCall
 	}
 	return "", ""
+}
+
+func onPagedRead(f *Field) (needs, hint string) {
+	if f.Operation != nil && !f.Operation.IsRead() {
+		return "a read or a relation", moveToCall
+	}
+	return onPaged(f)
 }
 
 func onList(f *Field) (needs, hint string) {

@@ -73,7 +73,7 @@ func (s *Schema) IsInAbsentSource(address string) bool {
 func (s *Schema) GatesWrites() bool { return len(s.gated) > 0 }
 
 // Field returns the field that name selects on t, or nil. Unlike [Type.Field]
-// it knows the fields of introspection.
+// it knows the fields that no type lists.
 func (s *Schema) Field(t *Type, name string) *Field {
 	switch {
 	case name == TypenameField.Name:
@@ -83,7 +83,7 @@ func (s *Schema) Field(t *Type, name string) *Field {
 	case t == s.Root.Query && name == TypeField.Name:
 		return TypeField
 	}
-	return t.Field(name)
+	return t.FieldOrRaw(name)
 }
 
 // A Domain is a node in the tree of exposed operations.

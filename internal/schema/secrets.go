@@ -34,6 +34,8 @@ func (f *Field) Place(owner *Type, outer secret.Place) secret.Place {
 	switch {
 	case f.revealed:
 		return secret.Shown
+	case f == RawField:
+		return outer
 	case f.Operation != nil && (f.Relation == nil || !f.Relation.IsResolver()):
 		return f.Operation.Place()
 	case f.via() != nil:

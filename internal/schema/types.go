@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
 )
@@ -56,6 +57,7 @@ type Type struct {
 
 	indexOnce sync.Once
 	index     map[string]int
+	spellings atomic.Pointer[spellings]
 }
 
 // A Field is a field of a type, or an argument.
@@ -96,6 +98,17 @@ func (f *Field) Required() bool { return f.Type.Kind == graph.NonNull && f.Defau
 
 func (f *Field) via() *graph.Operation     { return cmp.Or(f.Def, &noDef).Via }
 func (f *Field) subjects() []graph.Subject { return cmp.Or(f.Def, &noDef).Subjects }
+
+// Paging returns what the source says of the field's pages, or nil.
+func (f *Field) Paging() *graph.Paging {
+	if f.Operation != nil {
+		return f.Operation.Def.Paging
+	}
+	return cmp.Or(f.Def, &noDef).Paging
+}
+
+// Absent returns the value that the field has where a reply leaves it out, or nil.
+func (f *Field) Absent() []byte { return cmp.Or(f.Def, &noDef).Absent }
 
 // noDef stands for the definition of a field that no source defines.
 var noDef graph.Field

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -56,7 +57,7 @@ func (s *Session) intoBatches(requests []*Request) ([]*Request, []*batch) {
 // isBatchable reports whether a request has a key that can be listed, and no other argument.
 func isBatchable(r *Request) bool {
 	b := r.Op.Batch
-	if b == nil || r.Prepaid {
+	if b == nil || r.Prepaid || r.nested != nil {
 		return false
 	}
 	for i, arg := range r.Call.Args {
@@ -77,7 +78,9 @@ func listType(b *schema.Batch) *schema.Type { return b.With.Field.AllArgs()[b.Li
 func (b *batch) request(s *Session) *Request {
 	args := make([]json.RawMessage, len(b.With.Def.Args))
 	args[b.ListArg] = b.keys()
-	return &Request{Op: b.With, Call: s.NewCall(b.With, args), Most: len(b.members), Receiver: b}
+	r := &Request{Op: b.With, Call: s.NewCall(b.With, args), Receiver: b}
+	r.Ask(Demand{Enough: len(b.members)})
+	return r
 }
 
 func (b *batch) keys() json.RawMessage {
@@ -96,14 +99,11 @@ func (b *batch) keys() json.RawMessage {
 
 // Receive gives each member its record. Records are matched by key, never by position.
 func (b *batch) Receive(reply *Reply) {
-	faults := reply.Faults
-	for _, name := range b.Items {
-		faults = faults.Member(name)
-	}
+	gaps := reply.Gaps.At(b.Items)
 	records := map[string]Reply{}
 	for i, record := range slices.Collect(jsonscan.Items(jsonscan.Get(reply.Data, b.Items...))) {
 		key := jsonscan.Unquote(jsonscan.Get(record, b.Key...))
-		records[string(key)] = Reply{Data: record, Faults: faults.Item(i)}
+		records[string(key)] = Reply{Data: record, Gaps: gaps.Item(i)}
 	}
 	for _, r := range b.members {
 		record, found := records[string(jsonscan.Unquote(r.Call.Args[b.KeyArg]))]
@@ -111,7 +111,7 @@ func (b *batch) Receive(reply *Reply) {
 		case found:
 			record.Call = &r.Call
 			r.Receiver.Receive(&record)
-		case reply.Err != nil:
+		case reply.Err != nil && reply.Err.Code != code.Incomplete:
 			r.Receiver.Receive(&Reply{Err: reply.Err})
 		default:
 			b.missed = append(b.missed, r)

@@ -98,7 +98,7 @@ func (p places) release() {
 // the limit on results. A small limit still allows what a limit of 16 MiB would.
 const (
 	heldPerResultByte = 4
-	workPerResultByte = 32
+	WorkPerByte       = 32
 	leastResultBytes  = 16 << 20
 )
 
@@ -126,7 +126,7 @@ func (a *Allowance) takeCalls(n int, to *schema.Operation) *diag.Error {
 	return nil
 }
 
-// hold accounts for keeping n bytes of a reply until the request ends.
+// hold accounts for keeping n more bytes of replies, or fewer if n is negative.
 func (a *Allowance) hold(n int) *diag.Error {
 	if a.covers(a.held.Add(int64(n)), heldPerResultByte) {
 		return nil
@@ -137,7 +137,7 @@ func (a *Allowance) hold(n int) *diag.Error {
 
 // CoversWork reports whether one call's projection may read n bytes in all. Relations that
 // lead back to where they came from cost few calls, so nothing else bounds them in a filter.
-func (a *Allowance) CoversWork(n int64) bool { return a.covers(n, workPerResultByte) }
+func (a *Allowance) CoversWork(n int64) bool { return a.covers(n, WorkPerByte) }
 
 func (a *Allowance) covers(n, perResultByte int64) bool {
 	return a.limits.ResultBytes == 0 || n/perResultByte <= max(a.limits.ResultBytes, leastResultBytes)

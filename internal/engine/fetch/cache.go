@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 	"sync"
 
@@ -27,6 +28,10 @@ type entry struct {
 func (r *Request) Key() string {
 	key := strconv.AppendBool([]byte(r.Op.Kind()+r.Op.Address+"\x00"), r.Call.WantHeader)
 	key = strconv.AppendInt(key, int64(r.SelectionID), 10)
+	if r.Op.Def.Paging != nil {
+		// The source may choose the size of a page by this.
+		key = strconv.AppendInt(append(key, 0), int64(r.Call.Items), 10)
+	}
 	for _, arg := range r.Call.Args {
 		key = append(append(key, 0), arg...)
 	}
@@ -71,7 +76,7 @@ type sending struct {
 // add takes a slice of one request, so that most calls need no slice of their own.
 func (s *sending) add(one []*Request) {
 	r := one[0]
-	if !r.Borrows || r.Most > 0 {
+	if !r.Borrows || r.Demand.Enough > 0 || r.Call.Cursor != "" {
 		r.ensureEntry()
 	}
 	if first := s.first[r.Op.Graph]; first != nil {
@@ -127,13 +132,14 @@ func (c *cache) add(requests map[string]*Request) {
 // deliver hands r a reply whose data is still the source's: on loan, or as a copy.
 func (s *Session) deliver(r *Request, reply *Reply) {
 	if r.entry == nil {
-		reply.More = s.moreAfter(r, reply.page)
+		reply.More = s.moreAfter(r, reply.Page)
 		r.Receiver.Receive(reply)
 		return
 	}
 	r.entry.reply = *reply
-	if kept := &r.entry.reply; kept.Err == nil {
+	if kept := &r.entry.reply; kept.Data != nil {
 		kept.Data, kept.Err = s.copyData(r.Op, reply.Data)
+		kept.Err = cmp.Or(reply.Err, kept.Err)
 	}
 	close(r.entry.done)
 }

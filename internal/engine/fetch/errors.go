@@ -74,11 +74,11 @@ func (c *Client) callError(op *schema.Operation, from *graph.Error) *diag.Error 
 }
 
 // faults describes partial errors, less those about withheld fields, which may quote them.
-func (c *Client) faults(op *schema.Operation, errs []*graph.Error) []partial.Fault {
+func (c *Client) faults(r *Request, errs []*graph.Error) []partial.Fault {
 	var faults []partial.Fault
 	for _, err := range errs {
-		if !schema.Withholds(op.Field.Type, err.Path) {
-			faults = append(faults, partial.Fault{Err: c.Describe(op, err), Path: err.Path})
+		if !schema.Withholds(r.resultType(), err.Path) {
+			faults = append(faults, partial.Fault{Err: c.Describe(r.Op, err), Path: err.Path})
 		}
 	}
 	return faults

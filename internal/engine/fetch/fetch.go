@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -101,6 +102,9 @@ type Session struct {
 
 	reporting sync.Mutex
 	gathered  int
+
+	// cachedPages counts the bytes of later pages that are in the cache.
+	cachedPages atomic.Int64
 }
 
 // Open readies a zero Session. prepaid is the number of calls that the plan itself makes.
@@ -118,11 +122,11 @@ type Request struct {
 	// SelectionID is equal for requests whose Call.Selection is.
 	SelectionID int
 
-	// Most is how many items to gather from pages. Zero asks for one reply.
-	Most int
+	// Demand says how much of a list to read.
+	Demand Demand
 
-	// NeedsWhole asks for [Reply.More] even if the list only may go on.
-	NeedsWhole bool
+	// NewFolder, if set, is given the first of several pages. It may return nil.
+	NewFolder func(first *Reply) Folder
 
 	// Prepaid reports that the call is among those that the session was opened with.
 	// Any other comes out of the allowance and the caller's rate, and may go in a batch.
@@ -142,6 +146,9 @@ type Request struct {
 	// starting with this one, that go to the source as one call.
 	entry *entry
 	sends []*Request
+
+	// nested is set if the request is for the rest of a list within an earlier reply.
+	nested *nested
 }
 
 // A Receiver gets the reply to a request, once.
@@ -152,32 +159,42 @@ type Reply struct {
 	Data []byte
 	Call *graph.Call
 
-	// Err is a failure. With Data, it is why the pages stopped short.
+	// Err is a failure. Data is then empty, or what the backend gave all the same.
 	Err *diag.Error
 
-	// Faults are the failures of fields within Data.
-	Faults *partial.Tree
+	// Gaps are what Data lacks.
+	Gaps *partial.Tree
 
 	// More is set if the list goes on.
 	More *More
 
-	// Cut, Header and Notes are as in [graph.Result].
-	Cut    [][]string
+	// Folder is set if it has taken the list's items, which Data then lacks.
+	Folder Folder
+
+	// Header and Notes are as in [graph.Result].
 	Header http.Header
 	Notes  string
 
 	// Answered reports that the backend carried out the call.
 	Answered bool
 
-	page   *graph.Page
-	faults []partial.Fault
+	// Page is set on one page of a list.
+	Page *graph.Page
 }
 
 // IsNull reports whether the reply's value is null or missing.
 func (r *Reply) IsNull() bool { return jsonscan.IsNull(jsonscan.Get(r.Data)) }
 
 // HasErrors reports whether the call, or a field of its result, failed.
-func (r *Reply) HasErrors() bool { return r.Err != nil || r.Faults != nil }
+func (r *Reply) HasErrors() bool { return r.Err != nil || r.Gaps.Failure() != nil }
+
+// Doubt returns an error that is about no one field, so that any list may be short, or nil.
+func (r *Reply) Doubt() *diag.Error {
+	if loose := r.Gaps.Loose(); r.Err == nil && len(loose) > 0 {
+		return loose[0].Err
+	}
+	return r.Err
+}
 
 // NewCall returns a call of op for the session's caller.
 func (s *Session) NewCall(op *schema.Operation, args []json.RawMessage) graph.Call {
@@ -229,7 +246,7 @@ func (s *Session) Fetch(ctx context.Context, requests []*Request) {
 func (s *Session) fetchEach(ctx context.Context, requests []*Request) {
 	if err := s.claim(requests); err != nil {
 		for _, r := range requests {
-			r.Receiver.Receive(&Reply{Err: err})
+			r.Receiver.Receive(s.gather(ctx, r, &Reply{Err: err}))
 		}
 		return
 	}
@@ -252,8 +269,7 @@ func (s *Session) complete(ctx context.Context, r *Request) {
 		}
 	}()
 	if reply := s.sendAndWait(ctx, r); reply != nil {
-		s.addPages(ctx, r, reply)
-		r.Receiver.Receive(reply)
+		r.Receiver.Receive(s.gather(ctx, r, reply))
 	}
 }
 

@@ -18,29 +18,27 @@ type More struct {
 }
 
 // moreAfter says how to get the rest of a list of which r asked for one page, or
-// returns nil. A short page is worth mentioning only to one who needs the whole list.
+// returns nil. A short page is not worth mentioning.
 func (s *Session) moreAfter(r *Request, page *graph.Page) *More {
 	switch {
-	case page == nil, page.More == graph.NoMore:
-		return nil
-	case page.More == graph.PossiblyMore && !r.NeedsWhole:
+	case page == nil, page.More < graph.LikelyMore, r.Demand.Quiet:
 		return nil
 	case page.Cursor == "":
-		return adviseMore(r.Op, page)
+		return adviseMore(r, page)
 	}
-	return adviseMore(r.Op, page, s.caller.AskAll)
+	return adviseMore(r, page, s.caller.AskAll)
 }
 
 // adviseMore words the ways to get the rest of a list, adding the page's own.
-func adviseMore(op *schema.Operation, page *graph.Page, ways ...string) *More {
+func adviseMore(r *Request, page *graph.Page, ways ...string) *More {
 	var args []string
-	for _, arg := range op.Field.Args {
+	for _, arg := range r.Op.Field.Args {
 		if value := page.Next[arg.Wire]; value != nil {
 			args = append(args, arg.Name+": "+literal(value, arg.Type))
 		}
 	}
 	// The next page may start at the last item's value of a withheld field.
-	if args != nil && !op.MayHoldWithheld() {
+	if args != nil && !r.Op.MayHoldWithheld() && r.nested == nil {
 		ways = append(ways, "pass "+strings.Join(args, ", "))
 	}
 	if ways == nil {

@@ -4,201 +4,218 @@ import (
 	"cmp"
 	"context"
 	"hash/maphash"
-	"net/http"
-	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// A pager gathers the pages of one list.
+// foldBytes is how much of a list is gathered before it is folded. Larger parts let more of
+// their relations share a round, and let a sort spare more of them.
+const foldBytes = 1 << 20
+
+// cachedPageBytes bounds the later pages that a session keeps for its other reads.
+const cachedPageBytes = 4 << 20
+
+// A pager follows the pages of one list.
 type pager struct {
 	*Session
 	request *Request
+	joiner
 
-	items  [][]byte
-	faults []partial.Fault
+	// ahead is the reply for the next page, if that has been fetched already.
+	ahead *Reply
 
-	// pages are the replies that added to items.
-	pages []*Reply
+	// read counts the items of all the pages so far, and total is what the last claimed.
+	read, total int
 
-	// cursors and lists, by their hashes, tell when the API repeats itself.
-	cursors map[string]bool
-	lists   map[uint64]bool
+	// cursors has the hashes of those that have been followed.
+	cursors map[uint64]bool
+
+	// folded reports that the folder has taken some of the items.
+	folded bool
+
+	// held counts the bytes that the allowance gets back once the pages so far are folded.
+	held int
 }
 
-var listSeed = maphash.MakeSeed()
+var cursorSeed = maphash.MakeSeed()
 
-// addPages follows the pages after a first reply until it has the items that r asks
-// for, and puts them all in the last page's envelope.
-func (s *Session) addPages(ctx context.Context, r *Request, reply *Reply) {
-	if reply.Err != nil || reply.page == nil {
-		return
+// gather returns the reply to a request with all the pages that it demands, or the error
+// that says why they could not be had. reply is that to the request's own call.
+func (s *Session) gather(ctx context.Context, r *Request, reply *Reply) *Reply {
+	first, ahead := reply, (*Reply)(nil)
+	if r.nested != nil {
+		first, ahead = r.nested.first, reply
 	}
-	isUnproved := reply.page.More == graph.PossiblyMore && reply.page.Cursor == ""
-	if r.Most == 0 || isUnproved {
-		reply.More = s.moreAfter(r, reply.page)
+	if first.Err != nil || first.Page == nil {
+		return first
 	}
-	if r.Most == 0 {
-		return
+	if r.Demand.Enough == 0 {
+		first.More = s.moreAfter(r, first.Page)
+		return first
 	}
-	p := &pager{Session: s, request: r, cursors: map[string]bool{}, lists: map[uint64]bool{}}
-	more, err := p.follow(ctx, reply)
-	var cut [][]string
-	for _, page := range p.pages {
-		cut = append(cut, page.Cut...)
+	p := &pager{Session: s, request: r, ahead: ahead, cursors: map[uint64]bool{}}
+	if r.NewFolder != nil && first.Page.More != graph.NoMore {
+		p.folder = r.NewFolder(first)
 	}
-	if len(p.items) > 0 {
-		reply.Data = p.joined()
-		reply.Faults = partial.Locate(reply.Data, p.faults)
+	whole := &Reply{Call: first.Call, Header: first.Header, Notes: first.Notes, Answered: true}
+	whole.More, whole.Err = p.follow(ctx, first)
+	if whole.Err == nil && p.folded {
+		whole.Folder, whole.Err = p.folder, p.fold(first.Call)
 	}
-	reply.More, reply.Err, reply.Cut = cmp.Or(more, reply.More), err, cut
+	if whole.Err == nil {
+		whole.Data, whole.Gaps = p.joined()
+	}
+	return whole
 }
 
-// follow gathers pages, starting with reply. It returns how to go on if the list does,
-// and the error that stopped it if one did.
+// follow takes pages, starting with reply, until the demand is met. It returns how to go on
+// if the list does.
 func (p *pager) follow(ctx context.Context, reply *Reply) (*More, *diag.Error) {
-	const repeats = "There may be more, but the API repeats itself when asked for the next page; narrow the request instead."
-	op, most := p.request.Op, p.request.Most
-	raise := "raise max in @all(max: " + strconv.Itoa(most) + ")"
-	for previous := reply.page; ; {
-		page := reply.page
-		added, isNew := p.add(reply)
+	demand := p.request.Demand
+	for {
+		if err := p.take(reply); err != nil {
+			return nil, err
+		}
+		page := reply.Page
+		most := cmp.Or(demand.Max, graph.AllItems)
+		isLast, isCut := page.More == graph.NoMore, p.read > most && demand.Enough > most
+		hasEnough := p.read >= demand.Enough || p.folded && p.folder.HasEnough()
+		// One more page may yet prove that a list of just the length of max has ended.
+		mayProveEnd := demand.Whole && page.Cursor != ""
 		switch {
-		case !isNew && previous.More < graph.LikelyMore:
-			// An API that ignores a guessed page number has simply no more.
+		case isLast && !isCut, hasEnough && !isCut && demand.Quiet:
 			return nil, nil
-		case !isNew:
-			return &More{Total: previous.Total, Hint: repeats}, nil
-		case len(p.items) > most:
-			p.items = p.items[:most]
-			return adviseMore(op, &graph.Page{More: graph.SurelyMore, Total: page.Total}, raise), nil
-		case page.More == graph.NoMore, added == 0 && page.More != graph.SurelyMore:
-			return nil, nil
-		case page.Cursor == "" && page.More == graph.PossiblyMore:
-			return nil, nil
-		case page.Cursor == "":
-			return adviseMore(op, page), nil
-		case len(p.items) == most:
-			return adviseMore(op, page, raise), nil
-		case p.cursors[page.Cursor]:
-			return &More{Total: page.Total, Hint: repeats}, nil
+		case hasEnough && !isCut:
+			return p.moreAfter(p.request, page), nil
+		case isCut && !demand.Whole:
+			p.keepFirst(most)
+			return adviseMore(p.request, &graph.Page{More: graph.SurelyMore, Total: page.Total}, raiseMax(most)), nil
+		case p.read == most && !demand.Whole:
+			return adviseMore(p.request, page, raiseMax(most)), nil
+		case isCut, p.read == most && !mayProveEnd:
+			p.read = most
+			return nil, p.incomplete(&diag.Error{Message: "@all(max: " + strconv.Itoa(most) + ") allows no more.", Hint: "Raise max or leave it out."})
 		}
-		p.cursors[page.Cursor], previous = true, page
-		reply = p.fetchPage(ctx, page.Cursor)
-		if err := p.pageError(page, reply); err != nil {
-			return adviseMore(op, page, "see the error"), p.stoppedBy(*err)
-		}
-		if reply.page == nil {
-			// A source need not take the last part of a list for a page.
-			reply.page = &graph.Page{Items: page.Items}
+		var err *diag.Error
+		if reply, err = p.next(ctx, page); err != nil {
+			return nil, p.incomplete(err)
 		}
 	}
+}
+
+func raiseMax(most int) string { return "raise max in @all(max: " + strconv.Itoa(most) + ")" }
+
+// take adds a page, and folds what has been gathered if it is time to.
+func (p *pager) take(reply *Reply) *diag.Error {
+	added := p.add(reply, p.read)
+	p.reportProgress(min(added, p.request.Demand.Items()-p.read))
+	p.read, p.total = p.read+added, max(p.total, reply.Page.Total)
+	if p.folder == nil || reply.Page.More == graph.NoMore {
+		return nil
+	}
+	if p.bytes < foldBytes && !p.folder.MayStopEarly() {
+		return nil
+	}
+	return p.fold(reply.Call)
+}
+
+// fold hands the gathered items to the folder, and lets go of their pages.
+func (p *pager) fold(call *graph.Call) *diag.Error {
+	pages := &Reply{Call: call}
+	pages.Data, pages.Gaps = p.joined()
+	before := p.folder.Size()
+	err := p.folder.Fold(pages)
+	p.dropItems()
+	freed := p.held
+	p.folded, p.held = true, 0
+	if err = cmp.Or(err, p.hold(p.folder.Size()-before-freed)); err != nil {
+		return p.incomplete(err)
+	}
+	return nil
+}
+
+// next returns the page after one, or why it cannot be had.
+func (p *pager) next(ctx context.Context, page *graph.Page) (*Reply, *diag.Error) {
+	op, cursor := p.request.Op, maphash.String(cursorSeed, page.Cursor)
+	switch {
+	case !op.IsRead():
+		return nil, &diag.Error{Message: "A write is not sent again for its next page."}
+	case page.Cursor == "":
+		obstacle := cmp.Or(page.Obstacle, "There may be more, and no way to the next page was found.")
+		return nil, p.client.Describe(op, &graph.Error{Message: obstacle})
+	case p.cursors[cursor]:
+		return nil, &diag.Error{Message: "The source leads back to a page that was read already."}
+	}
+	p.cursors[cursor] = true
+	reply := p.ahead
+	if reply == nil {
+		reply = p.fetchPage(ctx, page.Cursor)
+	}
+	p.ahead = nil
+	if reply.Err != nil {
+		return nil, reply.Err
+	}
+	// A source need not take the last part of a list for a page.
+	saysEnd := reply.Page != nil && reply.Page.More == graph.NoMore
+	reply.Page = cmp.Or(reply.Page, &graph.Page{Items: page.Items, Also: page.Also})
+	list := jsonscan.Get(reply.Data, reply.Page.Items...)
+	switch {
+	case jsonscan.IsNull(list) && reply.HasErrors():
+		return nil, reply.Gaps.Failure()
+	case jsonscan.Peek(list, 0) == '[', saysEnd, reply.Page.More != graph.NoMore:
+		return reply, nil
+	}
+	return nil, p.client.badReply(op, "The next page has no list", reply.Data)
 }
 
 func (p *pager) fetchPage(ctx context.Context, cursor string) *Reply {
 	first := p.request
-	next := &Request{Op: first.Op, Call: first.Call, SelectionID: first.SelectionID, BypassCache: first.BypassCache}
+	next := &Request{Op: first.Op, Call: first.Call, SelectionID: first.SelectionID, nested: first.nested}
 	next.Call.Cursor, next.Call.WantHeader = cursor, false
+	next.BypassCache = first.BypassCache || p.cachedPages.Load() >= cachedPageBytes
 	if err := p.claim([]*Request{next}); err != nil {
 		return &Reply{Err: err}
 	}
-	return p.sendAndWait(ctx, next)
+	reply := p.sendAndWait(ctx, next)
+	if next.BypassCache {
+		p.held += len(reply.Data)
+	} else if next.sends != nil {
+		p.cachedPages.Add(int64(len(reply.Data)))
+	}
+	return reply
 }
 
-// add appends a page's items, unless an earlier page had the very same.
-func (p *pager) add(reply *Reply) (added int, isNew bool) {
-	list, had := jsonscan.Get(reply.Data, reply.page.Items...), len(p.items)
-	sum := maphash.Bytes(listSeed, list)
-	if p.lists[sum] {
-		return 0, false
+// incomplete returns the error for a list whose end was not reached.
+func (p *pager) incomplete(cause *diag.Error) *diag.Error {
+	const narrow = "Narrow the request with the operation's own arguments, or add @page to use one page alone."
+	read := strconv.Itoa(p.read)
+	if p.total > p.read {
+		read += " of " + strconv.Itoa(p.total)
 	}
-	p.items = slices.AppendSeq(p.items, jsonscan.Items(list))
-	for _, fault := range reply.faults {
-		p.faults = append(p.faults, fault.Shifted(reply.page.Items, had))
+	why, hint := diag.Sentence(cause.Message), strings.TrimSpace(cause.Hint+" "+narrow)
+	switch cause.Code {
+	case code.TooManyCalls:
+		why = "The request has made all " + strconv.Itoa(p.limits.Calls) + " of its calls."
+		hint = narrow + " The operator can raise Options.Limits.Calls."
+	case code.ResultTooLarge:
+		hint = "Keep fewer items with @filter or @first. " + narrow
 	}
-	if len(p.items) > had {
-		p.lists[sum], p.pages = true, append(p.pages, reply)
-		p.reportProgress(min(len(p.items), p.request.Most) - had)
-	}
-	return len(p.items) - had, true
+	err := diag.New(code.Incomplete, nil, "The list is null because its end was not reached (items read: %s). %s", read, why)
+	err.Status = cause.Status
+	return err.WithHint(hint)
 }
 
 func (s *Session) reportProgress(items int) {
-	if s.caller.Progress == nil {
+	if s.caller.Progress == nil || items <= 0 {
 		return
 	}
 	s.reporting.Lock()
 	defer s.reporting.Unlock()
 	s.gathered += items
 	s.caller.Progress(s.gathered)
-}
-
-// pageError returns why the reply for the page after previous cuts the list
-// short. Where that page was only a guess, a refusal or an empty reply is the end.
-func (p *pager) pageError(previous *graph.Page, reply *Reply) *diag.Error {
-	wasGuess := previous.More < graph.SurelyMore
-	if err := reply.Err; err != nil {
-		isAbsent := err.Status == http.StatusNotFound || err.Status == http.StatusRequestedRangeNotSatisfiable
-		isInvalid := err.Status == http.StatusBadRequest || err.Status == http.StatusUnprocessableEntity
-		if wasGuess && isAbsent || previous.More == graph.PossiblyMore && isInvalid {
-			return nil
-		}
-		return err
-	}
-	list := jsonscan.Get(reply.Data, previous.Items...)
-	hasList := reply.page != nil || jsonscan.Peek(list, 0) == '[' || string(list) == "null"
-	isEmpty := len(reply.Data) <= len("{}")
-	if hasList || wasGuess && isEmpty {
-		return nil
-	}
-	return p.client.badReply(p.request.Op, "The next page has no list", reply.Data).
-		WithHint("Try again, or go on from the page that extensions.more names.")
-}
-
-func (p *pager) stoppedBy(err diag.Error) *diag.Error {
-	err.Message = "The list stops after " + strconv.Itoa(len(p.items)) + " items. " + err.Message
-	if err.Code == code.TooManyCalls {
-		err.Hint = "Ask for larger pages or narrow the request, or have the operator raise Options.Limits.Calls."
-	}
-	return &err
-}
-
-// joined returns the last page with every item in its list. The lists beside
-// that one, such as the records that the items refer to, are joined too.
-func (p *pager) joined() []byte {
-	last := p.pages[len(p.pages)-1]
-	path := last.page.Items
-	if len(path) == 0 {
-		return jsonscan.Array(p.items)
-	}
-	holder, name := path[:len(path)-1], path[len(path)-1]
-	var envelope jsonscan.Object
-	for key, value := range jsonscan.Members(jsonscan.Get(last.Data, holder...)) {
-		if string(key) == name {
-			value = jsonscan.Array(p.items)
-		} else if value[0] == '[' {
-			value = p.distinct(append(slices.Clip(holder), string(key)))
-		}
-		envelope.Add(string(key), value)
-	}
-	return jsonscan.Set(last.Data, envelope.JSON(), holder...)
-}
-
-// distinct joins the lists at a path, without what a later page repeats.
-func (p *pager) distinct(path []string) []byte {
-	var items [][]byte
-	firstOn := map[string]int{}
-	for number, page := range p.pages {
-		for item := range jsonscan.Items(jsonscan.Get(page.Data, path...)) {
-			if on, seen := firstOn[string(item)]; !seen || on == number {
-				items, firstOn[string(item)] = append(items, item), number
-			}
-		}
-	}
-	return jsonscan.Array(items)
 }

@@ -3,6 +3,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/skein-mcp/skein/graph"
@@ -103,11 +104,17 @@ func (c *Client) newReply(r *Request, result *graph.Result) *Reply {
 	reply := &Reply{Call: &r.Call, Header: result.Header, Notes: maskText(r.Op, result.Notes)}
 	if result.Err != nil {
 		reply.Err, reply.Answered = c.callError(r.Op, result.Err), result.Err.Applied
+		// What a failed call gave all the same is not worth an error of its own.
+		if len(result.Data) > 0 && json.Valid(result.Data) {
+			reply.Data = result.Data
+		}
 		return reply
 	}
-	reply.Data, reply.Cut, reply.page, reply.Answered = result.Data, result.Cut, result.Page, true
-	reply.faults = c.faults(r.Op, result.Partial)
-	reply.Faults = partial.Locate(result.Data, reply.faults)
+	reply.Data, reply.Page, reply.Answered = result.Data, result.Page, true
+	reply.Gaps = partial.Locate(result.Data, c.faults(r, result.Partial))
+	for _, nested := range result.Nested {
+		reply.Gaps = reply.Gaps.SetRest(nested.Path, &partial.Rest{Page: nested.Page, Op: r.Op, SelectionID: r.SelectionID})
+	}
 	return reply
 }
 

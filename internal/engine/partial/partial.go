@@ -1,16 +1,20 @@
-// Package partial ties a source's partial errors to the nulls that they explain.
+// Package partial says what a reply lacks, and where: fields that failed, and the rest of
+// nested lists.
 //
-// Whoever walks a reply carries its [Tree] down beside the value, and reports an
-// error on meeting its null. So the error's path follows aliases, filters and sorts,
-// and an error about something unselected is never seen.
+// Whoever walks a reply carries its [Tree] down beside the value, and deals with a gap
+// on meeting it. So an error's path follows aliases, filters and sorts, and a gap in
+// something unselected is never seen.
 package partial
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // mostLocated bounds the errors of a reply whose nulls are looked for, since each
@@ -35,15 +39,24 @@ func (f Fault) Shifted(list []string, n int) Fault {
 	return f
 }
 
-// A Tree holds the faults at and below one value. A nil Tree has none.
+// A Rest says that a value is the first part of a list, and how to ask for more.
+type Rest struct {
+	graph.Page
+
+	// Op and SelectionID are those of the request that gave the value.
+	Op          *schema.Operation
+	SelectionID int
+}
+
+// A Tree holds the gaps at and below one value. A nil Tree has none.
 type Tree struct {
-	// Here explain why the value is null, with paths that start at it. At the root of
+	// here explain why the value is null, with paths that start at it. At the root of
 	// a reply, they are the faults whose null was not found.
-	Here []Fault
+	here []Fault
 
-	// First is the earliest error at or below the value.
-	First *diag.Error
-
+	// first is the earliest error at or below the value.
+	first *diag.Error
+	rest  *Rest
 	below map[string]*Tree
 }
 
@@ -52,7 +65,7 @@ func Locate(data []byte, faults []Fault) *Tree {
 	if len(faults) == 0 {
 		return nil
 	}
-	root := &Tree{First: faults[0].Err}
+	root := &Tree{first: faults[0].Err}
 	for i, fault := range faults {
 		depth := 0
 		if i < mostLocated {
@@ -62,7 +75,7 @@ func Locate(data []byte, faults []Fault) *Tree {
 		for _, key := range fault.Path[:depth] {
 			at = at.grow(key, fault.Err)
 		}
-		at.Here = append(at.Here, Fault{fault.Err, fault.Path[depth:]})
+		at.here = append(at.here, Fault{fault.Err, fault.Path[depth:]})
 	}
 	return root
 }
@@ -98,7 +111,7 @@ func (t *Tree) grow(key string, err *diag.Error) *Tree {
 		t.below = map[string]*Tree{}
 	}
 	if t.below[key] == nil {
-		t.below[key] = &Tree{First: err}
+		t.below[key] = &Tree{first: err}
 	}
 	return t.below[key]
 }
@@ -117,4 +130,87 @@ func (t *Tree) Item(index int) *Tree {
 		return nil
 	}
 	return t.below[strconv.Itoa(index)]
+}
+
+// Failure returns the earliest error at or below the value, or nil.
+func (t *Tree) Failure() *diag.Error {
+	if t == nil {
+		return nil
+	}
+	return t.first
+}
+
+// Rest returns how the value's list goes on, or nil.
+func (t *Tree) Rest() *Rest {
+	if t == nil {
+		return nil
+	}
+	return t.rest
+}
+
+// SetRest notes that the list at a path goes on. It changes t, and returns it or a new tree.
+func (t *Tree) SetRest(path []string, rest *Rest) *Tree {
+	root := cmp.Or(t, &Tree{})
+	at := root
+	for _, key := range path {
+		at = at.grow(key, nil)
+	}
+	at.rest = rest
+	return root
+}
+
+// At returns the tree at a path of member names.
+func (t *Tree) At(path []string) *Tree {
+	for _, key := range path {
+		t = t.Member(key)
+	}
+	return t
+}
+
+// WithItems returns a copy of t in which the list at a path has these items.
+func (t *Tree) WithItems(path []string, items []*Tree) *Tree {
+	joined := &Tree{below: map[string]*Tree{}}
+	if len(path) == 0 {
+		for i, item := range items {
+			joined.adopt(strconv.Itoa(i), item)
+		}
+	} else {
+		joined.adopt(path[0], t.Member(path[0]).WithItems(path[1:], items))
+		for key, member := range cmp.Or(t, &Tree{}).below {
+			if key != path[0] {
+				joined.adopt(key, member)
+			}
+		}
+	}
+	if len(joined.below) == 0 {
+		return nil
+	}
+	return joined
+}
+
+func (t *Tree) adopt(key string, child *Tree) {
+	if child != nil {
+		t.below[key], t.first = child, cmp.Or(t.first, child.first)
+	}
+}
+
+// WithLoose returns a copy of a reply's tree with these faults at its root, and no rest.
+func (t *Tree) WithLoose(faults []Fault) *Tree {
+	if t == nil && len(faults) == 0 {
+		return nil
+	}
+	root := *cmp.Or(t, &Tree{})
+	root.here, root.rest = faults, nil
+	if len(faults) > 0 {
+		root.first = faults[0].Err
+	}
+	return &root
+}
+
+// Loose returns the faults that explain the value's own null or, at a reply's root, no null.
+func (t *Tree) Loose() []Fault {
+	if t == nil {
+		return nil
+	}
+	return t.here
 }

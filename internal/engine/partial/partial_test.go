@@ -17,7 +17,7 @@ func TestEachFaultIsAtTheFirstNullOnItsPath(t *testing.T) {
 		fault("rows", "1", "a"), fault("rows", "2", "b", "c"), fault("rows", "0", "a"), fault("gone"),
 	})
 	describe := func(at *partial.Tree) (text string) {
-		for _, f := range at.Here {
+		for _, f := range at.Loose() {
 			text += fmt.Sprintf("%s%v ", f.Err.Message, f.Path)
 		}
 		return text
@@ -27,7 +27,7 @@ func TestEachFaultIsAtTheFirstNullOnItsPath(t *testing.T) {
 		describe(rows.Item(1).Member("a")): "rows.1.a[] ",
 		describe(rows.Item(2)):             "rows.2.b.c[b c] ",
 		describe(tree):                     "rows.0.a[rows 0 a] gone[gone] ",
-		rows.First.Message:                 "rows.1.a",
+		rows.Failure().Message:             "rows.1.a",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/conform"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -110,10 +111,15 @@ func (b *builder) object(t *schema.Type, place secret.Place, parents []*ast.Fiel
 		})
 	}
 	s := &Selection{Type: t, Nodes: make([]*Node, len(keys))}
+	var readsRecord, isTelling bool
 	for i, key := range keys {
 		n := b.node(t, place, groups[key])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
+		s.HasRaw = s.HasRaw || n.Field == schema.RawField
+		isTelling = isTelling || n.Wire != "" && n.Field.Relation == nil && !conform.IsAside(n.Wire)
+		readsRecord = readsRecord || n.Wire != "" || n.Field.Relation != nil
 	}
+	s.IsInconclusive = readsRecord && !isTelling && t.IsDescribed()
 	return s
 }
 
@@ -213,7 +219,9 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 	n.Labels = n.Field.Labels(parent, n.Place)
 	b.compile(n)
 	n.Wire = n.Field.Wire
-	if parent.Selective && (first.Alias != first.Name || len(first.Arguments) > 0) {
+	// A directive may read a list unseen to another length than this node needs.
+	isOwnValue := first.Alias != first.Name || len(first.Arguments) > 0 || n.Field.Paging() != nil
+	if parent.Selective && n.Field != schema.RawField && isOwnValue {
 		n.Wire = AliasPrefix + n.Key
 	}
 	for _, f := range group {
@@ -239,11 +247,15 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 			n.Sub.Expands = true
 			b.follows(named.Expand)
 		}
-		n.reshaped = slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
-			return child.List.NeedsAll() && child.Field.Operation == nil && n.Field.Type.Of == nil
-		})
 	}
-	n.reshaped = n.reshaped || n.List.NeedsAll()
+	n.reading = readingOf(n)
+	// The directives on a list may read lists within its items.
+	b.plan.MayContinue = b.plan.MayContinue || n.all || n.List != nil
+	if n.fixed {
+		if err := n.checkPosition(n.args); err != nil {
+			b.fail(err)
+		}
+	}
 	for _, value := range named.Values {
 		if value.Name != value.Wire {
 			if n.EnumNames == nil {
@@ -255,7 +267,7 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 	isNullableLeaf := n.Field.Type.Of == nil && n.Sub == nil
 	isRewritten := n.List != nil || n.Decode || n.EnumNames != nil
 	mayBeMasked := n.Labels != nil || n.Place.HidesText() || n.Place.HidesNumber()
-	n.IsOrdinary = !mayBeMasked && n.Field.Operation == nil && n.Field.Relation == nil
+	n.IsOrdinary = !mayBeMasked && n.Field.Operation == nil && n.Field.Relation == nil && n.Field != schema.RawField
 	n.IsPlain = n.IsOrdinary && isNullableLeaf && !isRewritten
 	return n
 }
@@ -268,7 +280,7 @@ func expands(n *Node) bool {
 		return false
 	}
 	return slices.ContainsFunc(n.Sub.Nodes, func(child *Node) bool {
-		return child.Denial == nil && child.Field != t.IDField && child.Field != schema.TypenameField
+		return child.Denial == nil && child.Field != t.IDField && child.Field != schema.TypenameField && child.Field != schema.RawField
 	})
 }
 

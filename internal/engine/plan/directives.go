@@ -23,11 +23,16 @@ func (b *builder) compileDirectives(n *Node) {
 	}
 	at := func(d *schema.Directive) *ast.Position { return n.ast.Directives.ForName(d.Name).Position }
 	var errs diag.List
-	if uses.Has(schema.All) {
-		n.All = b.most(at(schema.All), uses.Arg(schema.All, "max"))
+	n.all, n.onePage = uses.Has(schema.All), uses.Has(schema.Page)
+	if n.all {
+		n.most = b.most(at(schema.All), uses.Arg(schema.All, "max"))
+	}
+	if n.all && n.onePage {
+		b.fail(diag.New(code.Invalid, at(schema.Page), "%s has both @all and @page.", n.Field.Name).WithHint("Keep one."))
 	}
 	if uses.Has(schema.Pick) {
-		n.Pick = shape.NewPick(uses.Arg(schema.Pick, "paths"))
+		n.Picked = shape.PickPaths(uses.Arg(schema.Pick, "paths"))
+		n.Pick = shape.NewPick(n.Picked)
 	}
 	n.Decode = uses.Has(schema.Decode)
 	if uses.Has(schema.Encode) {
@@ -39,16 +44,15 @@ func (b *builder) compileDirectives(n *Node) {
 	if n.List == nil {
 		return
 	}
-	n.All = min(n.All, n.List.Enough())
 	for _, r := range n.List.Follows {
 		b.follows(r)
 	}
 }
 
-// most returns how many items @all is to gather.
+// most returns how many items @all may gather, or zero for all.
 func (b *builder) most(at *ast.Position, arg json.RawMessage) int {
 	if arg == nil {
-		return schema.DefaultAll
+		return 0
 	}
 	n, err := strconv.Atoi(string(arg))
 	if err != nil || n < 1 {

@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -35,12 +36,15 @@ type Plan struct {
 	// Relations are those that the plan may follow.
 	Relations []*schema.Relation
 
+	// MayContinue reports that the plan may need further pages of a list within a reply.
+	MayContinue bool
+
 	// Writes reports that the operation is a mutation.
 	Writes bool
 }
 
 // AliasPrefix starts the name under which a selective source returns a field that
-// has an alias or arguments. The plain name stays free for what is read unseen.
+// has an alias, arguments or pages. The plain name stays free for what is read unseen.
 const AliasPrefix = "_skein_"
 
 // A Selection is what is wanted of one value.
@@ -56,6 +60,10 @@ type Selection struct {
 
 	// Expands reports that a bare id in the object's place has to be fetched.
 	Expands bool
+
+	// HasRaw reports that _raw is selected. IsInconclusive reports that an object could
+	// have every selected field and still be only an envelope.
+	HasRaw, IsInconclusive bool
 
 	// Lengths has bit n%64 set if some node's name in the source is n bytes
 	// long, so that most keys of a reply are passed over with one test.
@@ -101,17 +109,14 @@ type Node struct {
 	// WantHeader reports that the field has @headers.
 	WantHeader bool
 
-	// All is how many items @all gathers, or zero. The rest are nil or false
-	// unless their directives are there.
-	All    int
+	// These are nil or false unless their directives are there.
 	List   *shape.List
 	Pick   shape.Pick
+	Picked []string
 	Decode bool
 	encode shape.Encode
 
-	// reshaped reports that the field, or a list in its envelope, is counted,
-	// filtered or sorted.
-	reshaped bool
+	paging
 
 	ast *ast.Field
 
@@ -122,9 +127,6 @@ type Node struct {
 
 // At returns the node's place in the document.
 func (n *Node) At() *ast.Position { return n.ast.Position }
-
-// NeedsWhole reports whether the node takes its list for the whole one.
-func (n *Node) NeedsWhole() bool { return n.reshaped || n.All > 0 }
 
 // Forbidden returns the error of a node that is denied, with no path.
 func (n *Node) Forbidden() *diag.Error {
@@ -140,7 +142,7 @@ func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage
 	}
 	args, err := document.Arguments(n.ast.Arguments, n.Field.AllArgs(), values, room)
 	if err == nil {
-		err = n.checkSecrets(args)
+		err = cmp.Or(n.checkSecrets(args), n.checkPosition(args))
 	}
 	if err != nil {
 		return nil, err

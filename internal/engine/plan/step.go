@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // A Step is a node of the tree that says when calls are made. Its calls bind their
@@ -36,8 +37,7 @@ type Call struct {
 	// ID is the call's index in [Plan.Calls], unless it is denied.
 	ID int
 
-	// HasWithheld reports that replies may hold withheld fields, so must not be quoted.
-	HasWithheld bool
+	Schema *schema.Schema
 }
 
 // findCalls gives a call to each operation in a root or a domain.
@@ -50,7 +50,7 @@ func (b *builder) findCalls(s *Selection, path []diag.PathPart) {
 		if n.Field.Operation == nil {
 			continue
 		}
-		n.Call = &Call{Node: n, Path: path, ID: len(b.plan.Calls), HasWithheld: b.schema.HasWithheld()}
+		n.Call = &Call{Node: n, Path: path, ID: len(b.plan.Calls), Schema: b.schema}
 		if n.Denial != nil {
 			b.plan.Denied = append(b.plan.Denied, n.Call)
 		} else {

@@ -22,6 +22,9 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 	}
 	if sel == nil || first != '{' && !isID {
 		end = p.skip(i)
+		if sel != nil && sel.HasRaw && p.err == nil {
+			return end, p.onlyRaw(sel, span{i, end}, func() { p.wrongShape(n, sel.Type, span{i, end}) })
+		}
 		if why := shape.LostMember(n.Sub.Type, p.data[i:end]); why.ForScopes() {
 			p.fail(n, code.Forbidden, func() *diag.Error { return why.Forbid("this kind of " + n.Sub.Type.Name) })
 			return end, false
@@ -32,22 +35,50 @@ func (p *projector) object(n *plan.Node, i int) (end int, ok bool) {
 		end = p.skip(i)
 		return end, p.err == nil && p.fromID(n, span{i, end})
 	}
+	return p.record(n, sel, i, nil)
+}
+
+// record is object, once it is known to be one. sent is what the reply had in its place, if
+// it has been read out of that.
+func (p *projector) record(n *plan.Node, sel *plan.Selection, i int, sent []byte) (end int, ok bool) {
 	base := len(p.spans)
 	p.spans = slices.Grow(p.spans, len(sel.Nodes))[:base+len(sel.Nodes)]
 	clear(p.spans[base:])
 	end = p.find(sel, i, p.spans[base:])
-	faults := p.faults
-	ok = p.err == nil && p.fields(sel, func(k int, child *plan.Node) bool {
+	gaps := p.gaps
+	defer func() { p.spans, p.gaps = p.spans[:base], gaps }()
+	if p.err != nil {
+		return end, false
+	}
+	if sent == nil {
+		sent = p.data[i:end]
+		if sel.IsInconclusive || lacksField(sel, p.spans[base:]) {
+			if ok, isWritten := p.conformed(n, sel, span{i, end}); isWritten {
+				return end, ok
+			}
+		}
+	}
+	return end, p.fields(sel, func(k int, child *plan.Node) bool {
 		at := p.spans[base+k]
 		if value := p.data[at.start:at.end]; child.IsPlain && isPlainScalar(value) {
 			p.out = append(p.out, value...)
 			return true
 		}
-		p.faults = faults.Member(child.Wire)
+		if child.Field == schema.RawField {
+			return p.raw(child, sel.Type, sent)
+		}
+		p.gaps = gaps.Member(child.Wire)
 		return p.field(child, at, span{i, end})
 	})
-	p.spans, p.faults = p.spans[:base], faults
-	return end, ok
+}
+
+func lacksField(sel *plan.Selection, found []span) bool {
+	for k, at := range found {
+		if n := sel.Nodes[k]; at.end == 0 && n.Wire != "" && n.Field.Relation == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // isPlainScalar reports whether a value is a number, a boolean or a string with no secret
@@ -143,8 +174,11 @@ func (p *projector) field(n *plan.Node, at, object span) bool {
 		return p.leaf(n, n.Field.Type, at) || p.undo(n.Field.Type, len(p.out))
 	}
 	p.depth++
+	defer func() { p.depth-- }()
+	if p.gaps.Rest() != nil {
+		return p.continued(n, at)
+	}
 	_, ok := p.value(n, n.Field.Type, at.start)
-	p.depth--
 	return ok
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/conform"
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/plan"
@@ -48,10 +49,14 @@ type reading struct {
 	data []byte
 	call *graph.Call
 
-	// depth is the number of its objects that are open, and faults are those at and
+	// depth is the number of its objects that are open, and gaps are those at and
 	// below the value that has been reached.
-	depth  int
-	faults *partial.Tree
+	depth int
+	gaps  *partial.Tree
+
+	// doubt is an error of the reply as a whole, and folding has the lists that it lacks.
+	doubt   *diag.Error
+	folding *Folding
 }
 
 type projector struct {
@@ -62,16 +67,16 @@ type projector struct {
 	err     error
 	fetcher Fetcher
 
-	// hasWithheld is [plan.Call.HasWithheld].
-	hasWithheld bool
+	schema *schema.Schema
+
+	// raws are made as they are needed. picks has a search for each path of each @pick.
+	raws  map[rawKey]*schema.Raw
+	picks []pickSearch
 
 	// holder is the object whose field is being written, and masked reports that some
 	// secret has been replaced.
 	holder []byte
 	masked bool
-
-	// shaping is the list whose directives are being applied.
-	shaping *plan.Node
 
 	path         []diag.PathPart
 	errs         diag.List
@@ -110,9 +115,10 @@ func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limi
 	if start == len(data) {
 		data, start = []byte("null"), 0
 	}
-	p.reading = reading{data: data, call: from.Call, faults: from.Faults}
+	p.reading = readingOf(from)
+	p.data = data
 	p.out, p.limit, p.fetcher = out, limit, fetcher
-	p.path, p.hasWithheld = append(p.path, call.Path...), call.HasWithheld
+	p.path, p.schema = append(p.path, call.Path...), call.Schema
 
 	p.report(call.Node, from)
 	t := call.Field.Type
@@ -121,7 +127,7 @@ func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limi
 		p.undo(t, len(p.out))
 		return p.out, Result{Errors: p.errs}, nil
 	}
-	end, _ := p.value(call.Node, t, start)
+	end, _ := p.result(call.Node, start)
 	if p.err == nil && jsonscan.Space(data, end) != len(data) {
 		p.err = ErrSyntax
 	}
@@ -131,6 +137,7 @@ func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limi
 	if !p.fits() {
 		return p.out[:len(out)], Result{}, p.err
 	}
+	p.reportSlips()
 	for _, err := range slices.Backward(p.errs) {
 		if dropped := p.seen[err.Code] - listed(err.Code); dropped > 0 {
 			err.Message += fmt.Sprintf(" %d more values are null for such a reason.", dropped)
@@ -146,6 +153,27 @@ func (p *projector) fits() bool {
 		p.abort(ErrTooLarge)
 	}
 	return p.err == nil
+}
+
+// result is value for the whole reply to a call.
+func (p *projector) result(n *plan.Node, i int) (end int, ok bool) {
+	t := n.Field.Type
+	if t.Nullable().Kind != graph.List || jsonscan.Peek(p.data, i) != '{' {
+		return p.value(n, t, i)
+	}
+	end = p.skip(i)
+	if p.err != nil {
+		return end, false
+	}
+	list := p.valueAt(span{i, end})
+	sent := list.Data
+	if list.Data = conform.List(n.Field.Operation, sent); list.Data == nil && n.Sub != nil && n.Sub.HasRaw {
+		list.Data = jsonscan.Array([][]byte{sent})
+	}
+	if list.Data == nil {
+		return p.value(n, t, i)
+	}
+	return end, p.within(list, func() (int, bool) { return p.value(n, t, 0) })
 }
 
 // value writes a field's value at i as type t, and returns its end. ok is false
@@ -188,7 +216,7 @@ func (p *projector) undo(t *schema.Type, mark int) bool {
 
 // sentNull writes a null that the reply has, with the source's reason for it if there is one.
 func (p *projector) sentNull(n *plan.Node, t *schema.Type) bool {
-	if p.faults != nil && p.reportFaults(n, p.faults.Here) {
+	if p.reportFaults(n, p.gaps.Loose()) {
 		return p.undo(t, len(p.out))
 	}
 	return p.null(n, t)
@@ -228,7 +256,7 @@ func (p *projector) leaf(n *plan.Node, t *schema.Type, at span) bool {
 	}
 	switch value := p.mask(n, p.data[at.start:at.end]); {
 	case isContainer:
-		p.out = n.Pick.Append(p.out, value)
+		p.pick(n, value)
 	case n.Decode && !secret.IsMasked(value):
 		text, problem := shape.Decode(value)
 		if problem != "" {
@@ -267,13 +295,13 @@ func (p *projector) list(n *plan.Node, t *schema.Type, i int) (end int, ok bool)
 		p.out = append(p.out, ']')
 		return i + 1, true
 	}
-	depth, faults := len(p.path), p.faults
-	defer func() { p.path, p.faults = p.path[:depth], faults }()
+	depth, gaps := len(p.path), p.gaps
+	defer func() { p.path, p.gaps = p.path[:depth], gaps }()
 	ok = true
 	for index := 0; p.err == nil; index++ {
 		if ok {
 			p.path = append(p.path[:depth], diag.PathPart{Index: index})
-			p.faults = faults.Item(index)
+			p.gaps = gaps.Item(index)
 			i, ok = p.item(n, t.Of, i)
 		} else {
 			i = p.skip(i)
@@ -297,7 +325,7 @@ func (p *projector) wrongShape(n *plan.Node, t *schema.Type, at span) bool {
 	if p.err == nil {
 		p.fail(n, code.BadReply, func() *diag.Error {
 			sent := p.data[at.start:at.end]
-			if p.hasWithheld && (t.Named().MayHoldWithheld || shape.HoldsObject(sent)) {
+			if p.HasWithheld() && (t.Named().MayHoldWithheld || shape.HoldsObject(sent)) {
 				return diag.New("", nil, "The API describes this as %s but sent something else.", t).
 					WithHint("The API's description is wrong here; leave this field out.")
 			}

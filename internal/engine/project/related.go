@@ -3,7 +3,6 @@ package project
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -15,20 +14,26 @@ import (
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// A Use is why a relation is followed: Node selects it, or a directive reads Want
-// of it. With neither, it expands a bare id. All is how many items to gather.
+// A Use is why a value is fetched: Node selects it, or a directive reads Want of it. With
+// neither, a bare id is expanded.
 type Use struct {
 	Node *plan.Node
 	Want *schema.Want
-	All  int
 }
 
-// A Fetcher gives what relations lead to.
+// A Fetcher gives what a reply leads to. Its methods return nil for what is still to be
+// fetched. The projection is then only good for finding what else is wanted, and has to be
+// made again.
 type Fetcher interface {
-	// Follow returns the result of a relation, or nil if that is still to be
-	// fetched. The projection is then only good for finding what else is wanted,
-	// and has to be made again.
+	// Follow returns the result of a relation.
 	Follow(r *schema.Relation, use Use, parent graph.Parent) *fetch.Reply
+
+	// Continue returns the value of a field with as much of its list as the use needs, given
+	// the first part.
+	Continue(f *schema.Field, use Use, part shape.Value) *fetch.Reply
+
+	// MostShown is [plan.Node.MostShown].
+	MostShown(n *plan.Node) int
 
 	// SpendWork accounts for reading n bytes again, and reports whether to go on.
 	SpendWork(n int) bool
@@ -44,22 +49,33 @@ type Note struct {
 	More  *fetch.More
 	Lists int
 
-	node  *plan.Node
-	below string
+	node *plan.Node
 }
 
 func (p *projector) valueAt(at span) shape.Value {
-	return shape.Value{Data: p.data[at.start:at.end], Call: p.call, Depth: p.depth, Faults: p.faults}
+	return shape.Value{Data: p.data[at.start:at.end], Call: p.call, Depth: p.depth, Gaps: p.gaps}
 }
 
 func valueOf(reply *fetch.Reply) shape.Value {
-	return shape.Value{Data: jsonscan.Get(reply.Data), Call: reply.Call, Faults: reply.Faults}
+	return shape.Value{Data: jsonscan.Get(reply.Data), Call: reply.Call, Gaps: reply.Gaps}
 }
 
-// within runs write with v in place of the reply being read.
+func readingOf(reply *fetch.Reply) reading {
+	r := reading{data: jsonscan.Get(reply.Data), call: reply.Call, gaps: reply.Gaps, doubt: reply.Doubt()}
+	if folder, ok := reply.Folder.(interface{ folding() *Folding }); ok {
+		r.folding = folder.folding()
+	}
+	return r
+}
+
+// within runs write on v, which is a part of the reply being read or made from one.
 func (p *projector) within(v shape.Value, write func() (end int, ok bool)) bool {
+	return p.inReading(reading{v.Data, v.Call, v.Depth, v.Gaps, p.doubt, p.folding}, write)
+}
+
+func (p *projector) inReading(inner reading, write func() (end int, ok bool)) bool {
 	outer := p.reading
-	p.reading = reading{v.Data, v.Call, v.Depth, v.Faults}
+	p.reading = inner
 	_, ok := write()
 	p.reading = outer
 	return ok
@@ -67,7 +83,21 @@ func (p *projector) within(v shape.Value, write func() (end int, ok bool)) bool 
 
 // relation writes a field that makes a call.
 func (p *projector) relation(n *plan.Node, parent graph.Parent) bool {
-	f := p.follow(n.Field.Relation, n, parent, n.All)
+	return p.fetched(n, p.follow(n.Field.Relation, n, parent), func() (int, bool) { return p.result(n, 0) })
+}
+
+// continued writes a field whose value is the first part of a list.
+func (p *projector) continued(n *plan.Node, at span) bool {
+	f := p.fetcher.Continue(n.Field, Use{Node: n}, p.valueAt(at))
+	if f != nil {
+		p.reportErrors(n, f)
+		p.reportNested(n, f.More)
+	}
+	return p.fetched(n, f, func() (int, bool) { return p.value(n, n.Field.Type, 0) })
+}
+
+// fetched runs write on a reply, if it has come and has a value.
+func (p *projector) fetched(n *plan.Node, f *fetch.Reply, write func() (end int, ok bool)) bool {
 	switch {
 	case f == nil:
 		// Even a non-null field must not end its object now: its siblings' calls
@@ -79,12 +109,12 @@ func (p *projector) relation(n *plan.Node, parent graph.Parent) bool {
 	case f.IsNull():
 		return p.null(n, n.Field.Type)
 	}
-	return p.within(valueOf(f), func() (int, bool) { return p.value(n, n.Field.Type, 0) })
+	return p.inReading(readingOf(f), write)
 }
 
 // follow returns a relation's result, or nil if it is pending, and notes its errors.
-func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent, all int) *fetch.Reply {
-	use := Use{All: all}
+func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent) *fetch.Reply {
+	var use Use
 	if r.Field != nil {
 		use.Node = n
 	}
@@ -96,38 +126,39 @@ func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent
 	return f
 }
 
-// report records a result's error, and that its list goes on.
+// report records a result's errors, and that its list goes on.
 func (p *projector) report(n *plan.Node, f *fetch.Reply) {
+	p.reportErrors(n, f)
+	p.reportMore(n, f.More)
+}
+
+func (p *projector) reportErrors(n *plan.Node, f *fetch.Reply) {
 	if f.Err != nil {
 		p.fail(n, f.Err.Code, func() *diag.Error { return new(*f.Err) })
 	}
-	if f.Faults != nil {
-		p.reportFaults(n, f.Faults.Here)
-	}
-	p.reportCut(n, f.Cut)
-	if f.More == nil {
+	p.reportFaults(n, f.Gaps.Loose())
+}
+
+// reportMore notes that the list at the current path goes on, if it does.
+func (p *projector) reportMore(n *plan.Node, more *fetch.More) {
+	if more == nil {
 		return
 	}
-	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n && note.below == "" }); i >= 0 {
+	if i := slices.IndexFunc(p.more, func(note Note) bool { return note.node == n }); i >= 0 {
 		p.more[i].Lists++
 	} else {
-		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: f.More, Lists: 1, node: n})
+		p.more = append(p.more, Note{Path: diag.PathString(p.path), More: more, Lists: 1, node: n})
 	}
 }
 
-var cutShort = &fetch.More{Hint: "Some of these lists have more: page with this field's own arguments."}
+var cutShort = &fetch.More{Hint: "Some of these lists have more: add @all to this field, or page with its own arguments."}
 
-// reportCut notes, once for each field, the lists below n that their source cut short.
-func (p *projector) reportCut(n *plan.Node, cut [][]string) {
-	for _, keys := range cut {
-		path := diag.PathString(p.path)
-		for _, key := range keys {
-			path += "." + strings.TrimPrefix(key, plan.AliasPrefix)
-		}
-		below := strings.Join(keys, ".")
-		if !slices.ContainsFunc(p.more, func(note Note) bool { return note.node == n && note.below == below }) {
-			p.more = append(p.more, Note{Path: path, More: cutShort, Lists: 1, node: n, below: below})
-		}
+// reportNested is reportMore for the lists that come within a reply. One note stands for
+// them all, so its path has no indexes.
+func (p *projector) reportNested(n *plan.Node, more *fetch.More) {
+	if more != nil && !slices.ContainsFunc(p.more, func(note Note) bool { return note.node == n }) {
+		path := slices.DeleteFunc(slices.Clone(p.path), func(part diag.PathPart) bool { return part.Key == "" })
+		p.more = append(p.more, Note{Path: diag.PathString(path), More: cutShort, Lists: 1, node: n})
 	}
 }
 
@@ -136,12 +167,15 @@ func (p *projector) reportCut(n *plan.Node, cut [][]string) {
 func (p *projector) fromID(n *plan.Node, at span) bool {
 	sel := n.Sub
 	if sel.Expands && !p.expanded(sel, at) {
-		f := p.follow(sel.Type.Expand, n, p.valueAt(at).Parent(), 0)
+		f := p.follow(sel.Type.Expand, n, p.valueAt(at).Parent())
 		if f != nil && !f.IsNull() {
-			return p.within(valueOf(f), func() (int, bool) { return p.object(n, 0) })
+			return p.inReading(readingOf(f), func() (int, bool) { return p.object(n, 0) })
 		}
 	}
 	return p.fields(sel, func(_ int, child *plan.Node) bool {
+		if child.Field == schema.RawField {
+			return p.raw(child, sel.Type, p.data[at.start:at.end])
+		}
 		if child.Field == sel.Type.IDField {
 			_, ok := p.value(child, child.Field.Type, at.start)
 			return ok

@@ -1,10 +1,14 @@
 package project
 
 import (
-	"net/http"
+	"math"
+	"strconv"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/conform"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -22,32 +26,40 @@ func (p *projector) SpendWork(n int) bool {
 }
 
 // HasWithheld implements [shape.Follower].
-func (p *projector) HasWithheld() bool { return p.hasWithheld }
+func (p *projector) HasWithheld() bool { return p.schema.HasWithheld() }
 
 // Whole implements [shape.Follower].
 func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Value) (shape.Value, bool, *diag.Error) {
-	f := p.fetcher.Follow(r, Use{Want: want, All: schema.DefaultAll}, parent.Parent())
+	v, ready, err := p.wholeValue(p.fetcher.Follow(r, Use{Want: want}, parent.Parent()))
+	if err != nil {
+		err.Message = "Following " + r.On.Name + " to " + r.Operation.Address + " failed. " + err.Message
+	}
+	if r.Operation.Field.Type.Nullable().Kind == graph.List && jsonscan.Peek(v.Data, 0) == '{' {
+		if list := conform.List(r.Operation, v.Data); list != nil {
+			v.Data = list
+		}
+	}
+	return v, ready, err
+}
+
+// Rest implements [shape.Follower].
+func (p *projector) Rest(f *schema.Field, want *schema.Want, part shape.Value) (shape.Value, bool, *diag.Error) {
+	v, ready, err := p.wholeValue(p.fetcher.Continue(f, Use{Want: want}, part))
+	if err != nil {
+		err.Message = "Reading one item's " + f.Name + " failed. " + err.Message
+	}
+	return v, ready, err
+}
+
+// wholeValue returns the value of a reply that has come and lacks nothing, or a copy of its error.
+func (p *projector) wholeValue(f *fetch.Reply) (_ shape.Value, ready bool, _ *diag.Error) {
 	switch {
 	case f == nil || !p.SpendWork(len(f.Data)):
 		return shape.Value{}, false, nil
 	case f.Err != nil:
-		err := *f.Err
-		err.Message = "Following " + r.On.Name + " to " + r.Operation.Address + " failed. " + err.Message
-		if f.Data != nil || err.Status != http.StatusNotFound && err.Status != http.StatusGone {
-			return shape.Value{}, true, &err
-		}
-		// A key to something that is gone is as good as a null one, but is told of.
-		p.fail(p.shaping, err.Code, func() *diag.Error {
-			err.Message = "One item's relation was taken for null. " + err.Message
-			return err.WithHint("The rest of the list is as asked for.")
-		})
-		return shape.Value{}, true, nil
-	case f.Faults != nil:
-		first := f.Faults.First
-		return shape.Value{}, true, diag.New(first.Code, nil, "Following %s to %s failed. %s", r.On.Name, r.Operation.Address, first.Message)
-	case f.More != nil:
-		return shape.Value{}, true, diag.New(code.TooLarge, nil, "%s has more items than could be fetched.", r.Operation.Address).
-			WithHint("Select that relation with @all(max:) instead.")
+		return shape.Value{}, true, new(*f.Err)
+	case f.HasErrors():
+		return shape.Value{}, true, diag.New(f.Gaps.Failure().Code, nil, "%s", f.Gaps.Failure().Message)
 	}
 	return valueOf(f), true, nil
 }
@@ -81,13 +93,7 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 // shapedJSON applies the directives to a JSON list or, in an object, to the one
 // list that @pick leaves there.
 func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
-	var names []string
-	for name, member := range jsonscan.Members(whole.Data) {
-		_, isPicked := n.Pick[string(name)]
-		if member[0] == '[' && (isPicked || n.Pick == nil) {
-			names = append(names, string(name))
-		}
-	}
+	names := listIn(n, whole.Data)
 	list := whole
 	if len(names) == 1 {
 		list = whole.Member(names[0])
@@ -104,20 +110,57 @@ func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
 	for i, item := range items {
 		kept[i] = item.Data
 	}
-	p.out = n.Pick.Append(p.out, jsonscan.Set(whole.Data, jsonscan.Array(kept), names...))
+	p.pick(n, jsonscan.Set(whole.Data, jsonscan.Array(kept), names...))
 	return ok
+}
+
+// listIn returns the names of the lists in a JSON object that @pick leaves.
+func listIn(n *plan.Node, value []byte) (names []string) {
+	for name, member := range jsonscan.Members(value) {
+		_, isPicked := n.Pick[string(name)]
+		if member[0] == '[' && (isPicked || n.Pick == nil) {
+			names = append(names, string(name))
+		}
+	}
+	return names
+}
+
+// newFold returns the fold for a node's list. Where a source's default limit caps what is
+// shown, it keeps one item more, to tell whether there is more.
+func newFold(n *plan.Node, fetcher Fetcher) *shape.Fold {
+	if shown := fetcher.MostShown(n); shown > 0 {
+		return n.List.NewFold(shown + 1)
+	}
+	return n.List.NewFold(math.MaxInt)
+}
+
+// add gives a fold a part of its list, as [shape.Fold.Add] does.
+func (p *projector) add(fold *shape.Fold, n *plan.Node, list shape.Value) (isTaken bool) {
+	testsWholeItems := n.Sub == nil && n.List.NeedsAll()
+	if testsWholeItems && !n.Place.IsShown() && secret.IsMasked(list.Data) {
+		fold.Fail(shape.Untestable("One of its items"))
+	}
+	return fold.Add(list, p)
 }
 
 // apply returns the items that the directives keep, and notes their count.
 func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, ok bool) {
-	p.shaping = n
-	outcome := shape.Outcome{Err: shape.Untestable("One of its items")}
-	testsWholeItems := n.Sub == nil && n.List.NeedsAll()
-	testsSecrets := testsWholeItems && !n.Place.IsShown() && secret.IsMasked(list.Data)
-	if !testsSecrets {
-		outcome = n.List.Apply(list, p)
+	if p.doubt != nil && n.List.NeedsAll() {
+		p.fail(n, code.Incomplete, func() *diag.Error {
+			return diag.New("", nil, "The list is null because its reply came with an error, so items may be missing.").
+				WithHint("Deal with that error, or select the list without @filter, @sort and @count.")
+		})
+		return nil, false
 	}
-	p.masked = p.masked || outcome.Masked
+	fold := p.folding.of(n)
+	if fold == nil {
+		fold = newFold(n, p.fetcher)
+		if !p.add(fold, n, list) {
+			return nil, true
+		}
+	}
+	outcome := fold.Outcome()
+	p.masked = p.masked || outcome.Masked || p.folding != nil && p.folding.masked
 	if err := outcome.Err; err != nil {
 		p.fail(n, err.Code, func() *diag.Error {
 			cause := *err
@@ -126,9 +169,27 @@ func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, 
 		})
 		return nil, false
 	}
+	for _, err := range outcome.Gone {
+		p.fail(n, err.Code, func() *diag.Error { return new(*err) })
+	}
 	if outcome.Count != nil {
 		note := Note{Path: diag.PathString(p.path), Count: outcome.Count}
 		p.counts, p.limit = append(p.counts, note), p.limit-len(note.Path)-len(note.Count)
 	}
-	return outcome.Items, true
+	return p.shown(n, outcome), true
+}
+
+// shown returns the items that a source's default limit lets through.
+func (p *projector) shown(n *plan.Node, outcome shape.Outcome) []shape.Value {
+	most := p.fetcher.MostShown(n)
+	if most == 0 || len(outcome.Items) <= most {
+		return outcome.Items
+	}
+	more := &fetch.More{Total: outcome.Matched, Hint: "There is more than the " + strconv.Itoa(most) + " shown: add @all, or @first(n:)."}
+	if n.Field.Operation == nil {
+		p.reportNested(n, more)
+	} else {
+		p.reportMore(n, more)
+	}
+	return outcome.Items[:most]
 }

@@ -92,6 +92,9 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 	}
 	switch isValue := t.IsLeaf(); {
 	case written && (t.Field(name) != nil || t.IsComposite() && t.Denied(name) != nil):
+	case written && t.IsComposite() && strings.Contains(name, "."):
+		first, rest, _ := strings.Cut(name, ".")
+		return c.member(first, slices.Concat(jsonscan.AppendKey([]byte("{"), rest), value, []byte("}")), t, true)
 	case name == "and" || name == "or":
 		return c.junction(name, value, t)
 	case name == "not":
@@ -115,20 +118,19 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		c.fail("Filter on its fields, as in {"+cmp.Or(append(schema.Names(t.Fields), "field")...)+": …}.", "%s is an object, and cannot be compared with %s.", t, clip.Excerpt(value))
 		return combine(nil, no)
 	}
-	at, place := c.at, c.place
-	if f := t.Field(name); asksIfNull(value) && (f == nil || f.Relation == nil) {
+	outer := c.position
+	if f := t.Field(name); asksIfNull(value) && (f == nil || f.Relation == nil) && name != schema.RawField.Name {
 		// A null is never masked, so this tells no more than selecting the field does.
 		c.place = secret.Shown
 	}
 	s := c.step(t, name)
+	if t == schema.JSON && slices.Contains(listOperators, name) {
+		// It may be an operator, and no key.
+		c.keyPaths[s.search-1], c.trail, s.search = nil, outer.trail, 0
+	}
 	inner := c.condition(value, s.typ())
-	c.at, c.place = at, place
-	field := condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
-		if next, ok := e.follow(v, s); ok {
-			return inner.test(e, next)
-		}
-		return unknown
-	}}
+	c.position = outer
+	field := through(s, inner)
 	if t != schema.JSON {
 		return field
 	}
@@ -143,6 +145,29 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 			return ofItems.test(e, v)
 		}
 		return field.test(e, v)
+	}}
+}
+
+// through applies inner to what a step leads to.
+func through(s step, inner condition) condition {
+	if s.field != nil {
+		return condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
+			if next, ok := e.follow(v, s); ok {
+				return inner.test(e, next)
+			}
+			return unknown
+		}}
+	}
+	return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
+		values, ok := e.reachKey(nil, v.Data, s, s.wire)
+		if !ok {
+			return unknown
+		}
+		answer := no
+		for _, value := range values {
+			answer = max(answer, inner.test(e, Value{Data: value}))
+		}
+		return answer
 	}}
 }
 

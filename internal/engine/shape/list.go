@@ -3,7 +3,6 @@ package shape
 import (
 	"encoding/json"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +33,8 @@ type List struct {
 	first  int
 	count  bool
 	groups []path
+
+	keyPaths [][]step
 }
 
 type sortKey struct {
@@ -68,7 +69,7 @@ func NewList(t *schema.Type, place secret.Place, uses schema.Uses) (*List, diag.
 	if l.NeedsAll() && schema.Hides(t, place) {
 		c.add(Untestable("Each item of this list"))
 	}
-	l.Follows, l.wants = c.follows, c.wants.Sub
+	l.Follows, l.wants, l.keyPaths = c.follows, c.top.want.Sub, c.keyPaths
 	return l, c.errs
 }
 
@@ -137,127 +138,10 @@ func (l *List) Wants() []*schema.Want {
 // part of a list. l may be nil.
 func (l *List) NeedsAll() bool { return l != nil && (l.filter != nil || l.count || len(l.order) > 0) }
 
-// Enough returns how many of a list's items l needs at most.
-func (l *List) Enough() int {
-	if l.NeedsAll() {
-		return math.MaxInt
+// First returns how many items l keeps at most, and whether @first said so. l may be nil.
+func (l *List) First() (n int, isGiven bool) {
+	if l == nil {
+		return math.MaxInt, false
 	}
-	return l.first
-}
-
-// An Outcome is what became of a list.
-type Outcome struct {
-	Items []Value
-
-	// Count is JSON, or nil if none was asked for.
-	Count []byte
-
-	// Pending reports that a relation is still to be fetched, and Err that one
-	// failed. Either way there are no items: a short list would be a wrong one.
-	Pending bool
-	Err     *diag.Error
-
-	// Masked reports that a part of a value in Count may have been masked.
-	Masked bool
-}
-
-// Apply filters, counts, sorts and cuts a list. If its items are scalars or JSON, they
-// must have been masked.
-func (l *List) Apply(list Value, follower Follower) Outcome {
-	e := &evaluator{Follower: follower}
-	out := Outcome{Items: items(list)}
-
-	// Sorting first, where that takes no call, lets the filter stop at n.
-	sortsFirst := !slices.ContainsFunc(l.order, func(k sortKey) bool { return k.remote })
-	if sortsFirst {
-		out.Items = l.sorted(e, out.Items)
-	}
-	enough := math.MaxInt
-	if sortsFirst && !l.count {
-		enough = l.first
-	}
-	out.Items = l.filtered(e, out.Items, enough)
-	if !e.pending && e.err == nil {
-		if l.count {
-			out.Count = l.counted(e, out.Items)
-			out.Masked = e.redacted
-		}
-		if !sortsFirst {
-			out.Items = l.sorted(e, out.Items)
-		}
-	}
-	if e.pending || e.err != nil {
-		return Outcome{Pending: e.err == nil, Err: e.err}
-	}
-	out.Items = out.Items[:min(l.first, len(out.Items))]
-	return out
-}
-
-// filtered returns the items that match. It stops at enough of them, and asks for
-// only a few relations more than could be needed.
-func (l *List) filtered(e *evaluator, all []Value, enough int) []Value {
-	const leastAsked = 16
-	if l.filter == nil {
-		return all
-	}
-	kept, asked := all[:0], 0
-	for _, e.item = range all {
-		needed := enough - len(kept)
-		if e.err != nil || needed == 0 || asked >= max(needed, leastAsked) {
-			break
-		}
-		switch l.filter.test(e, e.item) {
-		case yes:
-			kept = append(kept, e.item)
-		case unknown:
-			asked++
-		}
-	}
-	// A condition can be decided while a part of it is pending or has failed.
-	if asked == 0 {
-		e.pending, e.err = false, nil
-	}
-	return kept
-}
-
-func (l *List) sorted(e *evaluator, all []Value) []Value {
-	if len(l.order) == 0 {
-		return all
-	}
-	keys := make([]scalar, 0, len(all)*len(l.order))
-	positions := make([]int, len(all))
-	for i, item := range all {
-		positions[i] = i
-		for _, key := range l.order {
-			keys = append(keys, e.sortValue(item, key.path))
-		}
-	}
-	slices.SortStableFunc(positions, func(i, j int) int {
-		for k, key := range l.order {
-			a, b := keys[i*len(l.order)+k], keys[j*len(l.order)+k]
-			order := compare(a, b)
-			if key.descending && a.class != null && b.class != null { // Nulls go last either way.
-				order = -order
-			}
-			if order != 0 {
-				return order
-			}
-		}
-		return 0
-	})
-	result := make([]Value, len(all))
-	for i, from := range positions {
-		result[i] = all[from]
-	}
-	return result
-}
-
-// sortValue returns the first value at the path, or a list's length.
-func (e *evaluator) sortValue(item Value, p path) scalar {
-	found, _ := e.reach(nil, item, p.steps)
-	value := append(found, nil)[0]
-	if v := (Value{Data: value}); isList(v) {
-		value = strconv.AppendInt(nil, int64(len(items(v))), 10)
-	}
-	return scalarOf(value, p.typ)
+	return l.first, l.first != math.MaxInt
 }

@@ -6,18 +6,23 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
-	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condition {
 	accepts, ordered := comparisons[name], name != "eq" && name != "ne"
-	test := func(v Value, other scalar) truth {
-		a, b := align(scalarOf(v.Data, t), other)
-		return truthOf(accepts(compare(a, b)) && (!ordered || a.class == b.class && a.class != null))
+	test := func(e *evaluator, v Value, other scalar) truth {
+		value, ok := e.scalar(v.Data, t)
+		if !ok {
+			return unknown
+		}
+		order, isAlike := match(value, other)
+		return truthOf(accepts(order) && (!ordered || isAlike && value.class != null))
 	}
 	reference := jsonscan.Get(operand, "field")
 	if reference == nil {
@@ -25,7 +30,7 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 		if ordered && constant.class == null {
 			c.fail("Use is_null.", "%s cannot take null.", name)
 		}
-		return condition{test: func(_ *evaluator, v Value) truth { return test(v, constant) }}
+		return condition{test: func(e *evaluator, v Value) truth { return test(e, v, constant) }}
 	}
 	p := c.path(string(jsonscan.Unquote(reference)))
 	if !p.typ.IsLeaf() {
@@ -36,11 +41,19 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 		if !ok {
 			return unknown
 		}
-		return test(v, scalarOf(append(found, nil)[0], p.typ))
+		return test(e, v, scalarOf(append(found, nil)[0], p.typ))
 	}}
 }
 
-var startsAsDate = lazy.Regexp(`^\d{4}(-\d\d(-\d\d.*)?)?$`)
+// scalar reads a value to compare. A time that cannot be read has no place among the others.
+func (e *evaluator) scalar(value []byte, t *schema.Type) (_ scalar, ok bool) {
+	s := scalarOf(value, t)
+	if s.isUnreadable && e.err == nil {
+		e.err = diag.New(code.BadReply, nil, "One item has %s for a time, which is in no known form.", clip.Excerpt(value)).
+			WithHint("Test it with like, or leave such items out with an earlier term of @filter.")
+	}
+	return s, !s.isUnreadable
+}
 
 // constant checks an operand against the type that it is compared with, since a
 // mismatch would match nothing and say nothing.
@@ -59,8 +72,8 @@ func (c *compiler) constant(operand []byte, t *schema.Type) scalar {
 			names = append(names, value.Name)
 		}
 		c.fail("Choose from: "+suggest.List(names, 40)+".", "%s has no value %s.", t, clip.Excerpt(operand))
-	case t == schema.DateTime || t == schema.Date:
-		if operand[0] != '"' || !startsAsDate().MatchString(s.text) {
+	case isDated(t):
+		if operand[0] != '"' || (scalar{class: text, text: s.text}).asTime().class != instant {
 			c.fail(`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z".`, "%s is not a date.", clip.Excerpt(operand))
 		}
 	case s.class == container || isNumber && s.class != number || (t == schema.Boolean) != (s.class == boolean):
@@ -73,17 +86,16 @@ func (c *compiler) oneOf(operands []byte, t *schema.Type) condition {
 	if operands[0] != '[' {
 		operands = slices.Concat([]byte("["), operands, []byte("]"))
 	}
-	var constants []scalar
+	var set scalarSet
 	for operand := range jsonscan.Items(operands) {
-		constants = append(constants, c.constant(operand, t))
+		set.add(c.constant(operand, t))
 	}
 	return condition{test: func(e *evaluator, v Value) truth {
-		if !e.SpendWork(16 * len(constants)) {
-			e.pending = true
+		value, ok := e.scalar(v.Data, t)
+		if !ok {
 			return unknown
 		}
-		s := scalarOf(v.Data, t)
-		return truthOf(slices.ContainsFunc(constants, func(other scalar) bool { return compare(align(s, other)) == 0 }))
+		return truthOf(set.matches(value))
 	}}
 }
 

@@ -7,7 +7,6 @@
 package shape
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/conform"
 	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -31,8 +31,8 @@ type Value struct {
 	Call  *graph.Call
 	Depth int
 
-	// Faults are the failures of the fields at and below it.
-	Faults *partial.Tree
+	// Gaps are what it lacks.
+	Gaps *partial.Tree
 }
 
 // Parent returns what a relation needs to know of v.
@@ -40,14 +40,14 @@ func (v Value) Parent() graph.Parent { return graph.Parent{Data: v.Data, Call: v
 
 // Member returns the member of an object.
 func (v Value) Member(key string) Value {
-	return Value{jsonscan.Get(v.Data, key), v.Call, v.Depth + 1, v.Faults.Member(key)}
+	return Value{jsonscan.Get(v.Data, key), v.Call, v.Depth + 1, v.Gaps.Member(key)}
 }
 
 // eachItem yields the elements of v, or none if it is not a list.
 func (v Value) eachItem(yield func(Value) bool) {
 	index := 0
 	for item := range jsonscan.Items(v.Data) {
-		if !yield(Value{item, v.Call, v.Depth, v.Faults.Item(index)}) {
+		if !yield(Value{item, v.Call, v.Depth, v.Gaps.Item(index)}) {
 			return
 		}
 		index++
@@ -56,9 +56,15 @@ func (v Value) eachItem(yield func(Value) bool) {
 
 // A Follower gives what relations lead to.
 type Follower interface {
-	// Whole returns the value of a relation with all its pages. If ready is
-	// false it has been asked for, and the caller will be run again.
+	// Whole returns the value of a relation, with all its pages if want reads a list. If
+	// ready is false it has been asked for, and the caller will be run again.
 	Whole(r *schema.Relation, want *schema.Want, parent Value) (v Value, ready bool, err *diag.Error)
+
+	// Rest is Whole for the value of a field that is only the first part of a list.
+	Rest(f *schema.Field, want *schema.Want, part Value) (v Value, ready bool, err *diag.Error)
+
+	// Raw returns the value of _raw for an object of type t that lies at place.
+	Raw(object []byte, t *schema.Type, place secret.Place) []byte
 
 	// HasWithheld reports that replies may hold withheld fields.
 	HasWithheld() bool
@@ -69,10 +75,15 @@ type Follower interface {
 
 // A step is one field on the way down from an item.
 type step struct {
-	// owner and field are nil inside a JSON value.
-	owner *schema.Type
-	field *schema.Field
-	wire  string
+	// owner and field are nil inside a JSON value, where wire may be a dotted path and search
+	// numbers the [KeySearch] for it.
+	owner  *schema.Type
+	field  *schema.Field
+	wire   string
+	search int
+
+	// isAside reports that an envelope around the owner may have a member of this name.
+	isAside bool
 
 	// want is what is read of the field's value.
 	want *schema.Want
@@ -91,7 +102,7 @@ func (s step) typ() *schema.Type {
 
 // remote reports whether the step may need a call.
 func (s step) remote() bool {
-	return s.field != nil && (s.field.Relation != nil || s.owner.Expand != nil && s.field != s.owner.IDField)
+	return s.field != nil && (s.field.Relation != nil || s.field.Paging() != nil || s.owner.Expand != nil && s.field != s.owner.IDField)
 }
 
 // A compiler checks the arguments of one directive.
@@ -103,22 +114,30 @@ type compiler struct {
 	// terms counts what has been compiled, and depth the filters that are open.
 	terms, depth int
 
-	// wants is what is read of an item, and at the part of it being compiled.
-	wants, at *schema.Want
-
-	// itemPlace is where an item lies, and place where the part being compiled does.
-	itemPlace, place secret.Place
+	// top is the item itself, and position the part of it being compiled.
+	top position
+	position
 
 	// renamedRelation is the relation named after the last field compiled, if any.
 	renamedRelation string
 
 	// follows gathers the relations used.
 	follows []*schema.Relation
+
+	// keyPaths are the ways from an item to each key of a JSON value that is named.
+	keyPaths [][]step
+}
+
+// A position is a part of an item: what is read of it, where it lies, and the way to it.
+type position struct {
+	want  *schema.Want
+	place secret.Place
+	trail []step
 }
 
 func newCompiler(item *schema.Type, place secret.Place) *compiler {
-	wants := &schema.Want{}
-	return &compiler{item: item, wants: wants, at: wants, itemPlace: place, place: place}
+	top := position{want: &schema.Want{}, place: place}
+	return &compiler{item: item, top: top, position: top}
 }
 
 func (c *compiler) fail(hint, format string, args ...any) {
@@ -136,10 +155,20 @@ func (c *compiler) add(err *diag.Error) {
 // member of a JSON value, so that compiling can go on.
 func (c *compiler) step(t *schema.Type, name string) step {
 	c.terms++
-	if t == schema.JSON || t.IsAbstract() && name == schema.TypenameField.Name {
-		return step{wire: name, place: c.place}
+	s := step{wire: name, place: c.place}
+	switch {
+	case t == schema.JSON:
+		s.search = len(c.keyPaths) + 1
+		c.keyPaths = append(c.keyPaths, append(slices.Clip(c.trail), s))
+	case !t.IsAbstract() || name != schema.TypenameField.Name:
+		s = c.fieldStep(t, name)
 	}
-	f := t.Field(name)
+	c.trail = append(slices.Clip(c.trail), s)
+	return s
+}
+
+func (c *compiler) fieldStep(t *schema.Type, name string) step {
+	f := t.FieldOrRaw(name)
 	switch {
 	case f == nil && t.Kind != graph.Enum && t.Denied(name) != nil:
 		c.add(t.Denied(name).Denial.Forbid(t.Name + "." + name + ", in @" + c.directive + " or otherwise"))
@@ -168,8 +197,8 @@ func (c *compiler) step(t *schema.Type, name string) step {
 		if f.Relation != nil {
 			c.follows = append(c.follows, f.Relation)
 		}
-		c.at = c.at.Add(f.Name)
-		s := c.locate(step{owner: t, field: f, wire: f.Wire, want: c.at})
+		c.want = c.want.Add(f.Name)
+		s := c.locate(step{owner: t, field: f, wire: f.Wire, want: c.want, isAside: conform.IsAside(f.Wire)})
 		s.want.Labels = s.labels
 		return s
 	}
@@ -188,120 +217,20 @@ type path struct {
 // path compiles dotted names. An empty text, or a dot, is the item itself.
 func (c *compiler) path(dotted string) path {
 	p := path{typ: c.item}
-	defer func(at *schema.Want, place secret.Place) { c.at, c.place = at, place }(c.at, c.place)
-	c.at, c.place = c.wants, c.itemPlace
-	for name := range strings.SplitSeq(dotted, ".") {
-		if name == "" || c.terms > mostTerms {
+	defer func(outer position) { c.position = outer }(c.position)
+	c.position = c.top
+	for rest := dotted; rest != "" && c.terms <= mostTerms; {
+		var name string
+		if p.typ.Named() == schema.JSON {
+			name, rest = strings.Trim(rest, "."), ""
+		} else {
+			name, rest, _ = strings.Cut(rest, ".")
+		}
+		if name == "" {
 			continue
 		}
 		s := c.step(p.typ.Named(), name)
 		p.steps, p.typ, p.remote = append(p.steps, s), s.typ(), p.remote || s.remote()
 	}
 	return p
-}
-
-// An evaluator applies compiled directives to the items of one list.
-type evaluator struct {
-	Follower
-	pending bool
-	err     *diag.Error
-
-	// redacted reports that a part of some value was masked.
-	redacted bool
-
-	// item is the one being filtered.
-	item Value
-}
-
-// follow takes one step from v. ok is false if the value is not known yet, or
-// cannot be.
-func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
-	if !e.SpendWork(len(v.Data) + 1) {
-		e.pending = true
-		return Value{}, false
-	}
-	if jsonscan.IsNull(v.Data) {
-		return Value{}, e.isData(v)
-	}
-	if s.field != nil && s.owner.IDField != nil && v.Data[0] != '{' {
-		if s.field == s.owner.IDField {
-			return v, true
-		}
-		if s.owner.Expand == nil {
-			e.err = NotExpanded(s.owner, s.field, v.Data)
-			return Value{}, false
-		}
-		v, ok = e.whole(s.owner.Expand, nil, v)
-		if !ok || jsonscan.IsNull(v.Data) {
-			return Value{}, ok
-		}
-	}
-	if s.field != nil && s.field.Relation != nil {
-		next, ok = e.whole(s.field.Relation, s.want, v)
-		if !ok {
-			return next, false
-		}
-		return e.masked(s, v, next)
-	}
-	next = v.Member(s.wire)
-	if s.field != nil && e.withheld(s, v, next) {
-		return Value{}, true
-	}
-	if !e.isData(next) {
-		return next, false
-	}
-	return e.masked(s, v, next)
-}
-
-// isData reports whether v is a value, and not the null of a failure.
-func (e *evaluator) isData(v Value) bool {
-	failed := v.Faults != nil && jsonscan.IsNull(v.Data)
-	if failed {
-		e.err = cmp.Or(e.err, v.Faults.First)
-	}
-	return !failed
-}
-
-// NotExpanded is the error for a field of an object that came as a bare id.
-func NotExpanded(t *schema.Type, f *schema.Field, id []byte) *diag.Error {
-	if t.ExpandDenial != nil {
-		return t.ExpandDenial.Forbid("what fetches this " + t.Name + ", of which the API sent only the id")
-	}
-	return diag.New(code.NotExpanded, nil, "The API sent only the id %s of this %s, so its %s is unknown.", clip.Excerpt(id), t.Name, f.Name).
-		WithHint("Fetch it by that id, or pass the argument that makes the API expand it.")
-}
-
-func (e *evaluator) whole(r *schema.Relation, want *schema.Want, parent Value) (Value, bool) {
-	v, ready, err := e.Whole(r, want, parent)
-	if err != nil && e.err == nil {
-		e.err = err
-	}
-	e.pending = e.pending || !ready
-	return v, ready && err == nil
-}
-
-func isList(v Value) bool { return jsonscan.Peek(v.Data, 0) == '[' }
-
-func items(v Value) []Value { return slices.Collect(v.eachItem) }
-
-// reach appends the values at the end of steps. A list on the way gives one for
-// each of its items; a list at the end stays whole.
-func (e *evaluator) reach(found []json.RawMessage, v Value, steps []step) (_ []json.RawMessage, ok bool) {
-	switch {
-	case len(steps) == 0:
-		return append(found, v.Data), true
-	case isList(v):
-		ok = true
-		for _, item := range items(v) {
-			var known bool
-			found, known = e.reach(found, item, steps)
-			ok = ok && known
-		}
-		return found, ok
-	}
-	v, ok = e.follow(v, steps[0])
-	if !ok {
-		return found, false
-	}
-	return e.reach(found, v, steps[1:])
 }

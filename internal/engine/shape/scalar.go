@@ -2,13 +2,17 @@ package shape
 
 import (
 	"cmp"
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/moment"
 )
 
 // A class is a kind of value. Values of unlike classes are never equal, and
@@ -27,47 +31,71 @@ const (
 // A scalar is a value made ready to compare.
 type scalar struct {
 	class class
-	text  string
 
-	// approx is a number, whose text has its every digit, and at an instant.
+	// isUnreadable reports that the text stands where a time should, and is none.
+	isUnreadable bool
+
+	// A number is about approx, and its text has every digit. A time starts at approx seconds
+	// and nanos, and lasts for days if it is a day, a month or a year.
+	days   int16
+	nanos  int32
 	approx float64
-	at     time.Time
-
-	// dated reports that the text is of a type for dates.
-	dated bool
+	text   string
 }
 
-// scalarOf reads a value of type t. A string counts as a number or an instant
-// where its type says that it is one.
+var (
+	wholeNumber = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
+	namesNumber = lazy.Regexp(`(?i)decimal|numeric|money|float|double|^(big|long|u?int)`)
+)
+
+func isNumeric(t *schema.Type) bool {
+	isSourcesOwn := t.Kind == graph.Scalar && t.Def != nil
+	return t == schema.Int || t == schema.Float || t == schema.Decimal || isSourcesOwn && namesNumber().MatchString(t.Wire)
+}
+
+func isDated(t *schema.Type) bool { return t == schema.DateTime || t == schema.Date }
+
+// scalarOf reads a value of type t.
 func scalarOf(value []byte, t *schema.Type) scalar {
 	if jsonscan.IsNull(value) {
 		return scalar{class: null}
 	}
 	s := scalar{class: text, text: string(jsonscan.Unquote(value))}
-	switch value[0] {
-	case 't', 'f':
+	switch first := value[0]; {
+	case first == 't' || first == 'f':
 		s.class = boolean
-	case '{', '[':
+	case first == '{' || first == '[':
 		s.class, s.text = container, string(jsonscan.AppendCompact(nil, value))
-	case '"':
-		if t == schema.Int || t == schema.Float || t == schema.Decimal {
-			return s.asNumber()
-		}
-		s.dated = t == schema.DateTime || t == schema.Date
-		if s.dated {
-			if at, err := time.Parse(time.RFC3339, s.text); err == nil {
-				s.class, s.at = instant, at
-			}
-		}
+	case isDated(t):
+		return s.asDated()
+	case first == '"':
+		return s.asString(t)
 	default:
 		return s.asNumber()
 	}
 	return s
 }
 
+// asString reads a string, which is a number where its type says so. Where no type says that
+// it is text, digits are a number too long for JSON's. A day or an instant is one anywhere.
+func (s scalar) asString(t *schema.Type) scalar {
+	switch {
+	case t.Kind == graph.Enum:
+		return s
+	case isNumeric(t) && s.text == "":
+		return scalar{class: null}
+	case isNumeric(t), t != schema.String && wholeNumber().MatchString(s.text):
+		return s.asNumber()
+	case len(s.text) >= len(time.DateOnly):
+		return s.asTime()
+	}
+	return s
+}
+
 // asNumber returns s as a number, if its text is one.
 func (s scalar) asNumber() scalar {
-	if digits := strings.TrimPrefix(s.text, "-"); digits != "" && '0' <= digits[0] && digits[0] <= '9' {
+	digits := strings.TrimLeft(s.text, "+-.")
+	if digits != "" && '0' <= digits[0] && digits[0] <= '9' && !strings.ContainsAny(digits, "xX_") {
 		if f, err := strconv.ParseFloat(s.text, 64); err == nil {
 			s.class, s.approx = number, f
 		}
@@ -75,39 +103,131 @@ func (s scalar) asNumber() scalar {
 	return s
 }
 
-// align makes two scalars one class where an API's looseness explains why they
-// are not: an id as a string and a number, or a date against an instant.
+// asTime returns s as a time, if its text is one.
+func (s scalar) asTime() scalar {
+	mayBeOne := len(s.text) == len("2030") || len(s.text) > len("2030") && (s.text[len("2030")] == '-' || s.text[len("Mon")] == ',')
+	if !mayBeOne {
+		return s
+	}
+	span, ok := moment.Parse(s.text)
+	if !ok {
+		return s
+	}
+	return s.at(span)
+}
+
+func (s scalar) at(span moment.Span) scalar {
+	const day = 24 * time.Hour
+	s.class, s.approx = instant, float64(span.Start.Unix())
+	s.nanos, s.days = int32(span.Start.Nanosecond()), int16(span.End.Sub(span.Start)/day) //nolint:gosec // A span is a year at most.
+	return s
+}
+
+// asDated reads a value whose type says that it is a time.
+func (s scalar) asDated() scalar {
+	if t := s.asTime(); t.class == instant {
+		return t
+	}
+	switch n := s.asNumber(); {
+	case s.text == "", strings.HasPrefix(s.text, "0000-00-00"):
+		return scalar{class: null}
+	case s.text == "infinity", s.text == "-infinity":
+		s.class = instant
+		s.approx, _ = strconv.ParseFloat(s.text, 64)
+	case n.class == number:
+		at := unixTime(n.approx)
+		return s.at(moment.Span{Start: at, End: at})
+	default:
+		s.isUnreadable = true
+	}
+	return s
+}
+
+// unixTime reads seconds since 1970, or thousandths and so on where seconds would be
+// thousands of years.
+func unixTime(n float64) time.Time {
+	const latest = 1e11
+	for math.Abs(n) > latest {
+		n /= 1000
+	}
+	return time.UnixMicro(int64(math.Round(n * 1e6)))
+}
+
+// align makes two scalars one class where an API's looseness explains why they are not: an
+// id as a string and as a number, or a month against a day.
 func align(a, b scalar) (scalar, scalar) {
+	if a.class > b.class {
+		b, a = align(b, a)
+		return a, b
+	}
 	switch {
+	case a.class == number && b.class == instant && len(a.text) == len("2030"):
+		a = a.asTime()
 	case a.class == number && b.class == text:
 		b = b.asNumber()
-	case a.class == text && b.class == number:
-		a = a.asNumber()
-	case (a.dated || b.dated) && (a.class == text || b.class == text) && a.text != "" && b.text != "":
-		// A day or a month stands for all of itself, as the other side writes it.
-		n := min(len(a.text), len(b.text))
-		return scalar{class: text, text: a.text[:n]}, scalar{class: text, text: b.text[:n]}
+	case a.class == instant && b.class == text:
+		b = b.asTime()
 	}
 	return a, b
 }
 
+// match compares a value with an operand. A day, a month or a year stands for all of itself.
+// ok is false if they are of unlike classes.
+func match(a, b scalar) (order int, ok bool) {
+	a, b = align(a, b)
+	switch {
+	case a.class == instant && b.class == instant && (a.holds(b) || b.holds(a)):
+		return 0, true
+	case min(a.class, b.class) == instant && max(a.class, b.class) == text:
+		// Text that only happens to read as a time is still text beside other text.
+		return strings.Compare(a.text, b.text), true
+	}
+	return compare(a, b), a.class == b.class
+}
+
+func (s scalar) holds(other scalar) bool {
+	const secondsInDay = 24 * 60 * 60
+	return s.approx <= other.approx && other.approx < s.approx+float64(s.days)*secondsInDay
+}
+
+// compare puts all scalars in one order.
 func compare(a, b scalar) int {
 	switch {
 	case a.class != b.class:
 		return cmp.Compare(a.class, b.class)
 	case a.class == instant:
-		return a.at.Compare(b.at)
+		return cmp.Or(cmp.Compare(a.approx, b.approx), cmp.Compare(a.nanos, b.nanos))
 	case a.class != number:
 		return strings.Compare(a.text, b.text)
 	case a.approx != b.approx || a.text == b.text:
 		return cmp.Compare(a.approx, b.approx)
 	}
 	// Large ids differ past the digits that a float64 holds.
+	return a.exact().Cmp(b.exact())
+}
+
+func (s scalar) exact() *big.Float {
 	const precision = 256
-	x, _, errA := big.ParseFloat(a.text, 10, precision, big.ToNearestEven)
-	y, _, errB := big.ParseFloat(b.text, 10, precision, big.ToNearestEven)
-	if errA != nil || errB != nil {
-		return 0
+	if f, _, err := big.ParseFloat(s.text, 10, precision, big.ToNearestEven); err == nil {
+		return f
 	}
-	return x.Cmp(y)
+	return big.NewFloat(s.approx)
+}
+
+// identity is equal for scalars that are one value, however they were written.
+func (s scalar) identity() scalar {
+	const digitsHeld = 15
+	switch {
+	case s.class == instant, s.class == number && len(s.text) <= digitsHeld:
+		s.text = ""
+	case s.class == number:
+		// The shortest spelling of the float is the number, unless that has more digits.
+		shortest := scalar{text: strconv.FormatFloat(s.approx, 'g', -1, 64)}
+		if s.exact().Cmp(shortest.exact()) == 0 {
+			s.text = ""
+		} else {
+			s.text = s.exact().Text('p', 0)
+		}
+	}
+	return s
 }

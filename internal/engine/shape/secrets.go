@@ -53,11 +53,8 @@ func PlaceIn(object []byte, place secret.Place, labels []*graph.Field) secret.Pl
 // masked returns the value that a step from one value has reached, as a directive may
 // see it. A JSON value is masked whole on the way in, so steps within it only look.
 func (e *evaluator) masked(s step, from, next Value) (_ Value, ok bool) {
-	if s.field != nil && s.field.Type.Named().IsLeaf() {
+	if s.field.Type.Named().IsLeaf() {
 		return e.mask(next, PlaceIn(from.Data, s.place, s.labels), s.wire)
-	}
-	if s.field == nil && !s.place.IsShown() && secret.IsMasked(next.Data) {
-		return Value{}, e.refuse(s.wire)
 	}
 	return next, true
 }
@@ -74,9 +71,6 @@ func (e *evaluator) mask(v Value, place secret.Place, name string) (_ Value, ok 
 
 // refuse records that a masked value was needed. It returns false, for "not known".
 func (e *evaluator) refuse(name string) bool {
-	if e.err == nil {
-		e.err = Untestable("One item's " + clip.Excerpt(name))
-		e.err.Hint = "Leave such items out with an earlier term of @filter, or use another field. " + secret.Remedy
-	}
-	return false
+	return e.fail(Untestable("One item's " + clip.Excerpt(name)).
+		WithHint("Leave such items out with an earlier term of @filter, or use another field. " + secret.Remedy))
 }

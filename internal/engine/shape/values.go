@@ -20,12 +20,20 @@ import (
 // A Pick is a tree of the member names to keep. A nil Pick keeps everything.
 type Pick map[string]Pick
 
-// NewPick compiles a JSON list of dotted paths.
-func NewPick(paths json.RawMessage) Pick {
+// PickPaths returns the paths of a JSON list, each written with dots alone.
+func PickPaths(list json.RawMessage) []string {
+	paths := texts(list)
+	for i, path := range paths {
+		paths[i] = strings.Trim(pathMarks.Replace(path), ".")
+	}
+	return paths
+}
+
+// NewPick compiles dotted paths.
+func NewPick(paths []string) Pick {
 	root := Pick{}
-	for _, dotted := range texts(paths) {
+	for _, dotted := range paths {
 		at := root
-		dotted = strings.Trim(pathMarks.Replace(dotted), ".")
 		// A name may itself hold dots, so each tail of the path counts as one too.
 		for rest := dotted; at != nil; {
 			name, tail, more := strings.Cut(rest, ".")
@@ -165,8 +173,14 @@ func encodeAt(value []byte, steps []step) []byte {
 	case first == '"' && len(steps) == 0:
 		return append(base64.StdEncoding.AppendEncode([]byte(`"`), jsonscan.Unquote(value)), '"')
 	case first == '{' && len(steps) > 0:
-		name := steps[0].wire
-		return jsonscan.Set(value, encodeAt(jsonscan.Get(value, name), steps[1:]), name)
+		name, member, rest := steps[0].wire, jsonscan.Get(value, steps[0].wire), steps[1:]
+		if steps[0].field == nil {
+			var dotted string
+			if name, member, dotted = takeKey(value, name); dotted != "" {
+				rest = []step{{wire: dotted}}
+			}
+		}
+		return jsonscan.Set(value, encodeAt(member, rest), name)
 	}
 	return value
 }

@@ -125,7 +125,7 @@ func (s *Server) queryTool() tool {
 	return tool{
 		name: "graphql_query",
 		description: "Read with GraphQL: { domain { operation(arg: 1) { field } } }. Select only what you need; aliases batch calls. " +
-			`Lists take @all (pages), @filter(where: {a: {gt: 1}}), @sort(by: "-a"), @first(n: 5), @count(by: "a"); graphql_schema "@" has more.`,
+			`Over all its pages, a list takes @filter(where: {a: {gt: 1}}), @sort(by: "-a"), @first(n: 5), @count(by: "a"), @all; graphql_schema "@" has more.`,
 		input:       documentInput,
 		annotations: annotations{ReadOnly: true},
 		run:         func(ctx context.Context, c *call) result { return s.execute(ctx, c, engine.Reads) },

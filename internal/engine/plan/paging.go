@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// paging is what a document says of the pages of a field's value.
+type paging struct {
+	// all and onePage are @all and @page, and most the max of @all or zero.
+	all, onePage bool
+	most         int
+
+	reading reading
+}
+
+// A reading is how the lists in a value are used: the value itself, or those in an envelope.
+type reading struct {
+	// whole reports that a directive needs every item of one, and first is the most that
+	// @first alone needs.
+	whole bool
+	first int
+
+	// plain reports that one is shown as it comes, and cut that one has @first.
+	plain, cut bool
+}
+
+// readingOf returns how n's lists are used. Its children must have theirs.
+func readingOf(n *Node) reading {
+	if t := n.Field.Type.Nullable(); t.Kind == graph.List || t == schema.JSON {
+		first, isCut := n.List.First()
+		if n.List.NeedsAll() || !isCut {
+			first = 0
+		}
+		return reading{whole: n.List.NeedsAll(), first: first, plain: n.List == nil, cut: isCut}
+	}
+	var r reading
+	for child := range n.Sub.each {
+		// A field that has pages of its own sees to them.
+		if child.Field.Operation == nil && child.Field.Paging() == nil {
+			own := child.reading
+			r = reading{r.whole || own.whole, max(r.first, own.first), r.plain || own.plain, r.cut || own.cut}
+		}
+	}
+	return r
+}
+
+// each yields the nodes of a selection, which may be nil, and those of its members.
+func (s *Selection) each(yield func(*Node) bool) {
+	if s == nil {
+		return
+	}
+	for _, n := range s.Nodes {
+		if !yield(n) {
+			return
+		}
+	}
+	for _, member := range s.Type.Members {
+		for _, n := range s.Members[member.Wire].Nodes {
+			if !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// Demand returns how much of its list the node needs, given its arguments.
+func (n *Node) Demand(args []json.RawMessage) fetch.Demand {
+	r := n.reading
+	d := fetch.Demand{Max: n.most, Whole: r.whole || n.most > 0 && r.first > n.most}
+	isWrite := n.Field.Operation != nil && !n.Field.Operation.IsRead()
+	switch {
+	case n.onePage, n.hasLimit(args) && !n.all, isWrite && !r.whole:
+		return fetch.Demand{}
+	case r.whole, n.all && (r.plain || !r.cut):
+		d.Enough = graph.AllItems
+	default:
+		d.Enough = r.first
+	}
+	d.Quiet = r.cut && !r.plain
+	return d
+}
+
+// MostShown returns how many items the result has at most if neither a directive nor an
+// argument says, or zero for all of them. values matter only if the arguments have a variable.
+func (n *Node) MostShown(values document.Values) int {
+	paging := n.Field.Paging()
+	if paging == nil || paging.DefaultLimit == 0 || n.all || n.onePage || n.reading.cut {
+		return 0
+	}
+	if args, _ := n.Arguments(values, nil); n.hasLimit(args) { // The call has reported any error.
+		return 0
+	}
+	return paging.DefaultLimit
+}
+
+func (n *Node) hasLimit(args []json.RawMessage) bool {
+	paging := n.Field.Paging()
+	return paging != nil && paging.Limit != "" && n.given(args, []string{paging.Limit}) != ""
+}
+
+// given returns the name of the argument at a path of the source's names, if it has a value.
+func (n *Node) given(args []json.RawMessage, path []string) string {
+	defs := n.Field.AllArgs()
+	i := slices.IndexFunc(defs, func(arg *schema.Field) bool { return arg.Wire == path[0] })
+	if i < 0 || i >= len(args) {
+		return ""
+	}
+	if value := jsonscan.Get(args[i], path[1:]...); jsonscan.IsNull(value) || string(value) == `""` {
+		return ""
+	}
+	return strings.Join(append([]string{defs[i].Name}, path[1:]...), ".")
+}
+
+// checkPosition refuses directives for a whole list beside an argument for one page of it.
+func (n *Node) checkPosition(args []json.RawMessage) *diag.Error {
+	paging := n.Field.Paging()
+	if paging == nil || !n.reading.whole || n.all || n.onePage {
+		return nil
+	}
+	for _, path := range paging.Positions {
+		if name := n.given(args, path); name != "" {
+			return diag.New(code.BadArgument, n.At(), "%s is given %s, so its directives could mean one page or the list from there on.", n.Field.Name, name).
+				WithHint("Leave " + name + " out for the whole list, or add @page or @all to " + n.Field.Name + ".")
+		}
+	}
+	return nil
+}
+
+// A Reader is a node that reads a list in an envelope, with the path to its own value. That
+// is the list's path, or a part of it if the node is JSON.
+type Reader struct {
+	*Node
+	Path []string
+}
+
+// Readers returns the nodes at or below n that read what its value has at a path.
+func (n *Node) Readers(path []string) []Reader { return n.readers(nil, path, 0) }
+
+func (n *Node) readers(found []Reader, path []string, depth int) []Reader {
+	if depth == len(path) || n.Sub == nil {
+		return append(found, Reader{n, path[:depth]})
+	}
+	for child := range n.Sub.each {
+		switch {
+		case child.Field == schema.RawField:
+			found = append(found, Reader{&Node{}, path[:depth]})
+		case child.Wire == path[depth] && child.Denial == nil:
+			found = child.readers(found, path, depth+1)
+		}
+	}
+	return found
+}
