@@ -101,6 +101,9 @@ func randomSelection(rng *rand.Rand, typ string, depth int) string {
 		if typ == "Person" && rng.IntN(3) == 0 {
 			field = pickOne(rng, "team", "peer", "boss")
 		}
+		if rng.IntN(8) == 0 {
+			field = "_raw"
+		}
 		switch below := map[string]string{"boss": "Person", "lead": "Person", "peer": "Person", "team": "Team"}[field]; {
 		case below != "" && depth == 0:
 			field = "id"
@@ -126,7 +129,7 @@ func randomDirective(rng *rand.Rand, paths ...string) string {
 func randomDocument(rng *rand.Rand) string {
 	members := "{ ... on Person" + randomSelection(rng, "Person", 1) + " ... on Vault" + randomSelection(rng, "Vault", 0)
 	return "{ " + pickOne(rng,
-		"staff"+randomDirective(rng, "id", "name", "tags", "pay", "email", "meta.a", "boss.id", "boss.name", "boss.pay", "team.id", "peer.name")+
+		"staff"+randomDirective(rng, "id", "name", "tags", "pay", "email", "meta.a", "boss.id", "boss.name", "boss.pay", "team.id", "peer.name", "_raw.pay", "_raw.boss.id")+
 			randomSelection(rng, "Person", 2),
 		"team(id: 1)"+randomSelection(rng, "Team", 2),
 		"nodes"+randomDirective(rng, "id", "email")+members+" id email }",

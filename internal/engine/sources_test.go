@@ -49,7 +49,7 @@ func selective(t *testing.T, replies map[string]graph.Result) (*engine.Engine, *
 		sent = append(sent, call.Operation.Name+spell(call.Selection))
 		return replies[call.Operation.Name]
 	}})
-	g.Selective, g.Unpaged = true, true
+	g.Selective = true
 	s, err := schema.Compile([]*graph.Graph{g}, schema.Policy{AllowWrite: true, Relations: []schema.RelationRule{
 		{Type: "Repo", Field: "parent", Operation: "repo", Args: map[string]string{"id": "parent_id"}},
 	}})

@@ -39,7 +39,7 @@ type Raw struct {
 
 // NewRaw returns the Raw for values of type t that lie at place.
 func (s *Schema) NewRaw(t *Type, place secret.Place) *Raw {
-	return &Raw{typ: t, place: place, hidden: looseAll(s.concealed), secrets: looseAll(SecretFields(t, place))}
+	return &Raw{typ: t, place: place, hidden: s.hiddenKeys(), secrets: looseAll(SecretFields(t, place))}
 }
 
 // Of returns a value as it was sent, less what is withheld and with its secrets masked.
@@ -48,6 +48,27 @@ func (r *Raw) Of(value []byte) (shown []byte, masked bool) {
 	w := *r
 	shown = w.value(nil, value, w.typ, w.place, 0)
 	return shown, w.masked
+}
+
+// hiddenKeys returns the loose names under which a reply may have something withheld: such
+// a field, or the bare id of an object whose id is one.
+func (s *Schema) hiddenKeys() []string {
+	s.hiddenOnce.Do(func() {
+		s.hidden = looseAll(s.concealed)
+		for _, t := range s.Types {
+			for _, f := range t.Fields {
+				if t.MayHoldWithheld && f.Type.Named().hidesID() {
+					s.hidden = append(s.hidden, Loose(f.Wire))
+				}
+			}
+		}
+	})
+	return s.hidden
+}
+
+// hidesID reports whether a bare value in the place of an object of type t is a withheld field.
+func (t *Type) hidesID() bool {
+	return t.Def != nil && t.Def.IDField != "" && fieldByWire(t.withheld, t.Def.IDField) != nil
 }
 
 func looseAll(keys []string) []string {
@@ -80,7 +101,7 @@ func (r *Raw) value(out, value []byte, t *Type, place secret.Place, depth int) [
 		return append(out, "null"...)
 	case value[0] == '{' && t.IsComposite():
 		return r.object(out, value, t, place, depth)
-	case t.IDField.isDenied():
+	case t.hidesID():
 		return append(out, "null"...)
 	}
 	value, masked := place.Mask(r.undeclared(nil, value, depth))

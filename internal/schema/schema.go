@@ -9,6 +9,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
@@ -48,6 +49,9 @@ type Schema struct {
 
 	// concealed has the source's names of the withheld fields that replies may hold.
 	concealed []string
+
+	hiddenOnce sync.Once
+	hidden     []string
 }
 
 // Type returns the type with the given name, or nil.

@@ -86,7 +86,7 @@ func (n *Node) Demand(args []json.RawMessage) fetch.Demand {
 	default:
 		d.Enough = r.first
 	}
-	d.Quiet = r.cut && !r.plain
+	d.Quiet = (r.cut || r.whole) && !r.plain
 	return d
 }
 
