@@ -52,6 +52,10 @@ type Call struct {
 	// for a backend where an argument's value can make it so. It may be nil.
 	Allows func(*Operation) bool
 
+	// Withholds reports whether a field of a type is kept from this caller. A source asks
+	// before it reads one that was not selected. It may be nil.
+	Withholds func(on *Type, field string) bool
+
 	// Reveals reports whether the operator has lifted the mask of a subject for this
 	// call. A source lets no argument test a secret subject otherwise. It may be nil.
 	Reveals func(Subject) bool

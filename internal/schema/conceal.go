@@ -87,3 +87,24 @@ func strip(value []byte, t *Type, depth int) []byte {
 	}
 	return append(out, '}')
 }
+
+type sourceField struct {
+	on   *graph.Type
+	name string
+}
+
+func (s *Schema) noteWithheld(t *Type, f *Field) {
+	name := f.Wire
+	if f.Relation != nil {
+		name = f.Relation.Def.Name
+	}
+	if s.withheldFields == nil {
+		s.withheldFields = map[sourceField]bool{}
+	}
+	s.withheldFields[sourceField{t.Def, name}] = true
+}
+
+// WithholdsField is [graph.Call.Withholds].
+func (s *Schema) WithholdsField(on *graph.Type, field string) bool {
+	return s.withheldFields[sourceField{on, field}]
+}

@@ -98,6 +98,7 @@ func (p *pruner) removeDeniedParts(t *Type) {
 			continue
 		}
 		t.withheld = append(t.withheld, f)
+		p.noteWithheld(t, f)
 		if t.MayHoldWithheld && f.Relation == nil && !slices.Contains(p.concealed, f.Wire) {
 			p.concealed = append(p.concealed, f.Wire)
 		}

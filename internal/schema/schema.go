@@ -52,6 +52,9 @@ type Schema struct {
 
 	hiddenOnce sync.Once
 	hidden     []string
+
+	// withheldFields has every withheld field and relation, as its source knows it.
+	withheldFields map[sourceField]bool
 }
 
 // Type returns the type with the given name, or nil.

@@ -57,6 +57,9 @@ type Client struct {
 
 	// These say which other operations a read and a write may amount to.
 	readAllows, writeAllows func(*graph.Operation) bool
+
+	// withholds is made once, since a method value would be allocated for each call.
+	withholds func(*graph.Type, string) bool
 }
 
 // NewClient returns a client for the schema.
@@ -71,7 +74,7 @@ func (c *Client) View(part *schema.Schema) *Client {
 	for _, op := range part.Operations {
 		exposed[op.Def] = op
 	}
-	view := &Client{Config: c.Config, schema: part, places: c.places}
+	view := &Client{Config: c.Config, schema: part, places: c.places, withholds: part.WithholdsField}
 	view.writeAllows = func(def *graph.Operation) bool {
 		// The reply would not be stripped of what the other operation's type withholds.
 		return !c.GoesByAddress && exposed[def] != nil && !exposed[def].MayHoldWithheld()
@@ -200,7 +203,7 @@ func (r *Reply) Doubt() *diag.Error {
 func (s *Session) NewCall(op *schema.Operation, args []json.RawMessage) graph.Call {
 	call := graph.Call{
 		Operation: op.Def, Effect: op.Effect, Args: args,
-		Header: s.caller.Header, Allows: s.client.writeAllows, Reveals: op.Reveals, Scratch: &s.scratch,
+		Header: s.caller.Header, Allows: s.client.writeAllows, Withholds: s.client.withholds, Reveals: op.Reveals, Scratch: &s.scratch,
 	}
 	if s.client.ForwardTo != nil {
 		call.Header = forwarded(call.Header, s.client.ForwardTo[op.Graph])
