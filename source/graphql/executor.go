@@ -8,6 +8,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/internal/paging"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
@@ -16,6 +17,7 @@ const maxPreview = 2000
 type executor struct {
 	endpoint *endpoint
 	client   *upstream.Client
+	pager    *paging.Pager
 }
 
 // linkRootFields says which operation each field of a root type amounts to, since a
@@ -49,7 +51,7 @@ func (x *executor) Preview(call *graph.Call) (string, *graph.Error) {
 	if err := checkNestedRoots(call); err != nil {
 		return "", err
 	}
-	return "POST " + x.endpoint.String() + " " + shortLine(newDocument([]*graph.Call{call}).text, maxPreview), nil
+	return "POST " + x.endpoint.String() + " " + shortLine(newDocument([]*graph.Call{x.pager.FirstRequest(call)}).text, maxPreview), nil
 }
 
 // Execute implements [graph.Executor].
@@ -57,7 +59,7 @@ func (x *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 	if err := checkNestedRoots(call); err != nil {
 		return graph.Result{Err: err}
 	}
-	return x.send(ctx, []*graph.Call{call})[0]
+	return x.pager.Execute(ctx, []*graph.Call{call}, x.send)[0]
 }
 
 // ExecuteBatch implements [graph.BatchExecutor].
@@ -75,7 +77,7 @@ func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 		}
 	}
 	if len(together) > 0 {
-		for i, result := range x.send(ctx, together) {
+		for i, result := range x.pager.Execute(ctx, together, x.send) {
 			results[places[i]] = result
 		}
 	}

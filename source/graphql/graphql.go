@@ -2,7 +2,8 @@
 //
 // Start with [New]. The endpoint's root fields stay at the root, and it is asked
 // only for the fields that a request needs. Sibling reads go to it as one
-// document; each write goes alone, once. Subscriptions are skipped.
+// document; each write goes alone, once. Lists that come in pages are followed, at
+// any depth. Subscriptions are skipped.
 package graphql
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/internal/upstream/backend"
+	"github.com/skein-mcp/skein/source/internal/paging"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
@@ -69,11 +71,11 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	}
 	g = schema.Graph()
 	g.Backend = s.Backend()
-	g.Selective, g.Unpaged, g.HoldsCredentials = true, true, remote.holdsCredentials()
+	g.Selective, g.HoldsCredentials = true, remote.holdsCredentials()
 	_, g.HoldsCertificate = upstream.WithoutCertificate(s.opts.Transport)
 	client := remote.client(env.MaxReplyBytes)
-	g.Executor, g.Close = &executor{remote, client}, client.Close
 	linkRootFields(schema, g.Operations)
+	g.Executor, g.Close = &executor{remote, client, paging.New(schema, g)}, client.Close
 	return g, nil
 }
 

@@ -12,15 +12,12 @@ import (
 	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/prose"
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/internal/paging"
 )
 
 const (
 	// errUpstream is the code of an error that the endpoint gave none for.
 	errUpstream = "UPSTREAM_ERROR"
-
-	// errSibling is the code of a read whose value the endpoint dropped because
-	// another in the same document failed.
-	errSibling = "SIBLING_FAILED"
 
 	maxMessage = 600
 	maxCode    = 64
@@ -160,7 +157,7 @@ func (r *response) whyDropped() *graph.Error {
 	}
 	culprit := shortLine(r.errors[0].Path[0], maxCode)
 	return &graph.Error{
-		Code:    errSibling,
+		Code:    paging.SiblingFailed,
 		Message: "The endpoint dropped this field's value because " + culprit + " failed in the same request.",
 		Hint:    "Ask for it again without " + culprit + ".",
 	}

@@ -141,7 +141,7 @@ func (c *checker) defaults(at string, inputs []*graph.Field) {
 		if f.Default == "" {
 			continue
 		}
-		if _, err := c.complete(nil, c.defaultOf(f), f.Type, 0); err != nil {
+		if _, err := c.complete(nil, c.schema.Default(f), f.Type, 0); err != nil {
 			c.faultf(at, "the default of %s is wrong: %v; correct the schema", f.Name, err)
 		}
 	}

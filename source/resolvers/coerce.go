@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vektah/gqlparser/v2/ast"
-
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
@@ -62,7 +59,7 @@ func (m *model) completeObject(out, value []byte, t *graph.Type, defaults int) (
 			if depth > maxDefaults {
 				return nil, errors.New("defaults refer to each other without end")
 			}
-			member = m.defaultOf(f)
+			member = m.schema.Default(f)
 		}
 		if member == nil && f.Type.Kind != graph.NonNull {
 			continue
@@ -87,28 +84,4 @@ func (m *model) givenFields(value []byte, t *graph.Type) (map[string][]byte, err
 		return nil, fmt.Errorf("%s takes exactly one field, which must not be null", t.Name)
 	}
 	return given, nil
-}
-
-// defaultOf returns an input's default as JSON.
-func (m *model) defaultOf(f *graph.Field) []byte { return appendLiteral(nil, m.schema.Defaults[f]) }
-
-func appendLiteral(out []byte, v *ast.Value) []byte {
-	switch v.Kind {
-	case ast.StringValue, ast.BlockValue, ast.EnumValue:
-		return diag.AppendString(out, v.Raw)
-	case ast.ListValue:
-		out = append(out, '[')
-		for _, child := range v.Children {
-			out = appendLiteral(jsonscan.Separate(out), child.Value)
-		}
-		return append(out, ']')
-	case ast.ObjectValue:
-		out = append(out, '{')
-		for _, child := range v.Children {
-			out = appendLiteral(jsonscan.AppendKey(out, child.Name), child.Value)
-		}
-		return append(out, '}')
-	default:
-		return append(out, v.Raw...)
-	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/source/internal/paging"
 )
 
 // errResolver is the code of a resolver's error that has none of its own.
@@ -24,6 +25,13 @@ type executor struct {
 	*model
 	byOperation map[*graph.Operation]*bound
 	logger      *slog.Logger
+	pager       *paging.Pager
+
+	// operations has that of each field with a resolver and a parent.
+	operations map[*graph.Field]*graph.Operation
+
+	// unfollowed has the resolvers of a page's items that cannot be run with the page's own.
+	unfollowed map[*graph.Operation]bool
 
 	// running has a token for each function that has not returned, even if its
 	// call has. It is nil if there is no bound.
@@ -31,7 +39,10 @@ type executor struct {
 }
 
 func newExecutor(m *model, env graph.Env) *executor {
-	x := &executor{model: m, byOperation: map[*graph.Operation]*bound{}, logger: cmp.Or(env.Logger, slog.New(slog.DiscardHandler))}
+	x := &executor{
+		model: m, byOperation: map[*graph.Operation]*bound{}, logger: cmp.Or(env.Logger, slog.New(slog.DiscardHandler)),
+		operations: map[*graph.Field]*graph.Operation{}, unfollowed: map[*graph.Operation]bool{},
+	}
 	if env.MaxInFlight > 0 {
 		x.running = make(chan struct{}, env.MaxInFlight)
 	}
@@ -65,6 +76,18 @@ func (x *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
 // ExecuteBatch implements [graph.BatchExecutor].
 func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []graph.Result {
 	ctx = context.WithValue(ctx, headerKey{}, calls[0].Header.Clone())
+	results := x.pager.Execute(ctx, calls, x.resolveSelected)
+	x.confirmEnds(ctx, calls, results)
+	for i, call := range calls {
+		if x.unfollowed[call.Operation] {
+			results[i].Page = &graph.Page{More: graph.PossiblyMore, Obstacle: unfollowedItems}
+		}
+	}
+	return results
+}
+
+// resolveAll runs the function of each call.
+func (x *executor) resolveAll(ctx context.Context, calls []*graph.Call) []graph.Result {
 	jobs := x.jobs(calls)
 	done := make(chan *job, len(jobs))
 	started := 0

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/text/suggest"
+	"github.com/skein-mcp/skein/source/internal/paging"
 	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
@@ -149,10 +150,11 @@ func (c *checker) declaredType(r Resolver) {
 	}
 }
 
-// assemble makes a relation of each resolver that has a parent.
+// assemble makes a relation of each resolver that has a parent, but for those that give
+// the items of a page.
 func assemble(m *model, env graph.Env) *graph.Graph {
 	g, x := m.schema.Graph(), newExecutor(m, env)
-	g.Owned, g.Executor = true, x
+	g.Owned, g.Executor, x.pager = true, x, paging.New(m.schema, g)
 	roots := map[string]*graph.Operation{}
 	for _, op := range g.Operations {
 		roots[op.Origin] = op
@@ -168,12 +170,18 @@ func assemble(m *model, env graph.Env) *graph.Graph {
 				op = sdlgraph.Operation(t, f, graph.Read)
 				op.Args = slices.Concat([]*graph.Field{{Name: handleKey, Type: graph.JSON}}, f.Args)
 				g.Relations = append(g.Relations, &graph.Relation{On: t, Name: f.Name, Operation: op, Bound: []int{0}, Bind: bindParent})
+				x.operations[f] = op
+				x.pager.Add(op)
 			} else if t == m.schema.Query && m.returns(t) {
 				g.Relations = append(g.Relations, &graph.Relation{On: t, Name: f.Name, Operation: op, Bind: bindNothing})
 			}
 			x.byOperation[op] = b
 		}
-		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolvers[f] != nil })
+	}
+	withPage := x.itemsResolvedWithPage()
+	g.Relations = slices.DeleteFunc(g.Relations, func(r *graph.Relation) bool { return withPage[x.byOperation[r.Operation].field] })
+	for _, t := range m.schema.Types {
+		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolvers[f] != nil && !withPage[f] })
 	}
 	return g
 }

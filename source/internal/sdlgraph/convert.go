@@ -32,7 +32,7 @@ type converter struct {
 
 func convert(name string, doc *ast.SchemaDocument) (*Schema, error) {
 	c := &converter{
-		Schema: &Schema{OneOf: map[*graph.Type]bool{}, Defaults: map[*graph.Field]*ast.Value{}}, name: name,
+		Schema: &Schema{OneOf: map[*graph.Type]bool{}, defaults: map[*graph.Field]*ast.Value{}}, name: name,
 		types: map[string]*graph.Type{}, taken: map[[2]string]bool{},
 	}
 	defs := slices.DeleteFunc(slices.Concat(doc.Definitions, doc.Extensions), func(def *ast.Definition) bool {
@@ -135,7 +135,7 @@ func (c *converter) field(def *ast.FieldDefinition) *graph.Field {
 		Deprecation: deprecation(def.Directives), Type: c.reference(def.Type),
 	}
 	if def.DefaultValue != nil {
-		f.Default, c.Defaults[f] = def.DefaultValue.String(), def.DefaultValue
+		f.Default, c.defaults[f] = def.DefaultValue.String(), def.DefaultValue
 	}
 	for _, arg := range def.Arguments {
 		f.Args = append(f.Args, c.field(&ast.FieldDefinition{

@@ -34,8 +34,8 @@ type Schema struct {
 	// OneOf holds the input types of which exactly one field must be given.
 	OneOf map[*graph.Type]bool
 
-	// Defaults holds the value that each [graph.Field.Default] spells.
-	Defaults map[*graph.Field]*ast.Value
+	// defaults holds the value that each [graph.Field.Default] spells.
+	defaults map[*graph.Field]*ast.Value
 
 	Warnings []string
 }

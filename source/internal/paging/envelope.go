@@ -1,0 +1,145 @@
+package paging
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/text/names"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
+)
+
+// maxSignDepth reaches meta { pagination { total } }.
+const maxSignDepth = 3
+
+// A fieldPath leads from a value through fields of its type.
+type fieldPath []*graph.Field
+
+// An envelope says where a page's value keeps its items and its signs.
+type envelope struct {
+	result *graph.Type
+
+	// lists holds one empty path if the value is the list.
+	lists []fieldPath
+
+	// areParallel reports that the lists have an entry each for every item, as nodes and
+	// edges do. isNamedAsItems reports that they are plainly what the value is for.
+	areParallel, isNamedAsItems bool
+
+	signs map[sign]fieldPath
+}
+
+func findEnvelope(result *graph.Type) envelope {
+	e := envelope{result: result}
+	if isList(result) {
+		e.lists, e.areParallel, e.isNamedAsItems = []fieldPath{nil}, true, true
+		return e
+	}
+	// A union such as IssuePage | Refusal pages as its one member with items does.
+	for _, t := range append([]*graph.Type{result.Named()}, result.Named().Members...) {
+		e.findLists(t)
+		if len(e.lists) > 0 {
+			e.findSigns(t)
+			break
+		}
+	}
+	return e
+}
+
+func (e *envelope) findLists(t *graph.Type) {
+	lists := listsOf(t, nil)
+	if wrapper := sdlgraph.Find(t.Fields, "data"); len(lists) == 0 && wrapper != nil {
+		lists = listsOf(wrapper.Type.Nullable(), fieldPath{wrapper})
+	}
+	for _, name := range itemListNames {
+		i := slices.IndexFunc(lists, func(path fieldPath) bool { return names.Fold(path.last().Name) == name })
+		if i < 0 {
+			continue
+		}
+		main := lists[i]
+		others := slices.DeleteFunc(slices.Delete(lists, i, i+1), func(path fieldPath) bool { return !areParallel(main.last(), path.last()) })
+		e.lists, e.areParallel, e.isNamedAsItems = append([]fieldPath{main}, others...), true, true
+		return
+	}
+	isOfLeaves := func(path fieldPath) bool { return !isComposite(path.last().Type) }
+	if ofRecords := slices.DeleteFunc(slices.Clone(lists), isOfLeaves); len(ofRecords) > 0 {
+		lists = ofRecords
+	}
+	e.lists, e.areParallel = lists, len(lists) == 1
+}
+
+func listsOf(t *graph.Type, under fieldPath) []fieldPath {
+	var lists []fieldPath
+	for _, f := range t.Fields {
+		if isList(f.Type) && f.Via == nil && !isOneOf(f.Name, sideListNames...) {
+			lists = append(lists, under.then(f))
+		}
+	}
+	return lists
+}
+
+// areParallel reports whether one of two lists is a connection's edges, and the other its nodes.
+func areParallel(a, b *graph.Field) bool {
+	if a.Name == "edges" {
+		a, b = b, a
+	}
+	return b.Name == "edges" && (a.Name == "nodes" || a.Type.Named() == nodeType(b.Type.Named()))
+}
+
+// nodeType returns the type of an edge's node, or t if it is no edge.
+func nodeType(t *graph.Type) *graph.Type {
+	if node := sdlgraph.Find(t.Fields, "node"); node != nil {
+		return node.Type.Named()
+	}
+	return t
+}
+
+func (e *envelope) itemType() *graph.Type {
+	if len(e.lists[0]) == 0 {
+		return e.result.Named()
+	}
+	return nodeType(e.lists[0].last().Type.Named())
+}
+
+func (e *envelope) findSigns(t *graph.Type) {
+	e.signs = map[sign]fieldPath{}
+	leaves := signCandidates(t, nil)
+	for sign, want := range signFields {
+		for _, name := range want.names {
+			i := slices.IndexFunc(leaves, func(path fieldPath) bool {
+				return names.Fold(path.last().Name) == name && want.fits(path.last().Type)
+			})
+			if i >= 0 {
+				e.signs[sign] = leaves[i]
+				break
+			}
+		}
+	}
+	if edges := sdlgraph.Find(t.Fields, "edges"); edges != nil && isList(edges.Type) && canAskUnseen(edges) {
+		if cursor := sdlgraph.Find(edges.Type.Named().Fields, "cursor"); cursor != nil && canAskUnseen(cursor) {
+			e.signs[edgeCursor] = fieldPath{edges, cursor}
+		}
+	}
+}
+
+func signCandidates(t *graph.Type, under fieldPath) []fieldPath {
+	var leaves []fieldPath
+	for _, f := range t.Fields {
+		holdsSigns := isOneOf(f.Name, signHolderNames...) || f.Name == "data" || strings.Contains(f.Type.Named().Name, "PageInfo")
+		switch {
+		case !canAskUnseen(f), isList(f.Type):
+		case !isComposite(f.Type):
+			leaves = append(leaves, under.then(f))
+		case holdsSigns && len(under)+1 < maxSignDepth:
+			leaves = append(leaves, signCandidates(f.Type.Named(), under.then(f))...)
+		}
+	}
+	return leaves
+}
+
+func isComposite(t *graph.Type) bool {
+	return t.Named().Kind == graph.Object || sdlgraph.Abstract(t.Named())
+}
+
+func (p fieldPath) last() *graph.Field            { return p[len(p)-1] }
+func (p fieldPath) then(f *graph.Field) fieldPath { return append(slices.Clip(p), f) }

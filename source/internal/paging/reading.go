@@ -1,0 +1,149 @@
+package paging
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+)
+
+// A reading is one page of a list, as it came.
+type reading struct {
+	*asked
+	way
+	value []byte
+
+	// failures have paths that start at the value.
+	failures []*graph.Error
+
+	// marks has one for each item, those of the overlap too, and whole stands for them all.
+	marks []mark
+	whole mark
+
+	// haveIDs reports that every item has an id, and areDistinct that no two are alike.
+	haveIDs, areDistinct bool
+
+	// filled counts the fields that have items. isMissing reports that the value has no
+	// list, not even a null one, and hasFailed that an error took the place of its items.
+	filled               int
+	isMissing, hasFailed bool
+}
+
+func newReading(a *asked, value []byte, failures []*graph.Error) *reading {
+	r := &reading{asked: a, way: a.style.ways[a.at.Way], value: value, failures: failures, isMissing: true}
+	var items [][]byte
+	filled := map[string]bool{}
+	for _, l := range a.lists {
+		list := jsonscan.Get(value, l.keys...)
+		these := slices.Collect(jsonscan.Items(list))
+		r.isMissing = r.isMissing && (len(list) == 0 || jsonscan.IsNull(value))
+		r.hasFailed = r.hasFailed || len(these) == 0 && r.failedAt(l.keys)
+		if len(these) > 0 {
+			filled[l.field] = true
+		}
+		if len(these) > len(items) {
+			items = these
+		}
+	}
+	r.filled = len(filled)
+	r.marks, r.haveIDs = markItems(items)
+	r.whole = markAll(r.marks)
+	r.areDistinct = len(slices.Compact(slices.Sorted(slices.Values(r.marks)))) == len(r.marks) && (r.haveIDs || len(r.marks) > 1)
+	return r
+}
+
+// failedAt reports whether an error is about the value at a path, or about one that holds it.
+func (r *reading) failedAt(path []string) bool {
+	return slices.ContainsFunc(r.failures, func(err *graph.Error) bool { return hasPrefix(path, err.Path) })
+}
+
+// sign returns nil for one that was not asked for or could not be had, and null only where
+// the server means it.
+func (r *reading) sign(s sign) []byte {
+	path := r.signs[s]
+	if path == nil {
+		return nil
+	}
+	value := jsonscan.Get(r.value, path...)
+	if len(value) == 0 || jsonscan.IsNull(value) && r.failedAt(path) {
+		return nil
+	}
+	return value
+}
+
+// edgeCursors returns the cursor of each item, if those were asked for.
+func (r *reading) edgeCursors() [][]byte {
+	path := r.signs[edgeCursor]
+	if path == nil {
+		return nil
+	}
+	var cursors [][]byte
+	for edge := range jsonscan.Items(jsonscan.Get(r.value, path[0])) {
+		cursors = append(cursors, jsonscan.Get(edge, path[1]))
+	}
+	return cursors
+}
+
+// token returns the cursor of the next page, or nil. isNone reports that the server
+// gives none on purpose.
+func (r *reading) token() (token []byte, isNone bool) {
+	cursors := r.edgeCursors()
+	if r.kind == backward {
+		token = r.sign(startCursor)
+	} else {
+		slices.Reverse(cursors)
+		if token = r.sign(nextToken); token == nil {
+			token = r.sign(endCursor)
+		}
+	}
+	if isBlank(token) && !isBlank(first(cursors)) {
+		return cursors[0], false
+	}
+	if isBlank(token) {
+		return nil, token != nil
+	}
+	return token, false
+}
+
+func isBlank(value []byte) bool { return jsonscan.IsNull(value) || string(value) == `""` }
+
+// sizeAsked is the size that the server was to use, or zero if that is unknown.
+func (r *reading) sizeAsked() int {
+	size, _ := number(r.size.effective(r.sent.Args))
+	return max(size, 0)
+}
+
+func (r *reading) newItems() int { return max(0, len(r.marks)-r.at.Overlap) }
+func (r *reading) read() int     { return r.at.Read + r.newItems() }
+
+// total goes by the greatest claim, since some servers count only what is left.
+func (r *reading) total() int {
+	claimed, _ := number(r.sign(total))
+	return max(claimed, r.at.Total)
+}
+
+// isFull reports whether the page has as many items as it could.
+func (r *reading) isFull() bool {
+	if r.sizeAsked() == 0 {
+		return isUsualCap(len(r.marks))
+	}
+	return len(r.marks) == r.sizeAsked()
+}
+
+// mayBeCapped reports whether a short page has a length at which servers cut theirs unasked.
+func (r *reading) mayBeCapped() bool {
+	n := len(r.marks)
+	byDefault, _ := r.size.declared()
+	isShort := n < cmp.Or(r.sizeAsked(), graph.AllItems)
+	return isShort && n > 0 && (n == byDefault || n > byDefault && isUsualCap(n))
+}
+
+func isUsualCap(n int) bool {
+	isPowerOfTwo := n&(n-1) == 0
+	return n >= 10 && (n%10 == 0 || n%25 == 0) || n >= 32 && isPowerOfTwo
+}
+
+func hasPrefix(path, prefix []string) bool {
+	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
+}

@@ -1,0 +1,121 @@
+package paging
+
+import (
+	"slices"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/source/internal/sdlgraph"
+)
+
+// A style is how one field pages, as far as its arguments and its type tell.
+type style struct {
+	envelope
+
+	// ways are in order of preference. The last is of the kind unpaged.
+	ways []way
+
+	// positions has every argument that says where a page starts, even if no way uses it.
+	positions, sizes []*param
+}
+
+// A way is a pair of arguments that take a list in parts. Either may be nil.
+type way struct {
+	kind           kind
+	position, size *param
+}
+
+type kind uint8
+
+const (
+	// unpaged is for a list that no argument leads further into.
+	unpaged kind = iota
+	forward
+	backward
+	numbered
+	offset
+	sizeOnly
+)
+
+func (k kind) hasCursor() bool { return k == forward || k == backward }
+
+// detect returns nil for a field that has no pages.
+func detect(schema *sdlgraph.Schema, args []*graph.Field, result *graph.Type) *style {
+	s := &style{envelope: findEnvelope(result)}
+	if len(s.lists) == 0 {
+		return nil
+	}
+	params := findParams(schema, args, s.itemType())
+	s.findWays(params)
+	if !s.isConvincing() {
+		return nil
+	}
+	s.ways = append(s.ways, way{})
+	return s
+}
+
+func (s *style) findWays(params params) {
+	s.sizes = params.named(isNumber, slices.Concat(limitNames, pageSizeNames, backSizeNames)...)
+	limit := first(params.named(isNumber, slices.Concat(limitNames, pageSizeNames)...))
+	pageSize := first(params.named(isNumber, slices.Concat(pageSizeNames, limitNames)...))
+	after := append(params.named(isCursor, afterNames...), params.named(isText, "page", "nextpage")...)
+	before := params.named(isCursor, beforeNames...)
+	pages := params.named(isNumber, pageNames...)
+	offsets := params.named(isNumber, offsetNames...)
+	if limit == nil {
+		// Without a size, "page" may choose the notes on a page, and "from" the first year.
+		pages = slices.DeleteFunc(pages, func(p *param) bool { return p.isItemField })
+		offsets = slices.DeleteFunc(offsets, (*param).isVague)
+	}
+	hasEdgeCursors := s.signs[edgeCursor] != nil
+	if len(after) > 0 && (s.signs[nextToken] != nil || s.signs[endCursor] != nil || hasEdgeCursors) {
+		s.ways = append(s.ways, way{forward, after[0], limit})
+	}
+	if len(before) > 0 && (s.signs[startCursor] != nil || hasEdgeCursors) {
+		s.ways = append(s.ways, way{backward, before[0], first(append(params.named(isNumber, backSizeNames...), limit))})
+	}
+	if len(pages) > 0 {
+		s.ways = append(s.ways, way{numbered, pages[0], pageSize})
+	}
+	if len(offsets) > 0 {
+		s.ways = append(s.ways, way{offset, offsets[0], limit})
+	}
+	for _, size := range s.sizes {
+		s.ways = append(s.ways, way{sizeOnly, nil, size})
+	}
+	for _, p := range slices.Concat(pages, offsets, after, before, params.named(isRecordKey, "cursor")) {
+		if !slices.Contains(s.positions, p) {
+			s.positions = append(s.positions, p)
+		}
+	}
+}
+
+// isConvincing tells a page from a record that happens to hold a list, such as an order
+// with its items and its total.
+func (s *style) isConvincing() bool {
+	hasSizeAndPosition := slices.ContainsFunc(s.ways, func(w way) bool { return w.position != nil && w.size != nil })
+	saysMore := s.signs[hasNext] != nil || s.signs[nextToken] != nil
+	isConnection := s.signs[total] != nil && len(s.lists[0]) > 0 && isOneOf(s.lists[0][0].Name, "nodes", "edges")
+	return hasSizeAndPosition || saysMore || isConnection || len(s.ways) > 0 && (s.isNamedAsItems || len(s.signs) > 0)
+}
+
+func (s *style) paging() *graph.Paging {
+	p := &graph.Paging{}
+	for _, position := range s.positions {
+		p.Positions = append(p.Positions, position.path)
+	}
+	for _, size := range s.sizes {
+		p.Sizes = append(p.Sizes, size.path)
+	}
+	return p
+}
+
+func (s *style) wayOf(k kind) int {
+	return slices.IndexFunc(s.ways, func(w way) bool { return w.kind == k })
+}
+
+func first[T any](list []T) (zero T) {
+	if len(list) == 0 {
+		return zero
+	}
+	return list[0]
+}
