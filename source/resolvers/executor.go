@@ -33,6 +33,9 @@ type executor struct {
 	// unfollowed has the resolvers of a page's items that cannot be run with the page's own.
 	unfollowed map[*graph.Operation]bool
 
+	// holdsPages reports that some field which is read from a Go value is a page.
+	holdsPages bool
+
 	// running has a token for each function that has not returned, even if its
 	// call has. It is nil if there is no bound.
 	running chan struct{}
@@ -81,6 +84,9 @@ func (x *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 	for i, call := range calls {
 		if x.unfollowed[call.Operation] {
 			results[i].Page = &graph.Page{More: graph.PossiblyMore, Obstacle: unfollowedItems}
+		}
+		if x.holdsPages {
+			results[i].Nested = x.pager.HeldLists(call.Operation.Result, results[i].Data)
 		}
 	}
 	return results

@@ -182,6 +182,7 @@ func assemble(m *model, env graph.Env) *graph.Graph {
 	g.Relations = slices.DeleteFunc(g.Relations, func(r *graph.Relation) bool { return withPage[x.byOperation[r.Operation].field] })
 	for _, t := range m.schema.Types {
 		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return m.resolvers[f] != nil && !withPage[f] })
+		x.holdsPages = x.holdsPages || slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return f.Paging != nil })
 	}
 	return g
 }

@@ -96,8 +96,8 @@ func (k *asker) field(w *wanted, at *progress, room int) *asked {
 
 // chooseSize returns the room that is left for the lists within.
 func (k *asker) chooseSize(a *asked, room int) int {
-	if a.Items == 0 || !a.style.canResize(a.Args, a.at) {
-		return room
+	if a.Items == 0 || !a.style.canResize(a.Args, a.at) || a.sumsUpPage(a.at.place) {
+		return max(1, room*leastSize/max(a.at.Size, leastSize))
 	}
 	w := a.style.ways[a.at.Way]
 	own, _ := number(w.size.effective(a.style.arguments(a.Args, place{Way: a.at.Way})))
@@ -197,11 +197,13 @@ func (k *asker) signsNeeded(a *asked) []sign {
 			needed = append(needed, edgeCursor)
 		}
 	case numbered:
-		needed = []sign{hasNext, nextPage, currentPage, pageCount}
+		needed = append(needed, nextPage, currentPage, pageCount)
 	}
 	// A total can cost the server more than the page does.
 	if !k.NoExtras && (isFollowed || has[needed[0]] == nil) {
-		needed = append(needed, total)
+		for s := total; has[s] != nil; s++ {
+			needed = append(needed, s)
+		}
 	}
 	return needed
 }

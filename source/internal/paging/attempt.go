@@ -1,7 +1,6 @@
 package paging
 
 import (
-	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -44,48 +43,56 @@ func (t *attempt) request(p *Pager, nodes int) *graph.Call {
 		return nil
 	}
 	t.asker = &asker{Pager: p, caution: t.caution, call: t.call, done: map[askedSet]*asked{}, resized: map[string]bool{}}
+	t.asker.chooseStart(t.route)
 	list := t.route.list()
-	t.target = t.asker.field(list, t.At, max(1, int(float64(nodes)/list.nodes())))
+	t.target = t.asker.field(list, t.At, max(1, int(float64(nodes)/t.route.copies()/list.nodes())))
 	return t.asker.narrow(t.route, t.target)
 }
 
 // read turns the reply to the latest request into the call's result. It reports false if
 // another request must be made first.
 func (t *attempt) read(reply graph.Result) (graph.Result, bool) {
-	if t.canRepeat() && t.learnFrom(reply) {
+	isProbe := t.At != nil && t.At.doubted != 0
+	if !isProbe && t.canRepeat() && t.learnFrom(reply) {
 		return reply, false
-	}
-	if reply.Err != nil {
-		return reply, true
 	}
 	value, path, isReached := t.route.follow(reply.Data)
 	failures := below(reply.Partial, path)
-	if !isReached && t.route.hasLookup {
+	switch {
+	case isProbe && (reply.Err == nil || mayBeRefusal(reply.Err)):
+		// A server that refuses a position far past the end does heed it.
+		if newReading(t.target, value, failures).whole == t.At.doubted {
+			return failed(reply, nil, repeatsItself), true
+		}
+		t.At.doubted, t.At.Heeded = 0, true
+		return reply, false
+	case reply.Err != nil:
+		return reply, true
+	case !isReached && t.route.hasLookup:
 		t.NoLookup = true
 		return reply, false
-	}
-	if !isReached {
+	case !isReached:
 		return failed(reply, failures, "The record that holds this list is no longer where it was."), true
 	}
 	var r *reading
 	if t.target.style != nil {
 		r = newReading(t.target, value, failures)
-		if t.At != nil && r.hasFailed {
+	}
+	if t.At != nil {
+		if r.hasFailed {
 			return failed(reply, failures, ""), true
 		}
-		if t.At != nil {
-			fault, ask := r.checkJoin()
-			if fault != "" {
-				return failed(reply, nil, fault), true
-			}
-			if ask != nil {
-				t.At = ask
-				return reply, false
-			}
+		fault, ask := r.checkJoin()
+		if fault != "" {
+			return failed(reply, nil, fault), true
 		}
-		if t.At != nil || !r.isMissing {
-			reply.Page = t.page(r, r.judge(), t.Steps)
+		if ask != nil {
+			t.At = ask
+			return reply, false
 		}
+	}
+	if r != nil && (t.At != nil || !r.isMissing) {
+		reply.Page = t.page(r, r.judge(), t.Steps)
 		value, failures = r.withoutOverlap()
 	}
 	reply.Nested = t.findNested(value, r, failures)
@@ -147,17 +154,11 @@ func mayBeRefusal(err *graph.Error) bool {
 
 // page describes a reading to the engine. steps lead to the object that has its field.
 func (t *attempt) page(r *reading, v verdict, steps []step) *graph.Page {
-	page := &graph.Page{Items: r.lists[0].keys, More: v.more}
-	for _, list := range r.lists[1:] {
-		page.Also = append(page.Also, list.keys)
-	}
-	if r.total() > r.read() || v.more == graph.NoMore && r.total() == r.read() {
-		page.Total = r.total()
-	}
+	page := r.page(v)
 	switch {
-	case v.more == graph.NoMore:
-	case v.next == nil || !t.canRepeat():
-		page.Obstacle = cmp.Or(v.obstacle, "A mutation is not sent again for its next page.")
+	case v.next == nil:
+	case !t.canRepeat():
+		page.Obstacle = "A mutation is not sent again for its next page."
 	default:
 		text, _ := json.Marshal(cursor{t.caution, steps, r.Key, v.next}) // Its raw parts come from valid JSON.
 		page.Cursor, page.Next = string(text), r.nextArguments(v.next)

@@ -115,9 +115,25 @@ func (e *envelope) findSigns(t *graph.Type) {
 			}
 		}
 	}
+	if e.signs[total] == nil && e.signs[hasNext] != nil {
+		e.findTotalsByType(leaves)
+	}
 	if edges := sdlgraph.Find(t.Fields, "edges"); edges != nil && isList(edges.Type) && canAskUnseen(edges) {
 		if cursor := sdlgraph.Find(edges.Type.Named().Fields, "cursor"); cursor != nil && canAskUnseen(cursor) {
 			e.signs[edgeCursor] = fieldPath{edges, cursor}
+		}
+	}
+}
+
+// findTotalsByType finds the likes of issueCount and userCount beside the results of a search.
+// They alone show that a search has more matches than it will give.
+func (e *envelope) findTotalsByType(leaves []fieldPath) {
+	next, item := total, e.itemType()
+	for _, path := range leaves {
+		isCountOf := func(t *graph.Type) bool { return isOneOf(path.last().Name, names.Fold(t.Name)+"count") }
+		if isInt(path.last().Type) && (isCountOf(item) || slices.ContainsFunc(item.Members, isCountOf)) {
+			e.signs[next] = path
+			next++
 		}
 	}
 }

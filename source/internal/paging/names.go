@@ -49,6 +49,8 @@ const (
 	nextPage
 	currentPage
 	pageCount
+
+	// total comes last, since the numbers after it stand for further totals.
 	total
 )
 

@@ -34,17 +34,15 @@ type Pager struct {
 // Send answers calls, each with what its selection asks for, and knows nothing of pages.
 type Send func(context.Context, []*graph.Call) []graph.Result
 
-// New sets Paging on the operations of g that page and, if g is selective, on the fields of
-// the schema's types that do.
+// New sets Paging on the operations of g that page, and on the fields of the schema's types that do.
 func New(schema *sdlgraph.Schema, g *graph.Graph) *Pager {
 	p := &Pager{schema: schema, styles: map[*graph.Paging]*style{}, isSelective: g.Selective}
 	for _, op := range g.Operations {
 		p.Add(op)
 	}
-	if !g.Selective {
-		return p
+	if g.Selective {
+		p.lookup = findLookup(g.Operations)
 	}
-	p.lookup = findLookup(g.Operations)
 	for _, t := range schema.Types {
 		if t.Kind == graph.Input || t == schema.Mutation {
 			continue

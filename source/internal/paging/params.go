@@ -78,6 +78,11 @@ func (ps params) named(fits func(*graph.Type) bool, folded ...string) []*param {
 
 func (p *param) isVague() bool { return isOneOf(p.Name, vagueNames...) }
 
+// mayBeFilter reports whether a cursor that no reply gives may be a date or a name instead.
+func (p *param) mayBeFilter() bool {
+	return p.Type.Nullable() != graph.ID && isOneOf(p.Name, "after", "before", "page", "next", "marker")
+}
+
 // given returns the value that the arguments have for p, or nil. p may be nil.
 func (p *param) given(args []json.RawMessage) []byte {
 	if p == nil {

@@ -28,15 +28,12 @@ func (r *reading) checkJoin() (fault string, ask *progress) {
 	countsFromZero := hasBase && base == 0 && !r.areDistinct
 	endsWithNull := r.kind == numbered && !at.Promised && jsonscan.IsNull(r.value)
 	switch {
-	case at.doubted != 0 && r.whole == at.doubted:
-		return repeatsItself, nil
-	case at.doubted != 0:
-		at.doubted, at.Heeded = 0, true
-		return "", &at
 	case r.isMissing && !endsWithNull:
 		return "The next page has no list.", nil
 	case at.Overlap > 0 && (n < at.Overlap || r.marks[at.Overlap-1] != at.Last):
 		return doesNotJoin, nil
+	case r.newItems() > 0 && r.sumsUpPage(at.place):
+		return "The aggregate beside this list would cover only one page of it, so ask for that separately.", nil
 	case isRepeat && at.MayBeFirstAgain && !countsFromZero:
 		// If this was a second page just like the first, only a total would show its loss.
 		wasShort := !isUsualCap(n) && n != r.ownSize()
@@ -49,6 +46,8 @@ func (r *reading) checkJoin() (fault string, ask *progress) {
 		if isRepeat || slices.Contains(r.marks[at.Overlap:], at.Last) {
 			return repeatsItself, nil
 		}
+	case isRepeat && r.areDistinct && r.kind.hasCursor():
+		return repeatsItself, nil
 	case mayIgnorePosition && !at.Heeded:
 		// Items with no ids may rightly be equal, but not also to those far past the end.
 		at.doubted = r.whole
@@ -106,15 +105,17 @@ func (r *reading) more() graph.More {
 	switch {
 	case goesOn, r.isShortOfTotal():
 		return graph.SurelyMore
-	case isSaid && isFirst && r.at.Size > r.ownSize() && r.mayBeCapped() && r.kind != sizeOnly:
+	case isSaid && isFirst && r.sizeAsked() > 0 && r.mayBeCapped() && r.total() == 0 && r.position != nil && r.Items > 0:
 		// A server may say "no more" of any page that is shorter than was asked, even one
-		// that it cut itself. That must not come of Skein's asking for a larger one.
+		// that it cut itself.
 		return graph.PossiblyMore
 	case isSaid:
 		return graph.NoMore
 	case r.kind.hasCursor() && r.hasFreshToken() && (r.newItems() == 0 || r.signs[nextToken] != nil):
 		return graph.LikelyMore
 	case r.lacksFlag() && (r.kind == unpaged || r.newItems() == 0), r.at.Promised && r.isMissing:
+		return graph.PossiblyMore
+	case r.kind == unpaged && len(r.style.positions) > 0 && r.mayBeCapped():
 		return graph.PossiblyMore
 	case r.kind == unpaged, r.total() > 0 && r.read() == r.total() && isTotalSure:
 		return graph.NoMore
@@ -144,11 +145,14 @@ func (r *reading) saysMore() (goesOn, isSaid bool) {
 	if flag := r.sign(r.flag()); !jsonscan.IsNull(flag) {
 		return string(flag) == "true", true
 	}
-	if r.kind != numbered {
-		token, isNone := r.token()
-		if r.kind.hasCursor() || r.signs[nextToken] != nil {
-			return token != nil && !r.kind.hasCursor(), isNone || token != nil && !r.kind.hasCursor()
-		}
+	token, isNone := r.token()
+	switch {
+	case r.kind.hasCursor():
+		// Beside a flag that failed, a page with items and no cursor is no sign of the end.
+		return false, isNone && (r.style.signs[r.flag()] == nil || len(r.marks) == 0)
+	case r.sign(nextToken) != nil:
+		return token != nil, true
+	case r.kind != numbered:
 		return false, false
 	}
 	if next := r.sign(nextPage); next != nil {

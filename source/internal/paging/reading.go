@@ -119,8 +119,12 @@ func (r *reading) read() int     { return r.at.Read + r.newItems() }
 
 // total goes by the greatest claim, since some servers count only what is left.
 func (r *reading) total() int {
-	claimed, _ := number(r.sign(total))
-	return max(claimed, r.at.Total)
+	greatest := r.at.Total
+	for s := total; r.style.signs[s] != nil; s++ {
+		claimed, _ := number(r.sign(s))
+		greatest = max(greatest, claimed)
+	}
+	return greatest
 }
 
 // isFull reports whether the page has as many items as it could.
@@ -142,6 +146,18 @@ func (r *reading) mayBeCapped() bool {
 func isUsualCap(n int) bool {
 	isPowerOfTwo := n&(n-1) == 0
 	return n >= 10 && (n%10 == 0 || n%25 == 0) || n >= 32 && isPowerOfTwo
+}
+
+// page returns all that the engine is told of the reading but its cursor.
+func (r *reading) page(v verdict) *graph.Page {
+	page := &graph.Page{Items: r.lists[0].keys, More: v.more, Obstacle: v.obstacle}
+	for _, list := range r.lists[1:] {
+		page.Also = append(page.Also, list.keys)
+	}
+	if r.total() > r.read() || v.more == graph.NoMore && r.total() == r.read() {
+		page.Total = r.total()
+	}
+	return page
 }
 
 func hasPrefix(path, prefix []string) bool {

@@ -72,8 +72,32 @@ func findLookup(ops []*graph.Operation) *graph.Operation {
 	return nil
 }
 
+// chooseStart has the route start at the nearest object that can be looked up, if one can.
+func (k *asker) chooseStart(r *route) {
+	for i, s := range r.steps {
+		if s.ID != nil && k.canLookUp(r.member(i).on) {
+			r.from, r.hasLookup = i, true
+		}
+	}
+}
+
+// copies is how many times the server will give the list, for the siblings that could not
+// be narrowed away.
+func (r *route) copies() float64 {
+	n := 1.0
+	for i, s := range r.steps {
+		isLookedUp := r.hasLookup && i <= r.from
+		if s.Place != nil && !isLookedUp {
+			f := r.fields[i]
+			size, _ := number(f.style.ways[s.Place.Way].size.effective(f.style.arguments(f.Args, *s.Place)))
+			n *= float64(max(size, 1))
+		}
+	}
+	return n
+}
+
 // narrow returns the call that asks for the list, and for no more on the way to it than shows
-// that the way is the same. It starts at the nearest object that can be looked up.
+// that the way is the same.
 func (k *asker) narrow(r *route, list *asked) *graph.Call {
 	call, inner := *k.call, list.sent
 	for i := len(r.steps) - 1; i >= 0; i-- {
@@ -85,8 +109,7 @@ func (k *asker) narrow(r *route, list *asked) *graph.Call {
 			fields = append(fields, member.leaves()...)
 		}
 		inner = graph.Selected{Key: f.Key, Field: f.Field, Args: f.Args, Sub: []graph.Selection{{On: member.on, Fields: fields}}}
-		if s.ID != nil && k.canLookUp(member.on) {
-			r.from, r.hasLookup = i, true
+		if r.hasLookup && i == r.from {
 			call.Operation, inner.Args = k.lookup, []json.RawMessage{s.ID}
 			break
 		}

@@ -82,7 +82,11 @@ func (s *style) findWays(params params) {
 	for _, size := range s.sizes {
 		s.ways = append(s.ways, way{sizeOnly, nil, size})
 	}
-	for _, p := range slices.Concat(pages, offsets, after, before, params.named(isRecordKey, "cursor")) {
+	cursors := slices.Concat(after, before, params.named(isRecordKey, "cursor"))
+	if s.wayOf(forward) < 0 && s.wayOf(backward) < 0 {
+		cursors = slices.DeleteFunc(cursors, (*param).mayBeFilter)
+	}
+	for _, p := range slices.Concat(pages, offsets, cursors) {
 		if !slices.Contains(s.positions, p) {
 			s.positions = append(s.positions, p)
 		}
@@ -95,7 +99,7 @@ func (s *style) isConvincing() bool {
 	hasSizeAndPosition := slices.ContainsFunc(s.ways, func(w way) bool { return w.position != nil && w.size != nil })
 	saysMore := s.signs[hasNext] != nil || s.signs[nextToken] != nil
 	isConnection := s.signs[total] != nil && len(s.lists[0]) > 0 && isOneOf(s.lists[0][0].Name, "nodes", "edges")
-	return hasSizeAndPosition || saysMore || isConnection || len(s.ways) > 0 && (s.isNamedAsItems || len(s.signs) > 0)
+	return hasSizeAndPosition || saysMore || isConnection || len(s.ways)+len(s.positions) > 0 && (s.isNamedAsItems || len(s.signs) > 0)
 }
 
 func (s *style) paging() *graph.Paging {

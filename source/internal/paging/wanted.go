@@ -124,6 +124,12 @@ func (m *merger) merge(uses []graph.Selected) *wanted {
 
 func (w *wanted) holdsPages() bool { return w.style != nil || w.sub.holdsPages }
 
+// sumsUpPage reports that an aggregate is wanted beside the items. Where limit and offset
+// are a database's, it covers just the rows that they let through.
+func (w *wanted) sumsUpPage(at place) bool {
+	return w.style.ways[at.Way].kind == offset && len(w.lists[0].keys) > 0 && len(w.sub.named("aggregate")) > 0
+}
+
 func (w *wanted) nodes() float64 {
 	if w.style == nil {
 		return w.sub.nodes
