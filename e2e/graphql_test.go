@@ -57,7 +57,7 @@ func TestGraphQLWithoutIntrospection(t *testing.T) {
 	endpoint, _ := graphQLServer(t, "private")
 	wantContains(t, run(t, skein(t, "check", "--graphql", endpoint)).stderr, "introspection has been disabled", "--graphql-schema")
 	wantEqual(t, output(t, skein(t, "query", `{ books(first: 1) { title } }`, "--graphql", endpoint, "--graphql-schema", "testdata/library.graphql")),
-		`{"data":{"books":[{"title":"Emma"}]}}`)
+		`{"data":{"books":[{"title":"Emma"}]},"extensions":{"more":{"books":{"hint":"There may be more: add @all."}}}}`)
 }
 
 func TestGraphQLOfGitHub(t *testing.T) {

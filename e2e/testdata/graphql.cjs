@@ -40,7 +40,7 @@ function github() {
     repository: ({ name }) => ({
       name,
       owner: organization,
-      issues: ({ states }) => ({ nodes: [{ number: 7, title: states.join(), author: user }] }),
+      issues: ({ states }) => ({ nodes: [{ number: 7, title: states.join(), author: user }], pageInfo: { hasNextPage: false } }),
     }),
     addStar: ({ input }) => ({ starrable: { __typename: "Repository", id: input.starrableId, stargazerCount: 1 } }),
   };

@@ -30,7 +30,7 @@ type executor struct {
 	// operations has that of each field with a resolver and a parent.
 	operations map[*graph.Field]*graph.Operation
 
-	// unfollowed has the resolvers of a page's items that cannot be run with the page's own.
+	// unfollowed has the resolvers of pages, and those of their items, that cannot be run together.
 	unfollowed map[*graph.Operation]bool
 
 	// holdsPages reports that some field which is read from a Go value is a page.

@@ -17,14 +17,14 @@ const unfollowedItems = "These items are one page of a list, and their resolver 
 // takes arguments, or whose type also comes from elsewhere.
 func (x *executor) itemsResolvedWithPage() map[*graph.Field]bool {
 	onTheWay := map[*graph.Field]bool{}
-	var candidates []*graph.Field
+	candidates := map[*graph.Field][]*graph.Operation{}
 	for op, b := range x.byOperation {
 		for _, path := range x.pager.Lists(op) {
 			onTheWay[b.field] = true
 			for _, f := range path {
 				onTheWay[f] = true
 				if x.resolvers[f] != nil {
-					candidates = append(candidates, f)
+					candidates[f] = append(candidates[f], op)
 				}
 			}
 		}
@@ -43,9 +43,11 @@ func (x *executor) itemsResolvedWithPage() map[*graph.Field]bool {
 		}
 	}
 	withPage := map[*graph.Field]bool{}
-	for _, f := range candidates {
+	for f, pagedOps := range candidates {
 		withPage[f] = len(f.Args) == 0 && !comesFromElsewhere[x.resolvers[f].on]
-		x.unfollowed[x.operations[f]] = !withPage[f]
+		for _, op := range append(pagedOps, x.operations[f]) {
+			x.unfollowed[op] = x.unfollowed[op] || !withPage[f]
+		}
 	}
 	return withPage
 }

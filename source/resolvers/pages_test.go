@@ -27,14 +27,14 @@ type Edge { node: Row! }
 type Info { hasNextPage: Boolean!  endCursor: String }`
 
 type (
-	row      struct{ ID int }
-	edge     struct{ Node row }
+	record   struct{ ID int }
+	edge     struct{ Node record }
 	pageInfo struct {
 		HasNextPage bool
 		EndCursor   string
 	}
 	eagerPage struct {
-		Nodes      []row
+		Nodes      []record
 		PageInfo   pageInfo
 		TotalCount int
 	}
@@ -52,16 +52,16 @@ type table struct {
 	ignoresPosition, failsPartWay bool
 }
 
-func (tb *table) slice(length, start, size int) ([]row, error) {
+func (tb *table) slice(length, start, size int) ([]record, error) {
 	if tb.failsPartWay && start > 0 {
 		return nil, errors.New("out of order")
 	}
 	if tb.ignoresPosition {
 		start = 0
 	}
-	var rows []row
+	var rows []record
 	for id := start; id < min(length, start+min(size, tb.cap)); id++ {
-		rows = append(rows, row{id})
+		rows = append(rows, record{id})
 	}
 	return rows, nil
 }
@@ -78,13 +78,13 @@ func (tb *table) connection(_ context.Context, args cursorArgs) (eagerPage, erro
 
 func (tb *table) serve(t *testing.T) *skein.Server {
 	return serve(t, pagedSDL,
-		resolvers.Root("Query.rows", func(_ context.Context, args offsetArgs) ([]row, error) {
+		resolvers.Root("Query.rows", func(_ context.Context, args offsetArgs) ([]record, error) {
 			return tb.slice(tb.length, args.Offset, args.Limit)
 		}),
-		resolvers.Root("Query.numbered", func(_ context.Context, args struct{ Page, PerPage int }) ([]row, error) {
+		resolvers.Root("Query.numbered", func(_ context.Context, args struct{ Page, PerPage int }) ([]record, error) {
 			return tb.slice(tb.length, (args.Page-1)*args.PerPage, args.PerPage)
 		}),
-		resolvers.Root("Query.top", func(_ context.Context, args struct{ First int }) ([]row, error) {
+		resolvers.Root("Query.top", func(_ context.Context, args struct{ First int }) ([]record, error) {
 			return tb.slice(tb.length, 0, args.First)
 		}),
 		resolvers.Root("Query.eager", tb.connection),
@@ -99,7 +99,7 @@ func (tb *table) serve(t *testing.T) *skein.Server {
 			}
 			return edges, nil
 		}),
-		resolvers.Field("Row.kids", func(_ context.Context, parent row, args offsetArgs) ([]row, error) {
+		resolvers.Field("Row.kids", func(_ context.Context, parent record, args offsetArgs) ([]record, error) {
 			return tb.slice(parent.ID, args.Offset, args.Limit)
 		}),
 	)
@@ -157,12 +157,12 @@ func TestPagesThatCannotBeFollowedAreNotCounted(t *testing.T) {
 		Shared lazyPage
 	}
 	server := serve(t, sdl,
-		constant("Query.box", box{Held: eagerPage{[]row{{1}}, pageInfo{HasNextPage: true}, 2}}),
+		constant("Query.box", box{Held: eagerPage{[]record{{1}}, pageInfo{HasNextPage: true}, 2}}),
 		resolvers.Root("Query.paged", func(context.Context, offsetArgs) (lazyPage, error) { return lazyPage{}, nil }),
-		resolvers.Field("Shared.items", func(context.Context, lazyPage, none) ([]row, error) { return []row{{1}}, nil }),
+		resolvers.Field("Shared.items", func(context.Context, lazyPage, none) ([]record, error) { return []record{{1}}, nil }),
 	)
 	expect(t, server, `{ box { held { nodes { id } } } }`, `{"box":{"held":{"nodes":[{"id":1}]}}}`)
-	for _, query := range []string{`{ box { held { nodes @count { id } } } }`, `{ paged { items @count { id } } }`} {
+	for _, query := range []string{`{ box { held { nodes @count { id } } } }`, `{ paged { items @count { id } } }`, `{ paged @all { items { id } } }`} {
 		if got, _ := answer(t, server, query); !strings.Contains(got, "INCOMPLETE") {
 			t.Errorf("%s gave %s", query, got)
 		}

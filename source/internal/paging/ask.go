@@ -67,6 +67,7 @@ type asker struct {
 
 type askedSet struct {
 	*wantedSet
+	of      *graph.Type
 	room    int
 	needsID bool
 }
@@ -119,7 +120,7 @@ func (k *asker) chooseSize(a *asked, room int) int {
 // set returns, in the sent and inner of its result, how to ask for the value of w.
 func (k *asker) set(w *wanted, room int) *asked {
 	// An object is known again by its id when a list within it is followed.
-	key := askedSet{w.sub, room, (w.needsID || w.sub.holdsPages) && !k.NoExtras && k.isSelective}
+	key := askedSet{w.sub, w.Field.Type.Named(), room, (w.needsID || w.sub.holdsPages) && !k.NoExtras && k.isSelective}
 	if !w.sub.holdsPages {
 		key.room = 0
 	}
@@ -127,7 +128,11 @@ func (k *asker) set(w *wanted, room int) *asked {
 		return known
 	}
 	set := &asked{inner: map[string][]*asked{}}
-	for _, member := range w.sub.members {
+	members := w.sub.members
+	if len(members) == 0 && key.needsID && key.of.Kind == graph.Object {
+		members = []wantedMember{{on: key.of}}
+	}
+	for _, member := range members {
 		selection := graph.Selection{On: member.on}
 		for _, f := range member.fields {
 			a := k.field(f, nil, room)

@@ -2,6 +2,7 @@ package paging_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +33,7 @@ func TestAConnection(t *testing.T) {
 		t.Errorf("sent %s", remote.log())
 	}
 	expect(t, server, `{ things(first: 2) { nodes { n } } }`, numbers(0, 2), `after: \"c2\"`)
-	expect(t, server, `{ things(first: 2) { _raw nodes { n } } }`, `"_raw":{"nodes":`+numbers(0, 2)+"}")
+	expect(t, server, `{ things(first: 2) { _raw nodes { n } } }`, `{"_raw":{"totalCount":250},"nodes":`+numbers(0, 2)+"}")
 	expect(t, server, `{ things(first: 2) @all { a: nodes { n } b: nodes { n } e: edges @count { cursor } pageInfo { hasNextPage } } }`,
 		`"a":`+numbers(0, 250), `"b":`+numbers(0, 250), `"things.e":250`, `"hasNextPage":false`)
 	expect(t, server, `{ things(first: 2) @page { nodes @count { n } } }`, `"things.nodes":2`)
@@ -219,4 +220,27 @@ func TestAFilterSeesTheWholeOfANestedList(t *testing.T) {
 	s := styled("limit and offset")
 	server, _ := serve(t, s.sdl(), s.root(3, 130), skein.Options{})
 	expect(t, server, `{ things @filter(where: {kids: {n: 131}}) { n } }`, `{"things":[{"n":2}]}`)
+}
+
+func TestItemsThatLookAlikeAreToldApartByTheirIDs(t *testing.T) {
+	s := styled("pages from 1")
+	server, _ := serve(t, s.sdl(), s.root(300), skein.Options{})
+	expect(t, server, `{ things @count { __typename } }`, `"things":300`)
+}
+
+func TestTheListsOfManyParentsFitTheAllowance(t *testing.T) {
+	for _, name := range []string{"nodes", "limit and offset", "pages from 1"} {
+		s := styled(name)
+		s.hasNode = name == "pages from 1"
+		root := s.root(250)
+		for _, parent := range slices.Collect(maps.Keys(s.byID)) {
+			s.byID[parent]["kids"] = s.list(parent, []int{3})
+		}
+		server, _ := serve(t, s.sdl(), root, skein.Options{})
+		inner := "kids " + fmt.Sprintf(s.items, `@sort(by: "-n") @first(n: 1)`, "n")
+		data, whole, hasErrors := ask(t, server, "{ things @all "+fmt.Sprintf(s.items, "", inner)+" }")
+		if hasErrors || strings.Count(data, `[{"n":2}]`) != 250 {
+			t.Errorf("%s: got %s", name, whole[max(0, len(whole)-500):])
+		}
+	}
 }
