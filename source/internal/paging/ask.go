@@ -81,11 +81,7 @@ func (k *asker) field(w *wanted, at *progress, room int) *asked {
 			a.at = *at
 		}
 		room = k.chooseSize(a, room)
-		where := a.at.place
-		if a.at.doubted != 0 {
-			where.Position = numeral(farPosition)
-		}
-		a.sent.Args = w.style.arguments(w.Args, where)
+		a.sent.Args = w.style.arguments(w.Args, w.style.placeToAsk(a.at))
 	}
 	set := k.set(w, room)
 	a.sent.Sub, a.inner = set.sent.Sub, set.inner

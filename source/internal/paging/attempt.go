@@ -61,7 +61,7 @@ func (t *attempt) read(reply graph.Result) (graph.Result, bool) {
 	switch {
 	case isProbe && (reply.Err == nil || mayBeRefusal(reply.Err)):
 		// A server that refuses a position far past the end does heed it.
-		if newReading(t.target, value, failures).whole == t.At.doubted {
+		if newReading(t.target, value, failures).replyMark() == t.At.doubted {
 			return failed(reply, nil, repeatsItself), true
 		}
 		t.At.doubted, t.At.Heeded = 0, true

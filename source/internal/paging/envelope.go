@@ -29,8 +29,8 @@ type envelope struct {
 	signs map[sign]fieldPath
 }
 
-func findEnvelope(result *graph.Type) envelope {
-	e := envelope{result: result}
+func findEnvelope(result *graph.Type) *envelope {
+	e := &envelope{result: result}
 	if isList(result) {
 		e.lists, e.areParallel, e.isNamedAsItems = []fieldPath{nil}, true, true
 		return e
@@ -48,8 +48,12 @@ func findEnvelope(result *graph.Type) envelope {
 
 func (e *envelope) findLists(t *graph.Type) {
 	lists := listsOf(t, nil)
-	if wrapper := sdlgraph.Find(t.Fields, "data"); len(lists) == 0 && wrapper != nil {
-		lists = listsOf(wrapper.Type.Nullable(), fieldPath{wrapper})
+	if len(lists) == 0 {
+		for _, wrapper := range t.Fields {
+			if len(wrapper.Args) == 0 && wrapper.Via == nil && !isOneOf(wrapper.Name, signHolderNames...) {
+				lists = append(lists, listsOf(wrapper.Type.Nullable(), fieldPath{wrapper})...)
+			}
+		}
 	}
 	for _, name := range itemListNames {
 		i := slices.IndexFunc(lists, func(path fieldPath) bool { return names.Fold(path.last().Name) == name })
@@ -103,14 +107,16 @@ func (e *envelope) itemType() *graph.Type {
 
 func (e *envelope) findSigns(t *graph.Type) {
 	e.signs = map[sign]fieldPath{}
-	leaves := signCandidates(t, nil)
+	leaves := e.signCandidates(t, nil)
+	byName := map[string][]fieldPath{}
+	for _, path := range leaves {
+		name := names.Fold(path.last().Name)
+		byName[name] = append(byName[name], path)
+	}
 	for sign, want := range signFields {
 		for _, name := range want.names {
-			i := slices.IndexFunc(leaves, func(path fieldPath) bool {
-				return names.Fold(path.last().Name) == name && want.fits(path.last().Type)
-			})
-			if i >= 0 {
-				e.signs[sign] = leaves[i]
+			if i := slices.IndexFunc(byName[name], func(path fieldPath) bool { return want.fits(path.last().Type) }); i >= 0 {
+				e.signs[sign] = byName[name][i]
 				break
 			}
 		}
@@ -138,16 +144,16 @@ func (e *envelope) findTotalsByType(leaves []fieldPath) {
 	}
 }
 
-func signCandidates(t *graph.Type, under fieldPath) []fieldPath {
+func (e *envelope) signCandidates(t *graph.Type, under fieldPath) []fieldPath {
 	var leaves []fieldPath
 	for _, f := range t.Fields {
-		holdsSigns := isOneOf(f.Name, signHolderNames...) || f.Name == "data" || strings.Contains(f.Type.Named().Name, "PageInfo")
+		holdsSigns := isOneOf(f.Name, signHolderNames...) || f == e.lists[0][0] || strings.Contains(f.Type.Named().Name, "PageInfo")
 		switch {
 		case !canAskUnseen(f), isList(f.Type):
 		case !isComposite(f.Type):
 			leaves = append(leaves, under.then(f))
 		case holdsSigns && len(under)+1 < maxSignDepth:
-			leaves = append(leaves, signCandidates(f.Type.Named(), under.then(f))...)
+			leaves = append(leaves, e.signCandidates(f.Type.Named(), under.then(f))...)
 		}
 	}
 	return leaves

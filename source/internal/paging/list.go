@@ -34,10 +34,10 @@ type progress struct {
 	// them shows that the page joins on to the one before.
 	Overlap int `json:",omitempty"`
 
-	// First and Last are the marks of the previous page's outer items. Seen has those of
-	// recent pages and of their cursors.
-	First, Last mark
-	Seen        []mark `json:",omitempty"`
+	// Opening has the marks of the first few items that were read, and Last that of the
+	// latest. Seen has those of recent pages and of their cursors.
+	Opening, Seen []mark
+	Last          mark
 
 	// MayBeFirstAgain reports that this is page 1 of a list that may count from 0 or from 1.
 	MayBeFirstAgain bool `json:",omitempty"`
@@ -51,6 +51,19 @@ type progress struct {
 // farPosition is an offset or a page number past the end of any list that Skein could read,
 // yet small enough for a page's offset to fit in 32 bits.
 const farPosition = 1 << 21
+
+// placeToAsk is the place of the next page or, while that page is in doubt, another to compare
+// it with: the start of a list that has cursors, or far past the end of any other.
+func (s *style) placeToAsk(at progress) place {
+	switch {
+	case at.doubted == 0:
+	case s.ways[at.Way].kind.hasCursor():
+		at.Position = nil
+	default:
+		at.Position = numeral(farPosition)
+	}
+	return at.place
+}
 
 // begin returns the progress of a list before its first page, which starts where the
 // caller's arguments say.

@@ -24,6 +24,9 @@ type Pager struct {
 	schema *sdlgraph.Schema
 	styles map[*graph.Paging]*style
 
+	// envelopes keeps the work on the types that many fields share.
+	envelopes map[*graph.Type]*envelope
+
 	// isSelective is as [graph.Graph.Selective]. If it is not set, calls come with no selection.
 	isSelective bool
 
@@ -36,7 +39,7 @@ type Send func(context.Context, []*graph.Call) []graph.Result
 
 // New sets Paging on the operations of g that page, and on the fields of the schema's types that do.
 func New(schema *sdlgraph.Schema, g *graph.Graph) *Pager {
-	p := &Pager{schema: schema, styles: map[*graph.Paging]*style{}, isSelective: g.Selective}
+	p := &Pager{schema: schema, styles: map[*graph.Paging]*style{}, envelopes: map[*graph.Type]*envelope{}, isSelective: g.Selective}
 	for _, op := range g.Operations {
 		p.Add(op)
 	}
@@ -48,7 +51,7 @@ func New(schema *sdlgraph.Schema, g *graph.Graph) *Pager {
 			continue
 		}
 		for _, f := range t.Fields {
-			f.Paging = p.register(detect(schema, f.Args, f.Type))
+			f.Paging = p.register(p.detect(f.Args, f.Type))
 		}
 	}
 	return p
@@ -56,7 +59,7 @@ func New(schema *sdlgraph.Schema, g *graph.Graph) *Pager {
 
 // Add sets Paging on an operation if it pages.
 func (p *Pager) Add(op *graph.Operation) {
-	s := detect(p.schema, op.Args, op.Result)
+	s := p.detect(op.Args, op.Result)
 	// In purge(limit: 10), the limit is on what is done, and the reply has all of that.
 	if s != nil && op.Effect != graph.Read && len(s.positions) == 0 && len(s.signs) == 0 {
 		return

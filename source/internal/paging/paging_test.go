@@ -132,7 +132,7 @@ func TestErrorsOnLaterPagesKeepTheirPlaces(t *testing.T) {
 	server, _ := serve(t, s.sdl(), root, skein.Options{})
 	_, whole, _ := ask(t, server, `{ things { kids @all { n } } }`)
 	if !strings.Contains(whole, `["things",1,"kids",99,"n"]`) || !strings.Contains(whole, `["things",1,"kids",120,"n"]`) || strings.Count(whole, `"path"`) != 2 {
-		t.Errorf("got %s", whole[strings.Index(whole, "errors"):])
+		t.Errorf("got %s", whole)
 	}
 }
 
@@ -185,7 +185,8 @@ func TestAnUnseenFieldThatFailsCostsNothing(t *testing.T) {
 }
 
 func TestEnvelopes(t *testing.T) {
-	const sdl = `type Query { search(first: Int, after: String): Found  sum(limit: Int, offset: Int): Sum  either(limit: Int, offset: Int): Either  fixed: Found }
+	const sdl = `type Query { search(first: Int, after: String): Found  sum(limit: Int, offset: Int): Sum  either(limit: Int, offset: Int): Either  fixed: Found
+			wrapped(limit: Int, offset: Int): Wrapper }  type Wrapper { payload: Issues }
 		type Found { nodes: [Hit] pageInfo: Info issueCount: Int userCount: Int }  type Info { hasNextPage: Boolean endCursor: String }
 		union Hit = Issue | User  type Issue { n: Int }  type User { n: Int }
 		type Sum { aggregate: Count nodes: [Issue] }  type Count { count: Int }
@@ -207,8 +208,10 @@ func TestEnvelopes(t *testing.T) {
 		"sum": func(args object) any {
 			return object{"nodes": rows(args), "aggregate": object{"count": len(rows(args))}}
 		},
-		"either": func(args object) any { return object{"__typename": "Issues", "items": rows(args)} },
+		"either":  func(args object) any { return object{"__typename": "Issues", "items": rows(args)} },
+		"wrapped": func(args object) any { return object{"payload": object{"items": rows(args)}} },
 	}, skein.Options{})
+	expect(t, server, `{ wrapped(limit: 5) { payload { items @count { n } } } }`, `"wrapped.payload.items":130`)
 	expect(t, server, `{ search { nodes @count { __typename } } }`, "INCOMPLETE", "5000")
 	expect(t, server, `{ fixed { nodes @count { __typename } } }`, "INCOMPLETE")
 	expect(t, server, `{ sum { aggregate { count } nodes @count { n } } }`, `{"count":130}`, `"sum.nodes":130`)
@@ -242,5 +245,18 @@ func TestTheListsOfManyParentsFitTheAllowance(t *testing.T) {
 		if hasErrors || strings.Count(data, `[{"n":2}]`) != 250 {
 			t.Errorf("%s: got %s", name, whole[max(0, len(whole)-500):])
 		}
+	}
+}
+
+func TestItemsWithNoIDsAreNotReadTwice(t *testing.T) {
+	for _, c := range []struct {
+		style  string
+		fault  fault
+		length int
+	}{{"no total", ignoresPosition, 20}, {"edges' cursors", ignoresPosition, 20}, {"limit and offset", offsetCountsFromOne, 1}} {
+		s := styled(c.style)
+		s.fault, s.hasIDs = c.fault, false
+		server, _ := serve(t, s.sdl(), s.root(c.length), skein.Options{})
+		expect(t, server, "{ things "+fmt.Sprintf(s.items, "@count", "parity")+" }", "INCOMPLETE")
 	}
 }

@@ -19,6 +19,8 @@ const maxParamDepth = 3
 type param struct {
 	*graph.Field
 
+	folded string
+
 	// index is the argument's place, and path starts with its name.
 	index int
 	path  []string
@@ -37,10 +39,10 @@ func findParams(schema *sdlgraph.Schema, args []*graph.Field, item *graph.Type) 
 	var found params
 	add := func(f *graph.Field, outer param) {
 		p := &param{
-			Field: f, index: outer.index, isItemField: sdlgraph.Find(item.Fields, f.Name) != nil,
+			Field: f, folded: names.Fold(f.Name), index: outer.index, isItemField: sdlgraph.Find(item.Fields, f.Name) != nil,
 			path: append(slices.Clip(outer.path), f.Name), defaults: append(slices.Clip(outer.defaults), schema.Default(f)),
 		}
-		isAmongFilters := outer.Field != nil && !strings.Contains(names.Fold(outer.Name), "pag")
+		isAmongFilters := outer.Field != nil && !strings.Contains(outer.folded, "pag")
 		if !p.isItemField || !isAmongFilters {
 			found = append(found, p)
 		}
@@ -64,7 +66,7 @@ func (ps params) named(fits func(*graph.Type) bool, folded ...string) []*param {
 	var found []*param
 	for _, name := range folded {
 		for _, p := range ps {
-			if fits(p.Type) && names.Fold(p.Name) == name {
+			if fits(p.Type) && p.folded == name {
 				found = append(found, p)
 			}
 		}

@@ -10,8 +10,11 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// maxSeen bounds what a cursor remembers, so that it does not grow with the list.
-const maxSeen = 32
+// These bound what a cursor remembers, so that it does not grow with the list.
+const (
+	maxSeen    = 32
+	maxOpening = 4
+)
 
 const (
 	repeatsItself = "The server repeats items when asked for the next page."
@@ -23,14 +26,17 @@ const (
 func (r *reading) checkJoin() (fault string, ask *progress) {
 	at, n := r.at, len(r.marks)
 	isRepeat := n > 0 && slices.Contains(at.Seen, r.whole)
-	mayIgnorePosition := r.kind == numbered && isRepeat || r.kind == offset && n > 0 && (isRepeat || r.marks[0] == at.First)
+	shared := min(n, len(at.Opening))
+	mayIgnorePosition := r.kind != sizeOnly && (isRepeat || shared > 0 && slices.Equal(r.marks[:shared], at.Opening[:shared]))
+	// After a page of one item there is no overlap, so that item must not come again.
+	repeatsOnlyItem := r.kind == offset && at.Overlap == 0 && n > 0 && r.marks[0] == at.Last
 	base, hasBase := r.position.declared()
 	countsFromZero := hasBase && base == 0 && !r.areDistinct
 	endsWithNull := r.kind == numbered && !at.Promised && jsonscan.IsNull(r.value)
 	switch {
 	case r.isMissing && !endsWithNull:
 		return "The next page has no list.", nil
-	case at.Overlap > 0 && (n < at.Overlap || r.marks[at.Overlap-1] != at.Last):
+	case at.Overlap > 0 && (n < at.Overlap || r.marks[at.Overlap-1] != at.Last), repeatsOnlyItem:
 		return doesNotJoin, nil
 	case r.newItems() > 0 && r.sumsUpPage(at.place):
 		return "The aggregate beside this list would cover only one page of it, so ask for that separately.", nil
@@ -46,11 +52,11 @@ func (r *reading) checkJoin() (fault string, ask *progress) {
 		if isRepeat || slices.Contains(r.marks[at.Overlap:], at.Last) {
 			return repeatsItself, nil
 		}
-	case isRepeat && r.areDistinct && r.kind.hasCursor():
+	case isRepeat && r.kind.hasCursor() && (r.areDistinct || slices.Contains(at.Seen, r.tokenMark())):
 		return repeatsItself, nil
 	case mayIgnorePosition && !at.Heeded:
-		// Items with no ids may rightly be equal, but not also to those far past the end.
-		at.doubted = r.whole
+		// Items with no ids may rightly be equal, but then another position gives another reply.
+		at.doubted = r.replyMark()
 		return "", &at
 	}
 	return "", nil
@@ -194,8 +200,10 @@ func (r *reading) advance() (*progress, string) {
 	next := r.at
 	next.Pages, next.Read, next.Total, next.Overlap, next.MayBeFirstAgain = r.at.Pages+1, r.read(), r.total(), 0, false
 	if n > 0 {
-		next.First, next.Last = r.marks[0], r.marks[n-1]
-		next.Seen = remember(next.Seen, r.whole)
+		next.Last, next.Seen = r.marks[n-1], remember(next.Seen, r.whole)
+	}
+	if len(next.Opening) == 0 {
+		next.Opening = r.marks[:min(n, maxOpening)]
 	}
 	switch r.kind {
 	case forward, backward:

@@ -38,7 +38,8 @@ func (s *simulator) canBeRead(field string, lengths []int) bool {
 	case s.by == bySize:
 		// Nothing tells a list of a round length from one that was cut there.
 		return s.fault == sound && len(lengths) == 1 && lengths[0]%5 != 0
-	case s.fault == givesEmptyPages && s.name == "edges' cursors":
+	case s.fault == givesEmptyPages && strings.Contains(s.types, "edges") && (s.name == "edges' cursors" || len(lengths) > 1):
+		// An empty page has no edge to go on from, or to find a parent in.
 		return false
 	case isAnonymous:
 		return len(lengths) == 1 && !strings.HasPrefix(s.name, "pages from")

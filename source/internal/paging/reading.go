@@ -106,6 +106,19 @@ func (r *reading) token() (token []byte, isNone bool) {
 	return token, false
 }
 
+func (r *reading) tokenMark() mark {
+	token, _ := r.token()
+	return markText(token)
+}
+
+// replyMark stands for the page's items and, if it pages by one, its cursor.
+func (r *reading) replyMark() mark {
+	if !r.kind.hasCursor() {
+		return r.whole
+	}
+	return markAll([]mark{r.whole, r.tokenMark()})
+}
+
 func isBlank(value []byte) bool { return jsonscan.IsNull(value) || string(value) == `""` }
 
 // sizeAsked is the size that the server was to use, or zero if that is unknown.

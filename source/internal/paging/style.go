@@ -4,12 +4,11 @@ import (
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/source/internal/sdlgraph"
 )
 
 // A style is how one field pages, as far as its arguments and its type tell.
 type style struct {
-	envelope
+	*envelope
 
 	// ways are in order of preference. The last is of the kind unpaged.
 	ways []way
@@ -39,13 +38,16 @@ const (
 func (k kind) hasCursor() bool { return k == forward || k == backward }
 
 // detect returns nil for a field that has no pages.
-func detect(schema *sdlgraph.Schema, args []*graph.Field, result *graph.Type) *style {
-	s := &style{envelope: findEnvelope(result)}
+func (p *Pager) detect(args []*graph.Field, result *graph.Type) *style {
+	result = result.Nullable()
+	if p.envelopes[result] == nil {
+		p.envelopes[result] = findEnvelope(result)
+	}
+	s := &style{envelope: p.envelopes[result]}
 	if len(s.lists) == 0 {
 		return nil
 	}
-	params := findParams(schema, args, s.itemType())
-	s.findWays(params)
+	s.findWays(findParams(p.schema, args, s.itemType()))
 	if !s.isConvincing() {
 		return nil
 	}
@@ -99,6 +101,10 @@ func (s *style) isConvincing() bool {
 	hasSizeAndPosition := slices.ContainsFunc(s.ways, func(w way) bool { return w.position != nil && w.size != nil })
 	saysMore := s.signs[hasNext] != nil || s.signs[nextToken] != nil
 	isConnection := s.signs[total] != nil && len(s.lists[0]) > 0 && isOneOf(s.lists[0][0].Name, "nodes", "edges")
+	// The list of an inner object may be that object's own affair.
+	if len(s.lists[0]) > 1 && s.lists[0][0].Name != "data" {
+		return hasSizeAndPosition || saysMore && len(s.ways) > 0
+	}
 	return hasSizeAndPosition || saysMore || isConnection || len(s.ways)+len(s.positions) > 0 && (s.isNamedAsItems || len(s.signs) > 0)
 }
 
