@@ -38,6 +38,7 @@ function github() {
     viewer: user,
     nodes: ({ ids }) => ids.map((id) => [user, organization].find((node) => node.id === id)),
     repository: ({ name }) => ({
+      id: "R1",
       name,
       owner: organization,
       issues: ({ states }) => ({ nodes: [{ number: 7, title: states.join(), author: user }], pageInfo: { hasNextPage: false } }),

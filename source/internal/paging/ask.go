@@ -116,7 +116,8 @@ func (k *asker) chooseSize(a *asked, room int) int {
 // set returns, in the sent and inner of its result, how to ask for the value of w.
 func (k *asker) set(w *wanted, room int) *asked {
 	// An object is known again by its id when a list within it is followed.
-	key := askedSet{w.sub, w.Field.Type.Named(), room, (w.needsID || w.sub.holdsPages) && !k.NoExtras && k.isSelective}
+	mayAskIDs := k.isSelective && !k.NoExtras && canRepeat(k.call)
+	key := askedSet{w.sub, w.Field.Type.Named(), room, mayAskIDs && (w.needsID || w.sub.holdsPages)}
 	if !w.sub.holdsPages {
 		key.room = 0
 	}

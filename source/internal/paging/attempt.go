@@ -53,7 +53,7 @@ func (t *attempt) request(p *Pager, nodes int) *graph.Call {
 // another request must be made first.
 func (t *attempt) read(reply graph.Result) (graph.Result, bool) {
 	isProbe := t.At != nil && t.At.doubted != 0
-	if !isProbe && t.canRepeat() && t.learnFrom(reply) {
+	if !isProbe && canRepeat(t.call) && t.learnFrom(reply) {
 		return reply, false
 	}
 	value, path, isReached := t.route.follow(reply.Data)
@@ -111,8 +111,8 @@ func failed(reply graph.Result, failures []*graph.Error, fault string) graph.Res
 }
 
 // canRepeat reports whether the call is a read both to the schema and to the operator.
-func (t *attempt) canRepeat() bool {
-	return t.call.Effect == graph.Read && t.call.Operation.Effect == graph.Read
+func canRepeat(call *graph.Call) bool {
+	return call.Effect == graph.Read && call.Operation.Effect == graph.Read
 }
 
 // learnFrom reports whether the reply may have failed on something that Skein chose, and if
@@ -157,7 +157,7 @@ func (t *attempt) page(r *reading, v verdict, steps []step) *graph.Page {
 	page := r.page(v)
 	switch {
 	case v.next == nil:
-	case !t.canRepeat():
+	case !canRepeat(t.call):
 		page.Obstacle = "A mutation is not sent again for its next page."
 	default:
 		text, _ := json.Marshal(cursor{t.caution, steps, r.Key, v.next}) // Its raw parts come from valid JSON.

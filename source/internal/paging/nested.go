@@ -47,7 +47,7 @@ func (t *attempt) findNested(value []byte, page *reading, failures []*graph.Erro
 	f.enter(t.target, value, page)
 	var nested []graph.NestedPage
 	for _, list := range f.found {
-		if list.way != 0 && f.alike[list.way] > 1 {
+		if list.Cursor != "" && list.way != 0 && f.alike[list.way] > 1 {
 			list.Cursor, list.Obstacle = "", unknownParent
 		}
 		nested = append(nested, list.NestedPage)
@@ -124,7 +124,7 @@ func (f *finder) note(r *reading) {
 	if v.more == graph.NoMore {
 		return
 	}
-	if v.next != nil && !canBeKnown {
+	if v.next != nil && !canBeKnown && canRepeat(f.call) {
 		v.next, v.obstacle = nil, unknownParent
 	}
 	f.found = append(f.found, foundList{graph.NestedPage{Path: slices.Clone(f.path), Page: *f.page(r, v, f.steps())}, way})

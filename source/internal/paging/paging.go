@@ -160,7 +160,7 @@ func (p *Pager) start(call *graph.Call) *attempt {
 	}
 	t := &attempt{call: call, cursor: cursor{caution: caution{SizeLimit: largeSize}}}
 	root := graph.Selected{Field: &graph.Field{Args: op.Args, Type: op.Result, Paging: op.Paging}, Args: call.Args, Items: call.Items}
-	if !t.canRepeat() {
+	if !canRepeat(t.call) {
 		// The arguments of a write are never changed, and what it returns cannot be asked for again.
 		root.Items, t.SizeLimit = 0, modestSize
 	}
