@@ -97,6 +97,19 @@ const (
 	KeyAtPath Path = "key-at" // KEY=@FILE
 )
 
+// A Paging says what a parameter does to the list that its verb prints.
+type Paging string
+
+// The parts that a parameter can play. NotPaging declares that it plays none.
+const (
+	NotPaging  Paging = "no"
+	PageSize   Paging = "size"   // --limit 30
+	PageNumber Paging = "page"   // --page 2
+	PageOffset Paging = "offset" // --skip 30
+	PageCursor Paging = "cursor" // --page-token abc
+	EveryPage  Paging = "all"    // --paginate
+)
+
 // A Param describes a flag or a positional.
 type Param struct {
 	// Path confines the agent's value to the output directory. Marking a flag as a
@@ -116,6 +129,9 @@ type Param struct {
 	// it or Allow, a parameter that looks like a host is hidden, and a value that names
 	// one is refused.
 	Pattern string
+
+	// Paging says how it pages the verb's JSON. Empty leaves that to its name and help.
+	Paging Paging
 
 	// Hidden keeps it from the agent. Pin does too, and passes these values on every
 	// call, unless the flag is given at start.

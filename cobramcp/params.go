@@ -77,7 +77,7 @@ func declare(p *manifest.Param, declared Param) {
 	p.Path = cmp.Or(manifest.Path(declared.Path), p.Path)
 	p.Min, p.Max = cmp.Or(declared.Min, p.Min), cmp.Or(declared.Max, p.Max)
 	p.Hidden, p.Pin, p.Allow = p.Hidden || declared.Hidden, slices.Clone(declared.Pin), declared.Allow
-	p.Pattern = declared.Pattern
+	p.Pattern, p.Paging = declared.Pattern, manifest.Paging(declared.Paging)
 	if declared.Choices != nil {
 		p.Choices = declared.Choices
 	}

@@ -134,13 +134,32 @@ func (r results) fields(t reflect.Type, where string) (fields []*graph.Field) {
 				}
 			case !slices.ContainsFunc(fields, func(other *graph.Field) bool { return other.Name == cmp.Or(name, f.Name) }):
 				field := &graph.Field{Name: cmp.Or(name, f.Name), Type: r.of(f.Type, where+" "+f.Name)}
-				isQuoted := slices.Contains(strings.Split(options, ","), "string")
-				if isQuoted && slices.Contains([]*graph.Type{graph.Int, graph.Float, graph.Boolean}, field.Type) {
-					field.Type = graph.String
-				}
+				applyOptions(field, f.Type, strings.Split(options, ","))
 				fields = append(fields, field)
 			}
 		}
 	}
 	return fields
+}
+
+// applyOptions applies those of a json tag to the field for a Go value of type t.
+func applyOptions(field *graph.Field, t reflect.Type, options []string) {
+	// A pointer is left out when it is nil, and any other number or boolean when it is zero.
+	omitsZero := t.Kind() != reflect.Pointer && (slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero"))
+	isQuoted := slices.Contains(options, "string")
+	switch field.Type {
+	case graph.Int, graph.Float:
+		if omitsZero {
+			field.Absent = json.RawMessage("0")
+		}
+		if isQuoted {
+			field.Type = graph.Decimal
+		}
+	case graph.Boolean:
+		if isQuoted {
+			field.Type = graph.String
+		} else if omitsZero {
+			field.Absent = json.RawMessage("false")
+		}
+	}
 }

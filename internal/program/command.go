@@ -21,6 +21,11 @@ type command struct {
 	// The params are those that are pinned or exposed. Globals go before the words.
 	globals, flags, positionals []*param
 
+	paging pagingFlags
+
+	// isDeclaredWrite reports that a limit bounds the command's work, and not a list that goes on.
+	isDeclaredWrite bool
+
 	// stdin is the index of that argument, or noArg.
 	stdin int
 
@@ -88,8 +93,13 @@ func (b *builder) command(def *manifest.Command, chosen map[string]bool) (c *com
 	if def.Stdin != "" {
 		c.stdin = c.addArg(&graph.Field{Name: "stdin", Description: def.Stdin, Type: graph.String}, "_text")
 	}
+	c.isDeclaredWrite = def.Effect == manifest.Write || def.Effect == manifest.Destructive
 	if def.JSON != nil {
 		c.op.Result, _ = def.JSON.Result(cmp.Or(strings.Join(c.words, " "), b.program.name) + " result") // Check has parsed it
+		c.paging = b.pagingFlagsOf(c, def)
+	}
+	if !c.isDeclaredWrite {
+		c.op.Paging = c.paging.arguments(c.op)
 	}
 	switch def.Effect {
 	case manifest.Read:

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -85,11 +86,31 @@ func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
 
 // Execute implements [graph.Executor].
 func (e *executor) Execute(ctx context.Context, call *graph.Call) graph.Result {
-	result := e.execute(ctx, call)
+	c := e.commands[call.Operation]
+	run := func(call *graph.Call) graph.Result { return e.execute(ctx, call) }
+	var result graph.Result
+	if c.json != nil && (call.Effect == graph.Read || !c.isDeclaredWrite) {
+		result = (&pager{pagingFlags: &c.paging, call: call, run: run, place: e.terms.Place}).read()
+	} else {
+		result = run(call)
+	}
+	if refusal := rekey(&result, call.Selection, e.env.MaxReplyBytes); refusal != nil {
+		result = graph.Result{Err: cmp.Or(result.Err, lostResult(call, refusal))}
+	}
 	result.Err = diag.InSentences(result.Err)
 	return result
 }
 
+// lostResult completes the error of a program that succeeded, but whose output cannot be used.
+func lostResult(call *graph.Call, err *graph.Error) *graph.Error {
+	if call.Effect != graph.Read {
+		err.Applied, err.Message = true, "the write was applied, but "+err.Message
+		err.Hint = "Do not repeat the write. " + err.Hint
+	}
+	return err
+}
+
+// execute runs the program once.
 func (e *executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	workspace := e.env.Workspace
 	if workspace != nil {
@@ -108,20 +129,21 @@ func (e *executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	if err != nil {
 		return graph.Result{Err: e.interrupted(in, out, err)}
 	}
-	files := w.link(ctx, workspace)
-	if out.Status != 0 {
-		return graph.Result{Err: e.failed(in, out)}
-	}
+	files := e.secrets.Text(w.link(ctx, workspace))
 	data, remark, refusal := e.data(ctx, in, out.Stdout)
-	if refusal != nil {
-		refusal.Applied = call.Effect != graph.Read
-		if refusal.Applied {
-			refusal.Message = "the write was applied, but " + refusal.Message
-			refusal.Hint = "Do not repeat the write. " + refusal.Hint
-		}
-		return graph.Result{Err: refusal}
+	switch {
+	case out.Status == 0 && refusal != nil:
+		return graph.Result{Err: lostResult(call, refusal)}
+	case out.Status == 0:
+		return graph.Result{Data: data, Notes: joinLines(e.tail(out.Stderr), remark, files)}
+	case refusal != nil || len(bytes.TrimSpace(out.Stdout)) == 0 || !fits(data, in.op.Result):
+		return graph.Result{Err: e.failed(in, out.Status, joinLines(e.quote(in, out.Stdout), e.tail(out.Stderr))), Notes: files}
 	}
-	return graph.Result{Data: data, Notes: joinLines(e.tail(out.Stderr), remark, e.secrets.Text(files))}
+	said := e.tail(out.Stderr)
+	if said == "" && data[0] == '"' && remark == "" {
+		said = e.quote(in, out.Stdout) // Some programs complain on stdout.
+	}
+	return graph.Result{Data: data, Err: e.failed(in, out.Status, said), Notes: joinLines(remark, files)}
 }
 
 // warnOfExposure reports the files that decide what runs, if the agent can change
@@ -174,8 +196,8 @@ func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *gr
 	case errors.Is(err, context.Canceled):
 		return &graph.Error{Code: code.Cancelled, Message: "the call was cancelled", Hint: "Send it again if it is still wanted."}
 	case errors.Is(err, context.DeadlineExceeded):
-		return &graph.Error{Code: code.Timeout, Message: "the command " + in.op.Origin + " did not finish in time, and was ended", Quote: e.tail(out.Stderr),
-			Hint: "Ask for less, or have the operator raise Options.Limits.Timeout."}
+		return &graph.Error{Code: code.Timeout, Message: "the command " + in.op.Origin + " did not finish in time, and was ended",
+			Quote: joinLines(e.quote(in, out.Stdout), e.tail(out.Stderr)), Hint: "Ask for less, or have the operator raise Options.Limits.Timeout."}
 	case !errors.Is(err, child.ErrTooMuchOutput):
 		return e.notStarted(err)
 	}
@@ -192,10 +214,12 @@ func (e *executor) interrupted(in *invocation, out child.Outcome, err error) *gr
 // interpreter, such a module is missing.
 var signsOfTheSandbox = []string{"permission denied", "no module named", "cannot find module", "cannot load such file", "cannot open shared object"}
 
-func (e *executor) failed(in *invocation, out child.Outcome) *graph.Error {
-	said := cmp.Or(e.tail(out.Stderr), e.tail(out.Stdout))
-	failure := &graph.Error{Code: "EXIT_" + strconv.Itoa(out.Status), Hint: "Act on what the program said, or check the arguments.",
-		Message: fmt.Sprintf("the command %s exited with status %d", in.op.Origin, out.Status), Quote: said}
+// exitCode starts the code of a failing status.
+const exitCode = "EXIT_"
+
+func (e *executor) failed(in *invocation, status int, said string) *graph.Error {
+	failure := &graph.Error{Code: exitCode + strconv.Itoa(status), Hint: "Act on what the program said, or check the arguments.",
+		Message: fmt.Sprintf("the command %s exited with status %d", in.op.Origin, status), Quote: said}
 	mentions := func(words string) bool { return strings.Contains(strings.ToLower(said), words) }
 	if child.CheckSandbox() == nil && slices.ContainsFunc(signsOfTheSandbox, mentions) {
 		failure.Hint = "The program is confined to the output directory. If it needs another path of its own, the operator can grant that in " + e.terms.Place + "."

@@ -28,17 +28,40 @@ func wantedFields(call *graph.Call) string {
 
 // rekey puts each selected value under the key that it is wanted by, since a
 // selective source answers aliases itself.
-func rekey(data []byte, selection []graph.Selection, limit int64) ([]byte, *graph.Error) {
-	if !mayHaveAlias(selection) {
-		return data, nil
+func rekey(result *graph.Result, selection []graph.Selection, limit int64) *graph.Error {
+	if len(result.Data) == 0 || !mayHaveAlias(selection) {
+		return nil
 	}
 	r := rekeyer{limit: limit}
-	r.value(data, selection)
+	r.value(result.Data, selection)
 	if r.full() {
-		return nil, &graph.Error{Code: code.ReplyTooLarge, Hint: "Select each field under fewer aliases.",
+		return &graph.Error{Code: code.ReplyTooLarge, Hint: "Select each field under fewer aliases.",
 			Message: "the selected fields come to more than " + diag.Size(limit) + " (Options.Limits.ReplyBytes)"}
 	}
-	return r.out, nil
+	result.Data = r.out
+	if page := result.Page; page != nil {
+		if paths := keyedPaths(page.Items, selection); len(paths) > 0 {
+			page.Items, page.Also = paths[0], paths[1:]
+		} else {
+			result.Page = nil
+		}
+	}
+	return nil
+}
+
+// keyedPaths returns each path of keys at which rekey puts the value at a path of names.
+func keyedPaths(path []string, selections []graph.Selection) (paths [][]string) {
+	if len(path) == 0 || len(selections) == 0 {
+		return [][]string{path}
+	}
+	for _, f := range mergeKeys(selections) {
+		if f.Field.Name == path[0] {
+			for _, rest := range keyedPaths(path[1:], f.Sub) {
+				paths = append(paths, append([]string{f.Key}, rest...))
+			}
+		}
+	}
+	return paths
 }
 
 // mayHaveAlias spares most replies a copy. Fragments can make a short selection stand
@@ -81,9 +104,8 @@ func (r *rekeyer) value(data []byte, selections []graph.Selection) {
 	}
 }
 
-// object merges the fields that are wanted more than once under one key.
-func (r *rekeyer) object(data []byte, selections []graph.Selection) {
-	var fields []graph.Selected
+// mergeKeys merges the fields that are wanted more than once under one key.
+func mergeKeys(selections []graph.Selection) (fields []graph.Selected) {
 	for _, selection := range selections {
 		for _, f := range selection.Fields {
 			if i := slices.IndexFunc(fields, func(other graph.Selected) bool { return other.Key == f.Key }); i >= 0 {
@@ -93,8 +115,12 @@ func (r *rekeyer) object(data []byte, selections []graph.Selection) {
 			}
 		}
 	}
+	return fields
+}
+
+func (r *rekeyer) object(data []byte, selections []graph.Selection) {
 	r.out = append(r.out, '{')
-	for _, f := range fields {
+	for _, f := range mergeKeys(selections) {
 		if member := jsonscan.Get(data, f.Field.Name); len(member) > 0 {
 			r.out = jsonscan.AppendKey(r.out, f.Key)
 			r.value(member, f.Sub)

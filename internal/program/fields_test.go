@@ -13,8 +13,8 @@ func TestASelectionThatFragmentsMultiplyIsSearchedOnlySoFar(t *testing.T) {
 	for range 60 {
 		selection = []graph.Selection{{Fields: []graph.Selected{{Key: "a", Field: a, Sub: selection}, {Key: "b", Field: b, Sub: selection}}}}
 	}
-	got, err := rekey([]byte(`{"a":{"b":null},"other":1}`), selection, 0)
-	if err != nil || string(got) != `{"a":{"b":null}}` {
-		t.Errorf("got %s, %v", got, err)
+	result := graph.Result{Data: []byte(`{"a":{"b":null},"other":1}`)}
+	if err := rekey(&result, selection, 0); err != nil || string(result.Data) != `{"a":{"b":null}}` {
+		t.Errorf("got %s, %v", result.Data, err)
 	}
 }

@@ -3,6 +3,7 @@ package program
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,22 +15,26 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/secret"
 	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // data returns what a program printed as the call's result, and a remark on it.
 func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (data []byte, remark string, err *graph.Error) {
-	text, prose := withoutEscapes(stdout), []byte(nil)
+	text := withoutEscapes(stdout)
 	if in.json != nil {
-		data, prose = readJSON(bytes.TrimPrefix(text, []byte("\uFEFF")), in.json.Lines, in.op.Result.Kind == graph.List)
+		if values, prose, ok := readValues(bytes.TrimPrefix(text, []byte("\uFEFF")), in.json.Lines); ok {
+			if data = joinValues(values, in.op.Result, in.json.Lines); data != nil {
+				return e.secrets.JSON(data), e.tail(prose), nil
+			}
+			if in.op.Result != graph.String {
+				return nil, "", e.badOutput(in, fmt.Sprintf("printed %d JSON values that do not make one result", len(values)), text)
+			}
+		}
 	}
 	switch {
-	case data != nil:
-		data, err = rekey(e.secrets.JSON(data), in.call.Selection, e.env.MaxReplyBytes)
-		return data, e.tail(prose), err
 	case in.op.Result != graph.String && in.op.Result != graph.JSON:
-		return nil, "", &graph.Error{Code: code.BadReply, Message: "the command " + in.op.Origin + " did not print JSON", Quote: e.tail(text),
-			Hint: "Leave out arguments that change the format. The operator can check what " + e.terms.Place + " says of its JSON."}
+		return nil, "", e.badOutput(in, "did not print JSON", text)
 	case utf8.Valid(stdout) && bytes.IndexByte(stdout, 0) < 0:
 		return diag.AppendString(nil, e.secrets.Text(string(text))), "", nil
 	case e.env.Files == nil:
@@ -43,57 +48,23 @@ func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (dat
 	return diag.AppendString(nil, uri), fmt.Sprintf("The output is not UTF-8 text, so its %d bytes are saved at the URI given.", len(file.Content)), err
 }
 
-// readJSON returns the JSON in a program's output, or nil, and the lines beside it.
-// Several values make a list, and so do any if lines is set.
-func readJSON(text []byte, lines, wantList bool) (data, prose []byte) {
-	var values [][]byte
-	// A value may fail far from where it starts. After enough of those, each must fit
-	// its line, so that the time stays linear.
-	const mostFailures = 64
-	failures := 0
-	var line []byte
-	for at, lineEnd := jsonscan.Space(text, 0), 0; at < len(text); at = jsonscan.Space(text, at) {
-		if at >= lineEnd {
-			line, _, _ = bytes.Cut(text[at:], []byte("\n"))
-			lineEnd = at + len(line)
-		}
-		within, opens := text, text[at] == '{' || text[at] == '['
-		if failures >= mostFailures {
-			within = text[:lineEnd]
-		}
-		if opens || lines || prose == nil {
-			end := jsonscan.Value(within, at)
-			if end != jsonscan.Bad && endsValue(text[end:], opens) {
-				values, at = append(values, text[at:end]), end
-				continue
-			}
-		}
-		if opens {
-			failures++
-			if !lines && len(bytes.TrimSpace(line)) == 1 {
-				return nil, nil // the lines of a broken document are not values
-			}
-		}
-		prose = append(append(prose, text[at:lineEnd]...), '\n')
-		at = lineEnd
-	}
-	// A number among lines of text is more of the text.
-	if prose != nil && !slices.ContainsFunc(values, func(v []byte) bool { return v[0] == '{' || v[0] == '[' }) {
-		return nil, nil
-	}
-	switch {
-	case len(values) == 1 && (!lines || wantList && values[0][0] == '['):
-		return values[0], prose
-	case len(values) == 0 && !lines && !wantList:
-		return []byte("null"), nil
-	}
-	return jsonscan.Array(values), prose
+func (e *executor) badOutput(in *invocation, what string, text []byte) *graph.Error {
+	return &graph.Error{Code: code.BadReply, Message: "the command " + in.op.Origin + " " + what, Quote: e.tail(text),
+		Hint: "Leave out arguments that change the format. The operator can check what " + e.terms.Place + " says of its JSON."}
 }
 
-// endsValue reports whether rest can follow a value, which it cannot in "[1] done".
-func endsValue(rest []byte, bracketed bool) bool {
-	rest = bytes.TrimLeft(rest, " \t\r")
-	return len(rest) == 0 || rest[0] == '\n' || bracketed && (rest[0] == '{' || rest[0] == '[')
+// fits reports whether data has the form of t, as a failing program's report of its error has not.
+func fits(data []byte, t *graph.Type) bool {
+	switch t.Kind {
+	case graph.List:
+		for item := range jsonscan.Items(data) {
+			return fits(item, t.Of.Nullable())
+		}
+		return isArray(data)
+	case graph.Object:
+		return hasFieldOf(data, t)
+	}
+	return true
 }
 
 // escapes matches a terminal's control sequences, its strings, and its short escapes.
@@ -104,6 +75,21 @@ func withoutEscapes(text []byte) []byte {
 		return text
 	}
 	return escapes().ReplaceAll(text, nil)
+}
+
+// quote returns the end of a failing program's output. The engine masks a result by where
+// it lies, and cannot tell that of a quote, which may also have lost the name of a secret.
+func (p *program) quote(in *invocation, stdout []byte) string {
+	place := secret.OfReply(in.op.Name, in.op.Path)
+	if place.HidesText() {
+		return ""
+	}
+	text := bytes.TrimSpace(withoutEscapes(stdout))
+	if !json.Valid(text) {
+		return p.tail([]byte(secret.MaskMessage(p.secrets.Text(string(text)), nil)))
+	}
+	masked, _ := place.MaskReply(p.secrets.JSON(text))
+	return p.tail(masked)
 }
 
 // tail returns the end of what a program said, as a terminal would have left it.

@@ -122,6 +122,7 @@ func (p *problems) checkParams(of string, params []Param, flags bool) {
 			p.checkPattern(of, param)
 		}
 		oneOf(p, "type", &param.Type, String, Boolean, Integer, Number, Count)
+		oneOf(p, "paging", &param.Paging, PageSize, PageNumber, PageOffset, PageCursor, EveryPage, NotPaging)
 		oneOf(p, "path", &param.Path, WholePath, AtPath, KeyAtPath, KeyPath, NotPath)
 		oneOf(p, "suggested-path", &param.SuggestedPath, WholePath, AtPath, KeyAtPath, KeyPath, NotPath)
 	}

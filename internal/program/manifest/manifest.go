@@ -220,6 +220,9 @@ type Param struct {
 	Path          Path `yaml:"path,omitempty"`
 	SuggestedPath Path `yaml:"suggested-path,omitempty"`
 
+	// Paging says how it pages the command's JSON. Empty leaves that to its name and help.
+	Paging Paging `yaml:"paging,omitempty"`
+
 	// Hidden keeps it from the agent. Pin does too, and passes these values on every
 	// call. Allow exposes one that is global, or that looks like a credential, a
 	// host or a command to run. With both, the agent's value replaces the pinned one.

@@ -1,0 +1,113 @@
+package program
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+)
+
+// A printout is a program's JSON, read as one part of a list.
+type printout struct {
+	// path leads to the list, and is empty if the output is the list.
+	path  []string
+	items [][]byte
+
+	// hasRival reports another list that is as long, and so may be the one that was cut.
+	hasRival bool
+
+	// saysMore and saysEnd report what an envelope states, and token is its next cursor.
+	saysMore, saysEnd bool
+	token             string
+	total             int
+}
+
+// Patterns for keys are matched against their letters in lower case.
+var (
+	moreKey   = lazy.Regexp(`^(has(more|next)(page|pages|results|items)?|more(results|available)|(is)?truncated|incompleteresults)$`)
+	lastKey   = lazy.Regexp(`^islast(page)?$`)
+	tokenKey  = lazy.Regexp(`^(next(page)?(token|cursor|marker)|(next)?continuationtoken)$`)
+	nextKey   = lazy.Regexp(`^next(page|offset|link|url|pageurl)$`)
+	totalKey  = lazy.Regexp(`^total(count|items|results|records|entries)$`)
+	cursorKey = lazy.Regexp(`^((end)?cursor|after|continue|marker|pagetoken)$`)
+
+	// A pageKey is one whose value may differ between the pages of one list.
+	pageKey = lazy.Regexp(`page|paging|pagination|cursor|token|^(next|prev|has|total|start)|^(count|offset|limit|size|after|continue|marker|links|meta|metadata|islast|(is)?truncated|more)$`)
+)
+
+var punctuation = strings.NewReplacer("_", "", "-", "", "@", "", ".", "")
+
+func lettersOf(key []byte) string { return strings.ToLower(punctuation.Replace(string(key))) }
+
+// readPrintout finds the longest list in data, or the one at a known path. It reports
+// false if there is none.
+func readPrintout(data []byte, known []string, flags *pagingFlags) (l printout, found bool) {
+	if jsonscan.Peek(data, 0) == '[' {
+		return printout{items: slices.Collect(jsonscan.Items(data))}, known == nil
+	}
+	l.path = known
+	var visit func(object []byte, path []string)
+	visit = func(object []byte, path []string) {
+		const deepest = 4
+		for key, value := range jsonscan.Members(object) {
+			at := append(slices.Clip(path), string(key))
+			switch {
+			case value[0] == '{' && len(at) < deepest:
+				visit(value, at)
+			case value[0] != '[':
+				isAboutPages := len(path) == 0 || pageKey().MatchString(lettersOf([]byte(path[len(path)-1])))
+				l.note(lettersOf(key), value, flags, isAboutPages)
+			case known == nil || slices.Equal(at, known):
+				items := slices.Collect(jsonscan.Items(value))
+				l.hasRival = l.hasRival && len(items) < len(l.items) || found && len(items) == len(l.items)
+				if !found || len(items) > len(l.items) {
+					l.path, l.items, found = at, items, true
+				}
+			}
+		}
+	}
+	visit(data, nil)
+	return l, found
+}
+
+// note takes in a member that may say whether the list goes on. A word such as "total"
+// or "next" has other meanings, so it counts only for a command that has pages.
+func (l *printout) note(key string, value []byte, flags *pagingFlags, isAboutPages bool) {
+	text := string(jsonscan.Unquote(value))
+	isBlank := slices.Contains([]string{"", "null", "false", "0"}, text)
+	isPaged := flags.hasAny() && isAboutPages
+	switch {
+	case moreKey().MatchString(key):
+		// That a search was not cut short, or a reply truncated, does not make it the last page.
+		provesEnd := strings.HasPrefix(key, "has") || strings.HasPrefix(key, "more")
+		l.saysMore, l.saysEnd = l.saysMore || text == "true", l.saysEnd || text == "false" && provesEnd
+	case lastKey().MatchString(key):
+		l.saysMore, l.saysEnd = l.saysMore || text == "false", l.saysEnd || text == "true"
+	case tokenKey().MatchString(key), key == "next" && isPaged:
+		if !isBlank {
+			l.token = text
+		}
+	case cursorKey().MatchString(key) && flags.cursor != nil && isAboutPages:
+		if !isBlank && l.token == "" {
+			l.token = text
+		}
+	case nextKey().MatchString(key):
+		l.saysMore = l.saysMore || !isBlank
+	case totalKey().MatchString(key) && isAboutPages, isPaged && (key == "total" || key == "count"):
+		n, _ := strconv.Atoi(text) // Anything else is no total.
+		l.total = max(l.total, n)
+	}
+}
+
+// isEmptyPage reports whether output with no list stands for a page with no items, as
+// null does, or an envelope that leaves an empty list out.
+func isEmptyPage(data []byte) bool {
+	for key := range jsonscan.Members(data) {
+		if slices.Contains([]string{"error", "errors", "message", "ok"}, lettersOf(key)) {
+			return false
+		}
+	}
+	return jsonscan.IsNull(data) || data[0] == '{'
+}

@@ -1,0 +1,180 @@
+package program
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/program/manifest"
+)
+
+// pageAfter says whether the list goes on after a part, of which fresh are the new items, and how.
+func (p *pager) pageAfter(l printout, fresh [][]byte) *graph.Page {
+	call := p.callAt(p.at)
+	limit := p.size.limit(call)
+	next := bookmark{Size: p.at.Size, Path: l.path, Seen: p.at.Seen + len(fresh)}
+	page := &graph.Page{Items: l.path}
+	// After a position of the caller's, a total also counts the items before it.
+	if cmp.Or(p.number.passed(p.call), p.offset.passed(p.call), p.cursor.passed(p.call)) == "" && l.total > next.Seen {
+		page.Total = l.total
+	}
+	page.More = p.moreAfter(l, len(fresh), call, page.Total > 0)
+	switch {
+	case page.More == graph.NoMore:
+		return page
+	case !p.mayRunAgain():
+		page.Obstacle = "The command counts as a write, so it is not run again for the rest."
+		return page
+	case l.hasRival && len(l.items) > 0:
+		page.Obstacle = "The output has several lists, and any of them may go on."
+		return page
+	}
+	next.WasShort = page.More == graph.PossiblyMore && limit > 0
+	if !p.moveOn(&next, l, len(fresh), limit) {
+		page.Obstacle = p.obstacle(l, limit)
+		return page
+	}
+	page.Next = p.nextArguments(next)
+	if p.call.Items > 0 {
+		next.All = digest(p.at.All, fresh)
+		cursor, _ := json.Marshal(next) // It has only plain values.
+		page.Cursor = string(cursor)
+	}
+	return page
+}
+
+func (p *pager) moreAfter(l printout, fresh int, call *graph.Call, isShortOfTotal bool) graph.More {
+	n, limit := len(l.items), p.size.limit(call)
+	hasPosition := p.number.isSettable() || p.offset.isSettable()
+	followsPosition := p.at.By == manifest.PageNumber || p.at.By == manifest.PageOffset
+	switch {
+	case isShortOfTotal, l.saysMore, l.token != "" && !l.saysEnd:
+		return graph.SurelyMore
+	case l.saysEnd, n == 0, p.at.By == manifest.PageCursor, followsPosition && fresh == 0:
+		return graph.NoMore
+	case p.mayBeFull(n, call):
+		return graph.LikelyMore
+	case hasPosition && p.at.By != manifest.PageSize && limit != noLimit && p.mayRunAgain():
+		return graph.PossiblyMore
+	case limit != unknownLimit, p.every.passed(call) == "true":
+		return graph.NoMore
+	case p.size.isSettable(), p.every != nil, p.cursor != nil && l.path == nil:
+		// Nothing says where the program stops by itself.
+		return graph.PossiblyMore
+	}
+	return graph.NoMore
+}
+
+// mayBeFull reports whether n items may be all that the program would print, of more.
+func (p *pager) mayBeFull(n int, call *graph.Call) bool {
+	limit := p.size.limit(call)
+	switch {
+	case n == limit, slices.ContainsFunc(p.otherSizes, func(f *pagingFlag) bool { return f.limit(call) == n }):
+		return true
+	case limit == noLimit, p.every.passed(call) == "true":
+		return false
+	case p.size != nil:
+		return p.size.mayCapAt(n)
+	}
+	return p.hasAny() && isRound(n)
+}
+
+// moveOn fills in the way to the next part, and reports whether there is one.
+func (p *pager) moveOn(next *bookmark, l printout, fresh, limit int) bool {
+	if l.token != "" && p.cursor.isSettable() {
+		next.By, next.Position = manifest.PageCursor, l.token
+		return l.token != p.cursor.passed(p.callAt(p.at))
+	}
+	// A cursor's pages cannot be mixed with others, and a position that failed once is not tried again.
+	mayUsePosition := p.at.By != manifest.PageSize && p.at.By != manifest.PageCursor
+	if mayUsePosition && fresh > 0 && (p.byOffset(next, l.items) || p.byNumber(next, l.items, limit)) {
+		return true
+	}
+	// A larger limit cannot help if the program has just printed less than it was allowed.
+	wasCapped := p.at.By != "" && fresh == 0 || len(l.items) < limit
+	next.By, next.Size = manifest.PageSize, p.largerSize(next.Seen)
+	return next.Size > 0 && !wasCapped
+}
+
+// byOffset asks for the last item again, which shows whether the offset means what it
+// seems to, and whether the list has moved.
+func (p *pager) byOffset(next *bookmark, items [][]byte) bool {
+	if !p.offset.isSettable() || p.number.passed(p.call) != "" || p.at.By == manifest.PageNumber {
+		return false
+	}
+	start, isKnown := p.start(p.offset)
+	if !isKnown && !areDistinct(items) {
+		return false
+	}
+	next.Overlap = min(1, len(items)-1)
+	next.By, next.Position = manifest.PageOffset, strconv.Itoa(start+next.Seen-next.Overlap)
+	next.Last = digest(nil, items[len(items)-1:])
+	return true
+}
+
+func (p *pager) byNumber(next *bookmark, items [][]byte, limit int) bool {
+	if !p.number.isSettable() || p.at.By == manifest.PageOffset {
+		return false
+	}
+	number, isKnown := p.start(p.number)
+	if p.at.By == manifest.PageNumber {
+		number, _ = strconv.Atoi(p.at.Position) // This function wrote it.
+	} else if !isKnown && !areDistinct(items) {
+		return false
+	}
+	isFirst := p.at.By == ""
+	next.IsGuess = isFirst && !isKnown
+	// A program that caps a size may still work out where page 2 starts from the size asked for.
+	if isFirst && len(items) < limit && p.mayResize() && p.size.within(len(items)) == len(items) {
+		next.Size = len(items)
+	}
+	next.By, next.Position, next.Last = manifest.PageNumber, strconv.Itoa(number+1), digest(nil, items)
+	return true
+}
+
+// start returns the position of the first part, or zero if that is not known.
+func (p *pager) start(f *pagingFlag) (int, bool) {
+	if n, err := strconv.Atoi(f.passed(p.call)); err == nil {
+		return n, true
+	}
+	return f.FirstNumber()
+}
+
+// areDistinct reports whether items differ, so that one can be known when it comes again.
+func areDistinct(items [][]byte) bool {
+	seen := make(map[string]bool, len(items))
+	for _, item := range items {
+		seen[string(item)] = true
+	}
+	return len(seen) == len(items)
+}
+
+func (p *pager) nextArguments(next bookmark) map[string]json.RawMessage {
+	f, value := p.flag(next.By), next.Position
+	switch {
+	case next.By == manifest.PageSize:
+		f, value = p.size, strconv.Itoa(next.Size)
+	case next.IsGuess, next.By == manifest.PageNumber && next.Size > 0:
+		return nil
+	case next.By == manifest.PageOffset:
+		start, _ := p.start(f)
+		value = strconv.Itoa(start + next.Seen)
+	}
+	return map[string]json.RawMessage{p.call.Operation.Args[f.arg].Name: f.argument(value)}
+}
+
+func (p *pager) obstacle(l printout, limit int) string {
+	n := len(l.items)
+	switch {
+	case l.saysMore || l.token != "" || l.total > p.at.Seen+n:
+		return "The program says that there is more, and no flag leads to it."
+	case p.size == nil:
+		return "The program prints its list in pages, and no flag leads to the next."
+	case n < limit && p.size.mayCapAt(n):
+		return fmt.Sprintf("The program printed %d items for a %s of %d, which may be a cap of its own; if it has none, the operator can give %[2]s a max in %[4]s.", n, p.size.Name, limit, p.place)
+	}
+	return fmt.Sprintf("The program printed %d items, and %s cannot be raised to show whether there are more.", n, p.size.Name)
+}
