@@ -161,6 +161,10 @@ type Operation struct {
 	// Paging is set if the operation has arguments for its pages.
 	Paging *Paging
 
+	// WantsSelection asks for [Call.Selection] though the graph is not selective. The
+	// result is then read as any other, by the fields' own names.
+	WantsSelection bool
+
 	// GivesFile reports that Result only describes the reply, which is a file.
 	GivesFile bool
 

@@ -49,7 +49,7 @@ func (b *binder) bind(n *plan.Node) binding {
 		return binding{err: err}
 	}
 	bound := binding{args: args, demand: n.Demand(args)}
-	if isSelective(n.Field) {
+	if wantsSelection(n.Field) {
 		bound = b.withSelection(bound, b.node(n))
 	}
 	return bound
@@ -58,13 +58,15 @@ func (b *binder) bind(n *plan.Node) binding {
 // bindUnseen is bind for a field that only a directive reads.
 func (b *binder) bindUnseen(f *schema.Field, want *schema.Want) binding {
 	bound := binding{demand: unseenDemand(f, want)}
-	if isSelective(f) {
+	if wantsSelection(f) {
 		bound = b.withSelection(bound, unseen(f.Type, want.Sub))
 	}
 	return bound
 }
 
-func isSelective(f *schema.Field) bool { return f.Operation != nil && f.Operation.Graph.Selective }
+func wantsSelection(f *schema.Field) bool {
+	return f.Operation != nil && (f.Operation.Graph.Selective || f.Operation.Def.WantsSelection)
+}
 
 // unseenDemand asks for every page if a directive reads a list in the field's value.
 func unseenDemand(f *schema.Field, want *schema.Want) fetch.Demand {
