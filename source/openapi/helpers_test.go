@@ -182,6 +182,9 @@ func renderFields(b *strings.Builder, fields []*graph.Field) {
 
 func fieldText(f *graph.Field) string {
 	text := strings.TrimSpace(f.Description + " " + f.Rules)
+	if f.Absent != nil {
+		text = strings.TrimSpace(text + " Absent: " + string(f.Absent))
+	}
 	if f.Bounds != nil {
 		bounds, _ := json.Marshal(f.Bounds)
 		text = strings.TrimSpace(text + " " + string(bounds))

@@ -63,6 +63,7 @@ func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)
 	}
 	l.graph.Relations = l.relations()
+	l.addOtherStatuses()
 	return l.finish()
 }
 

@@ -30,7 +30,8 @@ func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
 		input.Name = bodyArgument
 		op.Args, endpoint.Body = append(op.Args, input), body
 	}
-	op.Result, endpoint.Reply = l.result(r)
+	status, response := l.success(r)
+	op.Result, endpoint.Reply = l.result(r, status, response)
 	return op, endpoint
 }
 

@@ -9,10 +9,9 @@ import (
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
 )
 
-// result returns the type of an operation's successful reply, and how to read one.
-func (l *loader) result(r *route) (*graph.Type, wire.Reply) {
-	status, response := l.success(r)
-	var reply wire.Reply
+// result returns the type of a successful reply, and how to read one.
+func (l *loader) result(r *route, status string, response tree.Node) (*graph.Type, wire.Reply) {
+	reply := wire.Reply{Status: status}
 	for name := range response.Get("headers").Members() {
 		reply.Headers = append(reply.Headers, name)
 	}
@@ -31,6 +30,10 @@ func (l *loader) result(r *route) (*graph.Type, wire.Reply) {
 	return t, reply
 }
 
+func isSuccess(status string) bool {
+	return len(status) == 3 && status[0] == '2' && strings.Trim(status, "0123456789") == ""
+}
+
 func isAcknowledgement(status string) bool { return status == "202" || status == "204" }
 
 // success returns the response that types the result: the first 2xx, then 2XX,
@@ -39,7 +42,7 @@ func isAcknowledgement(status string) bool { return status == "202" || status ==
 func (l *loader) success(r *route) (status string, response tree.Node) {
 	responses := l.doc.Deref(r.node.Get("responses"))
 	for key, n := range responses.Members() {
-		if len(key) != 3 || key[0] != '2' || strings.Trim(key, "0123456789") != "" {
+		if !isSuccess(key) {
 			continue
 		}
 		if status == "" || key < status && isAcknowledgement(status) && l.replyOffers(r, response) == nil {

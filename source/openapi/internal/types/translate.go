@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -50,11 +51,15 @@ func (b *Builder) translate(u *usage, d direction, listDepth int) *graph.Type {
 		return t
 	case u.kind == object:
 		return b.object(u.shape, d)
-	case u.kind == text && len(u.values) > 0:
-		return b.enum(u.shape)
-	default:
-		return scalar(u.shape)
 	}
+	t := scalar(u.shape)
+	if u.kind == text && len(u.values) > 0 {
+		t = b.enum(u.shape)
+	}
+	if d == output && (t == graph.String || t == graph.JSON) {
+		return cmp.Or(comparedAs(u.shape), t)
+	}
+	return t
 }
 
 var scalarsByFormat = map[string]*graph.Type{
@@ -183,7 +188,12 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 			u = new(*u)
 			u.nullable = true // Anything includes null.
 		}
-		fields = append(fields, b.field(p.name, u, t, d, d == input && s.required[p.name]))
+		f := b.field(p.name, u, t, d, d == input && s.required[p.name])
+		// What only some members of a union have is missing from the others for that reason.
+		if d == output && !p.partial {
+			f.Absent = absent(u.defaultValue, t)
+		}
+		fields = append(fields, f)
 	}
 	for _, name := range s.undeclared() {
 		f := &graph.Field{Name: name, Type: graph.JSON}

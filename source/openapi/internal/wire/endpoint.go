@@ -4,7 +4,11 @@
 // It never sees an OpenAPI document.
 package wire
 
-import "net/url"
+import (
+	"net/url"
+
+	"github.com/skein-mcp/skein/graph"
+)
 
 // An Endpoint says how one operation travels over HTTP.
 type Endpoint struct {
@@ -23,7 +27,13 @@ type Endpoint struct {
 	Params []Param
 	Body   *Body
 
-	Reply Reply
+	// Reply is the one that types the result. Others are the rest of the successful
+	// ones, by their status or under "2XX".
+	Reply  Reply
+	Others map[string]OtherReply
+
+	// Added holds the fields that a type has only for one of the other replies.
+	Added map[*graph.Field]bool
 
 	// Security lists alternatives, each a set of schemes needed together. An
 	// empty alternative means that credentials are optional.
@@ -153,6 +163,9 @@ const (
 
 // A Reply is what the document says of a successful reply.
 type Reply struct {
+	// Status is the response's key in the document, or empty if there is none.
+	Status string
+
 	Shape Shape
 
 	// MediaType is the declared type that Shape was taken from, or empty.
@@ -160,6 +173,14 @@ type Reply struct {
 
 	// Headers are the declared response headers.
 	Headers []string
+}
+
+// An OtherReply is a successful reply that does not type the result.
+type OtherReply struct {
+	Reply
+
+	// Type is what the result would be if it did.
+	Type *graph.Type
 }
 
 // A SchemeKind is a way to present a credential.

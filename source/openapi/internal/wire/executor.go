@@ -180,7 +180,7 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 		})
 	}
 	if reply.OK() {
-		result.Data, result.Err = x.decode(reply, call.Operation.Result, e.saver(ctx, call, &x.request.Secrets))
+		result.Data, result.Notes, result.Err = x.readSuccess(reply, call, e.saver(ctx, call, &x.request.Secrets))
 		if repeated := x.readPage(reply, &result); repeated {
 			reply.Release()
 			next := *call
