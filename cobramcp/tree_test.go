@@ -251,7 +251,7 @@ func TestResultsFollowEncodingJSON(t *testing.T) {
 	for _, f := range (results{}).of(reflect.TypeFor[[]item](), "v").Of.Fields {
 		got = append(got, f.Name+":"+name(f.Type))
 	}
-	wantEqual(t, strings.Join(got, " "), "id:String Parts:[Item] size:ItemSize Address:String Raw:JSON Bytes:String Labels:JSON at:DateTime")
+	wantEqual(t, strings.Join(got, " "), "id:Decimal Parts:[Item] size:ItemSize Address:String Raw:JSON Bytes:String Labels:JSON at:DateTime")
 }
 
 func TestAHostIsHeldBackUntilItHasAPattern(t *testing.T) {

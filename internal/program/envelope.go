@@ -15,13 +15,16 @@ type printout struct {
 	path  []string
 	items [][]byte
 
-	// hasRival reports another list that is as long, and so may be the one that was cut.
+	// hasRival reports another list that is as likely to be the one that was cut.
 	hasRival bool
 
 	// saysMore and saysEnd report what an envelope states, and token is its next cursor.
 	saysMore, saysEnd bool
 	token             string
 	total             int
+
+	// hasTokenKey reports a place for a cursor, and hasOtherText a string that could be one by another name.
+	hasTokenKey, hasOtherText bool
 }
 
 // Patterns for keys are matched against their letters in lower case.
@@ -41,9 +44,9 @@ var punctuation = strings.NewReplacer("_", "", "-", "", "@", "", ".", "")
 
 func lettersOf(key []byte) string { return strings.ToLower(punctuation.Replace(string(key))) }
 
-// readPrintout finds the longest list in data, or the one at a known path. It reports
-// false if there is none.
-func readPrintout(data []byte, known []string, flags *pagingFlags) (l printout, found bool) {
+// readPrintout finds the list at a known path in data, or else the one that is most likely
+// to have been cut at limit. It reports false if there is none.
+func readPrintout(data []byte, known []string, flags *pagingFlags, limit int) (l printout, found bool) {
 	if jsonscan.Peek(data, 0) == '[' {
 		return printout{items: slices.Collect(jsonscan.Items(data))}, known == nil
 	}
@@ -61,15 +64,29 @@ func readPrintout(data []byte, known []string, flags *pagingFlags) (l printout, 
 				l.note(lettersOf(key), value, flags, isAboutPages)
 			case known == nil || slices.Equal(at, known):
 				items := slices.Collect(jsonscan.Items(value))
-				l.hasRival = l.hasRival && len(items) < len(l.items) || found && len(items) == len(l.items)
-				if !found || len(items) > len(l.items) {
-					l.path, l.items, found = at, items, true
+				order := slices.Compare(likelihood(items, limit), likelihood(l.items, limit))
+				if !found || order > 0 {
+					l.path, l.items, l.hasRival, found = at, items, false, true
+				} else if order == 0 {
+					l.hasRival = true
 				}
 			}
 		}
 	}
 	visit(data, nil)
 	return l, found
+}
+
+// likelihood ranks a full list first, then one of records, and then the longer.
+func likelihood(items [][]byte, limit int) []int {
+	switch n := len(items); {
+	case n > 0 && n == limit:
+		return []int{2, n}
+	case n > 0 && isObject(items[0]):
+		return []int{1, n}
+	default:
+		return []int{0, n}
+	}
 }
 
 // note takes in a member that may say whether the list goes on. A word such as "total"
@@ -86,6 +103,7 @@ func (l *printout) note(key string, value []byte, flags *pagingFlags, isAboutPag
 	case lastKey().MatchString(key):
 		l.saysMore, l.saysEnd = l.saysMore || text == "false", l.saysEnd || text == "true"
 	case tokenKey().MatchString(key), key == "next" && isPaged:
+		l.hasTokenKey = true
 		if !isBlank {
 			l.token = text
 		}
@@ -98,6 +116,8 @@ func (l *printout) note(key string, value []byte, flags *pagingFlags, isAboutPag
 	case totalKey().MatchString(key) && isAboutPages, isPaged && (key == "total" || key == "count"):
 		n, _ := strconv.Atoi(text) // Anything else is no total.
 		l.total = max(l.total, n)
+	case value[0] == '"' && !isBlank:
+		l.hasOtherText = true
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
 // wantedFields returns the value of a fields flag, which names at least one.
@@ -29,7 +31,7 @@ func wantedFields(call *graph.Call) string {
 // rekey puts each selected value under the key that it is wanted by, since a
 // selective source answers aliases itself.
 func rekey(result *graph.Result, selection []graph.Selection, limit int64) *graph.Error {
-	if len(result.Data) == 0 || !mayHaveAlias(selection) {
+	if len(result.Data) == 0 || !mayHaveAlias(selection) && startsAsSelected(result.Data, selection) {
 		return nil
 	}
 	r := rekeyer{limit: limit}
@@ -37,6 +39,10 @@ func rekey(result *graph.Result, selection []graph.Selection, limit int64) *grap
 	if r.full() {
 		return &graph.Error{Code: code.ReplyTooLarge, Hint: "Select each field under fewer aliases.",
 			Message: "the selected fields come to more than " + diag.Size(limit) + " (Options.Limits.ReplyBytes)"}
+	}
+	if r.stranger != nil {
+		return &graph.Error{Code: code.BadReply, Message: "the output has an object with none of its declared fields", Quote: keysOf(r.stranger),
+			Hint: "The operator should correct the command's shape."}
 	}
 	result.Data = r.out
 	if page := result.Page; page != nil {
@@ -47,6 +53,17 @@ func rekey(result *graph.Result, selection []graph.Selection, limit int64) *grap
 		}
 	}
 	return nil
+}
+
+// startsAsSelected reports whether the first record has a selected field as it is spelt.
+// The engine takes a selective source at its word, and would not notice if it had none.
+func startsAsSelected(data []byte, selections []graph.Selection) bool {
+	for first := range jsonscan.Items(data) {
+		data = first
+		break
+	}
+	isThere := func(f graph.Selected) bool { return len(jsonscan.Get(data, f.Field.Name)) > 0 }
+	return len(selections) == 0 || !isObject(data) || slices.ContainsFunc(selections[0].Fields, isThere)
 }
 
 // keyedPaths returns each path of keys at which rekey puts the value at a path of names.
@@ -83,6 +100,9 @@ func mayHaveAlias(selections []graph.Selection) bool {
 type rekeyer struct {
 	out   []byte
 	limit int64
+
+	// stranger is an object with none of its type's fields, which would come out as a row of nulls.
+	stranger []byte
 }
 
 func (r *rekeyer) full() bool { return r.limit > 0 && int64(len(r.out)) > r.limit }
@@ -119,12 +139,38 @@ func mergeKeys(selections []graph.Selection) (fields []graph.Selected) {
 }
 
 func (r *rekeyer) object(data []byte, selections []graph.Selection) {
+	t := selections[0].On
+	if !hasFieldOf(data, t) && keysOf(data) != "" {
+		r.stranger = data
+	}
 	r.out = append(r.out, '{')
 	for _, f := range mergeKeys(selections) {
-		if member := jsonscan.Get(data, f.Field.Name); len(member) > 0 {
+		if member := memberOf(data, f.Field.Name, t); member != nil {
 			r.out = jsonscan.AppendKey(r.out, f.Key)
 			r.value(member, f.Sub)
 		}
 	}
 	r.out = append(r.out, '}')
+}
+
+// memberOf returns the value under a name or else, as the engine does, under another letter case of it.
+func memberOf(object []byte, name string, t *graph.Type) (found []byte) {
+	if exact := jsonscan.Get(object, name); len(exact) > 0 {
+		return exact
+	}
+	for key, value := range jsonscan.Members(object) {
+		isKey := func(f *graph.Field) bool { return f.Name == string(key) }
+		if lettersOf(key) == lettersOf([]byte(name)) && !slices.ContainsFunc(t.Fields, isKey) {
+			found = value
+		}
+	}
+	return found
+}
+
+func keysOf(object []byte) string {
+	var keys []string
+	for key := range jsonscan.Members(object) {
+		keys = append(keys, clip.Excerpt(key))
+	}
+	return suggest.List(keys, 20)
 }

@@ -15,11 +15,17 @@ import (
 func (p *pager) pageAfter(l printout, fresh [][]byte) *graph.Page {
 	call := p.callAt(p.at)
 	limit := p.size.limit(call)
-	next := bookmark{Size: p.at.Size, Path: l.path, Seen: p.at.Seen + len(fresh)}
-	page := &graph.Page{Items: l.path}
+	next := bookmark{
+		Size: p.at.Size, Path: l.path, Seen: p.at.Seen + len(fresh), Longest: max(p.at.Longest, len(l.items)),
+		First: p.at.First, FromOne: p.at.FromOne,
+	}
 	// After a position of the caller's, a total also counts the items before it.
-	if cmp.Or(p.number.passed(p.call), p.offset.passed(p.call), p.cursor.passed(p.call)) == "" && l.total > next.Seen {
-		page.Total = l.total
+	if cmp.Or(p.number.passed(p.call), p.offset.passed(p.call), p.cursor.passed(p.call)) == "" {
+		next.Total = max(p.at.Total, l.total)
+	}
+	page := &graph.Page{Items: l.path}
+	if next.Total > next.Seen {
+		page.Total = next.Total
 	}
 	page.More = p.moreAfter(l, len(fresh), call, page.Total > 0)
 	switch {
@@ -32,14 +38,22 @@ func (p *pager) pageAfter(l printout, fresh [][]byte) *graph.Page {
 		page.Obstacle = "The output has several lists, and any of them may go on."
 		return page
 	}
-	next.WasShort = page.More == graph.PossiblyMore && limit > 0
-	if !p.moveOn(&next, l, len(fresh), limit) {
+	next.WasShort = page.More == graph.PossiblyMore && limit > 0 || page.More != graph.SurelyMore && len(l.items) < next.Longest
+	switch {
+	case p.moveOn(&next, l, len(fresh), limit):
+	case next.WasShort && page.More == graph.PossiblyMore:
+		page.More = graph.NoMore // It is as sure as for a program that has only a limit.
+		return page
+	default:
 		page.Obstacle = p.obstacle(l, limit)
 		return page
 	}
 	page.Next = p.nextArguments(next)
 	if p.call.Items > 0 {
 		next.All = digest(p.at.All, fresh)
+		if next.First == nil {
+			next.First = next.All
+		}
 		cursor, _ := json.Marshal(next) // It has only plain values.
 		page.Cursor = string(cursor)
 	}
@@ -50,10 +64,12 @@ func (p *pager) moreAfter(l printout, fresh int, call *graph.Call, isShortOfTota
 	n, limit := len(l.items), p.size.limit(call)
 	hasPosition := p.number.isSettable() || p.offset.isSettable()
 	followsPosition := p.at.By == manifest.PageNumber || p.at.By == manifest.PageOffset
+	// Many programs leave the cursor out of the last page's envelope.
+	lacksCursor := p.cursor != nil && l.path != nil && (l.hasTokenKey || !l.hasOtherText && n != limit)
 	switch {
 	case isShortOfTotal, l.saysMore, l.token != "" && !l.saysEnd:
 		return graph.SurelyMore
-	case l.saysEnd, n == 0, p.at.By == manifest.PageCursor, followsPosition && fresh == 0:
+	case l.saysEnd, lacksCursor, n == 0, p.at.By == manifest.PageCursor, followsPosition && fresh == 0:
 		return graph.NoMore
 	case p.mayBeFull(n, call):
 		return graph.LikelyMore
@@ -61,7 +77,7 @@ func (p *pager) moreAfter(l printout, fresh int, call *graph.Call, isShortOfTota
 		return graph.PossiblyMore
 	case limit != unknownLimit, p.every.passed(call) == "true":
 		return graph.NoMore
-	case p.size.isSettable(), p.every != nil, p.cursor != nil && l.path == nil:
+	case p.mayResize(), p.every.isSettable() && p.mayRunAgain(), p.cursor != nil && (l.path == nil || l.hasOtherText):
 		// Nothing says where the program stops by itself.
 		return graph.PossiblyMore
 	}
@@ -106,10 +122,10 @@ func (p *pager) byOffset(next *bookmark, items [][]byte) bool {
 		return false
 	}
 	start, isKnown := p.start(p.offset)
-	if !isKnown && !areDistinct(items) {
+	if !isKnown && p.at.By == "" && !areDistinct(items) {
 		return false
 	}
-	next.Overlap = min(1, len(items)-1)
+	next.Overlap, next.IsGuess = min(1, len(items)-1), !isKnown && p.at.By == ""
 	next.By, next.Position = manifest.PageOffset, strconv.Itoa(start+next.Seen-next.Overlap)
 	next.Last = digest(nil, items[len(items)-1:])
 	return true
@@ -139,6 +155,9 @@ func (p *pager) byNumber(next *bookmark, items [][]byte, limit int) bool {
 func (p *pager) start(f *pagingFlag) (int, bool) {
 	if n, err := strconv.Atoi(f.passed(p.call)); err == nil {
 		return n, true
+	}
+	if p.at.FromOne {
+		return 1, true
 	}
 	return f.FirstNumber()
 }

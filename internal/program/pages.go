@@ -36,16 +36,23 @@ type bookmark struct {
 
 	Path []string
 
-	// Seen counts the items given so far. All is their digest, and Last that of the last
-	// page or, for an offset, of the Overlap items that are asked for twice.
-	Seen, Overlap int
-	All, Last     []byte
+	// Seen counts the items given so far, Longest those of the longest page, and Overlap
+	// those that an offset asks for again. Total is the most that a page has claimed.
+	Seen, Longest, Overlap, Total int
 
-	// IsGuess reports that page 1 is asked for, and may be the first page or the second.
-	IsGuess bool
+	// All is the digest of the items given so far. First and Last are those of the first
+	// and the last page or, for an offset, Last is that of the last item.
+	All, First, Last []byte
 
-	// WasShort reports that the last page had fewer items than its limit allowed.
+	// IsGuess reports that positions are taken to count from 0, which this part will test.
+	// FromOne reports that offsets have turned out to count from 1.
+	IsGuess, FromOne bool
+
+	// WasShort reports that the last page had fewer items than it could have had.
 	WasShort bool
+
+	// MustGrow reports a doubt that only new items can lift.
+	MustGrow bool
 }
 
 // digest adds items to the digest of those before them.
@@ -190,39 +197,64 @@ func smallerSize(refused int, refusal *graph.Error) int {
 func (p *pager) readPart() graph.Result {
 	result := p.runLargest()
 	at := p.at
-	if err := result.Err; err != nil {
-		if at.By == manifest.PageNumber && at.WasShort && pastTheEnd().MatchString(err.Quote) {
-			return graph.Result{Page: &graph.Page{Items: at.Path}}
-		}
+	end := graph.Result{Page: &graph.Page{Items: at.Path}}
+	mayHaveEnded := at.WasShort && at.Total <= at.Seen
+	switch err := result.Err; {
+	case err == nil:
+	case at.By != manifest.PageNumber || !pastTheEnd().MatchString(err.Quote):
 		return result
+	case mayHaveEnded:
+		return end
+	default:
+		return p.startOver()
 	}
-	l, found := readPrintout(result.Data, at.Path, p.pagingFlags)
+	l, found := readPrintout(result.Data, at.Path, p.pagingFlags, p.size.limit(p.callAt(at)))
 	switch {
 	case !found && at.By == "":
 		return result
 	case !found && !isEmptyPage(result.Data):
 		return p.stop("The program printed no list for the next page.")
 	}
-	isRepeat := at.By == manifest.PageNumber && len(l.items) > 0 && bytes.Equal(digest(nil, l.items), at.Last)
+	isRepeat := p.isRepeat(l.items)
 	switch {
-	case isRepeat && at.IsGuess:
-		p.at.Position, p.at.IsGuess = "2", false
+	case at.IsGuess && at.By == manifest.PageNumber && isRepeat, at.IsGuess && at.By == manifest.PageOffset && !p.continues(l):
+		position, _ := strconv.Atoi(at.Position) // The pager wrote it.
+		p.at.Position, p.at.IsGuess, p.at.FromOne = strconv.Itoa(position+1), false, true
 		return p.readPart()
-	case isRepeat && at.WasShort && !l.saysMore && l.total <= at.Seen:
-		return graph.Result{Page: &graph.Page{Items: at.Path}} // Some programs give the last page for any later one.
+	case isRepeat && mayHaveEnded && areDistinct(l.items):
+		return end // Some programs give the last page, or the first, for any that is past the end.
 	case isRepeat, !p.continues(l):
 		return p.startOver()
 	}
 	fresh := l.items[at.repeated():]
-	if !found {
+	if at.MustGrow && len(fresh) == 0 {
+		return p.stop("The program's pages do not fit together, and a larger " + p.size.Name + " gives no more.")
+	}
+	page := p.pageAfter(l, fresh)
+	switch {
+	case !found:
 		result.Data = nil
-	} else if len(fresh) < len(l.items) {
+	case p.isStrayEnvelope(result.Data, l):
+		result.Data, page.Items = jsonscan.Array(fresh), nil
+	case len(fresh) < len(l.items):
 		result.Data = jsonscan.Set(result.Data, jsonscan.Array(fresh), l.path...)
 	}
-	if page := p.pageAfter(l, fresh); page.More != graph.NoMore || p.hasAny() || at.By != "" {
+	if page.More != graph.NoMore || p.hasAny() || at.By != "" {
 		result.Page = page
 	}
 	return result
+}
+
+// isStrayEnvelope reports an envelope around the records that the manifest describes as a bare list.
+func (p *pager) isStrayEnvelope(data []byte, l printout) bool {
+	t := p.call.Operation.Result
+	if t.Kind != graph.List || l.path == nil || l.hasRival && len(l.items) > 0 {
+		return false
+	}
+	if len(l.items) == 0 {
+		return isEmptyPage(data) && !hasFieldOf(data, t.Named())
+	}
+	return hasFieldOf(l.items[0], t.Named()) && !hasFieldOf(data, t.Named())
 }
 
 // repeated returns how many items at the start of the part were given before.
@@ -231,6 +263,16 @@ func (b *bookmark) repeated() int {
 		return b.Seen
 	}
 	return b.Overlap
+}
+
+// isRepeat reports whether a position has led back to the first page or the last.
+func (p *pager) isRepeat(items [][]byte) bool {
+	at := p.at
+	if len(items) == 0 || at.By != manifest.PageNumber && at.By != manifest.PageOffset {
+		return false
+	}
+	sum := digest(nil, items)
+	return bytes.Equal(sum, at.First) || at.Overlap == 0 && bytes.Equal(sum, at.Last)
 }
 
 // continues reports whether a part takes up where the last one ended.
@@ -249,7 +291,7 @@ func (p *pager) continues(l printout) bool {
 		// Page 1 is not what came first. Either pages count from 0, or the list has changed.
 		at.Position = "0"
 		zero := p.run(p.callAt(at))
-		first, _ := readPrintout(zero.Data, at.Path, p.pagingFlags)
+		first, _ := readPrintout(zero.Data, at.Path, p.pagingFlags, unknownLimit)
 		return zero.Err == nil && bytes.Equal(digest(nil, first.items), at.Last)
 	}
 	return true
@@ -264,7 +306,7 @@ func (p *pager) startOver() graph.Result {
 	if size == 0 {
 		return p.stop(fmt.Sprintf("The program did not go on from the last item when it was given %s %s.", p.flag(p.at.By).Name, p.at.Position))
 	}
-	p.at = bookmark{By: manifest.PageSize, Size: size, Path: p.at.Path, Seen: p.at.Seen, All: p.at.All}
+	p.at = bookmark{By: manifest.PageSize, Size: size, Path: p.at.Path, Seen: p.at.Seen, Total: p.at.Total, All: p.at.All, MustGrow: p.at.WasShort}
 	return p.readPart()
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/text/lazy"
-	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // startsAsJSON matches a line that is meant as JSON, unlike "[INFO] working" or "[1] done".
@@ -125,7 +124,7 @@ func itemsOf(arrays [][]byte) (items [][]byte) {
 // hasFieldOf reports whether a value is an object with one of the fields of t, in any letter case.
 func hasFieldOf(value []byte, t *graph.Type) bool {
 	for key := range jsonscan.Members(value) {
-		if slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return names.Fold(f.Name) == names.Fold(string(key)) }) {
+		if slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return lettersOf([]byte(f.Name)) == lettersOf(key) }) {
 			return true
 		}
 	}

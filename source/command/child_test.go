@@ -41,6 +41,9 @@ func runWithOwnCache(m *testing.M) int {
 
 // act prints its arguments, unless they are "do" and steps such as "say:hello".
 func act(args []string) error {
+	if slices.Contains(args, "runs") {
+		return printRuns(args)
+	}
 	at := slices.Index(args, "do")
 	if at < 0 {
 		return json.NewEncoder(os.Stdout).Encode(args)

@@ -87,6 +87,8 @@ commands:
   - {name: do any, effect: read, json: {args: --json}, ` + steps + `}
   - {name: do lines, effect: read, json: {lines: true}, ` + steps + `}
   - {name: do events, effect: read, json: {lines: true, shape: "{id: Int}"}, ` + steps + `}
+  - {name: do team, effect: read, json: {shape: "{name: String, members: [{id: Int}]}"}, ` + steps + `}
+  - {name: do token, effect: read, ` + steps + `}
   - {name: do rows, effect: read, json: {fields-flag: --json, shape: "[{id: Int, user-name: String, tags: [{name: String}], size: Int}]"}, ` + steps + `}
 `
 
@@ -101,7 +103,17 @@ func TestJSONOutputIsSelectedAndFiltered(t *testing.T) {
 		{"any", "plain\n12\n", "", `"plain\n12\n"`, ""},
 		{"any", "[\n{\"a\":1}\n{\"a\"", "", `"[\n{\"a\":1}\n{\"a\""`, ""},
 		{"any", "", "", `null`, ""},
-		{"any", `[1][2]`, "", `[[1],[2]]`, ""},
+		{"any", `[1][2]`, "", `[1,2]`, ""},
+		{"any", `{"items":[1],"next":"a"}{"items":[2],"next":null}`, "", `{"items":[1,2],"next":null}`, ""},
+		{"any", "{\"id\":1,\"tags\":[1]}\n{\"id\":2,\"tags\":[2]}", "", `[{"id":1,"tags":[1]},{"id":2,"tags":[2]}]`, ""},
+		{"lines", "[\"a\",1]\n[\"b\",2]", "", `[["a",1],["b",2]]`, ""},
+		{"lines", "[{\"a\":1}]\n[{\"a\":2}]", "", `[{"a":1},{"a":2}]`, ""},
+		{"events", "[{\"id\":1}]\n[]\nnull\n[{\"id\":1}]", "{id}", `[{"id":1},{"id":1}]`, ""},
+		{"events", "{\"items\":[{\"id\":1}],\"page\":1}\n{\"items\":[{\"id\":2}],\"page\":2}", "{id}", `[{"id":1},{"id":2}]`, ""},
+		{"rows", `[{"id":1}][{"id":2}]`, "{n: id}", `[{"n":1},{"n":2}]`, ""},
+		{"rows", `{"rows":[{"ID":1}]}`, "{id}", `[{"id":1}]`, ""},
+		{"rows", `[{"ID":1}]`, "{n: id}", `[{"n":1}]`, ""},
+		{"team", `{"name":"a","members":[{"id":1}],"has_more":true}{"name":"a","members":[{"id":2}],"has_more":false}`, "{members @count {id}}", `{"members":[{"id":1},{"id":2}]}`, ""},
 		{"lines", `{"a":1}`, "", `[{"a":1}]`, ""},
 		{"lines", strings.Repeat("[INFO] working\n", 100) + `{"a":1}`, "", `[{"a":1}]`, "working"},
 		{"lines", "", "", `[]`, ""},
@@ -118,4 +130,48 @@ func TestJSONOutputIsSelectedAndFiltered(t *testing.T) {
 		}
 	}
 	contains(t, p.ask(`{do {rows(steps: ["say:no rows"]) {id}}}`).raw, "BAD_REPLY", "did not print JSON: no rows")
+}
+
+func TestOutputThatIsNotOneWholeResultIsAnError(t *testing.T) {
+	p := serve(t, printers, setup{})
+	for _, c := range []struct{ field, prints, rest, want string }{
+		{"any", "[1]\n{\"count\":1}", "", "2 JSON values that do not make one result"},
+		{"rows", "[{\"id\":1}]\n7", "{id}", "2 JSON values that do not make one result"},
+		{"rows", "[{\"id\":1}]\n[{\"id\":2},{\"i", "{id}", "BAD_REPLY"},
+		{"events", "{\"id\":1}\n{\"id\":2} and more\n{\"id\":3}", "{id}", "BAD_REPLY"},
+		{"events", "{\"id\":1}\n{\"id\"", "{id}", "BAD_REPLY"},
+		{"team", `{"name":"a","members":[{"id":1}]}{"name":"b","members":[{"id":2}]}`, "{name}", "do not make one result"},
+		{"team", `{"members":[{"id":1}],"has_more":true}`, "{members @count {id}}", "INCOMPLETE"},
+		{"team", `{"members":[{"id":1}],"total_count":2}`, "{m: members @count {id}}", "INCOMPLETE"},
+		{"rows", `[{"other":1}]`, "{n: id}", "none of its declared fields: other"},
+		{"rows", `[{"other":1}]`, "{id}", "none of its declared fields: other"},
+	} {
+		a := p.ask(`{do {x: ` + c.field + `(steps: ` + quote([]string{"say:" + escaped(c.prints)}) + `) ` + c.rest + `}}`)
+		if string(a.value) != `{"x":null}` || !strings.Contains(a.raw, c.want) {
+			t.Errorf("%+v gave %s", c, a.raw)
+		}
+	}
+}
+
+func TestOutputIsKeptWhenAProgramFails(t *testing.T) {
+	p := serve(t, printers, setup{allow: "DB_PASSWORD", env: map[string]string{"DB_PASSWORD": "correct horse battery"}})
+	for _, c := range []struct{ field, prints, rest, want, quoted string }{
+		{"rows", `[{"id":4}]`, "{n: id}", `[{"n":4}]`, "2 problems"},
+		{"any", `{"password":"hunter2222","said":"correct horse battery"}`, "", `{"password":"[redacted]","said":"[redacted]"}`, "2 problems"},
+		{"token", "hunter2222", "", `"[redacted]"`, "2 problems"},
+		{"rows", "", "{id}", `null`, "2 problems"},
+		{"rows", "line 4 is wrong", "{id}", `null`, "line 4 is wrong\n2 problems"},
+		{"rows", `{"error":"no such thing","password":"` + strings.Repeat("hunter2222", 300) + `"}`, "{id}", `null`, "no such thing"},
+	} {
+		a := p.ask(`{do {x: ` + c.field + `(steps: ` + quote([]string{"say:" + escaped(c.prints), "warn:2 problems", "exit:1"}) + `) ` + c.rest + `}}`)
+		if string(a.value) != `{"x":`+c.want+`}` || a.code != "EXIT_1" || !strings.Contains(a.message, c.quoted) {
+			t.Errorf("%.200v gave %.500s", c, a.raw)
+		}
+		lacks(t, a.raw, "hunter", "horse")
+	}
+	lacks(t, p.ask(`{do {token(steps: ["say:hunter2222", "exit:1"])}}`).raw, "hunter")
+	lacks(t, p.ask(`{do {rows(steps: ["say:[{\"id\":4}]", "exit:1"]) @count {id}}}`).raw, "counts")
+	if a := serve(t, doer, setup{}).do("say:one finding", "warn:failed", "exit:1"); a.text() != "one finding" || a.code != "EXIT_1" {
+		t.Error(a.raw)
+	}
 }

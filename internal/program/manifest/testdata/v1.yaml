@@ -34,5 +34,5 @@ commands:
     no-double-dash: true
     stdin: The body.
     positionals:
-      - {name: input, required: true, suggested-path: at, hidden: true}
+      - {name: input, required: true, suggested-path: at, hidden: true, paging: no}
     flags: [*limit, {name: --repo, pattern: '\w+/\w+'}, {name: --parent, suggested-pattern: '\d+'}]
