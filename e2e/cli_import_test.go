@@ -136,7 +136,7 @@ func TestImportThenConfirmThenServeAsDocumented(t *testing.T) {
 	query := func(document string) string {
 		return compactJSON(t, run(t, skein(t, "query", "--cli", path, "--output-dir", dir, document)).stdout)
 	}
-	wantEqual(t, query(`{ show(file: "a.txt", lines: 1) }`), `{"data":{"show":{"lines":["one"]}}}`)
+	wantEqual(t, query(`{ show(file: "a.txt", lines: 1) }`), `{"data":{"show":{"lines":["one"]}},"extensions":{"more":{"show":{"hint":"There may be more: pass lines: 100."}}}}`)
 	wantContains(t, query(`{ show(file: "a.txt", lines: 101) }`), "BAD_ARGUMENT")
 }
 

@@ -161,11 +161,10 @@ func TestAnImportedAtFileIsConfinedBeforeAnyReview(t *testing.T) {
 	})
 }
 
-// mockGitHub makes a server on loopback the only host that gh is logged in to. It
-// has one issue, and echoes the body of any other request.
+// mockGitHub logs gh in to a server that has one issue, and echoes the body of any other request.
 func (y *yard) mockGitHub(t *testing.T) {
 	t.Helper()
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	y.logInToGitHub(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if bytes.Contains(body, []byte(canaryText)) {
 			t.Errorf("the canary was sent to %s", r.URL)
@@ -175,7 +174,13 @@ func (y *yard) mockGitHub(t *testing.T) {
 			body = []byte(`{"data":{"repository":{"hasIssuesEnabled":true,"issues":{"totalCount":1,"nodes":[{"number":7,"title":"It leaks","author":{"login":"ada"}}]}}}}`)
 		}
 		_, _ = w.Write(body)
-	}))
+	})
+}
+
+// logInToGitHub serves api on loopback, as the only host that gh is logged in to.
+func (y *yard) logInToGitHub(t *testing.T, api http.HandlerFunc) {
+	t.Helper()
+	server := httptest.NewTLSServer(api)
 	t.Cleanup(server.Close)
 	host, config := server.Listener.Addr().String(), t.TempDir()
 	putFile(t, filepath.Join(config, "config.yml"), "version: \"1\"\n")

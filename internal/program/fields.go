@@ -58,10 +58,7 @@ func rekey(result *graph.Result, selection []graph.Selection, limit int64) *grap
 // startsAsSelected reports whether the first record has a selected field as it is spelt.
 // The engine takes a selective source at its word, and would not notice if it had none.
 func startsAsSelected(data []byte, selections []graph.Selection) bool {
-	for first := range jsonscan.Items(data) {
-		data = first
-		break
-	}
+	data = firstItem(data)
 	isThere := func(f graph.Selected) bool { return len(jsonscan.Get(data, f.Field.Name)) > 0 }
 	return len(selections) == 0 || !isObject(data) || slices.ContainsFunc(selections[0].Fields, isThere)
 }

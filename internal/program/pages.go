@@ -105,7 +105,9 @@ func (p *pager) mayResize() bool {
 // firstSize returns zero if the call's own size will do.
 func (p *pager) firstSize() int {
 	limit := p.size.limit(p.call)
-	if !p.mayResize() || limit == noLimit {
+	// A flag with no known default may keep the end of the list, as tail's does, and lose its first items.
+	mayLoseStart := limit == unknownLimit && p.call.Items < graph.AllItems
+	if !p.mayResize() || limit == noLimit || mayLoseStart {
 		return 0
 	}
 	if size := p.size.within(min(p.call.Items, largePage)); size > limit {

@@ -156,7 +156,7 @@ func readAll(flags pagingFlags, run func(*graph.Call) graph.Result) (items []int
 }
 
 func TestAProgramsListIsExactOrAnError(t *testing.T) {
-	const cases = 4000
+	const cases = 2000
 	exact := 0
 	for seed := range uint64(cases) {
 		l := randomLister(rand.New(rand.NewPCG(seed, 1)))

@@ -46,7 +46,29 @@ func readValues(text []byte, lines bool) (values [][]byte, prose []byte, ok bool
 		at = lineEnd
 	}
 	// A number among lines of text is more of the text.
-	return values, prose, prose == nil || slices.ContainsFunc(values, isContainer)
+	return values, prose, prose == nil || slices.ContainsFunc(values, isContainer) && !holdsRecords(prose, values)
+}
+
+var continuesJSON = lazy.Regexp(`(?m)^(,\s*($|[\[{"])|[\]}][\s,\]}]*$)`)
+
+// holdsRecords reports whether text has more of what the values have, as when a progress
+// message shares its line with a record.
+func holdsRecords(text []byte, values [][]byte) bool {
+	if continuesJSON().Match(text) {
+		return true
+	}
+	for firstKey := range jsonscan.Members(firstItem(values[0])) {
+		return bytes.Contains(text, []byte(`{"`+string(firstKey)+`":`))
+	}
+	return false
+}
+
+// firstItem returns the first item of a list that has one, and any other value as it is.
+func firstItem(value []byte) []byte {
+	for item := range jsonscan.Items(value) {
+		return item
+	}
+	return value
 }
 
 // endsValue reports whether rest can follow a value, which it cannot in "[1] done".

@@ -140,6 +140,8 @@ func TestOutputThatIsNotOneWholeResultIsAnError(t *testing.T) {
 		{"rows", "[{\"id\":1}]\n[{\"id\":2},{\"i", "{id}", "BAD_REPLY"},
 		{"events", "{\"id\":1}\n{\"id\":2} and more\n{\"id\":3}", "{id}", "BAD_REPLY"},
 		{"events", "{\"id\":1}\n{\"id\"", "{id}", "BAD_REPLY"},
+		{"events", "{\"id\":1}\nloading... {\"id\":2}", "{id}", "BAD_REPLY"},
+		{"any", "[1,2]\n,[3]]", "@count", "errors"},
 		{"team", `{"name":"a","members":[{"id":1}]}{"name":"b","members":[{"id":2}]}`, "{name}", "do not make one result"},
 		{"team", `{"members":[{"id":1}],"has_more":true}`, "{members @count {id}}", "INCOMPLETE"},
 		{"team", `{"members":[{"id":1}],"total_count":2}`, "{m: members @count {id}}", "INCOMPLETE"},
