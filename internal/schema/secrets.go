@@ -95,7 +95,9 @@ func Hides(t *Type, place secret.Place) bool {
 // secret. It returns none unless f is a payload, such as the value beside a name.
 func (f *Field) Labels(owner *Type, place secret.Place) []*graph.Field {
 	t := f.Type.Named()
-	isText := t.IsLeaf() && mayBeSecret(t) && !t.isNumber()
+	// An API's Decimal may be a string of digits, such as a PIN. A database's is a number.
+	mayBeDigits := t == Decimal && !owner.Selective
+	isText := t.IsLeaf() && mayBeSecret(t) && (!t.isNumber() || mayBeDigits)
 	isUnstated := f.Def != nil && f.Def.Secrecy == graph.Unstated
 	if place.IsShown() || !isText || !isUnstated || !secret.IsPayload(f.Wire) {
 		return nil

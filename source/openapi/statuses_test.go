@@ -184,3 +184,19 @@ paths:
 		t.Errorf("asked for %v, want %v", *asked, want)
 	}
 }
+
+func TestANumberInAStringIsMaskedByItsLabelAndElseCompared(t *testing.T) {
+	const description = `
+openapi: 3.0.3
+paths:
+  /settings:
+    get:
+      operationId: settings
+      tags: [t]
+      responses: {200: {content: {application/json: {schema: {type: array, items: {properties: {name: {type: string}, value: {type: string, format: int64}}}}}}}}
+`
+	ask, _ := answering(t, description, 200, `[{"name":"password","value":"99887766"}]`)
+	wantContains(t, ask(`{t {settings {value}}}`), `[{"value":"[redacted]"}]`)
+	ask, _ = answering(t, description, 200, `[{"name":"rows","value":"10"},{"name":"columns","value":"9"}]`)
+	wantContains(t, ask(`{t {settings @sort(by: ["value"]) {value}}}`), `[{"value":"9"},{"value":"10"}]`)
+}
