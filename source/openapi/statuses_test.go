@@ -100,6 +100,7 @@ func TestEachSuccessfulStatusHasItsOwnSchema(t *testing.T) {
 		{202, "{}", `{t {x: stats @count {id}}}`, "null", "202 Accepted with no content", true},
 		{202, "", `{t {x: plain {id}}}`, "null", "not ready", true},
 		{202, `{"ticket":"t-7"}`, `{t {x: plain {id title}}}`, "null", "202", true},
+		{200, `{"ticket":"t-7"}`, `{t {x: plain {id title}}}`, "null", "t-7", true},
 		{202, report, `{t {x: plain {title}}}`, `{"title":"Sales"}`, "202", false},
 	} {
 		ask, _ := answering(t, reports, c.status, c.body)

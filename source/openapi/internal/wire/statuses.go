@@ -40,6 +40,9 @@ func (x *exchange) described(status int, result *graph.Type) (t *graph.Type, isU
 func (x *exchange) readSuccess(reply *upstream.Reply, call *graph.Call, save saver) (data []byte, note string, err *graph.Error) {
 	result := call.Operation.Result
 	t, isUsual := x.described(reply.Status, result)
+	if isUsual && x.hasOnlyAddedFields(reply.Body, result) {
+		return nil, "", reply.BadReply("a "+strconv.Itoa(reply.Status)+" with none of the fields that are described for it", "act on what it says")
+	}
 	if isUsual && !call.Operation.WantsSelection {
 		data, err = x.decode(reply, result, save)
 		return data, "", err
@@ -109,7 +112,22 @@ func (x *exchange) mayBeResult(body []byte, result *graph.Type) bool {
 		return false
 	}
 	record := firstRecord(body)
-	return record == nil || slices.ContainsFunc(result.Named().Fields, func(f *graph.Field) bool { return valueAt(record, f.Name) != nil })
+	return record == nil || x.hasField(record, result, false)
+}
+
+// hasField reports whether a record has one of the result's added fields, or one of its others.
+func (x *exchange) hasField(record []byte, result *graph.Type, added bool) bool {
+	return slices.ContainsFunc(result.Named().Fields, func(f *graph.Field) bool { return x.Added[f] == added && valueAt(record, f.Name) != nil })
+}
+
+// hasOnlyAddedFields reports a reply that would pass for the usual one only because the
+// result's type has taken in the fields of another status.
+func (x *exchange) hasOnlyAddedFields(body []byte, result *graph.Type) bool {
+	if len(x.Added) == 0 || !slices.ContainsFunc(result.Named().Fields, func(f *graph.Field) bool { return x.Added[f] }) {
+		return false
+	}
+	record := firstRecord(body)
+	return x.hasField(record, result, true) && !x.hasField(record, result, false)
 }
 
 // A fieldCount sorts the selected fields by whether the status that came has them.
