@@ -96,10 +96,6 @@ type Graph struct {
 	// types may have arguments.
 	Selective bool
 
-	// Unpaged reports that lists come in pages which the source cannot follow, so
-	// that asking for all of one is refused rather than answered with a part.
-	Unpaged bool
-
 	Executor Executor
 
 	// Close, if set, releases what the graph holds, such as connections. A server

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// AllItems, in [Call.Items] or [Selected.Items], means that the whole list will be read.
+// AllItems is [Call.Items] or [Selected.Items] when the whole list will be read.
 const AllItems = math.MaxInt
 
 // Paging names the arguments by which a caller takes a list in parts. Each is a path, in
