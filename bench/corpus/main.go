@@ -14,9 +14,11 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
+	"github.com/skein-mcp/skein/bench/corpus/relations"
 	"github.com/skein-mcp/skein/bench/internal/setup"
 )
 
@@ -30,6 +32,7 @@ type options struct {
 	memoryMB int
 	out      string
 	writes   bool
+	sample   relations.Sample
 }
 
 func main() {
@@ -44,8 +47,12 @@ func main() {
 	flag.IntVar(&opts.memoryMB, "memory", 4096, "`MiB` allowed for one worker")
 	flag.StringVar(&opts.out, "out", "", "write each description's counts and findings to this `file`, as lines of JSON")
 	flag.BoolVar(&opts.writes, "writes", false, "only list the GETs and HEADs that are taken for writes")
+	flag.StringVar(&opts.sample.Part, "relations", "", "only score a sample of the inferred relations in one `part`, tuning or held-out, or list all")
+	flag.StringVar(&opts.sample.Seed, "seed", "1", "the `text` that splits the providers and draws their relations")
+	flag.IntVar(&opts.sample.PerProvider, "per-provider", 2, "draw at most `n` relations of each provider")
 	flag.Parse()
-	if flag.NArg() > 0 || opts.every < 1 || opts.workers < 1 {
+	knowsPart := slices.Contains([]string{"", relations.Tuning, relations.HeldOut, allRelations}, opts.sample.Part)
+	if flag.NArg() > 0 || !knowsPart || opts.every < 1 || opts.workers < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -77,6 +84,9 @@ func run(opts options) (faulty bool, err error) {
 	}
 	if opts.writes {
 		return false, listWrites(ctx, modules, jobs)
+	}
+	if opts.sample.Part != "" {
+		return reviewRelations(ctx, modules, jobs, &opts.sample)
 	}
 	binary, err := ownBinary()
 	if err != nil {

@@ -3,13 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"os"
-	"path/filepath"
 	"strings"
-
-	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/source/openapi"
 )
 
 // listWrites prints each GET and HEAD that is taken for a write, and then their number.
@@ -17,12 +11,7 @@ import (
 func listWrites(ctx context.Context, modules string, jobs []job) error {
 	var gets, writes, descriptions int
 	for _, j := range jobs {
-		content, err := os.ReadFile(filepath.Join(modules, j.name))
-		if err != nil {
-			return err
-		}
-		source := openapi.New(j.name, &openapi.Options{Document: content, BaseURL: "http://127.0.0.1:9"})
-		g, err := source.Load(ctx, graph.Env{Logger: slog.New(slog.DiscardHandler)})
+		g, err := j.load(ctx, modules)
 		if err != nil {
 			return err
 		}
