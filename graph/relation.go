@@ -35,6 +35,11 @@ type Relation struct {
 	// and no error if the parent's key is null, so that the field is null. It is
 	// called often and concurrently, so it must be quick and have no effects.
 	Bind func(Parent) ([]json.RawMessage, *Error)
+
+	// Verify, if set, is given what Bind returned and the result of the call, or one page
+	// of it. It returns an error if the result belongs to another key, and the field is
+	// then null. It must be as quick as Bind, and its error must quote neither.
+	Verify func(keys []json.RawMessage, result json.RawMessage) *Error
 }
 
 // A Parent is a value that a [Relation] is followed from.
