@@ -13,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -41,6 +42,9 @@ type relatedKey struct {
 	rest   *partial.Rest
 	demand fetch.Demand
 	folded *plan.Node
+
+	// verifier is the relation, if it checks its replies, which another with the same call may not.
+	verifier *schema.Relation
 }
 
 // A related is a call that a reply leads to. Its reply is nil until that has been made.
@@ -109,13 +113,38 @@ func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Pare
 		request.Ask(bound.demand)
 	}
 	key := relatedKey{call: request.Key(), demand: request.Demand, folded: foldedNode(use, request.Demand)}
+	if r.Def.Verify != nil {
+		key.verifier = r
+	}
 	// Coming this far costs about as much as reading a kilobyte.
 	f.work += int64(len(parent.Data)+len(key.call)) + 1<<10
 	if asked := f.known[key]; asked != nil {
 		return asked.reply
 	}
+	request.Verify = verifierOf(r, keys)
 	f.want(key, &related{request: request})
 	return nil
+}
+
+// verifierOf returns the check of a relation's replies against its keys, or nil. It reads
+// a reply as a projection will, through an envelope that was not declared.
+func verifierOf(r *schema.Relation, keys []json.RawMessage) func([]byte) *graph.Error {
+	if r.Def.Verify == nil {
+		return nil
+	}
+	return func(data []byte) *graph.Error {
+		data = jsonscan.Get(data)
+		var read []byte
+		if result := r.Operation.Field.Type.Nullable(); result.Of == nil {
+			read, _ = conform.Record(result, data) // The projection reports a reply that cannot be read.
+		} else if jsonscan.Peek(data, 0) == '{' {
+			read = conform.List(r.Operation, data)
+		}
+		if read == nil {
+			read = data
+		}
+		return r.Def.Verify(keys, read)
+	}
 }
 
 // keys returns what a relation takes from its parent, or nil if that is null.

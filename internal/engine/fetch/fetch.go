@@ -128,6 +128,9 @@ type Request struct {
 	// Demand says how much of a list to read.
 	Demand Demand
 
+	// Verify, if set, is given the data of each reply, and fails one that answers another question.
+	Verify func(data []byte) *graph.Error
+
 	// NewFolder, if set, is given the first of several pages. It may return nil.
 	NewFolder func(first *Reply) Folder
 

@@ -47,7 +47,7 @@ var cursorSeed = maphash.MakeSeed()
 // gather returns the reply to a request with all the pages that it demands, or the error
 // that says why they could not be had. reply is that to the request's own call.
 func (s *Session) gather(ctx context.Context, r *Request, reply *Reply) *Reply {
-	first, ahead := reply, (*Reply)(nil)
+	first, ahead := s.verified(r, reply), (*Reply)(nil)
 	if r.nested != nil {
 		first, ahead = r.nested.first, reply
 	}
@@ -186,6 +186,16 @@ func (p *pager) fetchPage(ctx context.Context, cursor string) *Reply {
 		p.held += len(reply.Data)
 	} else if next.sends != nil {
 		p.cachedPages.Add(int64(len(reply.Data)))
+	}
+	return p.verified(first, reply)
+}
+
+// verified returns a reply, or the failure that the request's own check makes of it.
+func (s *Session) verified(r *Request, reply *Reply) *Reply {
+	if r.Verify != nil {
+		if err := r.Verify(reply.Data); err != nil {
+			return &Reply{Err: s.client.Describe(r.Op, err), Answered: true}
+		}
 	}
 	return reply
 }
