@@ -35,7 +35,27 @@ func (l *loader) relations() []*graph.Relation {
 			}
 		}
 	}
-	return relate.Infer(related)
+	return relate.Infer(related, l.knownServers(routes))
+}
+
+// knownServers returns where the API is called, and where the description says that it is.
+// They differ if the base URL is a proxy's, and the API's own URLs may then have either.
+func (l *loader) knownServers(routes []*route) []*url.URL {
+	var known []*url.URL
+	for _, r := range routes {
+		known = append(known, r.server)
+	}
+	for list := range l.servers.chosen {
+		for _, server := range l.servers.candidates(list) {
+			if hostFirst().MatchString(server) {
+				server = l.servers.withScheme(server)
+			}
+			if u, err := url.Parse(server); err == nil {
+				known = append(known, u)
+			}
+		}
+	}
+	return known
 }
 
 // link reads a link, unless it needs a body or a server of its own.

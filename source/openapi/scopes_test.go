@@ -63,7 +63,7 @@ func scoped(t *testing.T, match, reply string) *skein.Server {
 
 func TestARelationIsGuardedAsItsKeyIs(t *testing.T) {
 	for key, relation := range map[string]string{"Order.id": "lines", "Order.customer_id": "customer", "Card.holder": "payer", "Order.code": "parcel"} {
-		server := scoped(t, key, `{"id":1,"customer_id":2,"code":"c","cards":[{"holder":3}]}`)
+		server := scoped(t, key, `{"id":1,"customer_id":1,"code":"c","cards":[{"holder":3}]}`)
 		got := string(server.Execute(t.Context(), skein.Request{Query: `{ orders { order(id: 1) { lines customer { id } payer { id } parcel } } }`}).JSON)
 		if wantContains(t, got, `"`+relation+`":null`, "may not use Order."+relation); strings.Count(got, `"path"`) != 1 {
 			t.Errorf("with %s denied, got %s", key, got)

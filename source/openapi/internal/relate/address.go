@@ -28,24 +28,28 @@ func (t template) match(path []string) []string {
 	return values
 }
 
-// pathAt returns the decoded segments of the URL at a property, or nil.
-func pathAt(data []byte, property []string) []string {
+// urlAt returns the host and the decoded segments of the URL at a property. Without one, the path is nil.
+func urlAt(data []byte, property []string) (host string, path []string) {
 	value := jsonscan.Get(data, property...)
 	if jsonscan.Peek(value, 0) != '"' {
-		return nil
+		return "", nil
 	}
 	text, _, _ := strings.Cut(string(jsonscan.Unquote(value)), "{") // An optional tail, as in {?page}.
 	u, err := url.Parse(text)
 	if err != nil {
-		return nil
+		return "", nil
 	}
-	segments := splitPath(u.EscapedPath())
-	for i, segment := range segments {
-		if segments[i], err = url.PathUnescape(segment); err != nil {
-			return nil
+	path = splitPath(u.EscapedPath())
+	for i, segment := range path {
+		if path[i], err = url.PathUnescape(segment); err != nil {
+			return "", nil
 		}
 	}
-	return segments
+	// People leave out the scheme, as in example.com/stories/1.
+	if u.Host == "" && len(path) > 0 && text[0] != '/' && strings.Contains(path[0], ".") && !isVersion(path[0]) {
+		return strings.ToLower(path[0]), path[1:]
+	}
+	return hostOf(u), path
 }
 
 // An address is a way to take placeholders' values from a URL in an object.
@@ -60,24 +64,35 @@ type address struct {
 	// them is not this one's with a prefix.
 	longer []template
 
-	// isWhole allows no prefix. A template that starts with placeholders would
-	// otherwise match at the wrong segment.
-	isWhole bool
+	// isWebForm reports that the URL lacks the template's first segment. It can have no
+	// prefix then, since the placeholders that it starts with would match at the wrong segment.
+	isWebForm bool
+
+	// isSelf reports that the property can only be the object's address in the API, whatever its host.
+	isSelf bool
 }
 
-func (a *address) values(data []byte) []string {
-	path := pathAt(data, a.property)
-	values := a.template.match(path)
-	hasPrefix := len(path) > len(a.template)
-	fitsPath := func(t template) bool { return t.match(path) != nil }
-	if values == nil || a.isWhole && hasPrefix || slices.ContainsFunc(a.longer, fitsPath) {
-		return nil
+// read returns the host of the object's URL, and the values of all the template's placeholders or nil.
+func (a *address) read(data []byte) (host string, values []string) {
+	host, path := urlAt(data, a.property)
+	if a.isWebForm {
+		if len(path) != len(a.template)-1 {
+			return "", nil
+		}
+		return host, a.template[1:].match(path)
 	}
-	return values[:a.gives]
+	if slices.ContainsFunc(a.longer, func(t template) bool { return t.match(path) != nil }) {
+		return "", nil
+	}
+	return host, a.template.match(path)
 }
 
-// selfTerms are the names of an object's own URL, best first.
-var selfTerms = [...]string{"self", "selfurl", "selflink", "selfuri", "apiurl", "url", "href", "uri", "resourceuri", "odataid"}
+// selfTerms are the names of an object's own URL, and urlTerms those of one that may
+// be its own or any other. Both have the best first.
+var (
+	selfTerms = []string{"self", "selfurl", "selflink", "selfuri", "odataid"}
+	urlTerms  = []string{"apiurl", "url", "href", "uri", "resourceuri"}
+)
 
 func isText(t *graph.Type) bool { return t.Nullable() == graph.String }
 
@@ -92,7 +107,7 @@ func (l lexicon) ownURLs(t *graph.Type) [][]string {
 			paths = append(paths, selfLinks(f)...)
 		}
 	}
-	for _, name := range selfTerms {
+	for _, name := range slices.Concat(selfTerms, urlTerms) {
 		if f := l.field(t, name, isText); f != nil {
 			paths = append(paths, []string{f.Name})
 		}
@@ -125,14 +140,15 @@ func (in *inference) addresses(property []string, p *place, gives int, r *read) 
 	if !slices.ContainsFunc(t, func(segment string) bool { return segment != wildcard }) {
 		return nil
 	}
-	list := []address{{property: property, template: t, gives: gives}}
+	isSelf := slices.ContainsFunc(property, func(name string) bool { return slices.Contains(selfTerms, in.term(name).text) })
+	list := []address{{property: property, template: t, gives: gives, isSelf: isSelf}}
 	for _, other := range in.placesOf(p.noun) {
 		if u := other.template(); len(u) > len(t) && slices.Equal(u[len(u)-len(t):], t) {
 			list[0].longer = append(list[0].longer, u)
 		}
 	}
 	if in.hasWebForm(p, r) {
-		list = append(list, address{property: property, template: t[1:], gives: gives, isWhole: true})
+		list = append(list, address{property: property, template: t, gives: gives, isWebForm: true, isSelf: isSelf})
 	}
 	return list
 }

@@ -38,7 +38,7 @@ func (in *inference) addChildren(t *graph.Type) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if c, ok := bestChild(byName[name]); ok {
-			in.add(childRelation(t, c))
+			in.add(in.childRelation(t, c))
 		}
 	}
 }
@@ -81,11 +81,12 @@ func compareBool(a, b bool) int {
 	}
 }
 
-func childRelation(t *graph.Type, c child) *graph.Relation {
+func (in *inference) childRelation(t *graph.Type, c child) *graph.Relation {
 	loc, op, args := c.locator, c.op, c.args
 	evidence := "path under the item; bound from " + loc.sources(c.home.holes)
 	return &graph.Relation{
 		On: t, Name: c.name, Many: c.many, Operation: op, Bound: args, Evidence: evidence, Keys: loc.keys(len(args)),
+		Verify: in.verifyChildren(c.home, c.read),
 		Bind: func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
 			values, err := loc.locate(parent, len(args), op)
 			if values == nil {

@@ -28,7 +28,8 @@ type scenario struct {
 	//	User = {id:int name owner:User}
 	//
 	// A property or a parameter is a string unless it says otherwise, and a query
-	// parameter is required. "@Name" is an id or that object.
+	// parameter is required. "@Name" is an id or that object, and "~Some_words" a
+	// string with that description.
 	api string
 
 	relations string
@@ -145,15 +146,16 @@ func describe(api string) string {
 			paths = append(paths, pathOf(strings.Fields(request), result))
 		}
 	}
-	return fmt.Sprintf(`{"openapi": "3.0.3", "paths": {%s}, "components": {"schemas": %s}}`, strings.Join(paths, ","), encode(schemas))
+	return fmt.Sprintf(`{"openapi": "3.0.3", "servers": [{"url": "https://api.example"}, {"url": "eu.api.example"}], "paths": {%s}, "components": {"schemas": %s}}`, strings.Join(paths, ","), encode(schemas))
 }
 
-var placeholder = regexp.MustCompile(`\{([^{}:]+):?(\w*)\}`)
+var placeholder = regexp.MustCompile(`\{([^{}:]+):?(~?\w*)\}`)
 
 func pathOf(request []string, result string) string {
 	parameters := []object{}
 	for _, match := range placeholder.FindAllStringSubmatch(request[0], -1) {
-		parameters = append(parameters, object{"name": match[1], "in": "path", "required": true, "schema": schemaOf(match[2])})
+		schema := schemaOf(match[2])
+		parameters = append(parameters, object{"name": match[1], "in": "path", "required": true, "schema": schema, "description": schema["description"]})
 	}
 	for _, query := range request[1:] {
 		parameters = append(parameters, object{"name": query[1:], "in": "query", "required": true, "schema": schemaOf("")})
@@ -171,6 +173,8 @@ func schemaOf(text string) object {
 		return object{"type": "integer"}
 	case text == "any":
 		return object{}
+	case text[0] == '~':
+		return object{"type": "string", "description": strings.ReplaceAll(text[1:], "_", " ")}
 	case text[0] == '@':
 		return object{"anyOf": []object{schemaOf(""), schemaOf(text[1:])}}
 	case text[0] == '[':

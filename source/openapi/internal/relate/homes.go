@@ -193,7 +193,7 @@ func (in *inference) addHomesByName(t *graph.Type) {
 			continue
 		}
 		for _, p := range places {
-			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.namingRead()) != "" {
+			if p.isAtRoot() && in.resembles(t, p) && in.isViewOf(t, p) && in.ownKey(t, p, p.namingRead()) != "" && !in.isUnderNamesake(t, p) {
 				in.addHome(t, p)
 			}
 		}

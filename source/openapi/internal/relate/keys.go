@@ -21,6 +21,9 @@ var (
 	// keyWords are the kinds of key that say nothing of whose key it is.
 	keyWords = reduced("id uuid guid number index iid name slug key code sha ref login username handle")
 
+	// idWords are the kinds of key that a system makes up.
+	idWords = reduced("id uuid guid gid sid")
+
 	// outsiders mark a key as one that something else knows an item by.
 	outsiders = reduced("external foreign legacy parent")
 
@@ -74,14 +77,65 @@ func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 	hole := p.holes - 1
 	name, arg := l.term(r.names[hole]), r.arg(hole)
 	kind := l.kindOf(r.names[hole], p.noun)
-	if kind == bare {
-		return l.impliedKey(t, arg, slices.Contains(accounts, p.noun))
+	switch {
+	case kind == bare && p.isLookup() && (t.Derived || !strings.HasSuffix(l.subject(t.Name), p.noun)):
+		return l.firstKey(t, arg, name.text)
+	case kind == bare:
+		return l.bareKey(t, arg, name.text, p.noun)
+	case strings.HasPrefix(kind, "parent"):
+		// In /messages/{parent_id}/replies the message is the parent, and its own parent_id is another's.
+		return ""
+	case kind == "id" && l.describesOtherKey(t, arg):
+		return ""
 	}
 	texts := append([]string{name.text, kind, p.noun + kind}, synonyms[kind]...)
 	if kind == "id" && arg.Type.Nullable() == graph.UUID {
 		texts = append(texts, "uuid")
 	}
-	return l.firstKey(t, arg, texts...)
+	key := l.firstKey(t, arg, texts...)
+	// An application may have both an id and an appId, and {application_id} is spelled like neither.
+	isRespelled := kind == "id" && l.term(key).text == name.text && name.text != kind && !isSpelledAlike(key, r.names[hole])
+	if isRespelled && l.firstKey(t, arg, kind) != "" {
+		return ""
+	}
+	return key
+}
+
+func isSpelledAlike(a, b string) bool {
+	return strings.Join(split(a), "") == strings.Join(split(b), "")
+}
+
+// wordsOf returns the words that a description starts with.
+func (l lexicon) wordsOf(f *graph.Field) []string {
+	return l.term(f.Description[:min(len(f.Description), maxDescriptionBytes)]).words
+}
+
+// describesOtherKey reports whether an argument that is called an id is described as another
+// of t's properties, as in "The namespace of the organization".
+func (l lexicon) describesOtherKey(t *graph.Type, arg *graph.Field) bool {
+	words := l.wordsOf(arg)
+	of := slices.Index(words, "of")
+	saysID := slices.ContainsFunc(words, func(word string) bool { return word == "identifier" || slices.Contains(idWords, word) })
+	return of > 0 && !saysID && l.field(t, words[of-1], isKey) != nil
+}
+
+// bareKey chooses the property for a placeholder that only repeats its noun. A property of that
+// very name is the key of an edition but the text of a comment, so it counts only unrivalled.
+func (l lexicon) bareKey(t *graph.Type, arg *graph.Field, name, noun string) string {
+	implied := l.impliedKey(t, arg, noun, slices.Contains(accounts, noun))
+	namesake := l.field(t, name, isKey)
+	if namesake == nil || !holdsIDs(namesake.Type, arg.Type) {
+		return implied
+	}
+	words := l.wordsOf(arg)
+	switch {
+	case implied == "id" && slices.Contains(words, "id"):
+		return implied
+	case l.firstKey(t, arg, idWords...) != "", implied != "" && slices.Contains(words, l.term(implied).text):
+		return ""
+	default:
+		return namesake.Name
+	}
 }
 
 // firstKey returns the first of t's properties, by their terms, that fits arg.
@@ -104,8 +158,8 @@ func canFill(key, arg *graph.Type) bool {
 
 // impliedKey chooses the property for a placeholder whose name does not say, by
 // the argument's description and type.
-func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field, isAccount bool) string {
-	words := l.term(arg.Description[:min(len(arg.Description), maxDescriptionBytes)]).words
+func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field, noun string, isAccount bool) string {
+	words := l.wordsOf(arg)
 	says := func(texts ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(texts, word) })
 	}
@@ -114,6 +168,9 @@ func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field, isAccount bool) str
 		names = append(slices.Clip(handles), names...)
 	}
 	id := l.field(t, "id", isKey)
+	hasOnlyNames := id == nil && l.firstKey(t, arg, "gid", "sid", "version", "revision") == "" && !slices.ContainsFunc(keyWords, func(word string) bool {
+		return word != "name" && !slices.Contains(names, word) && l.firstKey(t, arg, word, noun+word) != ""
+	})
 	switch {
 	case says("id"):
 		return l.firstKey(t, arg, "id")
@@ -123,8 +180,8 @@ func (l lexicon) impliedKey(t *graph.Type, arg *graph.Field, isAccount bool) str
 		if id != nil && isNumber(id.Type) && l.firstKey(t, arg, "number", "index", "iid") == "" {
 			return id.Name
 		}
-	case says("name") || says(names...), id == nil && l.firstKey(t, arg, "uuid", "guid", "gid", "sid", reduce("key"), "code") == "":
-		return l.firstKey(t, arg, append(names, "name")...)
+	case says("name") || says(names...), hasOnlyNames:
+		return l.firstKey(t, arg, append(names, noun+"name", "name")...)
 	case id != nil && !isNumber(id.Type) && l.firstKey(t, arg, names...) == "":
 		return id.Name
 	}
@@ -158,7 +215,7 @@ func (l lexicon) companion(t *graph.Type, noun string, r *read, hole int) []stri
 	if holder == nil {
 		return nil
 	}
-	key := l.impliedKey(holder.Type.Nullable(), arg, true)
+	key := l.impliedKey(holder.Type.Nullable(), arg, name, true)
 	if key == "" && !isNumber(arg.Type) {
 		key = l.firstKey(holder.Type.Nullable(), arg, handles...)
 	}

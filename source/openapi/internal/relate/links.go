@@ -92,7 +92,7 @@ func (in *inference) newLinkGroup(key relationKey, op *graph.Operation, first li
 	}
 	if inferred := in.named[key]; inferred != nil && inferred.Operation == op && first.fills(inferred) {
 		g.otherwise = inferred.Bind
-		r.Bound, r.Keys = inferred.Bound, inferred.Keys
+		r.Bound, r.Keys, r.Verify = inferred.Bound, inferred.Keys, inferred.Verify
 		r.Evidence += ", or else " + inferred.Evidence
 	}
 	in.add(&r)

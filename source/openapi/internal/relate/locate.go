@@ -21,7 +21,10 @@ type search struct {
 // call of op. It returns nil and no error if a key is null.
 func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]json.RawMessage, *graph.Error) {
 	s := search{locator: loc, parent: parent, values: make([]json.RawMessage, n, n+1)}
-	isHere := s.fromURL(loc.own)
+	isHere, isAtOdds := s.fromOwnURL()
+	if isAtOdds && !loc.item.returned(parent) {
+		return nil, unbound(op, "this object's link to itself and its key disagree", loc.item.op)
+	}
 	if loc.item.returned(parent) {
 		isHere = true
 		s.fromCall(loc.item)
@@ -30,7 +33,7 @@ func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]j
 	if !isHere && !isListed && s.isElsewhere() {
 		return nil, unbound(op, "this object belongs to another collection")
 	}
-	isHere = s.fromURL(loc.outer) || isHere || isListed
+	isHere = s.fromOuterURL() || isHere || isListed
 	if !isHere && !loc.trusted {
 		return nil, unbound(op, "nothing shows that this object is one of those under that path", loc.item.op, loc.list.op)
 	}
@@ -49,37 +52,67 @@ func (loc *locator) locate(parent graph.Parent, n int, op *graph.Operation) ([]j
 	}
 }
 
-// fromURL takes what the first address that matches gives.
-func (s *search) fromURL(addresses []address) bool {
-	for i := range addresses {
-		if values := addresses[i].values(s.parent.Data); values != nil && !s.isPageAddress(values) {
-			for hole, value := range values {
-				s.offer(hole, diag.AppendString(nil, value))
-			}
+// fromOwnURL takes what the first URL that is the object's own gives. A URL with another key
+// in it leads to a web page or to another record, and only happens to fit the template. If
+// it claims to be the object's address, nothing tells which of the two is right.
+func (s *search) fromOwnURL() (found, isAtOdds bool) {
+	for i := range s.own {
+		a := &s.own[i]
+		values := s.valuesAt(a)
+		switch {
+		case values == nil:
+		case a.gives < len(values) || s.isOwnKey(values[len(values)-1], a.isSelf):
+			s.offerAll(values[:a.gives])
+			return true, false
+		case a.isSelf:
+			isAtOdds = true
+		}
+	}
+	return false, isAtOdds
+}
+
+// fromOuterURL takes what the first URL of something that the object lies under gives.
+func (s *search) fromOuterURL() bool {
+	for i := range s.outer {
+		if values := s.valuesAt(&s.outer[i]); values != nil {
+			s.offerAll(values[:s.outer[i].gives])
 			return true
 		}
 	}
 	return false
 }
 
-// isPageAddress reports whether a URL's values end in a title where the object's
-// key should be, as in /posts/hello-world for the post 7. Such a URL is a web
-// page's, or another site's, and only happens to fit the template.
-func (s *search) isPageAddress(values []string) bool {
-	if len(values) == 0 || len(values) != len(s.slots) {
-		return false
+// valuesAt returns the values in the URL at an address, or nil if that is not one of the API's.
+func (s *search) valuesAt(a *address) []string {
+	host, values := a.read(s.parent.Data)
+	if values != nil && (a.isSelf || s.site.has(host) || s.site.echoes(s.parent.Call, a.template, values)) {
+		return values
 	}
-	last, slot := values[len(values)-1], s.slots[len(values)-1]
-	if slot.property == nil || slot.takesOtherKey {
-		return false
+	return nil
+}
+
+// isOwnKey reports whether the value that a URL ends in agrees with all that is known of the object's key.
+func (s *search) isOwnKey(value string, isSelf bool) bool {
+	if isSelf && holdsKey(s.parent.Data, s.aliases, value) {
+		return true
 	}
-	key := keyAt(s.parent.Data, slot.property, s.idField)
-	if isBlank(key) || string(jsonscan.Unquote(key)) == last {
-		return false
+	if key := textOf(keyAt(s.parent.Data, []string{s.key}, s.idField)); s.key != "" && key != "" {
+		return isSameKey(key, value)
 	}
-	slug := jsonscan.Get(s.parent.Data, "slug")
-	isSlug := !isBlank(slug) && string(jsonscan.Unquote(slug)) == last
-	return isSlug || wholeNumber(string(key)) != nil && wholeNumber(last) == nil
+	if s.mayTakeID && !isSelf && !isBlank(jsonscan.Get(s.parent.Data, "id")) {
+		return holdsKey(s.parent.Data, s.aliases, value)
+	}
+	if isSelf || !s.item.returned(s.parent) {
+		return true
+	}
+	last := s.item.args[len(s.item.args)-1]
+	return last < len(s.parent.Call.Args) && isSameKey(textOf(s.parent.Call.Args[last]), value)
+}
+
+func (s *search) offerAll(values []string) {
+	for hole, value := range values {
+		s.offer(hole, diag.AppendString(nil, value))
+	}
 }
 
 func (s *search) fromCall(o origin) {
@@ -124,9 +157,13 @@ func keyAt(data []byte, property []string, idField string) []byte {
 	return data
 }
 
+// isElsewhere heeds a URL at any host, since a doubt is reason enough to make no call.
 func (s *search) isElsewhere() bool {
 	return slices.ContainsFunc(s.rivals, func(o origin) bool { return o.returned(s.parent) }) ||
-		slices.ContainsFunc(s.elsewhere, func(a address) bool { return a.values(s.parent.Data) != nil })
+		slices.ContainsFunc(s.elsewhere, func(a address) bool {
+			_, values := a.read(s.parent.Data)
+			return values != nil
+		})
 }
 
 // unbound is the error of a relation to op that cannot be followed. worksAfter are the

@@ -12,6 +12,14 @@ import (
 type locator struct {
 	slots   []slot
 	idField string
+	site    *site
+
+	// key is the property that the home's own URLs end in, or empty, and aliases are the object's other keys.
+	key     string
+	aliases []string
+
+	// mayTakeID reports that the placeholder does not say which key it takes.
+	mayTakeID bool
 
 	// own are URLs of the object itself, and outer those of what it lies under.
 	own, outer []address
@@ -79,7 +87,8 @@ func (in *inference) slots(h *home, r *read) []slot {
 
 func (in *inference) newLocator(h *home) *locator {
 	r, urls := h.namingRead(), in.ownURLs(h.t)
-	loc := &locator{slots: in.slots(h, r), idField: h.t.IDField, trusted: h.trusted}
+	loc := &locator{slots: in.slots(h, r), idField: h.t.IDField, site: in.site, key: h.key, aliases: in.aliasesOf(h.t, h.key), trusted: h.trusted}
+	loc.mayTakeID = h.key == "" && in.kindOf(r.names[h.holes-1], h.noun) == bare
 	loc.item, loc.list = in.origins(h)
 	for _, property := range urls {
 		loc.own = append(loc.own, in.addresses(property, h.place, h.holes, r)...)

@@ -99,6 +99,20 @@ func parseRead(route *Route) (*read, []string) {
 	return r, segments
 }
 
+// templateOf returns the template of any route, and the index of each placeholder's
+// argument. That is -1 for a segment that is only partly a placeholder.
+func templateOf(route *Route) (t template, args []int) {
+	path, _, _ := strings.Cut(route.Path, "#")
+	t = splitPath(path)
+	t = t[:min(len(t), maxSegments)]
+	for i, segment := range t {
+		if strings.Contains(segment, "{") {
+			t[i], args = wildcard, append(args, route.param(strings.Trim(segment, "{}"), wire.InPath))
+		}
+	}
+	return t.withoutVersion(), args
+}
+
 // splitPath returns the segments of a template or of a URL's path.
 func splitPath(path string) []string {
 	return strings.FieldsFunc(strings.TrimSuffix(path, ".json"), func(r rune) bool { return r == '/' })
@@ -167,13 +181,14 @@ func (p *place) segmentsAfter(outer *place) []string {
 	return segments
 }
 
-// template returns p's path without the leading segments that name the API.
-func (p *place) template() template {
-	segments := p.segmentsAfter(nil)
-	for len(segments) > 1 && isVersion(segments[0]) && segments[1] != wildcard {
-		segments = segments[1:]
+func (p *place) template() template { return template(p.segmentsAfter(nil)).withoutVersion() }
+
+// withoutVersion drops the leading segments that name the API.
+func (t template) withoutVersion() template {
+	for len(t) > 1 && isVersion(t[0]) && t[1] != wildcard {
+		t = t[1:]
 	}
-	return segments
+	return t
 }
 
 // hasPathOf reports whether two places differ at most in the API's version.
@@ -188,6 +203,13 @@ func (p *place) namespace() string {
 }
 
 func (p *place) isAtRoot() bool { return p.scope() == nil && p.namespace() == "" }
+
+// isLookup reports whether p's collection names a kind of key for the items of another,
+// as in /products/barcode/{barcode}.
+func (p *place) isLookup() bool {
+	outer := p.collection.parent
+	return outer != nil && !isPlural(p.collection.segment) && (isPlural(outer.segment) || outer.children[wildcard] != nil)
+}
 
 // namingRead returns the read whose names stand for p's placeholders, or nil.
 func (p *place) namingRead() *read {

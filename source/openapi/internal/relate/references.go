@@ -27,8 +27,8 @@ func (in *inference) addReferences(t *graph.Type) {
 		if len(in.byNoun[noun]) == 0 || in.isOwnID(t, noun) || in.field(t, noun+"type", isKey) != nil {
 			continue
 		}
-		if to, ok := in.targetOf(t, f, noun); ok {
-			in.add(referenceRelation(t, name, f.Name, to))
+		if to, ok := in.targetOf(t, f, noun); ok && !in.isDoubtful(t, f, to.place) {
+			in.add(in.referenceRelation(t, name, f.Name, to))
 		}
 	}
 }
@@ -92,6 +92,9 @@ func (in *inference) takesID(p *place) bool {
 	if p.item == nil && p.get.op.Result != graph.JSON {
 		return false
 	}
+	if p.item != nil && in.describesOtherKey(p.item, p.get.arg(p.holes-1)) {
+		return false
+	}
 	kind := in.kindOf(p.get.names[p.holes-1], p.noun)
 	return kind == "id" || kind == bare && p.item != nil && in.term(in.ownKey(p.item, p, p.get)).text == "id"
 }
@@ -133,7 +136,7 @@ func (l lexicon) agreeThrough(p *place, a, b *read) bool {
 	return true
 }
 
-func referenceRelation(t *graph.Type, name, property string, to target) *graph.Relation {
+func (in *inference) referenceRelation(t *graph.Type, name, property string, to target) *graph.Relation {
 	loc, op, args := to.locator, to.get.op, to.get.args
 	evidence, keys := "id property "+property, [][]string{{property}}
 	if loc != nil {
@@ -141,7 +144,7 @@ func referenceRelation(t *graph.Type, name, property string, to target) *graph.R
 		evidence += "; the rest from " + loc.sources(len(args)-1)
 	}
 	return &graph.Relation{
-		On: t, Name: name, Operation: op, Bound: args, Evidence: evidence, Keys: keys,
+		On: t, Name: name, Operation: op, Bound: args, Evidence: evidence, Keys: keys, Verify: in.verifyItem(to.place),
 		Bind: func(parent graph.Parent) (values []json.RawMessage, err *graph.Error) {
 			id := jsonscan.Get(parent.Data, property)
 			if isBlank(id) {
@@ -166,7 +169,7 @@ func (in *inference) addExpansion(t *graph.Type) {
 		}
 		if op, args := h.get.op, h.get.args; needsOnly(op, args) {
 			in.add(&graph.Relation{
-				On: t, Operation: op, Bound: args, Evidence: "reads the item by its " + t.IDField,
+				On: t, Operation: op, Bound: args, Evidence: "reads the item by its " + t.IDField, Verify: in.verifyItem(h.place),
 				Bind: func(parent graph.Parent) ([]json.RawMessage, *graph.Error) {
 					if isBlank(parent.Data) {
 						return nil, nil

@@ -8,6 +8,7 @@
 package relate
 
 import (
+	"net/url"
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
@@ -31,12 +32,22 @@ type inference struct {
 	places []*place
 	byNoun map[string][]*place
 
+	// keyed has the nouns that any route takes a key for, and kinds remembers [inference.kindsOf].
+	keyed map[string]bool
+	kinds map[string][]string
+
+	// borrowers are, for a placeholder such as {job_id}, the items that take it without being called jobs.
+	borrowers map[string][]template
+
+	site *site
+
 	// reads are the routes that the paths' structure is taken from.
 	reads []*read
 
 	// objects are the types that a result can hold, in the order found.
-	objects []*graph.Type
-	homes   map[*graph.Type][]*home
+	objects   []*graph.Type
+	sightings map[*graph.Type][]sighting
+	homes     map[*graph.Type][]*home
 
 	// heldAs holds the nouns of the lists and fields that each type is found
 	// in, and listedAs those of the top-level lists alone.
@@ -52,13 +63,15 @@ type relationKey struct {
 }
 
 // Infer returns the relations among routes, in an order that depends only on
-// theirs. No type gets two of one name.
-func Infer(routes []Route) []*graph.Relation {
+// theirs. No type gets two of one name. The servers are those that the API is known by.
+func Infer(routes []Route, servers []*url.URL) []*graph.Relation {
 	in := &inference{
 		lexicon: newLexicon(), byNoun: map[string][]*place{}, homes: map[*graph.Type][]*home{},
 		heldAs: map[*graph.Type][]string{}, listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
+		sightings: map[*graph.Type][]sighting{}, keyed: map[string]bool{}, kinds: map[string][]string{},
+		borrowers: map[string][]template{}, site: newSite(servers),
 	}
-	in.objects = objectsOf(routes)
+	in.findObjects(routes)
 	in.mapPaths(routes)
 	in.findHomes()
 	for _, t := range in.objects {

@@ -30,27 +30,6 @@ func isKey(t *graph.Type) bool {
 
 func isNumber(t *graph.Type) bool { return t.Nullable() == graph.Int || t.Nullable() == graph.Float }
 
-// objectsOf returns the object types that the routes' results can hold.
-func objectsOf(routes []Route) []*graph.Type {
-	var objects []*graph.Type
-	seen := map[*graph.Type]bool{}
-	visit := func(t *graph.Type) {
-		t = t.Named()
-		if t.Kind == graph.Object && !seen[t] {
-			seen[t], objects = true, append(objects, t)
-		}
-	}
-	for i := range routes {
-		visit(routes[i].Operation.Result)
-	}
-	for i := 0; i < len(objects); i++ {
-		for _, f := range objects[i].Fields {
-			visit(f.Type)
-		}
-	}
-	return objects
-}
-
 // field returns the one field of t that has a term's text and a wanted type.
 func (l lexicon) field(t *graph.Type, text string, wanted func(*graph.Type) bool) *graph.Field {
 	var found *graph.Field

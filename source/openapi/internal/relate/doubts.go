@@ -1,0 +1,149 @@
+package relate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// This file holds the reasons to doubt that a property such as job_id holds the
+// ids of the one collection that is called jobs.
+
+var (
+	// messageWords surround a noun in the name of a type that is a message about it.
+	messageWords = reduced(`get list describe create add new put post patch update delete remove start stop cancel
+		output result reply info information item entry data description properties member view vo with id domain object`)
+
+	// selections pick some of a collection's items, and so do not make another kind of thing.
+	selections = reduced("associated possible related linked similar assigned favorite recent top my all search")
+
+	// foreignWords, in a property's description, say that another system gave the id.
+	foreignWords = reduced("external third")
+)
+
+// isDoubtful reports whether the ids in f, a property of t, may not be those of the items at p.
+func (in *inference) isDoubtful(t *graph.Type, f *graph.Field, p *place) bool {
+	if in.namesOtherKey(f, p) || in.isForeign(f) {
+		return true
+	}
+	isAlwaysUnder := !slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return !s.isUnder(p) })
+	return in.mayBeOwnKey(t, p) || !isAlwaysUnder && (in.isUnderNamesake(t, p) || in.hasCloserKind(t, p))
+}
+
+// namesOtherKey reports whether the item at p has a property of f's name besides the
+// one that its path takes, as an OAuth client has a client_id besides its id.
+func (in *inference) namesOtherKey(f *graph.Field, p *place) bool {
+	if p.item == nil {
+		return false
+	}
+	twin := in.field(p.item, in.term(f.Name).text, isKey)
+	return twin != nil && in.field(p.item, "id", isKey) != nil && twin.Name != in.ownKey(p.item, p, p.get)
+}
+
+func (in *inference) isForeign(f *graph.Field) bool {
+	name := in.term(f.Name).words
+	return slices.ContainsFunc(in.wordsOf(f), func(word string) bool {
+		return slices.Contains(foreignWords, word) && !slices.Contains(name, word)
+	})
+}
+
+// mayBeOwnKey reports whether t has no other key and is another kind of p's noun, so that
+// the id is its own: the job_id of an import job is not that of one of /jobs.
+func (in *inference) mayBeOwnKey(t *graph.Type, p *place) bool {
+	if in.hasOwnID(t, p.noun) {
+		return false
+	}
+	isOtherKind := func(name string) bool { return in.isOtherKind(t, name, p) }
+	return in.isKeyedElsewhere(t, p) || slices.ContainsFunc(in.sightings[t], func(s sighting) bool {
+		if s.isUnder(p) {
+			// Under /jobs/{id}, a list of sub-jobs has ids of its own.
+			isListBelow := len(s.path) > len(p.template()) && isPlural(s.path[len(s.path)-1]) && s.depth <= 1
+			return isListBelow && isOtherKind(in.name(s))
+		}
+		isInOtherArea := s.depth == 0 && len(s.path) > 0 && s.path[0] != p.template()[0]
+		isNamesake := in.core(t.Name) == p.noun && isInOtherArea && !slices.Contains(people, p.noun)
+		return isOtherKind(in.name(s)) || !t.Derived && (isOtherKind(in.core(t.Name)) || isNamesake)
+	})
+}
+
+// isOtherKind reports whether a name for t is that of a kind of p's noun that p does not hold.
+func (in *inference) isOtherKind(t *graph.Type, name string, p *place) bool {
+	kind, ok := strings.CutSuffix(name, p.noun)
+	if !ok || slices.Contains(selections, kind) {
+		return false
+	}
+	isHeld := p.item != nil && in.core(p.item.Name) == name || strings.HasSuffix(in.term(p.namespace()).text, kind)
+	return !isHeld && in.field(t, name+"id", isKey) == nil
+}
+
+// isKeyedElsewhere reports whether t is an item of another collection that takes the id
+// for its key, as /exports/{job_id} does. A person's id is the same wherever it is used.
+func (in *inference) isKeyedElsewhere(t *graph.Type, p *place) bool {
+	return !slices.Contains(people, p.noun) && slices.ContainsFunc(in.borrowers[p.noun+"id"], func(item template) bool {
+		return slices.ContainsFunc(in.sightings[t], func(s sighting) bool {
+			return s.depth <= 1 && (slices.Equal(s.path, item) || slices.Equal(s.path, item[:len(item)-1]))
+		})
+	})
+}
+
+// hasOwnID reports whether t has a key that leaves its noun's id free to refer to something
+// else. It does not if t is read by that id, as in /import-jobs/{job_id}.
+func (in *inference) hasOwnID(t *graph.Type, noun string) bool {
+	isReadByIt := slices.ContainsFunc(in.homes[t], func(h *home) bool {
+		return strings.HasSuffix(h.noun, noun) && in.term(h.key).text == noun+"id"
+	})
+	return in.field(t, "id", isKey) != nil && !isReadByIt
+}
+
+// core returns a type's subject without the words that make it a message:
+// "importjob" for CreateImportJobResponse.
+func (l lexicon) core(typeName string) string {
+	words := l.term(typeName).words
+	isPadding := func(word string) bool { return slices.Contains(messageWords, word) || slices.Contains(viewWords, word) }
+	for len(words) > 1 && isPadding(words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	for len(words) > 1 && isPadding(words[0]) {
+		words = words[1:]
+	}
+	return strings.Join(words, "")
+}
+
+// isUnderNamesake reports whether t is seen at or below another top-level collection
+// of p's noun, such as /archive/jobs beside /jobs.
+func (in *inference) isUnderNamesake(t *graph.Type, p *place) bool {
+	return slices.ContainsFunc(in.namesakes(p.noun), func(other *place) bool {
+		isRival := !other.hasPathOf(p) && other.item != p.item && other.parent == other.collection
+		return isRival && slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return s.isUnder(other) })
+	})
+}
+
+// hasCloserKind reports whether the API has a kind of p's noun that t has more to do
+// with: the folder_id of a campaign is that of one of /campaign-folders, not of /folders.
+func (in *inference) hasCloserKind(t *graph.Type, p *place) bool {
+	return slices.ContainsFunc(in.kindsOf(p.noun), func(kind string) bool {
+		name := kind + p.noun
+		isThatKind := in.core(t.Name) == name || slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.noun == name })
+		if isThatKind && in.hasOwnID(t, p.noun) || in.field(t, name+"id", isKey) != nil {
+			return false
+		}
+		isTargetsKind := slices.ContainsFunc(p.template(), func(segment string) bool { return in.term(segment).text == kind })
+		return in.mentions(t, name) || in.mentions(t, kind) && !isTargetsKind
+	})
+}
+
+// kindsOf returns what precedes a noun in the names of other collections: "import" for /import-jobs/{id}.
+func (in *inference) kindsOf(noun string) []string {
+	kinds, ok := in.kinds[noun]
+	if ok {
+		return kinds
+	}
+	for name := range in.keyed {
+		if kind, ok := strings.CutSuffix(name, noun); ok && kind != "" && !slices.Contains(selections, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	in.kinds[noun] = kinds
+	return kinds
+}

@@ -1,0 +1,161 @@
+package relate_test
+
+import "testing"
+
+const jobs = `/jobs/{job_id} -> PrintJob
+	/logs -> [Log]
+	PrintJob = {job_id copies printer paper}
+	Log = {job_id text}
+	`
+
+func TestAnOwnIDIsNotAReference(t *testing.T) {
+	run(t, []scenario{
+		{name: "by the type's name", api: jobs + "/archive -> [ImportJobSummary]\nImportJobSummary = {job_id owner size}", relations: "Log.job"},
+		{name: "by the list's name", api: jobs + "/archive/import-jobs -> {items:[{job_id owner size}]}", relations: "Log.job"},
+		{name: "by the field's name", api: jobs + "/archive -> {id import_jobs:[{job_id owner size}]}", relations: "Log.job"},
+		{name: "in another area", api: jobs + "/imports -> [JobInfo]\nJobInfo = {job_id owner size}", relations: "Log.job"},
+		{name: "below the item", api: jobs + "/jobs/{job_id}/sub-jobs -> [{job_id owner size}]", relations: "Log.job PrintJob.sub_jobs"},
+		{
+			name:      "another collection takes it",
+			api:       jobs + "/exports -> [{job_id owner size}]\n/exports/{job_id} -> {job_id input output}",
+			relations: "Log.job",
+		},
+		{
+			name: "true references stay",
+			api: jobs + `/pinned-jobs -> [PinnedJob]
+				/related-jobs -> [RelatedJob]
+				/users/{id} -> {id name}
+				/profiles/{user_id} -> Profile
+				PinnedJob = {id job_id note}
+				RelatedJob = {job_id score why}
+				Profile = {user_id bio}`,
+			relations: "Log.job PinnedJob.job RelatedJob.job Profile.user",
+		},
+	})
+}
+
+func TestAnIDThatMayBeAnothers(t *testing.T) {
+	run(t, []scenario{
+		{
+			name: "a closer kind",
+			api: `/folders/{id} -> {id name}
+				/campaign-folders/{id} -> {id title}
+				/campaigns -> [Campaign]
+				/files -> [File]
+				Campaign = {id folder_id}
+				File = {id folder_id}`,
+			relations: "File.folder",
+		},
+		{name: "below another kind", api: jobs + "/import-jobs/{id}/errors -> [{id job_id}]", relations: "Log.job"},
+		{
+			name:      "below a namesake",
+			api:       jobs + "/kx/jobs/{job_id} -> {job_id copies printer}\n/kx/jobs/{job_id}/steps -> [{id job_id}]",
+			relations: "Log.job GetKxJobsByJobIdResult.steps",
+		},
+		{name: "the item's second key", api: "/clients/{id} -> {id client_id}\n/grants -> [{id client_id}]"},
+		{name: "another system's", api: jobs + "/runs -> [{id job_id:~The_id_in_the_external_scheduler}]", relations: "Log.job"},
+		{name: "the path takes a name", api: "/orgs/{id:~The_namespace_of_the_org} -> {id namespace}\n/sites -> [{id org_id}]"},
+	})
+}
+
+func TestWhichPropertyAPlaceholderTakes(t *testing.T) {
+	errata := func(name, placeholder, fields, data, want string) scenario {
+		item := "/editions/{" + placeholder + "}"
+		return scenario{
+			name: name, api: item + " -> Edition\n" + item + "/errata -> [{text}]\nEdition = {" + fields + "}",
+			relations: "Edition.errata", uses: []use{{relation: "Edition.errata", data: data, want: want}},
+		}
+	}
+	const edition = `{"id":"i","edition":"e","name":"n","edition_name":"en","number":"1","edition_id":"ei","parent_id":"p"}`
+	run(t, []scenario{
+		errata("its namesake", "edition", "name edition", edition, "/editions/e/errata"),
+		errata("not if there is an id too", "edition", "id edition", edition, "unbound"),
+		errata("the id if it says so", "edition:~The_ID", "id edition", edition, "/editions/i/errata"),
+		errata("not if it says another", "edition:~Its_name", "name edition", edition, "unbound"),
+		errata("a name with no rival", "edition", "name pages", edition, "/editions/n/errata"),
+		errata("its own name first", "edition", "name edition_name", edition, "/editions/en/errata"),
+		errata("no name beside a number", "edition", "name number", edition, "unbound"),
+		errata("no name beside a key", "edition", "name edition_id", edition, "unbound"),
+		errata("never the parent's id", "parent_id", "id parent_id", edition, "unbound"),
+		errata("no id for a name", "id:~The_name_of_the_edition", "id name", edition, "unbound"),
+		{
+			name: "a second id, and a lookup",
+			api: `/applications/{application_id} -> Application
+				/applications/{application_id}/owners -> [{name}]
+				/products/barcode/{barcode:int} -> Found
+				/products/barcode/{barcode:int}/offers -> [{price}]
+				Application = {id appId}
+				Found = {id:int}`,
+			relations: "Application.owners Found.offers",
+			uses: []use{
+				{relation: "Application.owners", data: `{"id":"1","appId":"2"}`, want: "unbound"},
+				{relation: "Found.offers", data: `{"id":1}`, want: "unbound"},
+				{relation: "Found.offers", data: `{"id":1}`, from: "/products/barcode/{barcode} 400", want: "/products/barcode/400/offers"},
+			},
+		},
+	})
+}
+
+func TestWhoseURLItIs(t *testing.T) {
+	const issues = "/repos/{owner}/{repo}/issues/{index}"
+	tags := func(data, from, want string) use {
+		return use{relation: "Post.tags", data: data, from: from, want: want}
+	}
+	blockers := func(url, from, want string) use {
+		return use{relation: "Issue.blockers", data: `{"number":3,"url":"` + url + `"}`, from: from, want: want}
+	}
+	run(t, []scenario{
+		{
+			name:      "it must agree with the key",
+			api:       "/posts/{id} -> Post\n/posts/{id}/tags -> [{name}]\nPost = {id uuid slug url self}",
+			relations: "Post.tags",
+			uses: []use{
+				tags(`{"id":2,"url":"https://news.example/posts/1"}`, "", "/posts/2/tags"),
+				tags(`{"id":2,"url":"https://api.example/posts/1"}`, "", "/posts/2/tags"),
+				tags(`{"id":"p7","slug":"2024","url":"/posts/2024"}`, "", "/posts/p7/tags"),
+				tags(`{"url":"/posts/1"}`, `/posts/{id} "2"`, "/posts/2/tags"),
+				tags(`{"url":"/posts/1"}`, "", "/posts/1/tags"),
+				tags(`{"url":"https://news.example/posts/1"}`, "", "unbound"),
+				tags(`{"url":"news.example/posts/1"}`, "", "unbound"),
+				tags(`{"id":2,"self":"/posts/1"}`, "", "unbound"),
+				tags(`{"id":2,"uuid":"u","self":"https://public.example/posts/u"}`, "", "/posts/u/tags"),
+			},
+		},
+		{
+			name:      "or with some key, if the path does not say which",
+			api:       "/posts/{post} -> Post\n/posts/{post}/tags -> [{name}]\nPost = {id slug url}",
+			relations: "Post.tags",
+			uses: []use{
+				tags(`{"id":"a","slug":"b","url":"/posts/b"}`, "", "/posts/b/tags"),
+				tags(`{"id":"a","slug":"b","url":"/posts/c"}`, "", "unbound"),
+			},
+		},
+		{
+			name:      "its host must be the API's",
+			api:       forge + "Issue = {number:int url}",
+			relations: "Repository.issues Issue.blockers",
+			uses: []use{
+				blockers(nowhere+"/repos/o/r/issues/3", "", "/repos/o/r/issues/3/blockers"),
+				blockers("http://API.example:80/repos/o/r/issues/3", "", "/repos/o/r/issues/3/blockers"),
+				blockers("https://eu.api.example/repos/o/r/issues/3", "", "/repos/o/r/issues/3/blockers"),
+				blockers("http://127.0.0.1:10/repos/o/r/issues/3", "", "unbound"),
+				blockers("https://mirror.example/repos/x/y/issues/3", `/repos/{owner}/{repo}/issues "o" "r"`, "/repos/o/r/issues/3/blockers"),
+			},
+		},
+		{
+			name: "or the reply must show it to be",
+			api: forge + `/repos/{owner}/{repo}/issues/{index:int}/comments -> [Comment]
+				/repos/{owner}/{repo}/issues/comments/{id:int} -> Comment
+				/repos/{owner}/{repo}/issues/comments/{id:int}/votes -> [{by}]
+				Issue = {number:int url}
+				Comment = {id:int issue_url}`,
+			relations: "Repository.issues Issue.blockers Issue.comments Comment.votes",
+			uses: []use{
+				{relation: "Comment.votes", data: `{"id":8,"issue_url":"https://public.example/O/r/issues/3"}`, from: issues + `/comments "o" "r" 3`, want: "/repos/O/r/issues/comments/8/votes"},
+				{relation: "Comment.votes", data: `{"id":8,"issue_url":"https://public.example/x/y/issues/3"}`, from: issues + `/comments "o" "r" 3`, want: "unbound"},
+				blockers("https://public.example/repos/o/r/issues/3", issues+`/blockers "o" "r" 1`, "/repos/o/r/issues/3/blockers"),
+				blockers("https://public.example/repos/x/y/issues/3", issues+`/blockers "o" "r" 1`, "unbound"),
+			},
+		},
+	})
+}
