@@ -49,6 +49,7 @@ type crawl struct {
 // A reply is a call that has been made, and its outcome.
 type reply struct {
 	call   *graph.Call
+	data   json.RawMessage
 	value  any
 	failed bool
 }
@@ -100,7 +101,7 @@ func (c *crawl) execute(call *graph.Call) *reply {
 	key := fmt.Sprintf("%s %s", call.Operation.Origin, call.Args)
 	if c.replies[key] == nil {
 		result := c.graph.Executor.Execute(c.ctx, call)
-		c.replies[key] = &reply{call: call, value: decode(result.Data), failed: result.Err != nil}
+		c.replies[key] = &reply{call: call, data: result.Data, value: decode(result.Data), failed: result.Err != nil}
 		c.pending = append(c.pending, c.replies[key])
 	}
 	return c.replies[key]
@@ -142,7 +143,11 @@ func (c *crawl) follow(relation *graph.Relation, parent graph.Parent, o object) 
 	}
 	got := c.execute(call)
 	verdict := right
-	if fault := c.faultOf(relation, o, got); fault != "" {
+	fault := c.faultOf(relation, o, got)
+	if fault == "" && relation.Verify != nil && relation.Verify(values, got.data) != nil {
+		fault = "refused the right reply to " + pathOf(call)
+	}
+	if fault != "" {
 		verdict, c.faults[relation] = wrong, fault+", in the reply to "+pathOf(parent.Call)
 	} else if got.failed {
 		verdict = refused
