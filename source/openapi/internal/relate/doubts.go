@@ -1,6 +1,7 @@
 package relate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 
 // This file holds the reasons to doubt that a property such as job_id holds the
 // ids of the one collection that is called jobs.
+
+// maxKinds is how many kinds of one noun are compared.
+const maxKinds = 256
 
 var (
 	// messageWords surround a noun in the name of a type that is a message about it.
@@ -122,7 +126,7 @@ func (in *inference) isUnderNamesake(t *graph.Type, p *place) bool {
 // hasCloserKind reports whether the API has a kind of p's noun that t has more to do
 // with: the folder_id of a campaign is that of one of /campaign-folders, not of /folders.
 func (in *inference) hasCloserKind(t *graph.Type, p *place) bool {
-	return slices.ContainsFunc(in.kindsOf(p.noun), func(kind string) bool {
+	return slices.ContainsFunc(in.kinds[p.noun], func(kind string) bool {
 		name := kind + p.noun
 		isThatKind := in.core(t.Name) == name || slices.ContainsFunc(in.homes[t], func(h *home) bool { return h.noun == name })
 		if isThatKind && in.hasOwnID(t, p.noun) || in.field(t, name+"id", isKey) != nil {
@@ -133,17 +137,15 @@ func (in *inference) hasCloserKind(t *graph.Type, p *place) bool {
 	})
 }
 
-// kindsOf returns what precedes a noun in the names of other collections: "import" for /import-jobs/{id}.
-func (in *inference) kindsOf(noun string) []string {
-	kinds, ok := in.kinds[noun]
-	if ok {
-		return kinds
-	}
-	for name := range in.keyed {
-		if kind, ok := strings.CutSuffix(name, noun); ok && kind != "" && !slices.Contains(selections, kind) {
-			kinds = append(kinds, kind)
+// findKinds notes what precedes each noun in the names of other collections.
+func (in *inference) findKinds() {
+	const maxNounBytes = 64
+	for _, name := range slices.Sorted(maps.Keys(in.keyed)) {
+		for i := max(1, len(name)-maxNounBytes); i < len(name); i++ {
+			kind, noun := name[:i], name[i:]
+			if len(in.byNoun[noun]) > 0 && len(in.kinds[noun]) < maxKinds && !slices.Contains(selections, kind) {
+				in.kinds[noun] = append(in.kinds[noun], kind)
+			}
 		}
 	}
-	in.kinds[noun] = kinds
-	return kinds
 }

@@ -32,7 +32,8 @@ type inference struct {
 	places []*place
 	byNoun map[string][]*place
 
-	// keyed has the nouns that any route takes a key for, and kinds remembers [inference.kindsOf].
+	// keyed has the nouns that any route takes a key for, and kinds what precedes
+	// a noun in those: "import" for job, given /import-jobs/{id}.
 	keyed map[string]bool
 	kinds map[string][]string
 
@@ -73,6 +74,7 @@ func Infer(routes []Route, servers []*url.URL) []*graph.Relation {
 	}
 	in.findObjects(routes)
 	in.mapPaths(routes)
+	in.findKinds()
 	in.findHomes()
 	for _, t := range in.objects {
 		in.addChildren(t)

@@ -90,10 +90,12 @@ func (in *inference) mentions(t *graph.Type, text string) bool {
 	has := func(name string) bool {
 		words := in.term(name).words
 		for i := range words {
-			for j := i + 1; j <= len(words); j++ {
-				if strings.Join(words[i:j], "") == text {
-					return true
-				}
+			rest, fits := text, true
+			for j := i; j < len(words) && fits && rest != ""; j++ {
+				rest, fits = strings.CutPrefix(rest, words[j])
+			}
+			if rest == "" {
+				return true
 			}
 		}
 		return false

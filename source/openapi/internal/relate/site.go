@@ -2,7 +2,6 @@ package relate
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -10,7 +9,7 @@ import (
 
 // A site tells the API's own URLs from those that only have a path like one of its own.
 type site struct {
-	hosts []string
+	hosts map[string]bool
 	calls map[*graph.Operation]callPath
 }
 
@@ -21,11 +20,9 @@ type callPath struct {
 }
 
 func newSite(servers []*url.URL) *site {
-	s := &site{calls: map[*graph.Operation]callPath{}}
+	s := &site{hosts: map[string]bool{}, calls: map[*graph.Operation]callPath{}}
 	for _, server := range servers {
-		if host := hostOf(server); !slices.Contains(s.hosts, host) {
-			s.hosts = append(s.hosts, host)
-		}
+		s.hosts[hostOf(server)] = true
 	}
 	return s
 }
@@ -37,7 +34,7 @@ func hostOf(u *url.URL) string {
 }
 
 // has reports whether a host is known to be the API's. That of a relative URL is empty.
-func (s *site) has(host string) bool { return host == "" || slices.Contains(s.hosts, host) }
+func (s *site) has(host string) bool { return host == "" || s.hosts[host] }
 
 // echoes reports whether a URL's values for a template repeat the call that returned it.
 // If the reply to /repos/ann/shop/comments has a URL under /repos/ann/shop at an unknown
