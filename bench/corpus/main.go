@@ -49,7 +49,7 @@ func main() {
 	flag.BoolVar(&opts.writes, "writes", false, "only list the GETs and HEADs that are taken for writes")
 	flag.StringVar(&opts.sample.Part, "relations", "", "only score a sample of the inferred relations in one `part`, tuning or held-out, or list all")
 	flag.StringVar(&opts.sample.Seed, "seed", "1", "the `text` that splits the providers and draws their relations")
-	flag.IntVar(&opts.sample.PerProvider, "per-provider", 2, "draw at most `n` relations of each provider")
+	flag.IntVar(&opts.sample.PerProvider, "per-provider", 3, "draw at most `n` relations of each provider")
 	flag.Parse()
 	knowsPart := slices.Contains([]string{"", relations.Tuning, relations.HeldOut, allRelations}, opts.sample.Part)
 	if flag.NArg() > 0 || !knowsPart || opts.every < 1 || opts.workers < 1 {
