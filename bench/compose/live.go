@@ -143,15 +143,14 @@ func (c *crawl) follow(relation *graph.Relation, parent graph.Parent, o object) 
 	}
 	got := c.execute(call)
 	verdict := right
-	fault := c.faultOf(relation, o, got)
-	if fault == "" && relation.Verify != nil && relation.Verify(values, got.data) != nil {
-		fault = "refused the right reply to " + pathOf(call)
-	}
-	if fault != "" {
+	switch fault := c.faultOf(relation, o, got); {
+	case fault != "":
 		verdict, c.faults[relation] = wrong, fault+", in the reply to "+pathOf(parent.Call)
-	} else if got.failed {
+	case relation.Verify != nil && relation.Verify(values, got.data) != nil:
+		verdict, c.faults[relation] = wrong, "refused the right reply to "+pathOf(call)
+	case got.failed:
 		verdict = refused
-	} else if isEmpty(got.value) {
+	case isEmpty(got.value):
 		verdict = rightButEmpty
 	}
 	c.standings[relation] = max(c.standings[relation], verdict)
