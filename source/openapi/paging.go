@@ -44,6 +44,7 @@ type Paging struct {
 }
 
 // statePaging hands the operator's rules to the executor, and reports all that do not fit.
+// It then tells each operation which of its arguments are for pages.
 func (l *loader) statePaging(executor *wire.Executor) error {
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(l.opts.Paging)) {
@@ -54,6 +55,9 @@ func (l *loader) statePaging(executor *wire.Executor) error {
 		if err != nil {
 			errs = append(errs, fmt.Errorf("paging %q: %w", key, err))
 		}
+	}
+	for _, op := range l.graph.Operations {
+		op.Paging = executor.PagingArguments(op)
 	}
 	return errors.Join(errs...)
 }

@@ -103,7 +103,7 @@ func (c pagedCase) run(t *testing.T) {
 		opts.Paging = map[string]openapi.Paging{map[bool]string{false: "GET", true: "POST"}[c.post] + " /items": *c.rule}
 	}
 	g := load(t, "api.yaml", opts)
-	call := &graph.Call{Operation: g.Operations[0], Effect: graph.Read}
+	call := &graph.Call{Operation: g.Operations[0], Effect: graph.Read, Items: 1}
 	for _, arg := range call.Operation.Args {
 		call.Args = append(call.Args, json.RawMessage(c.args[arg.Name]))
 	}

@@ -1,15 +1,18 @@
 package paging
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
@@ -23,33 +26,93 @@ func isLink(value []byte) bool {
 	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.Contains(query, "=")
 }
 
-// byLink follows a next link. Only its query is used: the call stays at the
-// operation's own address, whatever host or prefix the link has.
+// unfilled matches the parts of a URI template (RFC 6570) that vanish when they get no value.
+var unfilled = lazy.Regexp(`\{[?&/#;][\w.%*:,-]+\}|[^?&=]+=\{\w+\}(&|$)`)
+
+func (r *pageReader) parseLink(f fact) (*url.URL, error) {
+	return r.reply.URL.Parse(unfilled().ReplaceAllString(string(jsonscan.Unquote(f.value)), ""))
+}
+
+// byLink follows a next link. The call stays at the operation's own origin, whatever
+// host the link has.
 func (r *pageReader) byLink() *step {
 	for _, f := range r.facts {
-		if !r.rule.allows(ByLink) || !f.mayBeNextLink() {
+		if !r.rule.allows(ByLink) || !r.mayBeNextLink(f) {
 			continue
 		}
-		link, err := r.url.Parse(string(jsonscan.Unquote(f.value)))
+		link, err := r.parseLink(f)
 		if err != nil {
 			continue
 		}
 		query, sameOperation := r.usableQuery(link.RawQuery)
-		if query != "" && sameOperation && r.sameEndpoint(link) {
-			return r.linkStep(query)
-		}
-		// The link cannot be followed, but if it is about pages it shows that there is more.
-		byName := f.kind == nextPage || f.name == "next" && r.pager.namesPage(r.list.path)
+		// A link to somewhere else may be to the next chapter, not the next page.
+		byName := f.kind == nextPage || f.name == "next" && (r.pager.namesPage(r.list.path) || r.isBelowOwnPath(link))
 		byPlace := f.grouped && r.pager.hasPosition
-		if byName || byPlace || len(positionsIn(query)) > 0 {
-			r.saysMore = true
+		isAboutPages := byName || byPlace || movesPage(query) || r.at.Style == ByLink
+		if sameOperation {
+			if s := r.linkStep(link, query, isAboutPages); s != nil {
+				return s
+			}
+		}
+		if isAboutPages {
+			r.saysMore, r.hasBarredLink = true, true
 		}
 	}
 	return nil
 }
 
-func (f fact) mayBeNextLink() bool {
-	return f.mayBeNext() && !f.isBlank() && !namesToken(f.name) && (isLink(f.value) || namesLink(f.name))
+// linkStep returns the step to a link, or nil if it may not be followed.
+func (r *pageReader) linkStep(link *url.URL, query string, isAboutPages bool) *step {
+	here := &address{Style: ByLink, Query: query, Path: r.at.Path, Bare: r.at.Bare, Size: r.at.Size}
+	mayBeHere := query != "" && r.sameEndpoint(link)
+	isElsewhere := upstream.SameOrigin(link, r.reply.URL) && strings.TrimSuffix(link.Path, "/") != strings.TrimSuffix(r.reply.URL.Path, "/")
+	// A proxy that adds or strips a prefix makes every link look as if it led elsewhere.
+	isBehindProxy := mayBeHere && (strings.HasSuffix(r.reply.URL.Path, link.Path) || r.at.FellBack && r.at.Path == "")
+	s := &step{more: graph.SurelyMore, to: here}
+	if mayBeHere && r.at.Path == "" {
+		s.arguments = r.argumentsOf(query)
+	}
+	switch {
+	case isElsewhere && !isBehindProxy && (isAboutPages || mayBeHere) && r.reply.MayRead(link):
+		s.to = &address{Style: ByLink, Query: query, Path: link.EscapedPath(), Bare: !mayBeHere || r.at.Bare, Size: r.at.Size}
+		if s.to.Path == r.ownPath {
+			s.to.Path = ""
+		}
+		if mayBeHere {
+			s.fallback = here
+		}
+	case !mayBeHere:
+		return nil
+	case !here.Bare && r.counterIn(here) == noRole:
+		// A cursor holds the caller's filters, and some servers refuse to be given them again.
+		bare := *here
+		bare.Bare = true
+		if r.at.Style != ByLink && r.addsTo(query) {
+			s.fallback = &bare
+		}
+	}
+	return s
+}
+
+// addsTo reports whether this request has a parameter that a link's query lacks.
+func (r *pageReader) addsTo(query string) bool {
+	return slices.ContainsFunc(strings.Split(r.reply.URL.RawQuery, "&"), func(pair string) bool {
+		name, _ := upstream.CutPair(pair)
+		return name != "" && !upstream.HasParam(query, name)
+	})
+}
+
+func (r *pageReader) isBelowOwnPath(link *url.URL) bool {
+	return strings.HasPrefix(link.EscapedPath(), strings.TrimSuffix(r.ownPath, "/")+"/") && !r.isRecord
+}
+
+func (r *pageReader) mayBeNextLink(f fact) bool {
+	if !f.mayBeNext() || isBlank(f.value) || namesToken(f.name) || f.value[0] != '"' {
+		return false
+	}
+	// A cursor may start with a slash too, but then some parameter takes it.
+	isPath := f.value[1] == '/' && (r.pager.withRole(cursor) == nil || bytes.HasPrefix(f.value[1:], []byte(r.ownPath+"/")))
+	return isLink(f.value) || namesLink(f.name) || isPath
 }
 
 // isNextLinkToSelf reports whether the reply as a whole has f as a next link to its own endpoint.
@@ -58,7 +121,7 @@ func (r *pageReader) isNextLinkToSelf(f fact) bool {
 	if !isNext || len(f.owner) > 0 || !isLink(f.value) {
 		return false
 	}
-	link, err := r.url.Parse(string(jsonscan.Unquote(f.value)))
+	link, err := r.parseLink(f)
 	return err == nil && link.RawQuery != "" && r.sameEndpoint(link)
 }
 
@@ -66,7 +129,7 @@ func (r *pageReader) isNextLinkToSelf(f fact) bool {
 // a proxy, or under another name for its parent.
 func (r *pageReader) sameEndpoint(link *url.URL) bool {
 	last := func(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(path.Base("/"+u.Path)), ".json") }
-	return last(link) == last(r.url)
+	return last(link) == last(r.reply.URL)
 }
 
 // usableQuery returns a link's query without credentials, which each call adds
@@ -82,7 +145,7 @@ func (r *pageReader) usableQuery(raw string) (query string, sameOperation bool) 
 		case upstream.OverridesMethod(name):
 			sameOperation = false
 		case e.Selector(name):
-			own, has := upstream.Param(r.url.RawQuery, name)
+			own, has := upstream.Param(r.reply.URL.RawQuery, name)
 			sameOperation = sameOperation && has && own == value
 		default:
 			kept = append(kept, escapeLoose(pair))
@@ -91,26 +154,18 @@ func (r *pageReader) usableQuery(raw string) (query string, sameOperation bool) 
 	return strings.Join(kept, "&"), sameOperation
 }
 
-// positionsIn returns the roles of the pairs in a query that move the page.
-func positionsIn(query string) []role {
-	var found []role
-	for pair := range strings.SplitSeq(query, "&") {
+// movesPage reports whether a query has a position.
+func movesPage(query string) bool {
+	return slices.ContainsFunc(strings.Split(query, "&"), func(pair string) bool {
 		name, _ := upstream.CutPair(pair)
-		if r := roles[roleName(name)]; r.movesPage() {
-			found = append(found, r)
-		}
-	}
-	return found
+		return roles[roleName(name)].movesPage()
+	})
 }
 
-func (r *pageReader) linkStep(query string) *step {
-	// Some servers link from each empty page to the next number, for ever.
-	positions := positionsIn(query)
-	isNumbered := len(positions) == 1 && positions[0] != cursor
-	if isNumbered && r.isEmptyEnd() {
-		return endOfList()
-	}
-	return &step{more: graph.SurelyMore, to: position{Style: ByLink, Query: query}, arguments: r.argumentsOf(query)}
+// withPair returns a query in which a parameter has another value.
+func withPair(query, name, value string) string {
+	rest := upstream.DropPairs(query, func(pair string) bool { return upstream.HasParam(pair, name) })
+	return upstream.JoinQuery(rest, url.QueryEscape(name)+"="+value)
 }
 
 // argumentsOf returns the arguments that would do what a link does, or nil.
@@ -123,7 +178,7 @@ func (r *pageReader) argumentsOf(query string) map[string]json.RawMessage {
 		switch {
 		case p == nil, p.arg == undeclared, p.role == noRole && upstream.CredentialName(name):
 			// No argument can, or should, carry this pair.
-			own, _ := upstream.Param(r.url.RawQuery, name)
+			own, _ := upstream.Param(r.reply.URL.RawQuery, name)
 			changesOthers = changesOthers || own != value
 		case value == "", p.field.Type.Nullable().Kind == graph.List, p.field.Type.Nullable().Kind == graph.Input:
 		case value != string(jsonscan.Unquote(p.valueIn(r.callerArgs))):

@@ -31,6 +31,9 @@ const (
 // movesPage reports whether a parameter with this role says where a page starts.
 func (r role) movesPage() bool { return r != noRole && r != pageSize && r != bound }
 
+// counts reports whether a parameter with this role takes a number that Skein can work out.
+func (r role) counts() bool { return r == pageNumber || r == itemOffset }
+
 var roles = table(map[role]string{
 	pageNumber: "page pagenumber pagenum pageno pagenr pageindex currentpage",
 	itemOffset: "offset skip startindex startat skipcount pageoffset startoffset startrow startrecord " +
@@ -70,6 +73,9 @@ const (
 	thisOffset
 	thisSize
 	lastID
+
+	// partial is a flag by which a server admits that it gave up early.
+	partial
 )
 
 var memberKinds = table(map[kind]string{
@@ -90,6 +96,28 @@ var memberKinds = table(map[kind]string{
 	thisOffset: "offset skip startindex startat start",
 	thisSize:   "limit pagesize perpage itemsperpage maxresults hitsperpage pagelen",
 	lastID:     "lastid",
+	partial:    "incompleteresults incompletesearch timedout",
+})
+
+// vagueSizes are names of a page size that could as well be a filter's, such as a shoe size.
+var vagueSizes = []string{"size", "count", "max", "top", "rows", "take", "first"}
+
+// An outcomeKind is what a member at the top of a reply says of its success.
+type outcomeKind uint8
+
+const (
+	noOutcome outcomeKind = iota
+	succeeds
+	namesError
+	namesStatus
+	explains
+)
+
+var outcomeMembers = table(map[outcomeKind]string{
+	succeeds:    "ok success succeeded successful issuccess",
+	namesError:  "error errors errormessage errormessages errormsg errorcode errcode errmsg errno err fault exception",
+	namesStatus: "status stat code statuscode result",
+	explains:    "message msg detail reason description note information",
 })
 
 // A rank is how likely a member of this name is to be the list of a page.

@@ -2,8 +2,8 @@ package paging
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 )
@@ -13,17 +13,15 @@ func (r *pageReader) byNumber() *step {
 	p := r.pager
 	hasPage, hasOffset := r.isCounter(p.page), r.isCounter(p.offset)
 	usesPage := hasPage && r.sent(p.page) != nil
+	// A number means nothing once links or cursors have moved the page.
+	hasLostCount := r.at.Style == ByLink || !r.isFirst() && r.counterIn(&r.at.address) == noRole
 	switch {
-	case !hasPage && !hasOffset, p.rule.Style == ByLink:
+	case !hasPage && !hasOffset, p.rule.Style == ByLink, hasLostCount:
 		return nil
-	case r.isEmptyEnd():
-		return endOfList()
-	case hasOffset && !usesPage && r.list.length > 0:
-		return r.counterStep(ByOffset, p.offset, r.offset()+r.list.length)
-	case hasPage:
-		return r.pageStep()
+	case hasOffset && !usesPage && (r.list.length > 0 || !hasPage):
+		return r.offsetStep()
 	}
-	return nil
+	return r.pageStep()
 }
 
 // isCounter reports whether p takes a number. If it is declared as text it may take
@@ -41,10 +39,29 @@ func (r *pageReader) isCounter(p *param) bool {
 }
 
 func (r *pageReader) counterStep(style string, p *param, n int) *step {
-	s := r.move(style, p, strconv.AppendInt(nil, int64(n), 10), r.moreByLength())
-	s.to.Size = max(r.at.Size, r.list.length)
-	if r.before.known {
-		s.to.Before = r.before.n + r.list.length
+	return r.move(style, p, strconv.AppendInt(nil, int64(n), 10), r.moreByLength())
+}
+
+// offsetStep returns the step to the next offset. A short page may have been capped, or
+// have had items hidden. To move by its length is right for the one, and for the other
+// only repeats items, which ids then show.
+func (r *pageReader) offsetStep() *step {
+	if r.isEmptyEnd() {
+		return endOfList()
+	}
+	p, length, stated := r.pager.offset, r.list.length, r.statedSize().n
+	stride := length
+	switch {
+	case length == 0, r.repeated > 0 && r.at.MayOverlap:
+		stride = max(length, stated, r.at.Longest)
+	case !r.haveIDs && r.saysMore:
+		stride = max(length, stated)
+	}
+	s := r.counterStep(ByOffset, p, r.offset()+max(stride, 1))
+	isCap := !r.at.Hides && stated == 0 && length >= r.at.Longest && (isRound(length) || r.at.Pages > 0)
+	s.skipped, s.mayOverlap = stride-length, stride < max(r.allowedSize().n, r.at.Longest) && !isCap
+	if r.isFirst() && r.offset()+stride == 1 && !r.knowsBase() {
+		r.tryBase(s, p)
 	}
 	return s
 }
@@ -53,12 +70,17 @@ func (r *pageReader) counterStep(style string, p *param, n int) *step {
 func (r *pageReader) pageStep() *step {
 	p, current := r.pager.page, r.pageNumber()
 	s := r.counterStep(ByPage, p, current+1)
-	s.to.First = r.firstPage()
-	earlier, pages := current-s.to.First, r.number(totalPages).n
+	first := r.firstPage()
+	earlier, pages := current-first, r.number(totalPages).n
 	switch {
 	case r.saysMore: // That overrules any count.
 	case earlier+1 < pages && pages > 0:
 		s.more = graph.SurelyMore
+	case r.isEmptyEnd():
+		return endOfList()
+	case r.fallsShort():
+	case pages > 0 && first == 0 && r.mayBeFull(): // It may be the number of the last page instead.
+		s.more = graph.PossiblyMore
 	case pages > 0:
 		s.more = graph.NoMore
 	case r.total.known && !r.before.known:
@@ -67,18 +89,22 @@ func (r *pageReader) pageStep() *step {
 	if !r.isFirst() {
 		return s
 	}
-	isUnnumbered := r.sent(p) == nil
-	if isUnnumbered && s.more == graph.PossiblyMore && !r.total.known {
-		s.to.FirstItems = r.itemHashes()
-	}
+	r.at.First, s.isUnnumbered = first, r.sent(p) == nil
 	// Unless pages surely count from 1, page 1 is tried: to skip it would lose
 	// items silently, and to get the first page again costs only a request.
-	isGuess := isUnnumbered && !p.first.known && !r.number(thisPage).known
-	if earlier == 0 && (current == 0 || isGuess) {
-		s.to.Value = p.typed([]byte("1"))
-		s.to.First, s.to.FirstReply = 0, r.pageHash()
+	isBaseStated := p.first.known || s.isUnnumbered && r.number(thisPage).known
+	if earlier == 0 && (current == 0 || s.isUnnumbered) && !isBaseStated {
+		r.at.First = 0
+		r.tryBase(s, p)
 	}
 	return s
+}
+
+// tryBase makes a step ask for number 1, and for number 2 if that gives the first page again.
+func (r *pageReader) tryBase(s *step, p *param) {
+	second := *s.to
+	second.Value, s.to.Value = p.number(2), p.number(1)
+	s.probe, s.resume = forBase, &second
 }
 
 // moreByTotal judges a page that follows others which were not seen. They were
@@ -92,7 +118,7 @@ func (r *pageReader) moreByTotal(earlier int) graph.More {
 	case rest < earlier*n: // The total is too small to be true.
 		r.total = number{}
 		return r.moreByLength()
-	case rest == earlier*n, size.known && rest == earlier*size.n:
+	case size.known && rest == earlier*size.n && n < size.n:
 		return graph.NoMore
 	case rest%earlier != 0, size.known && rest > earlier*size.n:
 		return graph.SurelyMore
@@ -119,73 +145,57 @@ func (r *pageReader) firstPage() int {
 
 func (r *pageReader) offset() int {
 	p := r.pager.offset
-	if sent := numberOf(r.sent(p)); sent.known {
+	// A server that counts from 1 takes 0 for that, and may say so.
+	if sent := numberOf(r.sent(p)); sent.n > 0 || sent.known && !r.echoedBase().known {
 		return sent.n
 	}
-	// A greater number in the reply would be the next offset, not this one.
-	if echoed := r.number(thisOffset); echoed.known && echoed.n <= 1 && echoed.n != r.list.length {
-		return echoed.n
+	return cmp.Or(r.echoedBase(), p.first).n
+}
+
+// echoedBase returns the offset that a reply gives for the start of the list. One that is
+// greater than 1, or is the page's length, may be the next offset instead.
+func (r *pageReader) echoedBase() number {
+	if echoed := r.number(thisOffset); echoed.n <= 1 && echoed.n != r.list.length {
+		return echoed
 	}
-	return p.first.n
+	return number{}
+}
+
+// knowsBase reports whether it is known what the offset of the first item is.
+func (r *pageReader) knowsBase() bool {
+	p := r.pager.offset
+	return p.first.known || strings.HasPrefix(p.name, "skip") || numberOf(r.sent(p)).n == 0 && r.echoedBase().known
+}
+
+// knowsOffset reports whether the offset is known to count items, and from where.
+func (r *pageReader) knowsOffset() bool {
+	return r.pager.offset.countsItems && (r.knowsBase() || r.haveIDs)
 }
 
 // itemsBefore returns how many items of the whole list come before this page.
 func (r *pageReader) itemsBefore() number {
-	if r.at.Before > 0 {
-		return known(r.at.Before)
+	if !r.isFirst() {
+		return number{r.at.Before, r.at.Counted}
 	}
 	before := known(0)
-	if !r.isFirst() {
-		before = number{}
-	}
 	for _, p := range r.pager.params {
 		if !p.role.movesPage() && p.name != "after" {
 			continue
 		}
 		sent := r.sent(p)
-		isNumber := numberOf(sent).known
+		n := numberOf(sent)
 		switch {
 		case sent == nil:
-		case p.role == pageNumber && isNumber && r.isFirst() && r.pageNumber() <= r.firstPage():
+		case p.role == pageNumber && n.known && r.pageNumber() <= r.firstPage():
 			// The caller asked for the first page by its number.
-		case p.role == itemOffset && isNumber:
-			before = known(max(r.offset()-p.first.n, 0))
+		case p.role == itemOffset && n.n > 0 && !r.knowsBase():
+			before, r.at.Slack = known(n.n-1), 1
+		case p.role == itemOffset && n.known:
+			before = known(max(n.n-p.first.n, 0))
 		default:
 			return number{}
 		}
 	}
+	r.at.Passed = before.n
 	return before
-}
-
-func (r *pageReader) askedSize() number { return numberOf(r.sent(r.pager.size)) }
-
-// pageSize returns the length of a full page, as far as it can be told.
-func (r *pageReader) pageSize() number {
-	if r.at.Size > 0 {
-		return known(r.at.Size)
-	}
-	size := cmp.Or(r.number(thisSize), r.askedSize())
-	if p := r.pager.size; p != nil {
-		size = cmp.Or(size, p.byDefault)
-		if p.maximum.known && size.n > p.maximum.n {
-			size = p.maximum
-		}
-	}
-	size.known = size.n > 0
-	return size
-}
-
-// usualCaps are the lengths at which servers tend to cut a page without saying.
-var usualCaps = []int{10, 20, 25, 30, 50, 100, 200, 250, 500, 1000}
-
-// moreByLength is what the length of the page says by itself. One that is longer
-// than a page can be was not cut at all.
-func (r *pageReader) moreByLength() graph.More {
-	size, length := r.pageSize(), r.list.length
-	isFull := size.known && length == size.n
-	mayBeCapped := (!size.known || length < size.n) && slices.Contains(usualCaps, length)
-	if isFull || mayBeCapped {
-		return graph.LikelyMore
-	}
-	return graph.PossiblyMore
 }

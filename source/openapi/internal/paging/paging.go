@@ -3,18 +3,24 @@
 //
 // Start with [New], which reads what the description says of an operation. Each
 // call is then a [Request], which adjusts what is sent and reads the reply in
-// three stages:
+// four stages:
 //
 //  1. A survey finds the reply's lists, and its facts: the members and headers whose
 //     names suggest paging (survey.go, headers.go).
-//  2. One list is taken for the page, and the facts about it give the total and say
-//     whether there is more (read.go).
-//  3. The ways to the next page are tried in turn (link.go, token.go, number.go).
+//  2. One list is taken for the page, unless the reply tells of a failure (read.go,
+//     group.go, failure.go). Items that an earlier page had are taken out (repeat.go).
+//  3. The ways to the next page are tried in turn (step.go, link.go, token.go, number.go),
+//     and an end is held against the total (total.go).
+//  4. The next request may be changed to get larger pages (size.go), or to find out how
+//     the server counts (probe.go).
+//
+// All that one page must know of the earlier ones travels in its cursor (position.go).
 //
 // The package sends nothing, and knows conventions but no API.
 package paging
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +41,9 @@ type Endpoint struct {
 
 	// Places has one entry for each of the operation's arguments.
 	Places []Place
+
+	// Headers are the response headers that the description declares.
+	Headers []string
 
 	// Credential reports whether a query parameter carries a credential, and
 	// Selector whether it chooses among the operations of one path. A link may
@@ -58,6 +67,14 @@ type Pager struct {
 	// declares, or nil.
 	declaredList []string
 
+	// declaredMaps names the members of that envelope that have no fixed fields.
+	declaredMaps []string
+
+	// declaresList reports that the result is described as a list or as having one.
+	// declaresNext reports a member or header for the way to a next page, so that a reply
+	// without it is the last, and declaresCursor that this is a cursor.
+	declaresList, declaresNext, declaresCursor bool
+
 	// noun is the last fixed segment of the path, folded.
 	noun string
 }
@@ -72,7 +89,11 @@ func New(endpoint Endpoint, rule Rule) (*Pager, error) {
 	if err := p.applyRule(); err != nil {
 		return nil, err
 	}
-	p.page, p.offset, p.size = p.withRole(pageNumber), p.withRole(itemOffset), p.withRole(pageSize)
+	p.page, p.offset = p.withRole(pageNumber), p.withRole(itemOffset)
+	p.size = cmp.Or(p.find(func(q *param) bool { return q.role == pageSize && q.isSurelySize }), p.withRole(pageSize))
+	p.declaresNext = rule.Next != "" || slices.ContainsFunc(endpoint.Headers, func(name string) bool {
+		return strings.EqualFold(name, "Link") || memberKinds[fold(withoutVendor(name))] == nextPage
+	})
 	p.hasPosition = p.page != nil || p.offset != nil || p.withRole(cursor) != nil || p.withRole(afterID) != nil
 	mayBePage := p.readResultType(endpoint.Operation.Result.Nullable())
 	if !mayBePage && rule == (Rule{}) {
@@ -98,11 +119,13 @@ func (p *Pager) inQuery(name string) *param {
 // readResultType notes where a type has its list, and reports whether it may be a page.
 func (p *Pager) readResultType(t *graph.Type) (mayBePage bool) {
 	if t == nil || t.Kind != graph.Object {
-		return t != nil && (t == graph.JSON || t.Kind == graph.List)
+		p.declaresList = t != nil && t.Kind == graph.List
+		return t == graph.JSON || p.declaresList
 	}
+	p.readEnvelope(t, 0)
 	lists, untyped := declaredLists(t, nil)
 	if best := p.choose(lists); best != nil {
-		p.declaredList = best.path
+		p.declaredList, p.declaresList = best.path, true
 	}
 	// Descriptions often give the type of one item for a list of them.
 	if p.hasPosition {
@@ -113,6 +136,23 @@ func (p *Pager) readResultType(t *graph.Type) (mayBePage bool) {
 		return p.namesPage(p.declaredList)
 	}
 	return len(lists) > 0 || untyped
+}
+
+// readEnvelope notes the maps of an envelope, and the members that lead to a next page.
+func (p *Pager) readEnvelope(t *graph.Type, depth int) {
+	for _, f := range t.Fields {
+		name, of := fold(f.Name), f.Type.Nullable()
+		if memberKinds[name] == nextPage || memberKinds[name] == maybeNext {
+			p.declaresNext = true
+			p.declaresCursor = p.declaresCursor || namesToken(name) || name == "after"
+		}
+		switch {
+		case of == graph.JSON && depth == 0:
+			p.declaredMaps = append(p.declaredMaps, f.Name)
+		case of.Kind == graph.Object && aboutPages(name) && depth < deepestField:
+			p.readEnvelope(of, depth+1)
+		}
+	}
 }
 
 // declaredLists returns the lists of an object and of its members, and whether

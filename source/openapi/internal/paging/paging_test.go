@@ -59,17 +59,18 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body, link string) {
 		for _, p := range pagers {
-			call := &graph.Call{}
-			for range 3 {
+			call := &graph.Call{Items: graph.AllItems}
+			for range 6 {
 				request, err := p.Begin(call)
 				if err != nil {
 					t.Fatalf("%s: %v", call.Cursor, err)
 				}
-				query := request.Query("")
-				if strings.Contains("&"+query, "&key=") || strings.ContainsAny(query, " #\r\n") {
+				sent := *own
+				request.Locate(&sent)
+				if query := sent.RawQuery; strings.Contains("&"+query, "&key=") || strings.ContainsAny(query, " #\r\n") {
 					t.Fatalf("the query is %q", query)
 				}
-				page, _ := request.Read(&Reply{URL: own, Header: http.Header{"Link": {link}}, Data: []byte(body)})
+				page, _ := request.Read(&Reply{URL: &sent, Header: http.Header{"Link": {link}}, Data: []byte(body), MayRead: func(*url.URL) bool { return true }})
 				if page == nil {
 					break
 				}

@@ -37,7 +37,19 @@ type param struct {
 
 	// These are from the description. first is the number of the first page or item.
 	first, byDefault, maximum number
+
+	// countsItems reports an offset that is known not to count pages.
+	countsItems bool
+
+	// isSurelySize reports a page size that Skein may change. endsList reports one that
+	// bounds all pages together, as OData's $top does.
+	isSurelySize, endsList bool
 }
+
+func (p *param) isEndOfList() bool { return p != nil && p.endsList }
+
+// deepestField is how far within an argument a parameter is looked for.
+const deepestField = 2
 
 // A number is a count or a position that may be unknown.
 type number struct {
@@ -75,14 +87,18 @@ func parameters(e Endpoint) []*param {
 		p.role = p.guessRole(params)
 		p.readNumbers()
 	}
+	for _, p := range params {
+		if p.role == pageSize {
+			p.judgeSize(params)
+		}
+	}
 	return params
 }
 
 func (p *param) appendWithFields(params []*param, isBody bool) []*param {
-	const deepest = 2
 	params = append(params, p)
 	t := p.field.Type.Nullable()
-	if t.Kind != graph.Input || len(p.path) == deepest {
+	if t.Kind != graph.Input || len(p.path) == deepestField {
 		return params
 	}
 	for _, f := range t.Fields {
@@ -113,9 +129,17 @@ func roleName(name string) string {
 	return whole
 }
 
+// leafOf returns the last part of a name such as page[size].
+func leafOf(name string) string { return name[strings.LastIndexAny(name, ".[")+1:] }
+
 var (
+	saysPages      = lazy.Regexp(`(?i)\b(many|of|skips?|counts?|in) pages\b|\bpages to skip|^(the )?page (number|index)\b`)
+	saysItems      = lazy.Regexp(`(?i)\b(results?|items?|records?|rows?|entries|elements?|objects?)\b`)
+	saysSize       = lazy.Regexp(`(?i)pagin|\bpage\b|\b(results|items|records|rows|entries)\b|\bto (return|retrieve|fetch)\b`)
+	saysMaximum    = lazy.Regexp(`(?i)\b(?:max(?:imum)?(?: value)?(?: is| of|:| =|\.)?|up to|at most) (\d+)(?:$|[^\d,]|, )`)
 	saysTime       = lazy.Regexp(`(?i)\b(time|timestamp|timezone|date|epoch|unix|utc|gmt|year|(milli)?seconds|minutes|bytes?)\b`)
 	saysPosition   = lazy.Regexp(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
+	saysID         = lazy.Regexp(`(?i)\bid\b|cursor|pagin`)
 	saysCursor     = lazy.Regexp(`(?i)cursor|token|opaque`)
 	saysPageCursor = lazy.Regexp(`(?i)^(an? |the )?(opaque )?(pagination|paging|continuation) (cursor|token)\b`)
 	saysPageNumber = lazy.Regexp(`(?i)^(the )?page (number|index)\b`)
@@ -128,7 +152,7 @@ var (
 // guessRole goes by the name, unless the type or the description speaks against it.
 func (p *param) guessRole(all []*param) role {
 	t, text, byName := p.field.Type.Nullable(), p.field.Description, roles[p.name]
-	isText := t == graph.String || t == graph.JSON || t == graph.ID || t == graph.UUID
+	isText := takesText(p.field)
 	switch {
 	case byName == cursor && t.Kind == graph.Input: // It is a compound key.
 		return cursor
@@ -136,6 +160,10 @@ func (p *param) guessRole(all []*param) role {
 		return noRole
 	case byName == itemOffset && saysTime().MatchString(text) && !saysPaging().MatchString(text):
 		return noRole
+	case byName == afterID && saysTime().MatchString(text) && !saysID().MatchString(text):
+		return bound
+	case byName == itemOffset && saysPages().MatchString(text) && !saysItems().MatchString(text):
+		return pageNumber
 	case p.name == "start", p.name == "from":
 		return p.roleOfStart(all)
 	case p.name == "startat" && isText:
@@ -144,12 +172,33 @@ func (p *param) guessRole(all []*param) role {
 		return cursor
 	case byName != noRole:
 		return byName
-	case isText && (strings.HasPrefix(p.name, "nextpage") || saysPageCursor().MatchString(text)):
+	}
+	return roleByDescription(p.name, p.field)
+}
+
+func roleByDescription(name string, f *graph.Field) role {
+	switch {
+	case takesText(f) && (strings.HasPrefix(name, "nextpage") || saysPageCursor().MatchString(f.Description)):
 		return cursor
-	case p.numeric() && len(p.name) <= len("pg") && saysPageNumber().MatchString(text):
+	case takesNumber(f) && len(name) <= len("pg") && saysPageNumber().MatchString(f.Description):
 		return pageNumber
 	}
 	return noRole
+}
+
+// judgeSize decides whether a parameter that is named like a page size may be changed.
+func (p *param) judgeSize(all []*param) {
+	text := p.field.Description
+	hasPosition := slices.ContainsFunc(all, func(q *param) bool { return q.role.movesPage() })
+	hasPlainSize := slices.ContainsFunc(all, func(q *param) bool { return q.role == pageSize && !slices.Contains(vagueSizes, q.name) })
+	p.endsList = p.query == "$top"
+	switch {
+	case p.field.Bounds != nil && p.field.Bounds.Values != nil:
+	case p.endsList, !slices.Contains(vagueSizes, p.name):
+		p.isSurelySize = true
+	case !hasPlainSize:
+		p.isSurelySize = text == "" && hasPosition || saysSize().MatchString(text)
+	}
 }
 
 // roleOfStart tells an offset named start or from apart from the start of a range.
@@ -165,9 +214,16 @@ func (p *param) roleOfStart(all []*param) role {
 	return bound
 }
 
-func (p *param) numeric() bool {
-	t := p.field.Type.Nullable()
+func (p *param) numeric() bool { return takesNumber(p.field) }
+
+func takesNumber(f *graph.Field) bool {
+	t := f.Type.Nullable()
 	return t == graph.Int || t == graph.Float
+}
+
+func takesText(f *graph.Field) bool {
+	t := f.Type.Nullable()
+	return t == graph.String || t == graph.JSON || t == graph.ID || t == graph.UUID
 }
 
 // readNumbers takes what the description says of defaults and of where counting starts.
@@ -181,7 +237,12 @@ func (p *param) readNumbers() {
 	}
 	bounds := cmp.Or(p.field.Bounds, &graph.Bounds{})
 	p.maximum = numberOf([]byte(bounds.Maximum))
+	p.countsItems = p.role == itemOffset && saysItems().MatchString(p.field.Description) && !saysPages().MatchString(p.field.Description)
 	switch {
+	case p.role == pageSize:
+		if match := saysMaximum().FindStringSubmatch(p.field.Description); match != nil && !p.maximum.known {
+			p.maximum = numberOf([]byte(match[1]))
+		}
 	case bounds.Minimum == "1", bounds.ExclusiveMinimum == "0":
 		p.first = known(1)
 	case p.byDefault.known && p.byDefault.n <= 1:
@@ -215,6 +276,8 @@ func (p *param) typed(value []byte) json.RawMessage {
 	}
 	return diag.AppendString(nil, string(text))
 }
+
+func (p *param) number(n int) json.RawMessage { return p.typed(strconv.AppendInt(nil, int64(n), 10)) }
 
 func isNumber(text []byte) bool {
 	return len(text) > 0 && (text[0] == '-' || text[0]-'0' <= 9) && jsonscan.Value(text, 0) == len(text)

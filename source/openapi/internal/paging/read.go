@@ -1,12 +1,12 @@
 package paging
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
@@ -21,66 +21,82 @@ type Reply struct {
 	Header  http.Header
 	Data    []byte
 	Secrets upstream.Secrets
+
+	// MayRead reports whether a link may lead to another path of the request's origin.
+	MayRead func(*url.URL) bool
 }
 
 // A pageReader works out what one reply says of its page.
 type pageReader struct {
 	*Request
 	survey
-	url  *url.URL
-	list list
+	reply *Reply
+	list  list
+
+	// items and marks are empty unless pages are being followed. repeated counts the items,
+	// from the first, that an earlier page had.
+	items    [][]byte
+	marks    marks
+	haveIDs  bool
+	repeated int
 
 	// before counts the items of the whole list that precede the page, and total all of them.
 	before, total number
 
 	// saysMore reports that the reply says there is more, whether or not it says how to get it.
-	saysMore bool
+	saysMore, hasBarredLink bool
 }
 
-// A step says whether there is a next page and, if that is known, how to get it.
-type step struct {
-	more graph.More
-	to   position
-
-	// arguments are as in [graph.Page.Next].
-	arguments map[string]json.RawMessage
-}
-
-func endOfList() *step { return &step{more: graph.NoMore} }
-
-// Read describes the page that a reply is, or returns nil. If repeated is set
-// the reply is the first page over again, and the call should be made anew with
-// the page's cursor. Items that the first reply had already are taken out of
-// reply.Data. The page holds no part of the reply.
-func (request *Request) Read(reply *Reply) (page *graph.Page, repeated bool) {
-	r := pageReader{Request: request, survey: survey{rule: &request.pager.rule, data: reply.Data}, url: reply.URL}
+// Read describes the page that a reply is, or returns nil, or reports that the reply tells
+// of a failure. It takes out of reply.Data the items that another page gives. The page
+// holds no part of the reply.
+func (request *Request) Read(reply *Reply) (page *graph.Page, failed bool) {
+	r := pageReader{Request: request, survey: survey{rule: &request.pager.rule, data: reply.Data}, reply: reply}
 	r.readHeaders(reply.Header)
-	if !r.worthScanning() || !r.scan() || !r.findList() {
+	if !r.worthScanning() {
 		return nil, false
 	}
-	r.keepAbout(&r.list)
-	r.before = r.itemsBefore()
-	r.total = r.findTotal()
-	repeated = r.at.FirstReply != 0 && r.at.FirstReply == r.pageHash()
-	var s *step
-	switch {
-	case repeated:
-		s = r.secondPage()
-	case r.isWithinFirstReply():
-		reply.Data = slices.Concat(r.data[:r.list.start], []byte("[]"), r.data[r.list.end:])
-		s = endOfList()
-	default:
-		s = r.nextStep()
+	if !r.scan() {
+		return r.readScalar()
 	}
+	hasList := r.findList()
+	switch failed = r.isFailure(); {
+	case failed && r.at.Fallback != nil:
+		page, reply.Data = r.pageWithoutItems(r.fallBack())
+		return page, false
+	case failed:
+		return nil, true
+	case !hasList:
+		return r.withoutList(), false
+	}
+	r.keepAbout(&r.list)
+	r.markItems()
+	s := r.judge()
 	if s == nil {
 		return nil, false
 	}
-	page = &graph.Page{Items: r.list.path, More: s.more, Total: r.total.n}
-	if s.more != graph.NoMore && s.to.Style != "" {
-		s.to.Items = r.list.path
-		page.Cursor, page.Next = s.to.encode(), withoutSecrets(s.arguments, reply.Secrets)
+	if s.isDetour {
+		r.repeated = r.list.length
 	}
-	return page, repeated
+	reply.Data = r.withoutRepeats()
+	page = r.page(s, r.nextPosition(s))
+	if page.Cursor != "" && s.arguments != nil {
+		r.setSize(s.arguments, s.to.Size)
+		page.Next = withoutSecrets(s.arguments, reply.Secrets)
+	}
+	return page, false
+}
+
+// readScalar reads a reply that is no array or object. An empty body is how some servers
+// say that there is no such page.
+func (r *pageReader) readScalar() (page *graph.Page, failed bool) {
+	if r.isFirst() {
+		return nil, false
+	}
+	if slices.Contains([]string{"null", "true", `""`}, string(r.data)) {
+		page, r.reply.Data = r.Refused(http.StatusNotFound)
+	}
+	return page, page == nil
 }
 
 // worthScanning is false for a bare list that nothing suggests is a page.
@@ -93,9 +109,11 @@ func (r *pageReader) worthScanning() bool {
 func (r *pageReader) findList() bool {
 	p := r.pager
 	if !r.isFirst() { // Every page has its list where the first did, or leaves out an empty one.
-		r.list.path = r.at.Items
+		r.list = list{path: r.at.Items, isGrouped: r.at.Grouped}
 		if i := slices.IndexFunc(r.lists, func(l list) bool { return slices.Equal(l.path, r.at.Items) }); i >= 0 {
 			r.list = r.lists[i]
+		} else if group := r.groupAt(r.at.Items); r.at.Grouped && group != nil {
+			r.list = *group
 		}
 		return true
 	}
@@ -103,154 +121,165 @@ func (r *pageReader) findList() bool {
 	if r.isRecord && !expectsPages && !slices.ContainsFunc(r.facts, r.isNextLinkToSelf) {
 		return false
 	}
-	if best := p.choose(r.lists); best != nil {
+	best := p.choose(r.lists)
+	if group := r.findGroup(best); group != nil {
+		best = group
+	}
+	// An empty list may be null or left out, and one beside it must not be taken for it.
+	isLeftOut := p.declaredList != nil && jsonscan.IsNull(jsonscan.Get(r.data, p.declaredList...))
+	if best != nil && !(isLeftOut && best.isAside()) {
 		r.list = *best
 		return true
 	}
-	// An empty list may be null, or left out.
 	r.list.path = p.declaredList
-	return p.declaredList != nil && p.hasPosition && jsonscan.IsNull(jsonscan.Get(r.data, p.declaredList...))
+	return isLeftOut && (p.hasPosition || slices.ContainsFunc(r.facts, fact.showsPaging))
 }
 
-// findTotal believes a name that could mean something else only among other signs of paging.
-func (r *pageReader) findTotal() number {
-	var total number
-	if r.pager.hasPosition || r.pager.size != nil || slices.ContainsFunc(r.facts, fact.showsPaging) {
-		total = cmp.Or(r.number(totalItems), r.number(maybeTotal), r.countAsTotal())
-	} else if len(r.lists) == 1 {
-		total = r.number(totalItems)
+// withoutList returns nil, unless a reply in which no list was found says that it has a next page.
+func (r *pageReader) withoutList() *graph.Page {
+	r.keepAbout(&list{})
+	saysMore, _ := r.readFlags()
+	hasNext := slices.ContainsFunc(r.facts, func(f fact) bool { return f.kind == nextPage && !isBlank(f.value) })
+	if !r.pager.hasPosition || r.isRecord || !saysMore && !hasNext {
+		return nil
 	}
-	if r.list.length > 0 && total.n < r.before.n+r.list.length {
-		return number{} // It is too small to be true.
-	}
-	return total
+	return &graph.Page{More: graph.SurelyMore, Obstacle: "The reply has a next page, but no list that it could be joined to."}
 }
 
-func (f fact) showsPaging() bool {
-	return f.kind == nextPage || f.kind == hasMore || f.kind == maybeTotal && f.grouped || f.name == "next" && isLink(f.value)
-}
-
-// countAsTotal reads "count". Some APIs call the total that, and others the page size.
-func (r *pageReader) countAsTotal() number {
-	n, size := r.number(count), r.pager.size
-	echoesPageSize := size != nil && size.name == "count" || n == r.askedSize()
-	if echoesPageSize || n.n <= r.list.length {
-		return number{}
-	}
-	return n
-}
-
-// readFlags reports what facts such as has_more and is_last say. They may disagree.
-func (r *pageReader) readFlags() (saysMore, saysEnd bool) {
-	for _, f := range r.facts {
-		if f.kind != hasMore && f.kind != isLast {
-			continue
-		}
-		text := strings.ToLower(string(jsonscan.Unquote(f.value)))
-		// A number under the bare name "more" could be a count.
-		takesDigits := f.kind == hasMore && f.name != "more"
-		isTrue := text == "true" || takesDigits && text == "1"
-		// A reply that was not truncated may still be one page of many.
-		isFalse := text == "false" || takesDigits && text == "0"
-		isFalse = isFalse && f.name != "truncated"
-		if f.kind == isLast {
-			isTrue, isFalse = isFalse, isTrue
-		}
-		saysMore, saysEnd = saysMore || isTrue, saysEnd || isFalse
-	}
-	return saysMore, saysEnd
-}
-
-// nextStep takes the best way to the next page: what the reply hands out comes before
-// what can be worked out. Each way gives nil if it does not apply, and nextStep does if
-// the reply is no page.
-func (r *pageReader) nextStep() *step {
-	saysMore, saysEnd := r.readFlags()
-	if saysEnd && !saysMore {
-		return endOfList()
-	}
-	r.saysMore = saysMore
-	for _, way := range [...]func() *step{r.byLink, r.byToken, r.endByMissingNext, r.byNumber, r.byLastItem} {
-		if s := way(); s != nil {
-			s.more = r.reconcile(s)
-			return s
-		}
-	}
-	// There is no way to a next page, but the caller must still learn whether there is one.
+func (r *pageReader) markItems() {
 	switch {
-	case r.saysMore, r.before.known && r.total.n > r.before.n+r.list.length:
-		return &step{more: graph.SurelyMore}
-	case r.total.known, r.pager.withRole(cursor) != nil:
-		return endOfList()
-	case r.pager.size != nil && r.list.length > 0:
-		return &step{more: r.moreByLength()}
+	case r.wanted == 0, r.list.length == 0:
+		return
+	case r.list.isGrouped:
+		r.items = groupedItems(jsonscan.Get(r.data, r.list.path...))
+	default:
+		r.items = slices.Collect(jsonscan.Items(r.data[r.list.start:r.list.end]))
 	}
-	return nil
+	r.marks, r.haveIDs = marksOf(r.items)
 }
 
-// reconcile corrects what a step says of a next page by the reply's flags and total.
-func (r *pageReader) reconcile(s *step) graph.More {
-	isCounted := r.total.known && r.before.known
-	remaining := r.total.n - r.before.n - r.list.length
+// judge returns what follows the page, or nil if the reply is no page.
+func (r *pageReader) judge() *step {
+	r.before = r.itemsBefore()
+	if r.at.Probe != noProbe && r.at.Probe != forBase {
+		r.repeated = r.list.length
+		return r.checkEnd(r.afterProbe())
+	}
+	if r.isFirst() && r.at.Fallback != nil && r.list.length < r.at.Longest {
+		return r.fallBack() // The server gave less for being asked for more.
+	}
+	if s := r.findRepeats(); s != nil {
+		return r.checkEnd(s)
+	}
+	r.total = r.findTotal()
 	switch {
-	case s.more == graph.NoMore:
-		return graph.NoMore
-	case r.saysMore, isCounted && remaining > 0 && r.list.length > 0:
-		return graph.SurelyMore
-	case !isCounted, remaining != 0:
-		return s.more
-	case s.to.Style == ByLink, s.to.Style == ByCursor:
-		return graph.PossiblyMore // The link or cursor contradicts the total.
-	case r.before.n == 0 && r.total == r.askedSize():
-		return graph.PossiblyMore // The total may be only the length of this full page.
+	case slices.ContainsFunc(r.facts, func(f fact) bool { return f.kind == partial && string(f.value) == "true" }):
+		return blocked(graph.LikelyMore, isPartial)
+	case r.hasShrunk():
+		return blocked(graph.LikelyMore, hasShrunk)
+	case r.hasItemsElsewhere():
+		return blocked(graph.SurelyMore, movesItsList)
 	}
-	return graph.NoMore
+	s := r.nextStep()
+	if s == nil {
+		return nil
+	}
+	if size := r.largerSize(s); size > 0 {
+		r.at.Longest = max(r.list.length, 1)
+		s = r.detour(address{Size: size})
+		s.fallback = &r.at.address
+		return s
+	}
+	if s.more == graph.NoMore || s.to == nil {
+		return r.checkEnd(s)
+	}
+	// A server may give the same cursor with each page, but then each has other items.
+	isLoop := s.more == graph.SurelyMore && (s.to.hash() == r.at.hash() || slices.Contains(r.at.Requests, s.to.hash()))
+	if isLoop {
+		return blocked(s.more, repeatsItself)
+	}
+	r.fitSize(s)
+	r.addProbe(s)
+	return s
 }
 
-// endByMissingNext ends the list if the reply has no link or cursor where there would be
-// one: the member for it is blank, or the page before handed one out.
-func (r *pageReader) endByMissingNext() *step {
-	wasHandedOut := r.at.Style == ByLink || r.at.Style == ByCursor && !r.at.FromItem
-	if !r.saysMore && (wasHandedOut || slices.ContainsFunc(r.facts, r.isBlankNext)) {
-		return endOfList()
+// checkEnd refuses an end that comes before the total.
+func (r *pageReader) checkEnd(s *step) *step {
+	if r.total = r.findTotal(); s.more == graph.NoMore && r.fallsShort() {
+		return blocked(graph.SurelyMore, fmt.Sprintf("The API says that there are %d items, but its pages end after %d.", r.total.n, r.itemsRead()))
 	}
-	return nil
+	return s
 }
 
-func (r *pageReader) isBlankNext(f fact) bool {
-	if !f.mayBeNext() || !f.isBlank() {
-		return false
-	}
-	// A null cursor that no parameter takes says nothing of pages that are asked for by number.
-	isNumbered := r.pager.page != nil || r.pager.offset != nil
-	isIrrelevant := isNumbered && namesToken(f.name) && r.paramFor(f) == nil
-	return f.name == "next" || f.kind == nextPage && !isIrrelevant
+// hasItemsElsewhere reports a later page that lacks the first one's list, and has another in its place.
+func (r *pageReader) hasItemsElsewhere() bool {
+	best := r.pager.choose(r.lists)
+	return !r.isFirst() && r.list.end == 0 && best != nil && best.length > 0 && !best.isAside()
 }
 
-// isEmptyEnd reports an empty page that does not say that more follows.
-func (r *pageReader) isEmptyEnd() bool { return r.list.length == 0 && !r.saysMore }
+func (r *pageReader) withoutRepeats() []byte {
+	switch {
+	case r.repeated == 0:
+		return r.data
+	case r.list.isGrouped:
+		return jsonscan.Set(r.data, emptyList(true), r.list.path...)
+	}
+	rest := bytes.Join(r.items[min(r.repeated, len(r.items)):], []byte(","))
+	return slices.Concat(r.data[:r.list.start+1], rest, r.data[r.list.end-1:])
+}
+
+// nextPosition adds this page to the trail.
+func (r *pageReader) nextPosition(s *step) *position {
+	next := r.at
+	next.Items, next.Grouped = r.list.path, r.list.isGrouped
+	if s.isDetour {
+		return &next
+	}
+	length := r.list.length
+	next.More, next.Total, next.Outcome = s.more, r.total.n, r.outcome.hash
+	next.Counted, next.Before = r.before.known, r.itemsRead()
+	next.Passed += length + s.skipped
+	next.Longest = max(next.Longest, length)
+	if r.isFirst() {
+		next.Longest = length
+	}
+	next.Requests = withRecent(next.Requests, r.at.hash())
+	next.Hides = next.Hides || r.at.Style == ByOffset && r.repeated > 0 && r.at.MayOverlap || s.skipped > 0
+	if length == 0 {
+		next.Empty++
+		return &next
+	}
+	next.Empty, next.Prints = 0, withRecent(next.Prints, r.print())
+	if r.repeated < length {
+		next.Pages++
+		next.Last, next.Unnumbered, next.MayOverlap = r.marks, s.isUnnumbered, s.mayOverlap
+	}
+	return &next
+}
+
+// page describes a step for the engine.
+func (r *Request) page(s *step, next *position) *graph.Page {
+	page := &graph.Page{Items: next.Items, More: s.more, Total: next.Total, Obstacle: s.obstacle}
+	if s.more != graph.NoMore && s.to != nil {
+		at := *next
+		at.address, at.Probe, at.Resume, at.Fallback = *s.to, s.probe, s.resume, s.fallback
+		page.Cursor = at.encode()
+	}
+	return page
+}
 
 // sent returns the value that the request gave p, or nil.
 func (r *pageReader) sent(p *param) []byte {
 	if p == nil {
 		return nil
 	}
-	if r.at.Query == "" || p.query == "" {
+	if r.at.Style != ByLink && p.arg != undeclared || p.query == "" {
 		return p.valueIn(r.Args)
 	}
-	if value, ok := upstream.Param(r.url.RawQuery, p.query); ok {
+	if value, ok := upstream.Param(r.reply.URL.RawQuery, p.query); ok {
 		return diag.AppendString(nil, value)
 	}
 	return nil
-}
-
-// move returns the step that gives p a value.
-func (r *pageReader) move(style string, p *param, value []byte, more graph.More) *step {
-	typed := p.typed(value)
-	return &step{
-		more: more, arguments: r.changes(p, typed),
-		to: position{Style: style, Param: slices.Index(r.pager.params, p), Value: typed},
-	}
 }
 
 // withoutSecrets returns nothing rather than arguments that would not work.

@@ -1,58 +1,125 @@
 package paging
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
-	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// A request with no page number may get page 0, page 1 or the whole list. Only the
-// next reply tells which, so the cursor carries hashes of the first.
+// A server repeats items when it ignores the position, gives its last page for any number
+// past the end, hides items after it has counted them, or gains one between two requests.
+// Yet a list may rightly have equal items, and even equal pages.
 
-// mostHashedItems bounds the size of a cursor.
-const mostHashedItems = 1000
+// unlikelyRun is how many different items must come again in order before that is no chance.
+const unlikelyRun = 3
 
-var hashSeed = maphash.MakeSeed()
-
-func hash(data []byte) uint64 { return maphash.Bytes(hashSeed, data) }
-
-// itemHashes gives [position.FirstItems].
-func (r *pageReader) itemHashes() []uint64 {
-	var hashes []uint64
-	for item := range jsonscan.Items(r.data[r.list.start:r.list.end]) {
-		if len(hashes) == mostHashedItems {
-			break
-		}
-		hashes = append(hashes, hash(item))
+// findRepeats sets how many of the page's items, from its start, were given before. It
+// returns a step if that settles what comes next.
+func (r *pageReader) findRepeats() *step {
+	if r.isFirst() || len(r.marks) == 0 {
+		return nil
 	}
-	return hashes
-}
-
-// isWithinFirstReply reports whether the first reply had this page's items already. Both
-// ends must be there, since an item added meanwhile pushes one over to the next page.
-func (r *pageReader) isWithinFirstReply() bool {
-	had := func(item []byte) bool { return slices.Contains(r.at.FirstItems, hash(item)) }
-	return len(r.at.FirstItems) > 0 && r.list.length > 0 && had(r.list.first) && had(r.list.last)
-}
-
-// pageHash gives [position.FirstReply], and is never zero. It goes by the ids of the
-// first and last item if they have any, since other members may change meanwhile.
-func (r *pageReader) pageHash() uint64 {
-	identity := func(item []byte) []byte {
-		if id := jsonscan.Get(item, idMember); id != nil {
-			return id
-		}
-		return item
+	isSeen := slices.Contains(r.at.Prints, r.print())
+	saysMore, saysEnd := r.readFlags()
+	// After a short page, an offset may have moved over hidden items alone.
+	mayHaveSlid := r.at.Style == ByOffset && r.at.MayOverlap && (saysMore || saysEnd)
+	switch {
+	case isSeen && r.at.Probe == forBase:
+		return r.afterSamePage()
+	case isSeen && !(mayHaveSlid && r.haveIDs):
+		return r.afterEqualPage()
+	case r.counterIn(&r.at.address) == noRole && !r.at.FromItem:
+		return nil // The server chose where this page starts.
 	}
-	return hash(slices.Concat(identity(r.list.first), identity(r.list.last))) | 1
+	find := r.findEqualItems
+	if r.haveIDs {
+		find = r.findSameRecords
+	}
+	if s := find(); s != nil {
+		return s
+	}
+	isWithinLast := r.repeated == len(r.marks)
+	switch {
+	case r.repeated > 0 && r.list.isGrouped && !isWithinLast:
+		return blocked(graph.LikelyMore, overlapsUnclearly)
+	case isWithinLast && r.at.Unnumbered && !r.at.MayOverlap && r.at.More == graph.PossiblyMore:
+		return endOfList() // With no page named, the server gave the whole list.
+	case isWithinLast && r.at.Probe == forBase:
+		return r.afterSamePage()
+	}
+	return nil
 }
 
-// secondPage returns the step to take once page 1 has turned out to be the first.
-func (r *pageReader) secondPage() *step {
-	to := r.at
-	to.Value = r.pager.params[to.Param].typed([]byte("2"))
-	to.First, to.FirstReply = 1, 0
-	return &step{more: graph.PossiblyMore, to: to}
+// findSameRecords finds the repeats among items that have ids.
+func (r *pageReader) findSameRecords() *step {
+	last := r.at.Last.byKey()
+	isKnown := func(m mark) bool { _, ok := last[m.key]; return ok }
+	isUnchanged := func(m mark) bool { return last[m.key] == m }
+	n := 0
+	for n < len(r.marks) && isKnown(r.marks[n]) {
+		n++
+	}
+	switch end := r.marks[len(r.marks)-1]; {
+	case n < len(r.marks) && len(r.at.Last) > 0 && end == r.at.Last[len(r.at.Last)-1]:
+		return r.endAtRepeat() // Past the end, the server gives the last items that fill a page.
+	case slices.ContainsFunc(r.marks[n:], isUnchanged):
+		return blocked(graph.LikelyMore, changesOrder)
+	case n == 1 && !isUnchanged(r.marks[0]) && !r.at.MayOverlap:
+		return nil // Two versions of one record, or two kinds of record, may share an id.
+	}
+	r.repeated = n
+	return nil
 }
+
+// findEqualItems finds the repeats among items that have no ids, where there is cause to expect any.
+func (r *pageReader) findEqualItems() *step {
+	mayFollowWholeList := r.at.Unnumbered && r.at.More < graph.SurelyMore && len(r.marks) < len(r.at.Last)
+	if !r.at.MayOverlap && !mayFollowWholeList {
+		return nil
+	}
+	n := r.marks.overlap(r.at.Last)
+	if n == 0 || !r.at.MayOverlap && n < len(r.marks) {
+		return nil
+	}
+	isNoChance := n >= unlikelyRun && r.at.Last.areDistinct()
+	keepsTotal := r.at.reachesTotal() && r.statedTotal() == known(r.at.Total)
+	switch {
+	case keepsTotal, isNoChance && (r.at.MayOverlap || r.at.More == graph.PossiblyMore):
+		r.repeated = n
+	case r.at.MayOverlap, isNoChance, r.at.More == graph.PossiblyMore && r.at.Last.areDistinct():
+		return blocked(graph.LikelyMore, overlapsUnclearly)
+	}
+	return nil
+}
+
+// afterEqualPage judges a page whose items are those of an earlier one. It returns nil if
+// they are rightly so.
+func (r *pageReader) afterEqualPage() *step {
+	areSameRecords := r.haveIDs && (len(r.marks) > 1 || slices.Equal(r.marks, r.at.Last))
+	wasAskedBefore := slices.Contains(r.at.Requests, r.at.hash())
+	far := r.farFrom(r.at.address)
+	switch {
+	case areSameRecords, wasAskedBefore, r.at.Beyond == r.print():
+		return r.endAtRepeat()
+	case far == nil, r.at.Beyond != 0:
+		return nil
+	}
+	s := r.detour(*far)
+	s.probe, s.resume = forRepeat, &r.at.address
+	return s
+}
+
+// endAtRepeat judges a server that has nothing new for the next page.
+func (r *pageReader) endAtRepeat() *step {
+	r.repeated = len(r.marks)
+	// A server that has given different pages heeds the position, so it repeats its last.
+	isPastEnd := r.at.More == graph.PossiblyMore || r.at.More == graph.LikelyMore && r.at.Pages > 1
+	// Equal items, though, could as well fill any number of pages.
+	mayBeMoreOfTheSame := !r.haveIDs && r.marks.areAllEqual() && (len(r.marks) > 1 || r.at.More == graph.LikelyMore)
+	if isPastEnd && (r.at.reachesTotal() || !mayBeMoreOfTheSame) {
+		return endOfList()
+	}
+	return blocked(r.at.More, repeatsItself)
+}
+
+func (r *pageReader) print() uint32 { return r.marks.print(r.haveIDs) }

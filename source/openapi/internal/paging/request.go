@@ -11,37 +11,6 @@ import (
 	"github.com/skein-mcp/skein/internal/upstream"
 )
 
-// A position is a cursor before it is encoded: how the request for a page
-// differs from the caller's. It holds no host and no path, so a reply can never
-// send a call elsewhere.
-type position struct {
-	Items []string `json:"i,omitempty"`
-
-	// Style is how the page was reached. A link gives Query, and any other style
-	// the Value of the parameter at index Param.
-	Style string          `json:"s"`
-	Query string          `json:"q,omitempty"`
-	Param int             `json:"p,omitempty"`
-	Value json.RawMessage `json:"v,omitempty"`
-
-	// Before counts the items ahead of the page, and Size those of the longest
-	// page so far. Only numbered pages have them, since any other position must be
-	// equal whenever a server repeats itself.
-	Before int `json:"b,omitempty"`
-	Size   int `json:"z,omitempty"`
-
-	// First is the number of the first page.
-	First int `json:"o,omitempty"`
-
-	// FromItem reports a cursor that was taken from an item, not handed out by the API.
-	FromItem bool `json:"k,omitempty"`
-
-	// FirstReply and FirstItems are hashes that tell whether this page repeats the
-	// first reply, or a part of it. See repeat.go.
-	FirstReply uint64   `json:"f,omitempty"`
-	FirstItems []uint64 `json:"m,omitempty"`
-}
-
 // A Request is one call for a page.
 type Request struct {
 	// Args are the arguments to send: the caller's, moved to the page's position.
@@ -50,36 +19,52 @@ type Request struct {
 	pager      *Pager
 	callerArgs []json.RawMessage
 	at         position
+
+	// wanted is [graph.Call.Items].
+	wanted int
+
+	// ownPath is the escaped path of the operation, with the caller's arguments in it.
+	ownPath string
 }
 
-// isFirst reports whether the request is the caller's own, with no cursor.
+// isFirst reports whether the request is for the page that the caller named.
 func (r *Request) isFirst() bool { return r.at.Style == "" }
 
 var errCursor = errors.New("the cursor does not belong to this operation")
 
 // Begin starts a call, at its cursor if it has one.
 func (p *Pager) Begin(call *graph.Call) (*Request, error) {
-	r := &Request{Args: call.Args, pager: p, callerArgs: call.Args}
+	r := &Request{Args: call.Args, pager: p, callerArgs: call.Args, wanted: call.Items}
 	if call.Cursor == "" {
-		return r, nil
-	}
-	if json.Unmarshal([]byte(call.Cursor), &r.at) != nil {
+		r.enlargeFirstPage()
+	} else if json.Unmarshal([]byte(call.Cursor), &r.at) != nil {
 		return nil, errCursor
 	}
-	if r.at.Style == ByLink {
-		return r, nil
+	changed := map[string]json.RawMessage{}
+	if !r.isFirst() && r.at.Style != ByLink {
+		if r.at.Param < 0 || r.at.Param >= len(p.params) || len(r.at.Value) == 0 {
+			return nil, errCursor
+		}
+		moved := p.params[r.at.Param]
+		if moved.arg == undeclared {
+			r.at.Query = url.QueryEscape(moved.query) + "=" + url.QueryEscape(string(jsonscan.Unquote(r.at.Value)))
+		} else {
+			changed = r.changes(moved, r.at.Value)
+		}
+		if moved == p.offset && r.at.Style == ByPage { // The offset has turned out to count pages.
+			byPages := *p
+			byPages.page, byPages.offset = moved, nil
+			r.pager = &byPages
+		}
 	}
-	if r.at.Param < 0 || r.at.Param >= len(p.params) || len(r.at.Value) == 0 {
-		return nil, errCursor
-	}
-	moved := p.params[r.at.Param]
-	if moved.arg == undeclared {
-		r.at.Query = url.QueryEscape(moved.query) + "=" + url.QueryEscape(string(jsonscan.Unquote(r.at.Value)))
-	}
-	r.Args = make([]json.RawMessage, len(p.endpoint.Operation.Args))
-	copy(r.Args, call.Args)
-	for name, value := range r.changes(moved, r.at.Value) {
-		r.Args[slices.IndexFunc(p.endpoint.Operation.Args, func(f *graph.Field) bool { return f.Name == name })] = value
+	r.setSize(changed, r.at.Size)
+	if len(changed) > 0 {
+		args := p.endpoint.Operation.Args
+		r.Args = make([]json.RawMessage, len(args))
+		copy(r.Args, call.Args)
+		for name, value := range changed {
+			r.Args[slices.IndexFunc(args, func(f *graph.Field) bool { return f.Name == name })] = value
+		}
 	}
 	return r, nil
 }
@@ -112,21 +97,24 @@ func (r *Request) set(changed map[string]json.RawMessage, p *param, value json.R
 	changed[name] = withMember(whole, p.path, value)
 }
 
-// Query returns the query to send, given the one made from Args. What a link
-// sets replaces what the caller did, and the rest stays, but for an earlier position.
-func (r *Request) Query(own string) string {
-	if r.at.Query == "" {
-		return own
+// Locate turns the URL that was made from Args into the page's, and reports whether that
+// has another path. What a link sets replaces what the caller did. The rest stays, since
+// some links leave out the caller's filters, but an earlier position does not.
+func (r *Request) Locate(u *url.URL) (isElsewhere bool) {
+	r.ownPath = u.EscapedPath()
+	if r.at.Query == "" && r.at.Path == "" {
+		return false
 	}
-	kept := upstream.DropPairs(own, func(pair string) bool {
+	kept := upstream.DropPairs(u.RawQuery, func(pair string) bool {
 		name, _ := upstream.CutPair(pair)
 		p := r.pager.inQuery(name)
-		return pair == "" || upstream.HasParam(r.at.Query, name) || p != nil && p.role.movesPage()
+		isReplaced := upstream.HasParam(r.at.Query, name) || p != nil && p.role.movesPage()
+		return pair == "" || isReplaced || r.at.Bare && !r.pager.endpoint.Selector(name)
 	})
-	return upstream.JoinQuery(kept, r.at.Query)
-}
-
-func (at position) encode() string {
-	encoded, _ := json.Marshal(at) // Value is well-formed, and nothing else can fail.
-	return string(encoded)
+	u.RawQuery = upstream.JoinQuery(kept, r.at.Query)
+	if r.at.Path != "" {
+		u.RawPath = r.at.Path
+		u.Path, _ = url.PathUnescape(r.at.Path) // It was escaped from a parsed URL.
+	}
+	return r.at.Path != ""
 }

@@ -65,6 +65,7 @@ func (p *Pager) applyRule() error {
 	}
 	chosen.role = r
 	chosen.readNumbers()
+	chosen.countsItems = r == itemOffset
 	if p.rule.First != nil {
 		chosen.first = known(*p.rule.First)
 	}

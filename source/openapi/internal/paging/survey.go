@@ -27,6 +27,14 @@ type list struct {
 
 	// records reports that the items are objects.
 	records bool
+
+	// isGrouped reports a map of items rather than an array. See group.go.
+	isGrouped bool
+}
+
+// isAside reports a list that is named like one that stands beside the items.
+func (l *list) isAside() bool {
+	return len(l.path) > 0 && listRanks[fold(l.path[len(l.path)-1])] == besideList
 }
 
 // A fact is a member or a header whose name suggests that it is about paging.
@@ -44,9 +52,9 @@ type fact struct {
 
 func (f fact) mayBeNext() bool { return f.kind == nextPage || f.kind == maybeNext }
 
-// isBlank reports whether the value is one of the ways to write "no next page".
-func (f fact) isBlank() bool {
-	return slices.Contains([]string{"null", `""`, "false", "0", `"0"`, "-1", "{}", `"null"`}, string(f.value))
+// isBlank reports whether a value is one of the ways to write "none".
+func isBlank(value []byte) bool {
+	return slices.Contains([]string{"null", `""`, "false", "0", `"0"`, "-1", "{}", `"null"`}, string(value))
 }
 
 // A survey is what one pass over a reply finds.
@@ -55,6 +63,11 @@ type survey struct {
 	data  []byte
 	lists []list
 	facts []fact
+
+	// objects are the members of the reply that could be maps of items.
+	objects []list
+
+	outcome outcome
 
 	// isRecord reports that the reply has an id, and so is more likely a thing than an envelope.
 	isRecord bool
@@ -97,7 +110,7 @@ func (s *survey) array(i int) int {
 		}
 		i = s.afterComma(end)
 	}
-	if len(s.lists) < mostLists {
+	if len(s.lists) < mostLists || len(s.path) == 1 && len(s.lists) < 2*mostLists {
 		l.path, l.end = s.names(len(s.path)), i+1
 		s.lists = append(s.lists, l)
 	}
@@ -150,6 +163,12 @@ func (s *survey) member(i int, in scope) (end int) {
 		s.isRecord = s.isRecord || depth == 1 && string(s.path[0]) == idMember
 		s.note(name, s.data[i:end], in)
 	}
+	if end != jsonscan.Bad && depth == 1 {
+		s.outcome.note(name, s.data[i:end])
+		if opener == '{' && len(s.objects) < mostLists {
+			s.objects = append(s.objects, list{path: s.names(1), start: i, end: end})
+		}
+	}
 	return end
 }
 
@@ -174,7 +193,9 @@ func (s *survey) note(name, value []byte, in scope) {
 	case string(name) == "size" && grouped:
 		k = thisSize
 	}
-	if k != noKind && value != nil && len(s.facts) < mostFacts && !s.rule.states(k) {
+	// What the items of a map say must not crowd out what the envelope does.
+	hasRoom := len(s.facts) < mostFacts || in.owner == 0 && len(s.facts) < 2*mostFacts
+	if k != noKind && value != nil && hasRoom && !s.rule.states(k) {
 		s.facts = append(s.facts, fact{kind: k, name: prefix + string(name), value: value, owner: s.names(in.owner), grouped: grouped})
 	}
 }

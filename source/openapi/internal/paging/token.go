@@ -23,7 +23,7 @@ func (r *pageReader) byToken() *step {
 			}
 			p := r.paramFor(f)
 			if p == nil {
-				r.saysMore = r.saysMore || r.showsMore(f)
+				r.saysMore = r.saysMore || f.kind == nextPage && r.list.length > 0
 			} else if s := r.tokenStep(f, p); s != nil {
 				return s
 			}
@@ -34,18 +34,12 @@ func (r *pageReader) byToken() *step {
 
 func (f fact) isToken() bool {
 	switch {
-	case f.isBlank(), isBoolean(f.value), namesLink(f.name):
+	case isBlank(f.value), isBoolean(f.value), namesLink(f.name):
 		return false
 	case f.value[0] == '{', f.value[0] == '[':
 		return f.kind == nextPage && f.name != "nextpage" && json.Valid(f.value)
 	}
 	return namesToken(f.name) || !isLink(f.value)
-}
-
-// showsMore reports whether a token that no parameter takes still shows that there is more.
-func (r *pageReader) showsMore(f fact) bool {
-	isNextPath := f.name == "next" && bytes.HasPrefix(f.value, []byte(`"/`))
-	return f.kind == nextPage && r.list.length > 0 || isNextPath && r.pager.namesPage(r.list.path)
 }
 
 // paramFor returns the parameter that takes a fact's value, or nil.
@@ -112,11 +106,12 @@ func (r *pageReader) tokenStep(f fact, p *param) *step {
 	// A token under any other name, such as "cursor", comes with the last page too.
 	meansMore := f.kind == nextPage || strings.HasPrefix(f.name, "next")
 	isEcho := bytes.Equal(token, jsonscan.Unquote(r.sent(p)))
-	isCounter := (p.role == pageNumber || p.role == itemOffset) && numberOf(f.value).known
+	// An empty page may be one whose items were all filtered out, and a token that moves leads past it.
+	isCounter := p.role.counts() && numberOf(f.value).known
 	switch {
-	case r.isEmptyEnd() && (isEcho || isCounter || !meansMore):
+	case r.isEmptyEnd() && (isEcho || !meansMore && (isCounter || r.at.Empty > 0)):
 		return endOfList()
-	case isEcho && !meansMore, p.numeric() && !isNumber(token):
+	case isEcho && !meansMore && (r.isFirst() || isCounter), p.numeric() && !isNumber(token):
 		return nil
 	}
 	s := r.move(ByCursor, p, f.value, graph.SurelyMore)
@@ -139,7 +134,7 @@ func (r *pageReader) byLastItem() *step {
 	if target == nil && r.saysMore {
 		target = p.named("after", "sinceid")
 	}
-	if target == nil || p.rule.Style == ByLink {
+	if target == nil || p.rule.Style == ByLink || r.list.isGrouped {
 		return nil
 	}
 	if r.isEmptyEnd() {

@@ -135,8 +135,8 @@ func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Err
 	if err := e.checkRoute(call, x); err != nil {
 		return nil, err
 	}
-	if x.page != nil {
-		x.request.URL.RawQuery = x.page.Query(x.request.URL.RawQuery)
+	if err := e.locatePage(x, call); err != nil {
+		return nil, err
 	}
 	x.request.NoCertificate = endpoint.Unconfirmed
 	x.request.Secrets = e.keys.secrets.WithHeader(call.Header, upstream.Forwarded, e.keys.names)
@@ -181,15 +181,11 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	}
 	if reply.OK() {
 		result.Data, result.Notes, result.Err = x.readSuccess(reply, call, e.saver(ctx, call, &x.request.Secrets))
-		if repeated := x.readPage(reply, &result); repeated {
-			reply.Release()
-			next := *call
-			next.Cursor = result.Page.Cursor
-			return e.execute(ctx, &next)
-		}
+		e.readPage(x, call, reply, &result)
 		result.Data = x.request.Secrets.JSON(result.Data)
 	} else {
 		result.Err = reply.StatusError(x.request.Read, e.authHint(x.Endpoint, call.Header))
+		x.readRefusal(reply, &result)
 	}
 	if result.Err != nil {
 		reply.Release()

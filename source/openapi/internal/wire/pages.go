@@ -2,8 +2,10 @@ package wire
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -19,6 +21,18 @@ func (e *Executor) StatePaging(op *graph.Operation, rule paging.Rule) error {
 		e.pagers.Store(op, pager)
 	}
 	return err
+}
+
+// PagingArguments returns [graph.Operation.Paging], by the operation's rule if it has one.
+func (e *Executor) PagingArguments(op *graph.Operation) *graph.Paging {
+	if _, isStated := e.pagers.Load(op); isStated {
+		return e.pager(op).Arguments()
+	}
+	if op.Effect == graph.Destructive || !paging.MayHaveArguments(e.pagedEndpoint(op)) {
+		return nil
+	}
+	pager, _ := e.newPager(op, paging.Rule{}) // Only a rule can be at fault.
+	return pager.Arguments()
 }
 
 // pager returns nil for an operation that cannot give pages. Few operations are
@@ -38,6 +52,17 @@ func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Page
 	if rule == (paging.Rule{}) && (endpoint.Method == http.MethodHead || endpoint.Reply.Shape == Bytes) {
 		return nil, nil
 	}
+	paged := e.pagedEndpoint(op)
+	b, selectors := &builder{keys: e.keys}, sync.OnceValue(func() []string { return e.selectors(endpoint) })
+	paged.Credential = func(name string) bool { return b.credentialName(InQuery, name) }
+	paged.Selector = func(name string) bool {
+		return slices.ContainsFunc(selectors(), func(s string) bool { return sets(name, s) })
+	}
+	return paging.New(paged, rule)
+}
+
+func (e *Executor) pagedEndpoint(op *graph.Operation) paging.Endpoint {
+	endpoint := e.cfg.Endpoints[op]
 	places := make([]paging.Place, len(endpoint.Params), len(endpoint.Params)+1)
 	for i, p := range endpoint.Params {
 		places[i] = paging.Place{Name: p.Name, InQuery: p.In == InQuery}
@@ -45,14 +70,7 @@ func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Page
 	if endpoint.Body != nil {
 		places = append(places, paging.Place{IsBody: true})
 	}
-	b, selectors := &builder{keys: e.keys}, e.selectors(endpoint)
-	return paging.New(paging.Endpoint{
-		Operation: op, Places: places,
-		Credential: func(name string) bool { return b.credentialName(InQuery, name) },
-		Selector: func(name string) bool {
-			return slices.ContainsFunc(selectors, func(s string) bool { return sets(name, s) })
-		},
-	}, rule)
+	return paging.Endpoint{Operation: op, Places: places, Headers: endpoint.Reply.Headers}
 }
 
 // selectors returns the names in the fixed queries of all endpoints with the path of this one.
@@ -101,13 +119,49 @@ func (e *Executor) moveToPage(x *exchange, call *graph.Call) *graph.Error {
 	return nil
 }
 
-// readPage sets the page of a result whose data still has its secrets, since a
-// cursor may hold one. It reports a page that repeats the first.
-func (x *exchange) readPage(reply *upstream.Reply, result *graph.Result) (repeated bool) {
-	if x.page != nil && result.Err == nil {
-		read := paging.Reply{URL: x.request.URL, Header: reply.Header, Data: result.Data, Secrets: x.request.Secrets}
-		result.Page, repeated = x.page.Read(&read)
-		result.Data = read.Data
+// locatePage gives a request that has been built the address of its page.
+func (e *Executor) locatePage(x *exchange, call *graph.Call) *graph.Error {
+	req := &x.request
+	if x.page == nil || !x.page.Locate(req.URL) {
+		return nil
 	}
-	return repeated
+	method, mayRead := e.methodAt(call, req.URL)
+	if !mayRead {
+		return &graph.Error{Code: code.Forbidden, Message: "the next page is at an address that may not be called"}
+	}
+	if method != req.Method {
+		req.Method, req.Body = method, nil
+		req.Header.Del("Content-Type")
+	}
+	return nil
+}
+
+// readPage sets the page of a result whose data still has its secrets, since a
+// cursor may hold one.
+func (e *Executor) readPage(x *exchange, call *graph.Call, reply *upstream.Reply, result *graph.Result) {
+	if x.page == nil || result.Err != nil {
+		return
+	}
+	read := paging.Reply{URL: x.request.URL, Header: reply.Header, Data: result.Data, Secrets: x.request.Secrets}
+	read.MayRead = func(link *url.URL) bool {
+		_, mayRead := e.methodAt(call, link)
+		// Another origin has no say in where the credentials go.
+		return mayRead && !reply.Foreign
+	}
+	page, failed := x.page.Read(&read)
+	result.Page, result.Data = page, read.Data
+	if failed {
+		result.Data, result.Err = nil, reply.BadReply("a failure in place of the list, though its status is a success", "if the cause may pass, try again")
+	}
+}
+
+// readRefusal replaces the error of a failing status that only ends the list, or that
+// another request may get round.
+func (x *exchange) readRefusal(reply *upstream.Reply, result *graph.Result) {
+	if x.page == nil {
+		return
+	}
+	if page, data := x.page.Refused(reply.Status); page != nil {
+		result.Page, result.Data, result.Err = page, data, nil
+	}
 }
