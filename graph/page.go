@@ -30,7 +30,8 @@ type Paging struct {
 type Page struct {
 	// Items is the path of member names to the list in the value. It is empty if the
 	// value is the list. It may lead to an object that groups lists by key. A later page
-	// that says NoMore may have no value at all.
+	// that says NoMore may have no value at all. So may a first page with a Cursor, and
+	// the next is then taken for the first.
 	Items []string
 
 	// Also has the paths of other lists with an entry for each item, such as a

@@ -51,6 +51,10 @@ func (s *Session) gather(ctx context.Context, r *Request, reply *Reply) *Reply {
 	if r.nested != nil {
 		first, ahead = r.nested.first, reply
 	}
+	// A source that was refused a larger first page has no value yet, only another way to ask.
+	if first.Page != nil && len(first.Data) == 0 && first.Page.Cursor != "" && r.nested == nil && r.Demand.Enough > 0 {
+		first = (&pager{Session: s, request: r}).fetchPage(ctx, first.Page.Cursor)
+	}
 	if first.Err != nil || first.Page == nil {
 		return first
 	}
