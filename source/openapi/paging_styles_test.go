@@ -24,14 +24,15 @@ func TestPagesByLink(t *testing.T) {
 				"%24filter=a&$skiptoken=a%20b", `{"value":#3-3}`}},
 		{name: "count beside next", params: "page", first: `surely in results of 3 {"page":2}`, items: 3, script: []string{
 			"", `{"count":3,"next":"http://h.example/items/?page=2","results":#1-2}`, "page=2", `{"count":3,"next":null,"results":#3-3}`}},
-		{name: "a link past the end", params: "page", first: `surely in data {"page":2}`, items: 2, script: []string{
-			"", `{"data":#1-2,"next":"?page=2"}`, "page=2", `{"data":[],"next":"?page=3"}`}},
-		{name: "another endpoint", first: "surely", items: 2,
+		{name: "an empty page with a link", params: "page", first: `surely in data {"page":2}`, items: 3, script: []string{
+			"", `{"data":#1-2,"next":"?page=2"}`, "page=2", `{"data":[],"next":"?page=3"}`, "page=3", `{"data":#3-3}`}},
+		{name: "a template", first: "surely in data", items: 3, script: []string{
+			"", `{"data":#1-2,"next":"/v1/items?c=2&size={size}{&sort,q*}"}`, "c=2", `{"data":#3-3}`}},
+		{name: "a path that names a write", first: "surely", items: 2,
 			script: []string{"", "Link: </v1/admin/purge?page=2>; rel=next\n#1-2"}},
-		{name: "another endpoint, but pages have numbers", params: "page:integer:minimum: 1", first: `surely {"page":2}`, items: 2,
-			script: []string{"", "Link: </v1/admin?page=2&all=1>; rel=next\n#1-2", "page=2", "[]"}},
-		{name: "next at another path", first: "surely in data", items: 2, script: []string{"", `{"data":#1-2,"next":"https://h.example/items/page/2"}`}},
-		{name: "next as another path alone", first: "surely in data", items: 2, script: []string{"", `{"data":#1-2,"next":"/items/2"}`}},
+		{name: "another origin, but pages have numbers", params: "page:integer:minimum: 1", first: `surely {"page":2}`, items: 2,
+			script: []string{"", "Link: <https://h.example/v1/admin?page=2&all=1>; rel=next\n#1-2", "page=2", "[]"}},
+		{name: "next at another origin", first: "surely in data", items: 2, script: []string{"", `{"data":#1-2,"next":"https://h.example/items/page/2"}`}},
 		{name: "an envelope with an id", first: "surely in data", items: 3,
 			operation: "responses: {200: {content: {application/json: {schema: {properties: {id: {type: string}, data: {type: array, items: {}}}}}}}}",
 			script:    []string{"", `{"id":"s1","data":#1-2,"next_url":"?c=2"}`, "c=2", `{"id":"s1","data":#3-3}`}},
@@ -106,7 +107,7 @@ func TestPagesByNumber(t *testing.T) {
 			script: []string{"", "#1-2", "p=2", "#3-3", "p=3", "[]"}},
 		{name: "a capped limit", params: fromOne, args: pagedArgs{"limit": "9"}, first: `possibly {"page":2}`, items: 3,
 			script: []string{"limit=9", "#1-2", "page=2&limit=9", "#3-3", "page=3&limit=9", "[]"}},
-		{name: "a limit and no way on", params: "from; to; limit", first: "possibly", items: 2, script: []string{"", "#1-2"}},
+		{name: "a limit and no way on", params: "from; to; limit", first: "end", items: 2, script: []string{"", "#1-2"}},
 		{name: "a round length", params: fromOne, args: pagedArgs{"limit": "99"}, first: `likely {"page":2}`, items: 10,
 			script: []string{"limit=99", "[0,1,2,3,4,5,6,7,8,9]", "page=2&limit=99", "[]"}},
 		{name: "a capped limit and a total", params: fromOne, args: pagedArgs{"limit": "9"}, first: `surely of 3 {"page":2}`, items: 3,
@@ -114,7 +115,7 @@ func TestPagesByNumber(t *testing.T) {
 		{name: "a total that is only the page's length", params: fromOne, args: pagedArgs{"limit": "2"}, first: `possibly of 2 {"page":2}`, items: 3,
 			script: []string{"limit=2", "X-Total: 2\n#1-2", "page=2&limit=2", "X-Total: 1\n#3-3", "page=3&limit=2", "X-Total: 0\n[]"}},
 		{name: "a total reached by a full page", params: fromOne, args: pagedArgs{"limit": "2"}, first: `surely of 4 {"page":2}`, items: 4,
-			script: []string{"limit=2", "X-Total: 4\n#1-2", "page=2&limit=2", "X-Total: 4\n#3-4"}},
+			script: []string{"limit=2", "X-Total: 4\n#1-2", "page=2&limit=2", "X-Total: 4\n#3-4", "page=3&limit=2", "X-Total: 4\n[]"}},
 		{name: "a full page", params: fromOne, args: pagedArgs{"limit": "2"}, first: `likely in data {"page":2}`, items: 2,
 			script: []string{"limit=2", `{"data":#1-2}`, "page=2&limit=2", `{"data":[]}`}},
 		{name: "full by default", params: "offset; limit:integer:default: 2", first: `likely {"offset":2}`, items: 2,
@@ -127,7 +128,7 @@ func TestPagesByNumber(t *testing.T) {
 			"", `{"data":#1-2,"pages":3}`, "page=1", `{"data":#1-2,"pages":3}`, "page=2", `{"data":#3-4,"pages":3}`, "page=3", `{"data":#5-5,"pages":3}`}},
 		{name: "all at once unless a page is named", params: fromOne, first: `possibly in data {"page":2}`, items: 5,
 			script: []string{"", `{"data":#1-5}`, "page=2", `{"data":#3-4}`}},
-		{name: "an item pushed to the next page", params: fromOne, first: `possibly {"page":2}`, items: 4,
+		{name: "an item pushed to the next page", params: fromOne, first: `possibly {"page":2}`, items: 3,
 			script: []string{"", "#1-2", "page=2", "#2-3", "page=3", "[]"}},
 		{name: "from zero, by the reply", params: "page; size", first: `surely in content {"page":1}`, items: 3, script: []string{
 			"", `{"content":#1-2,"number":0,"totalPages":2}`, "page=1", `{"content":#3-3,"number":1,"totalPages":2}`}},
@@ -139,7 +140,7 @@ func TestPagesByNumber(t *testing.T) {
 			script: []string{"", "X-Next-Page: 2\n#1-2", "page=2", "X-Next-Page:\n#3-3"}},
 		{name: "brackets", params: "page[number]:integer:minimum: 1", first: `surely in data {"page[number]":2}`, items: 3, script: []string{
 			"", `{"data":#1-2,"included":[1,2,3],"meta":{"total_pages":2}}`, "page%5Bnumber%5D=2", `{"data":#3-3,"meta":{"total_pages":2}}`}},
-		{name: "offsets move by what came", params: "offset; limit", args: pagedArgs{"offset": "1", "limit": "9"},
+		{name: "offsets move by what came", params: "offset:integer:default: 0; limit", args: pagedArgs{"offset": "1", "limit": "9"},
 			first: `surely in items of 4 {"offset":3}`, items: 3, script: []string{
 				"offset=1&limit=9", `{"items":#2-3,"total":4}`, "offset=3&limit=9", `{"items":#4-4,"total":4}`}},
 		{name: "offsets from one", params: "startIndex", first: `surely in Resources of 3 {"startIndex":3}`, items: 3, script: []string{
@@ -168,7 +169,7 @@ func TestNotPages(t *testing.T) {
 		{"a time zone", "offset:integer:description: Minutes from UTC", "#1-2"},
 		{"a range of numbers", "from; to", "#1-2"},
 		{"the title of a page", "page:string", "#1-2"},
-		{"no list", "page", `{"next_page":2}`},
+		{"no list", "page", `{"page":2}`},
 		{"broken JSON", "page", `{"data":[1,}`},
 	} {
 		cases = append(cases, pagedCase{name: c[0], params: c[1], script: []string{"", c[2]}, first: "none"})

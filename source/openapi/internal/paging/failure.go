@@ -9,16 +9,15 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
-// Refused returns the page that stands for a failing status, and its value. The page is
-// nil unless the status is the end of the list or there is another way to ask.
+// Refused returns the page that stands for a failure with some status, and its value. The
+// page is nil unless that is the end of the list or there is another way to ask.
 func (r *Request) Refused(status int) (page *graph.Page, data []byte) {
 	isAbsent := status == http.StatusNotFound || status == http.StatusRequestedRangeNotSatisfiable
 	isInvalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
-	// Servers have many ways to refuse a size, and the caller's own request will show any other cause.
-	mayRefuseSize := r.isFirst() && status != http.StatusUnauthorized && status != http.StatusTooManyRequests && !isAbsent
 	var s *step
 	switch {
-	case r.at.Fallback != nil && (mayRefuseSize || isInvalid && r.at.Path == "" || isAbsent && r.at.Path != ""):
+	case r.at.Fallback != nil && status != http.StatusTooManyRequests:
+		// Servers have many ways to refuse, and the other request will show any other cause.
 		s = r.fallBack()
 	case r.isFirst(), !isAbsent && !isInvalid:
 		return nil, nil
@@ -33,19 +32,15 @@ func (r *Request) Refused(status int) (page *graph.Page, data []byte) {
 	default:
 		return nil, nil
 	}
-	return r.pageWithoutItems(s)
+	if s.to != nil && (!r.isFirst() || r.at.Longest > 0) {
+		data = withMember(nil, r.at.Items, emptyList(r.at.Grouped))
+	}
+	return r.page(s, &r.at), data
 }
 
 func (r *Request) fallBack() *step {
 	r.at.FellBack = true
 	return r.detour(*r.at.Fallback)
-}
-
-func (r *Request) pageWithoutItems(s *step) (page *graph.Page, data []byte) {
-	if s.to != nil && (!r.isFirst() || r.at.Longest > 0) {
-		data = withMember(nil, r.at.Items, emptyList(r.at.Grouped))
-	}
-	return r.page(s, &r.at), data
 }
 
 func emptyList(isGrouped bool) []byte {

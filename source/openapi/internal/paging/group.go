@@ -16,7 +16,7 @@ func (r *pageReader) findGroup(best *list) *list {
 	if stated := p.rule.Items; stated != "" {
 		return r.groupAt(strings.Split(stated, "."))
 	}
-	if !p.hasPosition && !slices.ContainsFunc(r.facts, fact.showsPaging) {
+	if !p.hasPosition && p.size == nil && len(r.facts) == 0 {
 		return nil
 	}
 	for _, o := range r.objects {

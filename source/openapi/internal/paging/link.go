@@ -27,7 +27,7 @@ func isLink(value []byte) bool {
 }
 
 // unfilled matches the parts of a URI template (RFC 6570) that vanish when they get no value.
-var unfilled = lazy.Regexp(`\{[?&/#;][\w.%*:,-]+\}|[^?&=]+=\{\w+\}(&|$)`)
+var unfilled = lazy.Regexp(`\{[?&/#;][\w.%*:,-]+\}|[^?&=]+=\{\w+\}`)
 
 func (r *pageReader) parseLink(f fact) (*url.URL, error) {
 	return r.reply.URL.Parse(unfilled().ReplaceAllString(string(jsonscan.Unquote(f.value)), ""))

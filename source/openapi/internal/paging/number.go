@@ -58,8 +58,10 @@ func (r *pageReader) offsetStep() *step {
 		stride = max(length, stated)
 	}
 	s := r.counterStep(ByOffset, p, r.offset()+max(stride, 1))
-	isCap := !r.at.Hides && stated == 0 && length >= r.at.Longest && (isRound(length) || r.at.Pages > 0)
-	s.skipped, s.mayOverlap = stride-length, stride < max(r.allowedSize().n, r.at.Longest) && !isCap
+	isCap := !r.at.Hides && stated == 0 && length == r.at.Longest && r.at.Pages > 0
+	isShort := stride < max(r.allowedSize().n, r.at.Longest) || r.at.Hides && !r.allowedSize().known
+	s.skipped, s.mayOverlap = stride-length, isShort && !isCap
+	s.isUnnumbered = r.sent(p) == nil
 	if r.isFirst() && r.offset()+stride == 1 && !r.knowsBase() {
 		r.tryBase(s, p)
 	}
@@ -169,7 +171,7 @@ func (r *pageReader) knowsBase() bool {
 
 // knowsOffset reports whether the offset is known to count items, and from where.
 func (r *pageReader) knowsOffset() bool {
-	return r.pager.offset.countsItems && (r.knowsBase() || r.haveIDs)
+	return r.pager.offset.countsItems && (r.knowsBase() || r.haveIDs && !r.list.isGrouped)
 }
 
 // itemsBefore returns how many items of the whole list come before this page.

@@ -149,6 +149,7 @@ func (p *Pager) readEnvelope(t *graph.Type, depth int) {
 		switch {
 		case of == graph.JSON && depth == 0:
 			p.declaredMaps = append(p.declaredMaps, f.Name)
+			p.declaresList = p.declaresList || listRanks[name] == usualList && name != "data" && name != "result"
 		case of.Kind == graph.Object && aboutPages(name) && depth < deepestField:
 			p.readEnvelope(of, depth+1)
 		}

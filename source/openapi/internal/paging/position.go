@@ -62,8 +62,8 @@ type trail struct {
 	Total int `json:",omitempty"`
 
 	// Pages counts the pages with new items, and Longest the items of the longest.
-	// Empty counts the empty pages since the last that was not.
-	Pages, Longest, Empty int `json:",omitempty"`
+	// Idle counts the pages since the last with new items.
+	Pages, Longest, Idle int `json:",omitempty"`
 
 	// First is the number of the first page.
 	First int `json:",omitempty"`

@@ -48,7 +48,7 @@ func (r *pageReader) addProbe(s *step) {
 		near := *s.to
 		near.Value = p.number(r.offset() + min(unitShift, length-1))
 		s.probe, s.resume, s.to = forUnit, s.to, &near
-	case length == 0 && r.at.Empty+1 == emptyPagesBeforeDoubt && r.at.isHandedOut():
+	case length == 0 && r.at.Idle+1 == emptyPagesBeforeDoubt && r.at.isHandedOut():
 		if far := r.farFrom(*s.to); far != nil {
 			s.probe, s.resume, s.to = forEnd, s.to, far
 		}
@@ -77,7 +77,8 @@ func (r *pageReader) afterProbe() *step {
 // afterSamePage goes on once number 1 has turned out to be the first page.
 func (r *pageReader) afterSamePage() *step {
 	// If all its items are equal, it may as well be the second, and only a total would show that.
-	if !r.haveIDs && r.marks.areAllEqual() && r.at.More > graph.PossiblyMore && r.at.Total == 0 {
+	mayBeSecond := !r.haveIDs && r.marks.areAllEqual() && r.at.More > graph.PossiblyMore && !r.pager.declaresNext
+	if willBeCounted := r.at.Total > 0 && r.wanted == graph.AllItems; mayBeSecond && !willBeCounted {
 		return blocked(r.at.More, hasUnknownBase)
 	}
 	r.at.First = 1
@@ -88,7 +89,7 @@ func (r *pageReader) afterSamePage() *step {
 func (r *pageReader) afterShift() *step {
 	p, first, next := r.pager.offset, r.at.Last, *r.at.Resume
 	asked := min(unitShift, len(first)-1)
-	movedBy := func(n int) bool { return r.marks.resumeAt(first, n) == len(first)-n }
+	movedBy := func(n int) bool { return r.marks.resumeAt(first, n) > 0 }
 	inFirst := first.byKey()
 	sharesItems := slices.ContainsFunc(r.marks, func(m mark) bool { _, ok := inFirst[m.key]; return ok })
 	switch {
@@ -114,6 +115,9 @@ func (r *pageReader) byOffsetOfPages(current int) *step {
 	next.Style, next.Value = ByPage, p.number(current+1)
 	if current > 1 {
 		r.at.Counted = false // The caller did not skip that many items.
+	}
+	if r.mayResize() && r.askedSize().n > r.at.Longest { // See [pageReader.fitSize].
+		next.Size = r.at.Longest
 	}
 	s := r.detour(next)
 	if current == 0 {

@@ -60,13 +60,10 @@ func (request *Request) Read(reply *Reply) (page *graph.Page, failed bool) {
 		return r.readScalar()
 	}
 	hasList := r.findList()
-	switch failed = r.isFailure(); {
-	case failed && r.at.Fallback != nil:
-		page, reply.Data = r.pageWithoutItems(r.fallBack())
-		return page, false
-	case failed:
+	if r.isFailure() {
 		return nil, true
-	case !hasList:
+	}
+	if !hasList {
 		return r.withoutList(), false
 	}
 	r.keepAbout(&r.list)
@@ -169,6 +166,7 @@ func (r *pageReader) judge() *step {
 		return r.fallBack() // The server gave less for being asked for more.
 	}
 	if s := r.findRepeats(); s != nil {
+		r.repeated = r.list.length
 		return r.checkEnd(s)
 	}
 	r.total = r.findTotal()
@@ -244,14 +242,14 @@ func (r *pageReader) nextPosition(s *step) *position {
 		next.Longest = length
 	}
 	next.Requests = withRecent(next.Requests, r.at.hash())
-	next.Hides = next.Hides || r.at.Style == ByOffset && r.repeated > 0 && r.at.MayOverlap || s.skipped > 0
-	if length == 0 {
-		next.Empty++
-		return &next
+	showsHiding := r.at.Style == ByOffset && r.at.MayOverlap && r.repeated > 0 && !slices.Contains(r.at.Prints, r.print())
+	next.Hides = next.Hides || showsHiding || s.skipped > 0
+	next.Idle++
+	if length > 0 {
+		next.Prints = withRecent(next.Prints, r.print())
 	}
-	next.Empty, next.Prints = 0, withRecent(next.Prints, r.print())
-	if r.repeated < length {
-		next.Pages++
+	if length > r.repeated {
+		next.Pages, next.Idle = next.Pages+1, 0
 		next.Last, next.Unnumbered, next.MayOverlap = r.marks, s.isUnnumbered, s.mayOverlap
 	}
 	return &next

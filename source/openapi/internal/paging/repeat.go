@@ -22,7 +22,7 @@ func (r *pageReader) findRepeats() *step {
 	isSeen := slices.Contains(r.at.Prints, r.print())
 	saysMore, saysEnd := r.readFlags()
 	// After a short page, an offset may have moved over hidden items alone.
-	mayHaveSlid := r.at.Style == ByOffset && r.at.MayOverlap && (saysMore || saysEnd)
+	mayHaveSlid := r.at.Style == ByOffset && r.at.MayOverlap && r.at.Idle == 0 && (saysMore || saysEnd)
 	switch {
 	case isSeen && r.at.Probe == forBase:
 		return r.afterSamePage()
@@ -71,22 +71,24 @@ func (r *pageReader) findSameRecords() *step {
 	return nil
 }
 
-// findEqualItems finds the repeats among items that have no ids, where there is cause to expect any.
+// findEqualItems finds the repeats among items that have no ids. Those are seldom certain,
+// so a likeness counts only where there is cause to expect one.
 func (r *pageReader) findEqualItems() *step {
-	mayFollowWholeList := r.at.Unnumbered && r.at.More < graph.SurelyMore && len(r.marks) < len(r.at.Last)
-	if !r.at.MayOverlap && !mayFollowWholeList {
+	last := r.at.Last
+	n := r.marks.overlap(last)
+	if n == 0 {
 		return nil
 	}
-	n := r.marks.overlap(r.at.Last)
-	if n == 0 || !r.at.MayOverlap && n < len(r.marks) {
-		return nil
-	}
-	isNoChance := n >= unlikelyRun && r.at.Last.areDistinct()
+	// A longer page shows that the last was not full. One of a round length was more likely capped.
+	wasShort := r.at.MayOverlap || r.at.Style == ByOffset && len(r.marks) > len(last)
+	expectsOverlap := wasShort && (last.areDistinct() || !isRound(len(last)))
+	mayFollowWholeList := r.at.Unnumbered && r.at.More < graph.SurelyMore && n == len(r.marks) && n < len(last)
+	isNoChance := n >= unlikelyRun && last.areDistinct()
 	keepsTotal := r.at.reachesTotal() && r.statedTotal() == known(r.at.Total)
 	switch {
-	case keepsTotal, isNoChance && (r.at.MayOverlap || r.at.More == graph.PossiblyMore):
+	case expectsOverlap && isNoChance, mayFollowWholeList && (keepsTotal || isNoChance && r.at.More == graph.PossiblyMore):
 		r.repeated = n
-	case r.at.MayOverlap, isNoChance, r.at.More == graph.PossiblyMore && r.at.Last.areDistinct():
+	case expectsOverlap, mayFollowWholeList && (isNoChance || r.at.More == graph.PossiblyMore && last.areDistinct()):
 		return blocked(graph.LikelyMore, overlapsUnclearly)
 	}
 	return nil
@@ -111,7 +113,6 @@ func (r *pageReader) afterEqualPage() *step {
 
 // endAtRepeat judges a server that has nothing new for the next page.
 func (r *pageReader) endAtRepeat() *step {
-	r.repeated = len(r.marks)
 	// A server that has given different pages heeds the position, so it repeats its last.
 	isPastEnd := r.at.More == graph.PossiblyMore || r.at.More == graph.LikelyMore && r.at.Pages > 1
 	// Equal items, though, could as well fill any number of pages.

@@ -100,16 +100,18 @@ func (r *pageReader) largerSize(s *step) int {
 	return 0
 }
 
-// fitSize makes later numbered pages as long as a first page that was shorter than was
+// fitSize makes later numbered pages as long as a first page that was not as long as was
 // asked. Some servers cap a page, yet count the pages before it at the size asked for.
+// Others heed a size only beside a number.
 func (r *pageReader) fitSize(s *step) {
 	asked := r.askedSize().n
 	size := cmp.Or(r.statedSize(), known(r.list.length)).n
-	isShort := 0 < size && size < asked && size < r.wanted
-	if !r.isFirst() || !isShort || !r.mayResize() || r.counterIn(s.to) != pageNumber {
+	isShort := 0 < size && size < asked
+	isLong := 0 < asked && asked < size && s.isUnnumbered && r.haveIDs && r.total.n != size
+	if !r.isFirst() || !isShort && !isLong || size >= r.wanted || !r.mayResize() || r.counterIn(s.to) != pageNumber {
 		return
 	}
-	s.to.Size, s.mayOverlap = size, !r.statedSize().known && !isRound(size)
+	s.to.Size, s.mayOverlap = size, !r.statedSize().known
 	if s.resume != nil {
 		s.resume.Size = size
 	}

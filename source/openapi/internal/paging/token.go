@@ -109,7 +109,7 @@ func (r *pageReader) tokenStep(f fact, p *param) *step {
 	// An empty page may be one whose items were all filtered out, and a token that moves leads past it.
 	isCounter := p.role.counts() && numberOf(f.value).known
 	switch {
-	case r.isEmptyEnd() && (isEcho || !meansMore && (isCounter || r.at.Empty > 0)):
+	case r.isEmptyEnd() && (isEcho || !meansMore && (isCounter || r.at.Idle > 0)):
 		return endOfList()
 	case isEcho && !meansMore && (r.isFirst() || isCounter), p.numeric() && !isNumber(token):
 		return nil

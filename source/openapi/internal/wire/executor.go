@@ -170,6 +170,9 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 		return graph.Result{Err: err}
 	}
 	reply, err := e.send(ctx, x)
+	if err != nil && err.Code == code.ReplyTooLarge {
+		return x.afterFailure(graph.Result{Err: err}, http.StatusRequestEntityTooLarge)
+	}
 	if err != nil {
 		return graph.Result{Err: err}
 	}
@@ -185,9 +188,8 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 		result.Data = x.request.Secrets.JSON(result.Data)
 	} else {
 		result.Err = reply.StatusError(x.request.Read, e.authHint(x.Endpoint, call.Header))
-		x.readRefusal(reply, &result)
 	}
-	if result.Err != nil {
+	if result = x.afterFailure(result, reply.Status); result.Err != nil {
 		reply.Release()
 	} else {
 		result.Release = reply.Release

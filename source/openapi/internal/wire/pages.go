@@ -155,13 +155,13 @@ func (e *Executor) readPage(x *exchange, call *graph.Call, reply *upstream.Reply
 	}
 }
 
-// readRefusal replaces the error of a failing status that only ends the list, or that
-// another request may get round.
-func (x *exchange) readRefusal(reply *upstream.Reply, result *graph.Result) {
-	if x.page == nil {
-		return
+// afterFailure replaces an error that only ends the list, or that another request may get round.
+func (x *exchange) afterFailure(result graph.Result, status int) graph.Result {
+	if x.page == nil || result.Err == nil {
+		return result
 	}
-	if page, data := x.page.Refused(reply.Status); page != nil {
+	if page, data := x.page.Refused(status); page != nil {
 		result.Page, result.Data, result.Err = page, data, nil
 	}
+	return result
 }
