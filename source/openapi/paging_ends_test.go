@@ -102,6 +102,7 @@ func TestTheEndOfAListIsProved(t *testing.T) {
 		{"a flag before the total", pageFromOne, "", []string{
 			"", `{"items":<1..20>,"total":25,"has_more":false}`, "page=2", `{"items":<21..25>,"total":25,"has_more":false}`}, "25"},
 		{"an ignored page, and a short list", pageFromOne, "", []string{"", "1..7", "page=2", "1..7"}, "7"},
+		{"an ignored page of an odd length", pageFromOne + "; limit", "", []string{"", "1..7", "page=2", "1..7", "page=2&limit=8", "1..8"}, "repeats itself"},
 		{"an ignored page that may be full", pageFromOne, "", []string{"", "1..20", "page=2", "1..20"}, "repeats itself"},
 		{"an ignored page, and a total that is met", pageFromOne, "", []string{
 			"", `{"items":<1..20>,"total":20}`, "page=2", `{"items":<1..20>,"total":20}`}, "20"},

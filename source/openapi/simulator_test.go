@@ -169,7 +169,7 @@ func (s *simulator) isDecidable() bool {
 	switch {
 	case s.has(hidesPages, hidesItems) && !saysMore: // An empty page is then the end.
 	case s.has(depthLimit) && !hasTrueTotal:
-	case mayBeCut && !s.hasFlag && !hasTrueTotal && (s.usual < 10 || s.most == 37 || s.hasTotal): // The page looks whole.
+	case mayBeCut && !s.hasFlag && !hasTrueTotal && (s.usual < 10 && !s.takesSize || s.most == 37 || s.hasTotal): // The page looks whole.
 	case s.content == equalItems && s.is(offsets, offsetOfPages) && !(s.statesBase && s.statesUnit): // No move shows.
 	case s.content == equalItems && s.has(wholeUnasked, hidesItems, hidesPages):
 	case s.content != withIDs && s.has(wholeUnasked) && s.has(hidesItems, hidesPages, highTotal, endlessLinks): // It seems to be one page.

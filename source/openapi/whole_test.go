@@ -78,9 +78,12 @@ func TestAListIsExactOrAnError(t *testing.T) {
 	for seed := range *simulations {
 		r := rand.New(rand.NewPCG(uint64(seed), 16))
 		s := newSimulator(r, []int{0, 1, 1, 2}[seed%4])
-		kinds := []string{string(s.style), string(s.content), string(s.wrapper)}
-		for _, q := range s.quirks {
-			kinds = append(kinds, string(q))
+		kinds := []string{"two quirks"}
+		switch len(s.quirks) {
+		case 0:
+			kinds = []string{"no quirk, " + string(s.style), "no quirk, " + string(s.content), "no quirk, " + string(s.wrapper)}
+		case 1:
+			kinds = []string{string(s.quirks[0])}
 		}
 		if s.isWellBehaved() {
 			kinds = append(kinds, "well behaved")

@@ -2,6 +2,7 @@ package paging
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 )
@@ -45,32 +46,39 @@ func (p *Pager) isPosition(q *param) bool {
 	return q.role.movesPage() && !mayBeTitle
 }
 
-// MayHaveArguments reports, at little cost, whether some argument of an operation could be
-// for its pages. It lets a large description load without a pager for each operation.
-func MayHaveArguments(e Endpoint) bool {
+// Arguments returns [graph.Operation.Paging] for an operation with no rule. It runs for each
+// operation of a description as that loads, so it does only a part of the work of [New].
+func Arguments(e Endpoint) *graph.Paging {
+	hasCandidate := false
 	for i, arg := range e.Operation.Args[:min(len(e.Operation.Args), len(e.Places))] {
-		if mayHaveRole(e.Places[i].Name, arg, 0) {
-			return true
+		hasCandidate = hasCandidate || mayHaveRole(e.Places[i].Name, arg, 0)
+	}
+	if !hasCandidate {
+		return nil
+	}
+	params := parameters(e)
+	for _, q := range params {
+		if q.role == pageNumber && !q.numeric() {
+			q.readNumbers()
 		}
 	}
-	return false
+	p, _ := newPager(e, Rule{}, params) // Only a rule can be at fault.
+	return p.Arguments()
 }
 
+// mayHaveRole reports, by little more than names, whether a field or one within it could be for pages.
 func mayHaveRole(name string, f *graph.Field, depth int) bool {
-	folded := appendFolded(make([]byte, 0, 64), leafOf(withoutVendor(name)))
-	if byName := roles[string(folded)]; byName != noRole || roleByDescription(string(folded), f) != noRole {
+	t, own := f.Type.Nullable(), roleName(name)
+	if roles[own] != noRole || roleByDescription(own, f) != noRole {
 		return true
 	}
-	if depth == 0 && roles[roleName(name)] != noRole {
-		return true
-	}
-	t := f.Type.Nullable()
-	if t.Kind != graph.Input || depth == deepestField {
+	// Only the fields of a body, or of an object about pages, go by their own names.
+	if t.Kind != graph.Input || depth == deepestField || depth > 0 && !aboutPages(own) && !slices.ContainsFunc(t.Fields, mentionsPages) {
 		return false
 	}
-	return slices.ContainsFunc(t.Fields, func(inner *graph.Field) bool {
-		// Only the fields of a body, or of an object about pages, go by their own names.
-		mayGoByName := name == "" || aboutPages(string(folded))
-		return (mayGoByName || aboutPages(fold(inner.Name))) && (mayHaveRole(inner.Name, inner, depth+1) || roles[string(folded)+fold(inner.Name)] != noRole)
-	})
+	return slices.ContainsFunc(t.Fields, func(inner *graph.Field) bool { return mayHaveRole(inner.Name, inner, depth+1) })
+}
+
+func mentionsPages(f *graph.Field) bool {
+	return strings.Contains(f.Name, "pag") || strings.Contains(f.Name, "Pag") || strings.EqualFold(f.Name, "cursor")
 }

@@ -23,7 +23,7 @@ func (r *Request) Refused(status int) (page *graph.Page, data []byte) {
 		return nil, nil
 	case r.at.Probe == forUnit && isAbsent: // An offset of items would have had some.
 		s = (&pageReader{Request: r}).afterShift()
-	case r.at.Probe != noProbe && r.at.Probe != forBase:
+	case r.at.Probe == forUnit, r.at.Probe == forRepeat, r.at.Probe == forEnd:
 		r.at.Beyond = marks{}.print(false)
 		s = r.detour(*r.at.Resume)
 	case r.at.More == graph.PossiblyMore, r.at.More == graph.LikelyMore && isAbsent:

@@ -85,7 +85,15 @@ func New(endpoint Endpoint, rule Rule) (*Pager, error) {
 	if err := rule.check(); err != nil || rule.Style == None {
 		return nil, err
 	}
-	p := &Pager{endpoint: endpoint, rule: rule.withFoldedHeaders(), params: parameters(endpoint), noun: nounOf(endpoint.Operation.Path)}
+	params := parameters(endpoint)
+	for _, p := range params {
+		p.readNumbers()
+	}
+	return newPager(endpoint, rule, params)
+}
+
+func newPager(endpoint Endpoint, rule Rule, params []*param) (*Pager, error) {
+	p := &Pager{endpoint: endpoint, rule: rule.withFoldedHeaders(), params: params, noun: nounOf(endpoint.Operation.Path)}
 	if err := p.applyRule(); err != nil {
 		return nil, err
 	}

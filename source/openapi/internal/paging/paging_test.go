@@ -15,7 +15,7 @@ import (
 
 var own = &url.URL{Scheme: "http", Host: "127.0.0.1", Path: "/items"}
 
-func newPager(tb testing.TB, result *graph.Type, args ...*graph.Field) *Pager {
+func pagerOf(tb testing.TB, result *graph.Type, args ...*graph.Field) *Pager {
 	tb.Helper()
 	e := Endpoint{
 		Operation:  &graph.Operation{Path: own.Path, Args: args, Result: result},
@@ -40,7 +40,7 @@ func TestWhatCannotBeAListHasNoPager(t *testing.T) {
 		graph.String: false, object(field("name", graph.String)): false, object(field("id", graph.Int), tags): false,
 		graph.JSON: true, tags.Type: true, object(tags): true, object(field("data", object(tags))): true,
 	} {
-		if got := newPager(t, result) != nil; got != want {
+		if got := pagerOf(t, result) != nil; got != want {
 			t.Errorf("%+v: got %t", result, got)
 		}
 	}
@@ -53,9 +53,9 @@ func FuzzRead(f *testing.F) {
 	f.Add(`{"rows":[],"LastEvaluatedKey":{"a":1},"offset":"x","next":{"after":3}}`, "")
 	f.Add(`[1,2]`, `<?cursor=a b;c>; title="\"", <x>; rel="next"`)
 	pagers := []*Pager{
-		newPager(f, graph.JSON, field("page", graph.Int), field("limit", graph.Int)),
-		newPager(f, graph.JSON, field("cursor", graph.String), field("offset", graph.Int)),
-		newPager(f, graph.JSON, field("starting_after", graph.Int)),
+		pagerOf(f, graph.JSON, field("page", graph.Int), field("limit", graph.Int)),
+		pagerOf(f, graph.JSON, field("cursor", graph.String), field("offset", graph.Int)),
+		pagerOf(f, graph.JSON, field("starting_after", graph.Int)),
 	}
 	f.Fuzz(func(t *testing.T, body, link string) {
 		for _, p := range pagers {
@@ -85,7 +85,7 @@ func FuzzRead(f *testing.F) {
 
 func BenchmarkRead(b *testing.B) {
 	const item = `{"id":12345,"title":"A title of an ordinary length","url":"https://api.invalid/items/12345","open":true}`
-	p := newPager(b, graph.JSON, field("page", graph.Int), field("limit", graph.Int))
+	p := pagerOf(b, graph.JSON, field("page", graph.Int), field("limit", graph.Int))
 	header := http.Header{"Content-Type": {"application/json"}, "Date": {"today"}, "X-Total-Count": {"99999"}}
 	for name, items := range map[string]int{"1KB": 10, "1MB": 10_000} {
 		data := []byte("[" + strings.Repeat(item+",", items-1) + item + "]")

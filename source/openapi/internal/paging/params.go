@@ -85,7 +85,6 @@ func parameters(e Endpoint) []*param {
 	}
 	for _, p := range params {
 		p.role = p.guessRole(params)
-		p.readNumbers()
 	}
 	for _, p := range params {
 		if p.role == pageSize {
@@ -158,11 +157,11 @@ func (p *param) guessRole(all []*param) role {
 		return cursor
 	case !isText && !p.numeric():
 		return noRole
-	case byName == itemOffset && saysTime().MatchString(text) && !saysPaging().MatchString(text):
+	case byName == itemOffset && p.name != "skip" && saysTime().MatchString(text) && !saysPaging().MatchString(text):
 		return noRole
 	case byName == afterID && saysTime().MatchString(text) && !saysID().MatchString(text):
 		return bound
-	case byName == itemOffset && saysPages().MatchString(text) && !saysItems().MatchString(text):
+	case byName == itemOffset && strings.Contains(text, "age") && saysPages().MatchString(text) && !saysItems().MatchString(text):
 		return pageNumber
 	case p.name == "start", p.name == "from":
 		return p.roleOfStart(all)
@@ -177,10 +176,13 @@ func (p *param) guessRole(all []*param) role {
 }
 
 func roleByDescription(name string, f *graph.Field) role {
+	// This runs for most fields of a description, so a pattern is tried only on a likely opening.
+	opening := f.Description[:min(len(f.Description), len("the opaque continuation cursor."))]
+	mayNameCursor := strings.Contains(opening, "agin") || strings.Contains(opening, "ontinuation")
 	switch {
-	case takesText(f) && (strings.HasPrefix(name, "nextpage") || saysPageCursor().MatchString(f.Description)):
+	case takesText(f) && (strings.HasPrefix(name, "nextpage") || mayNameCursor && saysPageCursor().MatchString(opening)):
 		return cursor
-	case takesNumber(f) && len(name) <= len("pg") && saysPageNumber().MatchString(f.Description):
+	case takesNumber(f) && len(name) <= len("pg") && saysPageNumber().MatchString(opening):
 		return pageNumber
 	}
 	return noRole

@@ -26,6 +26,10 @@ const (
 	// items that came twice, or a link to a next page.
 	forRepeat
 	forEnd
+
+	// forSize asks a server that seems to ignore the position for a larger page, to see
+	// whether it has more than it gave.
+	forSize
 )
 
 const (
@@ -60,6 +64,11 @@ func (r *pageReader) afterProbe() *step {
 	switch r.at.Probe {
 	case forUnit:
 		return r.afterShift()
+	case forSize:
+		if len(r.marks) > len(r.at.Last) {
+			return blocked(graph.SurelyMore, repeatsItself+r.sizeAdvice())
+		}
+		return endOfList()
 	case forEnd:
 		// A server that links on from any page says nothing by it, so its empty pages were the end.
 		if next := r.nextStep(); len(r.marks) == 0 && next != nil && next.to != nil {

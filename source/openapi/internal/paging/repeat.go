@@ -117,10 +117,16 @@ func (r *pageReader) endAtRepeat() *step {
 	isPastEnd := r.at.More == graph.PossiblyMore || r.at.More == graph.LikelyMore && r.at.Pages > 1
 	// Equal items, though, could as well fill any number of pages.
 	mayBeMoreOfTheSame := !r.haveIDs && r.marks.areAllEqual() && (len(r.marks) > 1 || r.at.More == graph.LikelyMore)
-	if isPastEnd && (r.at.reachesTotal() || !mayBeMoreOfTheSame) {
+	if !isPastEnd || mayBeMoreOfTheSame && !r.at.reachesTotal() {
+		return blocked(r.at.More, repeatsItself)
+	}
+	if r.at.Pages > 1 || !r.mayResize() || r.askedSize().known || r.at.Style == ByLink {
 		return endOfList()
 	}
-	return blocked(r.at.More, repeatsItself)
+	// The one page that the server gives may have a default length that nothing states.
+	s := r.detour(r.at.address)
+	s.probe, s.to.Size = forSize, r.at.Longest+1
+	return s
 }
 
 func (r *pageReader) print() uint32 { return r.marks.print(r.haveIDs) }

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -28,11 +27,10 @@ func (e *Executor) PagingArguments(op *graph.Operation) *graph.Paging {
 	if _, isStated := e.pagers.Load(op); isStated {
 		return e.pager(op).Arguments()
 	}
-	if op.Effect == graph.Destructive || !paging.MayHaveArguments(e.pagedEndpoint(op)) {
+	if op.Effect == graph.Destructive {
 		return nil
 	}
-	pager, _ := e.newPager(op, paging.Rule{}) // Only a rule can be at fault.
-	return pager.Arguments()
+	return paging.Arguments(e.pagedEndpoint(op))
 }
 
 // pager returns nil for an operation that cannot give pages. Few operations are
@@ -53,10 +51,10 @@ func (e *Executor) newPager(op *graph.Operation, rule paging.Rule) (*paging.Page
 		return nil, nil
 	}
 	paged := e.pagedEndpoint(op)
-	b, selectors := &builder{keys: e.keys}, sync.OnceValue(func() []string { return e.selectors(endpoint) })
+	b, selectors := &builder{keys: e.keys}, e.selectors(endpoint)
 	paged.Credential = func(name string) bool { return b.credentialName(InQuery, name) }
 	paged.Selector = func(name string) bool {
-		return slices.ContainsFunc(selectors(), func(s string) bool { return sets(name, s) })
+		return slices.ContainsFunc(selectors, func(s string) bool { return sets(name, s) })
 	}
 	return paging.New(paged, rule)
 }
