@@ -170,7 +170,7 @@ func (s *simulator) isDecidable() bool {
 	case s.has(hidesPages, hidesItems) && !saysMore: // An empty page is then the end.
 	case s.has(depthLimit) && !hasTrueTotal:
 	case mayBeCut && !s.hasFlag && !hasTrueTotal && (s.usual < 10 && !s.takesSize || s.most == 37 || s.hasTotal): // The page looks whole.
-	case s.content == equalItems && s.is(offsets, offsetOfPages) && !(s.statesBase && s.statesUnit): // No move shows.
+	case s.content == equalItems && s.is(offsets, offsetOfPages) && (!s.statesBase || !s.statesUnit): // No move shows.
 	case s.content == equalItems && s.has(wholeUnasked, hidesItems, hidesPages):
 	case s.content != withIDs && s.has(wholeUnasked) && s.has(hidesItems, hidesPages, highTotal, endlessLinks): // It seems to be one page.
 	case s.content == equalItems && s.has(clamps, wraps) && s.has(pageTotal, lowTotal): // The position seems to be ignored.
@@ -304,9 +304,9 @@ func (s *simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case s.has(failsPartWay) && isInTrouble:
 		w.WriteHeader(http.StatusForbidden)
 	case s.has(deniesPartWay) && isInTrouble:
-		fmt.Fprint(w, `{"ok":false,"items":[]}`)
+		writeScripted(w, `{"ok":false,"items":[]}`)
 	case s.has(errsPartWay) && isInTrouble:
-		fmt.Fprint(w, `{"error":{"message":"busy"}}`)
+		writeScripted(w, `{"error":{"message":"busy"}}`)
 	case s.has(clamps) && isPastEnd:
 		s.writePage(w, r, max(s.length-1, 0)/size*size, size)
 	case s.has(wraps) && isPastEnd:

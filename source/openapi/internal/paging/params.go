@@ -128,9 +128,6 @@ func roleName(name string) string {
 	return whole
 }
 
-// leafOf returns the last part of a name such as page[size].
-func leafOf(name string) string { return name[strings.LastIndexAny(name, ".[")+1:] }
-
 var (
 	saysPages      = lazy.Regexp(`(?i)\b(many|of|skips?|counts?|in) pages\b|\bpages to skip|^(the )?page (number|index)\b`)
 	saysItems      = lazy.Regexp(`(?i)\b(results?|items?|records?|rows?|entries|elements?|objects?)\b`)
@@ -177,8 +174,8 @@ func (p *param) guessRole(all []*param) role {
 
 func roleByDescription(name string, f *graph.Field) role {
 	// This runs for most fields of a description, so a pattern is tried only on a likely opening.
-	opening := f.Description[:min(len(f.Description), len("the opaque continuation cursor."))]
-	mayNameCursor := strings.Contains(opening, "agin") || strings.Contains(opening, "ontinuation")
+	opening := strings.ToLower(f.Description[:min(len(f.Description), len("the opaque continuation cursor."))])
+	mayNameCursor := strings.Contains(opening, "pagin") || strings.Contains(opening, "continuation")
 	switch {
 	case takesText(f) && (strings.HasPrefix(name, "nextpage") || mayNameCursor && saysPageCursor().MatchString(opening)):
 		return cursor

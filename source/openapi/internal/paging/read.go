@@ -50,8 +50,13 @@ type pageReader struct {
 // Read describes the page that a reply is, or returns nil, or reports that the reply tells
 // of a failure. It takes out of reply.Data the items that another page gives. The page
 // holds no part of the reply.
-func (request *Request) Read(reply *Reply) (page *graph.Page, failed bool) {
-	r := pageReader{Request: request, survey: survey{rule: &request.pager.rule, data: reply.Data}, reply: reply}
+func (r *Request) Read(reply *Reply) (page *graph.Page, failed bool) {
+	reader := pageReader{Request: r, survey: survey{rule: &r.pager.rule, data: reply.Data}, reply: reply}
+	return reader.read()
+}
+
+func (r *pageReader) read() (page *graph.Page, failed bool) {
+	reply := r.reply
 	r.readHeaders(reply.Header)
 	if !r.worthScanning() {
 		return nil, false
@@ -124,7 +129,7 @@ func (r *pageReader) findList() bool {
 	}
 	// An empty list may be null or left out, and one beside it must not be taken for it.
 	isLeftOut := p.declaredList != nil && jsonscan.IsNull(jsonscan.Get(r.data, p.declaredList...))
-	if best != nil && !(isLeftOut && best.isAside()) {
+	if best != nil && (!isLeftOut || !best.isAside()) {
 		r.list = *best
 		return true
 	}

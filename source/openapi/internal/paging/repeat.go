@@ -22,11 +22,11 @@ func (r *pageReader) findRepeats() *step {
 	isSeen := slices.Contains(r.at.Prints, r.print())
 	saysMore, saysEnd := r.readFlags()
 	// After a short page, an offset may have moved over hidden items alone.
-	mayHaveSlid := r.at.Style == ByOffset && r.at.MayOverlap && r.at.Idle == 0 && (saysMore || saysEnd)
+	mayHaveSlid := r.haveIDs && r.at.Style == ByOffset && r.at.MayOverlap && r.at.Idle == 0 && (saysMore || saysEnd)
 	switch {
 	case isSeen && r.at.Probe == forBase:
 		return r.afterSamePage()
-	case isSeen && !(mayHaveSlid && r.haveIDs):
+	case isSeen && !mayHaveSlid:
 		return r.afterEqualPage()
 	case r.counterIn(&r.at.address) == noRole && !r.at.FromItem:
 		return nil // The server chose where this page starts.
