@@ -76,7 +76,7 @@ func TestPagesCountAgainstTheRateOfCalls(t *testing.T) {
 		return graph.Result{Data: []byte(`["` + call.Cursor + `"]`), Page: &graph.Page{More: graph.SurelyMore, Cursor: call.Cursor + "x"}}
 	}
 	w := d.ask(nil, "k", "{ note @all }")
-	if wantContains(t, w.Body.String(), `["","x","xx"]`, "RATE_LIMITED"); w.Code != http.StatusOK || w.Header().Get("Retry-After") == "" {
+	if wantContains(t, w.Body.String(), "INCOMPLETE", "items read: 3", "each caller may make 3 calls"); w.Code != http.StatusOK || w.Header().Get("Retry-After") == "" {
 		t.Errorf("got %d with %v", w.Code, w.Header())
 	}
 }

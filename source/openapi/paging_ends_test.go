@@ -244,3 +244,23 @@ func TestPagingArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchThatCountsAsAWriteIsNotCountedFromOnePage(t *testing.T) {
+	const description = `
+openapi: 3.0.3
+paths:
+  /search:
+    post:
+      operationId: search
+      tags: [t]
+      parameters: [{name: cursor, in: query, schema: {type: string}}, {name: limit, in: query, schema: {type: integer, maximum: 50}}]
+      ` + thingsInItems
+	const query = `mutation {t {search(limit: 1) {items @count {id}}}}`
+	ask, asked := answering(t, description, 200, `{"items":[{"id":1}],"next_cursor":"b"}`)
+	wantContains(t, ask(query), "INCOMPLETE")
+	if len(*asked) != 1 || (*asked)[0] != "/search?limit=1" {
+		t.Errorf("asked for %q", *asked)
+	}
+	ask, _ = answering(t, description, 200, `{"items":[{"id":1}],"next_cursor":null}`)
+	wantContains(t, ask(query), `"counts":{"t.search.items":1}`)
+}

@@ -148,7 +148,7 @@ func (p *pager) next(ctx context.Context, page *graph.Page) (*Reply, *diag.Error
 	op, cursor := p.request.Op, maphash.String(cursorSeed, page.Cursor)
 	switch {
 	case !op.IsRead():
-		return nil, &diag.Error{Message: "A write is not sent again for its next page."}
+		return nil, &diag.Error{Message: "A write is not sent again for its next page.", Hint: "If it only reads, the operator can say so with Options.MarkRead."}
 	case page.Cursor == "":
 		obstacle := cmp.Or(page.Obstacle, "There may be more, and no way to the next page was found.")
 		return nil, p.client.Describe(op, &graph.Error{Message: obstacle})

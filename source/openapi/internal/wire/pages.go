@@ -102,6 +102,11 @@ func (e *Executor) moveToPage(x *exchange, call *graph.Call) *graph.Error {
 	var pager *paging.Pager
 	if call.Effect == graph.Read {
 		pager = e.pager(call.Operation)
+	} else if call.Items > 0 && call.Cursor == "" {
+		// A search by POST counts as a write. It is sent once and as it was given, but its reply
+		// still shows whether the list goes on.
+		pager, call = e.pager(call.Operation), new(*call)
+		call.Items = 0
 	}
 	if pager == nil {
 		if call.Cursor != "" {
@@ -148,7 +153,7 @@ func (e *Executor) readPage(x *exchange, call *graph.Call, reply *upstream.Reply
 	}
 	page, failed := x.page.Read(&read)
 	result.Page, result.Data = page, read.Data
-	if failed {
+	if failed && call.Effect == graph.Read {
 		result.Data, result.Err = nil, reply.BadReply("a failure in place of the list, though its status is a success", "if the cause may pass, try again")
 	}
 }
