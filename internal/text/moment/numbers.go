@@ -1,0 +1,56 @@
+package moment
+
+import (
+	"math"
+	"time"
+)
+
+// Earliest and Latest bound the instants that four digits of year can spell.
+var (
+	Earliest = time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)
+	Latest   = time.Date(9999, time.December, 31, 23, 59, 59, 999_999_999, time.UTC)
+)
+
+// A Scale is a way to write an instant as a number, from Least up to but not including Most.
+type Scale struct {
+	Least, Most float64
+
+	// epoch is the number for the start of 1970, and perSecond what a second adds.
+	epoch, perSecond float64
+
+	// grain is as fine as a float64 can be trusted on this scale.
+	grain time.Duration
+}
+
+const (
+	firstJulianDay, lastJulianDay = 1721059.5, 5373484.5
+
+	// As seconds this is in the year 5138, and as milliseconds in 1973.
+	firstMillisecond = 1e11
+)
+
+// Scales are Unix seconds, Unix milliseconds and Julian days, told apart by their size.
+var Scales = []Scale{
+	{Least: lastJulianDay, Most: firstMillisecond, perSecond: 1, grain: time.Microsecond},
+	{Least: firstMillisecond, Most: float64(Latest.Unix()+1) * 1000, perSecond: 1000, grain: time.Microsecond},
+	{Least: firstJulianDay, Most: lastJulianDay, epoch: 2440587.5, perSecond: 1.0 / (24 * 60 * 60), grain: time.Millisecond},
+	{Least: float64(Earliest.Unix()), Most: firstJulianDay, perSecond: 1, grain: time.Microsecond},
+	{Least: float64(Earliest.Unix()) * 1000, Most: float64(Earliest.Unix()), perSecond: 1000, grain: time.Microsecond},
+}
+
+// Number returns what the scale calls a Unix time.
+func (s Scale) Number(seconds float64) float64 { return s.epoch + seconds*s.perSecond }
+
+// FromNumber reads a number that is known to stand for an instant.
+func FromNumber(number float64) (Span, bool) {
+	for _, s := range Scales {
+		if s.Least <= number && number < s.Most {
+			units := number - s.epoch
+			seconds := math.Floor(units / s.perSecond)
+			fraction := (units - seconds*s.perSecond) / s.perSecond
+			at := time.Unix(int64(seconds), int64(fraction*float64(time.Second))).Round(s.grain).UTC()
+			return Span{at, at}, true
+		}
+	}
+	return Span{}, false
+}
