@@ -61,6 +61,10 @@ type Column struct {
 	// Required reports that an insert must give the column a value.
 	NotNull, Required     bool
 	Insertable, Updatable bool
+
+	// Unindexed reports that the column is known to be in no index, and IndexedNullsFirst
+	// that it is in one that was told to sort nulls before every value.
+	Unindexed, IndexedNullsFirst bool
 }
 
 // A ForeignKey leads from Columns of one table to as many Targets of another.
@@ -124,8 +128,9 @@ type Type struct {
 	// Name is what a person would call the type, and SQL what a cast does.
 	Name, SQL string
 
-	// Rule is a sentence for whoever compares with a value of the type.
-	Rule string
+	// Unnormalized reports that times are stored as they were written, so that the order
+	// of a column's index is only roughly theirs.
+	Unnormalized bool
 
 	// CompareAs, if set, is the type that values are cast to, to be compared.
 	CompareAs string
@@ -148,6 +153,9 @@ type Labels struct {
 
 // Numeric reports whether values can be summed.
 func (t *Type) Numeric() bool { return t.Kind == Int || t.Kind == Float || t.Kind == Decimal }
+
+// Dated reports whether values are days or instants.
+func (t *Type) Dated() bool { return t.Kind == Date || t.Kind == DateTime }
 
 // Ordered reports whether values have an order that means something.
 func (t *Type) Ordered() bool { return t.Kind != JSON && t.Kind != Array && t.Kind != Composite }

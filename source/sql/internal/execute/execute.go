@@ -24,7 +24,7 @@ type executor struct {
 
 // New returns the executor of a mapping.
 func New(db Database, m *mapping.Mapping, env graph.Env) graph.BatchExecutor {
-	return &executor{query.Compiler{Dialect: db, Mapping: m}, db, env}
+	return &executor{query.Compiler{Dialect: db, Mapping: m, MaxReplyBytes: env.MaxReplyBytes}, db, env}
 }
 
 // writes goes by what the operation does, whatever the operator has marked it as.
@@ -67,10 +67,10 @@ func (e *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 // A round is the reads that are ready together.
 type round struct {
 	*executor
-	results []graph.Result
-	index   map[*query.Compiled]int
 
 	mu      sync.Mutex
+	results []graph.Result
+	index   map[*query.Compiled]int
 	waiting []query.Batch
 }
 
@@ -154,19 +154,32 @@ func (r *round) answer(ctx context.Context, tx *Tx, batch query.Batch, last bool
 		return err
 	}
 	for i, result := range batch.Results(reply) {
-		r.results[r.index[batch[i]]] = r.bounded(result)
+		r.record(batch[i], r.bounded(result))
 	}
 	return nil
 }
 
-// fail records a batch's error, unless that may be the fault of only some of its
-// values. Then its halves are tried.
+func (r *round) record(read *query.Compiled, result graph.Result) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.results[r.index[read]] = result
+}
+
+// fail records a batch's error, unless less might succeed. If the fault may lie in only some
+// of its values, or in its size, its halves are tried; and a page that is too large is shortened.
 func (r *round) fail(batch query.Batch, err *graph.Error) {
-	if half := len(batch) / 2; half > 0 && err.Code == code.BadArgument {
-		r.mu.Lock()
-		defer r.mu.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	isTooLarge := err.Code == code.ReplyTooLarge
+	if half := len(batch) / 2; half > 0 && (isTooLarge || err.Code == code.BadArgument) {
 		r.waiting = append(r.waiting, batch[:half], batch[half:])
 		return
+	}
+	if isTooLarge {
+		if smaller := batch[0].Smaller(); smaller != nil {
+			r.index[smaller], r.waiting = r.index[batch[0]], append(r.waiting, query.Batch{smaller})
+			return
+		}
 	}
 	for _, read := range batch {
 		r.results[r.index[read]].Err = err

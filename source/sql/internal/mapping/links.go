@@ -52,7 +52,7 @@ func (m *Mapping) link(t *Table) {
 			b := candidates[i]
 			f := &graph.Field{Name: name, Type: b.Table.row, Via: b.Table.list, Subjects: append(b.Table.subjectsWith(b.Far), t.subjectsWith(b.Near)...)}
 			if b.Many {
-				f.Type, f.Args = b.Table.list.Result, b.Table.list.Args
+				f.Type, f.Args, f.Paging = b.Table.list.Result, b.Table.list.Args, m.paging
 			}
 			t.row.Fields = append(t.row.Fields, f)
 			m.Links[f] = b.Link

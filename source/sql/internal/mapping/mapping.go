@@ -54,7 +54,10 @@ type Mapping struct {
 
 	tables map[*catalog.Table]*Table
 	enums  map[*catalog.Labels]enum
-	paging []*graph.Field
+
+	// bounds are the arguments limit and offset, which paging describes.
+	bounds []*graph.Field
+	paging *graph.Paging
 }
 
 // An Operation is a verb on a table.
@@ -98,10 +101,11 @@ func New(c *catalog.Catalog, limits Limits) *Mapping {
 		Secrets:    secretColumns(c.Tables),
 		tables:     map[*catalog.Table]*Table{},
 		enums:      map[*catalog.Labels]enum{},
-		paging:     []*graph.Field{{Name: "limit", Type: graph.Int}, {Name: "offset", Type: graph.Int}},
+		paging:     &graph.Paging{Limit: "limit", DefaultLimit: limits.Default},
+		bounds:     []*graph.Field{{Name: "limit", Type: graph.Int}, {Name: "offset", Type: graph.Int}},
 	}
 	if limits.Default > 0 {
-		m.paging[0].Default = strconv.Itoa(limits.Default)
+		m.bounds[0].Default = strconv.Itoa(limits.Default)
 	}
 	for _, from := range c.Tables {
 		t := m.table(from)

@@ -41,7 +41,7 @@ func (m *Mapping) reads(t *Table) {
 		summary += ": " + line
 	}
 	t.list = m.add(List, t, &graph.Operation{
-		Summary: summary, Effect: graph.Read, Args: m.listArgs(t, t.order), Result: graph.ListOf(t.row), Subjects: t.subjectsWith(nil),
+		Summary: summary, Effect: graph.Read, Args: m.listArgs(t, t.order), Paging: m.paging, Result: graph.ListOf(t.row), Subjects: t.subjectsWith(nil),
 	})
 	if t.Key != nil {
 		m.add(Get, t, &graph.Operation{
@@ -58,7 +58,7 @@ func (m *Mapping) listArgs(t *Table, order *graph.Type) []*graph.Field {
 			order.Fields = append(order.Fields, t.field(c, direction))
 		}
 	}
-	return append([]*graph.Field{{Name: "where", Type: t.where}, {Name: "order_by", Type: listOfNonNull(order)}}, m.paging...)
+	return append([]*graph.Field{{Name: "where", Type: t.where}, {Name: "order_by", Type: listOfNonNull(order)}}, m.bounds...)
 }
 
 func listOfNonNull(t *graph.Type) *graph.Type { return graph.ListOf(graph.NonNullOf(t)) }
@@ -106,7 +106,7 @@ func (m *Mapping) count(t *Table) {
 	}
 	m.add(Count, t, &graph.Operation{
 		Summary: "Count, sum or average " + t.Name + ", in total or with group_by",
-		Effect:  graph.Read, Args: args, Result: graph.ListOf(result), Subjects: t.subjectsWith(nil),
+		Effect:  graph.Read, Args: args, Paging: m.paging, Result: graph.ListOf(result), Subjects: t.subjectsWith(nil),
 	})
 }
 

@@ -115,7 +115,6 @@ func (m *Mapping) where(t *Table) *graph.Type {
 		if f.Name == And || f.Name == Or || f.Name == Not {
 			f.Name = t.unusedName(f.Name, "_column")
 		}
-		f.Rules = c.Type.Rule
 		where.Fields = append(where.Fields, f)
 		t.Tested[f.Name] = c
 	}

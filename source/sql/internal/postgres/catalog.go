@@ -44,7 +44,9 @@ const (
 			JOIN pg_rewrite r ON r.oid = objid WHERE o.attndims > 1 AND rulename = '_RETURN'), a.attnotnull,
 		a.atthasdef OR a.attidentity <> '', a.attgenerated <> '' OR a.attidentity = 'a',
 		EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'INSERT')),
-		EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'UPDATE'))
+		EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'UPDATE')),
+		ARRAY(SELECT k.options FROM pg_index, unnest(indkey::int2[], indoption::int2[]) k(attnum, options)
+			WHERE indrelid = a.attrelid AND k.attnum = a.attnum AND k.options IS NOT NULL)
 		FROM pg_attribute a LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (a.attrelid, 'pg_class'::regclass, a.attnum)
 		WHERE a.attrelid = ANY($3::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
 		AND EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'SELECT'))
@@ -170,7 +172,8 @@ func (l *loader) readColumns(ctx context.Context) {
 	var number int16
 	var name, comment string
 	var deep, notNull, hasDefault, generated, insertable, updatable bool
-	cells := []any{&owner, &number, &name, &comment, &typ, &deep, &notNull, &hasDefault, &generated, &insertable, &updatable}
+	var indexOptions []int16
+	cells := []any{&owner, &number, &name, &comment, &typ, &deep, &notNull, &hasDefault, &generated, &insertable, &updatable, &indexOptions}
 	l.each(ctx, columnsSQL, l.actors(l.oids), cells, func() {
 		t := l.tables[owner]
 		if !t.usable {
@@ -180,6 +183,7 @@ func (l *loader) readColumns(ctx context.Context) {
 			Name: name, Comment: comment, Type: l.typeOf(typ), NotNull: notNull && t.plain,
 			Required:   notNull && !hasDefault && !t.triggered && !l.types[typ].hasDefault,
 			Insertable: insertable && t.plain && !generated, Updatable: updatable && t.plain && !generated,
+			Unindexed: t.plain && len(indexOptions) == 0, IndexedNullsFirst: slices.ContainsFunc(indexOptions, putsNullsLow),
 		}
 		if deep {
 			c.Type = new(*c.Type)
@@ -187,6 +191,12 @@ func (l *loader) readColumns(ctx context.Context) {
 		}
 		t.Columns, t.numbered[number] = append(t.Columns, c), c
 	})
+}
+
+// putsNullsLow reports whether the options of an index's column are DESC NULLS LAST or ASC NULLS FIRST.
+func putsNullsLow(options int16) bool {
+	const descending, nullsFirst = 1, 2
+	return options == descending || options == nullsFirst
 }
 
 func (l *loader) readKeys(ctx context.Context) {

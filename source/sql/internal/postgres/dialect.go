@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
 )
@@ -42,38 +43,6 @@ func (dialect) One(row, from string) string { return "(SELECT " + row + " FROM "
 
 func (dialect) List(row, from string) string {
 	return "array_to_json(ARRAY(SELECT " + row + " FROM " + from + "))"
-}
-
-func (dialect) Operand(column string, t *catalog.Type) string {
-	if t.CompareAs != "" {
-		return column + "::" + t.CompareAs
-	}
-	return column
-}
-
-func (dialect) In(operand, list string, t *catalog.Type) string {
-	return operand + " = ANY(" + list + "::" + compared(t) + "[])"
-}
-
-// compared is the type of what a column is compared with.
-func compared(t *catalog.Type) string {
-	switch {
-	case t.CompareAs != "":
-		return t.CompareAs
-	case t.Kind == catalog.Int:
-		return "int8" // A number too large for the column matches nothing, and is no error.
-	}
-	return t.SQL
-}
-
-func (dialect) Like(column, pattern string, t *catalog.Type, anyCase bool) string {
-	if t.Kind != catalog.Text {
-		column += "::text"
-	}
-	if anyCase {
-		return column + " ILIKE " + pattern
-	}
-	return column + " LIKE " + pattern
 }
 
 func (d dialect) Aggregate(function, column string, t *catalog.Type) string {
@@ -124,7 +93,7 @@ func (d dialect) text(value []byte, t *catalog.Type) (string, error) {
 	case t.Kind == catalog.Blob:
 		blob, err := query.Blob(value)
 		return `\x` + hex.EncodeToString(blob), err
-	case t.Kind == catalog.Array && t.Elem.Kind == catalog.Blob:
+	case t.Kind == catalog.Array && (t.Elem.Kind == catalog.Blob || t.Elem.Dated()):
 		var err error
 		array := mapLeaves(nil, value, func(out, leaf []byte) []byte {
 			text, bad := d.text(leaf, t.Elem)
@@ -138,24 +107,16 @@ func (d dialect) text(value []byte, t *catalog.Type) (string, error) {
 		return string(value), nil
 	}
 	text := jsonscan.Unquote(value)
+	if t.Dated() {
+		// PostgreSQL drops the offset of a type that has none, and reads a missing one as the session's.
+		if span, isTime := moment.Parse(string(text)); isTime {
+			return spell(span.Start), nil
+		}
+	}
 	if bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New("has the character U+0000, which PostgreSQL cannot hold")
 	}
 	return string(text), nil
-}
-
-var elementEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-func (d dialect) ListParam(values [][]byte, t *catalog.Type) (driver.Value, error) {
-	elements := make([]string, len(values))
-	for i, value := range values {
-		text, err := d.text(value, t)
-		if err != nil {
-			return nil, err
-		}
-		elements[i] = `"` + elementEscapes.Replace(text) + `"`
-	}
-	return "{" + strings.Join(elements, ",") + "}", nil
 }
 
 // mapLeaves appends a value in which arrays may nest, with write giving what is not

@@ -17,6 +17,9 @@ import (
 type Compiler struct {
 	Dialect Dialect
 	Mapping *mapping.Mapping
+
+	// MaxReplyBytes bounds the JSON of a call, if it is positive.
+	MaxReplyBytes int64
 }
 
 // mostParams is within what every database takes in one statement.
@@ -105,8 +108,8 @@ func (s *scope) output(expression string) string {
 	return s.alias + ".c" + strconv.Itoa(i)
 }
 
-// subquery returns the inner query, given its clauses after FROM.
-func (s *scope) subquery(clauses string) string {
+// subquery returns the inner query, given what follows its FROM.
+func (s *scope) subquery(from string) string {
 	outputs := make([]string, len(s.outputs))
 	for i, expression := range s.outputs {
 		outputs[i] = expression + " AS c" + strconv.Itoa(i)
@@ -114,7 +117,7 @@ func (s *scope) subquery(clauses string) string {
 	if len(outputs) == 0 {
 		outputs = []string{"1"}
 	}
-	return "(SELECT " + strings.Join(outputs, ", ") + " FROM " + s.from() + clauses + ") AS " + s.alias
+	return "(SELECT " + strings.Join(outputs, ", ") + " FROM " + from + ") AS " + s.alias
 }
 
 func (b *builder) operand(s *scope, c *catalog.Column) string {

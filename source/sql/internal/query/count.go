@@ -14,14 +14,13 @@ import (
 const countRows = "count(*)"
 
 // count returns the cell for a list of groups, or of one total.
-func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) string {
-	offset := b.setLimit(call.Args, rows, page)
-	var groups []string
+func (b *builder) count(s *scope, call *graph.Call, rows *shape, p *page) string {
+	var groups []*catalog.Column
 	if len(call.Args) > mapping.GroupBy {
 		for name := range jsonscan.Items(call.Args[mapping.GroupBy]) {
 			c := s.Named[string(jsonscan.Unquote(name))]
 			b.noteTested(s, c, byEquality)
-			groups = append(groups, b.operand(s, c))
+			groups = append(groups, c)
 		}
 	}
 	// The count makes the query an aggregate, whatever else is selected.
@@ -46,22 +45,31 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, page *page) str
 		}
 		cells = append(cells, b.Dialect.Row(inner))
 	}
-	clauses := whereClause(b.where(nil, s, call.Args[mapping.Where]))
-	if groups != nil {
-		clauses += " GROUP BY " + strings.Join(groups, ", ")
+	c := choice{filter: b.where(nil, s, call.Args[mapping.Where]), ordering: b.groupOrder(s, call.Args[mapping.OrderBy], groups)}
+	var keys []string
+	for _, column := range groups {
+		for _, key := range b.Dialect.SortKeys(s.column(column), column.Type) {
+			keys = append(keys, key.SQL)
+		}
 	}
-	clauses += orderClause(b.groupOrder(s, call.Args[mapping.OrderBy], groups))
-	return b.Dialect.List(b.Dialect.Row(cells), s.subquery(clauses+b.limitClause(rows.limit, offset)))
+	if keys != nil {
+		c.groupBy = " GROUP BY " + strings.Join(keys, ", ")
+	}
+	return b.rows(s, c, cells, rows, p)
 }
 
 // aggregate returns what one of a count's fields makes of a column, and its type.
-func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups []string) (string, *catalog.Type) {
+func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups []*catalog.Column) (string, *catalog.Type) {
 	b.noteTested(s, c, byParts)
 	t := c.Type
 	switch function {
 	case mapping.Group:
-		if !slices.Contains(groups, b.operand(s, c)) {
+		if !slices.Contains(groups, c) {
 			b.refuse("The field group has "+clip.Excerpt(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
+		}
+		if t.Unnormalized {
+			// The rows of a group may spell its time in several ways.
+			return "min(" + s.column(c) + ")", t
 		}
 		return b.operand(s, c), t
 	case mapping.Sum, mapping.Avg:
@@ -73,23 +81,30 @@ func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups
 	return b.Dialect.Aggregate(function, s.column(c), c.Type), t
 }
 
-func (b *builder) groupOrder(s *scope, orderBy []byte, groups []string) []term {
-	var order []term
+// groupOrder returns the caller's order with its ties broken by the groups' columns. Only
+// an order of those alone gives places, since the rest is not known until rows are grouped.
+func (b *builder) groupOrder(s *scope, orderBy []byte, groups []*catalog.Column) ordering {
+	order := ordering{placed: groups != nil, unique: true}
 	for item := range jsonscan.Items(orderBy) {
 		for function, value := range jsonscan.Members(item) {
 			if string(function) == mapping.Rows && !jsonscan.IsNull(value) {
-				order = withTerm(order, newTerm(countRows, nil, value))
+				order.terms, order.placed = b.withValue(order.terms, countRows, wholeNumber, nil, value), false
 			}
 			for name, direction := range jsonscan.Members(value) {
-				if !jsonscan.IsNull(direction) {
-					operand, _ := b.aggregate(s, string(function), s.Named[string(name)], groups)
-					order = withTerm(order, newTerm(operand, nil, direction))
+				if jsonscan.IsNull(direction) {
+					continue
+				}
+				c := s.Named[string(name)]
+				if value, t := b.aggregate(s, string(function), c, groups); string(function) == mapping.Group {
+					order.terms = b.withValue(order.terms, s.column(c), t, c, direction)
+				} else {
+					order.terms, order.placed = b.withValue(order.terms, value, t, nil, direction), false
 				}
 			}
 		}
 	}
-	for _, group := range groups {
-		order = withTerm(order, term{operand: group})
+	for _, c := range groups {
+		order.terms = b.withValue(order.terms, s.column(c), c.Type, c, ascending)
 	}
 	return order
 }

@@ -11,8 +11,10 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"strings"
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 )
 
@@ -30,6 +32,7 @@ type Statement struct {
 type Dialect interface {
 	Encoder
 	Decoder
+	Comparer
 
 	// Cell makes a cell of a value, and Row a row of cells. A row is a cell too.
 	Cell(value string, t *catalog.Type) string
@@ -39,11 +42,6 @@ type Dialect interface {
 	// from is what follows FROM.
 	One(row, from string) string
 	List(row, from string) string
-
-	// Operand is a column as it is compared, sorted and grouped.
-	Operand(column string, t *catalog.Type) string
-	In(operand, list string, t *catalog.Type) string
-	Like(column, pattern string, t *catalog.Type, anyCase bool) string
 
 	// Aggregate applies sum, avg, min or max.
 	Aggregate(function, column string, t *catalog.Type) string
@@ -59,12 +57,79 @@ type Dialect interface {
 	Returned(t *catalog.Table, alias string) string
 }
 
+// A Comparer tests and sorts values as the engine's directives do.
+type Comparer interface {
+	// Operand is a column as its keys and its indexes compare it.
+	Operand(column string, t *catalog.Type) string
+
+	// Compare and In test a column against JSON values that are not null. Their errors
+	// are as an [Encoder]'s.
+	Compare(column string, operator Operator, value []byte, t *catalog.Type, bind Bind) (string, error)
+	In(column string, values [][]byte, t *catalog.Type, bind Bind) (string, error)
+	Like(column, pattern string, t *catalog.Type, anyCase bool, bind Bind) string
+
+	// Span reads a caller's time. IsSpecialTime reports whether text that it cannot read
+	// is still one of the database's times, such as infinity.
+	Span(text string) (moment.Span, bool)
+	IsSpecialTime(text string) bool
+
+	// CompareTime tests as [moment.Span.Compare] does. InTimes returns tests of which one
+	// holds if the column's time is equal to any of spans.
+	CompareTime(column string, operator Operator, span moment.Span, t *catalog.Type, bind Bind) string
+	InTimes(column string, spans []moment.Span, t *catalog.Type, bind Bind) []string
+
+	// SortKeys are what a value is sorted and grouped by. For an unnormalized time the
+	// first is its instant, which is text, or null if the value is not a time.
+	SortKeys(value string, t *catalog.Type) []SortKey
+
+	// Spelling tells apart values that are equal or have no order, if a type has such.
+	Spelling(value string, t *catalog.Type) (SortKey, bool)
+}
+
+// A TimeFinder is what a [Dialect] must also be if it has unnormalized times. Its instants
+// are text in RFC 3339.
+type TimeFinder interface {
+	// Near is a test that an index serves, and that holds at least for the times between two instants.
+	Near(column, from, to string) string
+
+	// Edge is an instant that enough of some rows are not beyond, or null if none is found.
+	// rows is what follows FROM, up to the end of WHERE. Their times lie between the two instants.
+	Edge(column, from, to, rows, enough string, descending bool) string
+}
+
+// A Bind adds a parameter to a statement, and returns its placeholder.
+type Bind func(driver.Value) string
+
+// A SortKey is an expression to sort by, with the type of its values.
+type SortKey struct {
+	SQL  string
+	Type *catalog.Type
+}
+
+// An Operator is a comparison, as SQL spells it.
+type Operator string
+
+// The operators.
+const (
+	Equal    Operator = "="
+	NotEqual Operator = "<>"
+	Less     Operator = "<"
+	AtMost   Operator = "<="
+	Greater  Operator = ">"
+	AtLeast  Operator = ">="
+)
+
+// Accepts reports whether the operator holds between two values whose comparison has a sign.
+func (o Operator) Accepts(sign int) bool { return strings.Contains(string(o), "<=>"[sign+1:sign+2]) }
+
+// Between returns the test of one expression against another.
+func (o Operator) Between(left, right string) string { return left + " " + string(o) + " " + right }
+
 // An Encoder passes values to a database.
 type Encoder interface {
-	// Param returns the parameter for a JSON value that is not null, and ListParam
-	// the one that [Dialect.In] takes for several. The error follows the value's name.
+	// Param returns the parameter for a JSON value that is not null. The error follows
+	// the value's name.
 	Param(value []byte, t *catalog.Type) (driver.Value, error)
-	ListParam(values [][]byte, t *catalog.Type) (driver.Value, error)
 
 	// Placeholder is the nth parameter, from 1. With next, it is known to be the
 	// last so far in the text.

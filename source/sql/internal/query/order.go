@@ -2,7 +2,6 @@ package query
 
 import (
 	"bytes"
-	"database/sql/driver"
 	"slices"
 	"strings"
 
@@ -12,133 +11,120 @@ import (
 
 // A term is one part of an order.
 type term struct {
-	operand string
+	SortKey
 
-	// column is nil for an aggregate.
+	// column is the one whose index might give the term's order, if there is one.
 	column *catalog.Column
 
-	descending bool
-	nulls      string // " NULLS FIRST", " NULLS LAST", or empty
+	descending, nullsFirst, notNull bool
 }
 
-func newTerm(operand string, c *catalog.Column, direction []byte) term {
-	t := term{operand: operand, column: c, descending: bytes.HasPrefix(direction, []byte(`"desc`))}
-	if bytes.HasSuffix(direction, []byte(`first"`)) {
-		t.nulls = " NULLS FIRST"
-	} else if bytes.HasSuffix(direction, []byte(`last"`)) {
-		t.nulls = " NULLS LAST"
+// ascending is the direction of a term that the caller did not ask for.
+var ascending = []byte(`"asc"`)
+
+// withValue adds the terms that sort by a value in a caller's direction. c is the column
+// that the value is, or nil for an aggregate.
+func (b *builder) withValue(order []term, value string, t *catalog.Type, c *catalog.Column, direction []byte) []term {
+	for _, key := range b.Dialect.SortKeys(value, t) {
+		order = withTerm(order, term{
+			SortKey: key, column: c, notNull: c != nil && c.NotNull && !t.Unnormalized,
+			descending: bytes.HasPrefix(direction, []byte(`"desc`)), nullsFirst: bytes.HasSuffix(direction, []byte(`first"`)),
+		})
+		c = nil
 	}
-	return t
+	return order
 }
 
-// withTerm adds a term, unless the order has its operand already.
+// withTerm adds a term, unless the order has its key already.
 func withTerm(order []term, t term) []term {
-	if slices.ContainsFunc(order, func(other term) bool { return other.operand == t.operand }) {
+	if slices.ContainsFunc(order, func(other term) bool { return other.SQL == t.SQL }) {
 		return order
 	}
 	return append(order, t)
 }
 
-func orderClause(order []term) string {
+// indexPutsNullsFirst reports where nulls come when an index is read in a term's direction.
+func (b *builder) indexPutsNullsFirst(t term) bool {
+	return (b.Dialect.NullsFirst() || t.column != nil && t.column.IndexedNullsFirst) != t.descending
+}
+
+func (b *builder) orderClause(order []term) string {
 	if len(order) == 0 {
 		return ""
 	}
 	parts := make([]string, len(order))
 	for i, t := range order {
-		parts[i] = t.operand
+		parts[i] = t.SQL
 		if t.descending {
 			parts[i] += " DESC"
 		}
-		parts[i] += t.nulls
+		if t.notNull {
+			t.nullsFirst = b.indexPutsNullsFirst(t)
+		}
+		switch byDefault := b.Dialect.NullsFirst() != t.descending; {
+		case t.nullsFirst == byDefault:
+		case t.nullsFirst:
+			parts[i] += " NULLS FIRST"
+		default:
+			parts[i] += " NULLS LAST"
+		}
 	}
 	return " ORDER BY " + strings.Join(parts, ", ")
 }
 
-// order returns the caller's order with its ties broken, and whether it tells every
-// row from every other. With no key, ties are broken by the columns that are read:
-// rows that still tie look the same, and no hidden column has a say.
-func (b *builder) order(s *scope, orderBy []byte) (order []term, unique bool) {
+// An ordering is the order of a list, with what it says of a row's place.
+type ordering struct {
+	terms []term
+
+	// placed reports that the terms' values say where a row is, and unique that no two
+	// rows have the same.
+	placed, unique bool
+}
+
+// order returns the caller's order with its ties broken. With no key, they are broken by
+// the columns that are read: rows that still tie look the same, and no hidden column has a say.
+func (b *builder) order(s *scope, orderBy []byte) ordering {
+	var order []term
 	for item := range jsonscan.Items(orderBy) {
 		for name, direction := range jsonscan.Members(item) {
 			if c := s.Named[string(name)]; !jsonscan.IsNull(direction) {
 				b.noteTested(s, c, byParts)
-				order = withTerm(order, newTerm(b.operand(s, c), c, direction))
+				order = b.withValue(order, s.column(c), c.Type, c, direction)
 			}
 		}
 	}
 	if s.Sorted && order == nil {
 		if position := b.Dialect.Position(); position != "" {
-			order = []term{{operand: position}}
+			order = []term{{SortKey: SortKey{position, wholeNumber}, notNull: true}}
 		}
-		return order, false
+		return ordering{terms: order}
 	}
-	last := s.Key
+	breakTies := func(key SortKey, c *catalog.Column) {
+		order = withTerm(order, term{SortKey: key, column: c, notNull: c != nil && c.NotNull, nullsFirst: b.Dialect.NullsFirst()})
+	}
+	key := s.Key
 	mayBeNull := func(c *catalog.Column) bool { return !c.NotNull }
-	if s.RowID != nil && (last == nil || slices.ContainsFunc(last, mayBeNull)) {
-		last = append(slices.Clip(last), s.RowID)
+	if s.RowID != nil && (key == nil || slices.ContainsFunc(key, mayBeNull)) {
+		key = append(slices.Clip(key), s.RowID)
 	}
-	unique = last != nil && !s.Inherited
+	for _, c := range key {
+		breakTies(SortKey{b.operand(s, c), c.Type}, c)
+	}
+	unique := key != nil && !s.Inherited
 	if !unique {
 		read := slices.DeleteFunc(slices.Clone(s.Columns), func(c *catalog.Column) bool { return !slices.Contains(s.outputs, s.column(c)) })
-		last = slices.Concat(last, read)
-	}
-	for _, c := range last {
-		order = withTerm(order, term{operand: b.operand(s, c), column: c})
-	}
-	return order, unique
-}
-
-// canResumeByComparing reports whether comparisons find the rows that follow one with no null.
-func (b *builder) canResumeByComparing(order []term) bool {
-	return !slices.ContainsFunc(order, func(t term) bool {
-		nullsFirst := t.nulls == " NULLS FIRST" || t.nulls == "" && b.Dialect.NullsFirst() != t.descending
-		nullsFollow := !t.column.NotNull && !nullsFirst
-		return nullsFollow || !t.column.Type.Ordered()
-	})
-}
-
-// after returns the condition for the rows that follow the one with the given
-// cells, or "" if they do not say exactly where that is.
-func (b *builder) after(order []term, cells []byte) string {
-	columns, operands := make([]*catalog.Column, len(order)), make([]string, len(order))
-	for i, t := range order {
-		columns[i], operands[i] = t.column, t.operand
-	}
-	values := b.bindCells(columns, cells)
-	if values == nil {
-		return ""
-	}
-	beyond := map[bool]string{false: " >", true: " <"}
-	if !slices.ContainsFunc(order, func(t term) bool { return t.descending != order[0].descending }) {
-		return "(" + strings.Join(operands, ", ") + ")" + beyond[order[0].descending] + " (" + strings.Join(values, ", ") + ")"
-	}
-	condition := never
-	for i, t := range slices.Backward(order) {
-		lead := t.operand + beyond[t.descending]
-		condition = "(" + lead + "= " + values[i] + " AND (" + lead + " " + values[i] + " OR " + condition + "))"
-	}
-	return condition
-}
-
-// bindCells binds the values of a row of cells, or none if any is null or inexact.
-func (b *builder) bindCells(columns []*catalog.Column, row []byte) []string {
-	r := reader{data: row}
-	var params []driver.Value
-	for _, c := range columns {
-		r.nextCell()
-		cell := r.cell()
-		if jsonscan.IsNull(cell) {
-			return nil
+		for _, c := range read {
+			if c.Type.Ordered() {
+				breakTies(SortKey{b.operand(s, c), c.Type}, c)
+			}
 		}
-		param, ok := b.Dialect.CellParam(cell, c.Type)
-		if !ok {
-			return nil
+		// Values that are equal may yet look different, as 1.0 and 1.00 do.
+		for _, c := range read {
+			if spelling, differs := b.Dialect.Spelling(s.column(c), c.Type); differs {
+				breakTies(spelling, nil)
+			}
 		}
-		params = append(params, param)
 	}
-	values := make([]string, len(columns))
-	for i, c := range columns {
-		values[i] = b.Dialect.Comparand(b.bind(params[i]), c.Type)
-	}
-	return values
+	cannotCompare := func(t term) bool { return !t.Type.Ordered() }
+	return ordering{terms: order, placed: order != nil && !slices.ContainsFunc(order, cannotCompare), unique: unique}
 }

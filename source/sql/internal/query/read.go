@@ -3,7 +3,6 @@ package query
 import (
 	"bytes"
 	"database/sql/driver"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,34 +25,25 @@ type Compiled struct {
 	bounds   []int
 }
 
-// A page is where a list at the root of a call starts.
-type page struct {
-	// passed counts the rows of the call's earlier pages, and after holds the
-	// place of the last of them, if it is known. A cursor is the two together.
-	passed int64
-	after  []byte
-
-	// offset counts all the rows before the page.
-	offset int64
-}
-
 // Read compiles a call that reads.
 func (c Compiler) Read(call *graph.Call) (*Compiled, *graph.Error) {
-	r, b := &Compiled{compiler: c, call: call}, &builder{Compiler: c}
+	return c.readPage(call, pageOf(call))
+}
+
+func (c Compiler) readPage(call *graph.Call, p page) (*Compiled, *graph.Error) {
+	r, b := &Compiled{compiler: c, call: call, page: p}, &builder{Compiler: c}
 	r.SQL = "SELECT " + b.read(r)
 	r.Params, r.bounds, r.Screens = b.params, b.bounds, b.screens(call)
 	return r, b.err
 }
 
 func (b *builder) read(r *Compiled) string {
-	if passed, after, ok := strings.Cut(r.call.Cursor, " "); ok {
-		r.page.passed, _ = strconv.ParseInt(passed, 10, 64) // Cursors come from Result alone.
-		r.page.after = []byte(after)
-	}
 	switch op := b.Mapping.Operations[r.call.Operation]; op.Verb {
 	case mapping.List:
+		b.setPage(&r.shape, r.call.Args, &r.page)
 		return b.list(b.scope(op.Table, true), nil, r.call.Args, r.call.Selection, &r.shape, &r.page)
 	case mapping.Count:
+		b.setPage(&r.shape, r.call.Args, &r.page)
 		return b.count(b.scope(op.Table, true), r.call, &r.shape, &r.page)
 	default:
 		s := b.scope(op.Table, false)
@@ -68,16 +58,8 @@ func (r *Compiled) Result(reply []byte) graph.Result {
 
 func (r *Compiled) result(in *reader) graph.Result {
 	result := in.result(&r.shape)
-	if !r.shape.many || result.Err != nil {
-		return result
-	}
-	result.Page = new(graph.Page)
-	if in.more {
-		result.Page.More = graph.SurelyMore
-	}
-	if limit := r.shape.limit; in.more && limit > 0 {
-		result.Page.Cursor = strconv.FormatInt(r.page.passed+limit, 10) + " " + string(in.place)
-		result.Page.Next = map[string]json.RawMessage{"offset": strconv.AppendInt(nil, r.page.offset+limit, 10)}
+	if r.shape.many && result.Err == nil {
+		result.Page = r.pageAfter(in.end, len(result.Data))
 	}
 	return result
 }
@@ -122,7 +104,7 @@ func (batch Batch) Statement() Statement {
 			b.standIns[i] = "k.column" + strconv.Itoa(len(varying)+1)
 		}
 	}
-	cell := b.read(&Compiled{call: first.call})
+	cell := b.read(&Compiled{call: first.call, page: first.page})
 	rows := make([]string, len(batch))
 	for n, r := range batch {
 		rows[n] = "(0"

@@ -1,7 +1,9 @@
 package query
 
 import (
-	"slices"
+	"bytes"
+	"cmp"
+	"strconv"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
@@ -12,18 +14,27 @@ import (
 
 // A shape says how to read a cell: as a leaf, a row, or a list of rows.
 type shape struct {
-	// path is the keys that lead to the cell, and label the last as JSON has it.
-	path  []string
+	// key is the cell's in its row, and label that as JSON has it.
+	key   string
 	label []byte
 
 	leaf   *catalog.Type
 	fields []*shape
-	many   bool
-	limit  int64
+
+	// A list gives the limit rows that follow the first offset. With mostBytes set, it ends
+	// early rather than pass that. resumed reports that its start was found by a place.
+	many                     bool
+	limit, offset, mostBytes int64
+	resumed                  bool
+
+	// place has the indexes of the cells that say where a row is in the list's order.
+	// mayTie reports that several rows can be at one place.
+	place  []int
+	mayTie bool
 }
 
 func (s *shape) add(key string) *shape {
-	field := &shape{path: append(slices.Clip(s.path), key), label: append(diag.AppendString(nil, key), ':')}
+	field := &shape{key: key, label: append(diag.AppendString(nil, key), ':')}
 	s.fields = append(s.fields, field)
 	return field
 }
@@ -37,11 +48,29 @@ type reader struct {
 	bad  bool
 	out  []byte
 
-	// more reports that the outermost list has rows past its limit, and cut lists
-	// the others that do. place is the cells that follow the last row's fields.
-	more  bool
-	cut   []*shape
+	// path leads to the value being read, and cells are those of the outermost list's last row.
+	path  []step
+	cells [][]byte
+
+	// end is that of the outermost list, and nested has the others that go on.
+	end    listEnd
+	nested []graph.NestedPage
+}
+
+// A step is a key or, if that is empty, an index.
+type step struct {
+	key   string
+	index int64
+}
+
+// A listEnd says how many rows a list gave, and whether it has more.
+type listEnd struct {
+	rows int64
+	more bool
+
+	// place is that of the last row, as a row of cells. If rows can tie, ties counts those there.
 	place []byte
+	ties  int64
 }
 
 func (r *reader) result(s *shape) graph.Result {
@@ -52,11 +81,7 @@ func (r *reader) result(s *shape) graph.Result {
 	if r.bad {
 		return graph.Result{Err: &graph.Error{Code: code.BadReply, Message: "The database's reply could not be read.", Hint: "Select fewer columns, to find the one at fault."}}
 	}
-	result := graph.Result{Data: r.out}
-	for _, list := range r.cut {
-		result.Cut = append(result.Cut, list.path)
-	}
-	return result
+	return graph.Result{Data: r.out, Nested: r.nested}
 }
 
 func (r *reader) peek() byte {
@@ -110,41 +135,83 @@ func (r *reader) value(s *shape) {
 }
 
 func (r *reader) list(s *shape) {
+	var end listEnd
+	var place []byte
 	r.out = append(r.out, '[')
-	for n := int64(0); r.nextCell(); n++ {
-		mark, cut, place := len(r.out), len(r.cut), r.place
-		if n > 0 {
+	for r.nextCell() {
+		mark, nested := len(r.out), len(r.nested)
+		if end.rows > 0 {
 			r.out = append(r.out, ',')
 		}
+		r.path = append(r.path, step{index: end.rows})
 		r.row(s)
-		if n < s.limit {
+		r.path = r.path[:len(r.path)-1]
+		overflows := s.mostBytes > 0 && end.rows > 0 && int64(len(r.out)) >= s.mostBytes
+		if end.more || end.rows == s.limit || overflows {
+			// This row is only the sign that there is more.
+			r.out, r.nested, end.more = r.out[:mark], r.nested[:nested], true
 			continue
 		}
-		// This row is only the sign that there is more.
-		r.out, r.cut, r.place = r.out[:mark], r.cut[:cut], place
-		if s.path == nil {
-			r.more = true
-		} else if !slices.Contains(r.cut, s) {
-			r.cut = append(r.cut, s)
+		end.rows++
+		place = r.appendPlace(place[:0], s)
+		if !bytes.Equal(place, end.place) {
+			place, end.place, end.ties = end.place, place, 0
+		}
+		if s.mayTie {
+			end.ties++
 		}
 	}
 	r.out = append(r.out, ']')
+	if len(r.path) == 0 {
+		r.end = end
+	} else if end.more {
+		r.nested = append(r.nested, graph.NestedPage{Path: r.keys(), Page: s.goesOn(end.rows)})
+	}
+}
+
+func (r *reader) keys() []string {
+	keys := make([]string, len(r.path))
+	for i, step := range r.path {
+		keys[i] = cmp.Or(step.key, strconv.FormatInt(step.index, 10))
+	}
+	return keys
+}
+
+// appendPlace appends the place of the row that was last read, if its list has places.
+func (r *reader) appendPlace(out []byte, s *shape) []byte {
+	for _, at := range s.place {
+		r.bad = r.bad || at >= len(r.cells)
+		if !r.bad {
+			out = append(append(out, ','), r.cells[at]...)
+		}
+	}
+	return out
 }
 
 func (r *reader) row(s *shape) {
+	if s.place != nil {
+		r.cells = r.cells[:0]
+	}
 	r.out = append(r.out, '{')
-	for i, field := range s.fields {
-		if i > 0 {
-			r.out = append(r.out, ',')
+	for i := 0; r.nextCell(); i++ {
+		start := jsonscan.Space(r.data, r.at)
+		if i < len(s.fields) {
+			r.member(s.fields[i], i == 0)
+		} else {
+			r.cell()
 		}
-		r.nextCell()
-		r.out = append(r.out, field.label...)
-		r.value(field)
+		if s.place != nil {
+			r.cells = append(r.cells, r.data[start:r.at])
+		}
 	}
 	r.out = append(r.out, '}')
-	start := r.at
-	for r.nextCell() {
-		r.cell()
-		r.place = r.data[start:r.at]
+}
+
+func (r *reader) member(field *shape, first bool) {
+	if !first {
+		r.out = append(r.out, ',')
 	}
+	r.out, r.path = append(r.out, field.label...), append(r.path, step{key: field.key})
+	r.value(field)
+	r.path = r.path[:len(r.path)-1]
 }

@@ -126,11 +126,11 @@ func (c Compiler) screen(use tested, screened *catalog.Column, call *graph.Call)
 	} else if screened.Type.Kind != catalog.Bool {
 		var suspect []string
 		for _, pattern := range patterns {
-			suspect = append(suspect, b.Dialect.Like(s.column(screened), b.bind(pattern), screened.Type, true))
+			suspect = append(suspect, b.Dialect.Like(s.column(screened), pattern, screened.Type, true, b.bind))
 		}
 		conditions = []string{joined(suspect, " OR ", never)}
 	}
-	clauses := whereClause(conditions)
+	clauses := s.from() + whereClause(conditions)
 	if screen.readsLabel() {
 		clauses += " GROUP BY " + s.column(screened)
 	}

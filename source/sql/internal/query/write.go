@@ -102,8 +102,12 @@ func (b *builder) assigned(s *scope, call *graph.Call) (columns, values []string
 // it is nil, [Compiled.Result] does.
 func (w *Write) After(reply []byte) *Compiled {
 	b := &builder{Compiler: w.compiler}
-	conditions := b.bindCells(w.identity, reply)
-	if len(conditions) == 0 {
+	types := make([]*catalog.Type, len(w.identity))
+	for i, c := range w.identity {
+		types[i] = c.Type
+	}
+	conditions := b.bindCells(types, reply)
+	if len(conditions) == 0 || slices.Contains(conditions, "") {
 		return nil
 	}
 	r, s := &Compiled{compiler: w.compiler}, b.scope(w.Table, false)

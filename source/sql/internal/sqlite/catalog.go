@@ -26,6 +26,9 @@ const (
 	uniquesSQL = `SELECT t.name, i.name, i.origin, (SELECT group_concat(t.name || '.' || c.name, ', ' ORDER BY c.seqno) FROM pragma_index_info(i.name) c)
 		FROM sqlite_schema t, pragma_index_list(t.name) i WHERE t.type = 'table' AND t.rootpage > 0 AND i."unique"`
 
+	indexedSQL = `SELECT t.name, c.name FROM sqlite_schema t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
+		WHERE t.type = 'table' AND t.rootpage > 0 AND c.name IS NOT NULL`
+
 	keysSQL = `SELECT t.name, k.seq, k."table", k."from", k."to", k.on_delete
 		FROM sqlite_schema t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table' AND t.rootpage > 0 ORDER BY t.name, k.id DESC, k.seq`
 )
@@ -100,6 +103,7 @@ func (db *DB) catalog(ctx context.Context) (*catalog.Catalog, error) {
 	l.readColumns(ctx, "t.rootpage > 0")
 	l.readDerived(ctx)
 	l.readUniques(ctx, db.uniques)
+	l.readIndexes(ctx)
 	for _, t := range l.tables {
 		if len(t.Columns) > 0 {
 			t.finish()
@@ -139,6 +143,7 @@ func (l *loader) readColumns(ctx context.Context, condition string, params ...an
 		c := &catalog.Column{
 			Name: name, Comment: t.comments[fold(name)], Type: typeOf(declared),
 			NotNull: notNull && t.plain, Required: notNull && !hasDefault, Insertable: writable, Updatable: writable,
+			Unindexed: t.plain && keyAt == 0,
 		}
 		t.Columns = append(t.Columns, c)
 		if keyAt > 0 {
@@ -191,6 +196,32 @@ func (l *loader) readUniques(ctx context.Context, names map[string]string) {
 			}
 			if !named.foreign {
 				names[failed+strings.Join(parts, ", ")] = named.name
+			}
+		}
+	}
+}
+
+// readIndexes finds the columns that an index may sort. A view's are taken to be so, except
+// that the planner is asked about its times, for which a wrong guess costs several scans.
+func (l *loader) readIndexes(ctx context.Context) {
+	var owner, name, step string
+	l.each(ctx, indexedSQL, []any{&owner, &name}, func() {
+		if t := l.named[fold(owner)]; t != nil && t.column(name) != nil {
+			t.column(name).Unindexed = false
+		}
+	})
+	for _, t := range l.tables {
+		for _, c := range t.Columns {
+			if t.plain || !c.Type.Unnormalized || l.err != nil {
+				continue
+			}
+			c.Unindexed = true
+			plan := "EXPLAIN QUERY PLAN SELECT 1 FROM " + t.SQL + " WHERE " + catalog.Quote(c.Name) + " BETWEEN 'a' AND 'b'"
+			l.each(ctx, plan, []any{new(int), new(int), new(int), &step}, func() {
+				c.Unindexed = c.Unindexed && !strings.Contains(step, ">? AND ")
+			})
+			if primaryCode(l.err) == lib.SQLITE_ERROR {
+				l.err = nil // A read of the view will report this.
 			}
 		}
 	}

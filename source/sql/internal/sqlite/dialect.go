@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
@@ -52,22 +51,12 @@ func (dialect) List(row, from string) string {
 	return "(SELECT concat('[', group_concat(" + row + "), ']') FROM " + from + ")"
 }
 
-func (dialect) Operand(column string, _ *catalog.Type) string { return column }
-
-func (dialect) In(operand, list string, t *catalog.Type) string {
-	value := "+value"
-	if t.Kind == catalog.Blob {
-		value = "unhex(value)"
+func (dialect) Aggregate(function, column string, t *catalog.Type) string {
+	plain := function + "(" + column + ")"
+	if t.Unnormalized {
+		return "coalesce(skein_" + function + "_time(" + column + "), " + plain + ")"
 	}
-	return operand + " IN (SELECT " + value + " FROM json_each(" + list + "))"
-}
-
-func (dialect) Like(column, pattern string, _ *catalog.Type, _ bool) string {
-	return column + " LIKE " + pattern + ` ESCAPE '\'`
-}
-
-func (dialect) Aggregate(function, column string, _ *catalog.Type) string {
-	return function + "(" + column + ")"
+	return plain
 }
 
 func (dialect) NullsFirst() bool { return true }
@@ -100,6 +89,8 @@ func (dialect) Param(value []byte, t *catalog.Type) (driver.Value, error) {
 		return query.Blob(value)
 	case t.Kind == catalog.JSON, first == '{', first == '[':
 		return string(value), nil
+	case t.Numeric() && isNumber(value):
+		value = jsonscan.Unquote(value)
 	case first == '"':
 		return string(jsonscan.Unquote(value)), nil
 	case first == 't':
@@ -114,20 +105,6 @@ func (dialect) Param(value []byte, t *catalog.Type) (driver.Value, error) {
 	}
 	f, _ := strconv.ParseFloat(string(value), 64) // One out of range is an infinity, as in SQL.
 	return f, nil
-}
-
-func (dialect) ListParam(values [][]byte, t *catalog.Type) (driver.Value, error) {
-	if t.Kind == catalog.Blob {
-		values = slices.Clone(values)
-		for i, value := range values {
-			blob, err := query.Blob(value)
-			if err != nil {
-				return nil, err
-			}
-			values[i] = diag.AppendString(nil, hex.EncodeToString(blob))
-		}
-	}
-	return string(jsonscan.Array(values)), nil
 }
 
 func isReal(cell []byte) bool { return bytes.ContainsAny(cell, ".e") }
@@ -193,9 +170,9 @@ func typeOf(declared string) *catalog.Type {
 	case has("JSON"):
 		t.Kind = catalog.JSON
 	case has("DATETIME", "TIMESTAMP"):
-		t.Kind, t.Rule = catalog.DateTime, "Compared as text: write it as the rows do."
+		t.Kind, t.Unnormalized = catalog.DateTime, true
 	case name == "DATE":
-		t.Kind = catalog.Date
+		t.Kind, t.Unnormalized = catalog.Date, true
 	case name == "TIME":
 		t.Kind = catalog.Time
 	case has("INT") && !has("POINT", "INTERVAL"):

@@ -60,6 +60,11 @@ func (db *DB) failure(ctx context.Context, err error) *graph.Error {
 		return execute.Refusal(execute.ForeignKeyViolation, text)
 	case failed == lib.SQLITE_CONSTRAINT, errors.Is(err, errUnnamedConflict):
 		return execute.Refusal(execute.ConstraintViolation, text)
+	case errors.Is(err, errSeveral):
+		return &graph.Error{
+			Code: code.BadArgument, Message: "Several rows have this key, each with its time spelt in another way.",
+			Hint: "Nothing was changed. Give the key exactly as a read shows it.",
+		}
 	case ctx.Err() != nil:
 		return execute.Stopped(ctx)
 	case failed == lib.SQLITE_BUSY, failed == lib.SQLITE_LOCKED:

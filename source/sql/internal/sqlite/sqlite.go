@@ -164,6 +164,9 @@ func (t *transaction) Query(ctx context.Context, s query.Statement, _ bool) ([]b
 	return reply, nil
 }
 
+// errSeveral is the error of a write whose key found more than one row.
+var errSeveral = errors.New("more than one row")
+
 // value returns a statement's one value, or nil. The driver interrupts only the search
 // for the first row, which is all the work when there is one row.
 func (t *transaction) value(ctx context.Context, s query.Statement) ([]byte, error) {
@@ -178,6 +181,9 @@ func (t *transaction) value(ctx context.Context, s query.Statement) ([]byte, err
 	defer func() { _ = rows.Close() }() // Err has told of any failure.
 	var reply []byte
 	for err == nil && rows.Next() {
+		if reply != nil {
+			return nil, errSeveral
+		}
 		err = rows.Scan(&reply)
 	}
 	return reply, errors.Join(err, rows.Err())
