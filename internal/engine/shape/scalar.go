@@ -2,7 +2,6 @@ package shape
 
 import (
 	"cmp"
-	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -135,22 +134,14 @@ func (s scalar) asDated() scalar {
 		s.class = instant
 		s.approx, _ = strconv.ParseFloat(s.text, 64)
 	case n.class == number:
-		at := unixTime(n.approx)
-		return s.at(moment.Span{Start: at, End: at})
+		if span, ok := moment.FromNumber(n.approx); ok {
+			return s.at(span)
+		}
+		s.isUnreadable = true
 	default:
 		s.isUnreadable = true
 	}
 	return s
-}
-
-// unixTime reads seconds since 1970, or thousandths and so on where seconds would be
-// thousands of years.
-func unixTime(n float64) time.Time {
-	const latest = 1e11
-	for math.Abs(n) > latest {
-		n /= 1000
-	}
-	return time.UnixMicro(int64(math.Round(n * 1e6)))
 }
 
 // align makes two scalars one class where an API's looseness explains why they are not: an

@@ -25,18 +25,27 @@ type Scale struct {
 const (
 	firstJulianDay, lastJulianDay = 1721059.5, 5373484.5
 
+	// firstSecond and endSecond are Earliest and Latest in Unix time.
+	firstSecond, endSecond = -62_167_219_200, 253_402_300_800
+
 	// As seconds this is in the year 5138, and as milliseconds in 1973.
 	firstMillisecond = 1e11
 )
 
-// Scales are Unix seconds, Unix milliseconds and Julian days, told apart by their size.
+// Scales are Julian days, and Unix time in seconds or their thousandths and so on. They are
+// told apart by their size, and the commonest are first.
 var Scales = []Scale{
 	{Least: lastJulianDay, Most: firstMillisecond, perSecond: 1, grain: time.Microsecond},
-	{Least: firstMillisecond, Most: float64(Latest.Unix()+1) * 1000, perSecond: 1000, grain: time.Microsecond},
+	{Least: firstMillisecond, Most: endSecond * 1e3, perSecond: 1e3, grain: time.Microsecond},
 	{Least: firstJulianDay, Most: lastJulianDay, epoch: 2440587.5, perSecond: 1.0 / (24 * 60 * 60), grain: time.Millisecond},
-	{Least: float64(Earliest.Unix()), Most: firstJulianDay, perSecond: 1, grain: time.Microsecond},
-	{Least: float64(Earliest.Unix()) * 1000, Most: float64(Earliest.Unix()), perSecond: 1000, grain: time.Microsecond},
+	{Least: endSecond * 1e3, Most: endSecond * 1e6, perSecond: 1e6, grain: time.Microsecond},
+	{Least: endSecond * 1e6, Most: LargestNumber, perSecond: 1e9, grain: time.Microsecond},
+	{Least: firstSecond, Most: firstJulianDay, perSecond: 1, grain: time.Microsecond},
+	{Least: SmallestNumber, Most: firstSecond, perSecond: 1e3, grain: time.Microsecond},
 }
+
+// The numbers from SmallestNumber up to LargestNumber are each on one of the scales.
+const SmallestNumber, LargestNumber = firstSecond * 1e3, 1e19
 
 // Number returns what the scale calls a Unix time.
 func (s Scale) Number(seconds float64) float64 { return s.epoch + seconds*s.perSecond }
