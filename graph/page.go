@@ -20,6 +20,10 @@ type Paging struct {
 	// not, a result shows DefaultLimit items unless the caller asks for another number.
 	Limit        string
 	DefaultLimit int
+
+	// MaxLimit, if set, is the most items that one reply has whatever its limit. A directive
+	// that needs the items within a larger limit follows pages to get them.
+	MaxLimit int
 }
 
 // A Page describes a value that is one part of a list.

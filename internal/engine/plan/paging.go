@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -78,7 +79,12 @@ func (n *Node) Demand(args []json.RawMessage) fetch.Demand {
 	r := n.reading
 	d := fetch.Demand{Max: n.most, Whole: r.whole || n.most > 0 && r.first > n.most}
 	isWrite := n.Field.Operation != nil && !n.Field.Operation.IsRead()
-	switch {
+	switch limit := n.limitPastOneReply(args); {
+	case limit > 0 && !n.all && !n.onePage && (r.whole || r.first > 0):
+		d.Enough = min(r.first, limit)
+		if r.whole {
+			d.Enough = limit
+		}
 	case n.onePage, n.hasLimit(args) && !n.all, isWrite && !r.whole:
 		return fetch.Demand{}
 	case r.whole, n.all && (r.plain || !r.cut):
@@ -106,6 +112,20 @@ func (n *Node) MostShown(values document.Values) int {
 func (n *Node) hasLimit(args []json.RawMessage) bool {
 	paging := n.Field.Paging()
 	return paging != nil && paging.Limit != "" && n.given(args, []string{paging.Limit}) != ""
+}
+
+// limitPastOneReply returns the limit among args if one reply cannot hold that many, or else zero.
+func (n *Node) limitPastOneReply(args []json.RawMessage) int {
+	if !n.hasLimit(args) {
+		return 0
+	}
+	paging := n.Field.Paging()
+	i := slices.IndexFunc(n.Field.AllArgs(), func(arg *schema.Field) bool { return arg.Wire == paging.Limit })
+	limit, _ := strconv.Atoi(string(args[i])) // One out of range becomes the nearest in it.
+	if paging.MaxLimit == 0 || limit <= paging.MaxLimit {
+		return 0
+	}
+	return limit
 }
 
 // given returns the name of the argument at a path of the source's names, if it has a value.
