@@ -2,8 +2,8 @@
 
 // Sql measures nested queries on a million rows: through Skein and as hand-written
 // SQL through pgx, each in process and over HTTP, and through PostGraphile. It also
-// measures the binary's memory on a small table and a large one. It prints the
-// figures of docs/sql.md.
+// measures lookups by time and whole lists on PostgreSQL and SQLite, and the binary's
+// memory on a small table and a large one. It prints the figures of docs/sql.md.
 //
 // Usage, from the bench folder:
 //
@@ -75,8 +75,12 @@ func run(ctx context.Context) (met bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	indexed, err := b.indexes(ctx)
+	if err != nil {
+		return false, err
+	}
 	level, err := b.memory(ctx)
-	return fast && level, err
+	return fast && indexed && level, err
 }
 
 func install() (*bench, error) {

@@ -43,6 +43,16 @@ func execute(t *testing.T, path, script string) {
 	}
 }
 
+func open(t *testing.T, path string) *stdsql.DB {
+	t.Helper()
+	db, err := stdsql.Open("sqlite", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
 // A server keeps the statements that its last query ran.
 type server struct {
 	*skein.Server
@@ -55,6 +65,11 @@ type server struct {
 func serve(t *testing.T, script string, opts *skein.Options) *server {
 	t.Helper()
 	return serveSources(t, opts, sql.New(database(t, script), nil))
+}
+
+func serveFile(t *testing.T, path string) *server {
+	t.Helper()
+	return serveSources(t, nil, sql.New(path, nil))
 }
 
 func serveSources(t *testing.T, opts *skein.Options, sources ...graph.Source) *server {

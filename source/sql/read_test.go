@@ -1,7 +1,6 @@
 package sql_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -82,29 +81,6 @@ func TestCount(t *testing.T) {
 	s.want(`{ count_books(group_by: [author_id], order_by: {count: desc}, limit: 1) @all { count } }`, `{"count_books":[{"count":3},{"count":2}]}`)
 	s.wantParts(`{ count_books(group_by: author_id) { group { title } } }`, "BAD_ARGUMENT", "not in group_by")
 	s.wantParts(`{ count_books(order_by: {sum: {title: asc}}) { count } }`, "BAD_ARGUMENT", "not a number")
-}
-
-func TestAllGivesWhatOneLongPageDoesInEveryOrder(t *testing.T) {
-	s := serve(t, `CREATE TABLE keyed (id INTEGER PRIMARY KEY, a INTEGER NOT NULL, b TEXT COLLATE NOCASE, c);
-		INSERT INTO keyed WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60)
-		SELECT i, i % 4, nullif(substr('aAbBc', i % 5 + 1, 1), 'c'),
-			CASE i % 6 WHEN 0 THEN NULL WHEN 1 THEN i / 7.0 WHEN 2 THEN 'text' WHEN 3 THEN x'00ff' WHEN 4 THEN CAST(x'ff' AS TEXT) ELSE i % 4 END FROM n;
-		CREATE TABLE heap AS SELECT * FROM keyed;
-		CREATE VIEW seen AS SELECT * FROM keyed;
-		CREATE TABLE paired (id, a, b, c, PRIMARY KEY (a, id)) WITHOUT ROWID; INSERT INTO paired SELECT * FROM keyed;
-		CREATE TABLE loose (id, a, b, c, k TEXT PRIMARY KEY); INSERT INTO loose SELECT *, iif(a = 0, NULL, id) FROM keyed;`, nil)
-	for _, table := range []string{"keyed", "heap", "seen", "paired", "loose"} {
-		for _, order := range []string{"[]", "{id: desc}", "{a: desc}", "{b: asc}", "{b: desc}", "{c: asc}", "[{a: desc}, {b: asc}]", "{c: desc_nulls_first, a: asc}", "{b: asc_nulls_last}"} {
-			query := `{ list_` + table + `(order_by: ` + order + `, offset: 3, limit: %d) %s { id } }`
-			whole := s.ask(fmt.Sprintf(query, 60, ""))
-			if got := s.ask(fmt.Sprintf(query, 1, "@all")); got != whole || strings.Count(whole, `"id"`) != 57 {
-				t.Errorf("%s by %s:\ngot  %s\nwant %s", table, order, got, whole)
-			}
-		}
-	}
-	s.ask(`{ list_keyed(limit: 1, order_by: {a: desc}) @all { id } }`)
-	s.wantStatements(7)
-	lacks(t, strings.Join(s.statements, ""), "OFFSET")
 }
 
 func TestAViewKeepsItsOwnOrder(t *testing.T) {

@@ -129,8 +129,12 @@ type Type struct {
 	Name, SQL string
 
 	// Unnormalized reports that times are stored as they were written, so that the order
-	// of a column's index is only roughly theirs.
+	// of a column's index is only roughly theirs. A type for text has it if its column was
+	// found to hold times.
 	Unnormalized bool
+
+	// Mixed reports that a column of a view may draw on columns of several types.
+	Mixed bool
 
 	// CompareAs, if set, is the type that values are cast to, to be compared.
 	CompareAs string
@@ -155,7 +159,7 @@ type Labels struct {
 func (t *Type) Numeric() bool { return t.Kind == Int || t.Kind == Float || t.Kind == Decimal }
 
 // Dated reports whether values are days or instants.
-func (t *Type) Dated() bool { return t.Kind == Date || t.Kind == DateTime }
+func (t *Type) Dated() bool { return t.Kind == Date || t.Kind == DateTime || t.Unnormalized }
 
 // Ordered reports whether values have an order that means something.
 func (t *Type) Ordered() bool { return t.Kind != JSON && t.Kind != Array && t.Kind != Composite }

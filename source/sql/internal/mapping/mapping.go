@@ -101,7 +101,7 @@ func New(c *catalog.Catalog, limits Limits) *Mapping {
 		Secrets:    secretColumns(c.Tables),
 		tables:     map[*catalog.Table]*Table{},
 		enums:      map[*catalog.Labels]enum{},
-		paging:     &graph.Paging{Limit: "limit", DefaultLimit: limits.Default},
+		paging:     &graph.Paging{Limit: "limit", DefaultLimit: limits.Default, MaxLimit: limits.Max},
 		bounds:     []*graph.Field{{Name: "limit", Type: graph.Int}, {Name: "offset", Type: graph.Int}},
 	}
 	if limits.Default > 0 {

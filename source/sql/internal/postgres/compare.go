@@ -91,11 +91,11 @@ func (dialect) Spelling(value string, t *catalog.Type) (query.SortKey, bool) {
 	}
 }
 
-func (dialect) Span(text string) (moment.Span, bool) { return moment.Parse(text) }
+func (dialect) Span(text string, _ *catalog.Type) (moment.Span, bool) { return moment.Parse(text) }
 
 var specialTime = lazy.Regexp(`^(?i:-?infinity|now|today|tomorrow|yesterday)$|^\d{5,}-| BC$`)
 
-func (dialect) IsSpecialTime(text string) bool { return specialTime().MatchString(text) }
+func (dialect) TakesAsIs(text string, _ *catalog.Type) bool { return specialTime().MatchString(text) }
 
 // spell writes an instant so that a date, a timestamp and a timestamptz all read it in UTC.
 func spell(at time.Time) string { return at.UTC().Format(time.RFC3339Nano) }

@@ -69,7 +69,7 @@ func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups
 		}
 		if t.Unnormalized {
 			// The rows of a group may spell its time in several ways.
-			return "min(" + s.column(c) + ")", t
+			return b.Dialect.Aggregate(mapping.Min, s.column(c), t), t
 		}
 		return b.operand(s, c), t
 	case mapping.Sum, mapping.Avg:

@@ -68,10 +68,10 @@ type Comparer interface {
 	In(column string, values [][]byte, t *catalog.Type, bind Bind) (string, error)
 	Like(column, pattern string, t *catalog.Type, anyCase bool, bind Bind) string
 
-	// Span reads a caller's time. IsSpecialTime reports whether text that it cannot read
-	// is still one of the database's times, such as infinity.
-	Span(text string) (moment.Span, bool)
-	IsSpecialTime(text string) bool
+	// Span reads a caller's time. TakesAsIs reports whether a value that it cannot read may
+	// still be compared, as PostgreSQL's infinity may.
+	Span(text string, t *catalog.Type) (moment.Span, bool)
+	TakesAsIs(text string, t *catalog.Type) bool
 
 	// CompareTime tests as [moment.Span.Compare] does. InTimes returns tests of which one
 	// holds if the column's time is equal to any of spans.
@@ -92,9 +92,16 @@ type TimeFinder interface {
 	// Near is a test that an index serves, and that holds at least for the times between two instants.
 	Near(column, from, to string) string
 
+	// Timeless is such a test for the values that have no instant.
+	Timeless(column string, t *catalog.Type) string
+
+	// Readable is a test that fails the statement if a table's column, named with no alias, has its
+	// times in an unknown form. Near may pass over such values, and so hide them from an exact test.
+	Readable(table, column string, t *catalog.Type) string
+
 	// Edge is an instant that enough of some rows are not beyond, or null if none is found.
 	// rows is what follows FROM, up to the end of WHERE. Their times lie between the two instants.
-	Edge(column, from, to, rows, enough string, descending bool) string
+	Edge(column string, t *catalog.Type, from, to, rows, enough string, descending bool) string
 }
 
 // A Bind adds a parameter to a statement, and returns its placeholder.

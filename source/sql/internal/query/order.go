@@ -27,7 +27,7 @@ var ascending = []byte(`"asc"`)
 func (b *builder) withValue(order []term, value string, t *catalog.Type, c *catalog.Column, direction []byte) []term {
 	for _, key := range b.Dialect.SortKeys(value, t) {
 		order = withTerm(order, term{
-			SortKey: key, column: c, notNull: c != nil && c.NotNull && !t.Unnormalized,
+			SortKey: key, column: c, notNull: value == countRows || c != nil && c.NotNull && !t.Unnormalized,
 			descending: bytes.HasPrefix(direction, []byte(`"desc`)), nullsFirst: bytes.HasSuffix(direction, []byte(`first"`)),
 		})
 		c = nil
@@ -85,11 +85,12 @@ type ordering struct {
 // the columns that are read: rows that still tie look the same, and no hidden column has a say.
 func (b *builder) order(s *scope, orderBy []byte) ordering {
 	var order []term
+	var sorted []*catalog.Column
 	for item := range jsonscan.Items(orderBy) {
 		for name, direction := range jsonscan.Members(item) {
 			if c := s.Named[string(name)]; !jsonscan.IsNull(direction) {
 				b.noteTested(s, c, byParts)
-				order = b.withValue(order, s.column(c), c.Type, c, direction)
+				order, sorted = b.withValue(order, s.column(c), c.Type, c, direction), append(sorted, c)
 			}
 		}
 	}
@@ -119,7 +120,7 @@ func (b *builder) order(s *scope, orderBy []byte) ordering {
 			}
 		}
 		// Values that are equal may yet look different, as 1.0 and 1.00 do.
-		for _, c := range read {
+		for _, c := range slices.Concat(sorted, key, read) {
 			if spelling, differs := b.Dialect.Spelling(s.column(c), c.Type); differs {
 				breakTies(spelling, nil)
 			}

@@ -118,7 +118,7 @@ func TestStatements(t *testing.T) {
 			"SELECT array_to_json(ARRAY(SELECT json_build_array(t1.c0, json_build_array(t1.c1)) FROM (SELECT count(*) AS c0, trim_scale(avg(t1.id)) AS c1 " +
 				"FROM books AS t1 GROUP BY t1.title ORDER BY count(*) DESC, t1.title LIMIT $1) AS t1)) [3]",
 			"SELECT (SELECT concat('[', group_concat(concat('[', concat_ws(',', cell(t1.c0), concat('[', concat_ws(',', cell(t1.c1)), ']')), ']')), ']') " +
-				"FROM (SELECT count(*) AS c0, avg(t1.id) AS c1 FROM books AS t1 GROUP BY t1.title ORDER BY count(*) DESC, t1.title LIMIT ?1) AS t1) [3]",
+				"FROM (SELECT count(*) AS c0, avg(t1.id) AS c1 FROM books AS t1 GROUP BY t1.title ORDER BY count(*) DESC, t1.title NULLS LAST LIMIT ?1) AS t1) [3]",
 		},
 		{
 			call("insert_books", `{"input":{"title":"O'Hara","author_id":null,"cover":"AQI="}}`, "title"),
@@ -149,7 +149,7 @@ var clauses = regexp.MustCompile(`books AS t1 (.*?)(?: ORDER BY t1.id)? LIMIT .*
 
 func TestClausesOfAList(t *testing.T) {
 	for _, c := range []struct{ args, postgres, sqlite string }{
-		{`{"where":{"id":{"gt":1,"ne":4}}}`, "WHERE (t1.id > $1::int8 AND t1.id <> $2::int8): 1 4", "WHERE (t1.id > ?1 AND t1.id <> ?2): 1 4"},
+		{`{"where":{"id":{"gt":1,"ne":4}}}`, "WHERE (t1.id > $1::int8 AND t1.id <> $2::int8): 1 4", "WHERE ((t1.id > ?1 AND +t1.id < '') AND t1.id <> ?2): 1 4"},
 		{
 			`{"where":{"title":{"in":["a","b\"c"]}}}`,
 			`WHERE t1.title = ANY($1::text[]): {"a","b\"c"}`, `WHERE t1.title IN (SELECT +value FROM json_each(?1)): ["a","b\"c"]`,
@@ -160,8 +160,9 @@ func TestClausesOfAList(t *testing.T) {
 			"WHERE (t1.title IS NULL OR NOT (t1.id = $1::int8)): 1", "WHERE (t1.title IS NULL OR NOT (t1.id = ?1)): 1",
 		},
 		{`{"where":{"or":[]}}`, "WHERE 1 = 0: ", "WHERE 1 = 0: "},
-		{`{"where":{"and":[],"not":null}}`, "WHERE 1 = 1: ", "WHERE 1 = 1: "},
-		{`{"order_by":[{"title":"desc_nulls_last"}]}`, "ORDER BY t1.title DESC NULLS LAST, t1.id: ", "ORDER BY t1.title DESC NULLS LAST, t1.id: "},
+		{`{"where":{"or":[{"and":[],"not":null}]}}`, "WHERE 1 = 1: ", "WHERE 1 = 1: "},
+		{`{"order_by":[{"id":"desc"},{"title":"desc"}]}`, "ORDER BY t1.id DESC, t1.title DESC NULLS LAST: ", "ORDER BY t1.id DESC, t1.title DESC: "},
+		{`{"where":{"title":{"ilike":"é.%"}}}`, `WHERE t1.title ~ $1: ^(?:é|É)(?:\.).*$`, "WHERE t1.title GLOB ?1: [éÉ].*"},
 	} {
 		for compiler, want := range map[query.Compiler]string{onPostgres: c.postgres, onSQLite: c.sqlite} {
 			statement := spell(read(t, compiler, call("list_books", c.args, "id")).Statement)
@@ -206,9 +207,15 @@ func TestRepliesBecomeJSON(t *testing.T) {
 		{onSQLite, cover, `[x"0102",null]`, `{"cover":"AQI=","author":null}`, "[]"},
 		{onPostgres, books, `[[]]`, `{"books":[]}`, "[]"},
 		{onSQLite, books, `[[[1],[2],[3]]]`, `{"books":[{"id":1},{"id":2}]}`, "[[books]]"},
+		{onSQLite, call("list_authors", `{}`, "books.id"), `[[[],1],[[[1],[2],[3]],2],[[[4],[5],[6]],3]]`, `[{"books":[]},{"books":[{"id":1},{"id":2}]}]`, "[[1 books]]"},
 	} {
-		if got := read(t, c.compiler, c.call).Result([]byte(c.reply)); got.Err != nil || string(got.Data) != c.data || fmt.Sprint(got.Cut) != c.cut {
-			t.Errorf("%s gives %s, cut at %s (%v), want %s, cut at %s", c.reply, got.Data, got.Cut, got.Err, c.data, c.cut)
+		got := read(t, c.compiler, c.call).Result([]byte(c.reply))
+		var cut [][]string
+		for _, nested := range got.Nested {
+			cut = append(cut, nested.Path)
+		}
+		if got.Err != nil || string(got.Data) != c.data || fmt.Sprint(cut) != c.cut {
+			t.Errorf("%s gives %s, cut at %s (%v), want %s, cut at %s", c.reply, got.Data, cut, got.Err, c.data, c.cut)
 		}
 	}
 	if got := read(t, onSQLite, cover).Result([]byte(`[x"01`)); got.Err == nil || got.Err.Code != code.BadReply {
@@ -221,13 +228,16 @@ func TestTheNextPageFollowsTheLastRow(t *testing.T) {
 		compiler            query.Compiler
 		args, reply, clause string
 	}{
-		{onPostgres, `{}`, `[[4,4],[9,9],[12,12]]`, "WHERE (t1.id) > ($1::int8) ORDER BY t1.id LIMIT $2) AS t1)) [9 3]"},
+		{onPostgres, `{}`, `[[4],[9],[12]]`, "WHERE t1.id > $1::int8 ORDER BY t1.id LIMIT $2) AS t1)) [9 9]"},
 		{
-			onSQLite, `{"order_by":[{"title":"desc_nulls_first"}]}`, `[[4,"c",4],[9,"b",9],[2,"a",2]]`,
-			"WHERE (t1.title <= ?1 AND (t1.title < ?1 OR (t1.id >= ?2 AND (t1.id > ?2 OR 1 = 0)))) ORDER BY t1.title DESC NULLS FIRST, t1.id LIMIT ?3) AS t1) [b 9 3]",
+			onPostgres, `{"order_by":[{"title":"desc"}]}`, `[[4,"c"],[9,"b"],[2,"a"]]`,
+			"WHERE t1.title = $1::text AND t1.id > $2::int8 ORDER BY t1.id LIMIT $3) AS t1 UNION ALL " +
+				"SELECT * FROM (SELECT t1.id AS c0, t1.title AS c1 FROM books AS t1 WHERE t1.title < $1::text ORDER BY t1.title DESC, t1.id LIMIT $3) AS t1 UNION ALL " +
+				"SELECT * FROM (SELECT t1.id AS c0, t1.title AS c1 FROM books AS t1 WHERE t1.title IS NULL ORDER BY t1.id LIMIT $3) AS t1 LIMIT $4) AS t1)) [b 9 9 9]",
 		},
-		// No comparison finds the nulls that come last, so these rows are counted off.
-		{onPostgres, `{"order_by":[{"title":"asc"}]}`, `[[4],[9],[2]]`, "books AS t1 ORDER BY t1.title, t1.id LIMIT $1 OFFSET $2) AS t1)) [3 2]"},
+		{onSQLite, `{"order_by":[{"title":"asc"}]}`, `[[4,"c"],[9,null],[12,null]]`, "WHERE t1.title IS NULL AND t1.id > ?1 ORDER BY t1.id LIMIT ?2) AS t1) [9 9]"},
+		// No parameter is equal to text that is not UTF-8, so these rows are counted off.
+		{onPostgres, `{"order_by":[{"title":"asc"}]}`, "[[4,\"a\"],[9,\"\xff\"],[2,null]]", "books AS t1 ORDER BY t1.title, t1.id LIMIT $1 OFFSET $2) AS t1)) [9 2]"},
 	} {
 		list := call("list_books", c.args, "id")
 		first := read(t, c.compiler, list).Result([]byte(c.reply))

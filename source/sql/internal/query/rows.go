@@ -36,7 +36,7 @@ func (b *builder) rows(s *scope, c choice, cells []string, rows *shape, p *page)
 		// A range this long is better read once, in the list's order, than by its index for each page.
 		c.windows = slices.DeleteFunc(c.windows, func(w window) bool { return w.column != c.terms[0].column })
 	}
-	row, runs := b.Dialect.Row(cells), b.runs(c)
+	row, runs := b.Dialect.Row(cells), b.runs(s, c)
 	if len(runs) == 1 && !runs[0].isOfTimes() {
 		return b.Dialect.List(row, s.subquery(b.clauses(s, c, runs[0], "")+b.limitClause(rows.limit, offset)))
 	}
@@ -113,7 +113,7 @@ type run struct {
 func (r run) isOfTimes() bool { return r.times != nil }
 
 // runs returns the parts of a list, in order.
-func (b *builder) runs(c choice) []run {
+func (b *builder) runs(s *scope, c choice) []run {
 	whole := run{order: c.terms}
 	if c.after != nil {
 		whole.test = c.following(0)
@@ -124,12 +124,13 @@ func (b *builder) runs(c choice) []run {
 	lead, rest := c.terms[0], c.terms[1:]
 	values := run{test: lead.SQL + " IS NOT NULL", order: slices.Clone(c.terms)}
 	values.order[0].notNull = true
-	if lead.Type != lead.column.Type {
-		values.times = lead.column
+	isNull := lead.SQL + " IS NULL"
+	if isInstant := lead.SQL != b.operand(s, lead.column); isInstant {
+		values.times, isNull = lead.column, b.timeFinder().Timeless(s.column(lead.column), lead.column.Type)+" AND "+isNull
 	}
 	var nulls []run
 	if !lead.notNull && !c.hasWindow(lead.column) {
-		nulls = []run{{test: lead.SQL + " IS NULL", order: rest}}
+		nulls = []run{{test: isNull, order: rest}}
 	}
 	isInIndexOrder := !values.isOfTimes() && (lead.notNull || lead.nullsFirst == b.indexPutsNullsFirst(lead))
 	switch {
@@ -140,7 +141,7 @@ func (b *builder) runs(c choice) []run {
 	case c.after == nil:
 		return append([]run{values}, nulls...)
 	case c.after[0] == "":
-		ties := run{test: lead.SQL + " IS NULL AND " + c.following(1), order: rest}
+		ties := run{test: isNull + " AND " + c.following(1), order: rest}
 		if lead.nullsFirst {
 			return []run{ties, values}
 		}

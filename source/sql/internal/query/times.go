@@ -58,9 +58,15 @@ func (b *builder) bindTime(at time.Time) string { return b.bind(at.UTC().Format(
 func (b *builder) conditions(s *scope, f filter) []string {
 	var near []string
 	for _, w := range f.windows {
-		near = append(near, b.timeFinder().Near(s.column(w.column), b.bindTime(w.from), b.bindTime(w.to)))
+		if !w.column.Unindexed {
+			near = append(near, b.near(s, w.column, b.bindTime(w.from), b.bindTime(w.to)))
+		}
 	}
 	return append(near, f.tests...)
+}
+
+func (b *builder) near(s *scope, c *catalog.Column, from, to string) string {
+	return b.timeFinder().Readable(s.SQL, catalog.Quote(c.Name), c.Type) + " AND " + b.timeFinder().Near(s.column(c), from, to)
 }
 
 // narrowToRun returns the tables and the conditions of a run that is sorted by an
@@ -82,7 +88,7 @@ func (b *builder) narrowToRun(s *scope, c choice, r run, conditions []string, mo
 	// The limit of a count is of groups, and says nothing of how many rows they take.
 	if isOneInstant := from == to; !isOneInstant && c.groupBy == "" {
 		edge := s.alias + "_edge.at"
-		tables = "(SELECT " + b.timeFinder().Edge(column, from, to, tables+whereClause(conditions), most, lead.descending) + " AS at) AS " + s.alias + "_edge CROSS JOIN " + tables
+		tables = "(SELECT " + b.timeFinder().Edge(column, r.times.Type, from, to, tables+whereClause(conditions), most, lead.descending) + " AS at) AS " + s.alias + "_edge CROSS JOIN " + tables
 		conditions = append([]string{"(" + edge + " IS NULL OR " + edge + lead.beyond() + "= " + lead.SQL + ")"}, conditions...)
 		if lead.descending {
 			from = "coalesce(" + edge + ", " + from + ")"
@@ -90,15 +96,15 @@ func (b *builder) narrowToRun(s *scope, c choice, r run, conditions []string, mo
 			to = "coalesce(" + edge + ", " + to + ")"
 		}
 	}
-	return tables, append([]string{b.timeFinder().Near(column, from, to)}, conditions...)
+	return tables, append([]string{b.near(s, r.times, from, to)}, conditions...)
 }
 
 // spanOf reads a caller's value for a column of times. It reports false for one that the
 // database alone understands.
 func (b *builder) spanOf(c *catalog.Column, value []byte) (moment.Span, bool) {
 	text := string(jsonscan.Unquote(value))
-	span, isTime := b.Dialect.Span(text)
-	if !isTime && !b.Dialect.IsSpecialTime(text) {
+	span, isTime := b.Dialect.Span(text, c.Type)
+	if !isTime && !b.Dialect.TakesAsIs(text, c.Type) {
 		b.refuse("The value for "+clip.Excerpt(c.Name)+", "+clip.Excerpt(value)+", is not a time.",
 			`Write it as "2030-01", "2030-01-31" or "2030-01-31T09:30:00Z", or use like to match a value's text.`)
 	}

@@ -154,7 +154,7 @@ func (b *builder) byKey(s *scope, args []json.RawMessage) []string {
 		b.noteTested(s, c, byEquality)
 		values[i] = b.Dialect.Comparand(b.param(args[i], c), c.Type)
 		test := Equal.Between(b.operand(s, c), values[i])
-		if span, isTime := b.Dialect.Span(string(jsonscan.Unquote(args[i]))); isTime && c.Type.Unnormalized {
+		if span, isTime := b.Dialect.Span(string(jsonscan.Unquote(args[i])), c.Type); isTime && c.Type.Unnormalized {
 			span.End = span.Start
 			loose.narrow(c, Equal, span)
 			test = b.Dialect.CompareTime(s.column(c), Equal, span, c.Type, b.bind)

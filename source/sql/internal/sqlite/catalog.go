@@ -71,6 +71,9 @@ type loader struct {
 
 	tables []*table
 	named  map[string]*table
+
+	// hasUnion reports that some view, on which any other may draw, may have a UNION.
+	hasUnion bool
 }
 
 // each scans each row of a statement into cells, and calls use.
@@ -103,6 +106,7 @@ func (db *DB) catalog(ctx context.Context) (*catalog.Catalog, error) {
 	l.readColumns(ctx, "t.rootpage > 0")
 	l.readDerived(ctx)
 	l.readUniques(ctx, db.uniques)
+	l.findTimes(ctx)
 	l.readIndexes(ctx)
 	for _, t := range l.tables {
 		if len(t.Columns) > 0 {
@@ -125,6 +129,7 @@ func (l *loader) readTables(ctx context.Context) {
 	l.each(ctx, definitionsSQL, []any{&name, &text}, func() {
 		if t := l.named[fold(name)]; t != nil {
 			t.definition, t.Sorted = parseDefinition(text), t.View && sorts(text)
+			l.hasUnion = l.hasUnion || t.View && strings.Contains(fold(text), "union")
 		}
 	})
 }
@@ -145,6 +150,8 @@ func (l *loader) readColumns(ctx context.Context, condition string, params ...an
 			NotNull: notNull && t.plain, Required: notNull && !hasDefault, Insertable: writable, Updatable: writable,
 			Unindexed: t.plain && keyAt == 0,
 		}
+		// Where the parts of a UNION disagree, SQLite declares no type, or BLOB.
+		c.Type.Mixed = t.View && l.hasUnion && (c.Type.Kind == catalog.Any || c.Type.Kind == catalog.Blob)
 		t.Columns = append(t.Columns, c)
 		if keyAt > 0 {
 			t.keyAt[keyAt] = c
@@ -196,32 +203,6 @@ func (l *loader) readUniques(ctx context.Context, names map[string]string) {
 			}
 			if !named.foreign {
 				names[failed+strings.Join(parts, ", ")] = named.name
-			}
-		}
-	}
-}
-
-// readIndexes finds the columns that an index may sort. A view's are taken to be so, except
-// that the planner is asked about its times, for which a wrong guess costs several scans.
-func (l *loader) readIndexes(ctx context.Context) {
-	var owner, name, step string
-	l.each(ctx, indexedSQL, []any{&owner, &name}, func() {
-		if t := l.named[fold(owner)]; t != nil && t.column(name) != nil {
-			t.column(name).Unindexed = false
-		}
-	})
-	for _, t := range l.tables {
-		for _, c := range t.Columns {
-			if t.plain || !c.Type.Unnormalized || l.err != nil {
-				continue
-			}
-			c.Unindexed = true
-			plan := "EXPLAIN QUERY PLAN SELECT 1 FROM " + t.SQL + " WHERE " + catalog.Quote(c.Name) + " BETWEEN 'a' AND 'b'"
-			l.each(ctx, plan, []any{new(int), new(int), new(int), &step}, func() {
-				c.Unindexed = c.Unindexed && !strings.Contains(step, ">? AND ")
-			})
-			if primaryCode(l.err) == lib.SQLITE_ERROR {
-				l.err = nil // A read of the view will report this.
 			}
 		}
 	}

@@ -21,7 +21,14 @@ var (
 // isNumber reports whether a JSON value is a number, or a string that spells one.
 func isNumber(value []byte) bool { return number().Match(jsonscan.Unquote(value)) }
 
-func (dialect) Operand(column string, _ *catalog.Type) string { return column }
+// Operand takes away the affinity of a mixed column. SQLite would test each part of a UNION
+// with that part's own, and so disagree with the order in which it sorts the whole.
+func (dialect) Operand(column string, t *catalog.Type) string {
+	if t.Mixed {
+		return "+" + column
+	}
+	return column
+}
 
 func (d dialect) Compare(column string, operator query.Operator, value []byte, t *catalog.Type, bind query.Bind) (string, error) {
 	if t.Kind == catalog.Any && isNumber(value) {
@@ -92,12 +99,15 @@ func (dialect) Like(column, pattern string, _ *catalog.Type, anyCase bool, bind 
 	}))
 }
 
-func (dialect) SortKeys(value string, t *catalog.Type) []query.SortKey {
+func (d dialect) SortKeys(value string, t *catalog.Type) []query.SortKey {
 	if !t.Unnormalized {
-		return []query.SortKey{{SQL: value, Type: t}}
+		return []query.SortKey{{SQL: d.Operand(value, t), Type: t}}
 	}
-	instant := "skein_instant(" + value + ")"
-	return []query.SortKey{{SQL: instant, Type: textType}, {SQL: "iif(" + instant + " IS NULL, " + value + ", NULL)", Type: anyType}}
+	keys := []query.SortKey{{SQL: instantOf(value, t), Type: textType}}
+	if isDeclaredTime(t) {
+		return keys
+	}
+	return append(keys, query.SortKey{SQL: "iif(" + keys[0].SQL + " IS NULL, " + value + ", NULL)", Type: anyType})
 }
 
 // Spelling is needed for every type, since any column may have a collation, or hold both 1 and 1.0.

@@ -53,10 +53,14 @@ func (dialect) List(row, from string) string {
 
 func (dialect) Aggregate(function, column string, t *catalog.Type) string {
 	plain := function + "(" + column + ")"
-	if t.Unnormalized {
-		return "coalesce(skein_" + function + "_time(" + column + "), " + plain + ")"
+	if !t.Unnormalized || function == "sum" || function == "avg" {
+		return plain
 	}
-	return plain
+	ofTimes := "skein_" + function + "_time(" + timeArguments(column, t) + ")"
+	if isDeclaredTime(t) {
+		return ofTimes
+	}
+	return "coalesce(" + ofTimes + ", " + plain + ")"
 }
 
 func (dialect) NullsFirst() bool { return true }

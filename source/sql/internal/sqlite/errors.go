@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"modernc.org/sqlite"
 	lib "modernc.org/sqlite/lib"
@@ -64,6 +65,11 @@ func (db *DB) failure(ctx context.Context, err error) *graph.Error {
 		return &graph.Error{
 			Code: code.BadArgument, Message: "Several rows have this key, each with its time spelt in another way.",
 			Hint: "Nothing was changed. Give the key exactly as a read shows it.",
+		}
+	case strings.HasPrefix(text, unknownForm):
+		return &graph.Error{
+			Code: code.BadReply, Message: unknownForm, Quote: strings.TrimPrefix(text, unknownForm+": "),
+			Hint: "Test that column only with like and is_null, and do not sort or group by it; or have the operator correct its rows.",
 		}
 	case ctx.Err() != nil:
 		return execute.Stopped(ctx)
