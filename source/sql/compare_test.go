@@ -77,18 +77,20 @@ func TestTextThatHoldsTimesMayHoldOtherText(t *testing.T) {
 
 func TestATimeInAKeyNamesOneRow(t *testing.T) {
 	s := serve(t, `CREATE TABLE t (at DATETIME PRIMARY KEY, id);
-		INSERT INTO t VALUES ('2030-01-31 09:00:00', 1), ('2030-01-31T09:00:00Z', 2), ('2030-01-31 10:00:00', 3)`, &skein.Options{AllowWrite: true})
+		INSERT INTO t VALUES ('2030-01-31 09:00:00', 1), ('2030-01-31T09:00:00Z', 2), ('2030-01-31 10:00:00', 3), ('2030-02-01', 5)`, &skein.Options{AllowWrite: true})
 	s.want(`{ a: get_t(at: "2030-01-31T05:00:00-05:00") { id } b: get_t(at: "2030-01-31") { id } }`, `{"a":{"id":3},"b":null}`)
 	s.wantParts(`mutation { delete_t(at: "2030-01-31T10:00+01") { id } }`, "BAD_ARGUMENT", "Several rows")
 	s.want(`mutation { delete_t(at: "2030-01-31T09:00:00Z") { id } update_t(at: "2030-01-31T10:00Z", input: {id: 4}) { id } }`, `{"delete_t":{"id":2},"update_t":{"id":4}}`)
-	s.wantIDs(`list_t`, "1 4")
+	s.wantParts(`mutation { delete_t(at: "2030-02") { id } }`, "NOT_FOUND")
+	s.wantIDs(`list_t`, "1 4 5")
 }
 
 func TestNumbersAreNumbersHoweverWritten(t *testing.T) {
 	s := serve(t, `CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, loose);
 		INSERT INTO t VALUES (1, 9007199254740993, 9), (2, '', '10'), (3, 5, 'many'), (4, 9007199254740992, 10.0)`, nil)
 	for where, want := range map[string]string{
-		`n: {gt: 9007199254740992}`: "1", `loose: {gt: 9}`: "2 4", `loose: {lt: 10}`: "1", `loose: {eq: "10"}`: "2 4", `loose: {in: ["9", 10]}`: "1 2 4", `loose: {ne: 10}`: "1 3",
+		`n: {gt: 9007199254740992}`: "1", `n: {eq: "9007199254740993"}`: "1", `n: {in: ["9007199254740992", 5]}`: "3 4",
+		`loose: {gt: 9}`: "2 4", `loose: {lt: 10}`: "1", `loose: {eq: "10"}`: "2 4", `loose: {in: ["9", 10]}`: "1 2 4", `loose: {ne: 10}`: "1 3",
 	} {
 		s.wantIDs(`list_t(where: {`+where+`})`, want)
 	}
@@ -124,12 +126,24 @@ func TestIndexesServeTheLatestRowsAndRangesOfTime(t *testing.T) {
 			`get_users(id: 7) { log(order_by: {at: desc}, limit: 3) { id } }`:                           "by_user",
 		} {
 			lacks(t, s.ask(`{ `+query+` }`), "errors")
-			steps := plan(t, path, s.statements[0])
-			if !strings.Contains(steps, "INDEX "+index) || strings.Contains(steps, "SCAN the table") || index == "by_user" && strings.Contains(steps, "t2 USING INDEX by_at") {
+			steps, scans := plan(t, path, s.statements[0]), 0
+			if strings.HasPrefix(query, "list_log(where") {
+				scans = 3 // Two look at the first few rows, and the third runs only if those are enough.
+			}
+			if !strings.Contains(steps, "INDEX "+index) || strings.Count(steps, "SCAN the table") > scans || index == "by_user" && strings.Contains(steps, "t2 USING INDEX by_at") {
 				t.Errorf("%s %s is not served by %s:\n%s", analyze, query, index, steps)
 			}
 		}
 	}
+}
+
+func TestARangeOfTimesIsReadByItsIndexOrByTheKey(t *testing.T) {
+	// A read that reaches the row in the middle fails, so the answers show what was not read.
+	s := serve(t, `CREATE TABLE log (id INTEGER PRIMARY KEY, at DATETIME); CREATE INDEX by_at ON log (at);
+		INSERT INTO log `+numbers(1000)+`SELECT i, iif(i = 500, '2030/12/31', datetime('2030-01-01', i || ' hours')) FROM n`, nil)
+	s.wantIDs(`list_log(where: {at: {eq: "2030-02-10"}}, limit: 2)`, "960 961")
+	s.wantIDs(`list_log(where: {at: {gte: "2020"}}, limit: 2)`, "1 2")
+	s.wantParts(`{ list_log(where: {at: {gte: "2030-02-10"}}) { id } }`, "BAD_REPLY")
 }
 
 // plan returns the steps by which SQLite reads tables for a statement, one to a line.

@@ -135,7 +135,7 @@ func Agree(t *testing.T, ask func(query string) string, list string) {
 	for range 150 {
 		where, filter := g.condition(columns, 2)
 		var orderBy, sortBy []string
-		for _, column := range slices.Compact([]string{g.oneOf(columns...), g.oneOf(columns...)}) {
+		for _, column := range slices.Compact([]string{g.oneOf(append(columns, "id")...), g.oneOf(columns...)}) {
 			direction := g.oneOf("asc", "desc")
 			orderBy = append(orderBy, "{"+column+": "+direction+"}")
 			sortBy = append(sortBy, strconv.Quote(map[string]string{"desc": "-"}[direction]+column))

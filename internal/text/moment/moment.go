@@ -13,6 +13,9 @@ type Span struct{ Start, End time.Time }
 // IsInstant reports whether the span is one point in time. End is then Start.
 func (s Span) IsInstant() bool { return s.End.Equal(s.Start) }
 
+// IsWithinDay reports whether the span is an instant or a day, and so could be one stored value.
+func (s Span) IsWithinDay() bool { return s.End.Sub(s.Start) <= 24*time.Hour }
+
 // Compare returns -1 if s is wholly before other, 1 if it is wholly after, and 0 if
 // either lies within the other.
 func (s Span) Compare(other Span) int {

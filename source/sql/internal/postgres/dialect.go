@@ -109,7 +109,7 @@ func (d dialect) text(value []byte, t *catalog.Type) (string, error) {
 	text := jsonscan.Unquote(value)
 	if t.Dated() {
 		// PostgreSQL drops the offset of a type that has none, and reads a missing one as the session's.
-		if span, isTime := moment.Parse(string(text)); isTime {
+		if span, isTime := moment.Parse(string(text)); isTime && span.IsWithinDay() {
 			return spell(span.Start), nil
 		}
 	}

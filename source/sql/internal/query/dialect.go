@@ -90,7 +90,7 @@ type Comparer interface {
 // are text in RFC 3339.
 type TimeFinder interface {
 	// Near is a test that an index serves, and that holds at least for the times between two instants.
-	Near(column, from, to string) string
+	Near(column string, t *catalog.Type, from, to string) string
 
 	// Timeless is such a test for the values that have no instant.
 	Timeless(column string, t *catalog.Type) string

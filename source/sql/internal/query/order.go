@@ -79,6 +79,9 @@ type ordering struct {
 	// placed reports that the terms' values say where a row is, and unique that no two
 	// rows have the same.
 	placed, unique bool
+
+	// isByKey reports that the order starts with the key, whose index gives it.
+	isByKey bool
 }
 
 // order returns the caller's order with its ties broken. With no key, they are broken by
@@ -127,5 +130,5 @@ func (b *builder) order(s *scope, orderBy []byte) ordering {
 		}
 	}
 	cannotCompare := func(t term) bool { return !t.Type.Ordered() }
-	return ordering{terms: order, placed: order != nil && !slices.ContainsFunc(order, cannotCompare), unique: unique}
+	return ordering{terms: order, placed: order != nil && !slices.ContainsFunc(order, cannotCompare), unique: unique, isByKey: unique && order[0].column == key[0] && !key[0].Type.Unnormalized}
 }

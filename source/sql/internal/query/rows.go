@@ -37,13 +37,21 @@ func (b *builder) rows(s *scope, c choice, cells []string, rows *shape, p *page)
 		c.windows = slices.DeleteFunc(c.windows, func(w window) bool { return w.column != c.terms[0].column })
 	}
 	row, runs := b.Dialect.Row(cells), b.runs(s, c)
+	if p != nil && len(runs) == 1 && c.isByKey && slices.ContainsFunc(c.windows, window.isIndexed) {
+		runs = b.byKeyOrByWindow(s, c, runs[0], offset+rows.limit+1)
+	}
 	if len(runs) == 1 && !runs[0].isOfTimes() {
 		return b.Dialect.List(row, s.subquery(b.clauses(s, c, runs[0], "")+b.limitClause(rows.limit, offset)))
 	}
 	// Both databases start on a part of a UNION ALL only once those before it have run out.
 	most, parts := b.bindBound(offset+rows.limit+1), make([]string, len(runs))
 	for i, r := range runs {
-		parts[i] = "SELECT * FROM " + s.subquery(b.clauses(s, c, r, most)+" LIMIT "+most)
+		rows := s.subquery(b.clauses(s, c, r, most) + " LIMIT " + most)
+		parts[i] = "SELECT * FROM " + rows
+		if r.onlyIf != "" {
+			// In WHERE, this would be tested for each row of a scan.
+			parts[i] = "SELECT " + s.alias + ".* FROM (SELECT 1 WHERE " + r.onlyIf + ") AS gate CROSS JOIN " + rows
+		}
 	}
 	return b.Dialect.List(row, "("+strings.Join(parts, " UNION ALL ")+b.limitClause(rows.limit, offset)+") AS "+s.alias)
 }
@@ -108,6 +116,11 @@ type run struct {
 	// to are then what the list's place says of their instants, or empty.
 	times    *catalog.Column
 	from, to string
+
+	// onlyIf, if set, is a test of no one row, without which the run is not read.
+	// ignoresWindows reports that the rows are best found in their own order.
+	onlyIf         string
+	ignoresWindows bool
 }
 
 func (r run) isOfTimes() bool { return r.times != nil }
@@ -197,6 +210,9 @@ func (c choice) following(tied int) string {
 
 // clauses returns what follows FROM for a run, up to its limit, which is most.
 func (b *builder) clauses(s *scope, c choice, r run, most string) string {
+	if r.ignoresWindows {
+		c.windows = nil
+	}
 	from, conditions := s.from(), b.conditions(s, c.without(r.times))
 	if r.test != "" {
 		conditions = append(conditions, r.test)

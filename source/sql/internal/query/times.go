@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -18,6 +19,8 @@ type window struct {
 }
 
 func allOfTime(c *catalog.Column) window { return window{c, moment.Earliest, moment.Latest} }
+
+func (w window) isIndexed() bool { return !w.column.Unindexed }
 
 func (f filter) windowAt(c *catalog.Column) int {
 	return slices.IndexFunc(f.windows, func(w window) bool { return w.column == c })
@@ -58,7 +61,7 @@ func (b *builder) bindTime(at time.Time) string { return b.bind(at.UTC().Format(
 func (b *builder) conditions(s *scope, f filter) []string {
 	var near []string
 	for _, w := range f.windows {
-		if !w.column.Unindexed {
+		if w.isIndexed() {
 			near = append(near, b.near(s, w.column, b.bindTime(w.from), b.bindTime(w.to)))
 		}
 	}
@@ -66,7 +69,19 @@ func (b *builder) conditions(s *scope, f filter) []string {
 }
 
 func (b *builder) near(s *scope, c *catalog.Column, from, to string) string {
-	return b.timeFinder().Readable(s.SQL, catalog.Quote(c.Name), c.Type) + " AND " + b.timeFinder().Near(s.column(c), from, to)
+	return b.timeFinder().Readable(s.SQL, catalog.Quote(c.Name), c.Type) + " AND " + b.timeFinder().Near(s.column(c), c.Type, from, to)
+}
+
+// byKeyOrByWindow returns two ways to read a run that is in the key's order, of which only one
+// gives rows. A window that holds most of a table would be read whole to find its first rows, and
+// the planner cannot see how wide it is. So the key is used if its first rows have enough.
+func (b *builder) byKeyOrByWindow(s *scope, c choice, whole run, enough int64) []run {
+	const rowsForEach = 3
+	first := "SELECT * FROM " + s.from() + " WHERE " + cmp.Or(whole.test, always) + b.orderClause(whole.order) + " LIMIT " + b.bindBound(rowsForEach*enough)
+	hasEnough := "(SELECT count(*) FROM (" + first + ") AS " + s.alias + whereClause(c.tests) + ") >= " + b.bindBound(enough)
+	byKey, byWindow := whole, whole
+	byKey.onlyIf, byKey.ignoresWindows, byWindow.onlyIf = hasEnough, true, "NOT ("+hasEnough+")"
+	return []run{byKey, byWindow}
 }
 
 // narrowToRun returns the tables and the conditions of a run that is sorted by an

@@ -146,7 +146,7 @@ func (b *builder) in(s *scope, c *catalog.Column, values [][]byte) string {
 }
 
 // byKey returns the conditions for the row whose key is the first of args. A key names one
-// row, so a time in it is one instant. If no row spells that as the caller did, any spelling will do.
+// row, so a day in it is its midnight. If no row spells that as the caller did, any spelling will do.
 func (b *builder) byKey(s *scope, args []json.RawMessage) []string {
 	var loose filter
 	values := make([]string, len(s.Key))
@@ -154,7 +154,8 @@ func (b *builder) byKey(s *scope, args []json.RawMessage) []string {
 		b.noteTested(s, c, byEquality)
 		values[i] = b.Dialect.Comparand(b.param(args[i], c), c.Type)
 		test := Equal.Between(b.operand(s, c), values[i])
-		if span, isTime := b.Dialect.Span(string(jsonscan.Unquote(args[i])), c.Type); isTime && c.Type.Unnormalized {
+		span, isTime := b.Dialect.Span(string(jsonscan.Unquote(args[i])), c.Type)
+		if isTime && c.Type.Unnormalized && span.IsWithinDay() {
 			span.End = span.Start
 			loose.narrow(c, Equal, span)
 			test = b.Dialect.CompareTime(s.column(c), Equal, span, c.Type, b.bind)

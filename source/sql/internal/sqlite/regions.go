@@ -20,7 +20,7 @@ import (
 // nearly in order. It returns a value below, or with upper above, those near an instant.
 type region func(at time.Time, upper bool) driver.Value
 
-// regions hold every value that is a time. The commonest are first.
+// regions hold every value that is a time. The commonest are first, and dates of mail last.
 var regions = func() []region {
 	all := []region{isoText}
 	for _, scale := range moment.Scales {
@@ -72,15 +72,24 @@ func within(column string, region int, from, to string) (lower, upper string) {
 	return column + " >= " + call + from + " || '', 0)", column + " < " + call + to + " || '', 1)"
 }
 
-func (dialect) Near(column, from, to string) string {
-	tests := make([]string, len(regions))
-	for i := range regions {
-		lower, upper := within(column, i, from, to)
-		if i > 0 {
+// regionsOf returns the indexes of the regions that a type's times may lie in.
+func regionsOf(t *catalog.Type) []int {
+	indexes := []int{0}
+	for i := 1; i <= len(moment.Scales) && isDeclaredTime(t); i++ {
+		indexes = append(indexes, i)
+	}
+	return append(indexes, len(regions)-1)
+}
+
+func (dialect) Near(column string, t *catalog.Type, from, to string) string {
+	var tests []string
+	for _, region := range regionsOf(t) {
+		lower, upper := within(column, region, from, to)
+		if region > 0 {
 			// A column seldom has two spellings, so the planner is to reckon with one range.
 			lower = "likelihood(" + lower + ", 0.001)"
 		}
-		tests[i] = lower + " AND " + upper
+		tests = append(tests, lower+" AND "+upper)
 	}
 	// A bare month sorts before its days, though it lasts through them.
 	return "(" + strings.Join(tests, " OR ") + " OR " + column + " = substr(" + from + ", 1, 7))"
@@ -92,9 +101,10 @@ func (dialect) Edge(column string, t *catalog.Type, from, to, rows, enough strin
 	if descending {
 		last, direction = "min", " DESC"
 	}
-	edges := make([]string, 1+len(moment.Scales))
-	for i := range edges {
-		lower, upper := within(column, i, from, to)
+	indexes := regionsOf(t)
+	edges := make([]string, len(indexes))
+	for i, region := range indexes {
+		lower, upper := within(column, region, from, to)
 		first := "SELECT " + instantOf(column, t) + " AS at FROM " + rows + " AND " + lower + " AND " + upper + " ORDER BY " + column + direction + " LIMIT " + enough
 		edges[i] = "(SELECT " + last + "(at) FROM (" + first + ") HAVING count(at) = " + enough + ")"
 	}

@@ -79,6 +79,10 @@ func stored(args []driver.Value) (span moment.Span, isTime bool, err error) {
 
 // parseText reads stored text, in which four digits are not taken for a year.
 func parseText(text string) (moment.Span, bool) {
+	if len(text) == len(time.DateTime) && text[len(time.DateOnly)] == ' ' {
+		// This is how SQLite writes a time, and RFC 3339 is several times as quick to read.
+		text = text[:len(time.DateOnly)] + "T" + text[len(time.DateOnly)+1:] + "Z"
+	}
 	span, isTime := moment.Parse(text)
 	return span, isTime && len(text) > len("2030")
 }
@@ -88,7 +92,12 @@ func key(at time.Time) string {
 	if at.After(moment.Latest) {
 		at = moment.Latest
 	}
-	return at.UTC().Format("2006-01-02T15:04:05.000000000Z")
+	// Go writes RFC 3339 several times as fast as a layout with a fixed fraction.
+	seconds := at.UTC().AppendFormat(make([]byte, 0, 32), time.RFC3339)
+	point := len(seconds) - len("Z")
+	text := strconv.AppendInt(seconds[:point], int64(time.Second)+int64(at.Nanosecond()), 10)
+	text[point] = '.'
+	return string(append(text, 'Z'))
 }
 
 // spell returns the start that the keys of a span's instants have in common.
@@ -162,8 +171,13 @@ func (dialect) Span(text string, t *catalog.Type) (moment.Span, bool) {
 
 func (dialect) TakesAsIs(text string, t *catalog.Type) bool { return !isDeclaredTime(t) || text == "" }
 
-func (dialect) CompareTime(column string, operator query.Operator, span moment.Span, t *catalog.Type, bind query.Bind) string {
-	return "skein_time_is(" + timeArguments(column, t) + ", '" + string(operator) + "', " + bind(spell(span)) + ")"
+// CompareTime spares the call to Go for a date that is days from the span, whatever its offset.
+func (d dialect) CompareTime(column string, operator query.Operator, span moment.Span, t *catalog.Type, bind query.Bind) string {
+	isBefore, isAfter := column+" < "+d.Comparand(bind(isoText(span.Start, false)), t), column+" > "+d.Comparand(bind(isoText(span.End, true)), t)
+	verdict := map[bool]string{false: "0", true: "1"}
+	roughly := "iif(" + isAfter + ", " + verdict[operator.Accepts(1)] + ", " + verdict[operator.Accepts(-1)] + ")"
+	exactly := "skein_time_is(" + timeArguments(column, t) + ", '" + string(operator) + "', " + bind(spell(span)) + ")"
+	return "iif((" + isBefore + " OR " + isAfter + ") AND " + column + " GLOB '[1-9]???-??-??*', " + roughly + ", " + exactly + ")"
 }
 
 func (dialect) InTimes(column string, spans []moment.Span, t *catalog.Type, bind query.Bind) []string {
