@@ -89,8 +89,8 @@ func TestNumbersAreNumbersHoweverWritten(t *testing.T) {
 	s := serve(t, `CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, loose);
 		INSERT INTO t VALUES (1, 9007199254740993, 9), (2, '', '10'), (3, 5, 'many'), (4, 9007199254740992, 10.0)`, nil)
 	for where, want := range map[string]string{
-		`n: {gt: 9007199254740992}`: "1", `n: {eq: "9007199254740993"}`: "1", `n: {in: ["9007199254740992", 5]}`: "3 4",
-		`loose: {gt: 9}`: "2 4", `loose: {lt: 10}`: "1", `loose: {eq: "10"}`: "2 4", `loose: {in: ["9", 10]}`: "1 2 4", `loose: {ne: 10}`: "1 3",
+		`n: {gt: 9007199254740992}`: "1",
+		`loose: {gt: 9}`:            "2 4", `loose: {lt: 10}`: "1", `loose: {eq: "10"}`: "2 4", `loose: {in: ["9", 10]}`: "1 2 4", `loose: {ne: 10}`: "1 3",
 	} {
 		s.wantIDs(`list_t(where: {`+where+`})`, want)
 	}

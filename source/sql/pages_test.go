@@ -86,3 +86,15 @@ func TestDirectivesSeeEveryChild(t *testing.T) {
 	s = serveSources(t, &skein.Options{Limits: skein.Limits{ReplyBytes: 500}}, sql.New(path, nil))
 	contains(t, sqltest.IDs(s.ask(`{ rows: list_authors @sort(by: "-books") { id } }`)), `"rows":null`, "The rows are more than")
 }
+
+func TestARelationFromAnotherSourceSeesEveryRow(t *testing.T) {
+	// The keys are text in one database, and past what a float holds.
+	people := database(t, `CREATE TABLE people (id TEXT); INSERT INTO people VALUES ('9007199254740992'), ('9007199254740993'), ('3')`)
+	visits := database(t, `CREATE TABLE visits (id INTEGER PRIMARY KEY, person INTEGER);
+		INSERT INTO visits `+numbers(4000)+`SELECT i, 9007199254740992 + (i > 1500) FROM n`)
+	s := serveSources(t, &skein.Options{Relations: []skein.RelationRule{
+		{Type: "a_people", Field: "visits", Operation: "b.list_visits", Args: map[string]string{"where.person.eq": "id"}},
+	}}, skein.Mount("a", sql.New(people, nil), nil), skein.Mount("b", sql.New(visits, nil), nil))
+	s.want(`{ a { list_people @filter(where: {visits: {count: 2500}}) { id } } }`, `{"a":{"list_people":[{"id":"9007199254740993"}]}}`)
+	s.want(`{ a { list_people { visits @sort(by: "-id") @first(n: 1) { id } } } }`, `{"a":{"list_people":[{"visits":[{"id":1500}]},{"visits":[{"id":4000}]},{"visits":[]}]}}`)
+}
