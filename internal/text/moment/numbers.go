@@ -45,7 +45,10 @@ var Scales = []Scale{
 }
 
 // The numbers from SmallestNumber up to LargestNumber are each on one of the scales.
-const SmallestNumber, LargestNumber = firstSecond * 1e3, 1e19
+const (
+	SmallestNumber = firstSecond * 1e3
+	LargestNumber  = 1e19
+)
 
 // Number returns what the scale calls a Unix time.
 func (s Scale) Number(seconds float64) float64 { return s.epoch + seconds*s.perSecond }

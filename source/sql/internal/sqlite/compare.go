@@ -50,10 +50,10 @@ func (d dialect) compareUntyped(column string, operator query.Operator, value []
 	param, _ := d.Param(digits, anyType) // Only a typed column refuses a number.
 	asNumber := d.Comparand(bind(param), anyType)
 	asText := func() string { return d.Comparand(bind(string(digits)), anyType) }
-	switch {
-	case operator == query.Equal:
+	if operator == query.Equal {
 		return column + " IN (" + asNumber + ", " + asText() + ")"
-	case operator == query.NotEqual:
+	}
+	if operator == query.NotEqual {
 		return column + " NOT IN (" + asNumber + ", " + asText() + ")"
 	}
 	cast := "CAST(" + column + " AS NUMERIC)"
