@@ -108,7 +108,7 @@ func (l lookup) measure(ctx context.Context, server *skein.Server, db *stdsql.DB
 	if !strings.HasPrefix(replies[0], strings.TrimSuffix(replies[1], "}")) {
 		return nil, fmt.Errorf("%s: the answers differ: %.500q", l.name, replies)
 	}
-	return medians(ctx, ways)
+	return medians(ctx, ways, 50)
 }
 
 func timed(ctx context.Context, ask way) (ms float64, reply []byte, err error) {

@@ -7,14 +7,16 @@
 //
 // Usage, from the bench folder:
 //
-//	go run ./sql
+//	go run ./sql [-indexes]
 //
-// It needs micromamba and npm. It exits with 1 if a target is missed, and with 2 if
+// With -indexes it measures only the lookups and whole lists. It needs micromamba and npm.
+// It exits with 1 if a target is missed, and with 2 if
 // one cannot be measured.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -32,8 +34,10 @@ func main() {
 		fmt.Fprintln(os.Stderr, serveHandWritten(dsn, os.Getenv("PORT")))
 		os.Exit(2)
 	}
+	onlyIndexes := flag.Bool("indexes", false, "measure only the lookups and whole lists")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	met, err := run(ctx)
+	met, err := run(ctx, *onlyIndexes)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -54,7 +58,7 @@ type bench struct {
 	server string
 }
 
-func run(ctx context.Context) (met bool, err error) {
+func run(ctx context.Context, onlyIndexes bool) (met bool, err error) {
 	b, err := install()
 	if err != nil {
 		return false, err
@@ -66,6 +70,9 @@ func run(ctx context.Context) (met bool, err error) {
 	}
 	defer postgres.Close()
 	b.dir, b.server = postgres.Dir, postgres.URL+"/"
+	if onlyIndexes {
+		return b.indexes(ctx)
+	}
 	for _, rows := range []int{small, large} {
 		if err := b.fill(ctx, rows); err != nil {
 			return false, err

@@ -28,9 +28,6 @@ func (e *endpoint) way(query string) way {
 	return func(ctx context.Context, shelf int) ([]byte, error) { return e.ask(ctx, query, shelf) }
 }
 
-// The warm-up fills the caches, and lets Node compile its hot paths.
-const warmUp, rounds = 500, 500
-
 // The ways, by their places in a round.
 const (
 	library = iota
@@ -72,7 +69,7 @@ func (b *bench) speed(ctx context.Context) (met bool, err error) {
 		if err := agree(ctx, q, ways); err != nil {
 			return false, err
 		}
-		ms, err := medians(ctx, ways)
+		ms, err := medians(ctx, ways, 500)
 		if err != nil {
 			return false, err
 		}
@@ -102,10 +99,11 @@ func agree(ctx context.Context, q question, ways []way) error {
 
 // medians returns each way's median in milliseconds. The ways take turns, and each round
 // has another shelf and another order, since a way pays for the garbage of the one before.
-func medians(ctx context.Context, ways []way) (timings, error) {
+// As many rounds come first as a warm-up, which fills the caches and lets Node compile its hot paths.
+func medians(ctx context.Context, ways []way, rounds int) (timings, error) {
 	times := make([][]time.Duration, len(ways))
 	random := rand.New(rand.NewPCG(1, 1))
-	for round := range warmUp + rounds {
+	for round := range 2 * rounds {
 		for _, i := range random.Perm(len(ways)) {
 			start := time.Now()
 			if _, err := ways[i](ctx, round%shelves(large)); err != nil {
@@ -116,7 +114,7 @@ func medians(ctx context.Context, ways []way) (timings, error) {
 	}
 	ms := make(timings, len(ways))
 	for i, all := range times {
-		ms[i] = slices.Sorted(slices.Values(all[warmUp:]))[rounds/2].Seconds() * 1000
+		ms[i] = slices.Sorted(slices.Values(all[rounds:]))[rounds/2].Seconds() * 1000
 	}
 	return ms, nil
 }
