@@ -164,6 +164,10 @@ func (b *builder) runs(s *scope, c choice) []run {
 	place := c.after[0]
 	if later := c.following(1); later != never {
 		runs = []run{{test: lead.SQL + " = " + place + " AND " + later, order: rest, times: values.times, from: place, to: place}}
+		if values.isOfTimes() {
+			// Sorted by the key alone, the ties would be sought by a scan in the key's order.
+			runs[0].order = values.order
+		}
 	}
 	values.test, values.from = lead.SQL+lead.beyond()+" "+place, place
 	if lead.descending {
