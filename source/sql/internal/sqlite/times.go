@@ -171,13 +171,30 @@ func (dialect) Span(text string, t *catalog.Type) (moment.Span, bool) {
 
 func (dialect) TakesAsIs(text string, t *catalog.Type) bool { return !isDeclaredTime(t) || text == "" }
 
-// CompareTime spares the call to Go for a date that is days from the span, whatever its offset.
+// CompareTime spares the call to Go where text says enough: for a time as SQLite itself writes
+// one, and for a date that is days from the span, whatever its offset.
 func (d dialect) CompareTime(column string, operator query.Operator, span moment.Span, t *catalog.Type, bind query.Bind) string {
-	isBefore, isAfter := column+" < "+d.Comparand(bind(isoText(span.Start, false)), t), column+" > "+d.Comparand(bind(isoText(span.End, true)), t)
-	verdict := map[bool]string{false: "0", true: "1"}
-	roughly := "iif(" + isAfter + ", " + verdict[operator.Accepts(1)] + ", " + verdict[operator.Accepts(-1)] + ")"
-	exactly := "skein_time_is(" + timeArguments(column, t) + ", '" + string(operator) + "', " + bind(spell(span)) + ")"
-	return "iif((" + isBefore + " OR " + isAfter + ") AND " + column + " GLOB '[1-9]???-??-??*', " + roughly + ", " + exactly + ")"
+	against := func(comparison query.Operator, value driver.Value) string {
+		return comparison.Between(column, d.Comparand(bind(value), t))
+	}
+	verdict := func(sign int) string {
+		return map[bool]string{false: " THEN 0", true: " THEN 1"}[operator.Accepts(sign)]
+	}
+	last := span.End
+	if !span.IsInstant() {
+		last = last.Add(-time.Nanosecond)
+	}
+	isDate := " AND " + column + " GLOB '[1-9]???-??-??*'"
+	return "CASE WHEN " + column + " GLOB '[1-9]???-??-?? ??:??:??' THEN CASE" +
+		" WHEN " + against(query.Less, asSQLiteWrites(span.Start)) + verdict(-1) +
+		" WHEN " + against(query.Greater, asSQLiteWrites(last)) + verdict(1) + " WHEN 1" + verdict(0) + " END" +
+		" WHEN " + against(query.Less, isoText(span.Start, false)) + isDate + verdict(-1) +
+		" WHEN " + against(query.Greater, isoText(span.End, true)) + isDate + verdict(1) +
+		" ELSE skein_time_is(" + timeArguments(column, t) + ", '" + string(operator) + "', " + bind(spell(span)) + ") END"
+}
+
+func asSQLiteWrites(at time.Time) string {
+	return strings.Replace(strings.TrimSuffix(strings.TrimRight(key(at), "0Z"), "."), "T", " ", 1)
 }
 
 func (dialect) InTimes(column string, spans []moment.Span, t *catalog.Type, bind query.Bind) []string {
