@@ -99,10 +99,6 @@ type Result struct {
 	// Nested lists the fields within Data whose lists may go on.
 	Nested []NestedPage
 
-	// Cut lists the lists within Data that have more items than their field's
-	// arguments let through, each by the keys that lead to it, without indexes.
-	Cut [][]string
-
 	// Notes is what the backend said beside its result. The source bounds it.
 	Notes string
 
