@@ -24,7 +24,7 @@ func (o *Options) config() server.Config {
 		},
 		Limits: engine.Limits{
 			Depth: bound(l.Depth, d.Depth), Fields: bound(l.Fields, d.Fields), Calls: bound(l.Calls, d.Calls),
-			InFlight: bound(l.InFlight, d.InFlight), Timeout: bound(l.Timeout, d.Timeout),
+			Writes: bound(l.Writes, d.Writes), InFlight: bound(l.InFlight, d.InFlight), Timeout: bound(l.Timeout, d.Timeout),
 			DocumentBytes: bound(l.DocumentBytes, d.DocumentBytes), ResultBytes: bound(l.ResultBytes, d.ResultBytes),
 		},
 		Env: graph.Env{

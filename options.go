@@ -153,8 +153,11 @@ type Limits struct {
 	// Fields bounds the fields selected, with fragments written out. 500.
 	Fields int
 
-	// Calls bounds the upstream calls of a request. 200.
+	// Calls bounds the reads that a request makes upstream. 200.
 	Calls int
+
+	// Writes bounds its writes, with each round of an @each. 1,000.
+	Writes int
 
 	// InFlight bounds the calls to one source at a time. 16.
 	InFlight int
@@ -189,7 +192,7 @@ type Limits struct {
 // DefaultLimits returns the limits that zero stands for.
 func DefaultLimits() Limits {
 	return Limits{
-		Depth: 10, Fields: 500, Calls: 200, InFlight: 16, Timeout: 30 * time.Second,
+		Depth: 10, Fields: 500, Calls: 200, Writes: 1000, InFlight: 16, Timeout: 30 * time.Second,
 		DocumentBytes: 256 << 10, ReplyBytes: 32 << 20, ResultBytes: 64 << 20, DescriptionBytes: 256 << 20,
 		InlineBytes: 32 << 10, OutputBytes: 1 << 30, OutputExpiry: 24 * time.Hour,
 	}

@@ -62,10 +62,14 @@ type Request struct {
 	// [Options] forwards. Its credentials say whose saved files the request
 	// reaches; if it is nil, they are those of the user who runs the process.
 	Header http.Header
+
+	// Preview makes a mutation's reads that come before its first write, and lists its
+	// writes in extensions.preview without sending any.
+	Preview bool
 }
 
 func (r Request) forEngine() engine.Request {
-	return engine.Request{Query: r.Query, OperationName: r.OperationName, Variables: r.Variables, Header: r.Header}
+	return engine.Request{Query: r.Query, OperationName: r.OperationName, Variables: r.Variables, Header: r.Header, Preview: r.Preview}
 }
 
 // A Response is the answer to a [Request].

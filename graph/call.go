@@ -129,6 +129,9 @@ type Error struct {
 	// Applied reports that the call was a write which is known to have taken
 	// effect, so that only its result was lost. The message says so.
 	Applied bool
+
+	// Unsent reports that the call is known not to have reached the backend.
+	Unsent bool
 }
 
 // Error returns the message, with its quote.

@@ -34,6 +34,7 @@ DOC is the document itself, a .graphql file, or - for stdin. The exit status is
 	var req skein.Request
 	variables := cmd.Flags().StringArray("variables", nil, "the document's variables, as a `JSON` object")
 	cmd.Flags().StringVar(&req.OperationName, "operation-name", "", "`NAME` of the operation to run, if the document has several")
+	cmd.Flags().BoolVar(&req.Preview, "preview", false, "make a mutation's first reads, and list its writes without sending them")
 	cmd.PreRunE = func(_ *cobra.Command, args []string) (err error) {
 		if req.Variables, err = readVariables(*variables); err != nil {
 			return err

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
@@ -10,17 +9,19 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // A binder works out what calls send, from the variables as they are now.
 type binder struct {
-	run *run
+	run    *run
+	values *vars.Values
 
 	// room is how many more bytes variables may add to arguments.
-	room int64
-	err  *diag.Error
+	room, firstRoom int64
+	err             *diag.Error
 
 	// done keeps the work on selections that the plan shares.
 	done map[selectionKey][]graph.Selection
@@ -40,11 +41,17 @@ type binding struct {
 	err *diag.Error
 }
 
-func (r *run) newBinder() binder { return binder{run: r, room: document.ArgumentBytes} }
+func (r *run) newBinder(values *vars.Values) binder {
+	room := document.ArgumentBytes - r.argumentBytes.Load()
+	return binder{run: r, values: values, room: room, firstRoom: room}
+}
+
+// spent returns how much of its room the binder has used.
+func (b *binder) spent() int64 { return b.firstRoom - b.room }
 
 // bind returns what n sends and demands.
 func (b *binder) bind(n *plan.Node) binding {
-	args, err := n.Arguments(b.run.values, &b.room)
+	args, err := n.Arguments(b.values, &b.room)
 	if err != nil {
 		return binding{err: err}
 	}
@@ -70,18 +77,10 @@ func wantsSelection(f *schema.Field) bool {
 
 // unseenDemand asks for every page if a directive reads a list in the field's value.
 func unseenDemand(f *schema.Field, want *schema.Want) fetch.Demand {
-	if readsList(f.Type, want) {
+	if want.ReadsList(f.Type) {
 		return fetch.Everything
 	}
 	return fetch.Demand{}
-}
-
-func readsList(t *schema.Type, want *schema.Want) bool {
-	t = t.Nullable()
-	return t.Kind == graph.List || t == schema.JSON || slices.ContainsFunc(want.Sub, func(sub *schema.Want) bool {
-		f := t.FieldOrRaw(sub.Name)
-		return f.Operation == nil && f.Paging() == nil && readsList(f.Type, sub)
-	})
 }
 
 func (b *binder) withSelection(bound binding, selection []graph.Selection) binding {
@@ -93,8 +92,9 @@ func (b *binder) withSelection(bound binding, selection []graph.Selection) bindi
 }
 
 type selectionKey struct {
-	sel  *plan.Selection
-	list *shape.List
+	sel   *plan.Selection
+	list  *shape.List
+	until *plan.Until
 }
 
 // node returns what is needed of the value of n.
@@ -102,7 +102,7 @@ func (b *binder) node(n *plan.Node) []graph.Selection {
 	if n.Sub == nil {
 		return nil
 	}
-	key := selectionKey{n.Sub, n.List}
+	key := selectionKey{n.Sub, n.List, n.Until}
 	if selections, ok := b.done[key]; ok {
 		return selections
 	}
@@ -112,7 +112,7 @@ func (b *binder) node(n *plan.Node) []graph.Selection {
 		if sel.Members != nil {
 			sel = sel.Members[t.Wire]
 		}
-		if fields := append(b.selected(sel), unseenFields(t, n.List.Wants())...); len(fields) > 0 {
+		if fields := append(b.selected(sel), unseenFields(t, n.Wants())...); len(fields) > 0 {
 			selections = append(selections, graph.Selection{On: t.Def, Fields: fields})
 		}
 	}
@@ -124,16 +124,16 @@ func (b *binder) node(n *plan.Node) []graph.Selection {
 }
 
 func (b *binder) selected(sel *plan.Selection) []graph.Selected {
-	var fields []graph.Selected
+	fields := unseenFields(sel.Type, sel.Unseen)
 	for _, n := range sel.Nodes {
 		switch {
-		case n.Field == schema.TypenameField || n.Denial != nil:
+		case n.Field == schema.TypenameField || n.Denial != nil || n.Join != nil:
 		case n.Field == schema.RawField:
 			fields = append(fields, rawFields(sel.Type)...)
 		case n.Field.Relation != nil:
 			fields = append(fields, unseenFields(sel.Type, n.Field.Relation.Keys)...)
 		default:
-			args, err := n.Arguments(b.run.values, &b.room)
+			args, err := n.Arguments(b.values, &b.room)
 			if err != nil {
 				b.err = err
 			}

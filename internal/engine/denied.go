@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/caller/access"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
@@ -25,13 +24,13 @@ func (e *Engine) Denies(req Request) bool {
 func (r *run) deny(ctx context.Context) (all bool) {
 	r.auditDenied(ctx)
 	denied := r.plan.Denied
-	if len(denied) == 0 || !r.plan.Writes && len(r.tasks) > 0 {
+	if len(denied) == 0 || !r.plan.Writes && len(r.plan.AllCalls) > 0 {
 		return false
 	}
-	for i := range r.tasks {
-		r.tasks[i].fail(diag.New(code.Skipped, nil, "This write was not sent, because %s is forbidden.", diag.PathString(denied[0].Path)).
-			WithHint("Send the mutation again without that."))
+	if r.plan.Writes {
+		r.stop.Store(&stop{diag.PathString(denied[0].Path) + " is forbidden", "Send the mutation again without that."})
 	}
+	r.runStep(r.plan.Steps, []*frame{&r.root})
 	var scopes []string
 	for _, call := range denied {
 		scopes = append(scopes, call.Denial.Scopes...)
@@ -60,9 +59,9 @@ func (r *run) auditDenied(ctx context.Context) {
 	}
 }
 
-func forbidden(call *plan.Call) *diag.Error {
+func forbidden(call *plan.Call, path []diag.PathPart) *diag.Error {
 	err := call.Forbidden()
-	err.Path = call.Path
+	err.Path = path
 	return err
 }
 
@@ -71,7 +70,7 @@ func denials(p *plan.Plan) diag.List {
 	const most = 20
 	var errs diag.List
 	for _, call := range p.Denied {
-		errs = append(errs, forbidden(call))
+		errs = append(errs, forbidden(call, call.Path))
 	}
 	for _, n := range p.DeniedFields {
 		if len(errs) < most && !slices.ContainsFunc(errs, func(err *diag.Error) bool { return err.At == n.At() }) {

@@ -27,9 +27,27 @@ import (
 
 // Limits bound a request. Zero is no bound. [fetch.Limits] explains some.
 type Limits struct {
-	Depth, Fields, Calls, InFlight int
-	Timeout                        time.Duration
-	DocumentBytes, ResultBytes     int64
+	Depth, Fields, Calls, Writes, InFlight int
+	Timeout                                time.Duration
+	DocumentBytes, ResultBytes             int64
+}
+
+// Check refuses a plan whose own calls pass the limits, before any @each or page adds to them.
+func (l Limits) Check(p *plan.Plan) *diag.Error {
+	writes := p.Block.Writes()
+	if reads := len(p.Calls) - writes; l.Calls > 0 && reads > l.Calls {
+		return diag.New(code.TooManyCalls, p.Calls[l.Calls].At(), "The document would make %d calls; the limit is %d.", reads, l.Calls).
+			WithHint("Use a list operation or split the document, or have the operator raise Options.Limits.Calls.")
+	}
+	return l.checkWrites(writes)
+}
+
+func (l Limits) checkWrites(writes int) *diag.Error {
+	if l.Writes == 0 || writes <= l.Writes {
+		return nil
+	}
+	return diag.New(code.TooManyWrites, nil, "The request would make %d writes; the limit is %d.", writes, l.Writes).
+		WithHint("Do it in parts with @first, or have the operator raise Options.Limits.Writes.")
 }
 
 // Next hands a call to its source.
@@ -58,7 +76,7 @@ type Config struct {
 	// Listed, if set, is the allow-list of documents.
 	Listed func(query, operationName string) bool
 
-	// Confirm refuses a destructive write unless its request is Confirmed.
+	// Confirm refuses a destructive write unless the person agrees through [Request.Ask].
 	Confirm bool
 
 	// Spend, if set, takes calls from the rate of the caller of ctx, or refuses.
@@ -114,7 +132,7 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 			ending.Subject = "mutation"
 		}
 		span.End(ctx, ending)
-		if resp.Refusal != "" {
+		if resp.Refusal != "" && (r == nil || !r.awaitsAnswer) {
 			e.client.Audit.Refusal(ctx, resp.Refusal, r.addresses())
 		}
 	}()
@@ -122,7 +140,7 @@ func (e *Engine) Execute(ctx context.Context, req Request) (resp Response) {
 	if errs != nil {
 		return e.refusal(errs)
 	}
-	return r.execute(ctx, req)
+	return r.execute(ctx)
 }
 
 // start takes a request as far as its first call.
@@ -144,9 +162,8 @@ func (e *Engine) start(req Request) (*run, diag.List) {
 			return nil, errs
 		}
 	}
-	if limit := e.Limits.Calls; limit > 0 && len(p.Calls) > limit {
-		return nil, diag.List{diag.New(code.TooManyCalls, p.Calls[limit].At(), "The document would make %d calls; the limit is %d.", len(p.Calls), limit).
-			WithHint("Use a list operation or split the document, or have the operator raise Options.Limits.Calls.")}
+	if err := e.Limits.Check(p); err != nil {
+		return nil, diag.List{err}
 	}
 	return e.newRun(req, ready.op, p, values)
 }

@@ -4,8 +4,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // An Explanation says what a request would do.
@@ -26,8 +29,8 @@ type PlannedCall struct {
 	// Request is what would be sent, without its secrets.
 	Request string `json:"request,omitempty"`
 
-	// Each is set if the call repeats: it is "page", or the type for each of
-	// whose values a relation is followed.
+	// Each is set if the call repeats: it is "page", "poll", "item" within @each, "object"
+	// within the _read of one, or the type for each of whose values a relation is followed.
 	Each string `json:"each,omitempty"`
 }
 
@@ -86,31 +89,46 @@ func (e *Engine) explain(req Request, x *Explanation) {
 	if r.plan.Writes && len(r.plan.Denied) > 0 {
 		return
 	}
-	for i := range r.tasks {
-		t := &r.tasks[i]
-		op := t.Field.Operation
-		request, errs := r.preview(t)
-		if errs != nil {
-			x.Errors = append(x.Errors, errs...)
-			continue
+	for _, call := range r.plan.AllCalls {
+		planned, err := r.explainCall(call)
+		if err != nil {
+			x.Errors = append(x.Errors, err)
+		} else {
+			x.Calls = append(x.Calls, planned)
 		}
-		planned := PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Request: request}
-		if t.request.Demand.Enough > 0 {
-			planned.Each = "page"
-		}
-		x.Calls = append(x.Calls, planned)
+	}
+	for _, n := range r.plan.Joined {
+		x.Calls = append(x.Calls, plannedCall(n.Field.Operation, "object"))
 	}
 	for _, related := range r.plan.Relations {
-		op := related.Operation
-		x.Calls = append(x.Calls, PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Each: related.On.Name})
+		x.Calls = append(x.Calls, plannedCall(related.Operation, related.On.Name))
 	}
 }
 
-// preview returns what a task would send, or why it could not.
-func (r *run) preview(t *task) (string, diag.List) {
-	request, err := t.Field.Operation.Graph.Executor.Preview(&t.request.Call)
-	if err != nil {
-		t.fail(r.client.Describe(t.Field.Operation, err))
+func plannedCall(op *schema.Operation, each string) PlannedCall {
+	return PlannedCall{Address: op.Address, Kind: op.Kind(), Operation: op.Def.Origin, Each: each}
+}
+
+// explainCall returns what a call would send, if that is known before the run, or why it could not.
+func (r *run) explainCall(call *plan.Call) (PlannedCall, *diag.Error) {
+	op := call.Field.Operation
+	if call.ID >= len(r.plan.Calls) || r.plan.Calls[call.ID] != call {
+		return plannedCall(op, "item"), nil
 	}
-	return request, t.Errors
+	t, planned := &r.root.tasks[call.ID], plannedCall(op, "")
+	switch {
+	case call.Until != nil:
+		planned.Each = "poll"
+	case t.request.Demand.Enough > 0:
+		planned.Each = "page"
+	}
+	if !r.root.knows(call.Uses) {
+		return planned, nil
+	}
+	var refusal *graph.Error
+	if planned.Request, refusal = op.Graph.Executor.Preview(&t.request.Call); refusal != nil {
+		t.fail(r.client.Describe(op, refusal))
+		return planned, t.Errors[0]
+	}
+	return planned, nil
 }

@@ -8,44 +8,119 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/secret"
 )
 
-// appendExtensions appends a response's extensions, if it has any. Most are
-// objects keyed by the paths that they are about.
-func (r *run) appendExtensions(out []byte) []byte {
-	var counts, more, headers, notes jsonscan.Object
-	masked := false
-	for i := range r.tasks {
-		t := &r.tasks[i]
-		masked = masked || t.Masked
-		for _, note := range t.Counts {
-			counts.Add(note.Path, note.Count)
-		}
-		for _, note := range t.More {
-			more.AddObject(note.Path, describeMore(note))
-		}
-		if t.notes != "" {
-			notes.AddText(diag.PathString(t.Path), t.notes)
-		}
-		if t.WantHeader {
-			headers.Add(diag.PathString(t.Path), headerJSON(t.header))
-		}
+// extensions is what a response says beside its data. Most are objects keyed by the paths
+// that they are about.
+type extensions struct {
+	counts, more, headers, notes, aggregates, writes jsonscan.Object
+
+	tables []*table
+	masked bool
+}
+
+// note takes what a task has to say.
+func (a *assembler) note(t *task) {
+	a.masked = a.masked || t.Masked
+	for _, note := range t.Counts {
+		a.counts.Add(note.Path, note.Count)
 	}
+	for _, note := range t.More {
+		a.more.AddObject(note.Path, describeMore(note))
+	}
+	if t.notes != "" {
+		a.notes.AddText(diag.PathString(t.path()), t.notes)
+	}
+	if t.WantHeader {
+		a.headers.Add(diag.PathString(t.path()), headerJSON(t.header))
+	}
+	a.addTables(t)
+}
+
+// appendExtensions appends a response's extensions, if it has any.
+func (a *assembler) appendExtensions(out []byte) []byte {
 	var all jsonscan.Object
-	all.AddObject("counts", counts)
-	all.AddObject("more", more)
-	all.AddObject("headers", headers)
-	all.AddObject("notes", notes)
-	if masked {
-		all.AddText("masked", "Secret values are masked. "+r.Names.In(secret.Remedy))
+	all.AddObject("counts", a.counts)
+	all.AddObject("aggregates", a.aggregates)
+	all.AddObject("more", a.more)
+	all.AddObject("headers", a.headers)
+	all.AddObject("notes", a.notes)
+	all.AddObject("writes", a.writes)
+	if s := a.stop.Load(); a.req.Preview && a.plan.Writes && (s == nil || s.cause == "") {
+		all.Add("preview", a.preview())
+	}
+	if a.masked {
+		all.AddText("masked", "Secret values are masked. "+a.Names.In(secret.Remedy))
 	}
 	if all.IsEmpty() {
 		return out
 	}
 	return append(append(out, `,"extensions":`...), all.JSON()...)
+}
+
+// preview returns the writes that were not sent.
+func (a *assembler) preview() []byte {
+	list := []byte("[")
+	for _, w := range a.previewed {
+		var entry jsonscan.Object
+		entry.AddText("path", diag.PathString(w.path))
+		if w.op == nil {
+			entry.AddText("each", "Its list is not known until after an earlier write.")
+		} else {
+			args, masked := w.op.MaskArguments(w.args)
+			entry.AddText("request", w.request)
+			entry.Add("args", args)
+			a.masked = a.masked || masked
+		}
+		list = append(jsonscan.Separate(list), entry.JSON()...)
+	}
+	return append(list, ']')
+}
+
+// account says what became of each write of a loop that was stopped part way, by the indexes
+// of its items.
+func (a *assembler) account(each *plan.Each, f *frame) {
+	rounds := f.loops[each.ID].rounds
+	if s := a.stop.Load(); s == nil || s.cause == "" || len(rounds) == 0 {
+		return
+	}
+	for _, call := range each.Calls {
+		if call.Field.Operation.IsRead() {
+			continue
+		}
+		// The rounds stop at one point, so those with one fate are side by side.
+		var fates jsonscan.Object
+		for first := 0; first < len(rounds); {
+			fate, last := rounds[first].tasks[call.ID].fate(), first
+			for last+1 < len(rounds) && rounds[last+1].tasks[call.ID].fate() == fate {
+				last++
+			}
+			fates.AddText(fate, indexRange(first, last))
+			first = last + 1
+		}
+		a.writes.AddObject(diag.PathString(slices.Concat(f.pathTo(each.Path), call.Path)), fates)
+	}
+}
+
+func (t *task) fate() string {
+	switch {
+	case t.isDone:
+		return "done"
+	case t.isInDoubt:
+		return "maybe"
+	}
+	return "not_done"
+}
+
+func indexRange(first, last int) string {
+	if first == last {
+		return strconv.Itoa(first)
+	}
+	return strconv.Itoa(first) + "-" + strconv.Itoa(last)
 }
 
 func describeMore(note project.Note) (more jsonscan.Object) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/fetch"
-	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
 )
 
@@ -16,14 +15,14 @@ type folder struct {
 	follower follower
 }
 
-// newFolder returns [fetch.Request.NewFolder] for the value of n, which may be nil.
-func (f *follower) newFolder(n *plan.Node) func(*fetch.Reply) fetch.Folder {
-	if n == nil {
+// newFolder returns [fetch.Request.NewFolder] for a use, which is nil unless a node selects the value.
+func (f *follower) newFolder(use project.Use) func(*fetch.Reply) fetch.Folder {
+	if use.Node == nil {
 		return nil
 	}
 	return func(first *fetch.Reply) fetch.Folder {
 		own := &folder{follower: follower{run: f.run, spent: f.spent}}
-		if own.Folding = project.NewFolding(f.run.schema, n, first, &own.follower); own.Folding == nil {
+		if own.Folding = project.NewFolding(f.run.schema, use, first, &own.follower); own.Folding == nil {
 			return nil
 		}
 		return own

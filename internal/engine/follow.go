@@ -1,18 +1,19 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/json"
 	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/conform"
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -29,6 +30,9 @@ type follower struct {
 	// bindings keep what the calls for one use of a field have in common.
 	bindings map[project.Use]binding
 
+	// joins has the variables within each join, for each of its keys.
+	joins map[joinKey]*vars.Values
+
 	// spent counts the bytes that all the followers of one task have read, and work those
 	// of this one that it has yet to add.
 	spent *atomic.Int64
@@ -36,12 +40,12 @@ type follower struct {
 }
 
 // A relatedKey is the call of a relation, or else the rest of a nested list. folded is the
-// node whose directives take its pages.
+// use whose directives take its pages.
 type relatedKey struct {
 	call   string
 	rest   *partial.Rest
 	demand fetch.Demand
-	folded *plan.Node
+	folded project.Use
 
 	// verifier is the relation, if it checks its replies, which another with the same call may not.
 	verifier *schema.Relation
@@ -80,9 +84,6 @@ func (f *follower) tooMuchWork() *diag.Error {
 		WithHint("Nest fewer of them or narrow the lists first, or have the operator raise Options.Limits.ResultBytes.")
 }
 
-// MostShown implements [project.Fetcher].
-func (f *follower) MostShown(n *plan.Node) int { return n.MostShown(f.run.values) }
-
 // noKey is what a relation leads to from a null key.
 var noKey = &fetch.Reply{}
 
@@ -106,71 +107,60 @@ func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Pare
 	for i, value := range keys {
 		args[r.Def.Bound[i]] = value
 	}
-	request := fetch.Request{Op: r.Operation, Call: f.run.session.NewCall(r.Operation, args), SelectionID: bound.selectionID}
+	f.work += int64(len(parent.Data))
+	return f.ask(r.Operation, args, bound, use, checkOf(r, keys))
+}
+
+// Joined implements [project.Fetcher].
+func (f *follower) Joined(use project.Use) *fetch.Reply {
+	bound := f.binding(use.Node.Field, use)
+	if bound.err != nil {
+		return &fetch.Reply{Err: bound.err}
+	}
+	return f.ask(use.Node.Field.Operation, bound.args, bound, use, check{})
+}
+
+// ask returns the reply to a call, or notes that it is wanted.
+func (f *follower) ask(op *schema.Operation, args []json.RawMessage, bound binding, use project.Use, check check) *fetch.Reply {
+	request := fetch.Request{Op: op, Call: f.run.session.NewCall(op, args), SelectionID: bound.selectionID}
 	request.Call.Selection = bound.selection
 	// One record by its key has no pages, so all its uses share a place in a batch.
-	if r.Operation.Batch == nil {
+	if op.Batch == nil {
 		request.Ask(bound.demand)
 	}
-	key := relatedKey{call: request.Key(), demand: request.Demand, folded: foldedNode(use, request.Demand)}
-	if r.Def.Verify != nil {
-		key.verifier = r
-	}
+	key := relatedKey{call: request.Key(), demand: request.Demand, folded: foldedUse(use, request.Demand), verifier: check.by}
 	// Coming this far costs about as much as reading a kilobyte.
-	f.work += int64(len(parent.Data)+len(key.call)) + 1<<10
+	f.work += int64(len(key.call)) + 1<<10
 	if asked := f.known[key]; asked != nil {
 		return asked.reply
 	}
-	request.Verify = verifierOf(r, keys)
+	request.Verify = check.verifier()
 	f.want(key, &related{request: request})
 	return nil
 }
 
-// verifierOf returns the check of a relation's replies against its keys, or nil. It reads
-// a reply as a projection will, through an envelope that was not declared.
-func verifierOf(r *schema.Relation, keys []json.RawMessage) func([]byte) *graph.Error {
-	if r.Def.Verify == nil {
-		return nil
-	}
-	return func(data []byte) *graph.Error {
-		data = jsonscan.Get(data)
-		var read []byte
-		if result := r.Operation.Field.Type.Nullable(); result.Of == nil {
-			read, _ = conform.Record(result, data) // The projection reports a reply that cannot be read.
-		} else if jsonscan.Peek(data, 0) == '{' {
-			read = conform.List(r.Operation, data)
-		}
-		if read == nil {
-			read = data
-		}
-		return r.Def.Verify(keys, read)
-	}
+type joinKey struct {
+	join  *plan.Join
+	outer *vars.Values
+	keys  string
 }
 
-// keys returns what a relation takes from its parent, or nil if that is null.
-func (f *follower) keys(r *schema.Relation, parent graph.Parent) ([]json.RawMessage, *diag.Error) {
-	bind := func(data []byte) ([]json.RawMessage, *graph.Error) {
-		if r.On.MayHoldWithheld && !r.IsResolver() {
-			// A relation may find its key in more places than it declares.
-			f.work += int64(len(data))
-			data = schema.Strip(data, r.On)
-		}
-		return r.Def.Bind(graph.Parent{Data: data, Call: parent.Call, Depth: parent.Depth})
+// Bind implements [project.Fetcher].
+func (f *follower) Bind(join *plan.Join, outer *vars.Values, keys [][]byte) *vars.Values {
+	key := joinKey{join, outer, string(jsonscan.Array(keys))}
+	values, isKnown := f.joins[key]
+	if isKnown {
+		return values
 	}
-	keys, err := bind(parent.Data)
-	if keys == nil {
-		record, unreadable := conform.Record(r.On, parent.Data)
-		if unreadable != nil {
-			return nil, unreadable
-		}
-		if record != nil {
-			keys, err = bind(record)
-		}
+	values = outer
+	for i, name := range join.Names {
+		values = values.With(name, bytes.Clone(keys[i]))
 	}
-	if err != nil {
-		return nil, f.run.client.Describe(r.Operation, err)
+	if f.joins == nil {
+		f.joins = map[joinKey]*vars.Values{}
 	}
-	return keys, nil
+	f.joins[key] = values
+	return values
 }
 
 // Continue implements [project.Fetcher].
@@ -179,7 +169,7 @@ func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Val
 	if bound.err != nil {
 		return &fetch.Reply{Err: bound.err}
 	}
-	key := relatedKey{rest: part.Gaps.Rest(), demand: bound.demand, folded: foldedNode(use, bound.demand)}
+	key := relatedKey{rest: part.Gaps.Rest(), demand: bound.demand, folded: foldedUse(use, bound.demand)}
 	if asked := f.known[key]; asked != nil {
 		return asked.reply
 	}
@@ -191,11 +181,11 @@ func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Val
 	return reply
 }
 
-func foldedNode(use project.Use, demand fetch.Demand) *plan.Node {
+func foldedUse(use project.Use, demand fetch.Demand) project.Use {
 	if !demand.Whole {
-		return nil
+		return project.Use{}
 	}
-	return use.Node
+	return use
 }
 
 func (f *follower) want(key relatedKey, r *related) {
@@ -212,7 +202,7 @@ func (f *follower) binding(field *schema.Field, use project.Use) binding {
 	if ok {
 		return bound
 	}
-	b := f.run.newBinder()
+	b := f.run.newBinder(use.Values)
 	switch {
 	case use.Node != nil:
 		bound = b.bind(use.Node)

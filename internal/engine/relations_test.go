@@ -97,7 +97,7 @@ func TestExplainListsWhatRepeats(t *testing.T) {
 	for _, call := range x.Calls {
 		got = append(got, call.Address+" for each "+call.Each)
 	}
-	if want := "posts for each page, comments for each Post, user for each Post"; strings.Join(got, ", ") != want {
+	if want := "posts for each page, user for each Post, comments for each Post"; strings.Join(got, ", ") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

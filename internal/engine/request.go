@@ -39,24 +39,39 @@ type Request struct {
 	// String.
 	Lenient bool
 
-	// Confirmed reports that the person has agreed to [Engine.Pending].
-	Confirmed bool
+	// Preview makes the reads that come before the first write, and lists the writes in
+	// place of sending them.
+	Preview bool
+
+	// Ask, if set, has the person decide on a mutation's writes, each given as its address,
+	// its request and its arguments. It is called once, before the first write.
+	Ask func(writes []string) Answer
 
 	// AskAll replaces "add @all" in advice, for a caller who writes no GraphQL.
 	AskAll string
 
-	// Progress, if set, is told how many items @all has gathered so far, after
-	// each page. The number only grows, and calls do not overlap.
+	// Progress, if set, is told how many items, writes and polls there have been so far.
+	// The number only grows, and calls do not overlap.
 	Progress func(items int)
 }
+
+// An Answer is what came of asking the person.
+type Answer uint8
+
+// The answers. Awaited means that the request will be sent again with the person's reply.
+const (
+	Refused Answer = iota
+	Awaited
+	Agreed
+)
 
 // A Response is the answer to a [Request].
 type Response struct {
 	// JSON is the GraphQL response, compact and in valid UTF-8.
 	JSON []byte
 
-	// Refusal is the code of the first error if nothing was executed, in which
-	// case JSON has no data. Otherwise it is empty.
+	// Refusal is the code of the first error if the request was refused before any write, in
+	// which case JSON has no data. Otherwise it is empty.
 	Refusal string
 
 	// HasErrors reports that JSON lists an error, and Code is that of the first.

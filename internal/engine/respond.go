@@ -2,6 +2,8 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"sync"
 
 	"github.com/skein-mcp/skein/graph"
@@ -9,6 +11,7 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
@@ -35,8 +38,13 @@ type assembler struct {
 	out  []byte
 	errs diag.List
 
-	// written counts the tasks whose results are in out, which come in the order of their IDs.
-	written int
+	// applied are the writes whose results are in out.
+	applied []*task
+
+	// repeated has the errors of the rounds of loops by code, and how many were met.
+	repeated map[string]*repeats
+
+	extensions
 
 	// asked counts the calls and the introspections, and lost those that failed.
 	asked, lost int
@@ -46,11 +54,13 @@ func (r *run) respond() Response {
 	buffer := getBuffer()
 	defer putBuffer(buffer)
 	a := assembler{run: r, out: append(*buffer, `{"data":`...)}
-	a.domain(r.plan.Root)
+	a.domain(r.plan.Root, &r.root)
+	a.finishTables()
+	a.countRepeats()
 	if len(a.errs) > 0 {
 		a.out = r.Names.InErrors(a.errs).AppendJSON(append(a.out, `,"errors":`...))
 	}
-	a.out = r.appendExtensions(a.out)
+	a.out = a.appendExtensions(a.out)
 	a.out = append(a.out, '}')
 	*buffer = a.out
 	resp := Response{JSON: bytes.Clone(*buffer), Failed: a.lost > 0 && a.lost == a.asked}
@@ -61,76 +71,162 @@ func (r *run) respond() Response {
 }
 
 // domain writes a root or a domain, which is null if a non-null field of it is.
-func (a *assembler) domain(sel *plan.Selection) {
-	mark, first, ok := len(a.out), a.written, true
+func (a *assembler) domain(sel *plan.Selection, f *frame) {
+	mark, first, ok := len(a.out), len(a.applied), true
 	a.out = append(a.out, '{')
 	for i, n := range sel.Nodes {
 		if i > 0 {
 			a.out = append(a.out, ',')
 		}
 		a.out = append(a.out, n.Label...)
-		before := len(a.out)
 		switch {
-		case n.Denial != nil:
-			a.forbid(n.Call)
-		case n.Call != nil:
-			a.result(&a.tasks[n.Call.ID])
 		case n.Field == schema.TypenameField:
 			a.out = diag.AppendString(a.out, sel.Type.Name)
-		case n.Sub.Type.Meta:
-			a.introspect(n)
-		default:
-			a.domain(n.Sub)
-		}
-		if len(a.out) == before {
-			a.out, ok = append(a.out, "null"...), ok && n.Field.Type.Kind != graph.NonNull
+		case n.Each != nil:
+			a.loop(n.Each, f)
+		case !a.field(n, f):
+			ok = ok && n.Field.Type.Kind != graph.NonNull
 		}
 	}
 	a.out = append(a.out, '}')
 	if !ok {
 		a.out = append(a.out[:mark], "null"...)
-		a.noteErased(a.tasks[first:a.written])
+		a.noteErased(a.applied[first:])
+		a.applied = a.applied[:first]
 	}
 }
 
-// noteErased says which writes were applied among tasks whose results a null has
-// just replaced, since a model would otherwise send them again.
-func (a *assembler) noteErased(tasks []task) {
-	for i := range tasks {
-		if t := &tasks[i]; a.plan.Writes && !t.failed {
-			err := diag.New(code.BadReply, t.At(), "This write was applied, but its result is lost, because a non-null field beside it failed.")
-			err.Path = t.Path
-			a.errs = append(a.errs, err.WithHint(doNotRepeat))
+// field writes an operation or a domain, and reports whether it has a value of its type.
+func (a *assembler) field(n *plan.Node, f *frame) bool {
+	before := len(a.out)
+	switch {
+	case n.Denial != nil:
+		a.forbid(n.Call, f)
+	case n.Call != nil:
+		a.result(&f.tasks[n.Call.ID])
+	case n.Sub.Type.Meta:
+		a.introspect(n, f)
+	default:
+		a.domain(n.Sub, f)
+	}
+	if len(a.out) > before {
+		return true
+	}
+	a.out = append(a.out, "null"...)
+	return false
+}
+
+// loop writes the result of each round, in the items' order.
+func (a *assembler) loop(each *plan.Each, f *frame) {
+	l := &f.loops[each.ID]
+	if l.rounds == nil {
+		a.out = append(a.out, "null"...)
+		if l.err != nil {
+			a.asked++
+			a.lost++
+			a.addErrors(diag.List{l.err}, f)
 		}
+		a.dropTables(&each.Block)
+		return
+	}
+	a.out = append(a.out, '[')
+	for _, round := range l.rounds {
+		a.out = jsonscan.Separate(a.out)
+		a.field(each.Node, round)
+	}
+	a.out = append(a.out, ']')
+	if len(l.rounds) == 0 {
+		a.startTables(&each.Block)
+	}
+	a.account(each, f)
+}
+
+// noteErased says which writes were applied among those whose results a null has
+// just replaced, since a model would otherwise send them again.
+func (a *assembler) noteErased(applied []*task) {
+	for _, t := range applied {
+		err := diag.New(code.BadReply, t.At(), "This write was applied, but its result is lost, because a non-null field beside it failed.")
+		err.Path = t.path()
+		a.errs = append(a.errs, err.WithHint(doNotRepeat))
 	}
 }
 
 func (a *assembler) result(t *task) {
-	a.written++
 	a.asked++
 	if t.failed {
 		a.lost++
 	}
-	a.errs = append(a.errs, t.Errors...)
-	if t.value != nil {
+	a.addErrors(t.Errors, t.frame)
+	a.note(t)
+	switch {
+	case t.value != nil:
 		a.out = append(a.out, *t.value...)
 		putBuffer(t.value)
+	case t.Errors == nil:
+		// A preview did not send it, which is no failure to climb.
+		a.out = append(a.out, "null"...)
+	}
+	if t.isDone && !t.failed && !t.Field.Operation.IsRead() {
+		a.applied = append(a.applied, t)
+	}
+}
+
+type repeats struct {
+	last *diag.Error
+	met  int
+}
+
+// mostRepeated bounds the errors of one code that are listed for all the rounds of loops.
+const mostRepeated = 10
+
+func (a *assembler) addErrors(errs diag.List, f *frame) {
+	if f.path == nil {
+		a.errs = append(a.errs, errs...)
+		return
+	}
+	for _, err := range errs {
+		if a.repeated == nil {
+			a.repeated = map[string]*repeats{}
+		}
+		same := cmp.Or(a.repeated[err.Code], &repeats{})
+		a.repeated[err.Code] = same
+		same.met++
+		if same.met <= listedRepeats(err.Code) {
+			same.last, a.errs = err, append(a.errs, err)
+		}
+	}
+}
+
+// listedRepeats lists one of the errors that all have one cause.
+func listedRepeats(errorCode string) int {
+	if errorCode == code.Skipped || errorCode == code.TooManyCalls {
+		return 1
+	}
+	return mostRepeated
+}
+
+func (a *assembler) countRepeats() {
+	for errorCode, same := range a.repeated {
+		if dropped := same.met - listedRepeats(errorCode); dropped > 0 {
+			same.last.Message += fmt.Sprintf(" %d more values in @each are null for such a reason.", dropped)
+		}
 	}
 }
 
 // forbid writes a denied operation. Its null never climbs, whatever its type.
-func (a *assembler) forbid(call *plan.Call) {
-	a.errs, a.out = append(a.errs, forbidden(call)), append(a.out, "null"...)
+func (a *assembler) forbid(call *plan.Call, f *frame) {
+	a.out = append(a.out, "null"...)
+	a.addErrors(diag.List{forbidden(call, f.pathTo(call.Path))}, f)
 	a.asked++
 	a.lost++
 }
 
-func (a *assembler) introspect(n *plan.Node) {
+func (a *assembler) introspect(n *plan.Node, f *frame) {
 	a.asked++
 	a.session.Write(func(room int) int {
 		mark := len(a.out)
 		var err error
-		a.out, err = project.Introspection(a.out, a.schema, n, a.values, room)
+		a.out, err = project.Introspection(a.out, a.schema, n, f.values, room)
 		if err == nil {
 			return len(a.out) - mark
 		}

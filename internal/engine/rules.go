@@ -37,3 +37,12 @@ func (r *run) checkRules(req Request) diag.List {
 	}
 	return errs
 }
+
+// listed refuses a document that the allow-list does not have.
+func (e *Engine) listed(req Request) diag.List {
+	if e.Listed == nil || e.Listed(req.Query, req.OperationName) {
+		return nil
+	}
+	return diag.List{diag.New(code.NotListed, nil, "This server runs only the operations that its operator has named, and this is not one.").
+		WithHint("Call one of its tools, or have the operator add the document to Options.Named.Files.")}
+}

@@ -16,14 +16,17 @@ import (
 // A task is one planned call, and what came of it.
 type task struct {
 	*plan.Call
+	frame   *frame
 	request fetch.Request
 	follower
 
 	// allWork is what follower.spent points to.
 	allWork atomic.Int64
 
-	// value is the projected result. It is nil or empty for null.
+	// value is the projected result. It is nil if the call was not made or failed, and empty for
+	// a null that its type forbids. taken is the room that it has in the result.
 	value *[]byte
+	taken int
 	project.Result
 
 	// header and notes are what the reply had beside its data.
@@ -33,7 +36,12 @@ type task struct {
 	// failed reports that a read gave nothing, or that a write is not known to
 	// have been applied. One whose result was lost has not failed.
 	failed bool
+
+	// isDone and isInDoubt report that the backend carried out the call, or may have.
+	isDone, isInDoubt bool
 }
+
+func (t *task) path() []diag.PathPart { return t.frame.pathTo(t.Path) }
 
 // bind makes the task's request from the variables as they are now.
 func (t *task) bind(b *binder) *diag.Error {
@@ -42,16 +50,16 @@ func (t *task) bind(b *binder) *diag.Error {
 	if bound.err != nil {
 		return bound.err
 	}
-	followsNothing := len(p.Relations) == 0 && !p.MayContinue
+	followsNothing := len(p.Relations) == 0 && !p.MayContinue && !p.HasSteps
 	t.request = fetch.Request{
 		Op: op, Call: t.run.session.NewCall(op, bound.args), SelectionID: bound.selectionID,
 		Receiver: t,
-		Prepaid:  true, Borrows: followsNothing, BypassCache: followsNothing && len(p.Calls) == 1,
+		Prepaid:  t.frame == &t.run.root || !op.IsRead(), Borrows: followsNothing, BypassCache: followsNothing && len(p.Calls) == 1,
 	}
 	t.request.Call.Selection, t.request.Call.WantHeader = bound.selection, t.WantHeader
 	t.request.Ask(bound.demand)
 	if bound.demand.Whole {
-		t.request.NewFolder = t.newFolder(t.Node)
+		t.request.NewFolder = t.newFolder(project.Use{Node: t.Node, Values: b.values})
 	}
 	return nil
 }
@@ -64,7 +72,7 @@ func (t *task) Receive(reply *fetch.Reply) {
 		}
 		t.settle(reply.Answered)
 	}()
-	t.header, t.notes = reply.Header, reply.Notes
+	t.header, t.notes, t.isDone, t.isInDoubt = reply.Header, reply.Notes, reply.Answered, reply.InDoubt
 	if reply.Err != nil && reply.Data == nil {
 		t.fail(new(*reply.Err))
 	} else if err := t.project(reply); err != nil {
@@ -73,7 +81,7 @@ func (t *task) Receive(reply *fetch.Reply) {
 }
 
 func (t *task) fail(err *diag.Error) {
-	err.At, err.Path = t.At(), t.Path
+	err.At, err.Path = t.At(), t.path()
 	t.value, t.Result = nil, project.Result{Errors: diag.List{err}}
 	t.failed = true
 }
@@ -84,12 +92,12 @@ const doNotRepeat = "Do not repeat the write; read its result with a query."
 // settle decides whether a task failed. A write that the backend carried out did not,
 // and its errors say so, since a null invites a model to send it again.
 func (t *task) settle(answered bool) {
-	if !t.run.plan.Writes {
+	if t.Field.Operation.IsRead() {
 		isNull := t.value == nil || jsonscan.IsNull(*t.value)
 		t.failed = isNull && len(t.Errors) > 0
 		return
 	}
-	own := slices.IndexFunc(t.Errors, func(e *diag.Error) bool { return len(e.Path) == len(t.Path) })
+	own := slices.IndexFunc(t.Errors, func(e *diag.Error) bool { return len(e.Path) == len(t.frame.path)+len(t.Path) })
 	if own < 0 || !answered {
 		// A write that failed may still have output to show.
 		t.failed = t.failed || own >= 0
@@ -124,7 +132,7 @@ func (t *task) project(reply *fetch.Reply) *diag.Error {
 func (t *task) projectOnce(reply *fetch.Reply) (err error) {
 	t.run.session.Write(func(room int) (taken int) {
 		value := getBuffer()
-		*value, t.Result, err = project.Reply(*value, t.Call, reply, t, room)
+		*value, t.Result, err = project.Reply(*value, project.Job{Call: t.Call, Path: t.path(), Values: t.frame.values}, reply, t, room)
 		if err != nil || len(t.wanted) > 0 {
 			putBuffer(value)
 			return 0
@@ -133,6 +141,12 @@ func (t *task) projectOnce(reply *fetch.Reply) (err error) {
 		for _, note := range t.Counts {
 			taken += len(note.Path) + len(note.Count)
 		}
+		for _, c := range t.Collected {
+			for _, exported := range c.Values {
+				taken += len(exported)
+			}
+		}
+		t.taken = taken
 		return taken
 	})
 	return err

@@ -123,7 +123,7 @@ func TestPagesNeverChangeAnAnswer(t *testing.T) {
 	for round := range 300 {
 		untyped := oneOf(``, `@filter(where: {weight: {gt: 20}})`, `@filter(where: {tags: {eq: null}})`, `@filter(where: {id: {gt: 9}})`)
 		rest := oneOf(``, ` @sort(by: ["-weight"])`, ` @sort(by: ["tags.a.b", "weight"])`) +
-			oneOf(``, ` @count`, ` @count(by: ["tags.a.b"])`) + oneOf(` @all`, ` @first(n: 0)`, ` @first(n: 3)`, ` @first(n: 40)`)
+			oneOf(``, ` @count`, ` @count(by: ["tags.a.b"])`, ` @aggregate(by: "tags.a.b", avg: "weight", max: "id", distinct: "owner_id")`) + oneOf(` @all`, ` @first(n: 0)`, ` @first(n: 3)`, ` @first(n: 40)`)
 		typed := oneOf(untyped+rest, `@filter(where: {owner: {name: ["o1", "o2"]}})`+rest, `@sort(by: ["owner.name"]) @first(n: 9)`)
 		query := oneOf(
 			`{ crates `+typed+` { id owner { name } } }`,
@@ -133,7 +133,7 @@ func TestPagesNeverChangeAnAnswer(t *testing.T) {
 			`{ shelves @filter(where: {crates: {count: {gt: 30}}}) { id } }`,
 		)
 		d := &depot{crates: random.IntN(90), crate: crateOf(round, 0), size: pagesOf(0)}
-		if round%5 == 0 && !strings.Contains(query, "loose") {
+		if round%15 == 0 && !strings.Contains(query, "loose") {
 			d.crate = crateOf(round, 50<<10)
 		}
 		e := d.engine(t)

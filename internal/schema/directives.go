@@ -68,6 +68,33 @@ var (
 		Name: "count", Description: "On a list: puts its length in extensions.counts, with by also for each group. Add @first(n: 0) for counts alone.",
 		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{{Name: "by", Type: dottedPaths}},
 	}
+	Aggregate = &Directive{
+		Name: "aggregate", Description: "On a list: puts a table in extensions.aggregates, with a row for each group and the columns " +
+			"count, sum.PATH and so on. A key may end in :year, :quarter, :month, :week, :day or :hour. " +
+			"A nested list gives one table over all its parents, and ^.name is a parent's field.",
+		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{
+			{Name: "by", Type: dottedPaths}, {Name: "sum", Type: dottedPaths}, {Name: "avg", Type: dottedPaths},
+			{Name: "min", Type: dottedPaths}, {Name: "max", Type: dottedPaths}, {Name: "distinct", Type: dottedPaths},
+			{Name: "having", Type: JSON}, {Name: "sort", Type: dottedPaths}, {Name: "first", Type: Int}, {Name: "zone", Type: String},
+		},
+	}
+	Export = &Directive{
+		Name: "export", Description: "Makes a field's value a variable for later fields, as $x or within a string as ${x}. Within a list it collects a list.",
+		Locations: onFields, Misplaced: onValue, Shapes: true, Args: []*Field{{Name: "as", Type: NonNullOf(String)}},
+	}
+	Each = &Directive{
+		Name: "each", Description: "On an operation or a domain: runs it once for each item of a list. " +
+			"as names the item, as in \"x\", or its fields, as in {x: \"user.id\"}.",
+		Locations: onFields, Misplaced: onCallOrDomain, Shapes: true, Args: []*Field{
+			{Name: "in", Type: NonNullOf(JSON)}, {Name: "as", Type: NonNullOf(JSON)}, {Name: "max", Type: Int, Default: "100"},
+		},
+	}
+	Until = &Directive{
+		Name: "until", Description: "On a read: repeats it until its result matches a filter. within is at most 55s.",
+		Locations: onFields, Misplaced: onRead, Shapes: true, Args: []*Field{
+			{Name: "where", Type: NonNullOf(JSON)}, {Name: "within", Type: String, Default: `"45s"`}, {Name: "every", Type: String, Default: `"1s"`},
+		},
+	}
 	Pick = &Directive{
 		Name: "pick", Description: "On JSON: keeps only these paths, such as a.b.",
 		Locations: onFields, Misplaced: onJSON, Shapes: true, Args: []*Field{{Name: "paths", Type: NonNullOf(dottedPaths)}},
@@ -87,7 +114,7 @@ var (
 )
 
 // Directives are those of every schema.
-var Directives = []*Directive{Skip, Include, All, Page, Filter, Sort, First, Count, Pick, Decode, Encode, Headers, {
+var Directives = []*Directive{Skip, Include, All, Page, Filter, Sort, First, Count, Aggregate, Export, Each, Until, Pick, Decode, Encode, Headers, {
 	Name: "deprecated", Description: "Marks what should no longer be used.",
 	Locations: []string{"FIELD_DEFINITION", "ARGUMENT_DEFINITION", "INPUT_FIELD_DEFINITION", "ENUM_VALUE"},
 	Args:      []*Field{{Name: "reason", Type: String, Default: `"No longer supported"`}}, Specified: true,

@@ -32,6 +32,27 @@ func onPagedRead(f *Field) (needs, hint string) {
 	return onPaged(f)
 }
 
+func onRead(f *Field) (needs, hint string) {
+	if f.Operation == nil || f.Relation != nil || !f.Operation.IsRead() {
+		return "a read", "Put it on the operation that shows the state; in a mutation, inside _read { … }."
+	}
+	return "", ""
+}
+
+func onCallOrDomain(f *Field) (needs, hint string) {
+	if f.Type.Domain == nil && (f.Operation == nil || f.Relation != nil) {
+		return "an operation or a domain", "Move it to the operation that is to be repeated."
+	}
+	return "", ""
+}
+
+func onValue(f *Field) (needs, hint string) {
+	if named := f.Type.Named(); named.Domain != nil || named.Meta {
+		return "a value", "Move it to an operation, or to a field of its result."
+	}
+	return "", ""
+}
+
 func onList(f *Field) (needs, hint string) {
 	const aList = "a list of the API's"
 	t, named := f.Type.Nullable(), f.Type.Named()

@@ -48,6 +48,16 @@ func (w *Want) Add(name string) *Want {
 	return found
 }
 
+// ReadsList reports whether what is wanted of a value of type t is, or lies within, a list
+// that comes with the value.
+func (w *Want) ReadsList(t *Type) bool {
+	t = t.Nullable()
+	return t.Kind == graph.List || t == JSON || slices.ContainsFunc(w.Sub, func(sub *Want) bool {
+		f := t.FieldOrRaw(sub.Name)
+		return f.Operation == nil && f.Paging() == nil && sub.ReadsList(f.Type)
+	})
+}
+
 // findResolvers returns, by type, the relations whose operations are their own.
 func findResolvers(graphs []*graph.Graph) map[*graph.Type][]*graph.Relation {
 	resolvers := map[*graph.Type][]*graph.Relation{}

@@ -50,6 +50,9 @@ type Schema struct {
 	// concealed has the source's names of the withheld fields that replies may hold.
 	concealed []string
 
+	readOnce sync.Once
+	read     *Field
+
 	hiddenOnce sync.Once
 	hidden     []string
 
@@ -90,7 +93,20 @@ func (s *Schema) Field(t *Type, name string) *Field {
 	case t == s.Root.Query && name == TypeField.Name:
 		return TypeField
 	}
-	return t.FieldOrRaw(name)
+	f := t.FieldOrRaw(name)
+	if f == nil && name == ReadName && t.IsComposite() && !t.Meta {
+		return s.ReadField()
+	}
+	return f
+}
+
+// ReadName is the name of [Schema.ReadField].
+const ReadName = "_read"
+
+// ReadField returns the field that is on every object, and leads to the root of queries.
+func (s *Schema) ReadField() *Field {
+	s.readOnce.Do(func() { s.read = &Field{Name: ReadName, Type: s.Root.Query, Args: []*Field{{Name: "as", Type: JSON}}} })
+	return s.read
 }
 
 // A Domain is a node in the tree of exposed operations.

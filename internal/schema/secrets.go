@@ -134,5 +134,13 @@ func (r *Relation) SecretKey(outer secret.Place) string {
 	return ""
 }
 
+// MaskArguments masks the secrets in an object of the operation's arguments.
+func (o *Operation) MaskArguments(args []byte) (masked []byte, found bool) {
+	if o.revealed {
+		return args, false
+	}
+	return secret.Place{}.Mask(args)
+}
+
 // HidesFile reports whether the operation is a read whose reply is a file of credentials.
 func (o *Operation) HidesFile() bool { return o.Def.GivesFile && o.Place().HidesText() }

@@ -36,6 +36,9 @@ func IsMasked(value []byte) bool {
 	return string(value) == quotedMarker
 }
 
+// HasMarker reports whether a value that [Place.Mask] returned has the marker anywhere.
+func HasMarker(value []byte) bool { return bytes.Contains(value, []byte(Marker)) }
+
 // IsLabelled reports whether an object has a label that says that its payload is a secret.
 func IsLabelled(object []byte) bool {
 	for name, value := range jsonscan.Members(object) {

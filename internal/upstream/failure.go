@@ -39,7 +39,7 @@ func (h *hop) explain(ctx context.Context, f *fault, limit int64) *graph.Error {
 		err.Hint = "try again"
 	case neverSent(f.err):
 		err.Code, err.Message = code.Unreachable, "cannot reach "+origin+": "+h.cause(f.err)
-		err.Hint = connectHint(f.err)
+		err.Hint, err.Unsent = connectHint(f.err), true
 	default:
 		err.Code, err.Message = code.Unreachable, "the connection to "+origin+" broke: "+h.cause(f.err)
 		err.Hint = "try again"

@@ -9,6 +9,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
@@ -23,8 +24,22 @@ type coercer struct {
 	// While validating, uses gathers the variables met. While executing it is
 	// nil, and values stand in for them.
 	uses   *[]use
-	values Values
+	values *vars.Values
 
+	// marks is set for a directive, which is compiled before late variables are set.
+	marks bool
+
+	origin
+
+	// room is how many more bytes variables may add, if that is bounded.
+	room *int64
+
+	path []diag.PathPart
+	out  []byte
+}
+
+// An origin says where a value came from, if not from the document.
+type origin struct {
 	// fromJSON is set for a variable's value, which has no positions but at,
 	// and in which an enum value is a string.
 	fromJSON, lenient bool
@@ -33,11 +48,9 @@ type coercer struct {
 	// writes is set for a variable of a mutation.
 	writes bool
 
-	// room is how many more bytes variables may add, if that is bounded.
-	room *int64
-
-	path []diag.PathPart
-	out  []byte
+	// isLate is set for a value that a backend gave. Backends are loose about numbers and
+	// strings, and have their own names for fields and enum values.
+	isLate bool
 }
 
 // ArgumentBytes bounds the arguments of a request with its variables filled in,
@@ -47,12 +60,15 @@ const ArgumentBytes = 64 << 20
 // Arguments returns one value for each argument of a validated field or
 // directive, or nil for one that is omitted. If room is not nil, the bytes that
 // variables add are taken from it.
-func Arguments(given ast.ArgumentList, defs []*schema.Field, values Values, room *int64) ([]json.RawMessage, *diag.Error) {
+func Arguments(given ast.ArgumentList, defs []*schema.Field, values *vars.Values, room *int64) ([]json.RawMessage, *diag.Error) {
 	if len(defs) == 0 {
 		return nil, nil
 	}
+	return (&coercer{problems: &problems{}, values: values, room: room}).arguments(given, defs)
+}
+
+func (c *coercer) arguments(given ast.ArgumentList, defs []*schema.Field) ([]json.RawMessage, *diag.Error) {
 	args := make([]json.RawMessage, len(defs))
-	c := coercer{problems: &problems{}, values: values, room: room}
 	for _, arg := range given {
 		i := slices.IndexFunc(defs, func(a *schema.Field) bool { return a.Name == arg.Name })
 		if !c.unset(arg.Value) {
@@ -99,6 +115,9 @@ func (c *coercer) value(v *ast.Value, t *schema.Type) {
 		}
 		v = unstring(v, t)
 	}
+	if c.isLate {
+		v = loosen(v, t)
+	}
 	switch t.Kind {
 	case graph.List:
 		c.list(v, t.Of)
@@ -120,7 +139,7 @@ func (c *coercer) null(v *ast.Value, t *schema.Type) {
 
 // unset reports whether v is a variable that the request gave no value.
 func (c *coercer) unset(v *ast.Value) bool {
-	return v.Kind == ast.Variable && c.uses == nil && c.values[v.Raw] == nil
+	return v.Kind == ast.Variable && c.uses == nil && c.values.Given(v.Raw) == nil && !c.values.IsLate(v.Raw)
 }
 
 func (c *coercer) variable(v *ast.Value, t *schema.Type) {
@@ -128,18 +147,17 @@ func (c *coercer) variable(v *ast.Value, t *schema.Type) {
 		*c.uses = append(*c.uses, use{value: v, want: t})
 		return
 	}
-	value := c.values[v.Raw]
+	if c.values.IsLate(v.Raw) {
+		c.lateVariable(v, t)
+		return
+	}
+	value := c.values.Given(v.Raw)
 	if jsonscan.IsNull(value) {
 		c.null(v, t)
 		return
 	}
-	if c.room != nil {
-		*c.room -= int64(len(value))
-		if *c.room < 0 {
-			c.add(diag.New(code.TooLarge, v.Position, "The arguments are too large once their variables are filled in.")).
-				WithHint("Split the request.")
-			return
-		}
+	if !c.spend(v, len(value)) {
+		return
 	}
 	if id := t.Nullable().IDField; id != nil && value[0] != '{' {
 		c.key(id.Wire, '{')
@@ -147,6 +165,19 @@ func (c *coercer) variable(v *ast.Value, t *schema.Type) {
 		return
 	}
 	c.out = append(c.out, value...)
+}
+
+// spend takes what a variable adds from the room, and reports whether there was enough.
+func (c *coercer) spend(v *ast.Value, bytes int) bool {
+	if c.room == nil {
+		return true
+	}
+	*c.room -= int64(bytes)
+	if *c.room < 0 {
+		c.add(diag.New(code.TooLarge, v.Position, "The arguments are too large once their variables are filled in.")).
+			WithHint("Split the request.")
+	}
+	return *c.room >= 0
 }
 
 // list writes a list. As GraphQL says, a single value is a list of one.
@@ -260,7 +291,7 @@ func (c *coercer) enum(v *ast.Value, t *schema.Type) {
 func (c *coercer) mismatch(v *ast.Value, t *schema.Type, hint func() string) {
 	c.fail(v, "is of type "+t.Name+", so it cannot be "+describe(v), hint)
 	if c.uses != nil {
-		(&coercer{problems: &problems{}, uses: c.uses}).value(v, schema.JSON)
+		(&coercer{problems: &problems{}, uses: c.uses, values: c.values}).value(v, schema.JSON)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -64,6 +65,8 @@ func lexicalError(text string) error {
 	}
 }
 
+var variablePath = lazy.Regexp(`\$\w+\.\w`)
+
 func syntaxError(text string, err error) *diag.Error {
 	if strings.Contains(err.Error(), "<Invalid>") {
 		err = cmp.Or(lexicalError(text), err)
@@ -82,6 +85,8 @@ func syntaxError(text string, err error) *diag.Error {
 	}
 	hint := example
 	switch {
+	case strings.Contains(message, `character "."`) && variablePath().MatchString(text):
+		hint = `A variable has no fields. Name each one, as in @each(in: $list, as: {x: "user.id"}), or @export it.`
 	case strings.Contains(message, `character "."`):
 		hint = "Write an address with braces, not dots. " + example
 	case strings.Contains(message, "Expected Name, found String"):

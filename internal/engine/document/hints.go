@@ -79,10 +79,14 @@ func (v *validator) unknownOperation(e *diag.Error, f *ast.Field, parent *schema
 	case exists && (parent == d.Query || d.Query == nil):
 		e.Code, e.Message = code.WrongTool, address+" is for writes, and this is a query."
 		e.WithHint("Start the document with the word mutation, and send it to graphql_mutate.")
+		if v.writes {
+			e.Code, e.Message = code.Invalid, address+" is for writes, and _read only reads."
+			e.WithHint("Export what it needs, and put it after _read with @each.")
+		}
 		return
 	case exists:
 		e.Code, e.Message = code.WrongTool, address+" is for reads, and this is a mutation."
-		e.WithHint("Send it in a query to graphql_query.")
+		e.WithHint("Send it in a query to graphql_query or, to use its result here, put it in _read { … } at the root.")
 		return
 	case d.Parent != nil:
 		e.Message = "The domain " + d.Address + " has no " + clip.Excerpt(f.Name) + "."

@@ -54,7 +54,9 @@ func (c *coercer) untyped(v *ast.Value) {
 		c.list(v, schema.JSON)
 	case ast.ObjectValue:
 		c.members(v, func(child *ast.ChildValue) (string, *schema.Type) { return child.Name, schema.JSON })
-	case ast.StringValue, ast.BlockValue, ast.EnumValue:
+	case ast.StringValue, ast.BlockValue:
+		c.text(v)
+	case ast.EnumValue:
 		c.out = diag.AppendString(c.out, v.Raw)
 	default:
 		c.out = append(c.out, v.Raw...)
@@ -107,6 +109,29 @@ func unstring(v *ast.Value, t *schema.Type) *ast.Value {
 	}
 	if inner, err := parseJSON([]byte(v.Raw)); err == nil && slices.Contains(kinds, inner.Kind) {
 		return inner
+	}
+	return v
+}
+
+// loosen returns a value that a backend gave as a document would write it for type t.
+func loosen(v *ast.Value, t *schema.Type) *ast.Value {
+	isNumber := v.Kind == ast.IntValue || v.Kind == ast.FloatValue
+	switch {
+	case v.Kind == ast.StringValue && (t == schema.Int || t == schema.Float):
+		return unstring(v, t)
+	case isNumber && (t == schema.String || t == schema.ID):
+		return &ast.Value{Kind: ast.StringValue, Raw: v.Raw}
+	case v.Kind == ast.StringValue && t.Kind == graph.Enum && t.Value(v.Raw) == nil:
+		if i := slices.IndexFunc(t.Values, func(value schema.EnumValue) bool { return value.Wire == v.Raw }); i >= 0 {
+			return &ast.Value{Kind: ast.StringValue, Raw: t.Values[i].Name}
+		}
+	case v.Kind == ast.ObjectValue && t.Kind == graph.Input:
+		for _, child := range v.Children {
+			i := slices.IndexFunc(t.Fields, func(f *schema.Field) bool { return f.Wire == child.Name })
+			if i >= 0 && t.Field(child.Name) == nil {
+				child.Name = t.Fields[i].Name
+			}
+		}
 	}
 	return v
 }

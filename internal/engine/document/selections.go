@@ -5,6 +5,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -31,7 +32,7 @@ func (v *validator) selections(set ast.SelectionSet, parent *schema.Type) size {
 }
 
 func (v *validator) field(f *ast.Field, parent *schema.Type) size {
-	before := len(v.errs)
+	before, firstUse, firstGuess := len(v.errs), len(v.current.uses), len(v.guesses)
 	v.directives(f.Directives, "FIELD")
 	var def *schema.Field
 	if parent != nil {
@@ -47,14 +48,26 @@ func (v *validator) field(f *ast.Field, parent *schema.Type) size {
 		return below
 	}
 	v.placement(f, def)
+	v.placeGuesses(f, def, firstGuess)
 	if len(v.errs) == before && !v.full() {
 		v.listDirectives(f, def)
 	}
 	v.arguments(f.Arguments, def, f.Position)
+	v.noteLateUses(f, firstUse)
+	if v.writes {
+		v.noteNarrowing(f, def)
+	}
 	if def.Operation != nil && def.Relation == nil {
 		v.current.calls = append(v.current.calls, selectedCall{f, def})
 	}
+	outer := v.within
+	if def.Type.Nullable().Kind == graph.List {
+		v.within = listAbove{field: f}
+	} else if outer.field != nil && len(f.SelectionSet) > 0 {
+		v.within.names = append(slices.Clip(outer.names), f.Name)
+	}
 	below := v.selections(f.SelectionSet, v.subSelection(f, def, parent))
+	v.within = outer
 	measure(&below, def, parent)
 	return below
 }
@@ -108,7 +121,7 @@ func (v *validator) subSelection(f *ast.Field, def *schema.Field, parent *schema
 		return nil
 	case named.IsLeaf():
 		return nil
-	case len(f.SelectionSet) == 0:
+	case len(f.SelectionSet) == 0 && !slices.ContainsFunc(f.Directives, aggregates):
 		e := v.invalid(f.Position, "%s is of type %s, so it needs a selection of fields in braces.", f.Name, def.Type)
 		if v.dropped == 0 {
 			e.WithHint(fieldsOf(named))
@@ -182,7 +195,7 @@ func (v *validator) directives(used ast.DirectiveList, location string) {
 	for _, d := range used {
 		def := schema.DirectiveNamed(d.Name)
 		if def == nil {
-			v.invalid(d.Position, "There is no directive @%s.", clip.Excerpt(d.Name)).WithHint(directivesOnFields())
+			v.unknownDirective(d)
 			v.noteUses(d.Arguments)
 			continue
 		}
@@ -194,9 +207,8 @@ func (v *validator) directives(used ast.DirectiveList, location string) {
 		default:
 			seen = append(seen, def)
 		}
-		before := len(v.current.uses)
 		v.arguments(d.Arguments, &schema.Field{Name: "@" + def.Name, Args: def.Args}, d.Position)
-		v.current.conditional = v.current.conditional || len(v.current.uses) > before
+		v.directiveVariables(d, def)
 	}
 }
 
@@ -206,7 +218,7 @@ func (v *validator) arguments(given ast.ArgumentList, owner *schema.Field, at *a
 		return
 	}
 	seen := make([]bool, len(owner.Args))
-	c := coercer{problems: &v.problems, uses: &v.current.uses}
+	c := coercer{problems: &v.problems, uses: &v.current.uses, values: v.unset}
 	for _, arg := range given {
 		i := slices.IndexFunc(owner.Args, func(def *schema.Field) bool { return def.Name == arg.Name })
 		switch {
@@ -240,7 +252,7 @@ func (v *validator) arguments(given ast.ArgumentList, owner *schema.Field, at *a
 
 // noteUses records the variables in arguments that have no definition.
 func (v *validator) noteUses(args ast.ArgumentList) {
-	c := coercer{problems: &problems{}, uses: &v.current.uses}
+	c := coercer{problems: &problems{}, uses: &v.current.uses, values: v.unset}
 	for _, arg := range args {
 		c.coerce(arg.Name, arg.Value, schema.JSON)
 	}

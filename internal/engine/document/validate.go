@@ -5,6 +5,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
 )
@@ -20,6 +21,15 @@ type Operation struct {
 	// Conditional reports that a directive takes a variable, so that the plan
 	// depends on the request.
 	Conditional bool
+
+	// HasSteps reports that there is a step or an aggregate.
+	HasSteps bool
+
+	late     map[string]bool
+	lateUses map[*ast.Field][]Use
+
+	// narrowing are the variables without which a mutation is refused.
+	narrowing []use
 
 	fragments map[string]*definition
 	variables []*variable
@@ -45,11 +55,11 @@ type definition struct {
 	walking, walked bool
 	spread          bool
 
-	size        size
-	uses        []use
-	calls       []selectedCall
-	spreads     []*definition
-	conditional bool
+	size            size
+	uses, narrowing []use
+	calls           []selectedCall
+	spreads         []*definition
+	conditional     bool
 }
 
 // A selectedCall is a field that calls an operation of a source.
@@ -79,6 +89,14 @@ type validator struct {
 	current   *definition
 	denied    map[*ast.Field]*schema.Field
 
+	steps
+	unset    *vars.Values
+	lateUses map[*ast.Field][]Use
+	writes   bool
+
+	within  listAbove
+	guesses []guess
+
 	// searches counts the times that the whole schema was searched for a hint.
 	searches int
 }
@@ -90,7 +108,10 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 	v.indexFragments(d.ast.Fragments)
 	v.operationNames(d.ast.Operations)
 
-	op := &Operation{Def: def, Root: root(s, def), fragments: v.fragments}
+	v.findSteps(def.SelectionSet, map[string]bool{})
+	v.unset, v.writes = vars.New(nil, v.late), def.Operation == ast.Mutation
+
+	op := &Operation{Def: def, Root: root(s, def), HasSteps: v.isAny, late: v.late, fragments: v.fragments}
 	selected := v.operation(def)
 	for _, other := range d.ast.Operations {
 		if other != def {
@@ -106,10 +127,12 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 	op.variables = v.variables(def, reached)
 	for _, part := range reached {
 		op.Conditional = op.Conditional || part.conditional
-		op.calls = append(op.calls, part.calls...)
+		op.calls, op.narrowing = append(op.calls, part.calls...), append(op.narrowing, part.narrowing...)
 	}
 	op.Depth, op.Fields, op.denied = selected.size.depth, selected.size.fields, v.denied
+	op.lateUses = v.lateUses
 
+	v.correctGuesses(d.ast)
 	if errs := append(selected.size.check(d.limits, def.Position), v.list()...); len(errs) > 0 {
 		return nil, errs
 	}

@@ -10,36 +10,33 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/names"
 )
 
-// Values are a request's variables, each as JSON in the source's names. One
-// that was left unset is absent.
-type Values map[string][]byte
-
 // Values coerces a request's variables. strays names the undeclared arguments of
 // the tool that brought them. A value that the operation does not declare is
 // ignored, unless it may have been meant for an input that has none.
-func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (Values, diag.List) {
+func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (*vars.Values, diag.List) {
 	given, err := parseVariables(raw)
 	if err != nil {
 		return nil, diag.List{err}
 	}
 	if len(o.variables) == 0 && len(given) == 0 && len(strays) == 0 {
-		return nil, nil
+		return o.Unset(), nil
 	}
 	var found problems
 	gaps := Gaps{Writes: o.Def.Operation == ast.Mutation}
-	values := make(Values, len(o.variables))
+	values := make(map[string][]byte, len(o.variables))
 	for _, d := range o.variables {
 		name := d.def.Variable
 		value := given[name]
 		delete(given, name)
 		switch {
 		case value != nil:
-			c := coercer{problems: &found, fromJSON: true, lenient: lenient, writes: gaps.Writes, at: d.def.Position}
+			c := coercer{problems: &found, origin: origin{fromJSON: true, lenient: lenient, writes: gaps.Writes, at: d.def.Position}}
 			values[name] = c.coerce("$"+clip.Excerpt(name), value, d.typ)
 		case d.fallback != nil:
 			values[name] = d.fallback
@@ -54,7 +51,11 @@ func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (
 			gaps.Optional = append(gaps.Optional, name)
 		}
 	}
-	return values, slices.Concat(o.refuseUndeclared(given, strays, gaps), found.list())
+	errs := slices.Concat(o.refuseUndeclared(given, strays, gaps), found.list())
+	if len(errs) == 0 {
+		errs = o.refuseWidened(values)
+	}
+	return vars.New(values, o.late), errs
 }
 
 // refuseUndeclared returns the errors for values that would be lost.

@@ -1,6 +1,10 @@
 package document
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
@@ -17,7 +21,7 @@ type variable struct {
 	used     bool
 }
 
-// A use is a variable in a place that expects a type.
+// A use is a variable in a place that expects a type, or else within a string.
 type use struct {
 	value *ast.Value
 	want  *schema.Type
@@ -28,6 +32,10 @@ type use struct {
 func (v *validator) variables(op *ast.OperationDefinition, reached []*definition) (declared []*variable) {
 	byName := make(map[string]*variable, len(op.VariableDefinitions))
 	for _, def := range op.VariableDefinitions {
+		if v.late[def.Variable] {
+			// It needs no declaration, but one who knows GraphQL may well write one.
+			continue
+		}
 		if byName[def.Variable] != nil {
 			v.invalid(def.Position, "$%s is declared twice.", clip.Excerpt(def.Variable)).WithHint("Remove one.")
 			continue
@@ -37,7 +45,9 @@ func (v *validator) variables(op *ast.OperationDefinition, reached []*definition
 	}
 	for _, def := range reached {
 		for _, u := range def.uses {
-			v.checkUse(u, byName[u.value.Raw])
+			if !v.late[u.value.Raw] {
+				v.checkUse(u, byName[u.value.Raw])
+			}
 		}
 	}
 	for _, d := range declared {
@@ -96,11 +106,13 @@ func (v *validator) inputType(ref *ast.Type) *schema.Type {
 func (v *validator) checkUse(u use, d *variable) {
 	name := clip.Excerpt(u.value.Raw)
 	if d == nil {
-		v.invalid(u.value.Position, "$%s is not declared.", name).
-			WithHint("Declare it after the word query or mutation: ($" + name + ": " + u.want.String() + ").")
+		v.undeclared(u)
 		return
 	}
 	d.used = true
+	if u.want == nil {
+		return
+	}
 	want := u.want
 	if d.fallback != nil && !jsonscan.IsNull(d.fallback) {
 		want = want.Nullable()
@@ -114,6 +126,24 @@ func (v *validator) checkUse(u use, d *variable) {
 	}
 	v.invalid(u.value.Position, "$%s is declared as %s, but is used where %s is expected.", name, clip.Excerpt(d.typ.String()), u.want).
 		WithHint("Declare it as $" + name + ": " + u.want.String() + ".")
+}
+
+func (v *validator) undeclared(u use) {
+	name := clip.Excerpt(u.value.Raw)
+	e := v.invalid(u.value.Position, "$%s is not declared.", name)
+	late := slices.Sorted(maps.Keys(v.late))
+	whole, path, isPath := strings.Cut(name, ".")
+	switch {
+	case len(late) == 0:
+		e.WithHint("Declare it after the word query or mutation: ($" + name + ": " + u.want.String() + ").")
+	case isPath && v.late[whole]:
+		e.Message = "A string takes a variable's name, and ${" + name + "} is a path."
+		e.WithHint(`Give that field a variable of its own, with @export or as: {x: "` + path + `"}.`)
+	case u.want == nil:
+		e.WithHint("The document sets only $" + strings.Join(late, ", $") + ". To send ${…} as text, pass the string in variables.")
+	default:
+		e.WithHint("The document sets only $" + strings.Join(late, ", $") + ". Use one, export it, or declare it.")
+	}
 }
 
 // fits reports whether a variable of one type may be passed as another. Beyond

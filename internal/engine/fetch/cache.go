@@ -66,6 +66,13 @@ func (s *Session) claim(requests []*Request) *diag.Error {
 	return nil
 }
 
+// Forget empties the cache, so that a read is made anew with all that it leads to.
+func (s *Session) Forget() {
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	clear(s.cache.entries)
+}
+
 // A sending sorts the requests of one round into the calls that will carry them.
 type sending struct {
 	// first has, for each source that takes several reads in one call, the first of them.

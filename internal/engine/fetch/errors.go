@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -71,6 +73,15 @@ func (c *Client) callError(op *schema.Operation, from *graph.Error) *diag.Error 
 		err.Hint = "Check with a read before repeating it."
 	}
 	return err
+}
+
+// leavesDoubt reports whether a write may have taken effect for all that it failed. Only a
+// refusal shows that it did not.
+func leavesDoubt(err *graph.Error) bool {
+	refusals := []string{code.BadArgument, code.NotFound, code.Forbidden, code.Masked, code.RateLimited, code.Unauthenticated, "CONFLICT"}
+	isClientError := http.StatusBadRequest <= err.Status && err.Status < http.StatusInternalServerError
+	isRefusal := isClientError || slices.Contains(refusals, err.Code) || strings.HasSuffix(err.Code, "_VIOLATION")
+	return !isRefusal && !err.Unsent && !err.Applied
 }
 
 // faults describes partial errors, less those about withheld fields, which may quote them.

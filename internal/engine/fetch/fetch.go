@@ -91,7 +91,7 @@ type Caller struct {
 	// AskAll is how they can ask for every page, such as "add @all".
 	AskAll string
 
-	// Progress, if set, is told how many items pages have given so far.
+	// Progress, if set, is told how many items, writes and polls there have been so far.
 	Progress func(items int)
 }
 
@@ -181,8 +181,8 @@ type Reply struct {
 	Header http.Header
 	Notes  string
 
-	// Answered reports that the backend carried out the call.
-	Answered bool
+	// Answered reports that the backend carried out the call, and InDoubt that it may have.
+	Answered, InDoubt bool
 
 	// Page is set on one page of a list.
 	Page *graph.Page

@@ -117,7 +117,7 @@ func raiseMax(most int) string { return "raise max in @all(max: " + strconv.Itoa
 // take adds a page, and folds what has been gathered if it is time to.
 func (p *pager) take(reply *Reply) *diag.Error {
 	added := p.add(reply, p.read)
-	p.reportProgress(min(added, p.request.Demand.Items()-p.read))
+	p.ReportProgress(min(added, p.request.Demand.Items()-p.read))
 	p.read, p.total = p.read+added, max(p.total, reply.Page.Total)
 	if p.folder == nil || reply.Page.More == graph.NoMore {
 		return nil
@@ -224,7 +224,8 @@ func (p *pager) incomplete(cause *diag.Error) *diag.Error {
 	return err.WithHint(hint)
 }
 
-func (s *Session) reportProgress(items int) {
+// ReportProgress tells the caller that so many more things have been done.
+func (s *Session) ReportProgress(items int) {
 	if s.caller.Progress == nil || items <= 0 {
 		return
 	}

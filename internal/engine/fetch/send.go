@@ -29,6 +29,7 @@ func (s *Session) send(ctx context.Context, group []*Request) {
 	ctx, span := telemetry.StartCall(ctx, op.Def.Origin)
 	defer func() {
 		if cause := recover(); cause != nil {
+			out.inDoubt = true
 			out.failWaiting(ctx, diag.Panicked(c.Logger, cause))
 		}
 		if out.code == code.Timeout {
@@ -61,6 +62,9 @@ type outgoing struct {
 	waiting []*Request
 	start   time.Time
 
+	// inDoubt reports that the call broke off at an unknown point.
+	inDoubt bool
+
 	// code is that of the first failure, and received counts the bytes of the results.
 	code     string
 	received int
@@ -76,7 +80,7 @@ func (o *outgoing) answerNext(ctx context.Context, result graph.Result) {
 
 func (o *outgoing) failWaiting(ctx context.Context, err *diag.Error) {
 	for len(o.waiting) > 0 {
-		o.finishNext(ctx, &Reply{Err: err})
+		o.finishNext(ctx, &Reply{Err: err, InDoubt: o.inDoubt})
 	}
 }
 
@@ -86,7 +90,7 @@ func (o *outgoing) abandonOnPanic() {
 	if cause := recover(); cause != nil {
 		err := diag.Panicked(o.client.Logger, cause)
 		for _, r := range o.waiting {
-			o.deliver(r, &Reply{Err: err})
+			o.deliver(r, &Reply{Err: err, InDoubt: true})
 		}
 	}
 }
@@ -104,6 +108,7 @@ func (c *Client) newReply(r *Request, result *graph.Result) *Reply {
 	reply := &Reply{Call: &r.Call, Header: result.Header, Notes: maskText(r.Op, result.Notes)}
 	if result.Err != nil {
 		reply.Err, reply.Answered = c.callError(r.Op, result.Err), result.Err.Applied
+		reply.InDoubt = leavesDoubt(result.Err)
 		// What a failed call gave all the same is not worth an error of its own.
 		if len(result.Data) > 0 && json.Valid(result.Data) {
 			reply.Data = result.Data

@@ -1,53 +1,79 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/conform"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 )
 
-// New plans an operation. values matter only if it is conditional.
-func New(s *schema.Schema, op *document.Operation, values document.Values) (*Plan, diag.List) {
-	p := &Plan{Writes: op.Def.Operation == ast.Mutation}
-	b := &builder{schema: s, op: op, values: values, plan: p, room: document.ArgumentBytes}
-	p.Root = b.object(op.Root, secret.Place{}, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
-	b.findCalls(p.Root, nil)
-	p.Steps = schedule(p)
+// New plans an operation. values matter only if it is conditional, and may else be nil.
+func New(s *schema.Schema, op *document.Operation, values *vars.Values) (*Plan, diag.List) {
+	p := &Plan{Writes: op.Def.Operation == ast.Mutation, HasSteps: op.HasSteps}
+	b := &builder{schema: s, op: op, values: cmp.Or(values, op.Unset()), plan: p, room: document.ArgumentBytes}
+	p.Root = b.object(op.Root, ancestor{}, []*ast.Field{{SelectionSet: op.Def.SelectionSet}})
+	l := &layout{builder: b, units: map[*Block][]*unit{}}
+	for _, n := range p.Root.Nodes {
+		l.enter(&p.Block, n, []diag.PathPart{{Key: n.Key}}, nil)
+	}
 	// With a write denied, none is sent, so their order is no matter.
 	if p.Writes && len(p.Denied) == 0 {
-		if err := b.checkWriteOrder(p); err != nil {
+		if err := b.checkWriteOrder(); err != nil {
 			return nil, diag.List{err}
 		}
+	}
+	if len(b.errs) == 0 {
+		b.settleChildren(&Node{Sub: p.Root}, descent{})
+	}
+	if len(b.errs) == 0 && op.HasSteps {
+		l.link(&p.Block, &scope{variables: map[string]*variable{}})
 	}
 	if len(b.errs) > 0 {
 		return nil, b.errs
 	}
+	l.schedule(&p.Block)
 	return p, nil
 }
 
 type builder struct {
 	schema *schema.Schema
 	op     *document.Operation
-	values document.Values
+	values *vars.Values
 	plan   *Plan
 	errs   diag.List
 	room   int64
 
-	// abstract keeps the selections on abstract types, which would otherwise be
-	// planned again under each member of an enclosing one.
-	abstract map[abstractKey]*Selection
+	// ancestors are the selections that are open, and joins counts the _reads of objects among them.
+	ancestors []ancestor
+	joins     int
 
-	// compiled and canonical keep the work on a field's arguments, for a fragment spread often.
+	// abstract keeps the selections on abstract types, which would otherwise be planned again
+	// under each member of an enclosing one. With steps, where a node stands matters, so they
+	// are not kept, and nodes counts the cost.
+	abstract map[abstractKey]*Selection
+	settled  map[*Selection]bool
+	nodes    int
+
+	// tables has the nodes that aggregate, by their paths.
+	tables map[string]*Node
+
+	// readsSelection reports that the list being compiled goes through what is selected.
+	readsSelection bool
+
+	// compiled, lists and canonical keep the work on a field's arguments, for a fragment spread often.
 	compiled  map[compiledKey]Node
+	lists     map[compiledKey]*shape.List
 	canonical map[*ast.Field]string
 }
 
@@ -71,23 +97,22 @@ func (b *builder) fail(e *diag.Error) {
 	}
 }
 
-// selection plans the merged selection sets of fields, whose values have type t and
-// lie at place.
-func (b *builder) selection(t *schema.Type, place secret.Place, fields []*ast.Field) *Selection {
+// selection plans the merged selection sets of fields, whose values have type t.
+func (b *builder) selection(t *schema.Type, at ancestor, fields []*ast.Field) *Selection {
 	if !t.IsAbstract() {
-		return b.object(t, place, fields)
+		return b.object(t, at, fields)
 	}
 	var starts []byte
 	for _, f := range fields {
 		starts = append(strconv.AppendInt(starts, int64(f.Position.Start), 10), ' ')
 	}
-	key := abstractKey{t, place, string(starts)}
-	if s := b.abstract[key]; s != nil {
+	key := abstractKey{t, at.place, string(starts)}
+	if s := b.abstract[key]; s != nil && !b.op.HasSteps {
 		return s
 	}
 	s := &Selection{Type: t, Members: make(map[string]*Selection, len(t.Members))}
 	for _, member := range t.Members {
-		s.Members[member.Wire] = b.object(member, place, fields)
+		s.Members[member.Wire] = b.object(member, at, fields)
 	}
 	if b.abstract == nil {
 		b.abstract = map[abstractKey]*Selection{}
@@ -97,7 +122,7 @@ func (b *builder) selection(t *schema.Type, place secret.Place, fields []*ast.Fi
 }
 
 // object is the specification's CollectFields, and plans each group found.
-func (b *builder) object(t *schema.Type, place secret.Place, parents []*ast.Field) *Selection {
+func (b *builder) object(t *schema.Type, at ancestor, parents []*ast.Field) *Selection {
 	var keys []string
 	groups := map[string][]*ast.Field{}
 	spread := map[string]bool{}
@@ -110,14 +135,20 @@ func (b *builder) object(t *schema.Type, place secret.Place, parents []*ast.Fiel
 			return true
 		})
 	}
+	if b.op.HasSteps && len(keys) > 0 && !b.countNode(groups[keys[0]][0].Position) {
+		keys = nil
+	}
 	s := &Selection{Type: t, Nodes: make([]*Node, len(keys))}
+	at.Selection = s
+	b.ancestors = append(b.ancestors, at)
+	defer func() { b.ancestors = b.ancestors[:len(b.ancestors)-1] }()
 	var readsRecord, isTelling bool
 	for i, key := range keys {
-		n := b.node(t, place, groups[key])
+		n := b.node(t, at.place, groups[key])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
 		s.HasRaw = s.HasRaw || n.Field == schema.RawField
 		isTelling = isTelling || n.Wire != "" && n.Field.Relation == nil && !conform.IsAside(n.Wire)
-		readsRecord = readsRecord || n.Wire != "" || n.Field.Relation != nil
+		readsRecord = readsRecord || n.Wire != "" || n.Field.Relation != nil || n.Join != nil
 	}
 	s.IsInconclusive = readsRecord && !isTelling && t.IsDescribed()
 	return s
@@ -184,7 +215,10 @@ func (b *builder) deny(n *Node, parent *schema.Type, group []*ast.Field) bool {
 	if parent.Domain != nil {
 		n.deniedAs = n.Field.Operation.Address
 	} else {
-		n.deniedAs, b.plan.DeniedFields = parent.Name+"."+n.Field.Name, append(b.plan.DeniedFields, n)
+		n.deniedAs = parent.Name + "." + n.Field.Name
+	}
+	if parent.Domain == nil || b.joins > 0 {
+		b.plan.DeniedFields = append(b.plan.DeniedFields, n)
 	}
 	return true
 }
@@ -197,7 +231,7 @@ func (b *builder) included(directives ast.DirectiveList) bool {
 		value := d.Arguments.ForName("if").Value
 		condition := value.Raw
 		if value.Kind == ast.Variable {
-			condition = string(b.values[value.Raw])
+			condition = string(b.values.Given(value.Raw))
 		}
 		if condition == "null" {
 			b.fail(diag.New(code.BadArgument, value.Position, "The argument of @%s cannot be null.", d.Name).WithHint("Give true or false."))
@@ -218,10 +252,10 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 	n.Place = n.Field.Place(parent, outer)
 	n.Labels = n.Field.Labels(parent, n.Place)
 	b.compile(n)
-	n.Wire = n.Field.Wire
+	n.Wire, n.Uses = n.Field.Wire, b.op.LateUses(first)
 	// A directive may read a list unseen to another length than this node needs.
 	isOwnValue := first.Alias != first.Name || len(first.Arguments) > 0 || n.Field.Paging() != nil
-	if parent.Selective && n.Field != schema.RawField && isOwnValue {
+	if parent.Selective && n.Wire != "" && isOwnValue {
 		n.Wire = AliasPrefix + n.Key
 	}
 	for _, f := range group {
@@ -242,20 +276,11 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 	}
 	named := n.Field.Type.Named()
 	if named.IsComposite() {
-		n.Sub = b.selection(named, n.Place, group)
-		if expands(n) {
-			n.Sub.Expands = true
-			b.follows(named.Expand)
-		}
+		b.selectWithin(n, group)
 	}
-	n.reading = readingOf(n)
-	// The directives on a list may read lists within its items.
-	b.plan.MayContinue = b.plan.MayContinue || n.all || n.List != nil
-	if n.fixed {
-		if err := n.checkPosition(n.args); err != nil {
-			b.fail(err)
-		}
-	}
+	b.compileSteps(n)
+	b.checkRepeats(n, group)
+	b.plan.MayContinue = b.plan.MayContinue || n.all
 	for _, value := range named.Values {
 		if value.Name != value.Wire {
 			if n.EnumNames == nil {
@@ -268,8 +293,38 @@ func (b *builder) node(parent *schema.Type, outer secret.Place, group []*ast.Fie
 	isRewritten := n.List != nil || n.Decode || n.EnumNames != nil
 	mayBeMasked := n.Labels != nil || n.Place.HidesText() || n.Place.HidesNumber()
 	n.IsOrdinary = !mayBeMasked && n.Field.Operation == nil && n.Field.Relation == nil && n.Field != schema.RawField
-	n.IsPlain = n.IsOrdinary && isNullableLeaf && !isRewritten
+	n.IsPlain = n.IsOrdinary && isNullableLeaf && !isRewritten && n.Export == nil
 	return n
+}
+
+// selectWithin plans what is selected on a node's value.
+func (b *builder) selectWithin(n *Node, group []*ast.Field) {
+	named := n.Field.Type.Named()
+	if n.Field == b.schema.ReadField() {
+		b.compileJoin(n)
+	}
+	if n.Join != nil {
+		b.joins++
+		defer func() { b.joins-- }()
+	}
+	n.Sub = b.selection(named, ancestor{place: n.Place, isItem: n.Field.Type.Nullable().Kind == graph.List}, group)
+	if expands(n) {
+		n.Sub.Expands = true
+		b.follows(named.Expand)
+	}
+}
+
+// checkRepeats deals with a node that is run for each of many objects or items.
+func (b *builder) checkRepeats(n *Node, group []*ast.Field) {
+	switch {
+	case b.joins > 0 && n.Field.Type.Named().Meta:
+		b.fail(diag.New(code.Invalid, n.At(), "%s cannot be used in the _read of an object.", n.Field.Name).WithHint("Select it at the root."))
+	case b.joins > 0 && n.Field.Operation != nil && n.Field.Relation == nil:
+		b.plan.Joined = append(b.plan.Joined, n)
+	case n.Each != nil && len(group) > 1 && b.plan.Writes:
+		b.fail(diag.New(code.WriteOrder, group[1].Position, "GraphQL would merge the two uses of @each on %s into one.", n.Key).
+			WithHint("Give each an alias, or put all the writes in one."))
+	}
 }
 
 // expands reports whether n's value may be a bare id, of which more is wanted.

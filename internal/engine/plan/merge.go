@@ -68,25 +68,25 @@ func appendCanonical(out []byte, v *ast.Value) []byte {
 	return append(out, ')')
 }
 
-// checkWriteOrder refuses a mutation whose writes, as the document spells them
-// out, are not the plan's calls one for one and in order.
-func (b *builder) checkWriteOrder(p *Plan) *diag.Error {
+// checkWriteOrder refuses a mutation whose writes and _reads, as the document spells them
+// out, are not the plan's one for one and in order.
+func (b *builder) checkWriteOrder() *diag.Error {
 	var err *diag.Error
-	next := 0
+	planned, next := inOrder(nil, b.plan.Root, nil), 0
 	var walk func(t *schema.Type, set ast.SelectionSet, path []diag.PathPart) bool
 	walk = func(t *schema.Type, set ast.SelectionSet, path []diag.PathPart) bool {
 		return b.eachField(t, set, nil, func(f *ast.Field) bool {
 			def, path := b.field(t, f), append(path, diag.PathPart{Key: f.Alias})
-			if def.Operation == nil {
+			if !isTurn(def) {
 				return walk(def.Type, f.SelectionSet, path)
 			}
-			isThis := func(c *Call) bool { return slices.Equal(c.Path, path) }
-			if next < len(p.Calls) && isThis(p.Calls[next]) {
+			isThis := func(other []diag.PathPart) bool { return slices.Equal(other, path) }
+			if next < len(planned) && isThis(planned[next]) {
 				next++
 				return true
 			}
-			if slices.ContainsFunc(p.Calls[:next], isThis) {
-				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge the two writes at %s into one.", clip.Excerpt(diag.PathString(path))).
+			if slices.ContainsFunc(planned[:next], isThis) {
+				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge the two %s at %s into one.", kindOfTurn(def), clip.Excerpt(diag.PathString(path))).
 					WithHint("Give each an alias: a: " + f.Name + "(…) b: " + f.Name + "(…).")
 			} else if len(b.errs) == 0 {
 				err = diag.New(code.WriteOrder, f.Position, "GraphQL would merge a repeated domain, and so run a later write before %s.",
@@ -98,4 +98,28 @@ func (b *builder) checkWriteOrder(p *Plan) *diag.Error {
 	}
 	walk(b.op.Root, b.op.Def.SelectionSet, nil)
 	return err
+}
+
+// isTurn reports whether a field of a mutation runs in its turn: a write, or a whole _read.
+func isTurn(f *schema.Field) bool {
+	return f.Operation != nil || f.Name == schema.ReadName && f.Type.Domain != nil && f.Type == f.Type.Domain.Query
+}
+
+func kindOfTurn(f *schema.Field) string {
+	if f.Operation == nil {
+		return "reads"
+	}
+	return "writes"
+}
+
+// inOrder appends the paths of the turns within a selection.
+func inOrder(paths [][]diag.PathPart, s *Selection, above []diag.PathPart) [][]diag.PathPart {
+	for n := range s.each {
+		if path := append(slices.Clip(above), diag.PathPart{Key: n.Key}); isTurn(n.Field) {
+			paths = append(paths, path)
+		} else {
+			paths = inOrder(paths, n.Sub, path)
+		}
+	}
+	return paths
 }

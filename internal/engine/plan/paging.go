@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,8 +10,8 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/fetch"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -33,23 +34,39 @@ type reading struct {
 
 	// plain reports that one is shown as it comes, and cut that one has @first.
 	plain, cut bool
+
+	// meansWhole reports that one is taken for the whole list, even if only its first items are
+	// needed. mayMeanCap reports that a size argument could be meant as its length.
+	meansWhole, mayMeanCap bool
 }
 
-// readingOf returns how n's lists are used. Its children must have theirs.
-func readingOf(n *Node) reading {
+// readingOf returns how n's lists are used. Its children must have theirs. isTaken reports that
+// an export or a directive takes values from its own list, and aggregates that one below it does.
+func readingOf(n *Node, isTaken, aggregates bool) reading {
+	r := readingWithin(n)
 	if t := n.Field.Type.Nullable(); t.Kind == graph.List || t == schema.JSON {
 		first, isCut := n.List.First()
-		if n.List.NeedsAll() || !isCut {
-			first = 0
+		r = reading{cut: isCut, meansWhole: n.List.NeedsAll() || isTaken || aggregates, mayMeanCap: isTaken && !isCut}
+		r.whole, r.plain = n.List.NeedsAll() || r.meansWhole && !isCut, n.List == nil
+		if isCut && !r.whole {
+			r.first = first
 		}
-		return reading{whole: n.List.NeedsAll(), first: first, plain: n.List == nil, cut: isCut}
 	}
+	if n.Until != nil && !r.cut && (&schema.Want{Sub: n.Until.Wants}).ReadsList(n.Field.Type) {
+		r.whole, r.meansWhole, r.mayMeanCap = true, true, true
+	}
+	return r
+}
+
+func readingWithin(n *Node) reading {
 	var r reading
 	for child := range n.Sub.each {
 		// A field that has pages of its own sees to them.
 		if child.Field.Operation == nil && child.Field.Paging() == nil {
 			own := child.reading
-			r = reading{r.whole || own.whole, max(r.first, own.first), r.plain || own.plain, r.cut || own.cut}
+			r.whole, r.first = r.whole || own.whole, max(r.first, own.first)
+			r.plain, r.cut = r.plain || own.plain, r.cut || own.cut
+			r.meansWhole, r.mayMeanCap = r.meansWhole || own.meansWhole, r.mayMeanCap || own.mayMeanCap
 		}
 	}
 	return r
@@ -96,17 +113,28 @@ func (n *Node) Demand(args []json.RawMessage) fetch.Demand {
 	return d
 }
 
-// MostShown returns how many items the result has at most if neither a directive nor an
-// argument says, or zero for all of them. values matter only if the arguments have a variable.
-func (n *Node) MostShown(values document.Values) int {
-	paging := n.Field.Paging()
-	if paging == nil || paging.DefaultLimit == 0 || n.all || n.onePage || n.reading.cut {
-		return 0
+// A Showing says how many of a list's items the result has.
+type Showing struct {
+	Most int
+
+	// IsLimit reports that a source's default limit sets Most, so that the caller is told of more.
+	IsLimit bool
+}
+
+// Showing returns how much of its list the node shows. values matter only if its arguments
+// have a variable.
+func (n *Node) Showing(values *vars.Values) Showing {
+	if n.isSilent {
+		return Showing{}
+	}
+	paging, every := n.Field.Paging(), Showing{Most: math.MaxInt}
+	if paging == nil || paging.DefaultLimit == 0 || n.all || n.onePage || n.reading.cut || n.isValue {
+		return every
 	}
 	if args, _ := n.Arguments(values, nil); n.hasLimit(args) { // The call has reported any error.
-		return 0
+		return every
 	}
-	return paging.DefaultLimit
+	return Showing{Most: paging.DefaultLimit, IsLimit: true}
 }
 
 func (n *Node) hasLimit(args []json.RawMessage) bool {
@@ -141,16 +169,22 @@ func (n *Node) given(args []json.RawMessage, path []string) string {
 	return strings.Join(append([]string{defs[i].Name}, path[1:]...), ".")
 }
 
-// checkPosition refuses directives for a whole list beside an argument for one page of it.
-func (n *Node) checkPosition(args []json.RawMessage) *diag.Error {
+// checkPaging refuses directives for a whole list beside an argument for one page of it.
+func (n *Node) checkPaging(args []json.RawMessage) *diag.Error {
 	paging := n.Field.Paging()
-	if paging == nil || !n.reading.whole || n.all || n.onePage {
+	if paging == nil || !n.reading.meansWhole || n.all || n.onePage {
 		return nil
 	}
 	for _, path := range paging.Positions {
 		if name := n.given(args, path); name != "" {
 			return diag.New(code.BadArgument, n.At(), "%s is given %s, so its directives could mean one page or the list from there on.", n.Field.Name, name).
 				WithHint("Leave " + name + " out for the whole list, or add @page or @all to " + n.Field.Name + ".")
+		}
+	}
+	for _, path := range paging.Sizes {
+		if name := n.given(args, path); name != "" && n.reading.mayMeanCap {
+			return diag.New(code.BadArgument, n.At(), "%s is given %s, which could mean the size of a page or the most items to use.", n.Field.Name, name).
+				WithHint("Add @first(n:) to the list for that many, or add @page or @all to " + n.Field.Name + ".")
 		}
 	}
 	return nil

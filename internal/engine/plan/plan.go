@@ -8,6 +8,7 @@ package plan
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -15,18 +16,20 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 )
 
 // A Plan is what one operation does.
 type Plan struct {
-	// Root is the shape of the result, and Steps say when its calls are made.
-	Root  *Selection
-	Steps *Step
+	// Root is the shape of the result, and Block has its calls.
+	Root *Selection
+	Block
 
-	// Calls are in the order of a depth-first walk of Root.
-	Calls []*Call
+	// AllCalls are those of every block. Joined are the operations that _read selects on objects.
+	AllCalls []*Call
+	Joined   []*Node
 
 	// Denied are the operations selected that scopes deny, which are not in Calls.
 	// DeniedFields are the nodes further down that they deny.
@@ -38,6 +41,9 @@ type Plan struct {
 
 	// MayContinue reports that the plan may need further pages of a list within a reply.
 	MayContinue bool
+
+	// HasSteps reports that a call may depend on another, or that there is an aggregate.
+	HasSteps bool
 
 	// Writes reports that the operation is a mutation.
 	Writes bool
@@ -60,6 +66,11 @@ type Selection struct {
 
 	// Expands reports that a bare id in the object's place has to be fetched.
 	Expands bool
+
+	// Unseen is what _read and the aggregates below read of the object. IsParent reports that
+	// the latter do.
+	Unseen   []*schema.Want
+	IsParent bool
 
 	// HasRaw reports that _raw is selected. IsInconclusive reports that an object could
 	// have every selected field and still be only an envelope.
@@ -116,7 +127,21 @@ type Node struct {
 	Decode bool
 	encode shape.Encode
 
+	Each  *Each
+	Until *Until
+
+	// Join is set on a _read of an object.
+	Join *Join
+
+	// Uses are the late variables in its arguments and directives.
+	Uses []document.Use
+
 	paging
+	collecting
+
+	// uses are its directives, and holder is set if another node's directives read it.
+	uses   schema.Uses
+	holder *Node
 
 	ast *ast.Field
 
@@ -128,6 +153,17 @@ type Node struct {
 // At returns the node's place in the document.
 func (n *Node) At() *ast.Position { return n.ast.Position }
 
+// Wants returns what the node's directives read of its value, or of each of its items.
+func (n *Node) Wants() (wants []*schema.Want) {
+	if n.List != nil {
+		wants = n.List.Wants
+	}
+	if n.Until != nil {
+		wants = slices.Concat(wants, n.Until.Wants)
+	}
+	return wants
+}
+
 // Forbidden returns the error of a node that is denied, with no path.
 func (n *Node) Forbidden() *diag.Error {
 	err := n.Denial.Forbid(n.deniedAs)
@@ -136,13 +172,13 @@ func (n *Node) Forbidden() *diag.Error {
 }
 
 // Arguments returns the node's arguments as [document.Arguments] does.
-func (n *Node) Arguments(values document.Values, room *int64) ([]json.RawMessage, *diag.Error) {
+func (n *Node) Arguments(values *vars.Values, room *int64) ([]json.RawMessage, *diag.Error) {
 	if n.fixed {
 		return n.args, nil
 	}
 	args, err := document.Arguments(n.ast.Arguments, n.Field.AllArgs(), values, room)
 	if err == nil {
-		err = cmp.Or(n.checkSecrets(args), n.checkPosition(args))
+		err = cmp.Or(n.checkSecrets(args), n.checkPaging(args))
 	}
 	if err != nil {
 		return nil, err

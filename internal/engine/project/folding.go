@@ -1,11 +1,13 @@
 package project
 
 import (
+	"math"
 	"slices"
 
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -14,6 +16,7 @@ import (
 // the reply then takes each answer from it.
 type Folding struct {
 	node    *plan.Node
+	values  *vars.Values
 	schema  *schema.Schema
 	fetcher Fetcher
 	folds   []listFold
@@ -30,16 +33,20 @@ type listFold struct {
 	list   []string
 }
 
-// NewFolding returns the folding for the value of n that starts with a page. It returns nil
+// NewFolding returns the folding for the value of a node that starts with a page. It returns nil
 // if the items are all needed as they are, as when one alias selects them with no directive.
-func NewFolding(s *schema.Schema, n *plan.Node, first *fetch.Reply, fetcher Fetcher) *Folding {
-	f := &Folding{node: n, schema: s, fetcher: fetcher}
+func NewFolding(s *schema.Schema, use Use, first *fetch.Reply, fetcher Fetcher) *Folding {
+	n := use.Node
+	if n.Until != nil {
+		return nil
+	}
+	f := &Folding{node: n, values: use.Values, schema: s, fetcher: fetcher}
 	for _, list := range append([][]string{first.Page.Items}, first.Page.Also...) {
 		for _, reader := range n.Readers(list) {
 			if !canFold(reader, list, first.Data) {
 				return nil
 			}
-			f.folds = append(f.folds, listFold{newFold(reader.Node, fetcher), reader, list})
+			f.folds = append(f.folds, listFold{newFold(reader.Node, use.Values), reader, list})
 		}
 	}
 	if len(f.folds) == 0 {
@@ -59,7 +66,7 @@ func canFold(reader plan.Reader, list []string, page []byte) bool {
 // Add gives each fold its list. It calls fetchWanted while that needs relations, and returns
 // the errors of [Reply].
 func (f *Folding) Add(pages *fetch.Reply, fetchWanted func()) error {
-	p := &projector{reading: readingOf(pages), schema: f.schema, fetcher: f.fetcher}
+	p := &projector{reading: readingOf(pages), schema: f.schema, fetcher: f.fetcher, values: f.values, limit: math.MaxInt}
 	for waiting := slices.Clone(f.folds); len(waiting) > 0 && p.err == nil; fetchWanted() {
 		waiting = slices.DeleteFunc(waiting, func(fold listFold) bool { return p.add(fold.Fold, fold.reader.Node, p.listOf(fold, pages)) })
 	}

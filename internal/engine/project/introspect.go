@@ -7,14 +7,14 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
 // Introspection appends the value of a __schema or __type node to out. It gives
 // up with [ErrTooLarge] if that takes more than limit bytes.
-func Introspection(out []byte, s *schema.Schema, n *plan.Node, values document.Values, limit int) ([]byte, error) {
+func Introspection(out []byte, s *schema.Schema, n *plan.Node, values *vars.Values, limit int) ([]byte, error) {
 	in := &introspector{schema: s, values: values, out: out, start: len(out), limit: limit}
 	if n.Field == schema.SchemaField {
 		in.object(n, in.schemaField)
@@ -31,7 +31,7 @@ func Introspection(out []byte, s *schema.Schema, n *plan.Node, values document.V
 
 type introspector struct {
 	schema *schema.Schema
-	values document.Values
+	values *vars.Values
 	out    []byte
 
 	start, limit int

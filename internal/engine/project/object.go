@@ -58,6 +58,10 @@ func (p *projector) record(n *plan.Node, sel *plan.Selection, i int, sent []byte
 			}
 		}
 	}
+	if sel.IsParent {
+		p.parents = append(p.parents, parent{sel, p.valueAt(span{i, end})})
+		defer func() { p.parents = p.parents[:len(p.parents)-1] }()
+	}
 	return end, p.fields(sel, func(k int, child *plan.Node) bool {
 		at := p.spans[base+k]
 		if value := p.data[at.start:at.end]; child.IsPlain && isPlainScalar(value) {
@@ -66,6 +70,10 @@ func (p *projector) record(n *plan.Node, sel *plan.Selection, i int, sent []byte
 		}
 		if child.Field == schema.RawField {
 			return p.raw(child, sel.Type, sent)
+		}
+		if child.Join != nil {
+			p.gaps = gaps
+			return p.join(child, p.valueAt(span{i, end}))
 		}
 		p.gaps = gaps.Member(child.Wire)
 		return p.field(child, at, span{i, end})
@@ -143,6 +151,7 @@ func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) 
 		}
 		p.out = append(p.out, n.Label...)
 		p.path[depth].Key = n.Key
+		mark := len(p.out)
 		switch {
 		case n.Field == schema.TypenameField:
 			p.out = diag.AppendString(p.out, sel.Type.Name)
@@ -151,6 +160,9 @@ func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) 
 			p.out = append(p.out, "null"...)
 		default:
 			ok = write(k, n)
+		}
+		if n.Export != nil {
+			p.export(n, mark)
 		}
 	}
 	p.path, p.out = p.path[:depth], append(p.out, '}')

@@ -24,6 +24,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
@@ -69,6 +70,15 @@ type projector struct {
 
 	schema *schema.Schema
 
+	// values are the variables where the projection has got to, and operands keep each set's filters.
+	values   *vars.Values
+	operands map[*vars.Values]*shape.Operands
+
+	// pending reports that something is still to be fetched.
+	pending bool
+
+	collector
+
 	// raws are made as they are needed. picks has a search for each path of each @pick.
 	raws  map[rawKey]*schema.Raw
 	picks []pickSearch
@@ -98,14 +108,29 @@ type Result struct {
 	Errors       diag.List
 	Counts, More []Note
 
+	// Collected has an entry for each of the call's collectors that met a value or an error.
+	Collected map[*plan.Node]*Collected
+
+	// Matches reports that the value meets the condition of @until.
+	Matches bool
+
 	// Masked reports that the data or a count has a secret's marker.
 	Masked bool
+}
+
+// A Job is one use of a planned call.
+type Job struct {
+	*plan.Call
+
+	// Path leads to its value in the result, and Values are the variables there.
+	Path   []diag.PathPart
+	Values *vars.Values
 }
 
 // Reply appends to out what the call selects from its result. It gives up if out
 // grows past limit bytes. If the call's type is non-null and its value is null,
 // it appends nothing.
-func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limit int) ([]byte, Result, error) {
+func Reply(out []byte, call Job, from *fetch.Reply, fetcher Fetcher, limit int) ([]byte, Result, error) {
 	p := projectors.Get().(*projector) //nolint:errcheck // The pool holds nothing else.
 	defer func() {
 		*p = projector{path: p.path[:0], spans: p.spans[:0], name: p.name[:0]}
@@ -119,18 +144,21 @@ func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limi
 	p.data = data
 	p.out, p.limit, p.fetcher = out, limit, fetcher
 	p.path, p.schema = append(p.path, call.Path...), call.Schema
+	p.values, p.collector = call.Values, collector{nodes: call.Collectors, callDepth: len(call.Path)}
 
 	p.report(call.Node, from)
 	t := call.Field.Type
 	if from.HasErrors() && data[start] == 'n' {
 		// The null has its reason already.
 		p.undo(t, len(p.out))
-		return p.out, Result{Errors: p.errs}, nil
+		return p.out, Result{Errors: p.errs, Collected: p.collected}, nil
 	}
 	end, _ := p.result(call.Node, start)
+	p.export(call.Node, len(out))
 	if p.err == nil && jsonscan.Space(data, end) != len(data) {
 		p.err = ErrSyntax
 	}
+	matches := p.err == nil && call.Until != nil && p.matches(call.Node, from)
 	if p.err == nil && !utf8.Valid(p.out[len(out):]) {
 		p.out = append(p.out[:len(out)], bytes.ToValidUTF8(p.out[len(out):], []byte("\uFFFD"))...)
 	}
@@ -144,7 +172,9 @@ func Reply(out []byte, call *plan.Call, from *fetch.Reply, fetcher Fetcher, limi
 		}
 		delete(p.seen, err.Code)
 	}
-	return p.out, Result{Errors: p.errs, Counts: p.counts, More: p.more, Masked: p.showsMarker(p.out[len(out):])}, nil
+	result := Result{Errors: p.errs, Counts: p.counts, More: p.more, Collected: p.collected, Matches: matches}
+	result.Masked = p.showsMarker(p.out[len(out):])
+	return p.out, result, nil
 }
 
 // fits reports whether there is no error yet, the limit included.
@@ -346,6 +376,12 @@ func listed(errorCode string) int {
 
 // fail records an error at the current path. words is called only if it is listed.
 func (p *projector) fail(n *plan.Node, errorCode string, words func() *diag.Error) {
+	p.spoil()
+	p.tell(n, errorCode, words)
+}
+
+// tell is fail for an error that leaves the answer right.
+func (p *projector) tell(n *plan.Node, errorCode string, words func() *diag.Error) {
 	if p.seen == nil {
 		p.seen = map[string]int{}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -19,7 +20,12 @@ import (
 type Use struct {
 	Node *plan.Node
 	Want *schema.Want
+
+	// Values are the variables that Node's arguments take.
+	Values *vars.Values
 }
+
+func (p *projector) use(n *plan.Node) Use { return Use{Node: n, Values: p.values} }
 
 // A Fetcher gives what a reply leads to. Its methods return nil for what is still to be
 // fetched. The projection is then only good for finding what else is wanted, and has to be
@@ -32,8 +38,11 @@ type Fetcher interface {
 	// the first part.
 	Continue(f *schema.Field, use Use, part shape.Value) *fetch.Reply
 
-	// MostShown is [plan.Node.MostShown].
-	MostShown(n *plan.Node) int
+	// Joined returns the result of an operation within a join.
+	Joined(use Use) *fetch.Reply
+
+	// Bind returns the variables within a join that has these keys. It is the same pointer for the same.
+	Bind(join *plan.Join, outer *vars.Values, keys [][]byte) *vars.Values
 
 	// SpendWork accounts for reading n bytes again, and reports whether to go on.
 	SpendWork(n int) bool
@@ -88,7 +97,7 @@ func (p *projector) relation(n *plan.Node, parent graph.Parent) bool {
 
 // continued writes a field whose value is the first part of a list.
 func (p *projector) continued(n *plan.Node, at span) bool {
-	f := p.fetcher.Continue(n.Field, Use{Node: n}, p.valueAt(at))
+	f := p.fetcher.Continue(n.Field, p.use(n), p.valueAt(at))
 	if f != nil {
 		p.reportErrors(n, f)
 		p.reportNested(n, f.More)
@@ -102,7 +111,7 @@ func (p *projector) fetched(n *plan.Node, f *fetch.Reply, write func() (end int,
 	case f == nil:
 		// Even a non-null field must not end its object now: its siblings' calls
 		// belong in the same round.
-		p.out = append(p.out, "null"...)
+		p.out, p.pending = append(p.out, "null"...), true
 		return true
 	case f.IsNull() && f.HasErrors():
 		return p.undo(n.Field.Type, len(p.out))
@@ -116,10 +125,14 @@ func (p *projector) fetched(n *plan.Node, f *fetch.Reply, write func() (end int,
 func (p *projector) follow(r *schema.Relation, n *plan.Node, parent graph.Parent) *fetch.Reply {
 	var use Use
 	if r.Field != nil {
-		use.Node = n
+		use = p.use(n)
 	}
-	f := p.fetcher.Follow(r, use, parent)
+	return p.received(n, p.fetcher.Follow(r, use, parent))
+}
+
+func (p *projector) received(n *plan.Node, f *fetch.Reply) *fetch.Reply {
 	if f == nil || !p.SpendWork(len(f.Data)) {
+		p.pending = true
 		return nil
 	}
 	p.report(n, f)
@@ -175,6 +188,9 @@ func (p *projector) fromID(n *plan.Node, at span) bool {
 	return p.fields(sel, func(_ int, child *plan.Node) bool {
 		if child.Field == schema.RawField {
 			return p.raw(child, sel.Type, p.data[at.start:at.end])
+		}
+		if child.Join != nil {
+			return p.join(child, p.valueAt(at))
 		}
 		if child.Field == sel.Type.IDField {
 			_, ok := p.value(child, child.Field.Type, at.start)

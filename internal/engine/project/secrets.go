@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/skein-mcp/skein/internal/engine/plan"
@@ -47,8 +46,8 @@ func (p *projector) maskDecoded(n *plan.Node, text []byte) []byte {
 // showsMarker reports whether a masked value is in the data or a count. A directive may
 // have left out all that were met.
 func (p *projector) showsMarker(data []byte) bool {
-	has := func(text []byte) bool { return bytes.Contains(text, []byte(secret.Marker)) }
-	return p.masked && (has(data) || slices.ContainsFunc(p.counts, func(note Note) bool { return has(note.Count) }))
+	inCount := func(note Note) bool { return secret.HasMarker(note.Count) }
+	return p.masked && (secret.HasMarker(data) || slices.ContainsFunc(p.counts, inCount))
 }
 
 // excerpt returns the start of a value of n for an error to quote. The value does not

@@ -1,7 +1,9 @@
 package project
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/skein-mcp/skein/graph"
@@ -11,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
@@ -34,12 +37,17 @@ func (p *projector) Whole(r *schema.Relation, want *schema.Want, parent shape.Va
 	if err != nil {
 		err.Message = "Following " + r.On.Name + " to " + r.Operation.Address + " failed. " + err.Message
 	}
-	if r.Operation.Field.Type.Nullable().Kind == graph.List && jsonscan.Peek(v.Data, 0) == '{' {
-		if list := conform.List(r.Operation, v.Data); list != nil {
+	return described(r.Operation, v), ready, err
+}
+
+// described returns the value of an operation as the list that it is described as, if it can be.
+func described(op *schema.Operation, v shape.Value) shape.Value {
+	if op.Field.Type.Nullable().Kind == graph.List && jsonscan.Peek(v.Data, 0) == '{' {
+		if list := conform.List(op, v.Data); list != nil {
 			v.Data = list
 		}
 	}
-	return v, ready, err
+	return v
 }
 
 // Rest implements [shape.Follower].
@@ -76,15 +84,22 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 	if t == schema.JSON {
 		return p.shapedJSON(n, list)
 	}
-	items, ok := p.apply(n, list)
+	items, shown, ok := p.apply(n, list)
+	mark, depth := len(p.out), len(p.path)
 	p.out = append(p.out, '[')
-	depth := len(p.path)
+	cut, counts := len(p.out), len(p.counts)
 	for i := 0; i < len(items) && ok && p.fits(); i++ {
-		if i > 0 {
-			p.out = append(p.out, ',')
-		}
-		p.path = append(p.path[:depth], diag.PathPart{Index: i})
+		p.out, p.path = jsonscan.Separate(p.out), append(p.path[:depth], diag.PathPart{Index: i})
 		ok = p.within(items[i], func() (int, bool) { return p.item(n, t.Of, 0) })
+		// An item that is not shown is projected for what is collected from it.
+		if i < shown {
+			cut, counts = len(p.out), len(p.counts)
+		} else if p.counts = p.counts[:counts]; n.Export == nil {
+			p.out = p.out[:cut]
+		}
+	}
+	if n.Export != nil && len(p.out) > cut {
+		p.uncut, p.out = slices.Concat(p.out[mark:], []byte("]")), p.out[:cut]
 	}
 	p.path, p.out = p.path[:depth], append(p.out, ']')
 	return ok
@@ -105,12 +120,8 @@ func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
 		})
 		return false
 	}
-	items, ok := p.apply(n, list)
-	kept := make([][]byte, len(items))
-	for i, item := range items {
-		kept[i] = item.Data
-	}
-	p.pick(n, jsonscan.Set(whole.Data, jsonscan.Array(kept), names...))
+	items, shown, ok := p.apply(n, list)
+	p.pick(n, jsonscan.Set(whole.Data, shape.Join(items[:shown], nil).Data, names...))
 	return ok
 }
 
@@ -127,11 +138,15 @@ func listIn(n *plan.Node, value []byte) (names []string) {
 
 // newFold returns the fold for a node's list. Where a source's default limit caps what is
 // shown, it keeps one item more, to tell whether there is more.
-func newFold(n *plan.Node, fetcher Fetcher) *shape.Fold {
-	if shown := fetcher.MostShown(n); shown > 0 {
-		return n.List.NewFold(shown + 1)
+func newFold(n *plan.Node, values *vars.Values) *shape.Fold {
+	showing := n.Showing(values)
+	switch {
+	case n.VisitsAll || n.Until != nil:
+		return n.List.NewFold(math.MaxInt)
+	case showing.IsLimit:
+		return n.List.NewFold(showing.Most + 1)
 	}
-	return n.List.NewFold(math.MaxInt)
+	return n.List.NewFold(showing.Most)
 }
 
 // add gives a fold a part of its list, as [shape.Fold.Add] does.
@@ -143,53 +158,62 @@ func (p *projector) add(fold *shape.Fold, n *plan.Node, list shape.Value) (isTak
 	return fold.Add(list, p)
 }
 
-// apply returns the items that the directives keep, and notes their count.
-func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, ok bool) {
+// apply returns the items to project and how many of them to show, and notes their count
+// and their groups.
+func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, shown int, ok bool) {
 	if p.doubt != nil && n.List.NeedsAll() {
 		p.fail(n, code.Incomplete, func() *diag.Error {
 			return diag.New("", nil, "The list is null because its reply came with an error, so items may be missing.").
 				WithHint("Deal with that error, or select the list without @filter, @sort and @count.")
 		})
-		return nil, false
+		return nil, 0, false
 	}
 	fold := p.folding.of(n)
 	if fold == nil {
-		fold = newFold(n, p.fetcher)
+		fold = newFold(n, p.values)
 		if !p.add(fold, n, list) {
-			return nil, true
+			p.pending = true
+			return nil, 0, true
 		}
 	}
 	outcome := fold.Outcome()
 	p.masked = p.masked || outcome.Masked || p.folding != nil && p.folding.masked
-	if err := outcome.Err; err != nil {
+	if err := cmp.Or(outcome.Err, p.aggregate(n, outcome.Table)); err != nil {
 		p.fail(n, err.Code, func() *diag.Error {
 			cause := *err
 			cause.Message = "The list is null because its directives lack a value. " + err.Message
 			return &cause
 		})
-		return nil, false
+		return nil, 0, false
 	}
 	for _, err := range outcome.Gone {
-		p.fail(n, err.Code, func() *diag.Error { return new(*err) })
+		p.tell(n, err.Code, func() *diag.Error { return new(*err) })
 	}
 	if outcome.Count != nil {
 		note := Note{Path: diag.PathString(p.path), Count: outcome.Count}
 		p.counts, p.limit = append(p.counts, note), p.limit-len(note.Path)-len(note.Count)
 	}
-	return p.shown(n, outcome), true
+	shown = p.shown(n, outcome)
+	if n.Until != nil {
+		p.kept = outcome.Items
+	}
+	if n.VisitsAll {
+		return outcome.Items, shown, true
+	}
+	return outcome.Items[:shown], shown, true
 }
 
-// shown returns the items that a source's default limit lets through.
-func (p *projector) shown(n *plan.Node, outcome shape.Outcome) []shape.Value {
-	most := p.fetcher.MostShown(n)
-	if most == 0 || len(outcome.Items) <= most {
-		return outcome.Items
+// shown returns how many items the result has, and tells of more if a default limit is why.
+func (p *projector) shown(n *plan.Node, outcome shape.Outcome) int {
+	showing := n.Showing(p.values)
+	if len(outcome.Items) <= showing.Most || !showing.IsLimit {
+		return min(len(outcome.Items), showing.Most)
 	}
-	more := &fetch.More{Total: outcome.Matched, Hint: "There is more than the " + strconv.Itoa(most) + " shown: add @all, or @first(n:)."}
+	more := &fetch.More{Total: outcome.Matched, Hint: "There is more than the " + strconv.Itoa(showing.Most) + " shown: add @all, or @first(n:)."}
 	if n.Field.Operation == nil {
 		p.reportNested(n, more)
 	} else {
 		p.reportMore(n, more)
 	}
-	return outcome.Items[:most]
+	return showing.Most
 }

@@ -96,13 +96,8 @@ func (e *evaluator) groupsOf(item Value, by []path) []group {
 // groupValues returns the distinct values found, or null if none were.
 func groupValues(found []json.RawMessage, t *schema.Type) []group {
 	var values []group
-	for i := 0; i < len(found); i++ {
-		if jsonscan.Peek(found[i], 0) != '[' {
-			values = append(values, groupValue(found[i], t))
-		}
-		for item := range jsonscan.Items(found[i]) {
-			found = append(found, item)
-		}
+	for _, value := range leaves(found) {
+		values = append(values, groupValue(value, t))
 	}
 	if len(values) == 0 {
 		return []group{groupValue(nil, t)}

@@ -46,7 +46,7 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 	if s.field == schema.RawField {
 		return Value{Data: e.Raw(v.Data, s.owner, s.place)}, true
 	}
-	if s.owner.IDField != nil && v.Data[0] != '{' {
+	if s.owner.IDField != nil && v.Data[0] != '{' && s.selected == nil {
 		if s.field == s.owner.IDField {
 			return v, true
 		}
@@ -58,9 +58,12 @@ func (e *evaluator) follow(v Value, s step) (next Value, ok bool) {
 			return Value{}, ok
 		}
 	}
-	if s.field.Relation != nil {
+	switch {
+	case s.selected != nil:
+		next, ok = e.projected(v, s)
+	case s.field.Relation != nil:
 		next, ok = e.related(s.field.Relation, s.want, v)
-	} else {
+	default:
 		next, ok = e.member(v, s)
 	}
 	if !ok || !e.fitsList(next, s) {
@@ -122,20 +125,24 @@ func NotExpanded(t *schema.Type, f *schema.Field, id []byte) *diag.Error {
 		WithHint("Fetch it by that id, or pass the argument that makes the API expand it.")
 }
 
-// related returns what a relation leads to. A key to something that is gone is as good as a
-// null one, but is told of.
 func (e *evaluator) related(r *schema.Relation, want *schema.Want, parent Value) (Value, bool) {
-	const mostTold = 10
 	v, ready, err := e.Whole(r, want, parent)
-	isGone := err != nil && err.Code != code.Incomplete && (err.Status == http.StatusNotFound || err.Status == http.StatusGone)
-	if !isGone {
-		return e.await(v, ready, err)
+	if err != nil && e.isGone(err) {
+		return Value{}, true
 	}
-	if len(e.gone) < mostTold {
+	return e.await(v, ready, err)
+}
+
+// isGone reports whether an error says that a key leads to nothing. That is as good as a null
+// key, but is told of.
+func (e *evaluator) isGone(err *diag.Error) bool {
+	const mostTold = 10
+	isGone := err.Code != code.Incomplete && (err.Status == http.StatusNotFound || err.Status == http.StatusGone)
+	if isGone && len(e.gone) < mostTold {
 		err.Message = "One item's relation was taken for null. " + err.Message
 		e.gone = append(e.gone, err.WithHint("The rest of the list is as asked for."))
 	}
-	return Value{}, true
+	return isGone
 }
 
 func (e *evaluator) await(v Value, ready bool, err *diag.Error) (Value, bool) {

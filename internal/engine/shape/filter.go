@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
@@ -56,6 +57,8 @@ func (c *compiler) condition(filter []byte, t *schema.Type) condition {
 	case c.depth > deepestFilter:
 		c.fail("Simplify it.", "the filter nests more than %d deep.", deepestFilter)
 		return combine(nil, no)
+	case vars.IsMark(filter):
+		return c.late("", filter, t)
 	case string(filter) == "[]" && t.Kind == graph.List:
 		return c.quantifier("count", []byte("0"), t)
 	case filter[0] == '[':
@@ -81,6 +84,10 @@ func (c *compiler) condition(filter []byte, t *schema.Type) condition {
 	return combine(all, no)
 }
 
+func isOperator(name string) bool {
+	return comparisons[name] != nil || name == "in" || name == "like" || name == "is_null"
+}
+
 var listOperators = []string{"some", "none", "every", "count", "is_null", "and", "or", "not"}
 
 // member compiles one member of a filter. If it was written, and not implied, a
@@ -95,6 +102,8 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 	case written && t.IsComposite() && strings.Contains(name, "."):
 		first, rest, _ := strings.Cut(name, ".")
 		return c.member(first, slices.Concat(jsonscan.AppendKey([]byte("{"), rest), value, []byte("}")), t, true)
+	case isValue && !c.isLiteral && isOperator(name) && vars.HasMark(value):
+		return c.late(name, value, t)
 	case name == "and" || name == "or":
 		return c.junction(name, value, t)
 	case name == "not":

@@ -31,6 +31,7 @@ type part struct {
 	kept    []ranked
 	matched int
 	groups  groups
+	table   *Table
 
 	gone     diag.List
 	redacted bool
@@ -52,7 +53,7 @@ func (l *List) NewFold(keep int) *Fold {
 
 // MayStopEarly reports whether the first items of a list could settle the answer.
 func (f *Fold) MayStopEarly() bool {
-	return !f.list.count && len(f.list.order) == 0 && f.keep < math.MaxInt
+	return !f.list.seesEvery() && len(f.list.order) == 0 && f.keep < math.MaxInt
 }
 
 // HasEnough reports whether no further item could change the outcome.
@@ -77,7 +78,8 @@ func (f *Fold) Add(list Value, follower Follower) (isTaken bool) {
 	f.kept = f.best(append(f.kept, next.kept...))
 	f.matched += next.matched
 	f.groups.merge(next.groups)
-	f.gone, f.redacted = append(f.gone, e.gone...), f.redacted || e.redacted && f.list.count
+	f.table = f.table.join(next.table)
+	f.gone, f.redacted = append(f.gone, e.gone...), f.redacted || e.redacted && f.list.seesEvery()
 	return true
 }
 
@@ -85,7 +87,7 @@ func (f *Fold) Add(list Value, follower Follower) (isTaken bool) {
 func (f *Fold) reduce(e *evaluator, all []Value) (next part) {
 	l := f.list
 	isLocal := func(key sortKey) bool { return !key.remote }
-	sortsFirst := l.filter != nil && l.filter.remote && !l.count && len(l.order) > 0 && allOf(l.order, isLocal)
+	sortsFirst := l.filter != nil && l.filter.remote && !l.seesEvery() && len(l.order) > 0 && allOf(l.order, isLocal)
 	if sortsFirst {
 		// The filter then makes calls only until it has enough of the best.
 		next.kept = filtered(e, l.filter, f.ranked(e, all, math.MaxInt), f.keep, func(r ranked) Value { return r.Value })
@@ -100,6 +102,7 @@ func (f *Fold) reduce(e *evaluator, all []Value) (next part) {
 		return next
 	}
 	next.matched, next.groups = len(all), l.grouped(e, all)
+	next.table = l.aggregate.tabulate(e, all)
 	next.kept = f.ranked(e, all, f.keep)
 	return next
 }
@@ -235,7 +238,7 @@ func (f *Fold) Detach() int {
 		}
 	}
 	const perItem, perKey = 96, 48
-	return f.size + len(f.kept)*(perItem+perKey*len(f.list.order)) + f.groups.size
+	return f.size + len(f.kept)*(perItem+perKey*len(f.list.order)) + f.groups.size + f.table.Size()
 }
 
 // An Outcome is what became of a list.
@@ -247,6 +250,9 @@ type Outcome struct {
 
 	// Count is JSON, or nil if none was asked for.
 	Count []byte
+
+	// Table is what the items add to their aggregate. It must not be changed.
+	Table *Table
 
 	// Err is why there are no items: a short list would be a wrong one. Gone are the
 	// errors of relations that were taken for null.
@@ -267,7 +273,7 @@ func (f *Fold) Outcome() Outcome {
 			return Outcome{Err: slip}
 		}
 	}
-	out := Outcome{Items: make([]Value, len(f.kept)), Gone: f.gone, Masked: f.redacted}
+	out := Outcome{Items: make([]Value, len(f.kept)), Table: f.table, Gone: f.gone, Masked: f.redacted}
 	for i, item := range f.sorted(f.kept) {
 		out.Items[i] = item.Value
 	}

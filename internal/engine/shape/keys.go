@@ -56,7 +56,7 @@ func (e *evaluator) reachKey(found []json.RawMessage, value []byte, s step, dott
 	case member == nil:
 		e.searches.of(s.search).miss(value, dotted)
 		return append(found, nil), true
-	case !s.place.IsShown() && secret.IsMasked(member):
+	case (s.isShown || !s.place.IsShown()) && secret.IsMasked(member):
 		return found, e.refuse(key)
 	case rest != "":
 		return e.reachKey(found, member, s, rest)
@@ -162,9 +162,9 @@ func (k *KeySearch) Look(value []byte, dotted string) {
 // keySearches has one search for each path into JSON that a list's directives have.
 type keySearches []KeySearch
 
-// of returns the search with a number, counted from one. Zero is a search that nobody reads.
+// of returns the search with a number, counted from one. With no such search, it is one that nobody reads.
 func (all keySearches) of(number int) *KeySearch {
-	if number == 0 {
+	if number == 0 || number > len(all) {
 		return &KeySearch{isFound: true}
 	}
 	return &all[number-1]

@@ -10,7 +10,6 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
-	"github.com/skein-mcp/skein/internal/secret"
 	"github.com/skein-mcp/skein/internal/text/clip"
 )
 
@@ -24,31 +23,45 @@ const (
 
 // A List is what the directives on one list do. It is immutable.
 type List struct {
-	// Follows lists the relations that it uses.
-	Follows []*schema.Relation
+	Reads
 
-	wants  []*schema.Want
 	filter *condition
 	order  []sortKey
 	first  int
 	count  bool
 	groups []path
 
+	aggregate *aggregate
+
 	keyPaths [][]step
 }
+
+// Reads are what directives need beside the value that they stand on.
+type Reads struct {
+	// Wants is what they read of it, or of each of its items, and Follows the relations that they use.
+	Wants   []*schema.Want
+	Follows []*schema.Relation
+
+	Variables []Variable
+}
+
+func (c *compiler) reads() Reads { return Reads{c.top.want.Sub, c.follows, c.variables} }
+
+// EveryItem is the List that changes nothing.
+var EveryItem = &List{first: math.MaxInt}
 
 type sortKey struct {
 	path
 	descending bool
 }
 
-// NewList compiles the list directives on a field of type t, a list or JSON, that lies
-// at place. It returns nil if there are none.
-func NewList(t *schema.Type, place secret.Place, uses schema.Uses) (*List, diag.List) {
-	if !uses.Has(schema.Filter, schema.Sort, schema.Count, schema.First) {
+// NewList compiles the list directives on a field of type t, a list or JSON. It returns
+// nil if there are none.
+func NewList(t *schema.Type, site Site, uses schema.Uses) (*List, diag.List) {
+	if !uses.Has(schema.Filter, schema.Sort, schema.Count, schema.First, schema.Aggregate) {
 		return nil, nil
 	}
-	c := newCompiler(t.Nullable(), place)
+	c := newCompiler(t.Nullable(), site)
 	if c.item.Kind == graph.List {
 		c.item = c.item.Of.Nullable()
 	}
@@ -62,14 +75,17 @@ func NewList(t *schema.Type, place secret.Place, uses schema.Uses) (*List, diag.
 		l.groups = append(l.groups, c.scalarPath(by, false))
 	}
 	l.first = c.first(c.arg(uses, schema.First, "n"))
+	if uses.Has(schema.Aggregate) {
+		l.aggregate = c.aggregate(uses, site)
+	}
 	if c.terms > mostTerms {
 		c.directive = schema.Filter.Name
 		c.fail("Simplify it; in takes any number of values.", "this list's directives have more than %d terms.", mostTerms)
 	}
-	if l.NeedsAll() && schema.Hides(t, place) {
+	if l.NeedsAll() && schema.Hides(t, site.Place) {
 		c.add(Untestable("Each item of this list"))
 	}
-	l.Follows, l.wants, l.keyPaths = c.follows, c.top.want.Sub, c.keyPaths
+	l.Reads, l.keyPaths = c.reads(), c.keyPaths
 	return l, c.errs
 }
 
@@ -83,16 +99,21 @@ func (c *compiler) filter(where json.RawMessage) *condition {
 	if where == nil {
 		return nil
 	}
-	// Some models write the filter in a string.
-	unquoted := jsonscan.Get(jsonscan.Unquote(where))
-	if jsonscan.Peek(unquoted, 0) == '{' && json.Valid(unquoted) {
-		where = unquoted
-	}
+	where = asFilter(where)
 	if len(where) > largestFilter {
 		c.fail("Split the request.", "the filter is larger than %s.", diag.Size(largestFilter))
 		return nil
 	}
 	return new(c.condition(where, c.item))
+}
+
+// asFilter takes a filter out of a string, which is where some models write it.
+func asFilter(where json.RawMessage) json.RawMessage {
+	unquoted := jsonscan.Get(jsonscan.Unquote(where))
+	if jsonscan.Peek(unquoted, 0) == '{' && json.Valid(unquoted) {
+		return unquoted
+	}
+	return where
 }
 
 func (c *compiler) first(arg json.RawMessage) int {
@@ -126,17 +147,17 @@ func (c *compiler) scalarPath(dotted string, anyList bool) path {
 	return p
 }
 
-// Wants returns what l reads of each item. l may be nil.
-func (l *List) Wants() []*schema.Want {
-	if l == nil {
-		return nil
-	}
-	return l.wants
-}
+// Aggregates reports whether l has @aggregate. l may be nil.
+func (l *List) Aggregates() bool { return l != nil && l.aggregate != nil }
+
+// seesEvery reports whether l's answer depends on every item that its filter keeps.
+func (l *List) seesEvery() bool { return l.count || l.aggregate != nil }
 
 // NeedsAll reports whether l gives a wrong answer, not just a short one, from a
 // part of a list. l may be nil.
-func (l *List) NeedsAll() bool { return l != nil && (l.filter != nil || l.count || len(l.order) > 0) }
+func (l *List) NeedsAll() bool {
+	return l != nil && (l.filter != nil || l.seesEvery() || len(l.order) > 0)
+}
 
 // First returns how many items l keeps at most, and whether @first said so. l may be nil.
 func (l *List) First() (n int, isGiven bool) {

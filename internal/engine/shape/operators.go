@@ -25,7 +25,7 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 		return truthOf(accepts(order) && (!ordered || isAlike && value.class != null))
 	}
 	reference := jsonscan.Get(operand, "field")
-	if reference == nil {
+	if reference == nil || c.isLiteral {
 		constant := c.constant(operand, t)
 		if ordered && constant.class == null {
 			c.fail("Use is_null.", "%s cannot take null.", name)

@@ -43,6 +43,15 @@ func (v Value) Member(key string) Value {
 	return Value{jsonscan.Get(v.Data, key), v.Call, v.Depth + 1, v.Gaps.Member(key)}
 }
 
+// Join returns the list of some items of a call's result.
+func Join(items []Value, call *graph.Call) Value {
+	data, gaps := make([][]byte, len(items)), make([]*partial.Tree, len(items))
+	for i, item := range items {
+		data[i], gaps[i] = item.Data, item.Gaps
+	}
+	return Value{Data: jsonscan.Array(data), Call: call, Gaps: new(partial.Tree).WithItems(nil, gaps)}
+}
+
 // eachItem yields the elements of v, or none if it is not a list.
 func (v Value) eachItem(yield func(Value) bool) {
 	index := 0
@@ -66,6 +75,12 @@ type Follower interface {
 	// Raw returns the value of _raw for an object of type t that lies at place.
 	Raw(object []byte, t *schema.Type, place secret.Place) []byte
 
+	// Project returns what a selected field gives for an object, and the errors within it.
+	Project(field Selected, object Value) (shown []byte, ready bool, errs diag.List)
+
+	// Operands returns the variables as they are where the directive runs.
+	Operands() *Operands
+
 	// HasWithheld reports that replies may hold withheld fields.
 	HasWithheld() bool
 
@@ -81,6 +96,11 @@ type step struct {
 	field  *schema.Field
 	wire   string
 	search int
+
+	// selected is set if the step takes a field as the document selects it. isShown reports
+	// that the value is within such a field, so has been masked and has the result's names.
+	selected Selected
+	isShown  bool
 
 	// isAside reports that an envelope around the owner may have a member of this name.
 	isAside bool
@@ -102,7 +122,7 @@ func (s step) typ() *schema.Type {
 
 // remote reports whether the step may need a call.
 func (s step) remote() bool {
-	return s.field != nil && (s.field.Relation != nil || s.field.Paging() != nil || s.owner.Expand != nil && s.field != s.owner.IDField)
+	return s.selected != nil || s.field != nil && (s.field.Relation != nil || s.field.Paging() != nil || s.owner.Expand != nil && s.field != s.owner.IDField)
 }
 
 // A compiler checks the arguments of one directive.
@@ -126,6 +146,13 @@ type compiler struct {
 
 	// keyPaths are the ways from an item to each key of a JSON value that is named.
 	keyPaths [][]step
+
+	// prefersSelected has a field that is selected with arguments or directives read with them.
+	prefersSelected bool
+
+	// variables are the late ones in a filter. isLiteral reports that their values are being compiled.
+	variables []Variable
+	isLiteral bool
 }
 
 // A position is a part of an item: what is read of it, where it lies, and the way to it.
@@ -133,15 +160,27 @@ type position struct {
 	want  *schema.Want
 	place secret.Place
 	trail []step
+
+	// selection is what the document selects of it, or nil. isShown is as in a step.
+	selection Selection
+	isShown   bool
 }
 
-func newCompiler(item *schema.Type, place secret.Place) *compiler {
-	top := position{want: &schema.Want{}, place: place}
+func newCompiler(item *schema.Type, site Site) *compiler {
+	top := position{want: &schema.Want{}, place: site.Place, selection: site.Selection}
 	return &compiler{item: item, top: top, position: top}
 }
 
 func (c *compiler) fail(hint, format string, args ...any) {
-	c.add(diag.New(code.BadArgument, nil, "@"+c.directive+": "+format, args...).WithHint(hint))
+	c.add(diag.New(code.BadArgument, nil, c.owner()+": "+format, args...).WithHint(hint))
+}
+
+// owner returns what mistakes are laid to, as a document writes it.
+func (c *compiler) owner() string {
+	if c.directive == schema.ReadName {
+		return c.directive
+	}
+	return "@" + c.directive
 }
 
 func (c *compiler) add(err *diag.Error) {
@@ -163,15 +202,26 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	case !t.IsAbstract() || name != schema.TypenameField.Name:
 		s = c.fieldStep(t, name)
 	}
+	s.isShown = c.isShown
 	c.trail = append(slices.Clip(c.trail), s)
 	return s
 }
 
 func (c *compiler) fieldStep(t *schema.Type, name string) step {
 	f := t.FieldOrRaw(name)
+	var selected Selected
+	if c.selection != nil {
+		selected = c.selection.Selected(name)
+	}
 	switch {
+	case selected != nil && c.takesSelected(selected, f):
+		return c.selectedStep(t, name, selected)
+	case f == nil && name == schema.ReadName:
+		c.fail(`Select it first, as in x: _read(as: {n: "id"}) { … }, and go through x.`, "_read is not selected here.")
+	case f == nil && c.isShown && t.IsComposite():
+		c.fail("Select it there, or choose from: "+suggest.List(schema.Names(t.Fields), 40)+".", "%s is not selected on this %s.", clip.Excerpt(name), t.Name)
 	case f == nil && t.Kind != graph.Enum && t.Denied(name) != nil:
-		c.add(t.Denied(name).Denial.Forbid(t.Name + "." + name + ", in @" + c.directive + " or otherwise"))
+		c.add(t.Denied(name).Denial.Forbid(t.Name + "." + name + ", in " + c.owner() + " or otherwise"))
 	case f == nil && t.IsLeaf() && c.renamedRelation != "":
 		c.fail("The relation is "+c.renamedRelation+".", "%s has no fields, so no %s.", t, clip.Excerpt(name))
 	case f == nil && t.IsLeaf():
@@ -188,7 +238,7 @@ func (c *compiler) fieldStep(t *schema.Type, name string) step {
 	case slices.ContainsFunc(t.Members, func(member *schema.Type) bool { return member.Field(name) != nil && member.Field(name).Relation != nil }):
 		c.fail("Select it, and use another field here.", "%s.%s is resolved in a different way for each type.", t.Name, name)
 	case len(f.RequiredArgs()) > 0:
-		c.fail("A directive cannot pass arguments; use another field.", "%s.%s needs arguments.", t.Name, name)
+		c.fail("Select it with them, and the directive will go through that.", "%s.%s needs arguments.", t.Name, name)
 	default:
 		c.renamedRelation = t.RenamedRelation(f)
 		if t.Expand != nil && f != t.IDField {
@@ -197,7 +247,10 @@ func (c *compiler) fieldStep(t *schema.Type, name string) step {
 		if f.Relation != nil {
 			c.follows = append(c.follows, f.Relation)
 		}
-		c.want = c.want.Add(f.Name)
+		c.want, c.selection = c.want.Add(f.Name), nil
+		if selected != nil {
+			c.selection = selected.Within(f)
+		}
 		s := c.locate(step{owner: t, field: f, wire: f.Wire, want: c.want, isAside: conform.IsAside(f.Wire)})
 		s.want.Labels = s.labels
 		return s
@@ -214,6 +267,18 @@ type path struct {
 	remote bool
 }
 
+// lists returns the names that lead to each list of objects that the path goes through.
+func (p path) lists() (found []string) {
+	var names []string
+	for _, s := range p.steps {
+		names = append(names, s.wire)
+		if s.typ().Kind == graph.List && s.typ().Named().IsComposite() {
+			found = append(found, strings.Join(names, "."))
+		}
+	}
+	return found
+}
+
 // path compiles dotted names. An empty text, or a dot, is the item itself.
 func (c *compiler) path(dotted string) path {
 	p := path{typ: c.item}
@@ -221,7 +286,7 @@ func (c *compiler) path(dotted string) path {
 	c.position = c.top
 	for rest := dotted; rest != "" && c.terms <= mostTerms; {
 		var name string
-		if p.typ.Named() == schema.JSON {
+		if t := p.typ.Named(); t == schema.JSON || t.Field(rest) != nil {
 			name, rest = strings.Trim(rest, "."), ""
 		} else {
 			name, rest, _ = strings.Cut(rest, ".")

@@ -15,7 +15,7 @@ import (
 
 // Untestable returns the error for a use of a masked value to filter, sort or group.
 func Untestable(what string) *diag.Error {
-	return diag.New(code.Masked, nil, "%s is a secret, so it cannot be filtered, sorted or grouped.", what).
+	return diag.New(code.Masked, nil, "%s is a secret, so it cannot be filtered, sorted, grouped or passed on.", what).
 		WithHint("Use another field. " + secret.Remedy)
 }
 
@@ -53,6 +53,9 @@ func PlaceIn(object []byte, place secret.Place, labels []*graph.Field) secret.Pl
 // masked returns the value that a step from one value has reached, as a directive may
 // see it. A JSON value is masked whole on the way in, so steps within it only look.
 func (e *evaluator) masked(s step, from, next Value) (_ Value, ok bool) {
+	if s.isShown && secret.IsMasked(next.Data) {
+		return Value{}, e.refuse(s.wire)
+	}
 	if s.field.Type.Named().IsLeaf() {
 		return e.mask(next, PlaceIn(from.Data, s.place, s.labels), s.wire)
 	}

@@ -137,7 +137,7 @@ type encodePath struct {
 
 // NewEncode compiles a JSON list of dotted paths that start at an argument.
 func NewEncode(op *schema.Field, paths json.RawMessage) (Encode, diag.List) {
-	c := newCompiler(&schema.Type{Kind: graph.Input, Name: op.Name, Fields: op.Args}, secret.Shown)
+	c := newCompiler(&schema.Type{Kind: graph.Input, Name: op.Name, Fields: op.Args}, Site{Place: secret.Shown})
 	c.directive = schema.Encode.Name
 	var all Encode
 	for _, dotted := range slices.Compact(slices.Sorted(slices.Values(texts(paths)))) {

@@ -73,6 +73,15 @@ func (a *arguments) text(name string) string {
 	return s
 }
 
+// boolean returns a boolean argument, or false if it is omitted.
+func (a *arguments) boolean(name string) bool {
+	value := strings.ToLower(string(unwrap(a.values[name])))
+	if a.has(name) && value != "true" && value != "false" {
+		a.mistake("the argument "+name+" must be true or false", "Send "+name+" as a JSON boolean.")
+	}
+	return value == "true"
+}
+
 // object returns an object argument, or nil if it is omitted.
 func (a *arguments) object(name string) json.RawMessage {
 	raw := unwrap(a.values[name])

@@ -24,18 +24,19 @@ const (
 	askAgain    = "Make the call again, and the person will be asked anew."
 )
 
-// confirmPending marks req as confirmed if it needs that and the person agrees. It
-// returns the call's result unless req is to run.
-func (s *Server) confirmPending(ctx context.Context, c *call, req *engine.Request) (instead result, proceed bool) {
-	pending := s.backend.Pending(*req)
-	if pending == nil {
-		return result{}, true
+// asker returns [engine.Request.Ask] for a call. Unless the person agrees, it sets instead to the
+// call's result.
+func (s *Server) asker(ctx context.Context, c *call, req engine.Request, instead **result) func([]string) engine.Answer {
+	return func(writes []string) engine.Answer {
+		r, agreed := s.confirm(ctx, c, req, writes)
+		if agreed {
+			return engine.Agreed
+		}
+		if *instead = &r; r.question != nil {
+			return engine.Awaited
+		}
+		return engine.Refused
 	}
-	instead, req.Confirmed = s.confirm(ctx, c, *req, pending)
-	if !req.Confirmed && instead.question == nil {
-		s.backend.Execute(ctx, *req) // It refuses too, and so the refusal is audited and counted.
-	}
-	return instead, req.Confirmed
 }
 
 // confirm has the person decide on the pending calls. Unless they have agreed, it

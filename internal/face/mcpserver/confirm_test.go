@@ -17,7 +17,7 @@ import (
 	"github.com/skein-mcp/skein/store"
 )
 
-// A wary server leaves every document pending, and counts those confirmed.
+// A wary server asks about every document, and counts those confirmed.
 type wary struct {
 	*Server
 	writes *atomic.Int32
@@ -26,7 +26,7 @@ type wary struct {
 func newWary(t *testing.T, in store.Store) wary {
 	writes := new(atomic.Int32)
 	return wary{writes: writes, Server: newServer(t, &fakeBackend{execute: func(_ context.Context, req engine.Request) engine.Response {
-		if !req.Confirmed {
+		if req.Ask == nil || req.Ask([]string{"DELETE /notes/1 " + req.Query}) != engine.Agreed {
 			return engine.Response{JSON: []byte(`{"errors":[]}`), Failed: true}
 		}
 		writes.Add(1)

@@ -51,10 +51,6 @@ func (b *fakeBackend) Execute(ctx context.Context, req engine.Request) engine.Re
 	return engine.Response{JSON: []byte(fakeData)}
 }
 
-func (b *fakeBackend) Pending(req engine.Request) []string {
-	return []string{"DELETE /notes/1 " + req.Query}
-}
-
 func (b *fakeBackend) Explain(req engine.Request) engine.Explanation {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/named"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 )
@@ -23,13 +24,24 @@ func (s *Server) operationTool(op *optool.Tool) tool {
 
 // namedTool offers one of the operator's documents as a tool.
 func (s *Server) namedTool(op *named.Operation) tool {
+	input := op.Variables.Input()
+	// The writes of a document with steps are not plain from its arguments.
+	previews := op.HasSteps && op.Effect != graph.Read && input.Properties[previewArgument] == nil
+	if previews {
+		input = withPreview(input)
+	}
 	return tool{
-		name: op.Name, description: op.Description, input: op.Variables.Input(), annotations: annotate(op.Effect),
+		name: op.Name, description: op.Description, input: input, annotations: annotate(op.Effect),
 		run: func(ctx context.Context, c *call) result {
+			isPreview := previews && c.boolean(previewArgument)
+			if previews {
+				delete(c.values, previewArgument)
+			}
 			req, errs := op.Variables.Request(op.Document, c.values, op.Effect)
-			if errs != nil {
+			if errs = append(errs, c.mistakes...); errs != nil {
 				return refusal(errs...)
 			}
+			req.Preview = isPreview
 			return s.run(ctx, c, req, output{fixedFields: true})
 		},
 	}

@@ -76,12 +76,14 @@ func (s *Server) run(ctx context.Context, c *call, req engine.Request, out outpu
 	}
 	ctx, trail := results.WithTrail(ctx)
 	req.Header, req.Progress = c.header, c.progress
+	var instead *result
 	if effect != graph.Read && c.sdk != nil && s.opts.Confirmations != nil {
-		if instead, proceed := s.confirmPending(ctx, c, &req); !proceed {
-			return instead
-		}
+		req.Ask = s.asker(ctx, c, req, &instead)
 	}
 	d := delivery{Server: s, output: out, effect: effect, response: s.backend.Execute(ctx, req)}
+	if instead != nil {
+		return *instead
+	}
 	d.limit, d.files = s.store.InlineBytes(trail), trail.Files()
 
 	text := d.response.JSON

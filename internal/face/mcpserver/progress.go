@@ -20,7 +20,7 @@ func progressOf(ctx context.Context, req *mcp.CallToolRequest) func(items int) {
 	return func(items int) {
 		// A client that cannot be told still wants its result.
 		_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-			ProgressToken: token, Progress: float64(items), Message: fmt.Sprintf("%d items so far", items),
+			ProgressToken: token, Progress: float64(items), Message: fmt.Sprintf("%d done so far", items),
 		})
 	}
 }

@@ -29,11 +29,7 @@ type Backend interface {
 	// Execute runs a document.
 	Execute(ctx context.Context, req engine.Request) engine.Response
 
-	// Pending executes nothing. It returns the calls of a document that Execute
-	// would refuse as unconfirmed, or nil.
-	Pending(req engine.Request) []string
-
-	// Explain executes nothing either.
+	// Explain executes nothing.
 	Explain(req engine.Request) engine.Explanation
 
 	// Describe returns the part of the schema that the names ask for, or an

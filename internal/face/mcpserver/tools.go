@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -58,9 +59,21 @@ var (
 		"output_file":   stringProperty,
 	}, "query")
 
+	mutationInput = withPreview(documentInput)
+
 	// local marks a tool that never reaches the API.
 	local = annotations{ReadOnly: true, OpenWorld: new(false)}
 )
+
+// withPreview returns a write's arguments with the one that holds its writes back.
+func withPreview(input *optool.Schema) *optool.Schema {
+	extended := *input
+	extended.Properties = maps.Clone(input.Properties)
+	extended.Properties[previewArgument] = &optool.Schema{Type: "boolean"}
+	return &extended
+}
+
+const previewArgument = "preview"
 
 func (s *Server) searchTool() tool {
 	return tool{
@@ -137,7 +150,7 @@ func (s *Server) mutateTool() tool {
 		name: "graphql_mutate",
 		description: "Write with GraphQL. A request body is the argument input: mutation { domain { operation(input: {name: \"x\"}) { id } } }. " +
 			"Writes run in order and stop at the first failure.",
-		input:       documentInput,
+		input:       mutationInput,
 		annotations: annotations{Destructive: new(true)},
 		unlisted:    !s.opts.AllowWrite,
 		run: func(ctx context.Context, c *call) result {
@@ -164,11 +177,16 @@ func (c *call) request(only engine.Only) engine.Request {
 	if !c.has("query") {
 		c.mistake("the argument query is required", "Pass the GraphQL document as query. graphql_schema shows what it can ask for.")
 	}
+	input, preview := documentInput, false
+	if only == engine.Writes {
+		input, preview = mutationInput, c.boolean(previewArgument)
+	}
 	return engine.Request{
+		Preview:       preview,
 		Query:         c.text("query"),
 		OperationName: strings.TrimSpace(c.text("operationName")),
 		Variables:     c.object("variables"),
-		Strays:        c.undeclared(documentInput, only == engine.Writes),
+		Strays:        c.undeclared(input, only == engine.Writes),
 		Header:        c.header,
 		Only:          only,
 		Lenient:       true,

@@ -41,7 +41,7 @@ func TestToolsAndTheirArguments(t *testing.T) {
 		"graphql_schema(names) ",
 		"graphql_validate(query variables) query",
 		"graphql_query(operationName output_file output_format query variables) query",
-		"graphql_mutate(operationName output_file output_format query variables) query",
+		"graphql_mutate(operationName output_file output_format preview query variables) query",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -166,8 +166,8 @@ func TestMistakesRunNothing(t *testing.T) {
 			[]string{"query must be a string", "operationName must be a string", "variables must be a JSON object"}},
 		{"graphql_mutate", `{"query":"mutation { id }","output_format":"csv","output_file":"../a.csv"}`, code.BadArgument,
 			[]string{`output_format cannot be "csv"`, `output_file cannot be "../a.csv"`}},
-		{"graphql_mutate", `{"query":"mutation { id }","dry_run":true,"operation_name":"A","preview":"true","variable":{"a":1}}`, code.BadArgument,
-			[]string{`no argument "dry_run"`, `no argument "operation_name"`, `no argument "preview"`, `no argument "variable"`}},
+		{"graphql_mutate", `{"query":"mutation { id }","dry_run":true,"operation_name":"A","simulate":"true","variable":{"a":1}}`, code.BadArgument,
+			[]string{`no argument "dry_run"`, `no argument "operation_name"`, `no argument "simulate"`, `no argument "variable"`}},
 		{"graphql_mutate", `{"query":"mutation { id }","variables":{"a":1},"variables":null}`, code.BadArgument, []string{`"variables" is given twice`}},
 		{"graphql_schema", `{"name":"Post"}`, code.BadArgument, []string{`no argument "name"`}},
 		{"graphql_validate", `{"variables":true}`, code.BadArgument, []string{"query is required", "variables must be"}},
@@ -191,10 +191,10 @@ func TestEveryClientsUndeclaredArgumentsAreJudged(t *testing.T) {
 		mutate := func(rest string) answer {
 			return toolResult(t, c.send(s, toolCall(c.revision, "graphql_mutate", `{"query":"mutation { id }",`+rest+`}`)))
 		}
-		wantRefusal(t, mutate(`"preview":true`), code.BadArgument, `no argument "preview"`)
+		wantRefusal(t, mutate(`"simulate":true`), code.BadArgument, `no argument "simulate"`)
 		wantRefusal(t, mutate(`"variables":{"a":1},"variables":{}`), code.BadArgument, "given twice")
-		mutate(`"vars":{"a":1},"preview":false,"note":null`)
-		if len(backend.executed) != 1 || !slices.Equal(backend.executed[0].Strays, []string{"preview", "vars"}) {
+		mutate(`"vars":{"a":1},"simulate":false,"note":null`)
+		if len(backend.executed) != 1 || !slices.Equal(backend.executed[0].Strays, []string{"simulate", "vars"}) {
 			t.Errorf("the engine got %+v, want one request that names its strays", backend.executed)
 		}
 	})

@@ -74,6 +74,7 @@ func readRequest(r *http.Request, body []byte) (engine.Request, *diag.Error) {
 		params.readString("operationName", &req.OperationName),
 		params.checkObject("variables"),
 		params.checkObject("extensions"),
+		params.readPreview(&req.Preview),
 	)
 }
 
@@ -117,7 +118,7 @@ func urlParameters(r *http.Request, _ []byte) (parameters, *diag.Error) {
 
 // refuseRepeated refuses a parameter that is given twice, since one value would be lost.
 func refuseRepeated(given url.Values) *diag.Error {
-	for _, name := range []string{"query", "operationName", "variables"} {
+	for _, name := range []string{"query", "operationName", "variables", "extensions", "preview"} {
 		if len(given[name]) > 1 {
 			return malformed(name + " is given twice")
 		}
@@ -134,6 +135,18 @@ func (p parameters) readString(name string, into *string) *diag.Error {
 		return nil
 	}
 	return malformed(name + " must be a string")
+}
+
+// readPreview takes preview from the body itself or from its extensions, which is where
+// GraphQL's clients let one put it.
+func (p parameters) readPreview(into *bool) *diag.Error {
+	for _, value := range [][]byte{p["preview"], jsonscan.Get(p["extensions"], "preview")} {
+		if !jsonscan.IsNull(value) && string(value) != "true" && string(value) != "false" {
+			return malformed("preview must be true or false")
+		}
+		*into = *into || string(value) == "true"
+	}
+	return nil
 }
 
 func (p parameters) checkObject(name string) *diag.Error {

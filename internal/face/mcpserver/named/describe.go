@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/discover"
+	"github.com/skein-mcp/skein/internal/engine/document"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/prose"
@@ -22,8 +23,9 @@ import (
 const longestDescription = 2000
 
 // describe presents a valid operation. What its author left unsaid comes from the schema.
-func (u *usage) describe(d *definition, document string) *Operation {
-	op := &Operation{Name: d.name, Document: document, Effect: graph.Read, ReadsSaved: len(u.calls) > 0, def: d, fragments: u.fragments}
+func (u *usage) describe(d *definition, text string, checked *document.Operation) *Operation {
+	op := &Operation{Name: d.name, Document: text, Effect: graph.Read, HasSteps: checked.HasSteps, ReadsSaved: len(u.calls) > 0}
+	op.def, op.checked, op.fragments = d, checked, u.fragments
 	if d.operation.Operation == ast.Mutation {
 		op.Effect = graph.Write
 	}
@@ -37,7 +39,9 @@ func (u *usage) describe(d *definition, document string) *Operation {
 	}
 	op.Description = cmp.Or(shortened(cmp.Or(d.operation.Description, d.file.commentAbove(d.line))), suggest.List(summaries, 5), d.name)
 	for _, v := range d.operation.VariableDefinitions {
-		op.Variables = append(op.Variables, u.variable(d.file, v))
+		if !checked.Unset().IsLate(v.Variable) {
+			op.Variables = append(op.Variables, u.variable(d.file, v))
+		}
 	}
 	return op
 }

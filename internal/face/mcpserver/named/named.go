@@ -48,10 +48,14 @@ type Operation struct {
 	// Effect is the strongest of the calls that the operation may make.
 	Effect graph.Effect
 
+	// HasSteps reports that one of its calls may depend on another.
+	HasSteps bool
+
 	// ReadsSaved reports that the operation reads saved results, and nothing else.
 	ReadsSaved bool
 
 	def       *definition
+	checked   *document.Operation
 	fragments map[string]*definition
 }
 
@@ -64,7 +68,7 @@ func (op *Operation) Place() string { return op.def.place() }
 // In returns the operation as a part of its schema describes it, which may have
 // fewer input fields. It must be valid there.
 func (op *Operation) In(part *schema.Schema) *Operation {
-	return survey(part, op.def, op.fragments).describe(op.def, op.Document)
+	return survey(part, op.def, op.fragments).describe(op.def, op.Document, op.checked)
 }
 
 // Config is what operations are checked against.
@@ -169,31 +173,34 @@ func (l *loader) add(d *definition) {
 		texts[i] = part.text
 	}
 	text := strings.Join(texts, "\n")
-	errs := l.check(text)
+	checked, errs := l.check(text)
 	for _, err := range errs {
 		l.fault(locate(u.parts, err.At), "%s", strings.TrimSpace(err.Message+" "+err.Hint))
 	}
 	if errs == nil {
-		l.set.documents[text], l.set.Operations = true, append(l.set.Operations, u.describe(d, text))
+		l.set.documents[text], l.set.Operations = true, append(l.set.Operations, u.describe(d, text, checked))
 	}
 }
 
 // check takes a document as far as the engine can without variables.
-func (l *loader) check(text string) diag.List {
+func (l *loader) check(text string) (*document.Operation, diag.List) {
 	doc, err := document.Parse(text, document.Limits{Bytes: l.Limits.DocumentBytes, Depth: l.Limits.Depth, Fields: l.Limits.Fields})
 	if err != nil {
-		return diag.List{err}
+		return nil, diag.List{err}
 	}
 	def, _ := doc.Select("") // there is one
 	op, errs := doc.Validate(l.Schema, def)
 	if errs != nil || op.Conditional {
-		return errs
+		return op, errs
 	}
 	p, errs := plan.New(l.Schema, op, nil)
-	if errs == nil && l.Limits.Calls > 0 && len(p.Calls) > l.Limits.Calls {
-		return diag.List{{Message: fmt.Sprintf("The operation makes %d calls; the limit is %d.", len(p.Calls), l.Limits.Calls), Hint: "Split it, or raise Options.Limits.Calls."}}
+	if errs != nil {
+		return nil, errs
 	}
-	return errs
+	if err := l.Limits.Check(p); err != nil {
+		return nil, diag.List{err}
+	}
+	return op, nil
 }
 
 // locate returns the file and line of a place in the document that parts make up.

@@ -114,7 +114,7 @@ func TestFaultsNameFileAndLine(t *testing.T) {
 		{"query a { notes { list { ...F } } }", "fragment F on Note { ...F }", "b.graphql:1: "},
 		{"query a { notes {\n list { ...G } } }", "", "a.graphql:2: "},
 		{"query a(\n$x: Int)" + body, "", "a.graphql:2: $x is never used"},
-		{"query a { notes { a: list { id } b: list { id } c: list { id } } }", "", "a.graphql:1: The operation makes 3 calls"},
+		{"query a { notes { a: list { id } b: list { id } c: list { id } } }", "", "a.graphql:1: The document would make 3 calls"},
 		{"fragment F on Note { id }", "# nothing", "there is no operation in ops"},
 	} {
 		_, err := load(t, false, "a.graphql", c.a, "b.graphql", c.b)

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"sync/atomic"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+)
+
+// A rehearsal goes through steps without making their calls, as far as the variables that are
+// set allow. It finds what would fail, and what the writes would be.
+type rehearsal struct {
+	*run
+
+	// checksReads has it check the loops of reads too, and lists has it fill writes.
+	checksReads, lists bool
+
+	writes []plannedWrite
+	count  int
+
+	// at is the step of the outermost block that it has got to, or nil once it is through.
+	at *plan.Step
+
+	depth     int
+	made      atomic.Int64
+	usedBytes int64
+}
+
+// A plannedWrite is a write as a person or a preview is shown it. With no op, it stands for
+// the writes of a loop whose list is not yet known.
+type plannedWrite struct {
+	path    []diag.PathPart
+	op      *schema.Operation
+	request string
+	args    []byte
+}
+
+// frame rehearses a step in a frame, and returns the first failure.
+func (h *rehearsal) frame(f *frame, step *plan.Step) *diag.Error {
+	for _, inner := range step.Steps {
+		if h.depth == 0 {
+			h.at = inner
+		}
+		if err := h.frame(f, inner); err != nil {
+			return err
+		}
+	}
+	if step.Kind == plan.InOrder && h.depth == 0 {
+		h.at = nil
+	}
+	if step.Kind != plan.Write && !h.checksReads {
+		return nil
+	}
+	for _, call := range step.Calls {
+		if err := h.call(f, call); err != nil {
+			return err
+		}
+	}
+	for _, each := range step.Loops {
+		if err := h.loop(f, each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *rehearsal) call(f *frame, call *plan.Call) *diag.Error {
+	t := &task{Call: call, frame: f, follower: follower{run: h.run}}
+	b := h.newBinder(f.values.Rehearsal())
+	b.room -= h.usedBytes
+	err := t.bind(&b)
+	h.usedBytes = b.spent()
+	op := call.Field.Operation
+	if err == nil && !op.IsRead() {
+		h.count++
+		err = h.write(t)
+	}
+	if err != nil && len(f.path) > 0 {
+		err.Message = "At " + diag.PathString(t.path()) + ": " + err.Message
+	}
+	return err
+}
+
+// write asks the source what it would send, where all the arguments are known.
+func (h *rehearsal) write(t *task) *diag.Error {
+	op := t.Field.Operation
+	planned := plannedWrite{path: t.path(), op: op, request: op.Def.Origin}
+	if t.frame.knows(t.Uses) && !h.checksReads {
+		var refusal *graph.Error
+		if planned.request, refusal = op.Graph.Executor.Preview(&t.request.Call); refusal != nil {
+			err := h.client.Describe(op, refusal)
+			err.At, err.Path = t.At(), t.path()
+			return err
+		}
+	}
+	if h.lists {
+		// The request may give only the size of a body.
+		var args jsonscan.Object
+		for i, value := range t.request.Call.Args {
+			if value != nil {
+				args.Add(op.Def.Args[i].Name, value)
+			}
+		}
+		planned.args = args.JSON()
+		h.writes = append(h.writes, planned)
+	}
+	return nil
+}
+
+func (h *rehearsal) loop(f *frame, each *plan.Each) *diag.Error {
+	h.depth++
+	defer func() { h.depth-- }()
+	if !f.knows(each.Uses) || !each.HasWrites {
+		return h.anyRound(f, each)
+	}
+	rounds, err := h.rounds(f, each, &h.made)
+	for i := 0; i < len(rounds) && err == nil; i++ {
+		err = h.frame(rounds[i], each.Steps)
+	}
+	if err != nil && err.At == nil {
+		err.At = each.Node.At()
+	}
+	return err
+}
+
+// anyRound rehearses a loop once, for no item in particular.
+func (h *rehearsal) anyRound(f *frame, each *plan.Each) *diag.Error {
+	if f.knows(each.Uses) {
+		if _, err := f.items(each); err != nil {
+			err.At = each.Node.At()
+			return err
+		}
+	}
+	if h.lists {
+		h.writes = append(h.writes, plannedWrite{path: f.pathTo(each.Path)})
+	}
+	inner := &rehearsal{run: h.run, checksReads: h.checksReads}
+	return inner.frame(h.fill(&frame{}, &each.Block, nil, f.values), each.Steps)
+}

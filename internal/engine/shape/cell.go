@@ -1,0 +1,145 @@
+package shape
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/text/clip"
+)
+
+// A cell gathers the values of one measure in one group. The zero value has had none.
+type cell struct {
+	// n counts the values of a sum, which is whole plus rest. Most sums never need rest.
+	n, whole int64
+	rest     *big.Rat
+
+	// best is the least or the greatest value, and bestNumber that of those that are numbers. The
+	// second counts if all of them were, though their type is String.
+	best, bestNumber extreme
+	hasText          bool
+
+	distinct map[string]struct{}
+}
+
+type extreme struct {
+	scalar
+	shown string
+}
+
+// add takes one value, and returns about how many bytes the cell has grown by.
+func (c *cell) add(e *evaluator, m measure, value []byte) (grown int) {
+	t := m.typ.Named()
+	s, ok := e.scalar(value, t)
+	if !ok || s.class == null {
+		return 0
+	}
+	switch m.kind {
+	case "distinct":
+		return c.addDistinct(groupValue(value, t).id)
+	case "min", "max":
+		one := cell{best: extreme{s, strings.TrimSuffix(groupValue(value, t).shown, ",")}}
+		one.bestNumber = extreme{s.asNumber(), one.best.shown}
+		one.hasText = one.bestNumber.class != number
+		c.merge(m, &one)
+	default:
+		if s = s.asNumber(); s.class != number {
+			e.fail(diag.New(code.BadArgument, nil, "%s of %q needs numbers, and one item has %s.", m.kind, clip.Excerpt(m.written), clip.Excerpt(value)).
+				WithHint("Give a field that holds numbers, or leave such items out with @filter. To count by it, put it in by."))
+			return 0
+		}
+		c.addNumber(s)
+	}
+	return 0
+}
+
+func (c *cell) addDistinct(id string) (grown int) {
+	const overhead = 32
+	if _, has := c.distinct[id]; has {
+		return 0
+	}
+	if c.distinct == nil {
+		c.distinct = map[string]struct{}{}
+	}
+	c.distinct[id] = struct{}{}
+	return len(id) + overhead
+}
+
+func (c *cell) addNumber(s scalar) {
+	c.n++
+	if whole, err := strconv.ParseInt(s.text, 10, 64); err == nil {
+		c.addWhole(whole)
+		return
+	}
+	// One too small for a float64 could have an exponent that takes gigabytes to write out.
+	if s.approx != 0 {
+		exact, _ := new(big.Rat).SetString(s.text) // It has been read as a float.
+		c.addRest(exact)
+	}
+}
+
+func (c *cell) addWhole(n int64) {
+	if sum := c.whole + n; (sum > c.whole) == (n > 0) {
+		c.whole = sum
+	} else {
+		c.addRest(new(big.Rat).SetInt64(n))
+	}
+}
+
+func (c *cell) addRest(n *big.Rat) {
+	if n == nil {
+		return
+	}
+	if c.rest == nil {
+		c.rest = new(big.Rat)
+	}
+	c.rest.Add(c.rest, n)
+}
+
+// merge adds another cell's values, and returns as add does.
+func (c *cell) merge(m measure, other *cell) (grown int) {
+	c.n += other.n
+	c.addWhole(other.whole)
+	c.addRest(other.rest)
+	for id := range other.distinct {
+		grown += c.addDistinct(id)
+	}
+	better := func(a, b extreme) extreme {
+		order := compare(b.scalar, a.scalar)
+		if a.shown == "" || b.shown != "" && order != 0 && (order < 0) == (m.kind == "min") {
+			return b
+		}
+		return a
+	}
+	c.best, c.bestNumber = better(c.best, other.best), better(c.bestNumber, other.bestNumber)
+	c.hasText = c.hasText || other.hasText
+	return grown
+}
+
+// json returns the cell's value. With no values that is null, as in SQL.
+func (c *cell) json(m measure) string {
+	switch {
+	case m.kind == "distinct":
+		return strconv.Itoa(len(c.distinct))
+	case c.best.shown != "" && !c.hasText && !isDated(m.typ.Named()):
+		return c.bestNumber.shown
+	case c.best.shown != "":
+		return c.best.shown
+	case c.n == 0:
+		return "null"
+	}
+	total := new(big.Rat).SetInt64(c.whole)
+	if c.rest != nil {
+		total.Add(total, c.rest)
+	}
+	if m.kind == "avg" {
+		total.Quo(total, new(big.Rat).SetInt64(c.n))
+	}
+	if digits, isExact := total.FloatPrec(); isExact {
+		return total.FloatString(digits)
+	}
+	nearest, _ := total.Float64()
+	return strconv.FormatFloat(nearest, 'f', -1, 64)
+}

@@ -1,0 +1,103 @@
+package shape
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/vars"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/secret"
+)
+
+// A Variable is a late one in a filter, with the type that it has to fit.
+type Variable struct {
+	Name string
+	Want *schema.Type
+}
+
+// Operands are the variables that filters run with. They keep the terms that have been
+// compiled for them, and are not safe for concurrent use.
+type Operands struct {
+	Values   *vars.Values
+	compiled map[*lateTerm]compiledTerm
+}
+
+// A lateTerm compares a value with an operand that is known only when the filter runs. With no
+// operator, a list stands for in and anything else for eq.
+type lateTerm struct {
+	directive, operator string
+	operand             []byte
+	typ                 *schema.Type
+}
+
+type compiledTerm struct {
+	condition
+	err *diag.Error
+}
+
+func (c *compiler) late(operator string, operand []byte, t *schema.Type) condition {
+	switch {
+	case t.Kind == graph.List:
+		return some(c.late(operator, operand, t.Of.Nullable()))
+	case !t.IsLeaf():
+		c.fail("Compare one of its fields, as in {"+append(schema.Names(t.Fields), "id")[0]+": $x}.", "%s is an object, so an exported value cannot stand for it.", t)
+	}
+	if name := vars.Marked(operand); name != "" {
+		c.variables = append(c.variables, Variable{name, operandType(operator, t)})
+	}
+	term := &lateTerm{c.directive, operator, operand, t}
+	return condition{test: func(e *evaluator, v Value) truth {
+		compiled := e.Operands().compile(term)
+		if compiled.err != nil {
+			e.fail(compiled.err)
+			return unknown
+		}
+		return compiled.test(e, v)
+	}}
+}
+
+func operandType(operator string, t *schema.Type) *schema.Type {
+	switch {
+	case operator == "is_null":
+		return schema.Boolean
+	case operator == "like":
+		return schema.String
+	case t == schema.Int || t == schema.Float:
+		t = schema.Decimal
+	}
+	if operator == "" || operator == "in" {
+		return schema.ListOf(t)
+	}
+	return t
+}
+
+var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
+func (o *Operands) compile(term *lateTerm) compiledTerm {
+	compiled, isKnown := o.compiled[term]
+	if isKnown {
+		return compiled
+	}
+	operator, escape := cmp.Or(term.operator, "in"), vars.AsIs
+	if operator == "like" {
+		escape = likeEscapes.Replace
+	}
+	operand, err := o.Values.Fill(term.operand, operator != "in", escape)
+	if compiled.err = err; err == nil {
+		if operator == "like" && vars.Marked(term.operand) != "" {
+			operand = diag.AppendString(nil, escape(string(jsonscan.Unquote(operand))))
+		}
+		c := newCompiler(term.typ, Site{Place: secret.Shown})
+		c.directive, c.isLiteral = term.directive, true
+		compiled.condition = c.member(operator, operand, term.typ, false)
+		compiled.err = append(c.errs, nil)[0]
+	}
+	if o.compiled == nil {
+		o.compiled = map[*lateTerm]compiledTerm{}
+	}
+	o.compiled[term] = compiled
+	return compiled
+}

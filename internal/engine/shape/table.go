@@ -1,0 +1,254 @@
+package shape
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
+	"github.com/skein-mcp/skein/internal/text/clip"
+)
+
+// A Table is the groups of an aggregate, over the items that it has been given so far.
+type Table struct {
+	aggregate *aggregate
+	rows      []*row
+	index     map[string]*row
+	size      int
+}
+
+type row struct {
+	// keys has the zero group for a parent's field until the row is merged into the whole table.
+	keys  []group
+	count int
+	cells []cell
+}
+
+// NewTable returns an empty table for l's aggregate.
+func (l *List) NewTable() *Table { return l.aggregate.newTable() }
+
+func (a *aggregate) newTable() *Table { return &Table{aggregate: a, index: map[string]*row{}} }
+
+// Size returns about how many bytes the table takes. t may be nil.
+func (t *Table) Size() int {
+	if t == nil {
+		return 0
+	}
+	return t.size
+}
+
+// rowFor returns the row with these keys, which it adds if it is new.
+func (t *Table) rowFor(keys []group) *row {
+	const perRow, perCell = 128, 160
+	var id strings.Builder
+	for _, key := range keys {
+		id.WriteString(key.id)
+	}
+	r := t.index[id.String()]
+	if r == nil {
+		r = &row{keys: slices.Clone(keys), cells: make([]cell, len(t.aggregate.measures))}
+		t.index[id.String()], t.rows = r, append(t.rows, r)
+		t.size += 3*id.Len() + perRow + perCell*len(r.cells)
+	}
+	return r
+}
+
+// eachKeys yields every way to take one key from each list of choices.
+func eachKeys(choices [][]group, taken []group, yield func([]group) bool) bool {
+	if len(taken) == len(choices) {
+		return yield(taken)
+	}
+	for _, key := range choices[len(taken)] {
+		if !eachKeys(choices, append(taken, key), yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// tabulate returns the table of some items. a may be nil.
+func (a *aggregate) tabulate(e *evaluator, all []Value) *Table {
+	if a == nil {
+		return nil
+	}
+	t := a.newTable()
+	choices, values := make([][]group, len(a.keys)), make([][]json.RawMessage, len(a.measures))
+	taken := make([]group, 0, len(a.keys))
+	for _, e.item = range all {
+		for i, key := range a.keys {
+			choices[i] = []group{{}}
+			if !key.isParents {
+				found, _ := e.reach(nil, e.item, key.steps)
+				choices[i] = a.keysOf(e, key, found)
+			}
+		}
+		for i, m := range a.measures {
+			values[i], _ = e.reach(values[i][:0], e.item, m.steps)
+			values[i] = leaves(values[i])
+		}
+		a.checkMixing(e, choices, values)
+		if e.err != nil {
+			return nil
+		}
+		// While a relation is pending, the items are gone through only to ask for them all at once.
+		if !e.pending && !eachKeys(choices, taken, func(keys []group) bool { return t.add(e, keys, values) }) {
+			e.pending = true
+		}
+	}
+	return t
+}
+
+func (t *Table) add(e *evaluator, keys []group, values [][]json.RawMessage) bool {
+	before := t.size
+	r := t.rowFor(keys)
+	r.count++
+	for i, m := range t.aggregate.measures {
+		for _, value := range values[i] {
+			t.size += r.cells[i].add(e, m, value)
+		}
+	}
+	// Several list-valued keys multiply, and memory is dearer than reading.
+	const perGroup, perByte = 32, 8
+	return e.SpendWork(perGroup + perByte*(t.size-before))
+}
+
+// leaves returns values with each list replaced by its items.
+func leaves(values []json.RawMessage) []json.RawMessage {
+	for i := 0; i < len(values); i++ {
+		for item := range jsonscan.Items(values[i]) {
+			values = append(values, item)
+		}
+	}
+	return slices.DeleteFunc(values, func(value json.RawMessage) bool { return jsonscan.Peek(value, 0) == '[' })
+}
+
+// keysOf returns the groups for the values that were found at a key's path.
+func (a *aggregate) keysOf(e *evaluator, key groupKey, found []json.RawMessage) []group {
+	if key.unit == "" {
+		return groupValues(found, key.typ.Named())
+	}
+	found = leaves(found)
+	for i, value := range found {
+		var err *diag.Error
+		if found[i], err = period(value, key, a.zone); err != nil {
+			e.fail(err)
+		}
+	}
+	return groupValues(found, schema.String)
+}
+
+// checkMixing is [compiler.checkFanOut] for JSON, where only an item shows that it has a list.
+func (a *aggregate) checkMixing(e *evaluator, choices [][]group, values [][]json.RawMessage) {
+	for i, key := range a.keys {
+		for k, m := range a.measures {
+			sharesStart := strings.Contains(m.written, ".") && firstNames(key.written, 1) == firstNames(m.written, 1)
+			if len(choices[i]) > 1 && len(values[k]) > 1 && key.typ == schema.JSON && sharesStart {
+				e.fail(diag.New(code.BadArgument, nil, "%q and %q go through the same list, whose items they would mix up.",
+					clip.Excerpt(key.written), clip.Excerpt(m.written)).WithHint("Group by a field of the item itself."))
+			}
+		}
+	}
+}
+
+// join adds the groups of other, as they are. Either may be nil, and other is of no use afterwards.
+func (t *Table) join(other *Table) *Table {
+	if t == nil || other == nil {
+		return cmp.Or(t, other)
+	}
+	t.Join(other)
+	return t
+}
+
+// Join adds the groups of another table for the same aggregate, and does not change it.
+func (t *Table) Join(other *Table) {
+	for _, from := range other.rows {
+		t.mergeRow(from.keys, from)
+	}
+}
+
+func (t *Table) mergeRow(keys []group, from *row) {
+	r := t.rowFor(keys)
+	r.count += from.count
+	for i, m := range t.aggregate.measures {
+		t.size += r.cells[i].merge(m, &from.cells[i])
+	}
+}
+
+// Merge adds the groups of one list, whose parents have these values for the keys that start
+// with ^. It does not change part, which may be nil.
+func (t *Table) Merge(part *Table, parents [][]byte, follower Follower) *diag.Error {
+	if part == nil {
+		return nil
+	}
+	a, e := t.aggregate, &evaluator{Follower: follower}
+	choices := make([][]group, len(a.keys))
+	for i, key := range a.keys {
+		if key.isParents {
+			choices[i], parents = a.keysOf(e, key, []json.RawMessage{parents[0]}), parents[1:]
+		}
+	}
+	for _, from := range part.rows {
+		for i, key := range a.keys {
+			if !key.isParents {
+				choices[i] = from.keys[i : i+1]
+			}
+		}
+		eachKeys(choices, nil, func(keys []group) bool {
+			t.mergeRow(keys, from)
+			const perGroup = 1 << 10
+			return e.SpendWork(perGroup)
+		})
+	}
+	return e.err
+}
+
+// JSON returns {"columns": […], "rows": [[…]…]}, with the rows that having, sort and first leave.
+func (t *Table) JSON() ([]byte, *diag.Error) {
+	a := t.aggregate
+	if len(a.keys) == 0 {
+		t.rowFor(nil)
+	}
+	objects := []byte("[")
+	for _, r := range slices.SortedStableFunc(slices.Values(t.rows), func(a, b *row) int { return b.count - a.count }) {
+		objects = append(jsonscan.Separate(objects), '{')
+		for i, value := range r.values(a) {
+			objects = append(jsonscan.AppendKey(objects, a.row.Fields[i].Name), value...)
+		}
+		objects = append(objects, '}')
+	}
+	fold := a.rows.NewFold(math.MaxInt)
+	fold.Add(Value{Data: append(objects, ']')}, Shown{})
+	outcome := fold.Outcome()
+	out := []byte(`{"columns":[`)
+	for _, column := range a.row.Fields {
+		out = diag.AppendString(jsonscan.Separate(out), column.Name)
+	}
+	out = append(out, `],"rows":[`...)
+	for _, object := range outcome.Items {
+		out = append(jsonscan.Separate(out), '[')
+		for _, value := range jsonscan.Members(object.Data) {
+			out = append(jsonscan.Separate(out), value...)
+		}
+		out = append(out, ']')
+	}
+	return append(out, "]}"...), outcome.Err
+}
+
+// values returns the row's JSON for each column.
+func (r *row) values(a *aggregate) []string {
+	var values []string
+	for _, key := range r.keys {
+		values = append(values, strings.TrimSuffix(key.shown, ","))
+	}
+	values = append(values, strconv.Itoa(r.count))
+	for i, m := range a.measures {
+		values = append(values, r.cells[i].json(m))
+	}
+	return values
+}
