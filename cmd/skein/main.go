@@ -15,6 +15,7 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+	_ "time/tzdata" // @aggregate takes zones, which Windows and a bare container have no files for.
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"

@@ -6,7 +6,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
-	"github.com/skein-mcp/skein/internal/engine/fetch"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/engine/vars"
@@ -36,7 +36,7 @@ type binding struct {
 	selection   []graph.Selection
 	selectionID int
 
-	demand fetch.Demand
+	demand partial.Demand
 
 	err *diag.Error
 }
@@ -76,11 +76,11 @@ func wantsSelection(f *schema.Field) bool {
 }
 
 // unseenDemand asks for every page if a directive reads a list in the field's value.
-func unseenDemand(f *schema.Field, want *schema.Want) fetch.Demand {
+func unseenDemand(f *schema.Field, want *schema.Want) partial.Demand {
 	if want.ReadsList(f.Type) {
-		return fetch.Everything
+		return partial.Everything
 	}
-	return fetch.Demand{}
+	return partial.Demand{}
 }
 
 func (b *binder) withSelection(bound binding, selection []graph.Selection) binding {
@@ -185,7 +185,7 @@ func rawFields(t *schema.Type) (fields []graph.Selected) {
 	return fields
 }
 
-func pagedItems(f *schema.Field, demand fetch.Demand) int {
+func pagedItems(f *schema.Field, demand partial.Demand) int {
 	if f.Paging() == nil {
 		return 0
 	}

@@ -94,9 +94,9 @@ func TestKeysOfAMap(t *testing.T) {
 		t.Run(directives, func(t *testing.T) { overLog(t, "tags", directives, tags...).want(t, ids(want)) })
 	}
 	for directives, said := range map[string]string{
-		`@filter(where: {tags: {enviroment: "live"}})`:         `"enviroment". Did you mean environment?`,
+		`@filter(where: {tags: {envirnmet: "live"}})`:          `"envirnmet". Did you mean environment?`,
 		`@filter(where: {id: 3, tags: {Environment: "live"}})`: `"Environment"`,
-		`@count(by: "tags.app.io/nmae")`:                       `"app.io/nmae". Did you mean app.io/name?`,
+		`@count(by: "tags.app.io/naem")`:                       `"app.io/naem". Did you mean app.io/name?`,
 		`@sort(by: "tags.depe.a.b.c")`:                         `"depe". Did you mean deep?`,
 	} {
 		r := overLog(t, "tags", directives, tags...)

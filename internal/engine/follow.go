@@ -44,7 +44,7 @@ type follower struct {
 type relatedKey struct {
 	call   string
 	rest   *partial.Rest
-	demand fetch.Demand
+	demand partial.Demand
 	folded project.Use
 
 	// verifier is the relation, if it checks its replies, which another with the same call may not.
@@ -181,7 +181,7 @@ func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Val
 	return reply
 }
 
-func foldedUse(use project.Use, demand fetch.Demand) project.Use {
+func foldedUse(use project.Use, demand partial.Demand) project.Use {
 	if !demand.Whole {
 		return project.Use{}
 	}

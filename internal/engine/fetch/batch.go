@@ -8,6 +8,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -79,7 +80,7 @@ func (b *batch) request(s *Session) *Request {
 	args := make([]json.RawMessage, len(b.With.Def.Args))
 	args[b.ListArg] = b.keys()
 	r := &Request{Op: b.With, Call: s.NewCall(b.With, args), Receiver: b}
-	r.Ask(Demand{Enough: len(b.members)})
+	r.Ask(partial.Demand{Enough: len(b.members)})
 	return r
 }
 

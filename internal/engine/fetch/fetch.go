@@ -126,7 +126,7 @@ type Request struct {
 	SelectionID int
 
 	// Demand says how much of a list to read.
-	Demand Demand
+	Demand partial.Demand
 
 	// Verify, if set, is given the data of each reply, and fails one that answers another question.
 	Verify func(data []byte) *graph.Error

@@ -100,7 +100,7 @@ func holder(page *graph.Page) (path []string, exists bool) {
 	if len(page.Items) == 0 {
 		return nil, false
 	}
-	return slices.Clip(page.Items[:len(page.Items)-1]), true
+	return page.Items[:len(page.Items)-1], true
 }
 
 func (j *joiner) addBeside(reply *Reply) {
@@ -109,7 +109,7 @@ func (j *joiner) addBeside(reply *Reply) {
 		return
 	}
 	for name, value := range jsonscan.Members(jsonscan.Get(reply.Data, at...)) {
-		path := append(at, string(name))
+		path := slices.Concat(at, []string{string(name)})
 		isItems := slices.ContainsFunc(listPaths(reply.Page), func(list []string) bool { return slices.Equal(list, path) })
 		if value[0] != '[' || isItems || j.folder != nil && !j.folder.Reads(path) {
 			continue

@@ -126,20 +126,20 @@ func (b *builder) settle(n *Node, d descent) (exports, aggregates bool) {
 }
 
 func (b *builder) settleChildren(n *Node, d descent) (exports, aggregates bool) {
-	if n.Sub == nil || b.settled[n.Sub] {
+	if n.Sub == nil || b.settled[n.Sub] && !d.isValue {
 		return false, false
 	}
 	// Only a plan with no steps shares selections, and then only those on abstract types.
-	if n.Sub.Members != nil && !d.isValue {
+	if n.Sub.Members != nil {
 		if b.settled == nil {
 			b.settled = map[*Selection]bool{}
 		}
 		b.settled[n.Sub] = true
 	}
-	allSilent, keys := true, slices.Clip(d.keys)
+	allSilent, keys := true, d.keys
 	for child := range n.Sub.each {
 		if b.op.HasSteps {
-			d.keys = append(keys, child.Key)
+			d.keys = slices.Concat(keys, []string{child.Key})
 		}
 		childExports, childAggregates := b.settle(child, d)
 		exports, aggregates = exports || childExports, aggregates || childAggregates

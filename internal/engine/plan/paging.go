@@ -10,7 +10,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
-	"github.com/skein-mcp/skein/internal/engine/fetch"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -92,9 +92,9 @@ func (s *Selection) each(yield func(*Node) bool) {
 }
 
 // Demand returns how much of its list the node needs, given its arguments.
-func (n *Node) Demand(args []json.RawMessage) fetch.Demand {
+func (n *Node) Demand(args []json.RawMessage) partial.Demand {
 	r := n.reading
-	d := fetch.Demand{Max: n.most, Whole: r.whole || n.most > 0 && r.first > n.most}
+	d := partial.Demand{Max: n.most, Whole: r.whole || n.most > 0 && r.first > n.most}
 	isWrite := n.Field.Operation != nil && !n.Field.Operation.IsRead()
 	switch limit := n.limitPastOneReply(args); {
 	case limit > 0 && !n.all && !n.onePage && (r.whole || r.first > 0):
@@ -103,7 +103,7 @@ func (n *Node) Demand(args []json.RawMessage) fetch.Demand {
 			d.Enough = limit
 		}
 	case n.onePage, n.hasLimit(args) && !n.all, isWrite && !r.whole:
-		return fetch.Demand{}
+		return partial.Demand{}
 	case r.whole, n.all && (r.plain || !r.cut):
 		d.Enough = graph.AllItems
 	default:

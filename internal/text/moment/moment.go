@@ -57,7 +57,7 @@ func Instant(text string) (time.Time, bool) {
 	if text[len("Mon")] == ',' {
 		return firstFit(strings.Replace(text, " GMT", " +0000", 1), "Mon, 2 Jan 2006 15:04:05 -0700")
 	}
-	if text[len("2030")] != '-' || !strings.Contains("Tt ", text[day:day+1]) {
+	if text[len("2030")] != '-' || !strings.ContainsAny(text[day:day+1], "Tt ") {
 		return time.Time{}, false
 	}
 	if at, err := time.Parse(time.RFC3339, text); err == nil {

@@ -1,38 +1,17 @@
 package fetch
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
 
-// A Demand says how much of a list a request needs. The zero Demand takes one reply as it is.
-type Demand struct {
-	// Enough is how many items are needed, which may be [graph.AllItems].
-	Enough int
-
-	// Max is the most that the caller lets be read, or zero.
-	Max int
-
-	// Whole reports that fewer than Enough would give a wrong answer, and not a short one.
-	Whole bool
-
-	// Quiet reports that the caller chose to stop at Enough, so need not be told of more.
-	Quiet bool
-}
-
-// Everything is the demand for a whole list.
-var Everything = Demand{Enough: graph.AllItems, Whole: true}
-
-// Items returns the most items that will be read, for [graph.Call.Items].
-func (d Demand) Items() int { return min(d.Enough, cmp.Or(d.Max, graph.AllItems)) }
-
 // Ask sets how much of its list the request reads.
-func (r *Request) Ask(d Demand) { r.Demand, r.Call.Items = d, d.Items() }
+func (r *Request) Ask(d partial.Demand) { r.Demand, r.Call.Items = d, d.Items() }
 
 // A Folder reduces the pages of a list as they arrive, so that they need not be kept.
 type Folder interface {
@@ -60,7 +39,7 @@ type nested struct {
 // Continue returns the request for the rest of a value of type t, given as the part that
 // an earlier call brought. Its reply has that part too. It returns only the reply if no
 // call is needed, or none could help.
-func (s *Session) Continue(ctx context.Context, part Reply, t *schema.Type, demand Demand) (*Request, *Reply) {
+func (s *Session) Continue(ctx context.Context, part Reply, t *schema.Type, demand partial.Demand) (*Request, *Reply) {
 	rest := part.Gaps.Rest()
 	part.Page, part.Gaps, part.Answered = &rest.Page, part.Gaps.WithLoose(nil), true
 	r := &Request{Op: rest.Op, Call: *part.Call, SelectionID: rest.SelectionID, Demand: demand, nested: &nested{&part, t}}

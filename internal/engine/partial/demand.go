@@ -1,0 +1,28 @@
+package partial
+
+import (
+	"cmp"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// A Demand says how much of a list a request needs. The zero Demand takes one reply as it is.
+type Demand struct {
+	// Enough is how many items are needed, which may be [graph.AllItems].
+	Enough int
+
+	// Max is the most that the caller lets be read, or zero.
+	Max int
+
+	// Whole reports that fewer than Enough would give a wrong answer, and not a short one.
+	Whole bool
+
+	// Quiet reports that the caller chose to stop at Enough, so need not be told of more.
+	Quiet bool
+}
+
+// Everything is the demand for a whole list.
+var Everything = Demand{Enough: graph.AllItems, Whole: true}
+
+// Items returns the most items that will be read, for [graph.Call.Items].
+func (d Demand) Items() int { return min(d.Enough, cmp.Or(d.Max, graph.AllItems)) }
