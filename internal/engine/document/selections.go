@@ -162,7 +162,7 @@ func (v *validator) spread(s *ast.FragmentSpread, parent *schema.Type) size {
 
 // condition returns the type that a fragment is on, or nil.
 func (v *validator) condition(name string, at *ast.Position) *schema.Type {
-	t := v.schema.Type(name)
+	t := v.schema.TypeCalled(name)
 	switch denied := v.schema.DeniedType(name); {
 	case denied != nil && denied.IsComposite():
 		// One that is only out of reach can never apply, and its fields must not be hinted at.

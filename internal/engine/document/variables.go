@@ -79,7 +79,7 @@ func (v *validator) inputType(ref *ast.Type) *schema.Type {
 		}
 		t = schema.ListOf(t)
 	} else {
-		t = v.schema.Type(ref.NamedType)
+		t = v.schema.TypeCalled(ref.NamedType)
 		if t == nil {
 			t = schema.SharedScalar(ref.NamedType)
 		}

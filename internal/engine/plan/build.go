@@ -189,7 +189,8 @@ func (b *builder) applies(condition string, t *schema.Type) bool {
 	if denied := b.schema.DeniedType(condition); denied != nil {
 		return denied.Denial != nil && slices.Contains(denied.Members, t)
 	}
-	return slices.Contains(b.schema.Type(condition).Members, t)
+	on := b.schema.TypeCalled(condition)
+	return on == t || slices.Contains(on.Members, t)
 }
 
 // field returns what f selects on t. It is withheld if scopes deny it.

@@ -94,7 +94,7 @@ func shortened(text string) string {
 }
 
 func (u *usage) typeOf(ref *ast.Type) *schema.Type {
-	t := cmp.Or(u.schema.Type(ref.NamedType), schema.SharedScalar(ref.NamedType))
+	t := cmp.Or(u.schema.TypeCalled(ref.NamedType), schema.SharedScalar(ref.NamedType))
 	if ref.Elem != nil {
 		t = schema.ListOf(u.typeOf(ref.Elem))
 	}

@@ -47,12 +47,12 @@ func (u *usage) selections(on *schema.Type, set ast.SelectionSet) {
 			if s.TypeCondition == "" {
 				u.selections(on, s.SelectionSet)
 			} else {
-				u.selections(u.schema.Type(s.TypeCondition), s.SelectionSet)
+				u.selections(u.schema.TypeCalled(s.TypeCondition), s.SelectionSet)
 			}
 		case *ast.FragmentSpread:
 			if f := u.fragments[s.Name]; f != nil && !slices.Contains(u.parts, f) {
 				u.parts = append(u.parts, f)
-				u.selections(u.schema.Type(f.on), f.selection)
+				u.selections(u.schema.TypeCalled(f.on), f.selection)
 			}
 		}
 	}
