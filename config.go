@@ -18,6 +18,7 @@ func (o *Options) config() server.Config {
 			Include: o.Include, Exclude: o.Exclude,
 			AllowWrite: o.AllowWrite, WriteInclude: o.WriteInclude,
 			MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal,
+			Instructions: o.Instructions, InstructionsFor: o.InstructionsFor,
 			Relations: mapped(o.Relations, func(r RelationRule) schema.RelationRule { return schema.RelationRule(r) }),
 			Batches:   mapped(o.Batches, func(b Batch) schema.BatchRule { return schema.BatchRule(b) }),
 			Scopes:    mapped(o.Scopes, func(r ScopeRule) schema.ScopeRule { return schema.ScopeRule(r) }),

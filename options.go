@@ -32,6 +32,13 @@ type Options struct {
 	// secrets are shown. Elsewhere a password, a key or a token reads [redacted].
 	Reveal []string
 
+	// Instructions follow Skein's own in what an MCP client is told of the server.
+	// InstructionsFor has those for domains and operations, by address ("shop.orders"),
+	// which are shown whole wherever that is described. An address that matches nothing
+	// is an error. So is a text of more than 1,700 characters, with those of its domains.
+	Instructions    string
+	InstructionsFor map[string]string
+
 	// Relations correct and add to those that the sources infer.
 	Relations []RelationRule
 	Batches   []Batch

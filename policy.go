@@ -28,6 +28,11 @@ type MountOptions struct {
 	// Reveal shows the secrets of more operations, tables and columns.
 	Reveal []string
 
+	// Instructions are those for the source's domain. With Root they follow the
+	// server's. InstructionsFor is as in [Options], without the source's name.
+	Instructions    string
+	InstructionsFor map[string]string
+
 	// ForwardHeaders names the caller's headers that this source gets.
 	ForwardHeaders []string
 }
@@ -40,6 +45,7 @@ func Mount(name string, source graph.Source, opts *MountOptions) graph.Source {
 	policy := schema.Policy{
 		Include: o.Include, Exclude: o.Exclude, WriteInclude: o.WriteInclude,
 		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal,
+		Instructions: o.Instructions, InstructionsFor: o.InstructionsFor,
 	}
 	mount := schema.Mount{Name: name, Root: o.Root, Policy: policy}
 	return &server.Mounted{Source: source, Mount: mount, AllowWrite: o.AllowWrite, ForwardHeaders: o.ForwardHeaders}

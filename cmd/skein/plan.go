@@ -124,6 +124,7 @@ func (p *plan) mount(source config.Source, getenv func(string) string) error {
 	e := entry{opened[0], &skein.MountOptions{
 		Root: source.Root, Include: o.Include, Exclude: o.Exclude, WriteInclude: o.WriteInclude,
 		MarkRead: o.MarkRead, MarkWrite: o.MarkWrite, Reveal: o.Reveal, ForwardHeaders: forward,
+		Instructions: o.Instructions, InstructionsFor: o.InstructionsFor,
 	}}
 	e.Name, e.Key = source.Name, fmt.Sprintf("%s %q", e.Key, source.Env)
 	e.HoldsCredentials = e.HoldsCredentials || len(source.Env) > 0

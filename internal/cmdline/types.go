@@ -83,6 +83,10 @@ var (
 	rate       = Type{Arg: "N/TIME", Parse: last(parseRate)}
 	logFormat  = Type{Arg: "text|json", Parse: last(parseLogFormat)}
 
+	// Each line of a variable is an item, so a text of several lines must be joined again.
+	lines          = Type{Arg: "TEXT", Shape: Repeated, Parse: func(items []string) (any, error) { return strings.Join(items, "\n"), nil }}
+	addressedTexts = Type{Arg: "ADDRESS=TEXT", Shape: Repeated, Separator: "=", Parse: parseAddressedTexts}
+
 	// A key is trimmed, since it is often read from a file that ends in a new line.
 	key = Type{Parse: last(func(text string) (string, error) { return text, nil })}
 )
@@ -220,6 +224,20 @@ func parsePairs(items []string) (any, error) {
 		pairs[name] = value
 	}
 	return pairs, nil
+}
+
+// parseAddressedTexts joins the texts of an address that is given more than once.
+func parseAddressedTexts(items []string) (any, error) {
+	texts := map[string]string{}
+	for _, item := range items {
+		address, text, ok := strings.Cut(item, "=")
+		address = strings.TrimSpace(address)
+		if !ok || address == "" {
+			return nil, errors.New("this has no address; write it as ADDRESS=TEXT, such as 'orders=Amounts are in cents.'")
+		}
+		texts[address] = strings.TrimSpace(texts[address] + "\n" + text)
+	}
+	return texts, nil
 }
 
 func parseScopeRules(items []string) (any, error) {

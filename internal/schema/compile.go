@@ -25,7 +25,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 	l := newLayout(graphs, policy.Mounts)
 	names := nameTypes(l)
 	l.applyPolicies(&policy, names.subjects)
-	if err := errors.Join(append(l.faults, l.checkGlobs())...); err != nil {
+	if err := errors.Join(append(l.faults, l.checkGlobs(), l.placeInstructions())...); err != nil {
 		return nil, err
 	}
 	s := &Schema{
@@ -64,6 +64,7 @@ func Compile(graphs []*graph.Graph, policy Policy) (*Schema, error) {
 		s.Warnings = append(s.Warnings, "no operation is exposed; check the filters, and set Options.AllowWrite if they match only writes")
 	}
 	c.denyUnmetScopes()
+	c.instructRoot()
 	return s, nil
 }
 
@@ -123,10 +124,10 @@ func (s *Schema) indexOperation(op *Operation) {
 
 func (c *converter) operation(p *candidate, effect graph.Effect) *Operation {
 	c.graph = p.graph
-	op := &Operation{Address: p.address, Domain: p.domain, Effect: effect, Def: p.def, Graph: p.graph}
+	op := &Operation{Address: p.address, Domain: p.domain, Instructions: p.instructions, Effect: effect, Def: p.def, Graph: p.graph}
 	op.Field = &Field{
 		Name:        p.name,
-		Description: joinParagraphs(p.def.Summary, p.def.Description),
+		Description: joinParagraphs(p.instructions, joinParagraphs(p.def.Summary, p.def.Description)),
 		Deprecation: p.def.Deprecation,
 		Args:        c.fields(p.def.Args, true),
 		Type:        c.convert(p.def.Result),
@@ -172,11 +173,12 @@ func (c *converter) makeDomainTypes(d *Domain) {
 	var reads, writes []*Field
 	for _, child := range d.Children {
 		c.makeDomainTypes(child)
+		description := joinParagraphs(child.Instructions, child.Description)
 		if child.Query != nil {
-			reads = append(reads, &Field{Name: child.Name, Description: child.Description, Type: child.Query})
+			reads = append(reads, &Field{Name: child.Name, Description: description, Type: child.Query})
 		}
 		if child.Mutation != nil {
-			writes = append(writes, &Field{Name: child.Name, Description: child.Description, Type: child.Mutation})
+			writes = append(writes, &Field{Name: child.Name, Description: description, Type: child.Mutation})
 		}
 	}
 	for _, op := range d.Operations {

@@ -15,6 +15,7 @@ type candidate struct {
 	mount         *Mount
 	domain        *Domain
 	name, address string
+	instructions  string
 
 	// views has that of the schema's policy, and then that of the mount's, if any.
 	views []view

@@ -28,6 +28,11 @@ type Policy struct {
 	// Reveal lifts the masks of operations, subjects and fields.
 	Reveal []string
 
+	// Instructions are for the server or, in a mount's policy, for the mount.
+	// InstructionsFor has those for domains and operations, by address.
+	Instructions    string
+	InstructionsFor map[string]string
+
 	Relations []RelationRule
 	Batches   []BatchRule
 
@@ -48,6 +53,7 @@ func (p *Policy) Clone() Policy {
 		*globs = slices.Clone(*globs)
 	}
 	c.Relations, c.Batches, c.Scopes, c.Mounts = slices.Clone(p.Relations), slices.Clone(p.Batches), slices.Clone(p.Scopes), maps.Clone(p.Mounts)
+	c.InstructionsFor = maps.Clone(p.InstructionsFor)
 	for i, rule := range c.Relations {
 		c.Relations[i].Args = maps.Clone(rule.Args)
 	}

@@ -139,7 +139,7 @@ func relationClaims(on *Type, defs []*graph.Relation) []claim {
 func attach(on *Type, name string, def *graph.Relation, op *Operation) *Relation {
 	r := &Relation{On: on, Def: def, Operation: op}
 	r.Field = &Field{
-		Name: name, Description: op.Def.Summary, Deprecation: op.Field.Deprecation,
+		Name: name, Description: joinParagraphs(op.Instructions, op.Def.Summary), Deprecation: op.Field.Deprecation,
 		Type: op.Field.Type.Nullable(), Operation: op, Relation: r,
 	}
 	for i, arg := range op.Field.Args {

@@ -114,6 +114,9 @@ type Domain struct {
 	// Address is the names from the root down, joined by dots.
 	Name, Address, Description string
 
+	// Instructions are the operator's words on the domain. The root has the server's.
+	Instructions string
+
 	Parent     *Domain
 	Children   []*Domain
 	Operations []*Operation
@@ -139,6 +142,9 @@ type Operation struct {
 	Address string
 	Domain  *Domain
 	Field   *Field
+
+	// Instructions are the operator's words on the operation alone.
+	Instructions string
 
 	// Effect is the source's effect after the operator's overrides.
 	Effect graph.Effect

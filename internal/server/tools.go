@@ -72,7 +72,7 @@ func (g *Snapshot) onlyNamed() bool { return g.Listed != nil }
 func (g *Snapshot) newMCP() *mcpserver.Server {
 	s := g.server
 	opts := mcpserver.Options{
-		Version: version.String(), Title: g.Schema.Title, Logger: s.logger, Names: s.names,
+		Version: version.String(), Title: g.Schema.Title, Instructions: g.Schema.Root.Instructions, Logger: s.logger, Names: s.names,
 		AllowWrite: g.Schema.Mutation() != nil, Search: g.mode == modeProgressive, OnlyNamed: g.onlyNamed(), Throttle: g.Throttle,
 	}
 	for _, op := range g.Named {

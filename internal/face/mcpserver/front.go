@@ -51,12 +51,10 @@ func (o *Options) identity() *mcp.Implementation {
 
 func newFront(lease func() Lease, changes bool) *front {
 	f := &front{lease: lease, offered: &Server{}}
-	opts := f.current().opts
 	f.sdk = mcp.NewServer(
-		opts.identity(),
+		f.current().opts.identity(),
 		&mcp.ServerOptions{
-			Instructions: instructions(opts),
-			PageSize:     math.MaxInt32 - 1, // one page, which editLists reorders
+			PageSize: math.MaxInt32 - 1, // one page, which editLists reorders
 			// The SDK's defaults would promise logging, and notices of every change.
 			Capabilities: &mcp.ServerCapabilities{
 				Tools:     &mcp.ToolCapabilities{ListChanged: changes},
@@ -68,7 +66,7 @@ func newFront(lease func() Lease, changes bool) *front {
 	f.offer()
 	f.sdk.AddResource(schemaResource, f.readResource)
 	f.sdk.AddResourceTemplate(anyURI, f.readResource)
-	f.sdk.AddReceivingMiddleware(f.recoverPanics, followCaller, f.editLists)
+	f.sdk.AddReceivingMiddleware(f.recoverPanics, followCaller, f.editLists, f.addInstructions)
 	return f
 }
 

@@ -1,6 +1,13 @@
 package mcpserver
 
-import "github.com/skein-mcp/skein/internal/text/prose"
+import (
+	"context"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skein-mcp/skein/internal/text/prose"
+)
 
 // maxTitle bounds the API's title, which someone else wrote and which the
 // model reads in every conversation.
@@ -14,9 +21,32 @@ func shortTitle(title string) string {
 	return string(runes)
 }
 
-// instructions says what the server is and where to start. Some clients never
-// show instructions, so how to write a document is in the tools' descriptions.
+// addInstructions answers with the instructions of the current server. The SDK would keep
+// those that it was made with, and a session on stdio outlasts a reload.
+func (f *front) addInstructions(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		res, err := next(ctx, method, req)
+		if err != nil {
+			return res, err
+		}
+		switch greeting := res.(type) {
+		case *mcp.InitializeResult:
+			greeting.Instructions = instructions(f.current().opts)
+		case *mcp.DiscoverResult:
+			greeting.Instructions = instructions(f.current().opts)
+		}
+		return res, nil
+	}
+}
+
+// instructions returns Skein's own, and then the operator's.
 func instructions(opts Options) string {
+	return strings.TrimSpace(ownInstructions(opts) + "\n\n" + opts.Instructions)
+}
+
+// ownInstructions says what the server is and where to start. Some clients never
+// show instructions, so how to write a document is in the tools' descriptions.
+func ownInstructions(opts Options) string {
 	api := "An API"
 	if opts.Title != "" {
 		api = opts.Title
@@ -33,7 +63,7 @@ func instructions(opts Options) string {
 	}
 	run := "graphql_query. It is read-only."
 	if opts.AllowWrite {
-		run = "graphql_query to read or graphql_mutate to write."
+		run = "graphql_query or graphql_mutate."
 	}
 	call := "Call "
 	if len(opts.Named) > 0 {

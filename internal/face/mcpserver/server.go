@@ -51,6 +51,9 @@ type Options struct {
 	// Title is the title of the API being served.
 	Title string
 
+	// Instructions are the operator's, which follow the server's own.
+	Instructions string
+
 	// AllowWrite offers graphql_mutate.
 	AllowWrite bool
 
