@@ -141,6 +141,9 @@ type Hit struct {
 	Field
 	Summary string `json:"summary"`
 
+	// Instructions are the operator's, for the operation's domains and for itself.
+	Instructions string `json:"instructions,omitempty"`
+
 	// Required names the arguments that must be given.
 	Required []string `json:"required"`
 
@@ -155,7 +158,7 @@ func (s *Server) Search(text string, limit int) SearchResult {
 	result := SearchResult{Hits: make([]Hit, len(found.Hits)), Text: found.Text}
 	for i, hit := range found.Hits {
 		op := hit.Operation
-		result.Hits[i] = Hit{Field: fieldOf(op), Summary: discover.Summary(op, 200), Required: op.Field.RequiredArgs()}
+		result.Hits[i] = Hit{Field: fieldOf(op), Summary: discover.Summary(op, 200), Instructions: op.AllInstructions(), Required: op.Field.RequiredArgs()}
 	}
 	if len(result.Hits) > 0 {
 		result.Hits[0].Query = found.Example

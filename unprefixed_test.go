@@ -60,3 +60,17 @@ func TestAnUnprefixedNameRevealsNoWithheldType(t *testing.T) {
 		}
 	}
 }
+
+func TestASliceMayBeAskedForWithoutATypesPrefix(t *testing.T) {
+	ask := func(server *skein.Server, name string) string {
+		return postWithScopes(t, server, "none", "/mcp", toolMessage("graphql_schema", object{"names": name})).Body.String()
+	}
+	open, guarded := petsAndLeads(t, skein.Options{}), petsAndLeads(t, skein.Options{Scopes: []skein.ScopeRule{{Match: "crm.*", Scopes: []string{"sales"}}}})
+	wantContains(t, ask(open, "Lead"), "type crm_Lead {")
+	wantContains(t, ask(open, "Cat.lives"), "lives: Int")
+	wantContains(t, ask(open, "Owner"), "Did you mean crm_Owner or shop_Owner?")
+	wantContains(t, ask(guarded, "Owner"), "type shop_Owner {")
+	if got := ask(guarded, "Lead"); !strings.Contains(got, "Nothing is named Lead.") || strings.Contains(got, "crm") {
+		t.Errorf("a withheld type gave %s", got)
+	}
+}

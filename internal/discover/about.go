@@ -10,19 +10,24 @@ import (
 )
 
 // AboutField returns a field's description cut to limit bytes, followed by its rules
-// cut to rulesLimit. A description that only repeats the name is dropped.
+// cut to rulesLimit. A description that only repeats the name is dropped. The operator's
+// instructions for an operation or a domain are never cut.
 func AboutField(f *schema.Field, limit, rulesLimit int) string {
 	if f.Operation != nil {
-		return AboutOperation(f.Operation, limit)
+		return Instructed(AboutOperation(f.Operation, limit), f.Operation.Instructions)
 	}
-	text := prose.Brief(strings.TrimSuffix(f.Description, f.Rules), limit)
+	description, instructions := strings.TrimSuffix(f.Description, f.Rules), ""
+	if d := f.Type.Domain; d != nil {
+		description, instructions = d.Description, d.Instructions
+	}
+	text := prose.Brief(description, limit)
 	if strings.EqualFold(separators.Replace(text), separators.Replace(f.Name)) {
 		text = ""
 	}
 	if rules := prose.OneLine(f.Rules); rules != "" && rulesLimit > 0 {
 		text = strings.TrimSpace(text + " " + clip.To(rules, rulesLimit))
 	}
-	return text
+	return Instructed(text, instructions)
 }
 
 var separators = strings.NewReplacer(" ", "", "_", "", ".", "", "-", "")

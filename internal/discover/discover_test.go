@@ -79,9 +79,6 @@ type customer { id: Int name: String }
 			t.Errorf("%s gave\n%s\nwant\n%s", name, got, want)
 		}
 	}
-	if text := describe(t, g, "@"); !strings.Contains(text, "directive @all(max: Int = 1000) on FIELD") || strings.Contains(text, "@skip") {
-		t.Errorf("the directives are\n%s", text)
-	}
 }
 
 func TestUnknownNames(t *testing.T) {

@@ -35,9 +35,14 @@ func (s *slicer) domain(t target, room int) bool {
 	}
 	t.page = min(t.page, len(pages)-1)
 	text := head + continued(pages, t.page) + strings.Join(pages[t.page], "")
-	if !s.writePage(t, len(pages), text, room) {
+	instructions := s.instructed.lines(t.domain)
+	if t.domain.Parent == nil {
+		instructions = instructionsLine("this server", t.domain.Instructions)
+	}
+	if !s.writePage(t, len(pages), instructions+text, room) {
 		return false
 	}
+	s.instructed.add(t.domain)
 	s.listed = true
 	return true
 }
@@ -101,10 +106,10 @@ func (l listing) lines(d *schema.Domain) []string {
 func (l listing) domains(d *schema.Domain, lines []string) []string {
 	for _, child := range d.Children {
 		if l.summary == 0 {
-			lines = append(lines, child.Address+" ("+strconv.Itoa(child.Reads+child.Writes)+")\n")
+			lines = append(lines, summarised(child.Address+" ("+strconv.Itoa(child.Reads+child.Writes)+")", Instructed("", child.Instructions)))
 			continue
 		}
-		lines = append(lines, summarised(child.Address+" ("+counts(child)+")", prose.Brief(child.Description, l.summary)))
+		lines = append(lines, summarised(child.Address+" ("+counts(child)+")", Instructed(prose.Brief(child.Description, l.summary), child.Instructions)))
 		if l == listings[0] {
 			lines = l.domains(child, lines)
 		}
@@ -120,7 +125,7 @@ func (l listing) operation(op *schema.Operation) string {
 	if op.Field.Deprecation != "" {
 		text += " @deprecated"
 	}
-	return summarised(text, Summary(op, l.summary))
+	return summarised(text, Instructed(Summary(op, l.summary), op.Instructions))
 }
 
 func requiredNames(op *schema.Operation) string { return suggest.List(op.Field.RequiredArgs(), 12) }

@@ -61,7 +61,7 @@ func directive(def *schema.Directive) string {
 	if len(def.Args) > 0 {
 		text += "(" + strings.TrimSpace(strings.Join(detail{}.arguments(def.Args), "")) + ")"
 	}
-	return described(def.Description, text+" on "+strings.Join(def.Locations, " | ")) + "\n"
+	return text + " on " + strings.Join(def.Locations, " | ")
 }
 
 // definition returns the definition of a named type.
@@ -81,7 +81,12 @@ func (d detail) enclose(t *schema.Type, members []string) string {
 	case graph.Union:
 		return described(prose.Brief(t.Description, d.output), head) + " =" + strings.Join(members, "") + "\n"
 	default:
-		return described(prose.Brief(t.Description, d.limitFor(t)), head) + " {" + closed(members, " }") + "\n"
+		description := prose.Brief(t.Description, d.limitFor(t))
+		if t.Domain != nil {
+			// Only Query has one, which is the operator's instructions for the server.
+			description = Instructed("", t.Description)
+		}
+		return described(description, head) + " {" + closed(members, " }") + "\n"
 	}
 }
 
@@ -114,8 +119,9 @@ func (d detail) members(t *schema.Type) []string {
 		}
 		// Its optional arguments are those of its operation, shown when asked for.
 		required := slices.DeleteFunc(slices.Clone(f.Args), func(arg *schema.Field) bool { return !arg.Required() })
-		members = append(members, spaced("", detail{}.signature(f, detail{}.arguments(required))))
+		members = append(members, spaced(Instructed("", f.Operation.Instructions), detail{}.signature(f, detail{}.arguments(required))))
 	}
+	markRelations(t.AllFields(), members)
 	for _, v := range t.Values {
 		members = append(members, spaced(prose.Brief(v.Description, d.input), v.Name+d.deprecation(v.Deprecation)))
 	}

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,13 +20,13 @@ const (
 )
 
 // A target is what one name asks for: a domain, an operation, a type, one field
-// of a type or argument of an operation, or directives.
+// of a type or argument of an operation, or a topic.
 type target struct {
-	domain     *schema.Domain
-	operation  *schema.Operation
-	typ        *schema.Type
-	field      *schema.Field
-	directives []*schema.Directive
+	domain    *schema.Domain
+	operation *schema.Operation
+	typ       *schema.Type
+	field     *schema.Field
+	topic     *topic
 
 	// name asks for the target, and page counts from zero.
 	name string
@@ -50,11 +51,8 @@ func (g *Guide) lookUp(name string) (target, bool) {
 	if d := s.Domain(name); d != nil {
 		return target{domain: d}, true
 	}
-	if rest, ok := strings.CutPrefix(name, "@"); ok {
-		if d := schema.DirectiveNamed(rest); d != nil {
-			return target{directives: []*schema.Directive{d}}, true
-		}
-		return target{directives: slices.DeleteFunc(slices.Clone(schema.Directives), func(d *schema.Directive) bool { return d.Specified })}, true
+	if strings.HasPrefix(name, "@") {
+		return target{topic: cmp.Or(g.topicNamed(name), g.everyTopic())}, true
 	}
 	if op := s.Operation(name); op != nil {
 		return target{operation: op}, true
@@ -68,7 +66,24 @@ func (g *Guide) lookUp(name string) (target, bool) {
 	if ops := g.operationsCalled(name); len(ops) == 1 {
 		return target{operation: ops[0]}, true
 	}
+	if t := g.typeCalled(name); t != nil {
+		return target{typ: t}, true
+	}
+	if t := g.topicNamed(name); t != nil {
+		return target{topic: t}, true
+	}
 	return g.lookUpMember(name)
+}
+
+// typeCalled returns the type with a name, which may lack its source's prefix, or nil. Unlike a
+// document, it makes no exception for the name of a withheld type, which would give that away.
+func (g *Guide) typeCalled(name string) *schema.Type {
+	name = strings.TrimPrefix(name, typePrefix)
+	t := g.schema.Type(name)
+	if prefixed := g.schema.PrefixedTypes(name); t == nil && len(prefixed) == 1 {
+		return prefixed[0]
+	}
+	return t
 }
 
 // lookUpMember resolves a name such as "Post.title" or "posts.get_post.id".
@@ -81,7 +96,7 @@ func (g *Guide) lookUpMember(name string) (target, bool) {
 	var fields []*schema.Field
 	if op := g.schema.Operation(owner); op != nil {
 		fields = op.Field.Args
-	} else if t := g.schema.Type(strings.TrimPrefix(owner, typePrefix)); t != nil {
+	} else if t := g.typeCalled(owner); t != nil {
 		fields = t.AllFields()
 	}
 	i := slices.IndexFunc(fields, func(f *schema.Field) bool { return f.Name == member })
@@ -126,6 +141,9 @@ func (g *Guide) unknown(name string) string {
 	var near []string
 	for _, op := range g.operationsCalled(name[strings.LastIndexByte(name, '.')+1:]) {
 		near = append(near, op.Address)
+	}
+	for _, t := range g.schema.PrefixedTypes(strings.TrimPrefix(name, typePrefix)) {
+		near = append(near, g.nameOf(t))
 	}
 	if len(near) == 0 {
 		near = suggest.Near(name, g.everyName())

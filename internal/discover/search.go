@@ -34,18 +34,20 @@ func (g *Guide) Search(text string, limit int) Found {
 	if g.schema.Root.Writes == 0 && g.schema.GatesWrites() {
 		b.WriteString("# Writes are off here, so only reads are found.\n")
 	}
-	step, named := "", map[string]bool{}
+	step, named, instructed := "", map[string]bool{}, instructedDomains{}
 	for i, hit := range byStep(result.Hits) {
 		if hit.Step != "" && hit.Step != step {
 			step = hit.Step
 			b.WriteString("# " + prose.Brief(step, 60) + "\n")
 		}
-		b.WriteString(g.hitLine(hit, named))
+		b.WriteString(instructed.lines(hit.Operation.Domain) + g.hitLine(hit, named))
+		instructed.add(hit.Operation.Domain)
 		if i == 0 {
 			found.Example = example(hit.Operation, beyondPurpose(text, hit.Operation))
 			b.WriteString(found.Example + "\n")
 		}
 	}
+	b.WriteString(pointer(text, result.AsksForWrite && g.schema.Root.Writes > 0))
 	if len(result.Hits) == 0 {
 		b.WriteString("# Next: search again in other words, or list the domains with graphql_schema.\n")
 	} else {
@@ -113,5 +115,5 @@ func (g *Guide) hitLine(hit search.Hit, named map[string]bool) string {
 			break
 		}
 	}
-	return line + "\n"
+	return Instructed(line, op.Instructions) + "\n"
 }

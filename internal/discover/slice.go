@@ -27,6 +27,8 @@ type slicer struct {
 	shown   map[*schema.Type]bool
 	reached []*schema.Type
 
+	instructed instructedDomains
+
 	// more lists the names that continue what was cut.
 	more []string
 
@@ -34,7 +36,7 @@ type slicer struct {
 }
 
 func (g *Guide) slice(names []string) answer {
-	s := &slicer{Guide: g, shown: map[*schema.Type]bool{}}
+	s := &slicer{Guide: g, shown: map[*schema.Type]bool{}, instructed: instructedDomains{}}
 	var targets []target
 	var unknown []string
 	seen := map[string]bool{}
@@ -79,9 +81,9 @@ func (s *slicer) write(text string) {
 }
 
 // writePage writes one of a target's pages and notes the name of the next, unless
-// the text costs more than room.
+// the text costs more than room. The first is written whatever its instructions cost.
 func (s *slicer) writePage(t target, pages int, text string, room int) bool {
-	if cost(text) > room {
+	if s.spent > 0 && cost(text) > room {
 		return false
 	}
 	s.write(text)
@@ -106,11 +108,8 @@ func (s *slicer) target(t target, left int) bool {
 		return s.operation(t, share, room)
 	case t.typ != nil:
 		return s.namedType(t, share, room)
-	case t.directives != nil:
-		for _, d := range t.directives {
-			s.write(directive(d))
-		}
-		return true
+	case t.topic != nil:
+		return s.topic(t, room)
 	default:
 		s.field(t, share)
 		return true

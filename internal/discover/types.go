@@ -30,9 +30,12 @@ func (s *slicer) operation(t target, share, room int) bool {
 	pages := paginate(args, sliceBudget-footerCost-cost(head)-cost(signature(d, nil)))
 	t.page = min(t.page, len(pages)-1)
 	text := head + signature(d, pages[t.page]) + cutNote(len(args)-len(pages[t.page]), "arguments")
-	if !s.writePage(t, len(pages), text, room) {
+	// Instructions come on top of the budget, so that they push out no argument.
+	instructions := s.instructed.lines(op.Domain) + instructionsLine(op.Address, op.Instructions)
+	if !s.writePage(t, len(pages), instructions+text, room) {
 		return false
 	}
+	s.instructed.add(op.Domain)
 	s.reads, s.writes = s.reads || op.IsRead(), s.writes || !op.IsRead()
 	s.types(own, d, share-footerCost-cost(text))
 	return true
@@ -164,7 +167,7 @@ func (s *slicer) types(own []*schema.Type, d detail, budget int) {
 }
 
 // cut returns as much of t as fits the budget, required fields first and links
-// last.
+// last. It names the relations that it leaves out.
 func cut(t *schema.Type, budget int) string {
 	const frame = 25
 	members := detail{}.members(t)
@@ -179,8 +182,15 @@ func cut(t *schema.Type, budget int) string {
 			others = append(others, member)
 		}
 	}
-	kept := paginate(slices.Concat(required, others, links), budget-frame)[0]
-	return detail{}.enclose(t, kept) + cutNote(len(members)-len(kept), "fields")
+	forRelations := cost(relationsNote(t.AllFields(), budget/3))
+	kept := paginate(slices.Concat(required, others, links), budget-frame-forRelations)[0]
+	var left []*schema.Field
+	for i, f := range t.AllFields() {
+		if isRelation(f) && !slices.Contains(kept, members[i]) {
+			left = append(left, f)
+		}
+	}
+	return detail{}.enclose(t, kept) + cutNote(len(members)-len(kept), "fields") + relationsNote(left, budget/3)
 }
 
 func mentionedBy(t *schema.Type) []*schema.Type {
@@ -196,12 +206,17 @@ func mentionedBy(t *schema.Type) []*schema.Type {
 
 // namedType writes a type that was asked for, where it is used, and its types.
 func (s *slicer) namedType(t target, share, room int) bool {
-	head := s.usedBy(t.typ)
+	head := s.usedBy(t.typ) + s.argumentsNote(t.typ)
 	d := s.chooseDetail(nil, share-footerCost-cost(head), size(t.typ), func(d detail) string { return d.definition(t.typ) })
 	members := d.members(t.typ)
-	pages := paginate(members, sliceBudget-footerCost-cost(head)-cost(d.enclose(t.typ, nil)))
+	budget, fields := sliceBudget-footerCost-cost(head)-cost(d.enclose(t.typ, nil)), t.typ.AllFields()
+	pages := paginate(members, budget)
+	if len(pages) > 1 {
+		pages = paginate(members, budget-cost(relationsNote(fields, budget/3)))
+	}
 	t.page = min(t.page, len(pages)-1)
-	text := head + d.enclose(t.typ, pages[t.page]) + cutNote(len(members)-len(pages[t.page]), "members")
+	later := fields[min(len(slices.Concat(pages[:t.page+1]...)), len(fields)):]
+	text := head + d.enclose(t.typ, pages[t.page]) + cutNote(len(members)-len(pages[t.page]), "members") + relationsNote(later, budget/3)
 	if !s.writePage(t, len(pages), text, room) {
 		return false
 	}

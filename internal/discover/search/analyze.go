@@ -73,6 +73,9 @@ func (a *analyzer) document(op *schema.Operation, route route) document {
 		inputTextField:   in.texts,
 		resultField:      a.result(op.Field.Type.Named()),
 		aboutField:       a.about(op),
+
+		instructionsField:       a.text(op.Instructions),
+		domainInstructionsField: a.text(op.Domain.AllInstructions()),
 	}
 }
 

@@ -23,6 +23,9 @@ type Result struct {
 	// nearest nouns, or its main ones.
 	Weak  bool
 	Nouns []string
+
+	// AsksForWrite reports that a verb of the request can only mean a change.
+	AsksForWrite bool
 }
 
 // A Hit is an operation that may serve a request.
@@ -65,6 +68,7 @@ func (x *Index) Search(text string, limit int) Result {
 	}
 	hits = interleave(hits, lists)
 	result := Result{Hits: hits[:min(len(hits), limit)], Weak: !strong}
+	result.AsksForWrite = slices.ContainsFunc(steps, func(s step) bool { return s.want != 0 && s.want&reads == 0 })
 	if result.Weak {
 		result.Nouns = x.nearestNouns(steps, hits)
 	}

@@ -12,11 +12,13 @@ const (
 	pathField
 	domainField
 	descriptionField
-	inputField     // the names of arguments and of the body's fields
-	valueField     // the values of their enums
-	inputTextField // their descriptions
-	resultField    // the names of the result's fields
-	aboutField     // the descriptions of the domain and of the result's records
+	inputField              // the names of arguments and of the body's fields
+	valueField              // the values of their enums
+	inputTextField          // their descriptions
+	resultField             // the names of the result's fields
+	aboutField              // the descriptions of the domain and of the result's records
+	instructionsField       // the operator's words on the operation
+	domainInstructionsField // and on its domains
 	fieldCount
 
 	// The fields before titleEnd say what an operation is. The rest are detail.
@@ -26,6 +28,7 @@ const (
 var fieldWeights = [fieldCount]float32{
 	nameField: 1, summaryField: 2, pathField: 2, domainField: 0.5,
 	descriptionField: 0.6, inputField: 0.5, valueField: 0.7, inputTextField: 0.3, resultField: 0.2, aboutField: 0.35,
+	instructionsField: 2, domainInstructionsField: 0.6,
 }
 
 // settableWeight scales the inputs of an update, which is the way to do whatever

@@ -78,7 +78,7 @@ const previewArgument = "preview"
 func (s *Server) searchTool() tool {
 	return tool{
 		name:        "graphql_search",
-		description: "Find operations by what you want to do, in plain words. The top hit comes with a query to fill in.",
+		description: "Find operations for a job in plain words, with a query to fill in.",
 		input:       objectSchema(map[string]*optool.Schema{"query": stringProperty}, "query"),
 		annotations: local,
 		unlisted:    !s.opts.Search,
@@ -99,7 +99,7 @@ func (s *Server) schemaTool() tool {
 	input := objectSchema(map[string]*optool.Schema{"names": {Type: "array", Items: stringProperty}})
 	return tool{
 		name:        "graphql_schema",
-		description: "Show the schema: an overview, or the named domains, operations (domain.operation) or types.",
+		description: "Show an overview, or the named domains, operations (domain.operation) or types.",
 		input:       input,
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
@@ -120,7 +120,7 @@ func (s *Server) schemaTool() tool {
 func (s *Server) validateTool() tool {
 	return tool{
 		name:        "graphql_validate",
-		description: "Check a query or mutation without running it: errors, depth and the API calls it would make.",
+		description: "Check a document without running it: its errors and API calls.",
 		input:       objectSchema(map[string]*optool.Schema{"query": stringProperty, "variables": variablesProperty}, "query"),
 		annotations: local,
 		run: func(_ context.Context, c *call) result {
@@ -137,8 +137,10 @@ func (s *Server) validateTool() tool {
 func (s *Server) queryTool() tool {
 	return tool{
 		name: "graphql_query",
-		description: "Read with GraphQL: { domain { operation(arg: 1) { field } } }. Select only what you need; aliases batch calls. " +
-			`Over all its pages, a list takes @filter(where: {a: {gt: 1}}), @sort(by: "-a"), @first(n: 5), @count(by: "a"), @all; graphql_schema "@" has more.`,
+		description: "Read with GraphQL: { domain { operation(arg: 1) { field } } }. Do a whole job in one call. " +
+			`@filter(where: {a: {gt: 1}}), @sort(by: "-a"), @first(n: 5), @count and @aggregate(by: "a", sum: "b") see all of a list's pages ` +
+			`by themselves (@page: just one); @all lists every item. @export(as: "x") sets $x for later fields, @each loops, _read joins, @until waits, ` +
+			`_raw is an object's own JSON. graphql_schema "@" has examples.`,
 		input:       documentInput,
 		annotations: annotations{ReadOnly: true},
 		run:         func(ctx context.Context, c *call) result { return s.execute(ctx, c, engine.Reads) },
@@ -148,8 +150,8 @@ func (s *Server) queryTool() tool {
 func (s *Server) mutateTool() tool {
 	return tool{
 		name: "graphql_mutate",
-		description: "Write with GraphQL. A request body is the argument input: mutation { domain { operation(input: {name: \"x\"}) { id } } }. " +
-			"Writes run in order and stop at the first failure.",
+		description: "Write with GraphQL; input is the body: mutation { domain { operation(input: {name: \"x\"}) { id } } }. Writes run in order until one fails. " +
+			"Chain them with @export; write to many with _read and @each. preview lists them unsent.",
 		input:       mutationInput,
 		annotations: annotations{Destructive: new(true)},
 		unlisted:    !s.opts.AllowWrite,

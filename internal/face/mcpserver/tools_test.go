@@ -245,3 +245,25 @@ func TestVariablesAreAlwaysAnObject(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCatalogNamesWhatExists(t *testing.T) {
+	catalog := func(opts Options) string {
+		text := instructions(opts)
+		tools, _ := listTools(t, opts)
+		for _, tool := range tools {
+			text += " " + tool.Description
+		}
+		return text
+	}
+	reading, writing := catalog(Options{Search: true}), catalog(Options{AllowWrite: true})
+	for _, name := range strings.Fields("@filter @sort @first @count @aggregate @page @all @export @each _read @until _raw") {
+		if !strings.Contains(reading, name) {
+			t.Errorf("no tool names %s", name)
+		}
+	}
+	for _, word := range []string{"preview", "mutat", "rite"} {
+		if strings.Contains(reading, word) || !strings.Contains(writing, word) {
+			t.Errorf("want %q only where writes are allowed, got\n%s\n%s", word, reading, writing)
+		}
+	}
+}

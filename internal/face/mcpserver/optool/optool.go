@@ -6,6 +6,7 @@
 package optool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -72,11 +73,12 @@ func New(s *schema.Schema, limits engine.Limits) []*Tool {
 
 func plainName(op *schema.Operation) string { return strings.ReplaceAll(op.Address, ".", "_") }
 
+// describe shortens the source's words, and never the operator's, to what clients allow.
 func describe(op *schema.Operation) string {
-	text := discover.AboutOperation(op, 500)
-	if text == "" {
-		text = prose.Brief(op.Def.Origin, 500)
-	}
+	const longest, keptForOurWords = 2048, 100
+	instructions := op.AllInstructions()
+	room := min(500, longest-keptForOurWords-schema.Characters(instructions))
+	text := discover.Instructed(cmp.Or(discover.AboutOperation(op, room), prose.Brief(op.Def.Origin, room)), instructions)
 	if op.Field.Deprecation != "" {
 		text = "Deprecated. " + text
 	}
