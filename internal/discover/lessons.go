@@ -25,17 +25,17 @@ const lessonsHead = "# The examples use a made-up API. Paths such as user.login 
 
 var lessons = []lesson{{
 	names: []string{"@filter", "@sort", "@first", "@count"},
-	text: "work on the whole list and fetch its pages, with no @all; else it is null with INCOMPLETE. " +
+	text: "work on the whole list and fetch its pages, with no @all. If its end is not reached, it is null with INCOMPLETE. " +
 		"Narrow with the operation's own arguments first, and mind their defaults. In an envelope they go on the inner list. " +
 		"Operators: eq ne gt gte lt lte in like (with %) is_null; and or not; on lists some none every count. " +
-		"The count is in extensions.counts; @first(n: 0) gives it alone.",
+		"The count is in extensions.counts; @first(n: 0) { __typename } gives it alone.",
 	example: `{ issues { list_issues(state: open) @filter(where: {assignee: null, created: {lt: "2026-03-01"}}) @sort(by: ["-minutes"]) @first(n: 3) @count { number } } }`,
 	more: `They apply in the order filter, count, sort, first. A list of values means in. {ne: {field: "user.login"}} compares with another field. ` +
 		`A list sorts by its length. @count(by: ["user.login"]) counts each group.`,
 }, {
 	names: []string{"@all", "@page"},
 	text: "A plain read gives one page, and extensions.more if there is more. @all on the operation gives every item. " +
-		"@page holds the other directives to this one reply. Pass no page number, offset or cursor without one of the two.",
+		"@page holds the other directives to this one reply. Beside a page number, offset or cursor they need one of the two.",
 	example: `{ issues { list_issues @all { number } } }`,
 }, {
 	names: []string{"@aggregate"},
@@ -48,12 +48,12 @@ var lessons = []lesson{{
 }, {
 	names: []string{"@export"},
 	text: "makes a field's value a variable for later fields, in any domain. Do not declare it. " +
-		"Within a list it collects a list, unless the list has @first(n: 1).",
+		"Within a list it collects a list, which with @first(n: 1) may stand for one value. Give a repeated domain an alias.",
 	example: `{ newest: issues { list_issues @sort(by: ["-created"]) @first(n: 1) { number @export(as: "n") } } issues { list_comments(number: $n) { body } } }`,
 	more:    "On a list or an object it holds what is selected there, after @filter, @sort and @first. A call whose value is missing or null is not sent.",
 }, {
 	names:   []string{"@export"},
-	text:    `chains writes. "${n}" puts a variable into text.`,
+	text:    `chains writes. "${n}" puts a variable into text, so pass any other text that has ${ in variables.`,
 	example: `mutation { issues { create_issue(input: {title: "Login fails"}) { number @export(as: "n") } create_comment(number: 7, input: {body: "Duplicate of #${n}"}) { id } } }`,
 
 	forWrites: true,
@@ -64,7 +64,7 @@ var lessons = []lesson{{
 	more:    `as: {n: "number", who: "user.login"} takes several values from each item of an exported list, which must select them.`,
 }, {
 	names: []string{"@each", "_read"},
-	text: "write to many. A mutation reads only inside _read. Export the list, and select every path that as names. " +
+	text: "write to many. A mutation reads only inside _read. Export the list there, and select in it every path that @each takes. " +
 		"After a failure the rest are SKIPPED, and the result shows what was done: do not send it all again.",
 	example: `mutation { _read { issues { list_issues @filter(where: {assignee: null}) @export(as: "unowned") { number user { login } } } } ` +
 		`issues @each(in: $unowned, as: {n: "number", who: "user.login"}) { edit_issue(number: $n, input: {assignee: $who}) { number } } }`,
@@ -78,7 +78,7 @@ var lessons = []lesson{{
 	forWrites: true,
 }, {
 	names: []string{"_read"},
-	text: "on any object is the query root, so it joins what has no relation. as binds variables to the object's fields. " +
+	text: "on any object is the query root, so it joins what has no relation. Its argument as binds variables to the object's fields. " +
 		"Select it under an alias, and a path through the alias sees what that selects.",
 	example: `{ help { list_tickets @filter(where: {it: {issues: {get_issue: {state: open}}}}) { id it: _read(as: {n: "ref"}) { issues { get_issue(number: $n) { state } } } } } }`,
 	more:    "It makes a call for each different key, so prefer a relation where the type has one. A null key gives null.",
