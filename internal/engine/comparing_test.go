@@ -116,3 +116,13 @@ func TestEncodeFindsAKeyWithDots(t *testing.T) {
 	execute(t, newEngine(t, source, usual), `mutation($m: JSON) { shop { add(input: {name: "a", meta: $m}) @encode(paths: "input.meta.tls.crt") { id } } }`, `{"m": {"tls.crt": "hi"}}`)
 	wantCalls(t, source, `add(input={"name":"a","meta":{"tls.crt":"aGk="}})`)
 }
+
+func TestATypeIsFilteredByTheNameThatResultsShow(t *testing.T) {
+	const sdl = `type Query { pets: [Pet] } union Pet = Cat | Dog type Cat @wire(name: "big cat") { id: Int } type Dog { id: Int }`
+	e := engine.New(graphtest.Schema(t, sdl, canned(`[{"__typename":"big cat"},{"__typename":"Dog"}]`)), engine.Config{})
+	r := execute(t, e, `{ pets @filter(where: {__typename: "big_cat"}) @count(by: "__typename") { __typename } }`, "")
+	if r.want(t, `{"pets":[{"__typename":"big_cat"}]}`); !strings.Contains(string(r.Extensions), `[["big_cat",1]]`) {
+		t.Errorf("got %s", r.Extensions)
+	}
+	execute(t, e, `{ pets @filter(where: {__typename: "Dgo"}) { __typename } }`, "").wantRefusal(t, "BAD_ARGUMENT", "big_cat, Dog")
+}

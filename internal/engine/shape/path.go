@@ -199,12 +199,23 @@ func (c *compiler) step(t *schema.Type, name string) step {
 	case t == schema.JSON:
 		s.search = len(c.keyPaths) + 1
 		c.keyPaths = append(c.keyPaths, append(slices.Clip(c.trail), s))
-	case !t.IsAbstract() || name != schema.TypenameField.Name:
+	case t.IsAbstract() && name == schema.TypenameField.Name:
+		s.owner, s.field = t, typenameOf(t)
+	default:
 		s = c.fieldStep(t, name)
 	}
 	s.isShown = c.isShown
 	c.trail = append(slices.Clip(c.trail), s)
 	return s
+}
+
+// typenameOf returns __typename as an enum, since a reply has the source's name for a type.
+func typenameOf(t *schema.Type) *schema.Field {
+	kinds := &schema.Type{Kind: graph.Enum, Name: t.Name + ".__typename"}
+	for _, member := range t.Members {
+		kinds.Values = append(kinds.Values, schema.EnumValue{Name: member.Name, Wire: member.Wire})
+	}
+	return &schema.Field{Name: schema.TypenameField.Name, Wire: schema.TypenameField.Name, Type: kinds}
 }
 
 func (c *compiler) fieldStep(t *schema.Type, name string) step {
