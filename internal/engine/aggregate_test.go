@@ -29,6 +29,7 @@ func TestAggregates(t *testing.T) {
 		{`by: ["created:year", "created:quarter", "created:week", "created:day", "created:hour"], sort: "-created:year", first: 1`,
 			"created:year created:quarter created:week created:day created:hour count", `[["2027","2027-Q1","2026-W53","2027-01-01","2027-01-01T00",1]]`},
 		{`by: "user.login", sum: "times.seconds", having: {sum: {times: {seconds: {lt: 200}}}}`, "user.login count sum.times.seconds", `[["jon",1,102]]`},
+		{`by: "number", max: "cost", sort: "-max.cost", first: 1`, "number count max.cost", `[[2,1,"10.20"]]`},
 		{`by: "state", having: {or: [{count: {gt: 5}}, {not: {state: open}}]}`, "state count", `[["on_hold",1]]`},
 	} {
 		r := newDesk(t, engine.Config{}).run(t, `{ issues { list @aggregate(`+c.args+`) } }`)
@@ -54,6 +55,9 @@ func TestANestedAggregateIsOneTable(t *testing.T) {
 
 	d.run(t, `{ issues { times(number: $n) @each(in: [1, 2], as: "n") @aggregate(sum: "seconds") } }`).wantTable(t, "issues.times", "count sum.seconds", `[[4,203]]`)
 
+	d.run(t, `{ issues { list @first(n: 1) { times @aggregate(by: "^.it.issues.get.title") it: _read(as: {n: "id"}) { issues { get(number: $n) { title } } } id: number } } }`).
+		wantTable(t, "issues.list.times", "^.it.issues.get.title count", `[["50% ${n}",2]]`)
+
 	// The alias brings its own filter.
 	d.run(t, `{ issues { list @aggregate(sum: "mine.seconds") { mine: times @filter(where: {who: "ida"}) { seconds } } } }`).
 		wantTable(t, "issues.list", "count sum.mine.seconds", `[[3,6]]`)
@@ -76,17 +80,19 @@ func TestThereIsNoAggregateOfAPart(t *testing.T) {
 
 func TestMistakesInAggregates(t *testing.T) {
 	for directives, said := range map[string]string{
-		`@aggregate(sum: "title")`:                        `sum of "title" needs numbers, and one item has "50% ${n}"`,
-		`@aggregate(by: "title:month")`:                   "needs a time",
-		`@aggregate(sum: "state")`:                        "has no sum",
-		`@aggregate(sum: "user")`:                         "not a scalar",
-		`@aggregate(by: "created:months")`:                ":quarter",
-		`@aggregate(by: "created:day", zone: "Mars")`:     "no zone",
-		`@aggregate(sum: "minutes", sort: "-minutes")`:    "Choose from: count, sum.minutes",
-		`@aggregate(having: {sum: {minutes: 1}})`:         `no column "sum"`,
-		`@aggregate(by: "^.name")`:                        "no parent",
-		`@aggregate(by: "labels.name", sum: "labels.id")`: "same list",
-		`@first(n: 0) { times @aggregate }`:               "leaves no item",
+		`@aggregate(sum: "title")`:                                        `sum of "title" needs numbers, and one item has "50% ${n}"`,
+		`@aggregate(by: "title:month")`:                                   "needs a time",
+		`@aggregate(sum: "state")`:                                        "has no sum",
+		`@aggregate(sum: "user")`:                                         "not a scalar",
+		`@aggregate(by: "created:months")`:                                ":quarter",
+		`@aggregate(by: "created:day", zone: "Mars")`:                     "no zone",
+		`@aggregate(sum: "minutes", sort: "-minutes")`:                    "Choose from: count, sum.minutes",
+		`@aggregate(having: {sum: {minutes: 1}})`:                         `no column "sum"`,
+		`@aggregate(by: "^.name")`:                                        "no parent",
+		`@aggregate(by: "labels.name", sum: "labels.id")`:                 "same list",
+		`@aggregate(by: "labels.name", sum: "l.id") { l: labels { id } }`: "same list",
+		`@aggregate(by: ["_raw.labels.name", "_raw.labels.id"])`:          "same list",
+		`@first(n: 0) { times @aggregate }`:                               "leaves no item",
 	} {
 		r := newDesk(t, engine.Config{}).run(t, `{ issues { list `+directives+` } }`)
 		if r.Extensions != nil || r.Errors == nil {
@@ -100,6 +106,8 @@ func TestAGuessGetsTheDocumentCorrected(t *testing.T) {
 	for _, c := range []struct{ guess, columns, rows string }{
 		{`@group(by: "user.login") @sum(field: "number") { number }`, "user.login count sum.number", `[["ida",2,4],["jon",1,2]]`},
 		{`{ user { login @groupBy } number @max }`, "user.login count max.number", `[["ida",2,3],["jon",1,2]]`},
+		{`@count(by: "state") @max(by: "number") { title }`, "state count max.number", `[["open",2,3],["on_hold",1,2]]`},
+		{`@group(by: "state", sort: "count", first: 1) { title }`, "state count", `[["on_hold",1]]`},
 		{`@distinct { state }`, "state count", `[["open",2],["on_hold",1]]`},
 		{`@sum(of: ["number"], by: "state")`, "state count sum.number", `[["open",2,4],["on_hold",1,2]]`},
 	} {

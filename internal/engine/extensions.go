@@ -69,9 +69,13 @@ func (a *assembler) preview() []byte {
 		var entry jsonscan.Object
 		entry.AddText("path", diag.PathString(w.path))
 		if w.op == nil {
-			entry.AddText("each", "Its list is not known until after an earlier write.")
+			entry.AddText("each", "Its list is not known before the first write.")
 		} else {
 			args, masked := w.op.MaskArguments(w.args)
+			if masked {
+				// The request may have the same secret under another name, or none.
+				w.request = w.op.Def.Origin
+			}
 			entry.AddText("request", w.request)
 			entry.Add("args", args)
 			a.masked = a.masked || masked
@@ -89,21 +93,34 @@ func (a *assembler) account(each *plan.Each, f *frame) {
 		return
 	}
 	for _, call := range each.Calls {
-		if call.Field.Operation.IsRead() {
-			continue
+		if !call.Field.Operation.IsRead() {
+			a.addFates(f.pathTo(each.Path), call.Path, rounds, func(round *frame) string { return round.tasks[call.ID].fate() })
 		}
-		// The rounds stop at one point, so those with one fate are side by side.
-		var fates jsonscan.Object
-		for first := 0; first < len(rounds); {
-			fate, last := rounds[first].tasks[call.ID].fate(), first
-			for last+1 < len(rounds) && rounds[last+1].tasks[call.ID].fate() == fate {
-				last++
-			}
-			fates.AddText(fate, indexRange(first, last))
-			first = last + 1
-		}
-		a.writes.AddObject(diag.PathString(slices.Concat(f.pathTo(each.Path), call.Path)), fates)
 	}
+	for _, inner := range each.Loops {
+		if inner.HasWrites {
+			a.addFates(f.pathTo(each.Path), inner.Path, rounds, func(round *frame) string {
+				if round.loops[inner.ID].rounds == nil {
+					return "not_done"
+				}
+				return "begun"
+			})
+		}
+	}
+}
+
+func (a *assembler) addFates(loop, within []diag.PathPart, rounds []*frame, fateIn func(*frame) string) {
+	// The rounds stop at one point, so those with one fate are side by side.
+	var fates jsonscan.Object
+	for first := 0; first < len(rounds); {
+		fate, last := fateIn(rounds[first]), first
+		for last+1 < len(rounds) && fateIn(rounds[last+1]) == fate {
+			last++
+		}
+		fates.AddText(fate, indexRange(first, last))
+		first = last + 1
+	}
+	a.writes.AddObject(diag.PathString(slices.Concat(loop, within)), fates)
 }
 
 func (t *task) fate() string {

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -18,8 +19,9 @@ type rehearsal struct {
 	// checksReads has it check the loops of reads too, and lists has it fill writes.
 	checksReads, lists bool
 
-	writes []plannedWrite
-	count  int
+	// count is that of the writes, and reads the fewest calls that the reads between them take.
+	writes       []plannedWrite
+	count, reads int
 
 	// at is the step of the outermost block that it has got to, or nil once it is through.
 	at *plan.Step
@@ -36,6 +38,9 @@ type plannedWrite struct {
 	op      *schema.Operation
 	request string
 	args    []byte
+
+	// unread names a variable that it takes from a read which is still to be made.
+	unread string
 }
 
 // frame rehearses a step in a frame, and returns the first failure.
@@ -52,7 +57,7 @@ func (h *rehearsal) frame(f *frame, step *plan.Step) *diag.Error {
 		h.at = nil
 	}
 	if step.Kind != plan.Write && !h.checksReads {
-		return nil
+		return h.laterReads(f, step)
 	}
 	for _, call := range step.Calls {
 		if err := h.call(f, call); err != nil {
@@ -65,6 +70,31 @@ func (h *rehearsal) frame(f *frame, step *plan.Step) *diag.Error {
 		}
 	}
 	return nil
+}
+
+// laterReads finds a read between writes that is sure to stop them, since it lacks a value.
+func (h *rehearsal) laterReads(f *frame, step *plan.Step) *diag.Error {
+	if len(step.Calls) > 0 && f.path != nil {
+		h.reads++
+	}
+	for _, call := range step.Calls {
+		for _, exported := range call.Exported {
+			if _, err := f.values.Rehearsal().Late(exported.Name, false); err != nil {
+				err.At, err.Path = call.At(), f.pathTo(call.Path)
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkCounts refuses what has been rehearsed if it would pass a limit beside so many other writes.
+func (h *rehearsal) checkCounts(otherWrites int) *diag.Error {
+	if left := h.session.CallsLeft(); h.reads > left {
+		return diag.New(code.TooManyCalls, nil, "The reads within @each need %d calls, and %d are left, so it would stop part way.", h.reads, left).
+			WithHint("Read what the writes need before them, or do it in parts with @first.")
+	}
+	return h.Limits.checkWrites(otherWrites + h.count)
 }
 
 func (h *rehearsal) call(f *frame, call *plan.Call) *diag.Error {
@@ -105,6 +135,11 @@ func (h *rehearsal) write(t *task) *diag.Error {
 			}
 		}
 		planned.args = args.JSON()
+		for _, exported := range t.Exported {
+			if exported.IsRead && !t.frame.values.IsSet(exported.Name) {
+				planned.unread = exported.Name
+			}
+		}
 		h.writes = append(h.writes, planned)
 	}
 	return nil

@@ -78,6 +78,10 @@ type Response struct {
 	HasErrors bool
 	Code      string
 
-	// Failed reports that nothing was executed, or that every call failed.
+	// Failed reports that nothing was executed, that every call failed, or that a mutation
+	// stopped with nothing written.
 	Failed bool
+
+	// IsUnchanged reports that no write is known or feared to have been applied.
+	IsUnchanged bool
 }

@@ -29,7 +29,7 @@ func putBuffer(b *[]byte) {
 
 // refusal is the response to a request of which nothing was executed.
 func (e *Engine) refusal(errs diag.List) Response {
-	return Response{JSON: e.Names.InErrors(errs).Response(), Refusal: errs[0].Code, HasErrors: true, Code: errs[0].Code, Failed: true}
+	return Response{JSON: e.Names.InErrors(errs).Response(), Refusal: errs[0].Code, HasErrors: true, Code: errs[0].Code, Failed: true, IsUnchanged: true}
 }
 
 // An assembler writes a run's results into the tree of domains around them.
@@ -40,6 +40,8 @@ type assembler struct {
 
 	// applied are the writes whose results are in out.
 	applied []*task
+
+	mayHaveWritten bool
 
 	// repeated has the errors of the rounds of loops by code, and how many were met.
 	repeated map[string]*repeats
@@ -63,7 +65,10 @@ func (r *run) respond() Response {
 	a.out = a.appendExtensions(a.out)
 	a.out = append(a.out, '}')
 	*buffer = a.out
-	resp := Response{JSON: bytes.Clone(*buffer), Failed: a.lost > 0 && a.lost == a.asked}
+	resp := Response{JSON: bytes.Clone(*buffer), Failed: a.lost > 0 && a.lost == a.asked, IsUnchanged: !a.mayHaveWritten}
+	if s := r.stop.Load(); s != nil && s.cause != "" && resp.IsUnchanged {
+		resp.Failed = true
+	}
 	if len(a.errs) > 0 {
 		resp.HasErrors, resp.Code = true, a.errs[0].Code
 	}
@@ -166,7 +171,11 @@ func (a *assembler) result(t *task) {
 		// A preview did not send it, which is no failure to climb.
 		a.out = append(a.out, "null"...)
 	}
-	if t.isDone && !t.failed && !t.Field.Operation.IsRead() {
+	if t.Field.Operation.IsRead() {
+		return
+	}
+	a.mayHaveWritten = a.mayHaveWritten || t.isDone || t.isInDoubt
+	if t.isDone && !t.failed {
 		a.applied = append(a.applied, t)
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/testkit/graphtest"
@@ -300,7 +301,7 @@ func TestAPreviewSendsNoWrite(t *testing.T) {
 		`{"path":"issues[0].edit","request":"POST /issues/edit","args":{"number":1,"input":{"labels":["${label}"]}}},` +
 		`{"path":"issues[1].drop","request":"drop(number=3)","args":{"number":3}},` +
 		`{"path":"issues[1].edit","request":"POST /issues/edit","args":{"number":3,"input":{"labels":["${label}"]}}},` +
-		`{"path":"later.drop","each":"Its list is not known until after an earlier write."}]}`
+		`{"path":"later.drop","each":"Its list is not known before the first write."}]}`
 	if string(r.Extensions) != want || r.Errors != nil {
 		t.Errorf("got %s %v", r.Extensions, r.Errors)
 	}
@@ -325,7 +326,7 @@ func TestThePersonIsAskedOnceAboutTheRealWrites(t *testing.T) {
 	}
 	d := newDesk(t, engine.Config{Confirm: true})
 	d.run(t, `mutation { labels { create { id @export(as: "id") } } issues { drop(number: $n) @each(in: [$id], as: "n") } }`).
-		wantRefusal(t, "NOT_CONFIRMED", "not known until after the first")
+		wantRefusal(t, "NOT_CONFIRMED", "not known before the first")
 	d.wantWrites(t)
 }
 
@@ -432,4 +433,58 @@ func TestAnExportIsWholeThoughADefaultLimitShowsLess(t *testing.T) {
 		execute(t, e, `{ rows `+export+` { id } }`, "").
 			want(t, `{"rows":[{"id":0},{"id":1},{"id":2}],"owner":[{"id":0},{"id":1},{"id":2},{"id":3},{"id":4}]}`)
 	}
+}
+
+func TestNothingThatAVariableLacksWidensAWrite(t *testing.T) {
+	const drop = ` issues { drop(number: $x) @each(in: $n, as: "x") } }`
+	const filtered = `mutation($w: JSON!) { _read { issues { list @filter(where: $w) { number @export(as: "n") } } }` + drop
+	for _, c := range []struct{ query, variables, code string }{
+		{filtered, `{"w": {}}`, "BAD_ARGUMENT"},
+		{filtered, `{"w": {"assignee": null}}`, "BAD_ARGUMENT"},
+		{filtered, `{"w": {"number": 1}, "n": [3]}`, "BAD_ARGUMENT"},
+		{`mutation($s: State) { _read { issues { get(number: 1) { _read { issues { list(state: $s) { number @export(as: "n") } } } } } }` + drop, ``, "BAD_ARGUMENT"},
+		{`mutation { _read { issues { list { assignee @export(as: "a") } same: list @filter(where: {assignee: $a}) { number @export(as: "n") } } }` + drop, ``, "UNBOUND_ARGUMENT"},
+		{`mutation { _read { issues { list { _read(as: {a: "assignee"}) { issues { get(number: 1) { number @export(as: "n") } } } } } }` + drop, ``, "UNBOUND_ARGUMENT"},
+		{`mutation { _read { issues { list @aggregate(by: "state", first: 1) { number @export(as: "n") } } }` + drop, ``, "BAD_ARGUMENT"},
+		{`mutation { _read { issues { a: list { ...N } b: list { ...N } } }` + drop + ` fragment N on Issue { number @export(as: "n") }`, ``, "VALIDATION_FAILED"},
+		{`mutation { _read { issues { get(number: 1) { assignee @export(as: "a") } } } issues { drop(number: 1) }
+			later: _read { issues { list @filter(where: {assignee: $a}) { number } } } }`, ``, "UNBOUND_ARGUMENT"},
+		{`mutation { __typename @export(as: "n") }`, ``, "VALIDATION_FAILED"},
+	} {
+		d := newDesk(t, engine.Config{})
+		resp := d.Engine.Execute(t.Context(), engine.Request{Query: c.query, Variables: []byte(c.variables)})
+		if resp.Code != c.code || !resp.Failed || !resp.IsUnchanged || len(d.writes()) > 0 {
+			t.Errorf("%s\ngave %s after %q", c.query, resp.JSON, d.writes())
+		}
+	}
+}
+
+func TestAnExportStaysDataInASourcesOwnFilter(t *testing.T) {
+	const sdl = `type Query { one: Row rows(where: Where): [Row] } type Row { word: String any: JSON ids: [Int] }
+		input Where { word: Test } input Test { like: String gt: Int in: [Int!] }`
+	source := &graphtest.Source{Replies: map[string]string{"one": `{"word":"5%_","any":{"gt":0},"ids":[1,null]}`}}
+	e := engine.New(graphtest.Schema(t, sdl, source), engine.Config{})
+	execute(t, e, `{ one { word @export(as: "w") any @export(as: "a") ids @export(as: "i") }
+		a: rows(where: {word: {like: "%${w}%", in: $i}}) { word } b: rows(where: {word: $a}) { word } }`, "").
+		want(t, `{"one":{"word":"5%_","any":{"gt":0},"ids":[1,null]},"a":null,"b":null}`, "BAD_ARGUMENT [b]")
+	wantCalls(t, source, "one()", `rows(where={"word":{"like":"%5\\%\\_%","in":[1]}})`)
+}
+
+func TestKnownCountsAreRefusedBeforeTheFirstWrite(t *testing.T) {
+	left := 5
+	d := newDesk(t, engine.Config{Limits: engine.Limits{Calls: 2}, Spend: func(_ context.Context, calls int) *diag.Error {
+		if left -= calls; left < 0 {
+			return diag.New(code.RateLimited, nil, "Slow down.").WithHint("Wait.")
+		}
+		return nil
+	}})
+	d.run(t, `mutation { issues @each(in: [1, 2, 3], as: "a") { _read { keys { id } } drop(number: $a) } }`).wantRefusal(t, "TOO_MANY_CALLS")
+	d.run(t, `mutation { issues @each(in: [1, 2, 3], as: "a") { drop(number: $b) @each(in: [$a, 4], as: "b") } }`).wantRefusal(t, "RATE_LIMITED")
+	d.wantWrites(t)
+}
+
+func TestADestructiveWriteIsNotConfirmedOnAValueStillToBeRead(t *testing.T) {
+	d := newDesk(t, engine.Config{Confirm: true})
+	d.run(t, `mutation { issues @each(in: [1], as: "n") { _read { issues { get(number: $n) { minutes @export(as: "k") } } } drop(number: $k) } }`).
+		wantRefusal(t, "NOT_CONFIRMED", "$k is not read before")
 }

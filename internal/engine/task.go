@@ -98,6 +98,9 @@ func (t *task) settle(answered bool) {
 		return
 	}
 	own := slices.IndexFunc(t.Errors, func(e *diag.Error) bool { return len(e.Path) == len(t.frame.path)+len(t.Path) })
+	if isNull := t.value == nil || jsonscan.IsNull(*t.value); own < 0 && isNull && len(t.Errors) > 0 {
+		own = 0 // A non-null field of its result has taken the rest with it.
+	}
 	if own < 0 || !answered {
 		// A write that failed may still have output to show.
 		t.failed = t.failed || own >= 0

@@ -14,7 +14,8 @@ import (
 // writing is the part of a run that sends writes. One goroutine uses it.
 type writing struct {
 	// writesPlanned counts the writes of the plan and of the loops that have been settled.
-	writesPlanned int
+	// writesPaid counts those that have been taken from the caller's rate.
+	writesPlanned, writesPaid int
 
 	// hasBegun reports that the first write has had its turn, and endWrites tells the server
 	// that the last has.
@@ -50,13 +51,13 @@ func (r *run) runWrite(step *plan.Step, f *frame) {
 }
 
 // beginWrites stops a mutation before its first write unless all that is known of its writes
-// is in order, the person agrees, the server is not stopping and the caller's rate covers the
-// plan's own. So none of these leaves it half done.
+// is in order, the person agrees, the server is not stopping and the caller's rate covers
+// them. So none of these leaves it half done.
 func (r *run) beginWrites() {
 	needsConfirming := r.Confirm && !r.req.Preview && slices.ContainsFunc(r.plan.AllCalls, isDestructive)
 	h := &rehearsal{run: r, lists: needsConfirming || r.req.Preview}
 	if r.plan.HasSteps || h.lists {
-		failure := cmp.Or(h.frame(&r.root, r.plan.Steps), r.Limits.checkWrites(h.count))
+		failure := cmp.Or(h.frame(&r.root, r.plan.Steps), h.checkCounts(0))
 		if failure != nil {
 			r.failRehearsal(h, failure)
 			return
@@ -72,7 +73,7 @@ func (r *run) beginWrites() {
 		err = r.confirm(h.writes)
 	}
 	if err == nil {
-		err = r.admitWrites()
+		err = r.admitWrites(max(h.count, r.writesPlanned))
 	}
 	if err != nil {
 		r.refuseWrites(err)
@@ -90,7 +91,7 @@ func (r *run) refuseWrites(err *diag.Error) {
 // was found. What has been read is still shown, since it says what to repair.
 func (r *run) failRehearsal(h *rehearsal, failure *diag.Error) {
 	switch {
-	case h.at == nil || !r.plan.HasSteps:
+	case h.at == nil || h.at.Kind != plan.Write || !r.plan.HasSteps:
 		r.refuseWrites(failure)
 		return
 	case h.at.Calls != nil:
@@ -104,8 +105,12 @@ func (r *run) failRehearsal(h *rehearsal, failure *diag.Error) {
 // confirm has the person decide. Their answer holds for just the writes that they were shown.
 func (r *run) confirm(writes []plannedWrite) *diag.Error {
 	if i := slices.IndexFunc(writes, func(w plannedWrite) bool { return w.op == nil }); i >= 0 {
-		return diag.New(code.Unconfirmed, nil, "The person must confirm these writes, and the list of the @each at %s is not known until after the first; nothing was sent.",
-			diag.PathString(writes[i].path)).WithHint("Send the earlier writes as a mutation of their own.")
+		return diag.New(code.Unconfirmed, nil, "The person must confirm these writes, and the list of the @each at %s is not known before the first; nothing was sent.",
+			diag.PathString(writes[i].path)).WithHint("Read that list in a _read at the start, or send the earlier writes as a mutation of their own.")
+	}
+	if i := slices.IndexFunc(writes, func(w plannedWrite) bool { return w.unread != "" && w.op.Effect == graph.Destructive }); i >= 0 {
+		return diag.New(code.Unconfirmed, nil, "The person must confirm %s, and its $%s is not read before the first write; nothing was sent.",
+			diag.PathString(writes[i].path), writes[i].unread).WithHint("Read it in a _read at the start.")
 	}
 	if !slices.ContainsFunc(writes, func(w plannedWrite) bool { return w.op.Effect == graph.Destructive }) {
 		return nil
@@ -125,21 +130,31 @@ func (r *run) confirm(writes []plannedWrite) *diag.Error {
 		WithHint("Send it from an MCP client that supports elicitation.")
 }
 
-func (r *run) admitWrites() *diag.Error {
+func (r *run) admitWrites(known int) *diag.Error {
 	if r.endWrites = drain.Begin(r.ctx); r.endWrites == nil {
 		return diag.New(code.Unavailable, nil, "The server is stopping, so no write was sent.").WithHint("Send it again shortly.")
 	}
-	return r.Spend(r.ctx, r.writesPlanned)
+	return r.payFor(known)
 }
 
-// settleWrites says why none of a loop's writes is to be sent, or else pays for those of its
-// own block. Its list may have come from an earlier write, so it is rehearsed now.
+// payFor takes from the caller's rate what it has not yet of so many writes in all.
+func (r *run) payFor(writes int) *diag.Error {
+	if writes <= r.writesPaid {
+		return nil
+	}
+	unpaid := writes - r.writesPaid
+	r.writesPaid = writes
+	return r.Spend(r.ctx, unpaid)
+}
+
+// settleWrites says why none of a loop's writes is to be sent, or else pays for those that
+// are known. Its list may have come from an earlier write, so it is rehearsed now.
 func (r *run) settleWrites(each *plan.Each, f *frame, rounds int) *diag.Error {
 	h := &rehearsal{run: r}
-	if failure := cmp.Or(h.loop(f, each), r.Limits.checkWrites(r.writesPlanned+h.count)); failure != nil {
+	if failure := cmp.Or(h.loop(f, each), h.checkCounts(r.writesPlanned)); failure != nil {
 		return failure
 	}
-	own := rounds * each.Writes()
-	r.writesPlanned += own
-	return r.Spend(r.ctx, own)
+	known := r.writesPlanned + h.count
+	r.writesPlanned += rounds * each.Writes()
+	return r.payFor(known)
 }

@@ -89,6 +89,9 @@ func (s *Store) firstQuery(item *Item, response []byte) string {
 	args := "uri: " + string(diag.AppendString(nil, item.URI))
 	field, selection := "text", " { text next_offset }"
 	path, value := bulk(response, s.partBytes())
+	if preview := jsonscan.Get(response, "extensions", "preview"); preview != nil {
+		path, value = "extensions.preview", preview
+	}
 	if item.MediaType == "application/json" && path != "" && len(path) <= longestPath {
 		args += ", path: " + string(diag.AppendString(nil, path))
 		if value[0] == '[' {

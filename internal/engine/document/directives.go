@@ -45,6 +45,9 @@ func (v *validator) placement(f *ast.Field, def *schema.Field) {
 			continue
 		}
 		if needs, hint := directive.Misplaced(def); needs != "" {
+			if directive != schema.Each && f.Directives.ForName(schema.Each.Name) != nil && def.Type.Nullable().IsComposite() {
+				hint = `With @each it applies to each round. To use it on them all, call this in _read(as: {x: "id"}) on the list's items, and go through that.`
+			}
 			v.invalid(d.Position, "@%s belongs on %s, and %s is not one.", d.Name, needs, f.Name).WithHint(hint)
 		}
 	}

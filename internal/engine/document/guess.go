@@ -138,8 +138,23 @@ func (g guess) apply() bool {
 			added = added || name == meant
 		}
 	}
+	// Alone, as in @sum(by: "cents"), an argument names what the guess is of, whatever it is called.
+	hasOtherPaths := len(g.directive.Arguments) > 1 || g.path != ""
 	for _, arg := range g.directive.Arguments {
-		add(cmp.Or(aggregateArgument(arg.Name, meant), meant), textsIn(arg.Value)...)
+		switch name := names.Fold(arg.Name); {
+		case slices.Contains([]string{"having", "sort", "first", "zone"}, name):
+			aggregate.Arguments = append(aggregate.Arguments, arg)
+		case name == "by" && hasOtherPaths && meant != "distinct":
+			add(name, textsIn(arg.Value)...)
+		default:
+			add(cmp.Or(aggregateGuesses[name], meant), textsIn(arg.Value)...)
+		}
+	}
+	if count := g.list.Directives.ForName(schema.Count.Name); count != nil {
+		g.list.Directives = slices.DeleteFunc(g.list.Directives, func(d *ast.Directive) bool { return d == count })
+		for _, arg := range count.Arguments {
+			add("by", textsIn(arg.Value)...)
+		}
 	}
 	switch {
 	case g.path != "":
@@ -148,14 +163,6 @@ func (g guess) apply() bool {
 		add(meant, selectedLeaves(g.list.SelectionSet, "")...)
 	}
 	return added
-}
-
-// aggregateArgument returns the argument of @aggregate that one of a guess is, or "".
-func aggregateArgument(name, meant string) string {
-	if folded := names.Fold(name); folded == "by" && meant != "distinct" {
-		return folded
-	}
-	return aggregateGuesses[names.Fold(name)]
 }
 
 func textsIn(v *ast.Value) (texts []string) {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -8,11 +9,13 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
 	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/names"
 )
 
 // A Use is a late variable in a place that expects a type.
@@ -28,7 +31,11 @@ type Use struct {
 func (o *Operation) LateUses(f *ast.Field) []Use { return o.lateUses[f] }
 
 // Unset returns the values of a request that gives no variable.
-func (o *Operation) Unset() *vars.Values { return vars.New(nil, o.late) }
+func (o *Operation) Unset() *vars.Values { return o.withValues(nil) }
+
+func (o *Operation) withValues(given map[string][]byte) *vars.Values {
+	return vars.New(given, o.late, o.Def.Operation == ast.Mutation)
+}
 
 // steps is what a first look at an operation finds of its steps.
 type steps struct {
@@ -159,40 +166,85 @@ func (v *validator) usesIn(value *ast.Value) (uses []use) {
 	return uses
 }
 
-// noteNarrowing notes the caller's variables whose absence would widen what a mutation does:
-// those in a filter, and in the arguments of a read that exports.
+// A narrowing is a use of a caller's variable whose absence would widen what a mutation does.
+type narrowing struct {
+	use
+	isFilter bool
+}
+
+// noteNarrowing notes those in a filter and, where a read may feed a write, in any argument
+// that is not a write's own.
 func (v *validator) noteNarrowing(f *ast.Field, def *schema.Field) {
-	isRead := def.Operation != nil && def.Operation.IsRead()
-	exports := isRead && len(v.late) > 0 && len(f.Arguments) > 0 && v.exportsWithin(f)
+	note := func(arg *ast.Argument) {
+		for _, u := range v.usesIn(arg.Value) {
+			v.current.narrowing = append(v.current.narrowing, narrowing{u, arg.Name == "where"})
+		}
+	}
+	isWrite := def.Operation != nil && !def.Operation.IsRead()
 	for _, arg := range f.Arguments {
-		if arg.Name == "where" || exports {
-			v.current.narrowing = append(v.current.narrowing, v.usesIn(arg.Value)...)
+		if arg.Name == "where" || len(v.late) > 0 && !isWrite {
+			note(arg)
 		}
 	}
 	for _, d := range f.Directives {
 		for _, arg := range d.Arguments {
 			if arg.Name == "where" || d.Name == schema.First.Name || d.Name == schema.Each.Name {
-				v.current.narrowing = append(v.current.narrowing, v.usesIn(arg.Value)...)
+				note(arg)
 			}
 		}
 	}
 }
 
-func (v *validator) exportsWithin(f *ast.Field) bool {
-	within := &validator{fragments: v.fragments}
-	within.findSteps(ast.SelectionSet{f}, map[string]bool{})
-	return len(within.late) > 0
-}
-
 // refuseWidened returns the error for a mutation that has lost a condition.
 func (o *Operation) refuseWidened(given map[string][]byte) diag.List {
 	for _, u := range o.narrowing {
-		if name := u.value.Raw; !o.late[name] && jsonscan.IsNull(given[name]) {
-			return diag.List{diag.New(code.BadArgument, u.value.Position, "$%s has no value, and without it this mutation could change more than was meant.", clip.Excerpt(name)).
-				WithHint("Give it a value, or take it out of the document. To match nulls, write null itself.")}
+		name := u.value.Raw
+		if o.late[name] || !jsonscan.IsNull(given[name]) && (!u.isFilter || !hasGap(given[name])) {
+			continue
 		}
+		return diag.List{diag.New(code.BadArgument, u.value.Position, "$%s lacks a value, and without it this mutation could change more than was meant.", clip.Excerpt(name)).
+			WithHint("Give it in full, or take it out of the document. To match nulls, write null in the document, or is_null.")}
 	}
 	return nil
+}
+
+// hasGap reports whether a filter has a null or an empty object in it, which is what clients
+// leave where they drop a value.
+func hasGap(filter []byte) bool {
+	for i := 0; i < len(filter); i++ {
+		switch {
+		case filter[i] == '"':
+			i = jsonscan.Value(filter, i) - 1
+		case filter[i] == 'n', filter[i] == '{' && jsonscan.Peek(filter, i+1) == '}':
+			return true
+		}
+	}
+	return false
+}
+
+// inFilter reports whether the value being written is within an argument named where.
+func (c *coercer) inFilter() bool { return len(c.path) > 0 && c.path[0].Key == "where" }
+
+// escape returns how a late value is put in at the current place, so that it stays text.
+func (c *coercer) escape() func(string) string {
+	if c.inFilter() && slices.Contains([]string{"like", "ilike", "nlike", "nilike"}, names.Fold(c.path[len(c.path)-1].Key)) {
+		return vars.InPattern
+	}
+	return vars.AsIs
+}
+
+// operand returns a late value for a place in a filter, where it must not become a condition.
+func (c *coercer) operand(name string, value []byte, t *schema.Type) ([]byte, *diag.Error) {
+	switch {
+	case t.Named().Kind == graph.Input && shape.HoldsObject(value):
+		return nil, diag.New(code.BadArgument, nil, "$%s is an object, and an exported value cannot be a part of a filter.", name).
+			WithHint("Compare a column with it, as in {eq: $" + name + "}.")
+	case value[0] == '"':
+		return diag.AppendString(nil, c.escape()(string(jsonscan.Unquote(value)))), nil
+	case t.Named() == schema.JSON:
+		return value, nil
+	}
+	return c.values.WithoutNulls(name, value)
 }
 
 // lateVariable writes the value of a late variable as type t.
@@ -203,6 +255,9 @@ func (c *coercer) lateVariable(v *ast.Value, t *schema.Type) {
 	}
 	wantsOne := t.Nullable().Kind != graph.List && t.Nullable() != schema.JSON
 	value, err := c.values.Late(v.Raw, wantsOne)
+	if value != nil && c.inFilter() {
+		value, err = c.operand(v.Raw, value, t)
+	}
 	switch {
 	case err != nil:
 		c.add(err).At = v.Position
@@ -223,19 +278,19 @@ func (c *coercer) lateVariable(v *ast.Value, t *schema.Type) {
 
 // text writes a string of the document, with the variables that it names put in.
 func (c *coercer) text(v *ast.Value) {
-	var names []string
+	var named []string
 	if !c.fromJSON && c.values.HasLate() {
-		names = vars.Placeholders(v.Raw)
+		named = vars.Placeholders(v.Raw)
 	}
 	switch {
 	case c.uses != nil && c.values.HasLate() && !c.fromJSON:
-		c.checkText(v, names)
-	case len(names) == 0:
+		c.checkText(v, named)
+	case len(named) == 0:
 		c.out = diag.AppendString(c.out, v.Raw)
 	case c.marks:
 		c.out = vars.MarkText(c.out, v.Raw)
 	default:
-		text, err := c.values.Expand(v.Raw, vars.AsIs)
+		text, err := c.values.Expand(v.Raw, c.escape())
 		if err != nil {
 			c.add(err).At = v.Position
 		} else if c.spend(v, len(text)) {
@@ -248,9 +303,9 @@ var otherPlaceholder = lazy.Regexp(`(?:\$|\{\{\s*\$?|\{)([A-Za-z_]\w*)`)
 
 // checkText notes the variables in a string. It refuses another way of writing one, which
 // would be sent as it stands.
-func (c *coercer) checkText(v *ast.Value, names []string) {
+func (c *coercer) checkText(v *ast.Value, named []string) {
 	c.out = diag.AppendString(c.out, v.Raw)
-	for _, name := range names {
+	for _, name := range named {
 		*c.uses = append(*c.uses, use{value: &ast.Value{Kind: ast.Variable, Raw: name, Position: v.Position}})
 	}
 	for _, match := range otherPlaceholder().FindAllStringSubmatchIndex(v.Raw, -1) {

@@ -29,7 +29,7 @@ type Operation struct {
 	lateUses map[*ast.Field][]Use
 
 	// narrowing are the variables without which a mutation is refused.
-	narrowing []use
+	narrowing []narrowing
 
 	fragments map[string]*definition
 	variables []*variable
@@ -55,11 +55,12 @@ type definition struct {
 	walking, walked bool
 	spread          bool
 
-	size            size
-	uses, narrowing []use
-	calls           []selectedCall
-	spreads         []*definition
-	conditional     bool
+	size        size
+	uses        []use
+	narrowing   []narrowing
+	calls       []selectedCall
+	spreads     []*definition
+	conditional bool
 }
 
 // A selectedCall is a field that calls an operation of a source.
@@ -109,7 +110,8 @@ func (d *Document) Validate(s *schema.Schema, def *ast.OperationDefinition) (*Op
 	v.operationNames(d.ast.Operations)
 
 	v.findSteps(def.SelectionSet, map[string]bool{})
-	v.unset, v.writes = vars.New(nil, v.late), def.Operation == ast.Mutation
+	v.writes = def.Operation == ast.Mutation
+	v.unset = vars.New(nil, v.late, v.writes)
 
 	op := &Operation{Def: def, Root: root(s, def), HasSteps: v.isAny, late: v.late, fragments: v.fragments}
 	selected := v.operation(def)

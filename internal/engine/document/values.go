@@ -28,6 +28,11 @@ func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (
 		return o.Unset(), nil
 	}
 	var found problems
+	for name := range o.late {
+		if value := given[name]; value != nil && value.Kind != ast.NullValue {
+			return nil, diag.List{setTwice(name, nil)}
+		}
+	}
 	gaps := Gaps{Writes: o.Def.Operation == ast.Mutation}
 	values := make(map[string][]byte, len(o.variables))
 	for _, d := range o.variables {
@@ -55,7 +60,7 @@ func (o *Operation) Values(raw json.RawMessage, strays []string, lenient bool) (
 	if len(errs) == 0 {
 		errs = o.refuseWidened(values)
 	}
-	return vars.New(values, o.late), errs
+	return o.withValues(values), errs
 }
 
 // refuseUndeclared returns the errors for values that would be lost.

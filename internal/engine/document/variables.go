@@ -8,6 +8,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
@@ -34,6 +36,9 @@ func (v *validator) variables(op *ast.OperationDefinition, reached []*definition
 	for _, def := range op.VariableDefinitions {
 		if v.late[def.Variable] {
 			// It needs no declaration, but one who knows GraphQL may well write one.
+			if def.DefaultValue != nil {
+				v.add(setTwice(def.Variable, def.Position))
+			}
 			continue
 		}
 		if byName[def.Variable] != nil {
@@ -52,10 +57,14 @@ func (v *validator) variables(op *ast.OperationDefinition, reached []*definition
 	}
 	for _, d := range declared {
 		if !d.used {
-			v.invalid(d.def.Position, "$%s is never used.", clip.Excerpt(d.def.Variable)).WithHint("Remove it or pass it to an argument.")
+			v.invalid(d.def.Position, "$%s is never used.", clip.Excerpt(d.def.Variable)).WithHint("Remove it or pass it to an argument. ${…} in a string is only text, unless the document has @export, @each or _read(as:).")
 		}
 	}
 	return declared
+}
+
+func setTwice(name string, at *ast.Position) *diag.Error {
+	return diag.New(code.BadArgument, at, "$%s is given a value, and the document sets it too.", name).WithHint("Give one of them another name.")
 }
 
 func (v *validator) declare(def *ast.VariableDefinition) *variable {

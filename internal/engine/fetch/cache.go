@@ -3,6 +3,7 @@ package fetch
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"strconv"
 	"sync"
 
@@ -64,6 +65,13 @@ func (s *Session) claim(requests []*Request) *diag.Error {
 	}
 	s.cache.add(unsent)
 	return nil
+}
+
+// CallsLeft returns how many more calls the request may make.
+func (s *Session) CallsLeft() int {
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	return cmp.Or(s.limits.Calls, math.MaxInt) - s.calls
 }
 
 // Forget empties the cache, so that a read is made anew with all that it leads to.

@@ -143,8 +143,15 @@ func (b *builder) object(t *schema.Type, at ancestor, parents []*ast.Field) *Sel
 	b.ancestors = append(b.ancestors, at)
 	defer func() { b.ancestors = b.ancestors[:len(b.ancestors)-1] }()
 	var readsRecord, isTelling bool
-	for i, key := range keys {
-		n := b.node(t, at.place, groups[key])
+	var order []int
+	if b.op.HasSteps {
+		order = planningOrder(keys, groups)
+	}
+	for i := range keys {
+		if order != nil {
+			i = order[i]
+		}
+		n := b.node(t, at.place, groups[keys[i]])
 		s.Nodes[i], s.Lengths = n, s.Lengths|1<<(len(n.Wire)%64)
 		s.HasRaw = s.HasRaw || n.Field == schema.RawField
 		isTelling = isTelling || n.Wire != "" && n.Field.Relation == nil && !conform.IsAside(n.Wire)

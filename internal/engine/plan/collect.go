@@ -27,8 +27,12 @@ type collecting struct {
 	Scope    []string
 	IsInList bool
 
-	// ResultPath is set on one that aggregates. It is its whole path, without indexes.
+	// ResultPath is set with Scope. It is the node's whole path, without indexes.
 	ResultPath string
+
+	// NullExports are the exports within a list that get a null if this node's value, or one of
+	// its items, is null. So no item goes missing from what they collect.
+	NullExports []*Node
 
 	// VisitsAll reports that every item which the directives keep is projected, shown or not.
 	VisitsAll bool
@@ -52,7 +56,11 @@ type Export struct {
 
 	// isOne reports that @first leaves one item at most.
 	isOne bool
-	at    *ast.Position
+
+	// isRead reports that its value comes from a read. at and path say where.
+	isRead bool
+	at     *ast.Position
+	path   string
 }
 
 // collected returns the export as it is once gathered from the items of a list.
@@ -82,6 +90,9 @@ type descent struct {
 	firstList int
 	isOne     bool
 
+	// holders are the innermost list and the objects within its items.
+	holders []*Node
+
 	isValue bool
 }
 
@@ -100,10 +111,13 @@ func (b *builder) settle(n *Node, d descent) (exports, aggregates bool) {
 
 	isList := n.Field.Type.Nullable().Kind == graph.List
 	if d.isValue = n.isValue || n.Export != nil; isList {
-		d.isOne = d.isOne && first == 1
+		d.isOne, d.holders = d.isOne && first == 1, nil
 		if d.firstList < 0 {
 			d.firstList = len(d.keys)
 		}
+	}
+	if b.op.HasSteps {
+		d.holders = append(slices.Clip(d.holders), n)
 	}
 	exports, aggregates = b.settleChildren(n, d)
 	if aggregates && isCut && first == 0 {
@@ -111,6 +125,10 @@ func (b *builder) settle(n *Node, d descent) (exports, aggregates bool) {
 			WithHint("Leave it out. Parents with nothing else selected are not shown."))
 	}
 	exports = exports || n.Export != nil
+	if exports && b.plan.Writes && n.List.CutsGroups() {
+		b.fail(diag.New(code.BadArgument, n.At(), "having and first cut only the table of @aggregate, so every item of %s would be exported.", n.Key).
+			WithHint("Get the groups in a query, and @filter by them here."))
+	}
 	n.VisitsAll = isList && (exports || aggregates)
 	n.isSilent = (n.isSilent || n.List.Aggregates()) && !isCut && !n.isValue && (isList || n.Export == nil)
 	if n.VisitsAll && n.List == nil {
@@ -154,21 +172,30 @@ func (b *builder) collect(n *Node, d descent) {
 	if n.Export == nil && !n.List.Aggregates() {
 		return
 	}
+	if d.call == nil {
+		b.fail(diag.New(code.Invalid, n.At(), "%s is not in the result of an operation, so it cannot be exported.", n.Key).WithHint("Write its value in the document."))
+		return
+	}
 	n.Scope, n.IsInList = d.keys, d.firstList >= 0
 	if n.IsInList {
 		n.Scope = d.keys[:d.firstList]
 	}
 	d.call.Collectors = append(d.call.Collectors, n)
+	n.ResultPath = strings.Join(slices.Concat(d.above, d.keys), ".")
 	if n.List.Aggregates() {
-		b.nameTable(n, strings.Join(slices.Concat(d.above, d.keys), "."))
+		b.nameTable(n, n.ResultPath)
 	}
 	if n.Export == nil {
 		return
 	}
 	first, _ := n.List.First()
-	n.Export.Type, n.Export.isOne = outputType(n), first == 1
+	n.Export.Type, n.Export.isOne, n.Export.path = outputType(n), first == 1, n.ResultPath
+	n.Export.isRead = d.call.Field.Operation.IsRead()
 	if n.IsInList {
 		n.Export = n.Export.collected(d.isOne)
+		for _, holder := range d.holders {
+			holder.NullExports = append(holder.NullExports, n)
+		}
 	}
 	if key := maskedWithin(n); key != "" {
 		b.fail(diag.New(code.Masked, n.At(), "%s is a secret, so it cannot be exported.", key).WithHint("Export the other fields. " + secret.Remedy))
@@ -182,7 +209,7 @@ func (b *builder) nameTable(n *Node, path string) {
 	if b.tables == nil {
 		b.tables = map[string]*Node{}
 	}
-	n.ResultPath, b.tables[path] = path, n
+	b.tables[path] = n
 }
 
 // maskedWithin returns the key of a field at or below n that is always masked, or "".
@@ -212,7 +239,7 @@ func (b *builder) parent(n *Node, dotted string) (*schema.Type, diag.List) {
 		}
 		if hops == 1 {
 			found = above
-			if above.Type.FieldOrRaw(name) != nil {
+			if above.Type.FieldOrRaw(name) != nil || b.viewOf(above.Selection).Selected(name) != nil {
 				break
 			}
 		}
@@ -224,7 +251,7 @@ func (b *builder) parent(n *Node, dotted string) (*schema.Type, diag.List) {
 		return schema.JSON, diag.List{diag.New(code.BadArgument, nil, "@aggregate: this list has no parent for %q.", clip.Excerpt(dotted)).
 			WithHint("Use ^ on a list within another's items.")}
 	}
-	paths, errs := shape.NewPaths(schema.Aggregate.Name, found.Type, found.place, []string{rest})
+	paths, errs := shape.NewPaths(schema.Aggregate.Name, found.Type, b.siteOf(found), []string{rest})
 	if t := paths.Type(0).Named(); errs == nil && !t.IsLeaf() {
 		errs = diag.List{diag.New(code.BadArgument, nil, "@aggregate: %q is of type %s, not a scalar.", clip.Excerpt(dotted), t).WithHint("Go on to one of its fields.")}
 	}
@@ -239,4 +266,31 @@ type ancestor struct {
 	*Selection
 	place  secret.Place
 	isItem bool
+}
+
+func (b *builder) siteOf(a *ancestor) shape.Site {
+	return shape.Site{Place: a.place, Selection: b.viewOf(a.Selection)}
+}
+
+// planningOrder returns the indexes of an object's keys. A field that may read its siblings comes
+// after them: a _read, and then one with an aggregate in it.
+func planningOrder(keys []string, groups map[string][]*ast.Field) []int {
+	order, ranks := make([]int, len(keys)), make([]int, len(keys))
+	for i, key := range keys {
+		order[i] = i
+		if f := groups[key][0]; holdsAggregate(ast.SelectionSet{f}) {
+			ranks[i] = 2
+		} else if f.Name == schema.ReadName {
+			ranks[i] = 1
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return ranks[a] - ranks[b] })
+	return order
+}
+
+func holdsAggregate(set ast.SelectionSet) bool {
+	return slices.ContainsFunc(set, func(selection ast.Selection) bool {
+		f, isField := selection.(*ast.Field)
+		return isField && (f.Directives.ForName(schema.Aggregate.Name) != nil || holdsAggregate(f.SelectionSet))
+	})
 }

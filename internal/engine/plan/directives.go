@@ -164,7 +164,7 @@ func (b *builder) compileJoin(n *Node) {
 		return
 	}
 	names, dotted := bindings(as)
-	paths, errs := shape.NewPaths(schema.ReadName, on.Type, on.place, dotted)
+	paths, errs := shape.NewPaths(schema.ReadName, on.Type, b.siteOf(on), dotted)
 	b.failAt(n.At(), errs)
 	for i, name := range names {
 		if t := paths.Type(i).Named(); !t.IsLeaf() {

@@ -42,7 +42,9 @@ func (l *layout) link(block *Block, s *scope) {
 		if loop := s.unit.loop; loop != nil {
 			l.link(&loop.Block, l.roundScope(loop, s))
 		} else {
+			l.linking = s.unit.call
 			l.linkNode(s.unit.call.Node, s)
+			l.linking = nil
 		}
 	}
 	for i, u := range units {
@@ -54,7 +56,7 @@ func (l *layout) exportsOf(u *unit) (exports []*Export) {
 	if u.loop == nil {
 		for _, n := range u.call.Collectors {
 			// One field is planned apart for each type that it may be on.
-			if n.Export != nil && !slices.ContainsFunc(exports, func(e *Export) bool { return e.at == n.Export.at }) {
+			if n.Export != nil && !slices.ContainsFunc(exports, func(e *Export) bool { return e.at == n.Export.at && e.path == n.Export.path }) {
 				exports = append(exports, n.Export)
 			}
 		}
@@ -72,7 +74,7 @@ func (l *layout) exportsOf(u *unit) (exports []*Export) {
 
 func (l *layout) declare(s *scope, export *Export, by *unit) {
 	// Within a round, an export stands in for the list that it is outside.
-	if known, _ := s.find(export.Name); known != nil && known.at != export.at {
+	if known, _ := s.find(export.Name); known != nil && (known.at != export.at || known.path != export.path) {
 		l.fail(diag.New(code.Invalid, export.at, "$%s is set in two places.", export.Name).WithHint("Give one of them another name."))
 	}
 	s.variables[export.Name] = &variable{export, by}
@@ -106,7 +108,7 @@ func (l *layout) roundScope(loop *Each, outer *scope) *scope {
 		}
 	}
 	var errs diag.List
-	loop.Paths, errs = shape.NewPaths(schema.Each.Name, item, secret.Shown, loop.dotted)
+	loop.Paths, errs = shape.NewPaths(schema.Each.Name, item, shape.Site{Place: secret.Shown}, loop.dotted)
 	for _, err := range errs {
 		err.Hint = "A path sees only what $" + in.Raw + " selects. " + err.Hint
 	}
@@ -154,6 +156,9 @@ func (l *layout) use(use document.Use, s *scope) {
 	case v == nil:
 	case v.by != nil:
 		in.unit.needs = append(in.unit.needs, need{v.by, use})
+		if l.linking != nil {
+			l.linking.Exported = append(l.linking.Exported, Exported{use.Name, v.isRead})
+		}
 		fallthrough
 	default:
 		if err := v.fit(use); err != nil {

@@ -53,7 +53,7 @@ func (b *builder) viewOf(s *Selection) shape.Selection {
 // Selected implements [shape.Selection].
 func (v view) Selected(key string) shape.Selected {
 	for _, n := range v.Nodes {
-		if n.Key == key && n.Denial == nil {
+		if n != nil && n.Key == key && n.Denial == nil {
 			return Selected{n, v}
 		}
 	}

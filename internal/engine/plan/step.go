@@ -71,7 +71,16 @@ type Call struct {
 	// Collectors are the nodes at or below it that export or aggregate.
 	Collectors []*Node
 
+	// Exported are the exports that it uses, at any depth.
+	Exported []Exported
+
 	Schema *schema.Schema
+}
+
+// An Exported is a variable that another call sets. IsRead reports that that is a read.
+type Exported struct {
+	Name   string
+	IsRead bool
 }
 
 // An Each repeats an operation or a domain.
@@ -152,6 +161,9 @@ func (u *unit) writes() bool {
 type layout struct {
 	*builder
 	units map[*Block][]*unit
+
+	// linking is the call whose variables are being found.
+	linking *Call
 }
 
 // enter adds a node in a root or a domain to a block. path leads to it from there.

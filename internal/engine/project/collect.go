@@ -98,6 +98,17 @@ func (p *projector) export(n *plan.Node, mark int) {
 	c.Values, p.limit = append(c.Values, value), p.limit-len(value)
 }
 
+// exportNulls notes that the value written since mark, of n or of one of its items, has none
+// of the fields that are exported from it.
+func (p *projector) exportNulls(n *plan.Node, mark int) {
+	if p.nodes != nil && string(p.out[mark:]) == "null" {
+		for _, below := range n.NullExports {
+			c := p.of(below)
+			c.Values = append(c.Values, nil)
+		}
+	}
+}
+
 // aggregate adds one list's groups to the table of n.
 func (p *projector) aggregate(n *plan.Node, part *shape.Table) *diag.Error {
 	if p.nodes == nil || part == nil {

@@ -6,7 +6,6 @@ import (
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/shape"
-	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -56,12 +55,9 @@ func (p *projector) Project(field shape.Selected, object shape.Value) (shown []b
 }
 
 // Operands implements [shape.Follower].
-func (p *projector) Operands() *shape.Operands {
-	if p.operands[p.values] == nil {
-		if p.operands == nil {
-			p.operands = map[*vars.Values]*shape.Operands{}
-		}
-		p.operands[p.values] = &shape.Operands{Values: p.values}
+func (p *projector) Operands() shape.Operands {
+	if p.operands == nil {
+		p.operands = shape.CompiledTerms{}
 	}
-	return p.operands[p.values]
+	return shape.Operands{Values: p.values, Compiled: p.operands}
 }

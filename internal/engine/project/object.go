@@ -164,6 +164,9 @@ func (p *projector) fields(sel *plan.Selection, write func(k int, n *plan.Node) 
 		if n.Export != nil {
 			p.export(n, mark)
 		}
+		if n.NullExports != nil && n.List == nil {
+			p.exportNulls(n, mark)
+		}
 	}
 	p.path, p.out = p.path[:depth], append(p.out, '}')
 	return ok

@@ -70,9 +70,9 @@ type projector struct {
 
 	schema *schema.Schema
 
-	// values are the variables where the projection has got to, and operands keep each set's filters.
+	// values are the variables where the projection has got to, and operands the filters' terms for them.
 	values   *vars.Values
-	operands map[*vars.Values]*shape.Operands
+	operands shape.CompiledTerms
 
 	// pending reports that something is still to be fetched.
 	pending bool

@@ -90,7 +90,9 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 	cut, counts := len(p.out), len(p.counts)
 	for i := 0; i < len(items) && ok && p.fits(); i++ {
 		p.out, p.path = jsonscan.Separate(p.out), append(p.path[:depth], diag.PathPart{Index: i})
+		start := len(p.out)
 		ok = p.within(items[i], func() (int, bool) { return p.item(n, t.Of, 0) })
+		p.exportNulls(n, start)
 		// An item that is not shown is projected for what is collected from it.
 		if i < shown {
 			cut, counts = len(p.out), len(p.counts)

@@ -131,8 +131,7 @@ func (m measure) columnType() *schema.Type {
 	case m.kind != "min" && m.kind != "max":
 		return schema.Decimal
 	case t == schema.String:
-		// It is a number if every value was one.
-		return schema.JSON
+		return numberOrText
 	default:
 		return ShownLeaf(t)
 	}

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
@@ -18,11 +17,19 @@ type Variable struct {
 	Want *schema.Type
 }
 
-// Operands are the variables that filters run with. They keep the terms that have been
-// compiled for them, and are not safe for concurrent use.
+// Operands are the variables that filters run with, and the terms that have been compiled for
+// them or for others. They are not safe for concurrent use.
 type Operands struct {
 	Values   *vars.Values
-	compiled map[*lateTerm]compiledTerm
+	Compiled CompiledTerms
+}
+
+// CompiledTerms keeps the work on operands, which may be long lists. It must not be nil.
+type CompiledTerms map[termKey]compiledTerm
+
+type termKey struct {
+	*lateTerm
+	vars.Origin
 }
 
 // A lateTerm compares a value with an operand that is known only when the filter runs. With no
@@ -74,16 +81,15 @@ func operandType(operator string, t *schema.Type) *schema.Type {
 	return t
 }
 
-var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
-func (o *Operands) compile(term *lateTerm) compiledTerm {
-	compiled, isKnown := o.compiled[term]
+func (o Operands) compile(term *lateTerm) compiledTerm {
+	key := termKey{term, o.Values.OriginOf(term.operand)}
+	compiled, isKnown := o.Compiled[key]
 	if isKnown {
 		return compiled
 	}
 	operator, escape := cmp.Or(term.operator, "in"), vars.AsIs
 	if operator == "like" {
-		escape = likeEscapes.Replace
+		escape = vars.InPattern
 	}
 	operand, err := o.Values.Fill(term.operand, operator != "in", escape)
 	if compiled.err = err; err == nil {
@@ -95,9 +101,6 @@ func (o *Operands) compile(term *lateTerm) compiledTerm {
 		compiled.condition = c.member(operator, operand, term.typ, false)
 		compiled.err = append(c.errs, nil)[0]
 	}
-	if o.compiled == nil {
-		o.compiled = map[*lateTerm]compiledTerm{}
-	}
-	o.compiled[term] = compiled
+	o.Compiled[key] = compiled
 	return compiled
 }

@@ -150,6 +150,11 @@ func (c *compiler) scalarPath(dotted string, anyList bool) path {
 // Aggregates reports whether l has @aggregate. l may be nil.
 func (l *List) Aggregates() bool { return l != nil && l.aggregate != nil }
 
+// CutsGroups reports whether l has an aggregate that shows only some of its groups. l may be nil.
+func (l *List) CutsGroups() bool {
+	return l.Aggregates() && l.aggregate.rows != nil && (l.aggregate.rows.filter != nil || l.aggregate.rows.first < math.MaxInt)
+}
+
 // seesEvery reports whether l's answer depends on every item that its filter keeps.
 func (l *List) seesEvery() bool { return l.count || l.aggregate != nil }
 

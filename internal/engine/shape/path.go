@@ -79,7 +79,7 @@ type Follower interface {
 	Project(field Selected, object Value) (shown []byte, ready bool, errs diag.List)
 
 	// Operands returns the variables as they are where the directive runs.
-	Operands() *Operands
+	Operands() Operands
 
 	// HasWithheld reports that replies may hold withheld fields.
 	HasWithheld() bool

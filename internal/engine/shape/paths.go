@@ -18,8 +18,8 @@ type Paths struct {
 }
 
 // NewPaths compiles dotted paths into a value of type t. owner is what errors say has them.
-func NewPaths(owner string, t *schema.Type, place secret.Place, dotted []string) (*Paths, diag.List) {
-	c := newCompiler(t.Nullable(), Site{Place: place})
+func NewPaths(owner string, t *schema.Type, site Site, dotted []string) (*Paths, diag.List) {
+	c := newCompiler(t.Nullable(), site)
 	c.directive = owner
 	p := &Paths{}
 	for _, one := range dotted {

@@ -52,6 +52,9 @@ func isNumeric(t *schema.Type) bool {
 	return t == schema.Int || t == schema.Float || t == schema.Decimal || isSourcesOwn && namesNumber().MatchString(t.Wire)
 }
 
+// numberOrText is the type of the min or the max of strings, which is a number if they all were.
+var numberOrText = &schema.Type{Name: "String"}
+
 func isDated(t *schema.Type) bool { return t == schema.DateTime || t == schema.Date }
 
 // scalarOf reads a value of type t.
@@ -81,6 +84,8 @@ func (s scalar) asString(t *schema.Type) scalar {
 	switch {
 	case t.Kind == graph.Enum:
 		return s
+	case t == numberOrText && s.asNumber().class == number:
+		return s.asNumber()
 	case isNumeric(t) && s.text == "":
 		return scalar{class: null}
 	case isNumeric(t), t != schema.String && wholeNumber().MatchString(s.text):

@@ -143,17 +143,30 @@ func (a *aggregate) keysOf(e *evaluator, key groupKey, found []json.RawMessage) 
 	return groupValues(found, schema.String)
 }
 
-// checkMixing is [compiler.checkFanOut] for JSON, where only an item shows that it has a list.
+// checkMixing is [compiler.checkFanOut] for a path through JSON or an alias, of which only an
+// item shows that it has a list, and nothing shows which.
 func (a *aggregate) checkMixing(e *evaluator, choices [][]group, values [][]json.RawMessage) {
 	for i, key := range a.keys {
-		for k, m := range a.measures {
-			sharesStart := strings.Contains(m.written, ".") && firstNames(key.written, 1) == firstNames(m.written, 1)
-			if len(choices[i]) > 1 && len(values[k]) > 1 && key.typ == schema.JSON && sharesStart {
-				e.fail(diag.New(code.BadArgument, nil, "%q and %q go through the same list, whose items they would mix up.",
-					clip.Excerpt(key.written), clip.Excerpt(m.written)).WithHint("Group by a field of the item itself."))
+		if len(choices[i]) < 2 {
+			continue
+		}
+		check := func(other path, written string, n int) {
+			if n > 1 && (key.isOpaque() || other.isOpaque()) {
+				e.fail(diag.New(code.BadArgument, nil, "%q and %q may go through the same list, whose items they would mix up.",
+					clip.Excerpt(key.written), clip.Excerpt(written)).WithHint("Put @aggregate on that inner list, or group by a field of the item itself."))
 			}
 		}
+		for k, later := range a.keys[i+1:] {
+			check(later.path, later.written, len(choices[i+1+k]))
+		}
+		for k, m := range a.measures {
+			check(m.path, m.written, len(values[k]))
+		}
 	}
+}
+
+func (p path) isOpaque() bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return s.field == nil || s.selected != nil })
 }
 
 // join adds the groups of other, as they are. Either may be nil, and other is of no use afterwards.

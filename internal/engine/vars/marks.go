@@ -45,7 +45,11 @@ func Marked(value []byte) string { return string(jsonscan.Unquote(jsonscan.Get(v
 // Fill returns a value for which [HasMark] holds with its marks replaced.
 func (v *Values) Fill(value []byte, wantsOne bool, escape func(string) string) ([]byte, *diag.Error) {
 	if name := Marked(value); name != "" && v.IsLate(name) {
-		return v.Late(name, wantsOne)
+		late, err := v.Late(name, wantsOne)
+		if late == nil || wantsOne {
+			return late, err
+		}
+		return v.WithoutNulls(name, late)
 	}
 	if text := jsonscan.Get(value, textKey); text != nil {
 		expanded, err := v.Expand(string(jsonscan.Unquote(text)), escape)
@@ -62,4 +66,15 @@ func (v *Values) Fill(value []byte, wantsOne bool, escape func(string) string) (
 		}
 	}
 	return jsonscan.Array(items), nil
+}
+
+// An Origin is equal wherever [Values.Fill] makes the same of one value.
+type Origin struct{ innermost *binding }
+
+// OriginOf returns the origin of a value for which [HasMark] holds.
+func (v *Values) OriginOf(value []byte) Origin {
+	if name := Marked(value); name != "" {
+		return Origin{v.find(name)}
+	}
+	return Origin{v.bound}
 }

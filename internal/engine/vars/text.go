@@ -59,3 +59,8 @@ func (v *Values) textOf(name string) (value []byte, err *diag.Error) {
 
 // AsIs is the escape for text that needs none.
 func AsIs(text string) string { return text }
+
+var patternEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
+// InPattern is the escape for text within a pattern of like.
+func InPattern(text string) string { return patternEscapes.Replace(text) }

@@ -21,7 +21,7 @@ type Values struct {
 	late  map[string]bool
 	bound *binding
 
-	isRehearsal bool
+	writes, isRehearsal bool
 }
 
 // A binding is a late variable's value, as a result would show it, or why it has none.
@@ -32,12 +32,13 @@ type binding struct {
 	outer *binding
 }
 
-// New returns the values at the start of a request whose steps will set the late ones.
-func New(given map[string][]byte, late map[string]bool) *Values {
+// New returns the values at the start of a request whose steps will set the late ones. writes
+// reports that it is a mutation.
+func New(given map[string][]byte, late map[string]bool, writes bool) *Values {
 	if len(given) == 0 && len(late) == 0 {
 		return nil
 	}
-	return &Values{given: given, late: late}
+	return &Values{given: given, late: late, writes: writes}
 }
 
 // Given returns a variable that the caller gave, or nil.
@@ -125,6 +126,19 @@ func (v *Values) Late(name string, wantsOne bool) ([]byte, *diag.Error) {
 		return nil, unbound(name, "it is null")
 	}
 	return value, nil
+}
+
+// WithoutNulls returns a late value for a filter to match. A null in a list that was collected
+// is an item that lacked the value, and not one to look for. A mutation does not go on without it.
+func (v *Values) WithoutNulls(name string, value []byte) ([]byte, *diag.Error) {
+	items := slices.Collect(jsonscan.Items(value))
+	switch {
+	case !slices.ContainsFunc(items, jsonscan.IsNull):
+		return value, nil
+	case v.writes:
+		return nil, unbound(name, "some of its items are null")
+	}
+	return jsonscan.Array(slices.DeleteFunc(items, jsonscan.IsNull)), nil
 }
 
 func unbound(name, why string) *diag.Error {

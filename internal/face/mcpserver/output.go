@@ -160,6 +160,8 @@ func (d *delivery) inline(ctx context.Context, text []byte) result {
 
 func (d *delivery) narrowing() string {
 	switch {
+	case d.effect != graph.Read && d.response.IsUnchanged:
+		return "Nothing was written."
 	case d.effect != graph.Read:
 		return "The mutation has run; do not repeat it."
 	case d.fixedFields:

@@ -11,6 +11,7 @@ import (
 	"github.com/skein-mcp/skein/internal/discover"
 	"github.com/skein-mcp/skein/internal/engine"
 	"github.com/skein-mcp/skein/internal/face/mcpserver/optool"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
 // tools returns every tool, in the order that a model needs them. Their text
@@ -181,7 +182,9 @@ func (c *call) request(only engine.Only) engine.Request {
 	}
 	input, preview := documentInput, false
 	if only == engine.Writes {
-		input, preview = mutationInput, c.boolean(previewArgument)
+		// GraphQL over HTTP takes it among the extensions, and to pass that over would send the writes.
+		extension := jsonscan.Get(unwrap(c.values["extensions"]), previewArgument)
+		input, preview = mutationInput, c.boolean(previewArgument) || !jsonscan.IsNull(extension) && string(extension) != "false"
 	}
 	return engine.Request{
 		Preview:       preview,

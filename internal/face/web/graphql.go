@@ -74,7 +74,7 @@ func readRequest(r *http.Request, body []byte) (engine.Request, *diag.Error) {
 		params.readString("operationName", &req.OperationName),
 		params.checkObject("variables"),
 		params.checkObject("extensions"),
-		params.readPreview(&req.Preview),
+		params.readPreview(r.URL, &req.Preview),
 	)
 }
 
@@ -137,10 +137,14 @@ func (p parameters) readString(name string, into *string) *diag.Error {
 	return malformed(name + " must be a string")
 }
 
-// readPreview takes preview from the body itself or from its extensions, which is where
-// GraphQL's clients let one put it.
-func (p parameters) readPreview(into *bool) *diag.Error {
-	for _, value := range [][]byte{p["preview"], jsonscan.Get(p["extensions"], "preview")} {
+// readPreview takes preview from wherever a client lets one put it: the body, its extensions
+// or the URL.
+func (p parameters) readPreview(target *url.URL, into *bool) *diag.Error {
+	var inURL []byte
+	if query := target.Query(); query.Has("preview") {
+		inURL = []byte(cmp.Or(query.Get("preview"), "true"))
+	}
+	for _, value := range [][]byte{p["preview"], jsonscan.Get(p["extensions"], "preview"), inURL} {
 		if !jsonscan.IsNull(value) && string(value) != "true" && string(value) != "false" {
 			return malformed("preview must be true or false")
 		}
