@@ -37,6 +37,7 @@ func overLog(t *testing.T, field, directives string, values ...string) reply {
 
 func TestValuesCompareHoweverTheyAreWritten(t *testing.T) {
 	times := []string{`"2030-03-05T09:00:00.000-0500"`, `"2030-03-05 13:00:00+05:00"`, `"2030-03-05 11:00:00"`, `"2030-03-05T23:30:00-01:00"`}
+	tags := []string{`"2024-01-15"`, `"2024-01"`, `"2024"`, `"2024-01-16"`}
 	numbers := []string{`"900"`, `"10000000000000000001"`, `"85"`, `"10000000000000000000"`}
 	for _, c := range []struct {
 		fields, directives string
@@ -55,6 +56,10 @@ func TestValuesCompareHoweverTheyAreWritten(t *testing.T) {
 		{"size key big tags text", `@filter(where: {F: [85, 10000000000000000001]})`, numbers, "2 3"},
 		{"text", `@sort(by: "F")`, numbers, "4 2 3 1"},
 		{"size", `@filter(where: {F: [1.5]})`, []string{`"1.50"`, `15e-1`, `"1.5000000000000000000"`, `"1.5000000000000000001"`}, "1 2 3"},
+		{"text tags", `@filter(where: {F: "2024-01-15"})`, tags, "1"},
+		{"text tags", `@filter(where: {F: ["2024-01", "2024-01-16"]})`, tags, "2 4"},
+		{"text", `@filter(where: {F: {ne: "2024", ilike: "2%"}})`, tags, "1 2 4"},
+		{"at", `@sort(by: "F")`, []string{`"Thu Jan 31 11:00:00 +0000 2030"`, `"20300131T100000Z"`, `"2030/01/31 18:00:00 +0900"`}, "3 2 1"},
 		{"on", `@filter(where: {F: false})`, []string{`true`, ``, `false`, `null`}, "2 3"},
 	} {
 		for field := range strings.FieldsSeq(c.fields) {
@@ -84,6 +89,7 @@ func TestKeysOfAMap(t *testing.T) {
 	}
 	for directives, want := range map[string]string{
 		`@sort(by: "tags.app.io/name")`:                           "2 1 3",
+		`@sort(by: "tags[\"app.io/name\"]")`:                      "2 1 3",
 		`@sort(by: "-tags.deep.a.b.c") @first(n: 1)`:              "2",
 		`@filter(where: "{\"tags\": {\"app.io/name\": \"db\"}}")`: "2",
 		`@filter(where: "{\"tags.deep.a.b.c\": 2}")`:              "2",
@@ -97,6 +103,7 @@ func TestKeysOfAMap(t *testing.T) {
 		`@filter(where: {tags: {envirnmet: "live"}})`:          `"envirnmet". Did you mean environment?`,
 		`@filter(where: {id: 3, tags: {Environment: "live"}})`: `"Environment"`,
 		`@count(by: "tags.app.io/naem")`:                       `"app.io/naem". Did you mean app.io/name?`,
+		`@filter(where: {tags: {app_io_name: "db"}})`:          "Did you mean app.io/name?",
 		`@sort(by: "tags.depe.a.b.c")`:                         `"depe". Did you mean deep?`,
 	} {
 		r := overLog(t, "tags", directives, tags...)

@@ -17,7 +17,7 @@ type folder struct {
 
 // newFolder returns [fetch.Request.NewFolder] for a use, which is nil unless a node selects the value.
 func (f *follower) newFolder(use project.Use) func(*fetch.Reply) fetch.Folder {
-	if use.Node == nil {
+	if use.Node == nil || !use.Node.NeedsWhole() {
 		return nil
 	}
 	return func(first *fetch.Reply) fetch.Folder {

@@ -127,6 +127,7 @@ func (f *follower) ask(op *schema.Operation, args []json.RawMessage, bound bindi
 	// One record by its key has no pages, so all its uses share a place in a batch.
 	if op.Batch == nil {
 		request.Ask(bound.demand)
+		request.Needs = use.Node.Needs()
 	}
 	key := relatedKey{call: request.Key(), demand: request.Demand, folded: foldedUse(use, request.Demand), verifier: check.by}
 	// Coming this far costs about as much as reading a kilobyte.
@@ -182,7 +183,7 @@ func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Val
 }
 
 func foldedUse(use project.Use, demand partial.Demand) project.Use {
-	if !demand.Whole {
+	if !demand.Whole && use.Node.Needs() == nil {
 		return project.Use{}
 	}
 	return use

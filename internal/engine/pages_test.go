@@ -105,3 +105,25 @@ func TestRelationsHavePagesToo(t *testing.T) {
 	b.run(t, `{ posts @filter(where: {comments: {id: 12}}) { comments @all { id } } }`).want(t, `{"posts":[{"comments":[{"id":11},{"id":12}]}]}`)
 	b.wantCalls(t, "posts()", "comments(post=1)", "comments(post=1)b", "comments(post=2)", "comments(post=2)b")
 }
+
+func TestAListBesideTheItemsIsWholeToo(t *testing.T) {
+	replies := map[string]graph.Result{
+		"feed()": data(`{"items":[{"id":1},{"id":2}]}`), "feed()b": data(`{"items":[],"included":[7]}`), "feed()c": data(`{"items":[],"included":[8,9]}`),
+	}
+	for call, next := range map[string]string{"feed()": "b", "feed()b": "c"} {
+		reply := replies[call]
+		reply.Page = &graph.Page{Items: []string{"items"}, More: graph.SurelyMore, Cursor: next}
+		replies[call] = reply
+	}
+	b := newBlog(t, blogOptions{replies: replies})
+	b.run(t, `{ feed { included @sort(by: "-") } }`).want(t, `{"feed":{"included":[9,8,7]}}`)
+	b.run(t, `{ feed { included @first(n: 2) } }`).want(t, `{"feed":{"included":[7,8]}}`)
+}
+
+func TestAListThatIsLeftOutOrLiesDeepIsCounted(t *testing.T) {
+	b := newBlog(t, blogOptions{replies: map[string]graph.Result{"feed()": data(`{}`), "raw()": data(`{"a":[1],"hits":{"hits":[1,2]}}`)}})
+	r := b.run(t, `{ feed { items @count { id } } raw @pick(paths: "hits.hits") @count @first(n: 1) }`)
+	if r.want(t, `{"feed":{"items":null},"raw":{"hits":{"hits":[1]}}}`); string(r.Extensions) != `{"counts":{"feed.items":0,"raw":2}}` {
+		t.Errorf("got %s", r.Extensions)
+	}
+}

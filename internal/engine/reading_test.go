@@ -18,7 +18,8 @@ func TestAReplyIsReadWhereItCanOnlyMeanOneThing(t *testing.T) {
 		{"user(id=1)", `{"request_id":"r","data":{"id":7,"name":"ash"},"warnings":null}`, user},
 		{"user(id=1)", `{"result":{"user":{"Id":7,"Name":"ash","more":1}}}`, user},
 		{"user(id=1)", `{"id":7,"Name":"a","NAME":"b"}`, `{"user":{"id":7,"name":null}}`},
-		{"user(id=1)", `{"id":7,"data":{"id":8,"name":"other"}}`, `{"user":{"id":7,"name":null}}`},
+		{"user(id=1)", `{"data":{"id":7,"type":"users","attributes":{"name":"ash"}}}`, user},
+		{"posts()", `{"data":[{"id":1,"attributes":{"title":"a","user-id":7}}]}`, post},
 		{"user(id=1)", `{"@odata.context":"x"}`, `{"user":{"id":null,"name":null}}`},
 		{"posts()", `[{"Title":"a","UserId":7},{"Title":"b","UserId":8}]`, post},
 		{"posts()", `[{"post":{"title":"a","user_id":7}}]`, post},
@@ -37,6 +38,7 @@ func TestAReplyIsReadWhereItCanOnlyMeanOneThing(t *testing.T) {
 func TestAReplyWithNoneOfItsFieldsIsAnError(t *testing.T) {
 	for reply, keys := range map[string]string{
 		`{"ticket":"t","wait":30}`:                  "ticket, wait",
+		`{"owner":{"id":1,"name":"x"}}`:             "owner",
 		`{"error":{"name":"NotFound"}}`:             "error",
 		`{"ref":1,"team":{"name":"x","size":2}}`:    "ref, team",
 		`{"data":{"name":"a"},"item":{"name":"b"}}`: "data, item",
@@ -49,6 +51,13 @@ func TestAReplyWithNoneOfItsFieldsIsAnError(t *testing.T) {
 		b.run(t, `{ user(id: 1) { name _raw } }`).want(t, `{"user":{"name":null,"_raw":`+reply+`}}`, "BAD_REPLY [user]")
 		b.run(t, `{ posts @filter(where: {state: open}) @count { id } }`).want(t, `{"posts":null}`, "BAD_REPLY [posts]")
 		b.run(t, `{ posts { user { id } } }`).want(t, `{"posts":[null]}`, "BAD_REPLY [posts 0]")
+	}
+}
+
+func TestAnEnvelopeIsNotTakenForItsRecord(t *testing.T) {
+	for _, reply := range []string{`{"id":"r1","result":{"id":5,"name":"x"}}`, `{"status":"error","message":"no"}`, `{"status":"ok","data":null}`} {
+		e := engine.New(graphtest.Schema(t, `type Query { one: Job } type Job { id: Int name: String status: String }`, canned(reply)), engine.Config{})
+		execute(t, e, `{ one { id name } }`, "").want(t, `{"one":null}`, "BAD_REPLY [one]")
 	}
 }
 
@@ -65,7 +74,7 @@ func TestRawHasNothingHiddenOrSecret(t *testing.T) {
 		type Person { name: String pay: Int @of(subjects: "people.pay") pin: String boss: Person } type Own { _raw: Int }`
 	source := &graphtest.Source{Replies: map[string]string{"own": `{"_raw":5}`, "people": `[
 		{"name":"a","pay":1,"pin":"p1","extra":[1, 2],"api_key":"k1","boss":{"Pay":2,"PIN":"p2"}},
-		{"data":{"name":"b","pay":3,"pin":"p3"},"extra":[3]}]`}}
+		{"data":{"name":"b","pay":3,"pin":"p3"},"extra":[3],"was":"{\"pay\":4}"}]`}}
 	g := graphtest.Graph(t, sdl, source)
 	g.Operations[0].Result.Of.Fields[2].Secrecy = graph.Secret
 	s, err := schema.Compile([]*graph.Graph{g}, schema.Policy{Exclude: []string{"people.pay"}})
@@ -75,7 +84,7 @@ func TestRawHasNothingHiddenOrSecret(t *testing.T) {
 	e := engine.New(s, engine.Config{})
 	execute(t, e, `{ people { _raw } own { _raw } }`, "").want(t, `{"people":[`+
 		`{"_raw":{"name":"a","pin":"[redacted]","extra":[1,2],"api_key":"[redacted]","boss":{"PIN":"[redacted]"}}},`+
-		`{"_raw":{"data":{"name":"b","pin":"[redacted]"},"extra":[3]}}],"own":{"_raw":5}}`)
+		`{"_raw":{"data":{"name":"b","pin":"[redacted]"},"extra":[3],"was":"[redacted]"}}],"own":{"_raw":5}}`)
 	execute(t, e, `{ people @filter(where: {_raw: {extra: {some: 3}}}) { name } }`, "").want(t, `{"people":[{"name":"b"}]}`)
 	execute(t, e, `{ people @filter(where: {_raw: {pay: 1}}) { name } }`, "").want(t, `{"people":[]}`)
 	execute(t, e, `{ people @sort(by: "_raw.pin") { name } }`, "").want(t, `{"people":null}`, "MASKED [people]")

@@ -58,6 +58,7 @@ func (t *task) bind(b *binder) *diag.Error {
 	}
 	t.request.Call.Selection, t.request.Call.WantHeader = bound.selection, t.WantHeader
 	t.request.Ask(bound.demand)
+	t.request.Needs = t.Needs()
 	if bound.demand.Whole {
 		t.request.NewFolder = t.newFolder(project.Use{Node: t.Node, Values: b.values})
 	}

@@ -2,7 +2,9 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/secret"
@@ -39,7 +41,12 @@ type Raw struct {
 
 // NewRaw returns the Raw for values of type t that lie at place.
 func (s *Schema) NewRaw(t *Type, place secret.Place) *Raw {
-	return &Raw{typ: t, place: place, hidden: s.hiddenKeys(), secrets: looseAll(SecretFields(t, place))}
+	s.hiddenOnce.Do(s.findHiddenKeys)
+	r := &Raw{typ: t, place: place, hidden: s.hidden, secrets: looseAll(SecretFields(t, place))}
+	if !place.IsShown() {
+		r.secrets = append(r.secrets, s.marked...)
+	}
+	return r
 }
 
 // Of returns a value as it was sent, less what is withheld and with its secrets masked.
@@ -50,20 +57,22 @@ func (r *Raw) Of(value []byte) (shown []byte, masked bool) {
 	return shown, w.masked
 }
 
-// hiddenKeys returns the loose names under which a reply may have something withheld: such
-// a field, or the bare id of an object whose id is one.
-func (s *Schema) hiddenKeys() []string {
-	s.hiddenOnce.Do(func() {
-		s.hidden = looseAll(s.concealed)
-		for _, t := range s.Types {
-			for _, f := range t.Fields {
-				if t.MayHoldWithheld && f.Type.Named().hidesID() {
-					s.hidden = append(s.hidden, Loose(f.Wire))
-				}
+// findHiddenKeys finds the loose names under which a reply may have something withheld: such a
+// field, or the bare id of an object whose id is one. So it does for the fields that their
+// sources mark as secrets, whose names may not show it.
+func (s *Schema) findHiddenKeys() {
+	s.hidden = looseAll(s.concealed)
+	for _, t := range s.Types {
+		for _, f := range t.Fields {
+			if t.MayHoldWithheld && f.Type.Named().hidesID() {
+				s.hidden = append(s.hidden, Loose(f.Wire))
+			}
+			if t.IsComposite() && !t.Selective && !f.revealed && f.Def != nil && f.Def.Secrecy == graph.Secret {
+				s.marked = append(s.marked, Loose(f.Wire))
 			}
 		}
-	})
-	return s.hidden
+	}
+	s.hidden, s.marked = sortedSet(s.hidden), sortedSet(s.marked)
 }
 
 // hidesID reports whether a bare value in the place of an object of type t is a withheld field.
@@ -140,9 +149,26 @@ func (r *Raw) placeOf(name string, outer secret.Place) secret.Place {
 	return outer.Key(name)
 }
 
+// quotesRecord reports whether text is JSON that has the key of a withheld or a secret field.
+func (r *Raw) quotesRecord(text []byte) bool {
+	if first := jsonscan.Peek(text, jsonscan.Space(text, 0)); first != '{' && first != '[' {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(string(text), func(c rune) bool { return c == '"' || c == '\\' }) {
+		if loose := Loose(word); slices.Contains(r.hidden, loose) || slices.Contains(r.secrets, loose) {
+			return true
+		}
+	}
+	return false
+}
+
 // undeclared appends a value that no type describes.
 func (r *Raw) undeclared(out, value []byte, depth int) []byte {
 	isContainer := value[0] == '{' || value[0] == '['
+	if value[0] == '"' && r.quotesRecord(jsonscan.Unquote(value)) {
+		r.masked = true
+		return diag.AppendString(out, secret.Marker)
+	}
 	if !isContainer || len(r.hidden) == 0 && len(r.secrets) == 0 {
 		return jsonscan.AppendCompact(out, value)
 	}

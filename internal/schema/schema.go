@@ -53,8 +53,8 @@ type Schema struct {
 	readOnce sync.Once
 	read     *Field
 
-	hiddenOnce sync.Once
-	hidden     []string
+	hiddenOnce     sync.Once
+	hidden, marked []string
 
 	// withheldFields has every withheld field and relation, as its source knows it.
 	withheldFields map[sourceField]bool

@@ -39,8 +39,10 @@ type tally struct {
 	keys, declared, telling int
 
 	// isRespelt reports that some key is declared only in another letter case.
-	isRespelt bool
+	isRespelt, hasID bool
 }
+
+func (n tally) hasOnlyID() bool { return n.telling == 1 && n.hasID }
 
 func tallyOf(t *schema.Type, object []byte) (n tally) {
 	for key := range jsonscan.Members(object) {
@@ -53,7 +55,7 @@ func tallyOf(t *schema.Type, object []byte) (n tally) {
 			continue
 		}
 		n.declared++
-		n.isRespelt = n.isRespelt || !isExact
+		n.isRespelt, n.hasID = n.isRespelt || !isExact, n.hasID || strings.EqualFold(declared, "id")
 		// Two are as many as any decision needs.
 		if n.telling < 2 && !IsAside(declared) {
 			n.telling++
@@ -72,17 +74,73 @@ func Record(t *schema.Type, object []byte) ([]byte, *diag.Error) {
 	own := tallyOf(t, object)
 	if own.telling == 0 {
 		if inner := wrapped(t, object, own, 0); inner != nil {
+			if merged := withAttributes(t, inner); merged != nil {
+				return merged, nil
+			}
 			return respelt(t, inner), nil
 		}
 	}
+	if merged := withAttributes(t, object); merged != nil {
+		return merged, nil
+	}
 	switch {
 	case own.declared == 0 && own.keys > 0:
-		return nil, diag.New(code.BadReply, nil, "The reply has none of the fields of %s here. Its keys are: %s.", t.Name, Keys(object)).
-			WithHint("Select _raw to read it as it was sent.")
+		return nil, unreadable("has none of the fields of", t, object)
+	case own.telling == 0 && isOutcome(t, object), own.hasOnlyID() && wrapsFullerRecord(t, object):
+		return nil, unreadable("is an envelope, and not plainly a", t, object)
 	case own.isRespelt:
 		return respelt(t, object), nil
 	}
 	return nil, nil
+}
+
+func unreadable(problem string, t *schema.Type, object []byte) *diag.Error {
+	return diag.New(code.BadReply, nil, "The reply %s %s here. Its keys are: %s.", problem, t.Name, Keys(object)).
+		WithHint("Select _raw to read it as it was sent.")
+}
+
+// isOutcome reports whether an object says how a call went, and has only a word such as status
+// in common with t.
+func isOutcome(t *schema.Type, object []byte) bool {
+	for key, value := range jsonscan.Members(object) {
+		loose := schema.Loose(string(key))
+		declared, _ := t.Declared(key)
+		isError := loose == "error" && !jsonscan.IsNull(value) || loose == "message" && string(jsonscan.Get(object, "status")) == `"error"`
+		if declared == "" && (isError || loose == "data" || loose == "result") {
+			return true
+		}
+	}
+	return false
+}
+
+// wrapsFullerRecord reports whether an object whose id may be a request's holds what may be the record.
+func wrapsFullerRecord(t *schema.Type, object []byte) bool {
+	for key, member := range jsonscan.Members(object) {
+		if declared, _ := t.Declared(key); declared == "" && namesContent(key, t) && tallyOf(t, member).telling == 2 {
+			return true
+		}
+	}
+	return false
+}
+
+// withAttributes returns a record whose fields lie in a member of its own, beside its id, with
+// them brought up. It returns nil if there is no such member.
+func withAttributes(t *schema.Type, object []byte) []byte {
+	for key, member := range jsonscan.Members(object) {
+		declared, _ := t.Declared(key)
+		if declared != "" || !slices.Contains([]string{"attributes", "properties", "fields"}, string(key)) || tallyOf(t, member).telling == 0 {
+			continue
+		}
+		// Of two members with one name the last counts, so the record's own come last.
+		var merged jsonscan.Object
+		for _, part := range [][]byte{member, object} {
+			for name, value := range jsonscan.Members(respelt(t, part)) {
+				merged.Add(string(name), value)
+			}
+		}
+		return merged.JSON()
+	}
+	return nil
 }
 
 // Keys lists the first keys of an object.
@@ -99,12 +157,12 @@ func wrapped(t *schema.Type, envelope []byte, outer tally, depth int) (record []
 	const deepest = 2
 	found := 0
 	for key, member := range jsonscan.Members(envelope) {
-		if declared, _ := t.Declared(key); declared != "" || member[0] != '{' || IsAside(string(key)) {
+		if declared, _ := t.Declared(key); declared != "" || member[0] != '{' || IsAside(string(key)) || strings.Contains(schema.Loose(string(key)), "error") {
 			continue
 		}
-		inner, isNamed := tallyOf(t, member), outer.keys == 1 || namesContent(key, t)
+		inner, isNamed := tallyOf(t, member), namesContent(key, t)
 		// Under another name it may be a related record, with an id and a name of its own.
-		isPlainlyOne := inner.telling == 2 && inner.declared == inner.keys && 2*inner.declared > len(t.Def.Fields)
+		isPlainlyOne := inner.declared > 2 && inner.declared == inner.keys && 2*inner.declared > len(t.Def.Fields)
 		switch {
 		case inner.telling == 0 && isNamed && depth < deepest:
 			if deeper := wrapped(t, member, inner, depth+1); deeper != nil {
@@ -125,7 +183,7 @@ func wrapped(t *schema.Type, envelope []byte, outer tally, depth int) (record []
 // namesContent reports whether a key is a word for an envelope's content, or for type t.
 func namesContent(key []byte, t *schema.Type) bool {
 	loose := schema.Loose(string(key))
-	isTypeName := len(loose) > 2 && strings.HasSuffix(schema.Loose(t.Wire), strings.TrimSuffix(loose, "s"))
+	isTypeName := len(loose) > 2 && strings.Contains(schema.Loose(t.Wire), strings.TrimSuffix(loose, "s"))
 	return isTypeName || slices.Contains(wrappers, loose)
 }
 

@@ -128,6 +128,9 @@ type Request struct {
 	// Demand says how much of a list to read.
 	Demand partial.Demand
 
+	// Needs say which lists in an envelope Demand.Enough is for, since one may lie beside the items.
+	Needs []partial.Need
+
 	// Verify, if set, is given the data of each reply, and fails one that answers another question.
 	Verify func(data []byte) *graph.Error
 

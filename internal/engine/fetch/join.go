@@ -59,8 +59,8 @@ func (j *joiner) add(reply *Reply, before int) int {
 	added := countItems(jsonscan.Get(reply.Data, reply.Page.Items...))
 	if added > 0 || j.envelope == nil {
 		j.envelope, j.bytes = reply, j.bytes+len(reply.Data)
-		j.addBeside(reply)
 	}
+	j.addBeside(reply)
 	return added
 }
 
@@ -133,6 +133,16 @@ func (l *besideList) add(list []byte) {
 	for _, item := range l.items[first:] {
 		l.seen[item] = true
 	}
+}
+
+// lacks reports whether a list beside the items of a page has fewer than are needed of it so far.
+func (j *joiner) lacks(need partial.Need, page *graph.Page) bool {
+	at, exists := holder(page)
+	isItems := slices.ContainsFunc(listPaths(page), func(list []string) bool { return slices.Equal(list, need.Path) })
+	if !exists || isItems || len(need.Path) != len(at)+1 || !slices.Equal(need.Path[:len(at)], at) {
+		return false
+	}
+	return len(cmp.Or(j.beside[need.Path[len(at)]], &besideList{}).items) < need.Items
 }
 
 // keepFirst drops all but the first n items.

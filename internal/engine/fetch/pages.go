@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"hash/maphash"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
+	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 )
 
@@ -88,7 +90,8 @@ func (p *pager) follow(ctx context.Context, reply *Reply) (*More, *diag.Error) {
 		page := reply.Page
 		most := cmp.Or(demand.Max, graph.AllItems)
 		isLast, isCut := page.More == graph.NoMore, p.read > most && demand.Enough > most
-		hasEnough := p.read >= demand.Enough || p.folded && p.folder.HasEnough()
+		lacksBeside := slices.ContainsFunc(p.request.Needs, func(need partial.Need) bool { return p.lacks(need, page) })
+		hasEnough := p.read >= demand.Enough && !lacksBeside || p.folded && p.folder.HasEnough()
 		// One more page may yet prove that a list of just the length of max has ended.
 		mayProveEnd := demand.Whole && page.Cursor != ""
 		switch {

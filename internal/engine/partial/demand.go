@@ -26,3 +26,9 @@ var Everything = Demand{Enough: graph.AllItems, Whole: true}
 
 // Items returns the most items that will be read, for [graph.Call.Items].
 func (d Demand) Items() int { return min(d.Enough, cmp.Or(d.Max, graph.AllItems)) }
+
+// A Need is how many items @first takes of the list at a path within a value.
+type Need struct {
+	Path  []string
+	Items int
+}

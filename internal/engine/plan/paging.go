@@ -31,6 +31,7 @@ type reading struct {
 	// @first alone needs.
 	whole bool
 	first int
+	needs []partial.Need
 
 	// plain reports that one is shown as it comes, and cut that one has @first.
 	plain, cut bool
@@ -49,13 +50,27 @@ func readingOf(n *Node, isTaken, aggregates bool) reading {
 		r = reading{cut: isCut, meansWhole: n.List.NeedsAll() || isTaken || aggregates, mayMeanCap: isTaken && !isCut}
 		r.whole, r.plain = n.List.NeedsAll() || r.meansWhole && !isCut, n.List == nil
 		if isCut && !r.whole {
-			r.first = first
+			r.first, r.needs = first, []partial.Need{{Items: first}}
 		}
 	}
 	if n.Until != nil && !r.cut && (&schema.Want{Sub: n.Until.Wants}).ReadsList(n.Field.Type) {
 		r.whole, r.meansWhole, r.mayMeanCap = true, true, true
 	}
 	return r
+}
+
+// NeedsWhole reports whether a directive needs every item of a list in the node's value.
+func (n *Node) NeedsWhole() bool { return n.reading.whole }
+
+// mostNeeds bounds those of one envelope, which selections that are shared would multiply.
+const mostNeeds = 64
+
+// Needs returns what @first takes of each list in the value. n may be nil.
+func (n *Node) Needs() []partial.Need {
+	if n == nil {
+		return nil
+	}
+	return n.reading.needs
 }
 
 func readingWithin(n *Node) reading {
@@ -65,6 +80,9 @@ func readingWithin(n *Node) reading {
 		if child.Field.Operation == nil && child.Field.Paging() == nil {
 			own := child.reading
 			r.whole, r.first = r.whole || own.whole, max(r.first, own.first)
+			for _, need := range own.needs[:min(len(own.needs), mostNeeds-len(r.needs))] {
+				r.needs = append(r.needs, partial.Need{Path: slices.Concat([]string{child.Wire}, need.Path), Items: need.Items})
+			}
 			r.plain, r.cut = r.plain || own.plain, r.cut || own.cut
 			r.meansWhole, r.mayMeanCap = r.meansWhole || own.meansWhole, r.mayMeanCap || own.mayMeanCap
 		}
@@ -178,7 +196,7 @@ func (n *Node) checkPaging(args []json.RawMessage) *diag.Error {
 	for _, path := range paging.Positions {
 		if name := n.given(args, path); name != "" {
 			return diag.New(code.BadArgument, n.At(), "%s is given %s, so its directives could mean one page or the list from there on.", n.Field.Name, name).
-				WithHint("Leave " + name + " out for the whole list, or add @page or @all to " + n.Field.Name + ".")
+				WithHint("Add @page or @all to " + n.Field.Name + ". For the whole list, leave " + name + " out if it is optional.")
 		}
 	}
 	for _, path := range paging.Sizes {

@@ -52,8 +52,8 @@ func (p *projector) record(n *plan.Node, sel *plan.Selection, i int, sent []byte
 	}
 	if sent == nil {
 		sent = p.data[i:end]
-		if sel.IsInconclusive || lacksField(sel, p.spans[base:]) {
-			if ok, isWritten := p.conformed(n, sel, span{i, end}); isWritten {
+		if lacks := lacksField(sel, p.spans[base:]); lacks || sel.IsInconclusive {
+			if ok, isWritten := p.conformed(n, sel, span{i, end}, lacks); isWritten {
 				return end, ok
 			}
 		}

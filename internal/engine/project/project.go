@@ -253,6 +253,10 @@ func (p *projector) sentNull(n *plan.Node, t *schema.Type) bool {
 }
 
 func (p *projector) null(n *plan.Node, t *schema.Type) bool {
+	// Many APIs leave an empty list out, or write it as null.
+	if n.List != nil && t == n.Field.Type && t.Kind != graph.NonNull && p.doubt == nil {
+		p.noteCount(n.List.NewFold(0).Outcome().Count)
+	}
 	if t.Kind == graph.NonNull {
 		p.fail(n, code.BadReply, func() *diag.Error {
 			return diag.New("", nil, "The reply has no value for %s, whose type %s needs one.", n.Field.Name, t).WithHint("Leave this field out.")

@@ -15,11 +15,14 @@ import (
 
 // conformed writes an object that lacks a selected field, if the record is to be found within
 // it or under other keys, or if it has none of its type's fields.
-func (p *projector) conformed(n *plan.Node, sel *plan.Selection, at span) (ok, isWritten bool) {
+func (p *projector) conformed(n *plan.Node, sel *plan.Selection, at span, lacks bool) (ok, isWritten bool) {
 	v := p.valueAt(at)
 	sent := v.Data
 	record, err := conform.Record(sel.Type, sent)
+	hasAllWanted := !lacks && slices.ContainsFunc(sel.Nodes, func(child *plan.Node) bool { return child.Wire != "" && child.Field.Relation == nil })
 	switch {
+	case err != nil && hasAllWanted:
+		return false, false
 	case err != nil && sel.HasRaw:
 		return p.onlyRaw(sel, at, func() { p.fail(n, err.Code, func() *diag.Error { return err }) }), true
 	case err != nil:

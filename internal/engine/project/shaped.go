@@ -112,8 +112,8 @@ func (p *projector) shaped(n *plan.Node, t *schema.Type, at span) bool {
 func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
 	names := listIn(n, whole.Data)
 	list := whole
-	if len(names) == 1 {
-		list = whole.Member(names[0])
+	for _, name := range names {
+		list = list.Member(name)
 	}
 	if list.Data[0] != '[' {
 		p.fail(n, code.BadArgument, func() *diag.Error {
@@ -127,15 +127,27 @@ func (p *projector) shapedJSON(n *plan.Node, whole shape.Value) bool {
 	return ok
 }
 
-// listIn returns the names of the lists in a JSON object that @pick leaves.
-func listIn(n *plan.Node, value []byte) (names []string) {
-	for name, member := range jsonscan.Members(value) {
-		_, isPicked := n.Pick[string(name)]
-		if member[0] == '[' && (isPicked || n.Pick == nil) {
-			names = append(names, string(name))
+// listIn returns the path of the one list in a JSON object that @pick leaves, or nil.
+func listIn(n *plan.Node, value []byte) []string {
+	if lists := pickedLists(n.Pick, value); len(lists) == 1 {
+		return lists[0]
+	}
+	return nil
+}
+
+// pickedLists returns the paths of the lists that a pick names or, with none, that an object has.
+func pickedLists(pick shape.Pick, object []byte) (paths [][]string) {
+	for name, member := range jsonscan.Members(object) {
+		switch within, isPicked := pick[string(name)]; {
+		case member[0] == '[' && (isPicked || pick == nil):
+			paths = append(paths, []string{string(name)})
+		case within != nil:
+			for _, path := range pickedLists(within, member) {
+				paths = append(paths, slices.Concat([]string{string(name)}, path))
+			}
 		}
 	}
-	return names
+	return paths
 }
 
 // newFold returns the fold for a node's list. Where a source's default limit caps what is
@@ -191,10 +203,7 @@ func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, 
 	for _, err := range outcome.Gone {
 		p.tell(n, err.Code, func() *diag.Error { return new(*err) })
 	}
-	if outcome.Count != nil {
-		note := Note{Path: diag.PathString(p.path), Count: outcome.Count}
-		p.counts, p.limit = append(p.counts, note), p.limit-len(note.Path)-len(note.Count)
-	}
+	p.noteCount(outcome.Count)
 	shown = p.shown(n, outcome)
 	if n.Until != nil {
 		p.kept = outcome.Items
@@ -203,6 +212,13 @@ func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, 
 		return outcome.Items, shown, true
 	}
 	return outcome.Items[:shown], shown, true
+}
+
+func (p *projector) noteCount(count []byte) {
+	if count != nil {
+		note := Note{Path: diag.PathString(p.path), Count: count}
+		p.counts, p.limit = append(p.counts, note), p.limit-len(note.Path)-len(note.Count)
+	}
 }
 
 // shown returns how many items the result has, and tells of more if a default limit is why.

@@ -78,7 +78,7 @@ func (e *evaluator) member(object Value, s step) (_ Value, ok bool) {
 	if next.Data == nil || s.isAside {
 		record, err := conform.Record(s.owner, object.Data)
 		// An item with none of its fields is a fault. Within one, it may be a map of settings.
-		if err != nil && (object.Depth == 0 || len(object.Data) == len(e.item.Data)) {
+		if err != nil && next.Data == nil && (object.Depth == 0 || len(object.Data) == len(e.item.Data)) {
 			return Value{}, e.fail(err)
 		}
 		if record != nil {

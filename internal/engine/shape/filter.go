@@ -94,6 +94,9 @@ var listOperators = []string{"some", "none", "every", "count", "is_null", "and",
 // field of t wins over an operator of the same name.
 func (c *compiler) member(name string, value []byte, t *schema.Type, written bool) condition {
 	c.terms++
+	if name == "ilike" && t.IsLeaf() {
+		name = "like"
+	}
 	if c.terms > mostTerms {
 		return combine(nil, no)
 	}

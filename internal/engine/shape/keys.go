@@ -20,6 +20,9 @@ import (
 // A key of a JSON object may hold dots, so a path within a JSON value is not split when it
 // is compiled. Each object on the way says how much of the path is its key.
 
+// keyMarks reads the ways in which other languages set such a key apart: a."b.c", a['b.c'] and a.b\.c.
+var keyMarks = strings.NewReplacer(`["`, ".", `['`, ".", `"]`, "", `']`, "", `"`, "", `\.`, ".")
+
 // takeKey returns the longest key of an object that a dotted path starts with, its value
 // and the rest of the path. The value is nil if there is no such key.
 func takeKey(object []byte, dotted string) (key string, value []byte, rest string) {
@@ -107,6 +110,9 @@ func firstNames(dotted string, n int) string {
 	return dotted
 }
 
+// punctuation is what a filter's keys cannot spell.
+var punctuation = strings.NewReplacer(".", "", "/", "", ":", "", " ", "")
+
 // isSlip reports whether one key is another in a different case, or with one slip of the
 // hand. Short keys and numbered ones differ by that little on purpose.
 func isSlip(wanted string, key []byte) bool {
@@ -114,7 +120,7 @@ func isSlip(wanted string, key []byte) bool {
 	if len(wanted) > longest || max(len(wanted)-len(key), len(key)-len(wanted)) > shortest || wanted == string(key) {
 		return false
 	}
-	a, b := schema.Loose(wanted), schema.Loose(string(key))
+	a, b := schema.Loose(punctuation.Replace(wanted)), schema.Loose(punctuation.Replace(string(key)))
 	if a == b {
 		return true
 	}

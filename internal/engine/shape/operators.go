@@ -21,6 +21,9 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 		if !ok {
 			return unknown
 		}
+		if !ordered {
+			value = value.forEquality(t)
+		}
 		order, isAlike := match(value, other)
 		return truthOf(accepts(order) && (!ordered || isAlike && value.class != null))
 	}
@@ -95,7 +98,7 @@ func (c *compiler) oneOf(operands []byte, t *schema.Type) condition {
 		if !ok {
 			return unknown
 		}
-		return truthOf(set.matches(value))
+		return truthOf(set.matches(value.forEquality(t)))
 	}}
 }
 

@@ -298,9 +298,9 @@ func (c *compiler) path(dotted string) path {
 	for rest := dotted; rest != "" && c.terms <= mostTerms; {
 		var name string
 		if t := p.typ.Named(); t == schema.JSON || t.Field(rest) != nil {
-			name, rest = strings.Trim(rest, "."), ""
+			name, rest = strings.Trim(keyMarks.Replace(rest), "."), ""
 		} else {
-			name, rest, _ = strings.Cut(rest, ".")
+			name, rest, _ = strings.Cut(keyMarks.Replace(rest), ".")
 		}
 		if name == "" {
 			continue

@@ -144,27 +144,35 @@ func (s scalar) asDated() scalar {
 		}
 		s.isUnreadable = true
 	default:
+		if at, ok := moment.Rare(s.text); ok {
+			return s.at(moment.Span{Start: at, End: at})
+		}
 		s.isUnreadable = true
 	}
 	return s
 }
 
-// align makes two scalars one class where an API's looseness explains why they are not: an
-// id as a string and as a number, or a month against a day.
-func align(a, b scalar) (scalar, scalar) {
-	if a.class > b.class {
-		b, a = align(b, a)
-		return a, b
-	}
+// align makes a value and an operand one class where an API's looseness explains why they are
+// not: an id as a string and as a number, or a month against a day.
+func align(value, operand scalar) (scalar, scalar) {
 	switch {
-	case a.class == number && b.class == instant && len(a.text) == len("2030"):
-		a = a.asTime()
-	case a.class == number && b.class == text:
-		b = b.asNumber()
-	case a.class == instant && b.class == text:
-		b = b.asTime()
+	case value.class == text && operand.class == number:
+		value = value.asNumber()
+	case value.class == number && operand.class == text:
+		operand = operand.asNumber()
+	case value.class == instant && (operand.class == text || operand.class == number):
+		operand = operand.asTime()
 	}
-	return a, b
+	return value, operand
+}
+
+// forEquality returns a value of type t as eq and in see it. Where no type says that it is a
+// time, a day may be a tag or a version, and is equal only to its own text.
+func (s scalar) forEquality(t *schema.Type) scalar {
+	if s.class == instant && s.days > 0 && !isDated(t) {
+		return scalar{class: text, text: s.text}
+	}
+	return s
 }
 
 // match compares a value with an operand. A day, a month or a year stands for all of itself.

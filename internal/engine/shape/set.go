@@ -23,8 +23,13 @@ func (set *scalarSet) add(s scalar) {
 		set.members, set.aligned, set.within = map[scalar]bool{}, map[scalar]bool{}, map[scalar]bool{}
 	}
 	set.members[s.identity()] = true
-	for _, other := range s.readings() {
-		set.aligned[other.identity()] = true
+	if s.class == instant {
+		set.members[scalar{class: text, text: s.text}] = true
+	}
+	for _, other := range []scalar{s.asNumber(), s.asTime()} {
+		if (s.class == text || s.class == number) && other.class != s.class {
+			set.aligned[other.identity()] = true
+		}
 	}
 	for _, period := range s.periods() {
 		set.within[period] = true
@@ -33,21 +38,9 @@ func (set *scalarSet) add(s scalar) {
 
 func (set *scalarSet) matches(s scalar) bool {
 	has := func(s scalar) bool { return set.members[s] || set.aligned[s] }
-	isAligned := func(other scalar) bool { return set.members[other.identity()] || set.within[other.identity()] }
 	id := s.identity()
-	return has(id) || set.within[id] || slices.ContainsFunc(s.periods(), has) || slices.ContainsFunc(s.readings(), isAligned)
-}
-
-// readings returns what else s is beside a value of another class.
-func (s scalar) readings() []scalar {
-	var others []scalar
-	if s.class == text {
-		others = append(others, s.asNumber())
-	}
-	if s.class == text || s.class == number {
-		others = append(others, s.asTime())
-	}
-	return slices.DeleteFunc(others, func(other scalar) bool { return other.class == s.class })
+	isListedNumber := s.class == text && set.members[s.asNumber().identity()]
+	return has(id) || isListedNumber || set.within[id] || slices.ContainsFunc(s.periods(), has)
 }
 
 // periods returns the identities of the day, the month and the year that hold a time.

@@ -24,7 +24,7 @@ type Pick map[string]Pick
 func PickPaths(list json.RawMessage) []string {
 	paths := texts(list)
 	for i, path := range paths {
-		paths[i] = strings.Trim(pathMarks.Replace(path), ".")
+		paths[i] = strings.Trim(pathMarks.Replace(keyMarks.Replace(path)), ".")
 	}
 	return paths
 }

@@ -72,6 +72,16 @@ func Instant(text string) (time.Time, bool) {
 	return firstFit(text[:day]+" "+clock[:end]+offset(clock[end:]), layout+"Z07:00", layout+"Z0700", layout+"Z07", layout+"Z07:00:00")
 }
 
+// Rare reads the other forms that can mean only one instant. Their text is in no order, so it
+// is for a value that is known to be a time, and that no index has to find.
+func Rare(text string) (time.Time, bool) {
+	if slashed := strings.Replace(text, "/", "-", 2); strings.Index(text, "/") == len("2030") {
+		span, ok := Parse(slashed)
+		return span.Start, ok
+	}
+	return firstFit(text, "20060102T150405Z0700", "20060102T150405", time.RubyDate, "Mon Jan _2 15:04:05 2006 -0700", time.ANSIC)
+}
+
 // offset returns what follows a time of day, less any name of a zone after its number.
 func offset(zone string) string {
 	zone = strings.TrimPrefix(zone, " ")
