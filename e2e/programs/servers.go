@@ -70,10 +70,10 @@ func (h *Home) Gitea(ctx context.Context, args string) *exec.Cmd {
 	return h.command(ctx, "gitea", append(places, strings.Fields(args)...)...)
 }
 
-// StartGitea starts Gitea.
-func StartGitea(ctx context.Context) (*Server, error) {
+// StartGitea starts Gitea, with any further lines of app.ini.
+func StartGitea(ctx context.Context, settings ...string) (*Server, error) {
 	return newServer(ctx, "gitea", func(s *Server, port string) (err error) {
-		if err := s.write("app.ini", fmt.Sprintf(giteaConfig, port)); err != nil {
+		if err := s.write("app.ini", fmt.Sprintf(giteaConfig, port)+strings.Join(settings, "\n")); err != nil {
 			return err
 		}
 		var token string
