@@ -46,7 +46,7 @@ SELECT sku, sum(quantity) FROM sold WHERE issued_on >= '2026-01-01' GROUP BY 1 O
 
 -- Add the customer Maple Robotics (Canada, team plan, account manager lucy) with a draft invoice INV-3001, issued 4 January 2027 and due 3 February 2027, with a total of 1450.00 and two lines: 4 of LIC-3 at 250.00 and 1 of TRA-2 at 450.00.
 INSERT INTO customers (name, country, plan, account_manager) VALUES ('Maple Robotics', 'Canada', 'team', 'lucy');
-INSERT INTO invoices (number, customer_id, issued_on, due_on, status, total) VALUES ('INV-3001', lastval(), '2027-01-04', '2027-02-03', 'draft', 1450);
+INSERT INTO invoices (number, customer_id, issued_on, due_on, status, total) VALUES ('INV-3001', currval('customers_id_seq'), '2027-01-04', '2027-02-03', 'draft', 1450);
 INSERT INTO invoice_lines (invoice_id, product_id, quantity, unit_price)
 SELECT currval('invoices_id_seq'), id, n, each FROM products JOIN (VALUES ('LIC-3', 4, 250), ('TRA-2', 1, 450)) l(sku, n, each) USING (sku)
 

@@ -33,8 +33,8 @@ UPDATE customers SET on_hold = true WHERE id IN (SELECT customer_id FROM invoice
 -- How many open issues in web are assigned to each person? An issue with two assignees counts for both. Leave out people with none. Answer: login, count.
 SELECT login, count(*) FROM issues JOIN assigned USING (repo, number) WHERE repo = 'web' AND state = 'open' GROUP BY 1
 
--- Which urgent tickets with the status open are waiting on an issue in api that is still open? Answer: one ticket id a row.
-SELECT id FROM linked WHERE priority = 'urgent' AND status = 'open' AND repo = 'api' AND state = 'open'
+-- Which urgent tickets that are not solved are waiting on an issue in api that is still open? Answer: one ticket id a row.
+SELECT id FROM linked WHERE priority = 'urgent' AND status <> 'solved' AND repo = 'api' AND state = 'open'
 
 -- Close every open issue in legacy that has not been updated since 1 March 2026, with the comment "Closed for inactivity." on each.
 INSERT INTO comments SELECT repo, number, 'Closed for inactivity.' FROM issues WHERE repo = 'legacy' AND state = 'open' AND updated < '2026-03-01';

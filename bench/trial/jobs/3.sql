@@ -5,9 +5,9 @@ SELECT repo, count(*) FROM issues WHERE repo IN ('api', 'web', 'mobile') AND sta
 -- How much did we invoice in 2025 and in 2026? Answer: year, amount.
 SELECT extract(year FROM issued_on), sum(total) FROM billed GROUP BY 1
 
--- In infra, open an issue "Security review". On every other open issue there that is labelled security, comment "Tracked in #99" with the new issue's number in place of 99.
-INSERT INTO comments SELECT repo, number, 'Tracked in #31' FROM issues JOIN labelled USING (repo, number) WHERE repo = 'infra' AND state = 'open' AND label = 'security';
-INSERT INTO threads (repo, number, title) VALUES ('infra', 31, 'Security review')
+-- In infra, open an issue "Bug bash". On every other open issue there that is labelled bug, comment "Tracked in #99" with the new issue's number in place of 99.
+INSERT INTO comments SELECT repo, number, 'Tracked in #31' FROM issues JOIN labelled USING (repo, number) WHERE repo = 'infra' AND state = 'open' AND label = 'bug';
+INSERT INTO threads (repo, number, title) VALUES ('infra', 31, 'Bug bash')
 
 -- Who opened issue 42 in api, and how many comments does it have? Answer: login, count.
 SELECT author, (SELECT count(*) FROM comments c WHERE (c.repo, c.number) = (i.repo, i.number)) FROM issues i WHERE repo = 'api' AND number = 42
@@ -51,8 +51,8 @@ SELECT number, sum(seconds) / 3600.0 FROM times WHERE repo = 'web' GROUP BY 1 OR
 -- How many tickets that are not solved name an open issue that is assigned to ann? Answer: count.
 SELECT count(*) FROM linked JOIN assigned USING (repo, number) WHERE status <> 'solved' AND state = 'open' AND login = 'ann'
 
--- In mobile, take the label "feature" off every closed issue that has it, and keep their other labels.
-DELETE FROM labelled WHERE label = 'feature' AND (repo, number) IN (SELECT repo, number FROM issues WHERE repo = 'mobile' AND state = 'closed')
+-- In mobile, take the label "bug" off every closed issue that has it, and keep their other labels.
+DELETE FROM labelled WHERE label = 'bug' AND (repo, number) IN (SELECT repo, number FROM issues WHERE repo = 'mobile' AND state = 'closed')
 
 -- How many different customers were sold HOS-4 in 2026, and how many units in all? Answer: customers, units.
 SELECT count(DISTINCT customer), sum(quantity) FROM sold WHERE sku = 'HOS-4' AND issued_on >= '2026-01-01'
