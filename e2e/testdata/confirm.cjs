@@ -1,6 +1,7 @@
 // Makes tool calls with an official TypeScript MCP client whose person answers
 // each question. The argument is JSON: how to connect, and the calls, each with
-// the action to take. It prints, for each call, what was asked and what came back.
+// the action to take and, as meanwhile, any HTTP request to make before answering.
+// It prints, for each call, what was asked and what came back.
 const libraries = {
   sdk: () => ({
     ...require("@modelcontextprotocol/sdk/client/index.js"),
@@ -19,9 +20,10 @@ const libraries = {
 async function main({ library, url, command, calls }) {
   const { Client, StdioClientTransport, StreamableHTTPClientTransport, elicit, options } = libraries[library]();
   const client = new Client({ name: "skein-e2e", version: "1" }, { ...options, capabilities: { elicitation: { form: {} } } });
-  let action, asked;
-  client.setRequestHandler(elicit, ({ params }) => {
+  let action, meanwhile, asked;
+  client.setRequestHandler(elicit, async ({ params }) => {
     asked.push(params.message);
+    if (meanwhile) await fetch(meanwhile.url, meanwhile);
     return action === "accept" ? { action, content: {} } : { action };
   });
   await client.connect(
@@ -29,7 +31,7 @@ async function main({ library, url, command, calls }) {
   );
   const outcomes = [];
   for (const call of calls) {
-    [action, asked] = [call.action, []];
+    [action, meanwhile, asked] = [call.action, call.meanwhile, []];
     const result = await client.callTool({ name: call.name, arguments: call.arguments });
     outcomes.push({ asked, text: result.content[0].text });
   }
