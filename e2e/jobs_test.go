@@ -104,10 +104,10 @@ func aggregateRows(t *testing.T, response, path string) string {
 }
 
 func (j jobs) hoursByPerson(t *testing.T) {
-	got := j.query(t, `{ git { organization { orgListRepos(org: "acme") {
-		_read(as: {repo: "name"}) { git { repository {
-			repoTrackedTimes(owner: "acme", repo: $repo) @aggregate(by: ["user_name"], sum: ["time"], sort: ["user_name"])
-		} } }
+	const sum = `@aggregate(by: ["user_name"], sum: ["time"], sort: ["user_name"])`
+	related := j.query(t, `{ git { organization { orgListRepos(org: "acme") { times `+sum+` } } } }`)
+	joined := j.query(t, `{ git { organization { orgListRepos(org: "acme") {
+		_read(as: {repo: "name"}) { git { repository { repoTrackedTimes(owner: "acme", repo: $repo) `+sum+` } } }
 	} } } }`)
 
 	entries, seconds := map[string]int{}, map[string]int{}
@@ -126,7 +126,8 @@ func (j jobs) hoursByPerson(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		want = append(want, fmt.Sprintf("%s|%d|%d", name, entries[name], seconds[name]))
 	}
-	wantEqual(t, aggregateRows(t, got, "git.organization.orgListRepos._read.git.repository.repoTrackedTimes"), strings.Join(want, "\n"))
+	wantEqual(t, aggregateRows(t, related, "git.organization.orgListRepos.times"), strings.Join(want, "\n"))
+	wantEqual(t, aggregateRows(t, joined, "git.organization.orgListRepos._read.git.repository.repoTrackedTimes"), strings.Join(want, "\n"))
 }
 
 func (j jobs) bestMonth(t *testing.T) {
