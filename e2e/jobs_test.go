@@ -58,8 +58,8 @@ func TestJobs(t *testing.T) {
 	t.Run("a preview lists the calls and changes nothing", j.preview)
 	for _, l := range libraries {
 		t.Run(l.revision+" confirms each call once", func(t *testing.T) { j.confirmed(t, l) })
-		t.Run(l.revision+" refuses a list that has changed", func(t *testing.T) { j.confirmedTooLate(t, l) })
 	}
+	t.Run("a request that comes again with its answer refuses a list that has changed", func(t *testing.T) { j.confirmedTooLate(t, newerClient) })
 	t.Run("a bulk write reports progress", j.progress)
 	t.Run("a job is a named operation", j.named)
 	t.Run("a bulk write that fails says what was done", j.failPartWay)

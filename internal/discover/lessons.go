@@ -59,7 +59,7 @@ var lessons = []lesson{{
 	forWrites: true,
 }, {
 	names:   []string{"@each"},
-	text:    "runs an operation or a domain for each item of a variable or a literal list, and gives a list. More than max items (100) is refused, not cut.",
+	text:    "runs an operation or a domain for each item of a variable or a literal list, and gives a list. A list of more than 100 is refused unless its argument max raises that.",
 	example: `{ issues { get_issue(number: $n) @each(in: [3, 8], as: "n") { state } } }`,
 	more:    `as: {n: "number", who: "user.login"} takes several values from each item of an exported list, which must select them.`,
 }, {

@@ -11,6 +11,7 @@ import (
 	"github.com/skein-mcp/skein/internal/engine/plan"
 	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 )
 
@@ -64,7 +65,7 @@ func (a *assembler) appendExtensions(out []byte) []byte {
 
 // preview returns the writes that were not sent.
 func (a *assembler) preview() []byte {
-	list := []byte("[")
+	list, lastRequests := []byte("["), map[*schema.Operation]string{}
 	for _, w := range a.previewed {
 		var entry jsonscan.Object
 		entry.AddText("path", diag.PathString(w.path))
@@ -76,7 +77,10 @@ func (a *assembler) preview() []byte {
 				// The request may have the same secret under another name, or none.
 				w.request = w.op.Def.Origin
 			}
-			entry.AddText("request", w.request)
+			if last, isRepeat := lastRequests[w.op]; !isRepeat || last != w.request {
+				entry.AddText("request", w.request)
+			}
+			lastRequests[w.op] = w.request
 			entry.Add("args", args)
 			a.masked = a.masked || masked
 		}

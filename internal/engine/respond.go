@@ -217,7 +217,7 @@ func listedRepeats(errorCode string) int {
 func (a *assembler) countRepeats() {
 	for errorCode, same := range a.repeated {
 		if dropped := same.met - listedRepeats(errorCode); dropped > 0 {
-			same.last.Message += fmt.Sprintf(" %d more values in @each are null for such a reason.", dropped)
+			same.last.Message += fmt.Sprintf(" Other values in @each that are null for such a reason: %d.", dropped)
 		}
 	}
 }

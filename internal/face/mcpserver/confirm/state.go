@@ -31,7 +31,7 @@ const (
 
 // The reasons for which [Redeem] refuses a state. Any other error is the store's.
 var (
-	ErrForeign = errors.New("the confirmation is not one that was given to this caller for this exact request and these writes")
+	ErrForeign = errors.New("the confirmation was not given to this caller for this exact request, or the data has changed and the writes with it")
 	ErrExpired = errors.New("the confirmation has expired")
 	ErrUsed    = errors.New("the confirmation has been used already")
 )
