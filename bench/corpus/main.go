@@ -32,6 +32,7 @@ type options struct {
 	memoryMB int
 	out      string
 	writes   bool
+	part     string
 	sample   relations.Sample
 }
 
@@ -47,11 +48,12 @@ func main() {
 	flag.IntVar(&opts.memoryMB, "memory", 4096, "`MiB` allowed for one worker")
 	flag.StringVar(&opts.out, "out", "", "write each description's counts and findings to this `file`, as lines of JSON")
 	flag.BoolVar(&opts.writes, "writes", false, "only list the GETs and HEADs that are taken for writes")
-	flag.StringVar(&opts.sample.Part, "relations", "", "only score a sample of the inferred relations in one `part`, tuning or held-out, or list all")
-	flag.StringVar(&opts.sample.Seed, "seed", "1", "the `text` that splits the providers and draws their relations")
-	flag.IntVar(&opts.sample.PerProvider, "per-provider", 3, "draw at most `n` relations of each provider")
+	flag.StringVar(&opts.part, "relations", "", "only score the inferred relations in one `part`, tuning or held-out, or list all")
+	flag.StringVar(&opts.sample.Seed, "seed", "1", "the `text` that draws the held-out relations")
+	flag.IntVar(&opts.sample.PerDescription, "per-description", 3, "draw at most `n` relations of each description")
+	flag.IntVar(&opts.sample.PerProvider, "per-provider", 70, "draw at most `n` relations of each provider")
 	flag.Parse()
-	knowsPart := slices.Contains([]string{"", relations.Tuning, relations.HeldOut, allRelations}, opts.sample.Part)
+	knowsPart := slices.Contains([]string{"", tuningPart, heldOutPart, allRelations}, opts.part)
 	if flag.NArg() > 0 || !knowsPart || opts.every < 1 || opts.workers < 1 {
 		flag.Usage()
 		os.Exit(2)
@@ -85,8 +87,8 @@ func run(opts options) (faulty bool, err error) {
 	if opts.writes {
 		return false, listWrites(ctx, modules, jobs)
 	}
-	if opts.sample.Part != "" {
-		return reviewRelations(ctx, modules, jobs, &opts.sample)
+	if opts.part != "" {
+		return reviewRelations(ctx, modules, jobs, opts.part, &opts.sample)
 	}
 	binary, err := ownBinary()
 	if err != nil {

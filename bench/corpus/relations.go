@@ -4,42 +4,59 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/bench/corpus/relations"
 )
 
-// allRelations is the part that lists every relation, and draws none.
-const allRelations = "all"
+// The values of -relations. A description is held out unless it has a tuning verdict.
+const (
+	tuningPart   = "tuning"
+	heldOutPart  = "held-out"
+	allRelations = "all"
+)
 
-//go:embed verdicts/relations.tsv
-var relationVerdicts string
+var (
+	//go:embed verdicts/tuning.tsv
+	tuningVerdicts string
 
-// reviewRelations lists the relations of openapi-directory, or scores a sample of them.
+	//go:embed verdicts/held-out.tsv
+	heldOutVerdicts string
+)
+
+// reviewRelations lists the relations of openapi-directory, or scores one part of them.
 // It only loads the descriptions, and calls nothing.
-func reviewRelations(ctx context.Context, modules string, jobs []job, sample *relations.Sample) (lacksVerdicts bool, err error) {
-	listsAll := sample.Part == allRelations
+func reviewRelations(ctx context.Context, modules string, jobs []job, part string, sample *relations.Sample) (lacksVerdicts bool, err error) {
+	tuning, inferred := relations.ParseVerdicts(tuningVerdicts), map[string]bool{}
+	tuned := tuning.Descriptions()
 	for _, j := range jobs {
 		name, isPublic := strings.CutPrefix(j.name, publicFolder+"/")
-		if !isPublic || !listsAll && !sample.Covers(name) {
+		if !isPublic || part == tuningPart && !tuned[name] || part == heldOutPart && tuned[name] {
 			continue
 		}
 		g, err := j.load(ctx, modules)
 		if err != nil {
 			return false, err
 		}
-		if !listsAll {
+		if part == heldOutPart {
 			sample.Add(name, g)
 			continue
 		}
 		for _, r := range g.Relations {
-			fmt.Println(relations.Claim(name, r))
+			inferred[relations.Claim(name, r)] = true
 		}
 	}
-	if listsAll {
-		return false, nil
+	switch part {
+	case heldOutPart:
+		isLabelled, err := sample.Report(os.Stdout, relations.ParseVerdicts(heldOutVerdicts))
+		return !isLabelled, err
+	case tuningPart:
+		_, err = fmt.Print(tuning.Recheck(inferred))
+	default:
+		_, err = fmt.Println(strings.Join(slices.Sorted(maps.Keys(inferred)), "\n"))
 	}
-	isLabelled, err := sample.Report(os.Stdout, relationVerdicts)
-	return !isLabelled, err
+	return false, err
 }

@@ -57,8 +57,9 @@ func contextOf(r *graph.Relation, holders []string) string {
 	for _, arg := range r.Bound {
 		args = append(args, describe(r.Operation.Args[arg]))
 	}
-	return fmt.Sprintf("  in %s\n  has %s\n  keys %s => %s\n  gives %s\n", clip(holders, maxHolders, ", "), fieldsOf(r.On, maxFields),
-		strings.Join(keys, ", "), strings.Join(args, ", "), r.Operation.Result.Named().Name+" "+fieldsOf(r.Operation.Result.Named(), maxFields/2))
+	return fmt.Sprintf("  in %s\n  has %s\n  keys %s => %s\n  gives %s (%s)\n", clip(holders, maxHolders, ", "), fieldsOf(r.On, maxFields),
+		strings.Join(keys, ", "), strings.Join(args, ", "), r.Operation.Result.Named().Name+" "+fieldsOf(r.Operation.Result.Named(), maxFields/2),
+		clip(strings.Fields(r.Operation.Summary), maxWords, " "))
 }
 
 func describe(f *graph.Field) string {

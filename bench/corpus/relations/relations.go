@@ -13,17 +13,12 @@ import (
 	"github.com/skein-mcp/skein/graph"
 )
 
-// The parts that providers are split into. Rules are corrected on Tuning alone.
-const (
-	Tuning  = "tuning"
-	HeldOut = "held-out"
-)
-
-// A Sample has up to PerProvider relations of each provider in one part of the corpus.
-// They are drawn by a seeded hash, so a change to other relations leaves them drawn.
+// A Sample has up to PerDescription relations of each description, and of those up to
+// PerProvider of each provider, so that no large API decides the figure. They are drawn
+// by a seeded hash, so a change to other relations leaves them drawn.
 type Sample struct {
-	Part, Seed  string
-	PerProvider int
+	Seed                        string
+	PerDescription, PerProvider int
 
 	inferred int
 	drawn    map[string][]entry
@@ -32,11 +27,6 @@ type Sample struct {
 // An entry is one relation. It keeps no graph, since the corpus would not fit in memory.
 type entry struct {
 	rank, claim, context string
-}
-
-// Claim is what a verdict is about. A change in any part of it needs a new one.
-func Claim(description string, r *graph.Relation) string {
-	return fmt.Sprintf("%s\t%s.%s\t%s\t%s", description, r.On.Name, r.Name, r.Operation.Path, r.Evidence)
 }
 
 // provider returns "azure.com" for "azure.com/compute.json".
@@ -50,41 +40,37 @@ func (s *Sample) hash(text string) string {
 	return string(sum[:])
 }
 
-// Covers reports whether a description is in the sample's part. All those of one
-// provider are in the same, since they share their habits.
-func (s *Sample) Covers(description string) bool {
-	isHeldOut := s.hash(provider(description))[0]%2 == 1
-	return isHeldOut == (s.Part == HeldOut)
-}
-
 // Add offers the relations of one description to the draw.
 func (s *Sample) Add(description string, g *graph.Graph) {
+	if len(g.Relations) == 0 {
+		return
+	}
 	if s.drawn == nil {
 		s.drawn = map[string][]entry{}
 	}
-	name, holders := provider(description), holdersOf(g)
+	s.inferred += len(g.Relations)
+	var entries []entry
+	holders := holdersOf(g)
 	for _, r := range g.Relations {
-		s.inferred++
-		drawn, rank := s.drawn[name], s.hash(description+"\x00"+r.On.Name+"."+r.Name)
-		at, _ := slices.BinarySearchFunc(drawn, rank, func(e entry, rank string) int { return cmp.Compare(e.rank, rank) })
-		if at < s.PerProvider {
-			drawn = slices.Insert(drawn, at, entry{rank, Claim(description, r), contextOf(r, holders[r.On])})
-			s.drawn[name] = drawn[:min(len(drawn), s.PerProvider)]
-		}
+		entries = append(entries, entry{s.hash(description + "\x00" + r.On.Name + "." + r.Name), Claim(description, r), contextOf(r, holders[r.On])})
 	}
+	entries = first(entries, s.PerDescription)
+	// The lowest ranks would mostly be those of the largest descriptions, so each is ranked anew.
+	for i := range entries {
+		entries[i].rank = s.hash(entries[i].rank)
+	}
+	name := provider(description)
+	s.drawn[name] = first(append(s.drawn[name], entries...), s.PerProvider)
+}
+
+func first(entries []entry, n int) []entry {
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
+	return entries[:min(len(entries), n)]
 }
 
 // Report writes the relations that are wrong or have no verdict, and then the counts.
-// Each line of verdicts is "right" or "wrong", a tab, a claim, and perhaps a tab and a
-// reason. It reports whether every relation has a verdict.
-func (s *Sample) Report(w io.Writer, verdicts string) (isLabelled bool, err error) {
-	const claimFields = 4
-	byClaim := map[string]string{}
-	for line := range strings.Lines(verdicts) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) > claimFields {
-			byClaim[strings.Join(fields[1:1+claimFields], "\t")] = line
-		}
-	}
+// It reports whether every relation has a verdict.
+func (s *Sample) Report(w io.Writer, verdicts Verdicts) (isLabelled bool, err error) {
 	var entries []entry
 	for _, drawn := range s.drawn {
 		entries = append(entries, drawn...)
@@ -93,14 +79,14 @@ func (s *Sample) Report(w io.Writer, verdicts string) (isLabelled bool, err erro
 	var text strings.Builder
 	var right, wrong int
 	for _, e := range entries {
-		switch line := byClaim[e.claim]; {
-		case line == "":
+		switch v, ok := verdicts[e.claim]; {
+		case !ok:
 			fmt.Fprintf(&text, "?\t%s\n%s", e.claim, e.context)
-		case strings.HasPrefix(line, "right\t"):
+		case v.isRight:
 			right++
 		default:
 			wrong++
-			text.WriteString(line)
+			text.WriteString(v.line)
 		}
 	}
 	unlabelled := len(entries) - right - wrong

@@ -18,17 +18,26 @@ func TestASampleIsCappedAndScored(t *testing.T) {
 		fmt.Fprintf(&verdicts, "right\t%s\nwrong\t%s\twhy\n", Claim("a.com/one.json", r), Claim("b.com.json", r))
 		fmt.Fprintf(&verdicts, "right\t%s\n", Claim("a.com/two.json", r))
 	}
-	s := Sample{Part: Tuning, Seed: "1", PerProvider: 3}
+	s := Sample{Seed: "1", PerDescription: 3, PerProvider: 4}
 	for _, description := range []string{"a.com/one.json", "a.com/two.json", "b.com.json", "c.com.json"} {
 		s.Add(description, g)
-		if other := (Sample{Part: HeldOut, Seed: "1"}); other.Covers(description) == s.Covers(description) {
-			t.Errorf("%s is not in exactly one part", description)
-		}
 	}
 	var report strings.Builder
-	isLabelled, err := s.Report(&report, verdicts.String())
-	const want = "9 drawn from 40 relations of 3 providers: 3 right, 3 wrong, 3 with no verdict.\n"
+	isLabelled, err := s.Report(&report, ParseVerdicts(verdicts.String()))
+	const want = "10 drawn from 40 relations of 3 providers: 4 right, 3 wrong, 3 with no verdict.\n"
 	if err != nil || isLabelled || !strings.HasSuffix(report.String(), want) {
 		t.Errorf("got %t, %v and\n%s", isLabelled, err, &report)
+	}
+}
+
+func TestTuningVerdictsAreRechecked(t *testing.T) {
+	const kept, lost, stays, gone = "a\tT.kept\t/p\te", "a\tT.lost\t/p\te", "b\tT.stays\t/p\te", "b\tT.gone\t/p\te"
+	v := ParseVerdicts("right\t" + kept + "\nright\t" + lost + "\nwrong\t" + stays + "\twhy\nwrong\t" + gone + "\twhy\n")
+	const want = "right\t" + lost + "\nwrong\t" + stays + "\twhy\nInferred: 1 of 2 right relations, and 1 of 2 wrong ones.\n"
+	if got := v.Recheck(map[string]bool{kept: true, stays: true}); got != want {
+		t.Errorf("got\n%s", got)
+	}
+	if names := v.Descriptions(); len(names) != 2 || !names["a"] || !names["b"] {
+		t.Errorf("the descriptions are %v", names)
 	}
 }

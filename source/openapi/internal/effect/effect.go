@@ -44,7 +44,7 @@ func Of(op Operation) (Sign, bool) {
 			return Sign{"action", word}, true
 		}
 	}
-	e := evidence{name: phraseOf(op.Name), method: phraseOf(methodOf(op.Name)), segments: segmentsOf(path), summary: summaryOf(op.Summary)}
+	e := evidenceOf(op, path)
 	if word := e.inName(); word != "" {
 		return Sign{"name", word}, true
 	}
@@ -54,9 +54,22 @@ func Of(op Operation) (Sign, bool) {
 	return e.confirmedBySummary()
 }
 
-// MayBeCommand reports whether a path's segment reads like an order, whatever the
-// rest of its operation says.
-func MayBeCommand(segment string) bool {
-	words := phraseOf(segment)
-	return (words.lead() >= leadingVerb || slices.Contains(issuing, words.first())) && !isPlural(words.last())
+// MayBeCommand reports whether op's path ends in what reads like an order, even if that is
+// too little to take it for a write. A word that is as often a noun, such as "order" or
+// "lock", counts unless the name or the summary says that the operation reads.
+func MayBeCommand(op Operation) bool {
+	e := evidenceOf(op, op.Path)
+	if len(e.segments) == 0 {
+		return false
+	}
+	last := e.segments[len(e.segments)-1]
+	switch isAlone := len(last.phrase) == 1; {
+	case isPlural(last.last()):
+		return false
+	case last.lead() >= leadingVerb, slices.Contains(issuing, last.first()), isAlone && slices.Contains(orders, last.first()):
+		return true
+	default:
+		mayBeVerb := last.lead() == nounOrVerb || slices.Contains(ordersOrThings, last.first())
+		return isAlone && mayBeVerb && !e.nameReads() && e.summary.lead() != reading
+	}
 }

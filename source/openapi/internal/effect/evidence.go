@@ -11,6 +11,10 @@ type evidence struct {
 	segments              []segment
 }
 
+func evidenceOf(op Operation, path string) evidence {
+	return evidence{name: phraseOf(op.Name), method: phraseOf(methodOf(op.Name)), segments: segmentsOf(path), summary: summaryOf(op.Summary)}
+}
+
 // inName returns the verb by which the name changes something, or "".
 func (e evidence) inName() string {
 	word := ""

@@ -29,7 +29,7 @@ var wordsOf = [...]string{
 		marker markers metadata metrics options policies policy progress protection queue reason reasons report
 		request requests result results rule rules schedule schedules settings startpage state statistics stats status summary time url`,
 	nounOrVerb: `apply archive authorize ban block book buy change checkout claim clone close commit complete connect copy deploy
-		drop edit empty end flag follow grant import install invite join launch leave like link lock mark merge move open
+		drop edit empty end flag follow fork grant import install invite join launch leave like link lock mark merge move open
 		order patch pay pin post purchase push put redeem refund release reply run scan share sign switch sync tag
 		transfer trigger upgrade upload vote write`,
 	leadingVerb: `accept add allocate append assign associate attach clean cleanup clear confirm create decline decrement dequeue dismiss
@@ -53,6 +53,15 @@ var (
 	// events are the verbs that also name what they do, so that a report can be about one.
 	events = strings.Fields(`cancel cleanup flush logout pause publish purge reboot rebuild refresh reindex reload reset restart
 		restore resume retry rollback shutdown start stop uninstall unsubscribe update`)
+
+	// orders are seldom nouns when they stand alone at the end of a path, though they are in
+	// a name such as "run history".
+	orders = strings.Fields(`apply authorize ban buy capture clone close complete connect convert copy deploy downgrade drop
+		edit follow fork install invoke join launch move open pay ping recalculate redeem
+		resolve run scan sign sync test train trigger troubleshoot upgrade verify write`)
+
+	// ordersOrThings are like the words whose role is nounOrVerb, but are no sign of a write.
+	ordersOrThings = strings.Fields(`process ship`)
 
 	// tunnels, under an item, pass on whatever the caller sends.
 	tunnels = strings.Fields(`attach exec portforward proxy`)

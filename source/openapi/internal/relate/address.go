@@ -12,6 +12,8 @@ import (
 // A template is a path's segments, with wildcard for each placeholder.
 type template []string
 
+func (t template) String() string { return strings.Join(t, "/") }
+
 // match returns the placeholders' values if a path ends with t, and else nil.
 func (t template) match(path []string) []string {
 	if len(path) < len(t) {

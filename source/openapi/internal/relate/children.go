@@ -14,6 +14,9 @@ import (
 // maxTail is how many segments a path may add to an item's and be its relation.
 const maxTail = 3
 
+// anyThing are the placeholders that do not say what they name.
+var anyThing = reduced("name parent resource")
+
 // A child is a read under one of a type's homes.
 type child struct {
 	*read
@@ -27,7 +30,7 @@ func (in *inference) addChildren(t *graph.Type) {
 	byName := map[string][]child{}
 	for _, h := range in.homes[t] {
 		for _, r := range h.below {
-			if r.name == "" || !needsOnly(r.op, r.args) {
+			if r.name == "" || !needsOnly(r.op, r.args) || in.takesOtherThing(h, r) {
 				continue
 			}
 			loc := in.locatorFor(h, r)
@@ -43,15 +46,34 @@ func (in *inference) addChildren(t *graph.Type) {
 	}
 }
 
+// takesOtherThing reports whether a read below h means by h's placeholder something that is not h's item.
+func (in *inference) takesOtherThing(h *home, r *read) bool {
+	usual, hole := h.namingRead(), h.holes-1
+	own, other := in.wordsOf(usual.arg(hole)), in.wordsOf(r.arg(hole))
+	name, otherName := in.term(usual.names[hole]).text, in.term(r.names[hole]).text
+	isNamedByPath := !h.isAtVersion() && (isPlural(h.collection.segment) || strings.Contains(in.term(h.t.Name).text, h.noun))
+	switch {
+	case h.isAtVersion() && name != otherName:
+		return true
+	case !isNamedByPath && slices.Contains(anyThing, name):
+		// /v1/{name} may stand for every resource of an API, so only the descriptions tell which is meant.
+		_, thing := in.term(h.t.Name).last()
+		return name != otherName || !slices.Equal(own, other) && !isAbout(other, thing)
+	default:
+		// The key of one version of a thing is not the key of the thing.
+		return len(ownerIn(other)) > 0 && slices.Equal(ownerIn(own), append(slices.Clip(ownerIn(other)), "version"))
+	}
+}
+
 // childName joins the segments that a path adds to an item's. It is empty if one
 // is not a plain word, as $count and a cast to a dotted type are not, or if the
 // last may be a command, which a relation would give for every item of a list.
-func childName(tail []string) string {
+func childName(op *graph.Operation, tail []string) string {
 	name := strings.Join(tail, "_")
 	if len(tail) > maxTail || strings.ContainsAny(name, "$.:@*=;,") {
 		return ""
 	}
-	if last := tail[len(tail)-1]; len(split(last)) == 0 || effect.MayBeCommand(last) {
+	if len(split(tail[len(tail)-1])) == 0 || effect.MayBeCommand(effect.Operation{Name: op.Name, Path: op.Path, Summary: op.Summary}) {
 		return ""
 	}
 	return strings.ReplaceAll(name, "-", "_")

@@ -24,21 +24,24 @@ var (
 
 	// foreignWords, in a property's description, say that another system gave the id.
 	foreignWords = reduced("external third")
+
+	// aspects, before a collection in a path, say that the path gives something about each item.
+	aspects = reduced("association follow following favorite bookmark like vote watch stat statistic metric analytic usage history")
 )
 
 // isDoubtful reports whether the ids in f, a property of t, may not be those of the items at p.
 func (in *inference) isDoubtful(t *graph.Type, f *graph.Field, p *place) bool {
-	if in.namesOtherKey(f, p) || in.isForeign(f) {
+	if in.namesOtherKey(f, p) || in.isForeign(f) || in.isNamedByOutsider(t, f, p) || in.isSecondKey(t, p) || in.isAboutItem(p) {
 		return true
 	}
 	isAlwaysUnder := !slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return !s.isUnder(p) })
-	return in.mayBeOwnKey(t, p) || !isAlwaysUnder && (in.isUnderNamesake(t, p) || in.hasCloserKind(t, p))
+	return in.mayBeOwnKey(t, p) || !isAlwaysUnder && (in.isUnderNamesake(t, p) || in.hasCloserKind(t, p) || in.isInParallelArea(t, p))
 }
 
 // namesOtherKey reports whether the item at p has a property of f's name besides the
 // one that its path takes, as an OAuth client has a client_id besides its id.
 func (in *inference) namesOtherKey(f *graph.Field, p *place) bool {
-	if p.item == nil {
+	if p.item == nil || strings.EqualFold(f.Name, p.get.names[p.holes-1]) {
 		return false
 	}
 	twin := in.field(p.item, in.term(f.Name).text, isKey)
@@ -49,6 +52,63 @@ func (in *inference) isForeign(f *graph.Field) bool {
 	name := in.term(f.Name).words
 	return slices.ContainsFunc(in.wordsOf(f), func(word string) bool {
 		return slices.Contains(foreignWords, word) && !slices.Contains(name, word)
+	})
+}
+
+// isNamedByOutsider reports whether f's description gives the id to something that t is named
+// after and that is not the API's, as "Your Acme Pay merchant ID" does in AcmePaySettings.
+func (in *inference) isNamedByOutsider(t *graph.Type, f *graph.Field, p *place) bool {
+	return slices.ContainsFunc(in.properNames(f, p.noun), func(name string) bool {
+		return !in.ownWords[name] && in.mentions(t, name)
+	})
+}
+
+// isSecondKey reports whether t is itself a thing of p's noun, so that the id beside its own is
+// another key of its own: the room_id of an item of /rooms, or the group_id of a RouterGroup
+// that is far from /users/groups. A UserGroup and a PinnedGroup refer to a group.
+func (in *inference) isSecondKey(t *graph.Type, p *place) bool {
+	if p.get.op.Result.Named() == t {
+		return true
+	}
+	if !in.hasOwnID(t, p.noun) {
+		return false
+	}
+	item := p.template()
+	isListed := in.listed(p) == t || slices.ContainsFunc(in.sightings[t], func(s sighting) bool {
+		return s.depth == 0 && slices.Equal(s.path, item[:len(item)-1])
+	})
+	kind, isKind := strings.CutSuffix(in.core(t.Name), p.noun)
+	isTie := in.keyed[kind] || strings.HasSuffix(kind, "ed") || slices.Contains(selections, kind) || in.field(t, kind+"id", isKey) != nil
+	isApart := p.namespace() != "" && !slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return len(s.path) > 0 && s.path[0] == item[0] })
+	return isListed || isKind && !t.Derived && !isTie && isApart && !slices.Contains(people, p.noun)
+}
+
+// isAboutItem reports whether p gives a record about the item that its key names, and not that
+// item: /follows/networks/{id}, or a page of the recipes in a collection.
+func (in *inference) isAboutItem(p *place) bool {
+	result := p.get.op.Result.Named()
+	if p.item != nil && in.core(p.item.Name) == p.noun {
+		return false
+	}
+	if slices.ContainsFunc(in.term(p.namespace()).words, func(word string) bool { return slices.Contains(aspects, word) }) {
+		return true
+	}
+	return in.isPage(result) && !slices.ContainsFunc(result.Fields, func(f *graph.Field) bool {
+		element := f.Type.Named()
+		isNamed := !element.Derived && strings.Contains(in.term(element.Name).text, p.noun)
+		isKeyed := in.field(element, p.noun+"id", isKey) != nil && in.field(element, "id", isKey) == nil
+		isPlain := element.Derived && slices.Contains(wrapperWords, in.term(f.Name).text) && in.field(element, "id", isKey) != nil
+		return isObjectList(f.Type) && (in.term(f.Name).text == p.noun || isNamed || isKeyed || isPlain)
+	})
+}
+
+// isInParallelArea reports whether t is seen only in parts of the API that mirror p's, as
+// /hyperv/vm does /vmware/vm, and that therefore have things of their own.
+func (in *inference) isInParallelArea(t *graph.Type, p *place) bool {
+	item := p.template()
+	hasArea := p.scope() == nil && len(item) > 3 && !isVersion(item[1]) && in.keyed[in.term(item[1]).text]
+	return hasArea && !slices.ContainsFunc(in.sightings[t], func(s sighting) bool {
+		return len(s.path) < 2 || s.path[0] == item[0] || s.path[1] != item[1]
 	})
 }
 

@@ -1,6 +1,9 @@
 package relate_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 const jobs = `/jobs/{job_id} -> PrintJob
 	/logs -> [Log]
@@ -158,4 +161,112 @@ func TestWhoseURLItIs(t *testing.T) {
 			},
 		},
 	})
+}
+
+func TestAnIDOfTheSameNameForSomethingElse(t *testing.T) {
+	const merchants = "/merchants/{id} -> {id name}\n/methods -> [{id wallet:AcmeWallet}]\n"
+	const groups = "/users/groups/{id} -> Group\nGroup = {id name}\n/net/things -> [%[1]s]\n%[1]s = {id group_id}"
+	const disks = `/kvm/vm/{id} -> {id}
+		/kvm/vm/disks/{id} -> {id size}
+		/kvm/vm/{id}/usage -> [KvmUse]
+		/xen/vm/{id}/usage -> [XenUse]
+		KvmUse = {disk_id bytes}
+		XenUse = {disk_id blocks}`
+	run(t, []scenario{
+		{name: "an outsider's", api: merchants + "AcmeWallet = {merchant_id:~Your_Acme_Wallet_merchant_ID}"},
+		{name: "not one in passing", api: merchants + "AcmeWallet = {merchant_id:~The_merchant_that_has_this_Acme_Wallet}", relations: "AcmeWallet.merchant"},
+		{name: "a kind's own number", api: fmt.Sprintf(groups, "RouterGroup")},
+		{name: "not a selection's", api: fmt.Sprintf(groups, "PinnedGroup"), relations: "PinnedGroup.group"},
+		{name: "a listed item's second key", api: "/rooms -> {rooms:[{id room_id}]}\n/rooms/{id} -> {basic setup}"},
+		{name: "a parallel area's", api: disks, relations: "KvmUse.disk GetKvmVmByIdResult.usage"},
+		{name: "a path that takes the name", api: "/groups/{id:~Use_the_name_instead_of_the_id} -> {id name}\n/grants -> [{id group_id}]"},
+	})
+}
+
+func TestARecordAboutTheItemIsNotTheItem(t *testing.T) {
+	const events = "/events -> [Event]\nEvent = {id rule_id}\n"
+	run(t, []scenario{
+		{name: "by its path", api: events + "/associations/rules/{id} -> {devices:[{serial}]}"},
+		{name: "the object itself", api: "/me/pins/networks/{network_id} -> Pin\nPin = {network_id _embedded:{name}}"},
+		{name: "a page of other things", api: events + "/rules/{id} -> {total_count:int results:[Device]}\nDevice = {id serial}"},
+		{name: "a page that has the item", api: events + "/rules/{id} -> {total_count:int results:[Rule]}\nRule = {id text}", relations: "Event.rule"},
+	})
+}
+
+func TestAnObjectWithTwoIDs(t *testing.T) {
+	finance := func(name, placeholder, fields, from, want string) scenario {
+		item := "/projects/{" + placeholder + "}"
+		return scenario{
+			name: name, api: item + " -> Project\n" + item + "/finance -> {total}\nProject = {" + fields + "}",
+			relations: "Project.finance", uses: []use{{relation: "Project.finance", data: `{"id":7,"projectId":"2030"}`, from: from, want: want}},
+		}
+	}
+	run(t, []scenario{
+		finance("neither is taken", "projectId", "id projectId", "", "unbound"),
+		finance("the call settles it", "projectId", "id projectId", `/projects/{projectId} "7"`, "/projects/7/finance"),
+		finance("or their types", "projectId:int", "id:int projectId", "", "/projects/7/finance"),
+	})
+}
+
+func TestAPlaceholderThatMeansAnotherThing(t *testing.T) {
+	run(t, []scenario{
+		{
+			name: "any resource's name",
+			api: `/v1/{name:~The_name_of_the_topic} -> Topic
+				/v1/{name:~The_topic_to_measure}/partitions -> {count:int}
+				/v1/{name:~The_project_to_look_in}/locations -> [{city}]
+				/v1/{name:~The_topic's_parent}/operations -> [{done}]
+				/v1/{parent}/schemas -> [{text}]
+				Topic = {name parent}`,
+			relations: "Topic.partitions",
+		},
+		{name: "a version's key", api: "/parts/{arn:~The_ARN_of_the_part_version} -> {recipe}\n/parts/{arn:~The_ARN_of_the_part}/versions -> [{arn}]"},
+		{name: "another qualifier", api: "/levels/{class_level} -> {bonus}\n/levels/{spell_level}/spells -> [{name}]"},
+		{name: "a filter", api: "/events -> [Event]\n/events/{year} -> [Event]\n/events/{year}/keys -> [{key}]\nEvent = {key year}"},
+		{
+			name: "another collection's item",
+			api: `/projects/{id} -> Project
+				/projects/{id}/tasks -> [{title}]
+				/project_briefs/{id} -> {id text}
+				Project = {id brief:ProjectBrief}
+				ProjectBrief = {id}`,
+			relations: "Project.tasks",
+		},
+		{
+			name:      "another server's account",
+			api:       "/accounts/{name} -> Account\n/accounts/{name}/videos -> [{title}]\nAccount = {name host}",
+			relations: "Account.videos",
+			uses:      []use{{relation: "Account.videos", data: `{"name":"ann","host":"other.example"}`, want: "unbound"}},
+		},
+		{
+			name:      "a page's name",
+			api:       "/apis/{name} -> Listing\n/apis/{name}/settings -> {public}\nListing = {name totalCount:int versions:[{url}]}",
+			relations: "Listing.settings",
+			uses:      []use{{relation: "Listing.settings", data: `{"name":"Search results"}`, want: "unbound"}},
+		},
+	})
+}
+
+func TestARelationCanBeBound(t *testing.T) {
+	run(t, []scenario{
+		{name: "no URL of a path that is not served", api: "/shops -> [Shop]\n/shops/{country}/{id}/menu -> {text}\n/near -> {shops:[Shop]}\nShop = {id url}"},
+		{name: "a list is not its item", api: "/streams -> Streams\n/streams/{source} -> Stream\n/streams/{source}/peaks -> [{at}]\nStreams = {self}\nStream = {self series}", relations: "Stream.peaks"},
+		{
+			name: "a list after some of the placeholders",
+			api: `/scans/{user}/{project} -> [Scan]
+				/scans/{user}/{project}/{scan_slug} -> Scan
+				/scans/{user}/{project}/{scan_slug}/pages -> [{title}]
+				Scan = {slug}`,
+			relations: "Scan.pages",
+			uses:      []use{{relation: "Scan.pages", data: `{"slug":"s"}`, from: `/scans/{user}/{project} "u" "p"`, want: "/scans/u/p/s/pages"}},
+		},
+	})
+}
+
+func TestNoRelationLeadsToABareVerb(t *testing.T) {
+	run(t, []scenario{{
+		name:      "run and fork",
+		api:       "/jobs/{id} -> Job\n/jobs/{id}/run -> {ok}\n/jobs/{id}/fork -> {ok}\n/jobs/{id}/runs -> [{ok}]\n/jobs/{id}/run/log -> {text}\nJob = {id}",
+		relations: "Job.runs Job.run_log",
+	}})
 }

@@ -54,17 +54,19 @@ func (in *inference) findHomes() {
 func (in *inference) addHome(t *graph.Type, p *place) {
 	homes := in.homes[t]
 	isFull := len(homes) > maxHomes && (!p.isAtRoot() || len(homes) > maxPlaces)
-	if !isFull && !slices.ContainsFunc(homes, func(h *home) bool { return h.place == p }) {
+	if !isFull && !in.isFilter(p) && !slices.ContainsFunc(homes, func(h *home) bool { return h.place == p }) {
 		in.homes[t] = append(homes, &home{place: p, t: t, key: in.ownKey(t, p, p.namingRead())})
 	}
 }
 
 // listed returns the type of the objects that p's collection lists, or nil.
-func (in *inference) listed(p *place) *graph.Type {
-	if p.collection.get == nil {
+func (in *inference) listed(p *place) *graph.Type { return in.listedAt(p.collection, p.noun) }
+
+func (in *inference) listedAt(p *place, noun string) *graph.Type {
+	if p.get == nil {
 		return nil
 	}
-	t, _ := in.elementOf(p.collection.get.op.Result, p.noun)
+	t, _ := in.elementOf(p.get.op.Result, noun)
 	return t
 }
 
@@ -109,11 +111,28 @@ func (in *inference) addHomesOfViews() {
 			}
 		}
 		for i, p := range places {
-			if p.item != nil && slices.Index(places, p) == i && in.isViewOf(t, p) && in.canLocate(t, p) {
+			if p.item != nil && slices.Index(places, p) == i && in.isViewOf(t, p) && in.canLocate(t, p) && !in.isOtherThanItem(t, p) {
 				in.addHome(t, p)
 			}
 		}
 	}
+}
+
+// isOtherThanItem reports whether a type that is named like a view of p's item is the reply of
+// p's collection, or is named after another collection, as ProjectBrief is after /project_briefs.
+func (in *inference) isOtherThanItem(t *graph.Type, p *place) bool {
+	if list := p.collection.get; list != nil && list.op.Result.Nullable() == t && isPlural(t.Name) {
+		return true
+	}
+	isBeside := func(other *place) bool { return other.noun != p.noun && other.collection.parent == p.collection.parent }
+	name := ""
+	for i, word := range in.term(t.Name).words {
+		name += word
+		if i > 0 && slices.Contains(viewWords, word) && slices.ContainsFunc(in.placesOf(name), isBeside) {
+			return true
+		}
+	}
+	return false
 }
 
 // placesOf returns the places of a noun, unless they are too many to tell apart.
@@ -150,6 +169,16 @@ func (in *inference) addHomesFromLists() {
 	for _, h := range found {
 		in.addHome(h.t, h.place)
 	}
+}
+
+// isFilter reports whether p's placeholder picks several of its collection's items, as in /events/{year}.
+func (in *inference) isFilter(p *place) bool {
+	if p.get == nil || !isObjectList(p.get.op.Result) {
+		return false
+	}
+	name := in.term(p.get.names[p.holes-1])
+	_, word := name.last()
+	return !strings.Contains(name.text, p.noun) && !slices.Contains(keyWords, word)
 }
 
 // findHeldAs notes what the lists and fields that hold each type are called.

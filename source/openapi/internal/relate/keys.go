@@ -11,9 +11,6 @@ import (
 // /orders/{order}, and so does not say which property it takes.
 const bare = ""
 
-// maxDescriptionBytes is how much of a parameter's description is read.
-const maxDescriptionBytes = 200
-
 var (
 	// handles are the properties that name an account, most specific first.
 	handles = reduced("login username handle")
@@ -76,8 +73,13 @@ func means(text, noun string) bool {
 func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 	hole := p.holes - 1
 	name, arg := l.term(r.names[hole]), r.arg(hole)
+	if usual := p.namingRead(); arg.Description == "" && usual != nil && usual.names[hole] == r.names[hole] && usual.arg(hole).Type.Named() == arg.Type.Named() {
+		arg = usual.arg(hole)
+	}
 	kind := l.kindOf(r.names[hole], p.noun)
 	switch {
+	case l.isPage(t):
+		return ""
 	case kind == bare && p.isLookup() && (t.Derived || !strings.HasSuffix(l.subject(t.Name), p.noun)):
 		return l.firstKey(t, arg, name.text)
 	case kind == bare:
@@ -85,7 +87,10 @@ func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 	case strings.HasPrefix(kind, "parent"):
 		// In /messages/{parent_id}/replies the message is the parent, and its own parent_id is another's.
 		return ""
-	case kind == "id" && l.describesOtherKey(t, arg):
+	case (kind == "id" || kind == "name") && l.describesOtherKey(t, arg, kind):
+		return ""
+	case slices.Contains(accounts, p.noun) && kind != "id" && l.field(t, "host", isText) != nil:
+		// An account that says its host may be another server's, where its name is someone else's.
 		return ""
 	}
 	texts := append([]string{name.text, kind, p.noun + kind}, synonyms[kind]...)
@@ -93,30 +98,26 @@ func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 		texts = append(texts, "uuid")
 	}
 	key := l.firstKey(t, arg, texts...)
-	// An application may have both an id and an appId, and {application_id} is spelled like neither.
-	isRespelled := kind == "id" && l.term(key).text == name.text && name.text != kind && !isSpelledAlike(key, r.names[hole])
-	if isRespelled && l.firstKey(t, arg, kind) != "" {
-		return ""
+	if id := l.firstKey(t, arg, "id"); kind == "id" && id != "" && id != key {
+		return chooseID(t, arg, id, key)
 	}
 	return key
 }
 
-func isSpelledAlike(a, b string) bool {
-	return strings.Join(split(a), "") == strings.Join(split(b), "")
-}
-
-// wordsOf returns the words that a description starts with.
-func (l lexicon) wordsOf(f *graph.Field) []string {
-	return l.term(f.Description[:min(len(f.Description), maxDescriptionBytes)]).words
-}
-
-// describesOtherKey reports whether an argument that is called an id is described as another
-// of t's properties, as in "The namespace of the organization".
-func (l lexicon) describesOtherKey(t *graph.Type, arg *graph.Field) bool {
-	words := l.wordsOf(arg)
-	of := slices.Index(words, "of")
-	saysID := slices.ContainsFunc(words, func(word string) bool { return word == "identifier" || slices.Contains(idWords, word) })
-	return of > 0 && !saysID && l.field(t, words[of-1], isKey) != nil
+// chooseID returns the one of two ids, such as id and projectId, that an argument takes. Either
+// may be only a number for display, so it is "" unless their types or a deprecation settle it.
+func chooseID(t *graph.Type, arg *graph.Field, names ...string) string {
+	ids := slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return !slices.Contains(names, f.Name) })
+	for _, isUnfit := range []func(*graph.Field) bool{
+		func(f *graph.Field) bool { return isNumber(arg.Type) && !isNumber(f.Type) },
+		func(f *graph.Field) bool { return arg.Type.Nullable() == graph.UUID && f.Type.Nullable() != graph.UUID },
+		func(f *graph.Field) bool { return f.Deprecation != "" },
+	} {
+		if fit := slices.DeleteFunc(slices.Clone(ids), isUnfit); len(fit) == 1 {
+			return fit[0].Name
+		}
+	}
+	return ""
 }
 
 // bareKey chooses the property for a placeholder that only repeats its noun. A property of that
@@ -269,6 +270,9 @@ func (l lexicon) agree(p *place, a, b *read) bool {
 		return true
 	}
 	x, y := l.kindOf(a.names[hole], p.noun), l.kindOf(b.names[hole], p.noun)
+	if x == bare && y == bare && !overlaps(l.term(a.names[hole]).text, l.term(b.names[hole]).text) {
+		return false // A {class_level} is no {spell_level}.
+	}
 	if x == y || slices.Contains(synonyms[x], y) || slices.Contains(synonyms[y], x) {
 		return true
 	}

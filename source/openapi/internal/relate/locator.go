@@ -93,6 +93,10 @@ func (in *inference) newLocator(h *home) *locator {
 	for _, property := range urls {
 		loc.own = append(loc.own, in.addresses(property, h.place, h.holes, r)...)
 	}
+	if !in.served[h.template().String()] {
+		// The API has nothing at the item's path, so a URL that does not claim to be the API's is a web page's.
+		loc.own = slices.DeleteFunc(loc.own, func(a address) bool { return !a.isSelf })
+	}
 	for _, other := range in.homes[h.t] {
 		if other != h {
 			in.accountForHome(loc, h, other, urls)
@@ -145,8 +149,12 @@ func (in *inference) origins(h *home) (item, list origin) {
 	if h.item == h.t && occurrences(h.get.op.Result, h.t, h.depth) == 1 {
 		item = origin{h.get.op, h.depth, h.get.args}
 	}
+	// The list of /analyses/{user}/{project}/{analysis} is at /analyses/{user}/{project}.
 	r := h.collection.get
-	if r == nil || !in.agreeThrough(h.scope(), r, h.namingRead()) {
+	if h.parent != h.collection && in.listedAt(h.parent, h.noun) == h.t {
+		r = h.parent.get
+	}
+	if r == nil || !in.agreeThrough(r.at.nearestItem(), r, h.namingRead()) {
 		return item, list
 	}
 	if t, depth := in.elementOf(r.op.Result, h.noun); t == h.t && occurrences(r.op.Result, t, depth) == 1 {

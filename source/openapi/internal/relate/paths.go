@@ -147,7 +147,7 @@ func (in *inference) attach(r *read) {
 		r.at.item, r.at.depth = in.itemOf(r.op.Result, r.at.noun)
 	case owner != r.at && owner != nil:
 		owner.below = append(owner.below, r)
-		r.name, r.many = childName(r.at.segmentsAfter(owner)), in.returnsMany(r.op, r.at.segment)
+		r.name, r.many = childName(r.op, r.at.segmentsAfter(owner)), in.returnsMany(r.op, r.at.segment)
 	}
 }
 
@@ -203,6 +203,11 @@ func (p *place) namespace() string {
 }
 
 func (p *place) isAtRoot() bool { return p.scope() == nil && p.namespace() == "" }
+
+// isAtVersion reports whether nothing but the API's version precedes p's placeholder.
+func (p *place) isAtVersion() bool {
+	return p.holes == 1 && (p.collection.parent == nil || isVersion(p.collection.segment) && p.namespace() == "")
+}
 
 // isLookup reports whether p's collection names a kind of key for the items of another,
 // as in /products/barcode/{barcode}.

@@ -92,7 +92,7 @@ func (in *inference) takesID(p *place) bool {
 	if p.item == nil && p.get.op.Result != graph.JSON {
 		return false
 	}
-	if p.item != nil && in.describesOtherKey(p.item, p.get.arg(p.holes-1)) {
+	if p.item != nil && in.describesOtherKey(p.item, p.get.arg(p.holes-1), "id") {
 		return false
 	}
 	kind := in.kindOf(p.get.names[p.holes-1], p.noun)

@@ -40,6 +40,9 @@ type inference struct {
 	// borrowers are, for a placeholder such as {job_id}, the items that take it without being called jobs.
 	borrowers map[string][]template
 
+	// served has the template of every route, and ownWords the words in those and in the API's hosts.
+	served, ownWords map[string]bool
+
 	site *site
 
 	// reads are the routes that the paths' structure is taken from.
@@ -70,7 +73,10 @@ func Infer(routes []Route, servers []*url.URL) []*graph.Relation {
 		lexicon: newLexicon(), byNoun: map[string][]*place{}, homes: map[*graph.Type][]*home{},
 		heldAs: map[*graph.Type][]string{}, listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
 		sightings: map[*graph.Type][]sighting{}, keyed: map[string]bool{}, kinds: map[string][]string{},
-		borrowers: map[string][]template{}, site: newSite(servers),
+		borrowers: map[string][]template{}, served: map[string]bool{}, ownWords: map[string]bool{}, site: newSite(servers),
+	}
+	for host := range in.site.hosts {
+		in.noteWords(host)
 	}
 	in.findObjects(routes)
 	in.mapPaths(routes)

@@ -15,6 +15,9 @@ const maxEnvelopeFields = 5
 // wrapperWords are the usual names of an envelope's content.
 var wrapperWords = reduced("data item result value record entry content element embedded")
 
+// pageWords name the fields that tell of a list's pages.
+var pageWords = reduced("totalcount resultcount totalresult totalrecord resultsetsize pagetoken nextpagetoken pagination pagesize perpage")
+
 func isObject(t *graph.Type) bool { return t.Nullable().Kind == graph.Object }
 
 func isObjectList(t *graph.Type) bool {
@@ -96,6 +99,14 @@ func (l lexicon) elementOf(result *graph.Type, noun string) (element *graph.Type
 		result, t = f.Type, f.Type.Nullable()
 	}
 	return result.Named(), depth
+}
+
+// isPage reports whether t is a page of a list: it has no id, but a list and a field that tells of pages.
+func (l lexicon) isPage(t *graph.Type) bool {
+	texts := l.textsOf(t)
+	return slices.ContainsFunc(texts, func(text string) bool { return slices.Contains(pageWords, text) }) &&
+		slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return isObjectList(f.Type) }) &&
+		!slices.ContainsFunc(texts, func(text string) bool { return slices.Contains(idWords, text) })
 }
 
 // occurrences counts the fields through which a result holds t at a depth.

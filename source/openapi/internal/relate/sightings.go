@@ -46,11 +46,13 @@ func (in *inference) findObjects(routes []Route) {
 	}
 }
 
-// noteCollections records the collections that a route takes a key for.
+// noteCollections records a route's path, and the collections that it takes a key for.
 func (in *inference) noteCollections(route *Route, path template, args []int) {
+	in.served[path.String()] = true
 	hole := -1
 	for i, segment := range path {
 		if segment != wildcard {
+			in.noteWords(segment)
 			continue
 		}
 		if hole++; i == 0 || path[i-1] == wildcard || args[hole] < 0 {
@@ -62,6 +64,13 @@ func (in *inference) noteCollections(route *Route, path template, args []int) {
 		if key != "id" && key != noun+"id" && !isKnown && len(in.borrowers[key]) < maxPlaces {
 			in.borrowers[key] = append(in.borrowers[key], item)
 		}
+	}
+}
+
+func (in *inference) noteWords(name string) {
+	in.ownWords[in.term(name).text] = true
+	for _, word := range in.term(name).words {
+		in.ownWords[word] = true
 	}
 }
 

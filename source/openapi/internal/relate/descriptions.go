@@ -1,0 +1,87 @@
+package relate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/skein-mcp/skein/graph"
+)
+
+// This file reads what a description says of a property or a parameter.
+
+// How much of a description is searched for text, and how much of that text is read.
+const (
+	maxMarkupBytes      = 600
+	maxDescriptionBytes = 200
+)
+
+// markup matches an HTML tag, and the target of a Markdown link.
+var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>]*>|\]\([^()]*\)`) })
+
+// textIn returns the text that a description starts with.
+func textIn(f *graph.Field) string {
+	text := f.Description[:min(len(f.Description), maxMarkupBytes)]
+	if strings.ContainsAny(text, "<]") {
+		text = markup().ReplaceAllString(text, " ")
+	}
+	return text[:min(len(text), maxDescriptionBytes)]
+}
+
+// wordsOf returns the words that a description starts with.
+func (l lexicon) wordsOf(f *graph.Field) []string { return l.term(textIn(f)).words }
+
+// ownerIn returns "component version" for "The ARN of the component version".
+func ownerIn(words []string) []string {
+	if of := slices.Index(words, "of"); of >= 0 {
+		return words[of+1:]
+	}
+	return nil
+}
+
+// isAbout reports whether a description's first words name a thing, and not what holds it.
+func isAbout(words []string, thing string) bool {
+	const firstWords = 6
+	return slices.Contains(words[:min(len(words), firstWords)], thing) && !slices.Contains(words, "parent") && !slices.Contains(words, "own")
+}
+
+// describesOtherKey reports whether an argument that is called a kind of key is described as
+// another of t's properties, as an id is in "The namespace of the organization" and in
+// "Use the name instead of the id".
+func (l lexicon) describesOtherKey(t *graph.Type, arg *graph.Field, kind string) bool {
+	words := slices.DeleteFunc(slices.Clone(l.wordsOf(arg)), func(word string) bool { return word == reduce("the") })
+	of := slices.Index(words, "of")
+	if of <= 0 {
+		return false
+	}
+	if words[of-1] == "instead" {
+		return of+1 < len(words) && words[of+1] == kind
+	}
+	saysKind := slices.ContainsFunc(words, func(word string) bool {
+		return word == kind || kind == "id" && (word == "identifier" || slices.Contains(idWords, word))
+	})
+	return !saysKind && l.field(t, words[of-1], isKey) != nil
+}
+
+// properNames returns the words that a description writes with a capital just before it first
+// says noun: "acme" and "pay" for the merchant in "Your Acme Pay merchant ID".
+func (l lexicon) properNames(f *graph.Field, noun string) []string {
+	var names []string
+	for i, word := range strings.FieldsFunc(textIn(f), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		first, _ := utf8.DecodeRuneInString(word)
+		switch text := l.term(word).text; {
+		case text != "" && strings.HasPrefix(noun, text) && i == 1:
+			return nil // The first word has a capital anyway.
+		case text != "" && strings.HasPrefix(noun, text):
+			return names
+		case unicode.IsUpper(first):
+			names = append(names, text)
+		default:
+			names = nil
+		}
+	}
+	return nil
+}
