@@ -10,9 +10,10 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/bench/corpus/relations"
+	"github.com/skein-mcp/skein/graph"
 )
 
-// The values of -relations. A description is held out unless it has a tuning verdict.
+// The values of -relations.
 const (
 	tuningPart   = "tuning"
 	heldOutPart  = "held-out"
@@ -20,8 +21,14 @@ const (
 )
 
 var (
-	//go:embed verdicts/tuning.tsv
-	tuningVerdicts string
+	// The rules were corrected on the first two. Most relations of a studied description
+	// were read, so none is held out. Of a sampled one, only those with a verdict were.
+	//
+	//go:embed verdicts/studied.tsv
+	studiedVerdicts string
+
+	//go:embed verdicts/sampled.tsv
+	sampledVerdicts string
 
 	//go:embed verdicts/held-out.tsv
 	heldOutVerdicts string
@@ -30,11 +37,11 @@ var (
 // reviewRelations lists the relations of openapi-directory, or scores one part of them.
 // It only loads the descriptions, and calls nothing.
 func reviewRelations(ctx context.Context, modules string, jobs []job, part string, sample *relations.Sample) (lacksVerdicts bool, err error) {
-	tuning, inferred := relations.ParseVerdicts(tuningVerdicts), map[string]bool{}
-	tuned := tuning.Descriptions()
+	tuning, inferred := relations.ParseVerdicts(studiedVerdicts+sampledVerdicts), map[string]bool{}
+	tuned, studied := tuning.Descriptions(), relations.ParseVerdicts(studiedVerdicts).Descriptions()
 	for _, j := range jobs {
 		name, isPublic := strings.CutPrefix(j.name, publicFolder+"/")
-		if !isPublic || part == tuningPart && !tuned[name] || part == heldOutPart && tuned[name] {
+		if !isPublic || part == tuningPart && !tuned[name] || part == heldOutPart && studied[name] {
 			continue
 		}
 		g, err := j.load(ctx, modules)
@@ -42,6 +49,7 @@ func reviewRelations(ctx context.Context, modules string, jobs []job, part strin
 			return false, err
 		}
 		if part == heldOutPart {
+			g.Relations = slices.DeleteFunc(g.Relations, func(r *graph.Relation) bool { return tuning.Has(name, r) })
 			sample.Add(name, g)
 			continue
 		}

@@ -34,6 +34,12 @@ func ParseVerdicts(text string) Verdicts {
 	return verdicts
 }
 
+// Has reports whether there is a verdict on a relation.
+func (v Verdicts) Has(description string, r *graph.Relation) bool {
+	_, ok := v[Claim(description, r)]
+	return ok
+}
+
 // Descriptions returns the names of those that have a verdict.
 func (v Verdicts) Descriptions() map[string]bool {
 	names := map[string]bool{}

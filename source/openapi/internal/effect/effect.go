@@ -64,6 +64,8 @@ func MayBeCommand(op Operation) bool {
 	}
 	last := e.segments[len(e.segments)-1]
 	switch isAlone := len(last.phrase) == 1; {
+	case e.takesFromQueue(), isAlone && slices.Contains(oneTimeCredentials, last.first()):
+		return true
 	case isPlural(last.last()):
 		return false
 	case last.lead() >= leadingVerb, slices.Contains(issuing, last.first()), isAlone && slices.Contains(orders, last.first()):

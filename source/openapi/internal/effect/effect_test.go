@@ -107,6 +107,9 @@ func TestWhatMayBeACommand(t *testing.T) {
 		"/lines/{id}/order | | Get the order of a line":  false,
 		"/pulls/{id}/merge | | Check if it is merged":    false,
 		"/pilots/{id}/ship | | Get current ship":         false,
+		"/queues/{name}/messages | | Get messages":       true,
+		"/apps/{id}/jwt | | Get a JWT":                   true,
+		"/chats/{id}/messages":                           false,
 		"/jobs/{id}/runs":                                false,
 		"/jobs/{id}/run-history":                         false,
 	} {

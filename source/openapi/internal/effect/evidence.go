@@ -79,6 +79,13 @@ func (e evidence) earlierVerb() string {
 	return ""
 }
 
+// takesFromQueue reports a path such as /queues/{name}/messages, whose reader takes what it is given.
+func (e evidence) takesFromQueue() bool {
+	n := len(e.segments)
+	return n > 1 && strings.TrimSuffix(e.segments[n-2].last(), "s") == "queue" &&
+		slices.Contains([]string{"message", "messages", "next"}, e.segments[n-1].last())
+}
+
 // ordersTo reports whether the name uses a word as a verb with an object, as
 // "lockUser" does and "lockStatus" does not.
 func (e evidence) ordersTo(verb string) bool {

@@ -56,8 +56,8 @@ var (
 
 	// orders are seldom nouns when they stand alone at the end of a path, though they are in
 	// a name such as "run history".
-	orders = strings.Fields(`apply authorize ban buy capture clone close complete connect convert copy deploy downgrade drop
-		edit follow fork install invoke join launch move open pay ping recalculate redeem
+	orders = strings.Fields(`apply authorize ban buy capture clone close complete connect consume convert copy deploy downgrade drop
+		edit follow fork install invoke join launch move open pay ping pop recalculate receive redeem
 		resolve run scan sign sync test train trigger troubleshoot upgrade verify write`)
 
 	// ordersOrThings are like the words whose role is nounOrVerb, but are no sign of a write.
@@ -69,6 +69,9 @@ var (
 	// To generate or rotate a picture changes nothing, unlike one of the credentials.
 	issuing     = strings.Fields(`generate rotate`)
 	credentials = strings.Fields(`apikey credential credentials key keys otp password secret token tokens`)
+
+	// oneTimeCredentials are made anew each time that they are read.
+	oneTimeCredentials = strings.Fields(`jwt nonce otp`)
 
 	// marks are what something is marked as. "Read" is no verb there.
 	marks = strings.Fields(`done read seen unread`)

@@ -22,6 +22,8 @@ const (
 // markup matches an HTML tag, and the target of a Markdown link.
 var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>]*>|\]\([^()]*\)`) })
 
+var articles = reduced("a an the")
+
 // textIn returns the text that a description starts with.
 func textIn(f *graph.Field) string {
 	text := f.Description[:min(len(f.Description), maxMarkupBytes)]
@@ -33,6 +35,10 @@ func textIn(f *graph.Field) string {
 
 // wordsOf returns the words that a description starts with.
 func (l lexicon) wordsOf(f *graph.Field) []string { return l.term(textIn(f)).words }
+
+func (l lexicon) wordsWithoutArticles(f *graph.Field) []string {
+	return slices.DeleteFunc(slices.Clone(l.wordsOf(f)), func(word string) bool { return slices.Contains(articles, word) })
+}
 
 // ownerIn returns "component version" for "The ARN of the component version".
 func ownerIn(words []string) []string {
@@ -52,7 +58,7 @@ func isAbout(words []string, thing string) bool {
 // another of t's properties, as an id is in "The namespace of the organization" and in
 // "Use the name instead of the id".
 func (l lexicon) describesOtherKey(t *graph.Type, arg *graph.Field, kind string) bool {
-	words := slices.DeleteFunc(slices.Clone(l.wordsOf(arg)), func(word string) bool { return word == reduce("the") })
+	words := l.wordsWithoutArticles(arg)
 	of := slices.Index(words, "of")
 	if of <= 0 {
 		return false
@@ -64,6 +70,33 @@ func (l lexicon) describesOtherKey(t *graph.Type, arg *graph.Field, kind string)
 		return word == kind || kind == "id" && (word == "identifier" || slices.Contains(idWords, word))
 	})
 	return !saysKind && l.field(t, words[of-1], isKey) != nil
+}
+
+// specialValue matches what is said of a parameter that takes no item's key as it is: one that
+// joins several values, or one that can only name the caller.
+var specialValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bconcatenat|\bonly (the )?(special )?(value )?\W?(\w+/)?(me|self)\b`)
+})
+
+func takesSpecialValue(arg *graph.Field) bool { return specialValue().MatchString(textIn(arg)) }
+
+// deniesID reports whether a property is described as in "This is not the project ID".
+func (l lexicon) deniesID(f *graph.Field, noun string) bool {
+	words := l.wordsWithoutArticles(f)
+	not := slices.Index(words, "not")
+	return not >= 0 && strings.HasPrefix(strings.Join(words[not+1:], ""), noun+"id")
+}
+
+// isLookedUpBy reports whether a summary names a noun only as the key to something else,
+// as "List inventory by SKU" does and "Get a SKU by SKU ID" does not.
+func (l lexicon) isLookedUpBy(summary, noun string) bool {
+	words := l.term(summary[:min(len(summary), maxDescriptionBytes)]).words
+	by := slices.Index(words, reduce("by"))
+	if by < 0 {
+		return false
+	}
+	isSaidBefore := slices.ContainsFunc(words[:by], func(word string) bool { return overlaps(word, noun) })
+	return by > 1 && !isSaidBefore && strings.Join(words[by+1:], "") == noun
 }
 
 // properNames returns the words that a description writes with a capital just before it first

@@ -25,13 +25,13 @@ var (
 	// foreignWords, in a property's description, say that another system gave the id.
 	foreignWords = reduced("external third")
 
-	// aspects, before a collection in a path, say that the path gives something about each item.
+	// aspects, before a collection in a path or in the name of its result, say that the path gives something about each item.
 	aspects = reduced("association follow following favorite bookmark like vote watch stat statistic metric analytic usage history")
 )
 
 // isDoubtful reports whether the ids in f, a property of t, may not be those of the items at p.
 func (in *inference) isDoubtful(t *graph.Type, f *graph.Field, p *place) bool {
-	if in.namesOtherKey(f, p) || in.isForeign(f) || in.isNamedByOutsider(t, f, p) || in.isSecondKey(t, p) || in.isAboutItem(p) {
+	if in.namesOtherKey(f, p) || in.isForeign(f) || in.deniesID(f, p.noun) || in.isNamedByOutsider(t, f, p) || in.isSecondKey(t, p) || in.isAboutItem(p) {
 		return true
 	}
 	isAlwaysUnder := !slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return !s.isUnder(p) })
@@ -90,7 +90,13 @@ func (in *inference) isAboutItem(p *place) bool {
 	if p.item != nil && in.core(p.item.Name) == p.noun {
 		return false
 	}
-	if slices.ContainsFunc(in.term(p.namespace()).words, func(word string) bool { return slices.Contains(aspects, word) }) {
+	isAspect := func(word string) bool { return slices.Contains(aspects, word) && !strings.Contains(p.noun, word) }
+	name := in.term(result.Name).words
+	if with := slices.Index(name, "with"); with >= 0 {
+		name = name[:with] // A UserWithStats is a user.
+	}
+	names := slices.Concat(in.term(p.namespace()).words, name)
+	if slices.ContainsFunc(names, isAspect) || in.isLookedUpBy(p.get.op.Summary, p.noun) {
 		return true
 	}
 	return in.isPage(result) && !slices.ContainsFunc(result.Fields, func(f *graph.Field) bool {

@@ -187,6 +187,9 @@ func TestARecordAboutTheItemIsNotTheItem(t *testing.T) {
 	const events = "/events -> [Event]\nEvent = {id rule_id}\n"
 	run(t, []scenario{
 		{name: "by its path", api: events + "/associations/rules/{id} -> {devices:[{serial}]}"},
+		{name: "by its type", api: events + "/rules/{id} -> RuleUsage\nRuleUsage = {hits:int}"},
+		{name: "by its summary", api: events + "/rules/{id} !List_matches_by_rule -> {hits:int}"},
+		{name: "not by any summary", api: events + "/rules/{id} !Get_a_rule_by_rule_ID -> {hits:int}", relations: "Event.rule"},
 		{name: "the object itself", api: "/me/pins/networks/{network_id} -> Pin\nPin = {network_id _embedded:{name}}"},
 		{name: "a page of other things", api: events + "/rules/{id} -> {total_count:int results:[Device]}\nDevice = {id serial}"},
 		{name: "a page that has the item", api: events + "/rules/{id} -> {total_count:int results:[Rule]}\nRule = {id text}", relations: "Event.rule"},
@@ -204,6 +207,7 @@ func TestAnObjectWithTwoIDs(t *testing.T) {
 	run(t, []scenario{
 		finance("neither is taken", "projectId", "id projectId", "", "unbound"),
 		finance("the call settles it", "projectId", "id projectId", `/projects/{projectId} "7"`, "/projects/7/finance"),
+		finance("an id that is denied", "id", "id:~This_is_not_the_project_ID", "", "unbound"),
 		finance("or their types", "projectId:int", "id:int projectId", "", "/projects/7/finance"),
 	})
 }
@@ -221,6 +225,8 @@ func TestAPlaceholderThatMeansAnotherThing(t *testing.T) {
 			relations: "Topic.partitions",
 		},
 		{name: "a version's key", api: "/parts/{arn:~The_ARN_of_the_part_version} -> {recipe}\n/parts/{arn:~The_ARN_of_the_part}/versions -> [{arn}]"},
+		{name: "the caller alone", api: "/people/{id} -> {id}\n/people/{id:~Only_me_is_valid}/friends -> [{name}]"},
+		{name: "joined keys", api: "/offers/{id} -> {id}\n/offers/{id:~A_concatenation_of_the_offer_and_the_market}/items -> [{name}]"},
 		{name: "another qualifier", api: "/levels/{class_level} -> {bonus}\n/levels/{spell_level}/spells -> [{name}]"},
 		{name: "a filter", api: "/events -> [Event]\n/events/{year} -> [Event]\n/events/{year}/keys -> [{key}]\nEvent = {key year}"},
 		{

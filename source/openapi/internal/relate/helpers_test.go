@@ -29,7 +29,7 @@ type scenario struct {
 	//
 	// A property or a parameter is a string unless it says otherwise, and a query
 	// parameter is required. "@Name" is an id or that object, and "~Some_words" a
-	// string with that description.
+	// string with that description. "!Some_words" after a path is its summary.
 	api string
 
 	relations string
@@ -157,12 +157,17 @@ func pathOf(request []string, result string) string {
 		schema := schemaOf(match[2])
 		parameters = append(parameters, object{"name": match[1], "in": "path", "required": true, "schema": schema, "description": schema["description"]})
 	}
+	summary := ""
 	for _, query := range request[1:] {
+		if query[0] == '!' {
+			summary = strings.ReplaceAll(query[1:], "_", " ")
+			continue
+		}
 		parameters = append(parameters, object{"name": query[1:], "in": "query", "required": true, "schema": schemaOf("")})
 	}
 	response := object{"description": "", "content": object{"application/json": object{"schema": schemaOf(result)}}}
 	return encode(placeholder.ReplaceAllString(request[0], "{$1}")) + ":" +
-		encode(object{"get": object{"parameters": parameters, "responses": object{"200": response}}})
+		encode(object{"get": object{"summary": summary, "parameters": parameters, "responses": object{"200": response}}})
 }
 
 func schemaOf(text string) object {

@@ -71,6 +71,14 @@ func means(text, noun string) bool {
 // ownKey returns the property of t that fills the last placeholder of p, as r
 // spells it, or "" if none surely does.
 func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
+	key := l.likelyKey(t, p, r)
+	if f := l.field(t, "id", isKey); f != nil && f.Name == key && l.deniesID(f, p.noun) {
+		return ""
+	}
+	return key
+}
+
+func (l lexicon) likelyKey(t *graph.Type, p *place, r *read) string {
 	hole := p.holes - 1
 	name, arg := l.term(r.names[hole]), r.arg(hole)
 	if usual := p.namingRead(); arg.Description == "" && usual != nil && usual.names[hole] == r.names[hole] && usual.arg(hole).Type.Named() == arg.Type.Named() {
@@ -78,7 +86,7 @@ func (l lexicon) ownKey(t *graph.Type, p *place, r *read) string {
 	}
 	kind := l.kindOf(r.names[hole], p.noun)
 	switch {
-	case l.isPage(t):
+	case l.isPage(t), takesSpecialValue(arg):
 		return ""
 	case kind == bare && p.isLookup() && (t.Derived || !strings.HasSuffix(l.subject(t.Name), p.noun)):
 		return l.firstKey(t, arg, name.text)

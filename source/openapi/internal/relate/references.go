@@ -86,7 +86,7 @@ func (p *place) hasItemsOf(other *place) bool {
 
 // takesID reports whether p reads one item by its id, and not by a name or number.
 func (in *inference) takesID(p *place) bool {
-	if p.get == nil || p.parent != p.collection || !needsOnly(p.get.op, p.get.args) {
+	if p.get == nil || p.parent != p.collection || !needsOnly(p.get.op, p.get.args) || takesSpecialValue(p.get.arg(p.holes-1)) {
 		return false
 	}
 	if p.item == nil && p.get.op.Result != graph.JSON {
