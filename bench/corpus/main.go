@@ -49,9 +49,9 @@ func main() {
 	flag.StringVar(&opts.out, "out", "", "write each description's counts and findings to this `file`, as lines of JSON")
 	flag.BoolVar(&opts.writes, "writes", false, "only list the GETs and HEADs that are taken for writes")
 	flag.StringVar(&opts.part, "relations", "", "only score the inferred relations in one `part`, tuning or held-out, or list all")
-	flag.StringVar(&opts.sample.Seed, "seed", "2", "the `text` that draws the held-out relations")
-	flag.IntVar(&opts.sample.PerDescription, "per-description", 4, "draw at most `n` relations of each description")
-	flag.IntVar(&opts.sample.PerProvider, "per-provider", 100, "draw at most `n` relations of each provider")
+	flag.StringVar(&opts.sample.Seed, "seed", "3", "the `text` that draws the held-out relations")
+	flag.IntVar(&opts.sample.PerDescription, "per-description", 5, "draw at most `n` relations of each description")
+	flag.IntVar(&opts.sample.PerProvider, "per-provider", 130, "draw at most `n` relations of each provider")
 	flag.Parse()
 	knowsPart := slices.Contains([]string{"", tuningPart, heldOutPart, allRelations}, opts.part)
 	if flag.NArg() > 0 || !knowsPart || opts.every < 1 || opts.workers < 1 {

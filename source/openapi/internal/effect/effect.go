@@ -54,17 +54,18 @@ func Of(op Operation) (Sign, bool) {
 	return e.confirmedBySummary()
 }
 
-// MayBeCommand reports whether op's path ends in what reads like an order, even if that is
+// MayBeCommand reports whether op's last segment or summary reads like an order, even if that is
 // too little to take it for a write. A word that is as often a noun, such as "order" or
 // "lock", counts unless the name or the summary says that the operation reads.
 func MayBeCommand(op Operation) bool {
+	op.Summary = strings.TrimPrefix(op.Summary, "<p>")
 	e := evidenceOf(op, op.Path)
 	if len(e.segments) == 0 {
 		return false
 	}
 	last := e.segments[len(e.segments)-1]
 	switch isAlone := len(last.phrase) == 1; {
-	case e.takesFromQueue(), isAlone && slices.Contains(oneTimeCredentials, last.first()):
+	case e.takesFromQueue(), e.summary.first() == "create", isAlone && slices.Contains(oneTimeCredentials, last.first()):
 		return true
 	case isPlural(last.last()):
 		return false

@@ -99,19 +99,20 @@ func TestAWordHasOneRole(t *testing.T) {
 
 func TestWhatMayBeACommand(t *testing.T) {
 	for row, want := range map[string]bool{
-		"/jobs/{id}/run | getRun | Get the run":          true,
-		"/boxes/{id}/fork.json":                          true,
-		"/users/{id}/reset-password | getReset":          true,
-		"/pages/{id}/archive":                            true,
-		"/orders/{id}/ship | shipOrder | Ships an order": true,
-		"/lines/{id}/order | | Get the order of a line":  false,
-		"/pulls/{id}/merge | | Check if it is merged":    false,
-		"/pilots/{id}/ship | | Get current ship":         false,
-		"/queues/{name}/messages | | Get messages":       true,
-		"/apps/{id}/jwt | | Get a JWT":                   true,
-		"/chats/{id}/messages":                           false,
-		"/jobs/{id}/runs":                                false,
-		"/jobs/{id}/run-history":                         false,
+		"/jobs/{id}/run | getRun | Get the run":                  true,
+		"/boxes/{id}/fork.json":                                  true,
+		"/users/{id}/reset-password | getReset":                  true,
+		"/pages/{id}/archive":                                    true,
+		"/orders/{id}/ship | shipOrder | Ships an order":         true,
+		"/lines/{id}/order | | Get the order of a line":          false,
+		"/pulls/{id}/merge | | Check if it is merged":            false,
+		"/pilots/{id}/ship | | Get current ship":                 false,
+		"/queues/{name}/messages | | Get messages":               true,
+		"/apps/{id}/jwt | | Get a JWT":                           true,
+		"/chats/{id}/messages":                                   false,
+		"/jobs/{id}/dashboard | getDashboard | <p>Creates a URL": true,
+		"/jobs/{id}/runs":                                        false,
+		"/jobs/{id}/run-history":                                 false,
 	} {
 		if got := MayBeCommand(operationOf(row)); got != want {
 			t.Errorf("%s: got %t", row, got)

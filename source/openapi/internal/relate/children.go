@@ -15,7 +15,7 @@ import (
 const maxTail = 3
 
 // anyThing are the placeholders that do not say what they name.
-var anyThing = reduced("name parent resource")
+var anyThing = reduced("name parent path resource resourcename")
 
 // A child is a read under one of a type's homes.
 type child struct {

@@ -22,7 +22,12 @@ const (
 // markup matches an HTML tag, and the target of a Markdown link.
 var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>]*>|\]\([^()]*\)`) })
 
-var articles = reduced("a an the")
+var (
+	articles = reduced("a an the")
+
+	// clauseWords end the subject of a description, as in "The project whose repositories to list".
+	clauseWords = reduced("whose that which for to in")
+)
 
 // textIn returns the text that a description starts with.
 func textIn(f *graph.Field) string {
@@ -51,7 +56,11 @@ func ownerIn(words []string) []string {
 // isAbout reports whether a description's first words name a thing, and not what holds it.
 func isAbout(words []string, thing string) bool {
 	const firstWords = 6
-	return slices.Contains(words[:min(len(words), firstWords)], thing) && !slices.Contains(words, "parent") && !slices.Contains(words, "own")
+	subject := words[:min(len(words), firstWords)]
+	if end := slices.IndexFunc(subject, func(word string) bool { return slices.Contains(clauseWords, word) }); end >= 0 {
+		subject = subject[:end]
+	}
+	return slices.Contains(subject, thing) && !slices.Contains(words, "parent")
 }
 
 // describesOtherKey reports whether an argument that is called a kind of key is described as

@@ -23,7 +23,7 @@ var (
 	selections = reduced("associated possible related linked similar assigned favorite recent top my all search")
 
 	// foreignWords, in a property's description, say that another system gave the id.
-	foreignWords = reduced("external third")
+	foreignWords = reduced("external third hashed")
 
 	// aspects, before a collection in a path or in the name of its result, say that the path gives something about each item.
 	aspects = reduced("association follow following favorite bookmark like vote watch stat statistic metric analytic usage history")

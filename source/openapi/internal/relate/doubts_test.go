@@ -220,11 +220,19 @@ func TestAPlaceholderThatMeansAnotherThing(t *testing.T) {
 				/v1/{name:~The_topic_to_measure}/partitions -> {count:int}
 				/v1/{name:~The_project_to_look_in}/locations -> [{city}]
 				/v1/{name:~The_topic's_parent}/operations -> [{done}]
+				/v1/{name:~The_project_whose_topics_to_list}/topics -> [{title}]
 				/v1/{parent}/schemas -> [{text}]
 				Topic = {name parent}`,
 			relations: "Topic.partitions",
 		},
 		{name: "a version's key", api: "/parts/{arn:~The_ARN_of_the_part_version} -> {recipe}\n/parts/{arn:~The_ARN_of_the_part}/versions -> [{arn}]"},
+		{name: "a second id", api: "/stages/{id} -> {id stageId}\n/stages/{stageId}/papers -> [{title}]"},
+		{
+			name:      "the enclosing item's reply",
+			api:       "/projects/{project}/locations/{location} -> Project\n/projects/{project}/locations/{location}/rules -> [{text}]\nProject = {id project}",
+			relations: "Project.rules",
+			uses:      []use{{relation: "Project.rules", data: `{"id":"p","project":"p"}`, want: "unbound"}},
+		},
 		{name: "the caller alone", api: "/people/{id} -> {id}\n/people/{id:~Only_me_is_valid}/friends -> [{name}]"},
 		{name: "joined keys", api: "/offers/{id} -> {id}\n/offers/{id:~A_concatenation_of_the_offer_and_the_market}/items -> [{name}]"},
 		{name: "another qualifier", api: "/levels/{class_level} -> {bonus}\n/levels/{spell_level}/spells -> [{name}]"},

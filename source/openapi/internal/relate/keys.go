@@ -88,6 +88,9 @@ func (l lexicon) likelyKey(t *graph.Type, p *place, r *read) string {
 	switch {
 	case l.isPage(t), takesSpecialValue(arg):
 		return ""
+	case kind == bare && p.scope() != nil && p.scope().noun != p.noun && l.subject(t.Name) == p.scope().noun:
+		// The id of the Project at /projects/{project}/locations/{location} is no location.
+		return ""
 	case kind == bare && p.isLookup() && (t.Derived || !strings.HasSuffix(l.subject(t.Name), p.noun)):
 		return l.firstKey(t, arg, name.text)
 	case kind == bare:

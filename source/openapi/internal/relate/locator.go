@@ -69,7 +69,10 @@ func (in *inference) locatorFor(h *home, r *read) *locator {
 	loc.slots = in.slots(h, r)
 	for p := h.place; p != nil; p = p.parent.nearestItem() {
 		s := &loc.slots[p.holes-1]
-		s.takesOtherKey = !in.agree(p, r, usual)
+		// An object that has a stageId besides its id leaves it open which of them {stageId} means.
+		hasTwoIDs := p == h.place && s.property == nil && h.key != "" && in.field(h.t, in.term(s.name).text, isKey) != nil &&
+			in.term(s.name).text != in.term(h.key).text
+		s.takesOtherKey = hasTwoIDs || !in.agree(p, r, usual)
 		if !s.takesOtherKey && s.property == nil {
 			s.property = h.locator.slots[p.holes-1].property
 		}
