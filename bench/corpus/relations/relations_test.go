@@ -34,7 +34,7 @@ func TestTuningVerdictsAreRechecked(t *testing.T) {
 	const kept, lost, stays, gone = "a\tT.kept\t/p\te", "a\tT.lost\t/p\te", "b\tT.stays\t/p\te", "b\tT.gone\t/p\te"
 	v := ParseVerdicts("right\t" + kept + "\nright\t" + lost + "\nwrong\t" + stays + "\twhy\nwrong\t" + gone + "\twhy\n")
 	const want = "right\t" + lost + "\nwrong\t" + stays + "\twhy\nInferred: 1 of 2 right relations, and 1 of 2 wrong ones.\n"
-	if got := v.Recheck(map[string]bool{kept: true, stays: true}); got != want {
+	if got := v.Recheck([]string{kept, stays}); got != want {
 		t.Errorf("got\n%s", got)
 	}
 	if names := v.Descriptions(); len(names) != 2 || !names["a"] || !names["b"] {

@@ -51,7 +51,11 @@ func (v Verdicts) Descriptions() map[string]bool {
 }
 
 // Recheck lists the right claims that are not inferred and the wrong ones that are, and then counts them.
-func (v Verdicts) Recheck(inferred map[string]bool) string {
+func (v Verdicts) Recheck(claims []string) string {
+	inferred := map[string]bool{}
+	for _, claim := range claims {
+		inferred[claim] = true
+	}
 	var text strings.Builder
 	all, kept := map[bool]int{}, map[bool]int{}
 	for _, claim := range slices.Sorted(maps.Keys(v)) {
