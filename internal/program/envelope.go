@@ -1,6 +1,7 @@
 package program
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,9 @@ type printout struct {
 	token             string
 	total             int
 
+	// vagueTotal is a "total" or a "count" of a command with no pages, which may be of anything.
+	vagueTotal int
+
 	// hasTokenKey reports a place for a cursor, and hasOtherText a string that could be one by another name.
 	hasTokenKey, hasOtherText bool
 }
@@ -31,9 +35,10 @@ type printout struct {
 var (
 	moreKey   = lazy.Regexp(`^(has(more|next)(page|pages|results|items)?|more(results|available)|(is)?truncated|incompleteresults)$`)
 	lastKey   = lazy.Regexp(`^islast(page)?$`)
-	tokenKey  = lazy.Regexp(`^(next(page)?(token|cursor|marker)|(next)?continuationtoken)$`)
+	tokenKey  = lazy.Regexp(`^(next(page)?(token|cursor|marker)|(next)?continuationtoken|lastevaluatedkey)$`)
 	nextKey   = lazy.Regexp(`^next(page|offset|link|url|pageurl)$`)
-	totalKey  = lazy.Regexp(`^total(count|items|results|records|entries)$`)
+	totalKey  = lazy.Regexp(`^total(count|items|results|records|entries|elements|hits|rows)$`)
+	itemsKey  = lazy.Regexp(`^(items|results|data|records|entries|rows|nodes|hits|values?|list)$`)
 	cursorKey = lazy.Regexp(`^((end)?cursor|after|continue|marker|pagetoken)$`)
 
 	// A pageKey is one whose value may differ between the pages of one list.
@@ -74,7 +79,41 @@ func readPrintout(data []byte, known []string, flags *pagingFlags, limit int) (l
 		}
 	}
 	visit(data, nil)
+	if found && l.vagueTotal > len(l.items) && l.isEnvelope(data) && !addsUpTo(l.items, l.vagueTotal) {
+		l.total = max(l.total, l.vagueTotal)
+	}
 	return l, found
+}
+
+// isEnvelope tells output that is there for its list from a record that holds one, as an order does.
+func (l *printout) isEnvelope(data []byte) bool {
+	hasOthers := false
+	for key := range jsonscan.Members(data) {
+		name := lettersOf(key)
+		if name == "id" {
+			return false
+		}
+		hasOthers = hasOthers || string(key) != l.path[0] && !pageKey().MatchString(name)
+	}
+	return !hasOthers || itemsKey().MatchString(lettersOf([]byte(l.path[len(l.path)-1])))
+}
+
+// addsUpTo reports whether total is the sum of the items, or of a member of theirs.
+func addsUpTo(items [][]byte, total int) bool {
+	sums := map[string]float64{}
+	add := func(key, value []byte) {
+		// Ids are no amounts, though they may chance to add up.
+		if n, err := strconv.ParseFloat(string(value), 64); err == nil && lettersOf(key) != "id" {
+			sums[string(key)] += n
+		}
+	}
+	for _, item := range items {
+		add(nil, item)
+		for key, value := range jsonscan.Members(item) {
+			add(key, value)
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(sums)), float64(total))
 }
 
 // likelihood ranks a full list first, then one of records, and then the longer.
@@ -90,7 +129,7 @@ func likelihood(items [][]byte, limit int) []int {
 }
 
 // note takes in a member that may say whether the list goes on. A word such as "total"
-// or "next" has other meanings, so it counts only for a command that has pages.
+// or "next" has other meanings, so it is taken on trust only for a command that has pages.
 func (l *printout) note(key string, value []byte, flags *pagingFlags, isAboutPages bool) {
 	text := string(jsonscan.Unquote(value))
 	isBlank := slices.Contains([]string{"", "null", "false", "0"}, text)
@@ -116,6 +155,9 @@ func (l *printout) note(key string, value []byte, flags *pagingFlags, isAboutPag
 	case totalKey().MatchString(key) && isAboutPages, isPaged && (key == "total" || key == "count"):
 		n, _ := strconv.Atoi(text) // Anything else is no total.
 		l.total = max(l.total, n)
+	case isAboutPages && (key == "total" || key == "count"):
+		n, _ := strconv.Atoi(text) // Anything else is no total.
+		l.vagueTotal = max(l.vagueTotal, n)
 	case value[0] == '"' && !isBlank:
 		l.hasOtherText = true
 	}

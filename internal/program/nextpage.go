@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/skein-mcp/skein/graph"
+	"github.com/skein-mcp/skein/internal/listcap"
 	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
@@ -18,6 +19,9 @@ func (p *pager) pageAfter(l printout, fresh [][]byte) *graph.Page {
 	next := bookmark{
 		Size: p.at.Size, Path: l.path, Seen: p.at.Seen + len(fresh), Longest: max(p.at.Longest, len(l.items)),
 		First: p.at.First, FromOne: p.at.FromOne,
+	}
+	if n := len(l.items); n > 0 {
+		next.Closing = digest(nil, l.items[n-1:])
 	}
 	// After a position of the caller's, a total also counts the items before it.
 	if cmp.Or(p.number.passed(p.call), p.offset.passed(p.call), p.cursor.passed(p.call)) == "" {
@@ -93,7 +97,11 @@ func (p *pager) mayBeFull(n int, call *graph.Call) bool {
 	case limit == noLimit, p.every.passed(call) == "true":
 		return false
 	case p.size != nil:
-		return p.size.mayCapAt(n)
+		// A doubt costs little where a position can settle it.
+		if limit == unknownLimit || p.hasPosition() {
+			return p.size.mayCapAt(n, isRound)
+		}
+		return p.size.mayCapAt(n, listcap.IsUsual)
 	}
 	return p.hasAny() && isRound(n)
 }
@@ -106,7 +114,7 @@ func (p *pager) moveOn(next *bookmark, l printout, fresh, limit int) bool {
 	}
 	// A cursor's pages cannot be mixed with others, and a position that failed once is not tried again.
 	mayUsePosition := p.at.By != manifest.PageSize && p.at.By != manifest.PageCursor
-	if mayUsePosition && fresh > 0 && (p.byOffset(next, l.items) || p.byNumber(next, l.items, limit)) {
+	if mayUsePosition && fresh > 0 && (p.byOffset(next, l.items) || p.byNumber(next, l.items)) {
 		return true
 	}
 	// A larger limit cannot help if the program has just printed less than it was allowed.
@@ -131,7 +139,7 @@ func (p *pager) byOffset(next *bookmark, items [][]byte) bool {
 	return true
 }
 
-func (p *pager) byNumber(next *bookmark, items [][]byte, limit int) bool {
+func (p *pager) byNumber(next *bookmark, items [][]byte) bool {
 	if !p.number.isSettable() || p.at.By == manifest.PageOffset {
 		return false
 	}
@@ -142,13 +150,21 @@ func (p *pager) byNumber(next *bookmark, items [][]byte, limit int) bool {
 		return false
 	}
 	isFirst := p.at.By == ""
-	next.IsGuess = isFirst && !isKnown
-	// A program that caps a size may still work out where page 2 starts from the size asked for.
-	if isFirst && len(items) < limit && p.mayResize() && p.size.within(len(items)) == len(items) {
-		next.Size = len(items)
+	if isFirst {
+		next.IsGuess, next.IsUnaligned = !isKnown, p.number.passed(p.call) == ""
+		next.Opening = digest(nil, items[:1])
+		p.fitSize(next, len(items))
 	}
 	next.By, next.Position, next.Last = manifest.PageNumber, strconv.Itoa(number+1), digest(nil, items)
 	return true
+}
+
+// fitSize asks for pages of n items where more were asked for. A program that caps a size may
+// still work out where a page starts from the size that it was given.
+func (p *pager) fitSize(at *bookmark, n int) {
+	if n < p.size.limit(p.callAt(p.at)) && p.mayResize() && p.size.within(n) == n {
+		at.Size = n
+	}
 }
 
 // start returns the position of the first part, or zero if that is not known.
@@ -192,7 +208,7 @@ func (p *pager) obstacle(l printout, limit int) string {
 		return "The program says that there is more, and no flag leads to it."
 	case p.size == nil:
 		return "The program prints its list in pages, and no flag leads to the next."
-	case n < limit && p.size.mayCapAt(n):
+	case n < limit && p.size.mayCapAt(n, isRound):
 		return fmt.Sprintf("The program printed %d items for a %s of %d, which may be a cap of its own; if it has none, the operator can give %[2]s a max in %[4]s.", n, p.size.Name, limit, p.place)
 	}
 	return fmt.Sprintf("The program printed %d items, and %s cannot be raised to show whether there are more.", n, p.size.Name)

@@ -25,7 +25,7 @@ func (e *executor) data(ctx context.Context, in *invocation, stdout []byte) (dat
 	if in.json != nil {
 		if values, prose, ok := readValues(bytes.TrimPrefix(text, []byte("\uFEFF")), in.json.Lines); ok {
 			if data = joinValues(values, in.op.Result, in.json.Lines); data != nil {
-				return e.secrets.JSON(data), e.tail(prose), nil
+				return e.secrets.JSON(joinGathered(data, in.op.Result)), e.tail(prose), nil
 			}
 			if in.op.Result != graph.String {
 				return nil, "", e.badOutput(in, fmt.Sprintf("printed %d JSON values that do not make one result", len(values)), text)

@@ -37,12 +37,19 @@ type bookmark struct {
 	Path []string
 
 	// Seen counts the items given so far, Longest those of the longest page, and Overlap
-	// those that an offset asks for again. Total is the most that a page has claimed.
+	// those that a position asks for again. Total is the most that a page has claimed.
 	Seen, Longest, Overlap, Total int
 
 	// All is the digest of the items given so far. First and Last are those of the first
 	// and the last page or, for an offset, Last is that of the last item.
 	All, First, Last []byte
+
+	// Opening and Closing are the digests of the first item and of the latest.
+	Opening, Closing []byte
+
+	// IsUnaligned reports that the only part so far was printed with no page number, so it
+	// need not be as long as a page. Some programs then print their whole list.
+	IsUnaligned bool
 
 	// IsGuess reports that positions are taken to count from 0, which this part will test.
 	// FromOne reports that offsets have turned out to count from 1.
@@ -197,6 +204,9 @@ func smallerSize(refused int, refusal *graph.Error) int {
 }
 
 func (p *pager) readPart() graph.Result {
+	if p.at.IsUnaligned {
+		return p.readAligned()
+	}
 	result := p.runLargest()
 	at := p.at
 	end := graph.Result{Page: &graph.Page{Items: at.Path}}
@@ -219,7 +229,7 @@ func (p *pager) readPart() graph.Result {
 	}
 	isRepeat := p.isRepeat(l.items)
 	switch {
-	case at.IsGuess && at.By == manifest.PageNumber && isRepeat, at.IsGuess && at.By == manifest.PageOffset && !p.continues(l):
+	case at.IsGuess && !p.continues(l):
 		position, _ := strconv.Atoi(at.Position) // The pager wrote it.
 		p.at.Position, p.at.IsGuess, p.at.FromOne = strconv.Itoa(position+1), false, true
 		return p.readPart()
@@ -273,6 +283,9 @@ func (p *pager) isRepeat(items [][]byte) bool {
 	if len(items) == 0 || at.By != manifest.PageNumber && at.By != manifest.PageOffset {
 		return false
 	}
+	if at.By == manifest.PageNumber && at.Overlap > 0 {
+		return false // This page was chosen for having items that were given before.
+	}
 	sum := digest(nil, items)
 	return bytes.Equal(sum, at.First) || at.Overlap == 0 && bytes.Equal(sum, at.Last)
 }
@@ -286,15 +299,9 @@ func (p *pager) continues(l printout) bool {
 	case at.By == manifest.PageSize:
 		return bytes.Equal(digest(nil, l.items[:at.Seen]), at.All)
 	case at.Overlap > 0:
-		return bytes.Equal(digest(nil, l.items[:at.Overlap]), at.Last)
+		return bytes.Equal(digest(nil, l.items[at.Overlap-1:at.Overlap]), at.Closing)
 	case at.By == manifest.PageOffset:
 		return !bytes.Equal(digest(nil, l.items), at.Last)
-	case at.IsGuess && len(l.items) > 0:
-		// Page 1 is not what came first. Either pages count from 0, or the list has changed.
-		at.Position = "0"
-		zero := p.run(p.callAt(at))
-		first, _ := readPrintout(zero.Data, at.Path, p.pagingFlags, unknownLimit)
-		return zero.Err == nil && bytes.Equal(digest(nil, first.items), at.Last)
 	}
 	return true
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/listcap"
 	"github.com/skein-mcp/skein/internal/program/manifest"
 )
 
@@ -29,6 +30,9 @@ type lister struct {
 	// Flaw is one of flaws, or empty.
 	Flaw            string
 	Wraps, HasTotal bool
+
+	// Unnamed, if set, is how many items are printed when no page is named, whatever the size.
+	Unnamed int
 
 	runs int
 }
@@ -53,6 +57,9 @@ func randomLister(r *rand.Rand) *lister {
 	if l.Position != "" && l.Flaw == "" && r.IntN(3) == 0 {
 		l.Cap = 137
 	}
+	if l.Position == manifest.PageNumber && r.IntN(2) == 0 {
+		l.Unnamed = pick(5000, 5000, 100, 10)
+	}
 	return l
 }
 
@@ -74,6 +81,9 @@ func (l *lister) flags() (flags pagingFlags) {
 	position := &manifest.Param{Name: "--at", Paging: l.Position}
 	if l.StatesBase {
 		position.Help = fmt.Sprintf("Counts from %d.", l.Base)
+		if l.Unnamed > 0 && l.Base == 1 {
+			position.Default = "1"
+		}
 	}
 	flags.add(&pagingFlag{Param: position, arg: 1}, l.Position)
 	return flags
@@ -114,6 +124,9 @@ func (l *lister) run(call *graph.Call) graph.Result {
 		case "fails past the end":
 			return fail("page out of range")
 		}
+	}
+	if l.Unnamed > 0 && call.Args[1] == nil {
+		size = l.Unnamed
 	}
 	items := []int{}
 	for i := start; i < min(start+size, l.Length); i++ {
@@ -166,7 +179,7 @@ func TestAProgramsListIsExactOrAnError(t *testing.T) {
 		}
 		got, obstacle := readAll(l.flags(), l.run)
 		hidesEnd := l.Position == manifest.PageCursor && !l.HasTotal && isRound(l.Length)
-		hasWayOn := l.Position != "" && !hidesEnd || l.Cap+l.Refuses == 0 && !isRound(l.Length)
+		hasWayOn := l.Position != "" && !hidesEnd || l.Cap+l.Refuses == 0 && !listcap.IsUsual(l.Length) && l.Position == ""
 		switch {
 		case obstacle == "" && !slices.Equal(got, want):
 			t.Errorf("seed %d: %+v gave %d items", seed, l, len(got))
@@ -192,6 +205,49 @@ func TestAListThatChangesBetweenRunsIsAnError(t *testing.T) {
 		})
 		if want := "obstacle: The list changed when the program was run again with a larger --limit."; obstacle != want {
 			t.Errorf("%q: got %q", position, obstacle)
+		}
+	}
+}
+
+func TestPagesGatheredInAnArrayAreJoined(t *testing.T) {
+	record := &graph.Type{Kind: graph.Object, Fields: []*graph.Field{{Name: "id"}}}
+	envelope := &graph.Type{Kind: graph.Object, Fields: []*graph.Field{{Name: "items"}}}
+	listOf := func(t *graph.Type) *graph.Type { return &graph.Type{Kind: graph.List, Of: t} }
+	const envelopes, merged = `[{"items":[{"id":1}],"page":1},{"items":[{"id":2}],"page":2}]`, `{"items":[{"id":1},{"id":2}],"page":2}`
+	for _, c := range []struct {
+		shape      *graph.Type
+		data, want string
+	}{
+		{listOf(record), `[[{"id":1},{"id":2}],null,[{"id":3}]]`, `[{"id":1},{"id":2},{"id":3}]`},
+		{listOf(record), `[[]]`, `[]`},
+		{listOf(graph.Int), `[[1,2],[3]]`, `[1,2,3]`},
+		{listOf(record), envelopes, merged},
+		{envelope, envelopes, merged},
+		{listOf(envelope), envelopes, envelopes},
+		{listOf(listOf(graph.Int)), `[[1,2],[3]]`, `[[1,2],[3]]`},
+		{listOf(graph.JSON), `[[1,2],[3]]`, `[[1,2],[3]]`},
+	} {
+		if got := joinGathered([]byte(c.data), c.shape); string(got) != c.want {
+			t.Errorf("%s gave %s, want %s", c.data, got, c.want)
+		}
+	}
+}
+
+func TestATotalBesideAListWithNoPages(t *testing.T) {
+	for output, want := range map[string]int{
+		`{"items":[{"id":1},{"id":2}],"total":3}`:           3,
+		`{"runs":[{"id":1}],"meta":{"total":75}}`:           75,
+		`{"query":"a","results":[{"id":1}],"count":75}`:     75,
+		`{"items":[{"id":1}],"total":1}`:                    0,
+		`{"id":7,"items":[{"id":1}],"total":75}`:            0,
+		`{"items":[{"price":70},{"price":5}],"total":75}`:   0,
+		`{"disk":"a","partitions":[{"id":1}],"total":1000}`: 0,
+	} {
+		call := &graph.Call{Operation: &graph.Operation{Result: graph.JSON}, Effect: graph.Read, Items: graph.AllItems}
+		run := func(*graph.Call) graph.Result { return graph.Result{Data: []byte(output)} }
+		page := (&pager{pagingFlags: &pagingFlags{}, call: call, run: run}).read().Page
+		if (page != nil) != (want > 0) || page != nil && (page.Total != want || page.More != graph.SurelyMore) {
+			t.Errorf("%s gave %+v", output, page)
 		}
 	}
 }

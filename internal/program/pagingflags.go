@@ -186,7 +186,7 @@ func (f *pagingFlag) within(wanted int) int {
 }
 
 // mayCapAt reports whether the program may stop at n items though it was asked for more.
-func (f *pagingFlag) mayCapAt(n int) bool {
+func (f *pagingFlag) mayCapAt(n int, isCap func(int) bool) bool {
 	most, hasMost := f.MostNumber()
 	byDefault, _ := f.DefaultNumber()
 	// The range of an integer type, such as 2^31-1, says nothing of the program.
@@ -194,10 +194,10 @@ func (f *pagingFlag) mayCapAt(n int) bool {
 	if hasMost && !isTypeRange {
 		return n == most
 	}
-	return n > 0 && n == byDefault || n > byDefault && isRound(n)
+	return n > 0 && n == byDefault || n > byDefault && isCap(n)
 }
 
-// isRound reports whether n is a number that programs and APIs choose for a cap.
+// isRound reports whether n is a number that programs and APIs choose for the size of a page.
 func isRound(n int) bool {
 	digits := strings.TrimRight(strconv.Itoa(n), "0")
 	isPowerOfTwo := n >= 32 && n&(n-1) == 0

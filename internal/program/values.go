@@ -124,6 +124,32 @@ func joinValues(values [][]byte, t *graph.Type, lines bool) []byte {
 	return jsonscan.Array(values)
 }
 
+// joinGathered returns data as one list, or one envelope, if it is an array of pages where t
+// has no place for those. Any other data is returned as it is.
+func joinGathered(data []byte, t *graph.Type) []byte {
+	item := t
+	if t.Kind == graph.List {
+		item = t.Of.Nullable()
+	}
+	first := firstItem(data)
+	isOrdinary := t.Kind == graph.List && !isArray(first) && (!isObject(first) || hasFieldOf(first, item))
+	if !isArray(data) || item.Kind == graph.List || item == graph.JSON || isOrdinary {
+		return data
+	}
+	pages := slices.DeleteFunc(slices.Collect(jsonscan.Items(data)), jsonscan.IsNull)
+	if t.Kind == graph.List && all(pages, isArray) {
+		return jsonscan.Array(itemsOf(pages))
+	}
+	isRecord := func(value []byte) bool { return t.Kind == graph.List && hasFieldOf(value, item) }
+	if len(pages) > 0 && item.Kind == graph.Object && all(pages, isObject) && !slices.ContainsFunc(pages, isRecord) {
+		var m merger
+		if merged := m.merge(pages); m.lists == 1 && !m.differs {
+			return merged
+		}
+	}
+	return data
+}
+
 // arePages reports whether the arrays that hold these items are pages, and not items
 // themselves, as the rows of a table are.
 func arePages(items [][]byte, item *graph.Type, oneOnEachLine bool) bool {

@@ -16,6 +16,7 @@ func printRuns(args []string) error {
 	flags := flag.NewFlagSet("runs", flag.ContinueOnError)
 	length, most, limit := flags.Int("length", 75, ""), flags.Int("cut", 1e6, ""), flags.Int("limit", 30, "")
 	page, wrap := flags.Int("page", 1, ""), flags.Bool("wrap", false, "")
+	gather := flags.Bool("gather", false, "")
 	flags.String("json", "", "")
 	if err := flags.Parse(args[slices.IndexFunc(args, func(arg string) bool { return arg[0] == '-' }):]); err != nil {
 		return err
@@ -26,6 +27,9 @@ func printRuns(args []string) error {
 	size, items := min(*limit, *most), []map[string]int{}
 	for id := (*page - 1) * size; id < min(*page*size, *length); id++ {
 		items = append(items, map[string]int{"id": id})
+	}
+	if *gather {
+		return json.NewEncoder(os.Stdout).Encode(slices.Collect(slices.Chunk(items, 7)))
 	}
 	if *wrap {
 		return json.NewEncoder(os.Stdout).Encode(map[string]any{"runs": items, "columns": []string{"id"}})
@@ -46,6 +50,7 @@ commands:
   - {name: runs unreviewed, json: *list, flags: [*length, *limit]}
   - {name: runs delete, effect: write, json: *list, flags: [*length, *limit]}
   - {name: runs wrapped, effect: read, json: {args: [--wrap], fields-flag: --json, shape: "{runs: [{id: Int}]}"}, flags: [*length, *limit]}
+  - {name: runs gathered, effect: read, json: {args: [--gather], shape: "[{id: Int}]"}}
   - {name: runs undeclared, effect: read, json: {args: [--wrap], shape: "[{id: Int}]"}, flags: [*length, *limit]}
 `
 
@@ -56,6 +61,8 @@ func TestDirectivesSeeTheWholeListOrGiveAnError(t *testing.T) {
 		`{runs {plain(length: 2345, limit: "5") @sort(by: ["-id"]) @first(n: 1) {id}}}`: `[{"id":2344}]`,
 		`{runs {plain(length: 6000) @count {id}}}`:                                      "between 1 and 5000",
 		`{runs {plain(length: 345, cut: 100) @count {id}}}`:                             "may be a cap of its own",
+		`{runs {plain(length: 150) @count {id}}}`:                                       `"runs.plain":150`,
+		`{runs {gathered @count {id}}}`:                                                 `"runs.gathered":30`,
 		`{runs {plain @page @count {id}}}`:                                              `"runs.plain":30`,
 		`{runs {plain @first(n: 32) {id}}}`:                                             `{"id":31}]`,
 		`{runs {plain {id}}}`:                                                           `There may be more`,
