@@ -1,7 +1,6 @@
 package paging
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
@@ -151,14 +150,15 @@ func (k *asker) set(w *wanted, room int) *asked {
 // id returns how to ask for the id of an object, or nil.
 func (k *asker) id(on *graph.Type) *graph.Selected {
 	f := idField(on)
-	if f == nil || k.withholds(on, f) {
+	if f == nil || withholds(k.call, on, f) {
 		return nil
 	}
-	return &graph.Selected{Key: idKey, Field: f, Args: make([]json.RawMessage, len(f.Args))}
+	id := bare(idKey, f)
+	return &id
 }
 
-func (k *asker) withholds(on *graph.Type, f *graph.Field) bool {
-	return k.call.Withholds != nil && k.call.Withholds(on, f.Name)
+func withholds(call *graph.Call, on *graph.Type, f *graph.Field) bool {
+	return call.Withholds != nil && call.Withholds(on, f.Name)
 }
 
 func (k *asker) addSigns(a *asked) {
@@ -184,7 +184,7 @@ func (k *asker) signsNeeded(a *asked) []sign {
 	if k.NoExtras && !isFollowed {
 		return nil
 	}
-	needed := []sign{hasNext, nextToken}
+	needed := []sign{hasNext, nextToken, nextKey}
 	switch a.style.ways[a.at.Way].kind {
 	case forward:
 		needed = append(needed, endCursor)
@@ -223,7 +223,7 @@ func (k *asker) withUnseen(selections []graph.Selection, t *graph.Type, path fie
 		if on == t.Named() {
 			f = path[0] // A field that has a resolver is no longer among its type's.
 		}
-		if f == nil || k.withholds(on, f) {
+		if f == nil || withholds(k.call, on, f) {
 			continue
 		}
 		i := slices.IndexFunc(selections, func(s graph.Selection) bool { return s.On == on })
@@ -233,7 +233,7 @@ func (k *asker) withUnseen(selections []graph.Selection, t *graph.Type, path fie
 		fields := slices.Clone(selections[i].Fields)
 		j := slices.IndexFunc(fields, func(s graph.Selected) bool { return s.Key == unseenKey(f) })
 		if j < 0 {
-			j, fields = len(fields), append(fields, graph.Selected{Key: unseenKey(f), Field: f, Args: make([]json.RawMessage, len(f.Args))})
+			j, fields = len(fields), append(fields, bare(unseenKey(f), f))
 		}
 		if len(path) > 1 {
 			if fields[j].Sub = k.withUnseen(fields[j].Sub, f.Type, path[1:]); fields[j].Sub == nil {

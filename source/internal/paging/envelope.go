@@ -17,7 +17,8 @@ type fieldPath []*graph.Field
 
 // An envelope says where a page's value keeps its items and its signs.
 type envelope struct {
-	result *graph.Type
+	// holder is the type that has the lists and the signs, unless the value is the list.
+	result, holder *graph.Type
 
 	// lists holds one empty path if the value is the list.
 	lists []fieldPath
@@ -26,7 +27,12 @@ type envelope struct {
 	// edges do. isNamedAsItems reports that they are plainly what the value is for.
 	areParallel, isNamedAsItems bool
 
-	signs map[sign]fieldPath
+	// besides has the other lists next to the items, of which each page may have a part.
+	besides []fieldPath
+
+	// leaves has every field that could be a sign.
+	leaves []fieldPath
+	signs  map[sign]fieldPath
 }
 
 func findEnvelope(result *graph.Type) *envelope {
@@ -39,6 +45,7 @@ func findEnvelope(result *graph.Type) *envelope {
 	for _, t := range append([]*graph.Type{result.Named()}, result.Named().Members...) {
 		e.findLists(t)
 		if len(e.lists) > 0 {
+			e.holder = t
 			e.findSigns(t)
 			break
 		}
@@ -61,13 +68,19 @@ func (e *envelope) findLists(t *graph.Type) {
 			continue
 		}
 		main := lists[i]
-		others := slices.DeleteFunc(slices.Delete(lists, i, i+1), func(path fieldPath) bool { return !areParallel(main.last(), path.last()) })
-		e.lists, e.areParallel, e.isNamedAsItems = append([]fieldPath{main}, others...), true, true
+		e.lists, e.areParallel, e.isNamedAsItems = []fieldPath{main}, true, true
+		for _, path := range slices.Delete(lists, i, i+1) {
+			if areParallel(main.last(), path.last()) {
+				e.lists = append(e.lists, path)
+			} else {
+				e.besides = append(e.besides, path)
+			}
+		}
 		return
 	}
 	isOfLeaves := func(path fieldPath) bool { return !isComposite(path.last().Type) }
 	if ofRecords := slices.DeleteFunc(slices.Clone(lists), isOfLeaves); len(ofRecords) > 0 {
-		lists = ofRecords
+		lists, e.besides = ofRecords, slices.DeleteFunc(lists, func(path fieldPath) bool { return !isOfLeaves(path) })
 	}
 	e.lists, e.areParallel = lists, len(lists) == 1
 }
@@ -106,10 +119,9 @@ func (e *envelope) itemType() *graph.Type {
 }
 
 func (e *envelope) findSigns(t *graph.Type) {
-	e.signs = map[sign]fieldPath{}
-	leaves := e.signCandidates(t, nil)
+	e.signs, e.leaves = map[sign]fieldPath{}, e.signCandidates(t, nil)
 	byName := map[string][]fieldPath{}
-	for _, path := range leaves {
+	for _, path := range e.leaves {
 		name := names.Fold(path.last().Name)
 		byName[name] = append(byName[name], path)
 	}
@@ -122,7 +134,12 @@ func (e *envelope) findSigns(t *graph.Type) {
 		}
 	}
 	if e.signs[total] == nil && e.signs[hasNext] != nil {
-		e.findTotalsByType(leaves)
+		e.findTotalsByType()
+	}
+	for _, f := range t.Fields {
+		if isOneOf(f.Name, nextKeyNames...) && canAskUnseen(f) && !isList(f.Type) && len(plainLeaves(f.Type.Named())) > 0 {
+			e.signs[nextKey] = fieldPath{f, plainLeaves(f.Type.Named())[0]}
+		}
 	}
 	if edges := sdlgraph.Find(t.Fields, "edges"); edges != nil && isList(edges.Type) && canAskUnseen(edges) {
 		if cursor := sdlgraph.Find(edges.Type.Named().Fields, "cursor"); cursor != nil && canAskUnseen(cursor) {
@@ -133,9 +150,9 @@ func (e *envelope) findSigns(t *graph.Type) {
 
 // findTotalsByType finds the likes of issueCount and userCount beside the results of a search.
 // They alone show that a search has more matches than it will give.
-func (e *envelope) findTotalsByType(leaves []fieldPath) {
+func (e *envelope) findTotalsByType() {
 	next, item := total, e.itemType()
-	for _, path := range leaves {
+	for _, path := range e.leaves {
 		isCountOf := func(t *graph.Type) bool { return isOneOf(path.last().Name, names.Fold(t.Name)+"count") }
 		if isInt(path.last().Type) && (isCountOf(item) || slices.ContainsFunc(item.Members, isCountOf)) {
 			e.signs[next] = path
@@ -158,6 +175,14 @@ func (e *envelope) signCandidates(t *graph.Type, under fieldPath) []fieldPath {
 	}
 	return leaves
 }
+
+// plainLeaves returns the scalar fields of t that can be asked for as they are.
+func plainLeaves(t *graph.Type) []*graph.Field {
+	return slices.DeleteFunc(slices.Clone(t.Fields), func(f *graph.Field) bool { return isComposite(f.Type) || isList(f.Type) || !canAskUnseen(f) })
+}
+
+// isRecord reports whether the value is a thing in itself, and not just there for its list.
+func (e *envelope) isRecord() bool { return e.holder != nil && idField(e.holder) != nil }
 
 func isComposite(t *graph.Type) bool {
 	return t.Named().Kind == graph.Object || sdlgraph.Abstract(t.Named())

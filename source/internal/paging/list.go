@@ -39,8 +39,15 @@ type progress struct {
 	Opening, Seen []mark
 	Last          mark
 
-	// MayBeFirstAgain reports that this is page 1 of a list that may count from 0 or from 1.
+	// MayBeFirstAgain reports that the only reply so far was to no page number. This page is
+	// 1, or else 0, and is to show what pages count from and how long they are.
 	MayBeFirstAgain bool `json:",omitempty"`
+
+	// Ahead is how many more pages that reply stood for than one.
+	Ahead int `json:",omitempty"`
+
+	// FromOne reports that offsets have turned out to count from 1.
+	FromOne bool `json:",omitempty"`
 
 	// Heeded reports that the server has been seen to heed the position. While that is being
 	// tried, doubted is the mark of the page that raised the doubt.
@@ -74,7 +81,7 @@ func (s *style) begin(args []json.RawMessage, items int) progress {
 	start, _ := number(w.position.effective(args))
 	base, _ := w.position.declared()
 	switch w.kind {
-	case forward, backward:
+	case forward, backward, afterItem:
 		at.Midway = at.Midway || w.position.given(args) != nil
 	case numbered:
 		at.Midway = at.Midway || start > base

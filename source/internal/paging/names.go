@@ -13,10 +13,16 @@ var (
 	pageSizeNames = []string{"perpage", "pagesize", "itemsperpage", "resultsperpage", "pagelimit", "per", "size"}
 	backSizeNames = []string{"last"}
 
-	afterNames = []string{
+	afterNames = slices.Concat([]string{
 		"after", "aftercursor", "cursor", "nextcursor", "pagecursor", "nexttoken", "pagetoken", "nextpagetoken",
-		"continuationtoken", "paginationtoken", "startingafter", "marker", "next",
-	}
+		"continuationtoken", "paginationtoken", "startingafter", "marker", "next", "startafter", "afterid",
+	}, keyNames("exclusivestart", "start", "starting", "after", "from", "page", "paging", "pagination"), nextKeyNames, lastKeyNames)
+
+	// These are of a reply's field, and of the argument that it feeds. One of nextKeyNames is
+	// null on the last page, and one of lastKeyNames need not be.
+	nextKeyNames = keyNames("next", "nextpage", "nextstart", "lastevaluated", "continuation", "continue")
+	lastKeyNames = append(keyNames("last", "resume", "scroll"), "scrollid", "lastid", "bookmark", "continuation", "continue", "pagingstate")
+
 	beforeNames = []string{"before", "beforecursor"}
 	pageNames   = []string{"page", "pagenumber", "pagenum", "pageno", "pageindex", "currentpage"}
 	offsetNames = []string{"offset", "skip", "startindex", "startat", "start", "from"}
@@ -30,8 +36,20 @@ var (
 	// signHolderNames are those of the objects in which an envelope keeps its signs.
 	signHolderNames = []string{"pageinfo", "info", "meta", "metadata", "pagination", "paginationinfo", "paginatorinfo", "paging", "page", "cursors"}
 
+	// pageTypeEndings are those of a type that is there for its list.
+	pageTypeEndings = []string{"page", "list", "result", "results", "connection", "collection", "response"}
+
 	idNames = []string{"id", "nodeid", "documentid", "uuid"}
 )
+
+// keyNames returns the names of a place in a list that start with one of the prefixes.
+func keyNames(prefixes ...string) []string {
+	var all []string
+	for _, prefix := range prefixes {
+		all = append(all, prefix+"key", prefix+"token", prefix+"cursor", prefix+"marker")
+	}
+	return all
+}
 
 // A sign is a field beside the items that says where the list stands.
 type sign uint8
@@ -45,6 +63,9 @@ const (
 	endCursor
 	startCursor
 	edgeCursor
+
+	// A nextKey is an object, which is null on the last page. Its path ends with a leaf of it.
+	nextKey
 
 	nextPage
 	currentPage
@@ -60,8 +81,8 @@ var signFields = map[sign]struct {
 }{
 	hasNext:     {isBoolean, []string{"hasnextpage", "hasnext", "hasmore", "hasmorepages", "hasmoreitems", "hasmoreresults", "more"}},
 	hasPrevious: {isBoolean, []string{"haspreviouspage", "hasprevious", "hasprevpage", "hasprev"}},
-	nextToken:   {isScalar, []string{"nextcursor", "nexttoken", "nextpagetoken", "nextpagecursor", "continuationtoken", "paginationtoken", "nextmarker"}},
-	endCursor:   {isCursor, []string{"endcursor", "aftercursor", "after", "cursor", "next", "nextpage"}},
+	nextToken:   {isScalar, slices.Concat([]string{"nextcursor", "nexttoken", "paginationtoken"}, nextKeyNames)},
+	endCursor:   {isCursor, slices.Concat([]string{"endcursor", "aftercursor", "after", "cursor", "next", "nextpage"}, lastKeyNames)},
 	startCursor: {isScalar, []string{"startcursor", "beforecursor", "before", "previouscursor", "prevcursor"}},
 	nextPage:    {isInt, []string{"nextpage", "next"}},
 	currentPage: {isInt, []string{"currentpage", "page", "pagenumber"}},

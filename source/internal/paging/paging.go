@@ -164,7 +164,7 @@ func (p *Pager) start(call *graph.Call) *attempt {
 		// The arguments of a write are never changed, and what it returns cannot be asked for again.
 		root.Items, t.SizeLimit = 0, modestSize
 	}
-	m := &merger{p, map[string]*wantedSet{}}
+	m := &merger{p, call, map[string]*wantedSet{}}
 	if t.root = m.field(root, [][]graph.Selection{selection}); !t.root.holdsPages() {
 		return nil
 	}

@@ -63,6 +63,10 @@ func TestASizeAlone(t *testing.T) {
 	s := styled("size alone")
 	server, _ := serve(t, s.sdl(), s.root(1234), skein.Options{})
 	expect(t, server, `{ things(limit: 3) @count { n } }`, `"things":1234`)
+	for _, length := range []int{9, 40, 150, 2500} {
+		server, _ := serve(t, s.sdl(), s.root(length), skein.Options{})
+		expect(t, server, `{ things @count { n } }`, fmt.Sprintf(`"things":%d`, length))
+	}
 	s.fault, s.cap = capsSilently, 100
 	expect(t, server, `{ things @count { n } }`, "INCOMPLETE")
 }
@@ -258,5 +262,59 @@ func TestItemsWithNoIDsAreNotReadTwice(t *testing.T) {
 		s.fault, s.hasIDs = c.fault, false
 		server, _ := serve(t, s.sdl(), s.root(c.length), skein.Options{})
 		expect(t, server, "{ things "+fmt.Sprintf(s.items, "@count", "parity")+" }", "INCOMPLETE")
+	}
+}
+
+func TestAFirstReplyThatIsLongerThanAPage(t *testing.T) {
+	for _, name := range []string{"pages from 0", "pages from 1"} {
+		for _, fault := range []fault{wholeUnlessNamed, longerUnlessNamed} {
+			for _, hasIDs := range []bool{true, false} {
+				for _, length := range []int{1, 30, 70, 90, 137} {
+					s := styled(name)
+					s.fault, s.cap, s.hasIDs = fault, 30, hasIDs
+					server, _ := serve(t, s.sdl(), s.root(length), skein.Options{})
+					expect(t, server, `{ things @all { n } }`, numbers(0, length))
+				}
+			}
+		}
+	}
+}
+
+func TestAReplyThatSaysThereIsMore(t *testing.T) {
+	const sdl = `type Query { counted: Counted  vague: Vague  cart: Cart  keyed: Keyed  ended: Keyed }  type T { n: Int }
+		type Counted { things: [T] totalCount: Int }  type Vague { items: [T] total: Int }  type Cart { id: ID items: [T] totalItems: Int }
+		type Keyed { items: [T] lastEvaluatedKey: T }`
+	twenty := slices.Repeat([]object{{"n": 1}}, 20)
+	cut := object{"things": twenty, "items": twenty, "totalCount": 75, "total": 75, "totalItems": 75, "lastEvaluatedKey": object{"n": 1}}
+	server, _ := serve(t, sdl, object{"counted": cut, "vague": cut, "cart": cut, "keyed": cut, "ended": object{"items": twenty}}, skein.Options{})
+	expect(t, server, `{ counted { things @count { n } } }`, "INCOMPLETE", "20 of 75")
+	expect(t, server, `{ vague { items @count { n } } }`, "INCOMPLETE", "20 of 75")
+	expect(t, server, `{ keyed { items @count { n } } }`, "INCOMPLETE")
+	expect(t, server, `{ cart { items @count { n } } ended { items @count { n } } }`, `"cart.items":20`, `"ended.items":20`)
+}
+
+func TestAListBesideTheItems(t *testing.T) {
+	for _, name := range []string{"token", "take with a total"} {
+		for _, hasIDs := range []bool{true, false} {
+			s := styled(name)
+			s.hasIDs = hasIDs
+			root := s.root(250)
+			list, _ := root["things"].(resolver)
+			root["things"] = func(args object) any {
+				page, _ := list(args).(object)
+				page["included"], page["columns"] = page["items"], []string{"a", "b"}
+				return page
+			}
+			root["outer"] = root
+			sdl := s.sdl() + " extend type P { included: [T] columns: [String] } extend type Query { outer: Outer } type Outer { things(" + s.args + "): P }"
+			server, _ := serve(t, sdl, root, skein.Options{})
+			expect(t, server, `{ things { included @count { parity } } }`, `"things.included":250`)
+			expect(t, server, `{ outer { things { included @count { parity } } } }`, `"outer.things.included":250`)
+			expect(t, server, `{ things { items @count { n } more: included @count { parity } } }`, `"things.items":250`, `"things.more":250`)
+			expect(t, server, `{ things { columns @count } }`, `"things.columns":2`)
+			if _, whole, _ := ask(t, server, `{ things { _raw included @first(n: 1) { _raw } } }`); strings.Contains(whole, "_skein") {
+				t.Errorf("got %s", whole)
+			}
+		}
 	}
 }

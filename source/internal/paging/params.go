@@ -82,7 +82,12 @@ func (p *param) isVague() bool { return isOneOf(p.Name, vagueNames...) }
 
 // mayBeFilter reports whether a cursor that no reply gives may be a date or a name instead.
 func (p *param) mayBeFilter() bool {
-	return p.Type.Nullable() != graph.ID && isOneOf(p.Name, "after", "before", "page", "next", "marker")
+	return p.Type.Nullable() != graph.ID && isOneOf(p.Name, "after", "before", "page", "next", "marker", "startafter", "startkey", "fromkey", "fromtoken", "bookmark")
+}
+
+// mayTakeID reports whether a cursor that no reply gives may be the id of an item.
+func (p *param) mayTakeID() bool {
+	return p.Type.Nullable() == graph.ID || isOneOf(p.Name, "startingafter", "afterid", "lastid")
 }
 
 // given returns the value that the arguments have for p, or nil. p may be nil.

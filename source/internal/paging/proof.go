@@ -30,24 +30,22 @@ func (r *reading) checkJoin() (fault string, ask *progress) {
 	mayIgnorePosition := r.kind != sizeOnly && (isRepeat || shared > 0 && slices.Equal(r.marks[:shared], at.Opening[:shared]))
 	// After a page of one item there is no overlap, so that item must not come again.
 	repeatsOnlyItem := r.kind == offset && at.Overlap == 0 && n > 0 && r.marks[0] == at.Last
-	base, hasBase := r.position.declared()
-	countsFromZero := hasBase && base == 0 && !r.areDistinct
+	// An offset that counts from 1 gives one item more of those that were read.
+	isOneBehind := r.kind == offset && at.Pages == 1 && r.areDistinct && n > at.Overlap && r.marks[at.Overlap] == at.Last
 	endsWithNull := r.kind == numbered && !at.Promised && jsonscan.IsNull(r.value)
 	switch {
 	case r.isMissing && !endsWithNull:
 		return "The next page has no list.", nil
+	case isOneBehind && !at.FromOne:
+		start, _ := number(at.Position)
+		at.Position, at.FromOne = numeral(start+1), true
+		return "", &at
+	case at.MayBeFirstAgain && at.Read > 0 && (n > 0 || string(at.Position) == "0"):
+		return r.align()
 	case at.Overlap > 0 && (n < at.Overlap || r.marks[at.Overlap-1] != at.Last), repeatsOnlyItem:
 		return doesNotJoin, nil
 	case r.newItems() > 0 && r.sumsUpPage(at.place):
 		return "The aggregate beside this list would cover only one page of it, so ask for that separately.", nil
-	case isRepeat && at.MayBeFirstAgain && !countsFromZero:
-		// If this was a second page just like the first, only a total would show its loss.
-		wasShort := !isUsualCap(n) && n != r.ownSize()
-		if !r.areDistinct && !wasShort && at.Total <= at.Read {
-			return "The first two pages are alike, and nothing says whether the server numbers them from 0 or from 1.", nil
-		}
-		at.Position, at.MayBeFirstAgain = numeral(2), false
-		return "", &at
 	case r.haveIDs && r.areDistinct && at.Read > 0 && r.kind != sizeOnly:
 		if isRepeat || slices.Contains(r.marks[at.Overlap:], at.Last) {
 			return repeatsItself, nil
@@ -60,6 +58,34 @@ func (r *reading) checkJoin() (fault string, ask *progress) {
 		return "", &at
 	}
 	return "", nil
+}
+
+// align looks for the page that starts as the reply to no page number did, and returns how to
+// ask for the first item past that reply. The reply need not be as long as a page: some servers
+// give their whole list until a page is named.
+func (r *reading) align() (fault string, ask *progress) {
+	at, n := r.at, len(r.marks)
+	base, _ := number(at.Position)
+	shared := min(n, len(at.Opening))
+	opensList := n > 0 && slices.Equal(r.marks[:shared], at.Opening[:shared]) && (n < at.Read || markAll(r.marks[:at.Read]) == at.Seen[0])
+	declared, isDeclared := r.position.declared()
+	countsFromZero := isDeclared && declared == 0 && !r.areDistinct && at.Read <= cmp.Or(r.sizeAsked(), graph.AllItems)
+	// If this is a second page just like the first, only a total would show its loss.
+	wasShort := !isRound(at.Read) && at.Read != r.ownSize()
+	switch {
+	case base == 1 && (!opensList || countsFromZero):
+		at.Position = numeral(0)
+		return "", &at
+	case !opensList:
+		return doesNotJoin, nil
+	case base == 1 && !r.areDistinct && !wasShort && at.Total <= at.Read:
+		return "The first two pages are alike, and nothing says whether the server numbers them from 0 or from 1.", nil
+	}
+	at.Position, at.Overlap, at.Ahead, at.MayBeFirstAgain = numeral(base+at.Read/n), at.Read%n, at.Read/n-1, false
+	if n != at.Read && r.size != nil {
+		at.Size = n
+	}
+	return "", &at
 }
 
 // ownSize is the size that the caller or the schema gave, or zero.
@@ -127,6 +153,9 @@ func (r *reading) more() graph.More {
 		return graph.NoMore
 	case r.isFull() && len(r.marks) > 0:
 		return graph.LikelyMore
+	case r.kind == afterItem && isFirst && !r.mayBeCapped():
+		// The argument is only presumed to take an item's id, so it is kept for real doubts.
+		return graph.NoMore
 	case r.kind == sizeOnly && !r.mayBeCapped(), r.kind != sizeOnly && r.newItems() == 0:
 		return graph.NoMore
 	}
@@ -151,6 +180,10 @@ func (r *reading) saysMore() (goesOn, isSaid bool) {
 	if flag := r.sign(r.flag()); !jsonscan.IsNull(flag) {
 		return string(flag) == "true", true
 	}
+	if path := r.signs[nextKey]; path != nil && !r.isMissing {
+		// A key that failed is null too, and is no sign of the end.
+		return !jsonscan.IsNull(jsonscan.Get(r.value, path[0])) || len(below(r.failures, path[:1])) > 0, true
+	}
 	token, isNone := r.token()
 	switch {
 	case r.kind.hasCursor():
@@ -166,7 +199,7 @@ func (r *reading) saysMore() (goesOn, isSaid bool) {
 		return n > 0, true
 	}
 	count, isCounted := number(r.sign(pageCount))
-	ordinal := r.at.Pages + 1
+	ordinal := r.at.Pages + r.at.Ahead + 1
 	if r.at.Midway {
 		// If pages count from 0, this takes one empty page more to reach the end.
 		ordinal, _ = r.pageNumber()
@@ -236,6 +269,11 @@ func (r *reading) advance() (*progress, string) {
 		start, _ := number(r.position.effective(r.sent.Args))
 		next.Overlap = min(1, n-1)
 		next.Position = numeral(start + n - next.Overlap)
+	case afterItem:
+		next.Overlap = min(1, n-1)
+		if next.Position = r.idAt(n - 1 - next.Overlap); r.newItems() == 0 || next.Position == nil {
+			return nil, "There may be more, and the page has no id to go on from."
+		}
 	case sizeOnly:
 		if !r.canGrow() || n != r.sizeAsked() {
 			return nil, "The reply may have been cut short, and the field has no argument that Skein can use to get the rest."
@@ -265,6 +303,9 @@ func (r *reading) nextArguments(next *progress) map[string]json.RawMessage {
 	at := place{Way: next.Way, Position: next.Position}
 	if start, _ := number(at.Position); r.kind == offset {
 		at.Position = numeral(start + next.Overlap)
+	}
+	if r.kind == afterItem {
+		at.Position = r.idAt(len(r.marks) - 1)
 	}
 	if r.kind == numbered {
 		at.Size = next.Size

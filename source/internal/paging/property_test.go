@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/skein-mcp/skein"
+	"github.com/skein-mcp/skein/internal/listcap"
 )
 
 // selection returns what selects a field of the items of lists nested so deep, and its
@@ -35,9 +36,14 @@ func (s *simulator) canBeRead(field string, lengths []int) bool {
 	switch {
 	case s.fault >= ignoresPosition:
 		return false
-	case s.by == bySize:
-		// Nothing tells a list of a round length from one that was cut there.
-		return s.fault == sound && len(lengths) == 1 && lengths[0]%5 != 0
+	case s.by == byNothing:
+		return s.fault == sound && len(lengths) == 1 && lengths[0] <= 20
+	case s.by == bySize, s.by == byItem && !s.hasIDs:
+		// Nothing tells a list of the length of a usual cap from one that was cut there.
+		return s.fault == sound && len(lengths) == 1 && !listcap.IsUsual(lengths[0])
+	case s.base == 1 && s.by == byOffset && !s.hasIDs:
+		// An item that comes again must be known, to show where offsets count from.
+		return field == "n" && len(lengths) == 1 && lengths[0] > 1
 	case s.fault == givesEmptyPages && strings.Contains(s.types, "edges") && (s.name == "edges' cursors" || len(lengths) > 1):
 		// An empty page has no edge to go on from, or to find a parent in.
 		return false
@@ -49,7 +55,7 @@ func (s *simulator) canBeRead(field string, lengths []int) bool {
 
 func TestAListIsExactOrThereIsAnError(t *testing.T) {
 	exact := 0
-	const seeds = 450
+	const seeds = 600
 	for seed := range uint64(seeds) {
 		random := rand.New(rand.NewPCG(seed, 16))
 		pick := func(choices ...int) int { return choices[random.IntN(len(choices))] }
@@ -57,15 +63,19 @@ func TestAListIsExactOrThereIsAnError(t *testing.T) {
 		if random.IntN(4) > 0 {
 			s.fault = fault(random.IntN(int(faultCount)))
 		}
-		if s.by == bySize {
+		if s.by == bySize || s.by == byItem {
 			s.cap = pick(10, 25, 50, 100)
 		}
 		lengths := [][]int{
 			{pick(0, 1, 2, 3, 20, 99, 100, 101, 200, 237, 300)},
-			{pick(0, 1, 2, 3, 20, 99, 100, 101, 200, 237, 300)},
+			{pick(0, 1, 2, 3, 20, 40, 100, 101, 150, 237, 300)},
 			{pick(1, 3), pick(0, 19, 99, 199)},
 			{pick(2, 3), 2, pick(0, 24, 99)},
 		}[random.IntN(4)]
+		// Only its total shows that such a list goes on.
+		if s.by == byNothing && s.fault == totalIsPageLength {
+			s.fault = sound
+		}
 		if s.fault == capsSilently && s.cap == 7 && len(lengths) == 2 {
 			lengths = []int{9, 5}
 		}

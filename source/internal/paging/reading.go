@@ -6,6 +6,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/listcap"
 )
 
 // A reading is one page of a list, as it came.
@@ -17,7 +18,8 @@ type reading struct {
 	// failures have paths that start at the value.
 	failures []*graph.Error
 
-	// marks has one for each item, those of the overlap too, and whole stands for them all.
+	// items has those of the overlap too. marks has one for each, and whole stands for them all.
+	items [][]byte
 	marks []mark
 	whole mark
 
@@ -32,7 +34,6 @@ type reading struct {
 
 func newReading(a *asked, value []byte, failures []*graph.Error) *reading {
 	r := &reading{asked: a, way: a.style.ways[a.at.Way], value: value, failures: failures, isMissing: true}
-	var items [][]byte
 	filled := map[string]bool{}
 	for _, l := range a.lists {
 		list := jsonscan.Get(value, l.keys...)
@@ -42,12 +43,12 @@ func newReading(a *asked, value []byte, failures []*graph.Error) *reading {
 		if len(these) > 0 {
 			filled[l.field] = true
 		}
-		if len(these) > len(items) {
-			items = these
+		if len(these) > len(r.items) {
+			r.items = these
 		}
 	}
 	r.filled = len(filled)
-	r.marks, r.haveIDs = markItems(items)
+	r.marks, r.haveIDs = markItems(r.items)
 	r.whole = markAll(r.marks)
 	r.areDistinct = len(slices.Compact(slices.Sorted(slices.Values(r.marks)))) == len(r.marks) && (r.haveIDs || len(r.marks) > 1)
 	return r
@@ -106,6 +107,14 @@ func (r *reading) token() (token []byte, isNone bool) {
 	return token, false
 }
 
+// idAt returns the id of one of the page's items, or nil.
+func (r *reading) idAt(index int) []byte {
+	if index < 0 || index >= len(r.items) {
+		return nil
+	}
+	return slices.Clone(idOf(r.items[index]))
+}
+
 func (r *reading) tokenMark() mark {
 	token, _ := r.token()
 	return markText(token)
@@ -133,6 +142,9 @@ func (r *reading) read() int     { return r.at.Read + r.newItems() }
 // total goes by the greatest claim, since some servers count only what is left.
 func (r *reading) total() int {
 	greatest := r.at.Total
+	if n := len(r.marks); r.style.mayTotalBeAmount && !isRound(n) && (n < 10 || n%5 != 0) {
+		return greatest
+	}
 	for s := total; r.style.signs[s] != nil; s++ {
 		claimed, _ := number(r.sign(s))
 		greatest = max(greatest, claimed)
@@ -143,7 +155,7 @@ func (r *reading) total() int {
 // isFull reports whether the page has as many items as it could.
 func (r *reading) isFull() bool {
 	if r.sizeAsked() == 0 {
-		return isUsualCap(len(r.marks))
+		return isRound(len(r.marks))
 	}
 	return len(r.marks) == r.sizeAsked()
 }
@@ -153,10 +165,16 @@ func (r *reading) mayBeCapped() bool {
 	n := len(r.marks)
 	byDefault, _ := r.size.declared()
 	isShort := n < cmp.Or(r.sizeAsked(), graph.AllItems)
-	return isShort && n > 0 && (n == byDefault || n > byDefault && isUsualCap(n))
+	isCap := isRound
+	// With no position to settle it, a doubt is an error.
+	if r.kind == sizeOnly && r.sizeAsked() > 0 {
+		isCap = listcap.IsUsual
+	}
+	return isShort && n > 0 && (n == byDefault || n > byDefault && isCap(n))
 }
 
-func isUsualCap(n int) bool {
+// isRound reports whether n is a length that servers choose for a page.
+func isRound(n int) bool {
 	isPowerOfTwo := n&(n-1) == 0
 	return n >= 10 && (n%10 == 0 || n%25 == 0) || n >= 32 && isPowerOfTwo
 }

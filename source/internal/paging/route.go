@@ -197,13 +197,14 @@ func (m wantedMember) markLeaves(object []byte) mark {
 func (r *reading) placeOf(index int) (*place, int) {
 	at, cursors := r.at.place, r.edgeCursors()
 	start, _ := number(r.position.effective(r.sent.Args))
+	mayCountFromOne := r.kind == offset && r.position.effective(r.sent.Args) == nil && !isOneOf(r.position.Name, "offset", "skip")
 	switch {
 	case r.size == nil, r.sizeAsked() == 0 && r.size.effective(r.sent.Args) != nil:
-	case r.kind == offset:
+	case r.kind == offset && !mayCountFromOne:
 		at.Position, at.Size, index = numeral(start+index), 1, 0
 	case r.kind == forward && index > 0 && len(cursors) == len(r.marks) && !isBlank(cursors[index-1]):
 		at.Position, at.Size, index = cursors[index-1], 1, 0
-	case r.kind == forward, r.canGrow():
+	case r.kind == forward, r.kind == offset, r.canGrow():
 		at.Size = index + 1
 	}
 	return &at, index

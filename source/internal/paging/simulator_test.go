@@ -27,6 +27,8 @@ const (
 	byOffset
 	byNumber
 	bySize
+	byItem
+	byNothing
 )
 
 const (
@@ -51,6 +53,11 @@ var styles = []style{
 		type P { data: [T] meta: Meta } type Meta { pagination: Info } type Info { total: Int page: Int pageCount: Int }`, "{ data %s { %s } }", `{"data":%s}`, byNumber, 1},
 	{"info and results", "page: Int", "P", "type P { info: Info results: [T] } type Info { next: Int pages: Int count: Int }", "{ results %s { %s } }", `{"results":%s}`, byNumber, 1},
 	{"paginator", "first: Int! = 15, page: Int", "P", "type P { data: [T] paginatorInfo: Info! } type Info { hasMorePages: Boolean currentPage: Int lastPage: Int total: Int }", "{ data %s { %s } }", `{"data":%s}`, byNumber, 1},
+	{"key", "limit: Int, exclusiveStartKey: String", "P", "type P { items: [T] lastEvaluatedKey: String }", "{ items %s { %s } }", `{"items":%s}`, byCursor, 0},
+	{"fed by name", "seq: String", "P", "type P { items: [T] nextSeq: String }", "{ items %s { %s } }", `{"items":%s}`, byCursor, 0},
+	{"after an id", "first: Int, after: ID", "[T]", "", "%s { %s }", "%s", byItem, 0},
+	{"index from 1", "count: Int, startIndex: Int", "[T]", "", "%s { %s }", "%s", byOffset, 1},
+	{"total alone", "unused: Int", "P", "type P { items: [T] totalCount: Int }", "{ items %s { %s } }", `{"items":%s}`, byNothing, 0},
 	{"size alone", "limit: Int = 10", "[T]", "", "%s { %s }", "%s", bySize, 0},
 }
 
@@ -63,6 +70,8 @@ const (
 	refusesLargePages
 	totalIsPageLength
 	givesEmptyPages
+	wholeUnlessNamed
+	longerUnlessNamed
 
 	ignoresPosition
 	givesNoCursor
@@ -130,13 +139,23 @@ func (s *simulator) page(all []object, args object) any {
 	if inner, ok := args["pagination"].(object); ok {
 		args = inner
 	}
-	asked, isSized := numberIn(args, "first", "last", "limit", "take", "perPage", "pageSize")
+	asked, isSized := numberIn(args, "first", "last", "limit", "take", "perPage", "pageSize", "count")
 	if !isSized && s.args == connectionArgs || s.fault == refusesLargePages && asked > 50 && !strings.Contains(s.args, "= 100") {
 		return errors.New("give a size of at most 50")
 	}
 	size := cmp.Or(asked, 20)
 	if s.fault == capsSilently {
 		size = min(size, s.cap)
+	}
+	if page, isNamed := numberIn(args, "page"); s.by == byNumber && s.result == "[T]" {
+		// A default of 0 stands for no page where pages count from 1.
+		isNamed = isNamed && page >= s.base
+		switch {
+		case s.fault == wholeUnlessNamed && !isNamed:
+			return all
+		case s.fault == wholeUnlessNamed, s.fault == longerUnlessNamed && isNamed:
+			size = min(size, s.cap)
+		}
 	}
 	start := s.start(args, size)
 	end := min(start+size, len(all))
@@ -163,7 +182,14 @@ func (s *simulator) page(all []object, args object) any {
 }
 
 func (s *simulator) start(args object, size int) int {
-	start, _ := numberIn(args, "after", "nextToken", "cursor", "offset", "skip")
+	start, _ := numberIn(args, "after", "nextToken", "cursor", "offset", "skip", "exclusiveStartKey", "seq")
+	if index, ok := numberIn(args, "startIndex"); ok {
+		start = max(0, index-s.base)
+	}
+	if id, ok := args["after"].(string); ok && s.by == byItem {
+		start, _ = s.byID[id]["n"].(int)
+		start++
+	}
 	if page, ok := numberIn(args, "page"); ok {
 		start = max(0, page-s.base) * size
 	}
@@ -208,6 +234,7 @@ func (s *simulator) envelope(all []object, start, end, size int, next string) ob
 	}
 	return object{
 		"nodes": items, "items": items, "things": items, "data": items, "results": items, "edges": edges, "total": total, "totalCount": total,
+		"lastEvaluatedKey": token, "nextSeq": token,
 		"nextToken": token, "next_cursor": token, "pageInfo": infoOrError, "info": infoOrError, "paginatorInfo": infoOrError, "meta": object{"pagination": infoOrError},
 	}
 }

@@ -48,10 +48,22 @@ type wantedMember struct {
 // nested fragments would otherwise grow exponentially.
 type merger struct {
 	*Pager
+	call *graph.Call
 	sets map[string]*wantedSet
 }
 
 func (m *merger) field(f graph.Selected, subs [][]graph.Selection) *wanted {
+	w, s := m.withLists(f, subs), m.styles[f.Field.Paging]
+	if s == nil || f.Items == 0 || !m.isSelective {
+		return w
+	}
+	if more := m.forBesides(w, s); len(more) > 0 {
+		return m.withLists(f, append(subs, more))
+	}
+	return w
+}
+
+func (m *merger) withLists(f graph.Selected, subs [][]graph.Selection) *wanted {
 	w := &wanted{Selected: f, sub: m.set(subs)}
 	s := m.styles[f.Field.Paging]
 	if s == nil {
