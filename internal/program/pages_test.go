@@ -58,7 +58,11 @@ func randomLister(r *rand.Rand) *lister {
 		l.Cap = 137
 	}
 	if l.Position == manifest.PageNumber && r.IntN(2) == 0 {
-		l.Unnamed = pick(5000, 5000, 100, 10)
+		l.Unnamed = pick(5000, 5000, 100)
+		// Only sound pages can show that a reply shorter than the default was cut.
+		if l.Flaw == "" && r.IntN(4) == 0 {
+			l.Unnamed = 10
+		}
 	}
 	return l
 }
