@@ -23,7 +23,7 @@ var (
 	selections = reduced("associated possible related linked similar assigned favorite recent top my all search")
 
 	// foreignWords, in a property's description, say that another system gave the id.
-	foreignWords = reduced("external third hashed")
+	foreignWords = reduced("external third hashed provider")
 
 	// aspects, before a collection in a path or in the name of its result, say that the path gives something about each item.
 	aspects = reduced("association follow following favorite bookmark like vote watch stat statistic metric analytic usage history")
@@ -35,7 +35,7 @@ func (in *inference) isDoubtful(t *graph.Type, f *graph.Field, p *place) bool {
 		return true
 	}
 	isAlwaysUnder := !slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return !s.isUnder(p) })
-	return in.mayBeOwnKey(t, p) || !isAlwaysUnder && (in.isUnderNamesake(t, p) || in.hasCloserKind(t, p) || in.isInParallelArea(t, p))
+	return in.mayBeOwnKey(t, p) || !isAlwaysUnder && (in.isUnderNamesake(t, p) || in.isBesideNamesake(t, p) || in.hasCloserKind(t, p) || in.isInParallelArea(t, p))
 }
 
 // namesOtherKey reports whether the item at p has a property of f's name besides the
@@ -56,10 +56,14 @@ func (in *inference) isForeign(f *graph.Field) bool {
 }
 
 // isNamedByOutsider reports whether f's description gives the id to something that t is named
-// after and that is not the API's, as "Your Acme Pay merchant ID" does in AcmePaySettings.
+// after and that is not the API's, as "Your Acme Pay merchant ID" does in AcmePaySettings, or to
+// a part of the API that t is seen in and p is not, as "The Acme user ID" does under /integrations/acme.
 func (in *inference) isNamedByOutsider(t *graph.Type, f *graph.Field, p *place) bool {
 	return slices.ContainsFunc(in.properNames(f, p.noun), func(name string) bool {
-		return !in.ownWords[name] && in.mentions(t, name)
+		isNamed := func(segment string) bool { return in.term(segment).text == name }
+		isPart := !in.keyed[name] && !slices.ContainsFunc(p.template(), isNamed) &&
+			slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return slices.ContainsFunc(s.path, isNamed) })
+		return isPart || !in.ownWords[name] && in.mentions(t, name)
 	})
 }
 
@@ -186,6 +190,25 @@ func (in *inference) isUnderNamesake(t *graph.Type, p *place) bool {
 	return slices.ContainsFunc(in.namesakes(p.noun), func(other *place) bool {
 		isRival := !other.hasPathOf(p) && other.item != p.item && other.parent == other.collection
 		return isRival && slices.ContainsFunc(in.sightings[t], func(s sighting) bool { return s.isUnder(other) })
+	})
+}
+
+// isBesideNamesake reports whether t is seen within an item that lists other things of p's noun,
+// as the grants of a database are beside its own users.
+func (in *inference) isBesideNamesake(t *graph.Type, p *place) bool {
+	if p.scope() != nil || p.item == nil {
+		return false
+	}
+	return slices.ContainsFunc(in.sightings[t], func(s sighting) bool {
+		at := slices.Index(s.path, wildcard)
+		if at < 0 {
+			return false
+		}
+		listed := in.givenAt[append(slices.Clip(s.path[:at+1]), p.collection.segment).String()]
+		isOtherKind := func(other *graph.Type) bool {
+			return !other.Derived && in.core(other.Name) == in.term(s.path[max(at-1, 0)]).text+p.noun && in.field(other, p.noun+"id", isKey) == nil
+		}
+		return !slices.Contains(listed, p.item) && slices.ContainsFunc(listed, isOtherKind)
 	})
 }
 

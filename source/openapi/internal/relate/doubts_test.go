@@ -284,3 +284,13 @@ func TestNoRelationLeadsToABareVerb(t *testing.T) {
 		relations: "Job.runs Job.run_log",
 	}})
 }
+
+func TestAnIDOfAnotherSystemOrScope(t *testing.T) {
+	const users = "/users/{id} -> User\nUser = {id name}\n"
+	run(t, []scenario{
+		{name: "a database's own users", api: users + "/databases/{db}/users -> [DatabaseUser]\n/databases/{db}/grants -> [Grant]\nDatabaseUser = {id login host}\nGrant = {id user_id}"},
+		{name: "an integration's", api: users + "/integrations/chatter/messages -> [{ts user_id:~The_Chatter_user_ID}]"},
+		{name: "a provider's", api: users + "/identities -> [{id user_id:~The_id_at_the_provider}]"},
+		{name: "the same users", api: users + "/teams/{team}/users -> [User]\n/teams/{team}/grants -> [Grant]\nGrant = {id user_id}", relations: "Grant.user"},
+	})
+}

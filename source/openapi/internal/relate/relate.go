@@ -43,6 +43,9 @@ type inference struct {
 	// served has the template of every route, and ownWords the words in those and in the API's hosts.
 	served, ownWords map[string]bool
 
+	// givenAt has the types that are at or near the top of a path's results.
+	givenAt map[string][]*graph.Type
+
 	site *site
 
 	// reads are the routes that the paths' structure is taken from.
@@ -74,6 +77,7 @@ func Infer(routes []Route, servers []*url.URL) []*graph.Relation {
 		heldAs: map[*graph.Type][]string{}, listedAs: map[*graph.Type][]string{}, named: map[relationKey]*graph.Relation{},
 		sightings: map[*graph.Type][]sighting{}, keyed: map[string]bool{}, kinds: map[string][]string{},
 		borrowers: map[string][]template{}, served: map[string]bool{}, ownWords: map[string]bool{}, site: newSite(servers),
+		givenAt: map[string][]*graph.Type{},
 	}
 	for host := range in.site.hosts {
 		in.noteWords(host)

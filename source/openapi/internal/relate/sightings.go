@@ -31,6 +31,9 @@ func (in *inference) findObjects(routes []Route) {
 			in.objects = append(in.objects, t)
 		}
 		in.sightings[t] = append(seen, s)
+		if s.depth <= 1 {
+			in.givenAt[s.path.String()] = append(in.givenAt[s.path.String()], t)
+		}
 	}
 	for i := range routes {
 		path, args := templateOf(&routes[i])
