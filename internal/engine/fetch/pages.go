@@ -209,7 +209,10 @@ func (s *Session) verified(r *Request, reply *Reply) *Reply {
 
 // incomplete returns the error for a list whose end was not reached.
 func (p *pager) incomplete(cause *diag.Error) *diag.Error {
-	const narrow = "Narrow the request with the operation's own arguments, or add @page to use one page alone."
+	narrow := "Narrow the request with the operation's own arguments, or add @page to use one page alone."
+	if within := p.request.nested; within != nil && within.first.Page.Cursor == "" {
+		narrow = "Use an operation that lists these items, or take only the first few with @first."
+	}
 	read := strconv.Itoa(p.read)
 	if p.total > p.read {
 		read += " of " + strconv.Itoa(p.total)

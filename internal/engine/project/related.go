@@ -100,7 +100,13 @@ func (p *projector) continued(n *plan.Node, at span) bool {
 	f := p.fetcher.Continue(n.Field, p.use(n), p.valueAt(at))
 	if f != nil {
 		p.reportErrors(n, f)
-		p.reportNested(n, f.More)
+		note := cutShort
+		if p.gaps.Rest().Cursor == "" {
+			note = cutForGood
+		}
+		if f.More != nil {
+			p.reportNested(n, note)
+		}
 	}
 	return p.fetched(n, f, func() (int, bool) { return p.value(n, n.Field.Type, 0) })
 }
@@ -164,14 +170,17 @@ func (p *projector) reportMore(n *plan.Node, more *fetch.More) {
 	}
 }
 
-var cutShort = &fetch.More{Hint: "Some of these lists have more: add @all to this field, or page with its own arguments."}
+var (
+	cutShort   = &fetch.More{Hint: "Some of these lists have more: add @all to this field, or page with its own arguments."}
+	cutForGood = &fetch.More{Hint: "Some of these lists have more: use an operation that lists their items."}
+)
 
 // reportNested is reportMore for the lists that come within a reply. One note stands for
 // them all, so its path has no indexes.
 func (p *projector) reportNested(n *plan.Node, more *fetch.More) {
-	if more != nil && !slices.ContainsFunc(p.more, func(note Note) bool { return note.node == n }) {
+	if !slices.ContainsFunc(p.more, func(note Note) bool { return note.node == n }) {
 		path := slices.DeleteFunc(slices.Clone(p.path), func(part diag.PathPart) bool { return part.Key == "" })
-		p.more = append(p.more, Note{Path: diag.PathString(path), More: cutShort, Lists: 1, node: n})
+		p.more = append(p.more, Note{Path: diag.PathString(path), More: more, Lists: 1, node: n})
 	}
 }
 

@@ -229,7 +229,7 @@ func (p *projector) shown(n *plan.Node, outcome shape.Outcome) int {
 	}
 	more := &fetch.More{Total: outcome.Matched, Hint: "There is more than the " + strconv.Itoa(showing.Most) + " shown: add @all, or @first(n:)."}
 	if n.Field.Operation == nil {
-		p.reportNested(n, more)
+		p.reportNested(n, cutShort)
 	} else {
 		p.reportMore(n, more)
 	}
