@@ -31,6 +31,10 @@ type simulator struct {
 	// These say what a reply has beside its items.
 	hasTotal, hasFlag, hasPageCount, echoes bool
 
+	// hasID gives an envelope an id. hasOddNames gives the parameters unusual names, and a cursor
+	// or a link an unusual place.
+	hasID, hasOddNames bool
+
 	// asked is the caller's page size, or zero. troubleAt is the item at which a failure starts.
 	asked, troubleAt int
 
@@ -50,9 +54,10 @@ const (
 	strictLinks   pagingStyle = "links that allow nothing else"
 	pathLinks     pagingStyle = "links to other paths"
 	sizeOnly      pagingStyle = "only a size"
+	noParameter   pagingStyle = "no parameter"
 )
 
-var pagingStyles = []pagingStyle{numbered, offsets, offsetOfPages, cursors, lastIDs, links, templates, strictLinks, pathLinks, sizeOnly}
+var pagingStyles = []pagingStyle{numbered, offsets, offsetOfPages, cursors, lastIDs, links, templates, strictLinks, pathLinks, sizeOnly, noParameter}
 
 type quirk string
 
@@ -78,11 +83,15 @@ const (
 	failsPartWay   quirk = "403 part way"
 	deniesPartWay  quirk = "ok: false part way"
 	errsPartWay    quirk = "an error member part way"
+	changesCode    quirk = "another code part way"
+	throttles      quirk = "another object part way"
+	inclusive      quirk = "a cursor that includes the last item"
 )
 
 var quirks = []quirk{
 	silentCap, skippingCap, refusesSize, pageTotal, highTotal, lowTotal, clamps, wraps, absentPastEnd, invalidPastEnd, blankPastEnd,
 	endlessLinks, hidesItems, hidesPages, wholeUnasked, ignoresPlace, ignoresBoth, depthLimit, failsPartWay, deniesPartWay, errsPartWay,
+	changesCode, throttles, inclusive,
 }
 
 type content string
@@ -115,8 +124,10 @@ func newSimulator(r *rand.Rand, quirkCount int) *simulator {
 			base:    r.IntN(2), usual: oneOf(r, 3, 7, 10, 20, 25), most: 1000, asked: oneOf(r, 0, 0, 0, 1, 2, 12, 150),
 			statesBase: flip(), statesUsual: flip(), statesMost: flip(), statesUnit: flip(), takesSize: r.IntN(4) > 0,
 			hasTotal: flip(), hasFlag: flip(), hasPageCount: r.IntN(4) == 0, echoes: flip(),
+			hasID: r.IntN(4) == 0, hasOddNames: r.IntN(4) == 0,
 		}
 		s.length = oneOf(r, r.IntN(4), r.IntN(40), r.IntN(260), s.usual*r.IntN(6), 100*r.IntN(3))
+		s.takesSize = s.takesSize && !s.is(noParameter)
 		s.troubleAt = r.IntN(s.length + 1)
 		for range quirkCount {
 			s.quirks = append(s.quirks, oneOf(r, quirks...))
@@ -125,7 +136,7 @@ func newSimulator(r *rand.Rand, quirkCount int) *simulator {
 			s.most = oneOf(r, 50, 100, 1000)
 		}
 		if s.has(silentCap, skippingCap, refusesSize) {
-			s.most, s.statesMost = oneOf(r, 25, 30, 37, 50), s.statesMost && flip()
+			s.most, s.statesMost = oneOf(r, 25, 30, 37, 40, 50), s.statesMost && flip()
 		}
 		if !s.takesSize || s.statesMost && s.asked > s.most || s.has(refusesSize) && s.asked > s.most {
 			s.asked = 0
@@ -154,7 +165,10 @@ func (s *simulator) isCoherent() bool {
 	case s.has(skippingCap, wholeUnasked) && !s.countsPages():
 	case s.has(clamps, wraps, absentPastEnd, invalidPastEnd, blankPastEnd) && !s.is(numbered, offsets):
 	case s.has(endlessLinks) && (!s.is(links) || s.hasFlag):
-	case s.has(hidesItems, hidesPages, depthLimit) && s.is(sizeOnly, lastIDs):
+	case s.has(hidesItems, hidesPages, depthLimit) && s.is(sizeOnly, lastIDs, noParameter):
+	case s.has(inclusive) && (!s.is(cursors) || s.content != withIDs || s.asked == 1 || s.has(hidesItems, hidesPages)):
+	case s.has(changesCode) && s.wrapper != envelope:
+	case s.hasOddNames && s.is(offsets, offsetOfPages) && !s.takesSize:
 	default:
 		return true
 	}
@@ -165,10 +179,15 @@ func (s *simulator) isCoherent() bool {
 func (s *simulator) isDecidable() bool {
 	hasTrueTotal := s.hasTotal && !s.has(pageTotal, lowTotal)
 	saysMore := s.hasFlag || s.handsOut() && !s.has(endlessLinks)
-	mayBeCut := s.is(sizeOnly) || s.has(ignoresPlace)
+	mayBeCut := s.is(sizeOnly, noParameter) || s.has(ignoresPlace)
 	switch {
 	case s.has(hidesPages, hidesItems) && !saysMore: // An empty page is then the end.
 	case s.has(depthLimit) && !hasTrueTotal:
+	case s.content == equalItems && s.is(numbered) && !s.statesBase && s.has(lowTotal): // Only a true total shows the base.
+	case s.is(noParameter) && !s.hasFlag && (!hasTrueTotal || !s.echoes && (s.usual < 10 || s.hasID || s.wrapper == grouped)): // It may be a record.
+	case s.is(sizeOnly) && !s.hasFlag && !hasTrueTotal && s.statesMost && s.most < 50: // The declared maximum is untrue.
+	case mayBeCut && !s.is(sizeOnly) && !s.hasFlag && !hasTrueTotal && s.most == 40:
+	case s.has(changesCode) && (s.troubleAt < s.usual || s.takesSize || s.has(ignoresBoth, wholeUnasked)): // No earlier code shows that this one is a failure.
 	case mayBeCut && !s.hasFlag && !hasTrueTotal && (s.usual < 10 && !s.takesSize || s.most == 37 || s.hasTotal): // The page looks whole.
 	case s.content == equalItems && s.is(offsets, offsetOfPages) && (!s.statesBase || !s.statesUnit): // No move shows.
 	case s.content == equalItems && s.has(wholeUnasked, hidesItems, hidesPages):
@@ -203,7 +222,18 @@ func (s *simulator) items(start, end int) []thing {
 	return things
 }
 
+func (s *simulator) sizeName() string {
+	if s.hasOddNames && s.is(offsets, offsetOfPages) {
+		return "sys_limit"
+	}
+	return "limit"
+}
+
 func (s *simulator) positionName() string {
+	odd := map[pagingStyle]string{numbered: "paged", offsets: "sys_offset", offsetOfPages: "sys_offset", cursors: "resumptionToken"}
+	if name := odd[s.style]; name != "" && s.hasOddNames {
+		return name
+	}
 	return map[pagingStyle]string{
 		numbered: "page", links: "page", templates: "page", offsets: []string{"offset", "startIndex"}[s.base], offsetOfPages: "offset",
 		cursors: "cursor", lastIDs: "starting_after", strictLinks: "page_info",
@@ -234,7 +264,7 @@ func (s *simulator) description() []byte {
 		if s.statesMost {
 			schema["maximum"] = max(s.most, 50)
 		}
-		parameters = append(parameters, object{"name": "limit", "in": "query", "schema": schema})
+		parameters = append(parameters, object{"name": s.sizeName(), "in": "query", "schema": schema})
 	}
 	record := func(properties object) object { return object{"type": "object", "properties": properties} }
 	list := object{"type": "array", "items": record(object{"n": object{"type": "integer"}})}
@@ -250,6 +280,9 @@ func (s *simulator) description() []byte {
 	if s.handsOut() {
 		members["next"], response["headers"] = text, object{"Link": object{"schema": text}}
 	}
+	if s.hasID && s.wrapper == envelope {
+		members["id"] = text
+	}
 	schema := record(members)
 	if s.wrapper == bareList {
 		schema = list
@@ -264,7 +297,7 @@ func (s *simulator) description() []byte {
 func (s *simulator) window(r *http.Request) (start, size int) {
 	query := r.URL.Query()
 	asked := s.usual
-	if n, err := strconv.Atoi(query.Get("limit")); err == nil && s.takesSize {
+	if n, err := strconv.Atoi(query.Get(s.sizeName())); err == nil && s.takesSize {
 		asked = n
 	}
 	size = min(asked, s.most)
@@ -283,6 +316,8 @@ func (s *simulator) window(r *http.Request) (start, size int) {
 		return max(n-s.base, 0), size
 	case s.is(lastIDs):
 		return n + 1, size
+	case s.has(inclusive):
+		return n - 1, size
 	}
 	return n, size
 }
@@ -292,7 +327,7 @@ func (s *simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	query := r.URL.Query()
 	start, size := s.window(r)
-	asked, _ := strconv.Atoi(query.Get("limit"))
+	asked, _ := strconv.Atoi(query.Get(s.sizeName()))
 	isPastEnd, isInTrouble := start >= s.length && start > 0, start+size > s.troubleAt
 	switch {
 	case s.has(refusesSize) && asked > s.most, s.has(invalidPastEnd) && isPastEnd, query.Has("page_info") && query.Has("kind"):
@@ -307,6 +342,10 @@ func (s *simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeScripted(w, `{"ok":false,"items":[]}`)
 	case s.has(errsPartWay) && isInTrouble:
 		writeScripted(w, `{"error":{"message":"busy"}}`)
+	case s.has(changesCode) && isInTrouble:
+		writeScripted(w, `{"code":7,"items":[]}`)
+	case s.has(throttles) && isInTrouble:
+		writeScripted(w, `{"retry_after":30}`)
 	case s.has(clamps) && isPastEnd:
 		s.writePage(w, r, max(s.length-1, 0)/size*size, size)
 	case s.has(wraps) && isPastEnd:
@@ -324,6 +363,9 @@ func (s *simulator) writePage(w http.ResponseWriter, r *http.Request, start, siz
 	facts := object{}
 	if s.hasTotal {
 		facts["total"] = s.total(len(items))
+	}
+	if s.has(changesCode) {
+		facts["code"] = 0
 	}
 	if s.hasFlag {
 		facts["has_more"] = hasMore
@@ -401,6 +443,20 @@ func (s *simulator) wrap(header http.Header, items []thing, facts object) any {
 		facts["items"] = zones
 	default:
 		facts["items"] = items
+		if s.hasID {
+			facts["id"] = "search-1"
+		}
+	}
+	if next, ok := facts["next"]; ok && s.hasOddNames {
+		delete(facts, "next")
+		switch {
+		case s.is(cursors):
+			facts[s.positionName()] = next
+		case s.base == 0:
+			facts["hydra:view"] = object{"hydra:next": next}
+		default:
+			facts["things_links"] = []object{{"rel": []string{"NEXT"}, "href": next}}
+		}
 	}
 	return facts
 }

@@ -36,7 +36,7 @@ func serveThings(t *testing.T, source *openapi.Options, opts *skein.Options) (qu
 func (s *simulator) field(outer, inner string) string {
 	call := `list(kind: "any") `
 	if s.asked > 0 {
-		call = fmt.Sprintf(`list(kind: "any", limit: %d) `, s.asked)
+		call = fmt.Sprintf(`list(kind: "any", %s: %d) `, s.sizeName(), s.asked)
 	}
 	return call + outer + map[wrapper]string{
 		bareList: inner + " { n }", envelope: "{ items " + inner + " { n } }", nested: "{ data { items " + inner + " { n } } }", grouped: "{ items }",
@@ -63,6 +63,8 @@ func (s *simulator) isWellBehaved() bool {
 	switch {
 	case len(s.quirks) > 0:
 		return false
+	case s.is(noParameter):
+		return s.length <= s.usual
 	case s.is(sizeOnly):
 		return provesEnd && s.length <= s.most
 	case s.is(offsetOfPages):

@@ -69,7 +69,8 @@ func Arguments(e Endpoint) *graph.Paging {
 // mayHaveRole reports, by little more than names, whether a field or one within it could be for pages.
 func mayHaveRole(name string, f *graph.Field, depth int) bool {
 	t, own := f.Type.Nullable(), roleName(name)
-	if roles[own] != noRole || roleByDescription(own, f) != noRole {
+	mayBeInPair := takesNumber(f) && (vagueRoles[own] != noRole || endsInAny(own, prefixedNames...))
+	if roles[own] != noRole || mayBeInPair || roleByDescription(own, f) != noRole || unusualRole(own, f) != noRole {
 		return true
 	}
 	// Only the fields of a body, or of an object about pages, go by their own names.

@@ -29,6 +29,9 @@ func isLink(value []byte) bool {
 // unfilled matches the parts of a URI template (RFC 6570) that vanish when they get no value.
 var unfilled = lazy.Regexp(`\{[?&/#;][\w.%*:,-]+\}|[^?&=]+=\{\w+\}`)
 
+// relativePath matches a string that has segments, and is neither a date nor plainly base64.
+var relativePath = lazy.Regexp(`^"[A-Za-z.][\w.-]*(\\?/[\w.-]*)+"$`)
+
 func (r *pageReader) parseLink(f fact) (*url.URL, error) {
 	return r.reply.URL.Parse(unfilled().ReplaceAllString(string(jsonscan.Unquote(f.value)), ""))
 }
@@ -103,7 +106,7 @@ func (r *pageReader) addsTo(query string) bool {
 }
 
 func (r *pageReader) isBelowOwnPath(link *url.URL) bool {
-	return strings.HasPrefix(link.EscapedPath(), strings.TrimSuffix(r.ownPath, "/")+"/") && !r.isRecord
+	return strings.HasPrefix(link.EscapedPath(), strings.TrimSuffix(r.ownPath, "/")+"/") && (!r.isRecord || r.pager.namesPage(r.list.path))
 }
 
 func (r *pageReader) mayBeNextLink(f fact) bool {
@@ -112,17 +115,20 @@ func (r *pageReader) mayBeNextLink(f fact) bool {
 	}
 	// A cursor may start with a slash too, but then some parameter takes it.
 	isPath := f.value[1] == '/' && (r.pager.withRole(cursor) == nil || bytes.HasPrefix(f.value[1:], []byte(r.ownPath+"/")))
-	return isLink(f.value) || namesLink(f.name) || isPath
+	isRelative := !r.pager.hasPosition && relativePath().Match(f.value)
+	return isLink(f.value) || namesLink(f.name) || isPath || isRelative
 }
 
-// isNextLinkToSelf reports whether the reply as a whole has f as a next link to its own endpoint.
+// isNextLinkToSelf reports whether f is a next link to the request's own endpoint. That is
+// about the page under any name, unless it stands with another list.
 func (r *pageReader) isNextLinkToSelf(f fact) bool {
 	isNext := f.kind == nextPage || f.name == "next"
-	if !isNext || len(f.owner) > 0 || !isLink(f.value) {
+	isWithin := func(l list) bool { return len(l.path) >= len(f.owner) && slices.Equal(l.path[:len(f.owner)], f.owner) }
+	if !isNext || !isLink(f.value) || len(f.owner) > 0 && slices.ContainsFunc(r.lists, isWithin) {
 		return false
 	}
 	link, err := r.parseLink(f)
-	return err == nil && link.RawQuery != "" && r.sameEndpoint(link)
+	return err == nil && link.RawQuery != "" && (r.sameEndpoint(link) || r.isBelowOwnPath(link))
 }
 
 // sameEndpoint reports whether a link could be the request's own address behind

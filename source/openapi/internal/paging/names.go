@@ -1,6 +1,7 @@
 package paging
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -35,7 +36,7 @@ func (r role) movesPage() bool { return r != noRole && r != pageSize && r != bou
 func (r role) counts() bool { return r == pageNumber || r == itemOffset }
 
 var roles = table(map[role]string{
-	pageNumber: "page pagenumber pagenum pageno pagenr pageindex currentpage",
+	pageNumber: "page pagenumber pagenum pageno pagenr pageindex currentpage paged pg",
 	itemOffset: "offset skip startindex startat skipcount pageoffset startoffset startrow startrecord " +
 		"startposition firstresult resultoffset",
 	pageSize: "limit pagesize perpage size count maxresults max top rows take first pagelimit pagelen maxitems " +
@@ -45,7 +46,14 @@ var roles = table(map[role]string{
 		"scrollid bookmark next nextpage pageafter exclusivestartkey startkey starttoken offsettoken",
 	afterID:  "startingafter startafter afterid lastid",
 	beforeID: "endingbefore beforeid",
-	bound:    "after before since sinceid maxid from start until token position",
+	bound:    "after before since sinceid maxid from fromid start startid until token position",
+})
+
+// vagueRoles has names that are for pages only in pairs, as p is beside ps.
+var vagueRoles = table(map[role]string{
+	pageNumber: "p pn current",
+	itemOffset: "s o index begin first start from",
+	pageSize:   "n ps pp per num length",
 })
 
 // A kind is what a member or header of a reply says about paging.
@@ -61,6 +69,9 @@ const (
 
 	hasMore
 	isLast
+
+	// A maybeLast could be about a task instead.
+	maybeLast
 	totalItems
 
 	// A maybeTotal could be a sum of money instead, and a count could be the length
@@ -76,19 +87,24 @@ const (
 
 	// partial is a flag by which a server admits that it gave up early.
 	partial
+
+	// money is a member that shows a total beside it to be a sum.
+	money
 )
 
 var memberKinds = table(map[kind]string{
 	nextPage: "nexturl nexturi nextlink nexthref nextpage nextpageurl nextpageuri nextpagelink nextpagepath " +
 		"odatanextlink nextrecordsurl nextcursor nextpagecursor nexttoken nextpagetoken nextmarker nextoffset " +
 		"nextpagenumber nextpagestart nextpagekey nextcontinuationtoken continuationtoken continuation continue " +
-		"lastevaluatedkey paginationtoken skiptoken",
-	maybeNext: "next cursor endcursor aftercursor after marker pagetoken scrollid bookmark",
+		"paginationtoken skiptoken",
+	maybeNext: "next cursor endcursor aftercursor after marker pagetoken scrollid bookmark nextkey nextbatch",
 	hasMore: "hasmore hasnext hasnextpage more moreresults moreitems moreavailable hasmoreitems hasmoreresults " +
-		"hasmorepages hasmoredata morerecords moreitemsincollection istruncated truncated",
-	isLast: "islast islastpage last endofstream",
+		"hasmorepages hasmoredata morerecords moreitemsincollection istruncated truncated exceededtransferlimit " +
+		"limitexceeded",
+	isLast:    "islast islastpage last endofstream",
+	maybeLast: "done complete finished",
 	totalItems: "totalcount totalresults totalitems totalelements totalrecords totalentries totalrows totalhits " +
-		"totalrecordcount totalitemcount totalresultcount odatacount numfound nbhits",
+		"totalrecordcount totalitemcount totalresultcount odatacount numfound nbhits recordstotal",
 	maybeTotal: "total totalsize",
 	count:      "count",
 	totalPages: "totalpages pages pagecount lastpage numpages nbpages numberofpages totalpagecount",
@@ -97,6 +113,7 @@ var memberKinds = table(map[kind]string{
 	thisSize:   "limit pagesize perpage itemsperpage maxresults hitsperpage pagelen",
 	lastID:     "lastid",
 	partial:    "incompleteresults incompletesearch timedout",
+	money:      "currency currencycode subtotal tax",
 })
 
 // vagueSizes are names of a page size that could as well be a filter's, such as a shoe size.
@@ -131,7 +148,7 @@ const (
 )
 
 var listRanks = table(map[rank]string{
-	usualList: "items data results result value values records entries elements content list rows hits docs " +
+	usualList: "items data results result value values records entry entries elements content list rows hits docs " +
 		"edges nodes resources objects collection member hydramember",
 	besideList: "errors warnings messages links included includes facets aggregations sort filters schemas " +
 		"fields columns unreachable",
@@ -162,7 +179,7 @@ func fold(name string) string { return string(appendFolded(make([]byte, 0, 32), 
 // facts about the page rather than data.
 func aboutPages(name string) bool {
 	switch name {
-	case "meta", "metadata", "responsemetadata", "links", "link", "cursor", "cursors", "info", "next", "resultinfo":
+	case "meta", "metadata", "responsemetadata", "links", "link", "cursor", "cursors", "info", "next", "resultinfo", "navigation":
 		return true
 	}
 	return strings.Contains(name, "page") && name != "homepage" || strings.Contains(name, "pagin")
@@ -184,7 +201,42 @@ func nounOf(path string) string {
 func namesLink(name string) bool { return endsInAny(name, "url", "uri", "link", "href", "path") }
 
 // namesToken reports whether a folded name says that its value is a cursor.
-func namesToken(name string) bool { return endsInAny(name, "cursor", "token", "marker", "key") }
+func namesToken(name string) bool {
+	return endsInAny(name, "cursor", "token", "marker", "key", "batch")
+}
+
+// namesCursor reports whether a parameter's folded name joins a word for going on with one
+// for a token, as resumptionToken does.
+func namesCursor(name string) bool {
+	if strings.Contains(name, "cursor") || strings.HasPrefix(name, "exclusivestart") {
+		return !containsAny(name, "precursor", "before", "prev", "endcursor")
+	}
+	for _, token := range [...]string{"token", "key", "marker", "state", "handle"} {
+		if stem, found := strings.CutSuffix(name, token); found {
+			return stem == "after" || endsInAny(stem, "scroll", "resume", "resumption", "continue", "continuation", "paging", "pagination")
+		}
+	}
+	return name == "searchafter"
+}
+
+// withoutNamespace splits a name such as hydra:next or Members@odata.nextLink into the
+// member that it annotates, if any, and what it says.
+func withoutNamespace(name []byte) (annotated, local []byte) {
+	i := bytes.LastIndexAny(name, "@:")
+	switch {
+	case i < 0:
+		return nil, name
+	case name[i] == ':':
+		return nil, name[i+1:]
+	case memberKinds[fold(string(name[i:]))] != noKind:
+		return name[:i], name[i:]
+	}
+	return name[:i], name[max(i, bytes.LastIndexByte(name, '.')):]
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
 
 func endsInAny(name string, ends ...string) bool {
 	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(name, end) })

@@ -35,7 +35,7 @@ func (r *pageReader) isCounter(p *param) bool {
 	case p.numeric(), p.byDefault.known, r.rule.Style != "", r.number(thisPage).known, r.number(thisOffset).known:
 		return true
 	}
-	return (r.pager.size != nil || r.total.known) && !saysCursor().MatchString(p.field.Description)
+	return (r.pager.size != nil || r.total.known) && !p.isHandedOut && !saysCursor().MatchString(p.field.Description)
 }
 
 func (r *pageReader) counterStep(style string, p *param, n int) *step {
@@ -58,7 +58,7 @@ func (r *pageReader) offsetStep() *step {
 		stride = max(length, stated)
 	}
 	s := r.counterStep(ByOffset, p, r.offset()+max(stride, 1))
-	isCap := !r.at.Hides && stated == 0 && length == r.at.Longest && r.at.Pages > 0
+	isCap := !r.at.Hides && r.repeated == 0 && stated == 0 && length == r.at.Longest && r.at.Pages > 0
 	isShort := stride < max(r.allowedSize().n, r.at.Longest) || r.at.Hides && !r.allowedSize().known
 	s.skipped, s.mayOverlap = stride-length, isShort && !isCap
 	s.isUnnumbered = r.sent(p) == nil

@@ -8,13 +8,16 @@
 //  1. A survey finds the reply's lists, and its facts: the members and headers whose
 //     names suggest paging (survey.go, headers.go).
 //  2. One list is taken for the page, unless the reply tells of a failure (read.go,
-//     group.go, failure.go). Items that an earlier page had are taken out (repeat.go).
-//  3. The ways to the next page are tried in turn (step.go, link.go, token.go, number.go),
-//     and an end is held against the total (total.go).
+//     group.go, outcome.go) or is an ordinary record (signs.go).
+//     Items that an earlier page had are taken out (repeat.go).
+//  3. The ways to the next page are tried in turn (step.go, link.go, token.go, number.go,
+//     lastitem.go), and an end is held against the total (total.go).
 //  4. The next request may be changed to get larger pages (size.go), or to find out how
 //     the server counts (probe.go).
 //
 // All that one page must know of the earlier ones travels in its cursor (position.go).
+//
+// A list that is cut short within a record or an item is found by a [Finder].
 //
 // The package sends nothing, and knows conventions but no API.
 package paging
@@ -63,6 +66,9 @@ type Pager struct {
 	// hasPosition reports that some parameter surely says where a page starts.
 	hasPosition bool
 
+	// cursorNames has the names of the parameters that take a cursor.
+	cursorNames []string
+
 	// declaredList is the path of the list in the envelope that the description
 	// declares, or nil.
 	declaredList []string
@@ -102,8 +108,17 @@ func newPager(endpoint Endpoint, rule Rule, params []*param) (*Pager, error) {
 	p.declaresNext = rule.Next != "" || slices.ContainsFunc(endpoint.Headers, func(name string) bool {
 		return strings.EqualFold(name, "Link") || memberKinds[fold(withoutVendor(name))] == nextPage
 	})
+	result := endpoint.Operation.Result.Nullable()
+	if rule.Style == "" {
+		findCursorNamedIn(result, params)
+	}
+	for _, q := range p.params {
+		if q.role == cursor {
+			p.cursorNames = append(p.cursorNames, q.name)
+		}
+	}
 	p.hasPosition = p.page != nil || p.offset != nil || p.withRole(cursor) != nil || p.withRole(afterID) != nil
-	mayBePage := p.readResultType(endpoint.Operation.Result.Nullable())
+	mayBePage := p.readResultType(result)
 	if !mayBePage && rule == (Rule{}) {
 		return nil, nil
 	}
@@ -130,7 +145,7 @@ func (p *Pager) readResultType(t *graph.Type) (mayBePage bool) {
 		p.declaresList = t != nil && t.Kind == graph.List
 		return t == graph.JSON || p.declaresList
 	}
-	p.readEnvelope(t, 0)
+	p.readEnvelope(t, 0, false)
 	lists, untyped := declaredLists(t, nil)
 	if best := p.choose(lists); best != nil {
 		p.declaredList, p.declaresList = best.path, true
@@ -141,16 +156,21 @@ func (p *Pager) readResultType(t *graph.Type) (mayBePage bool) {
 	}
 	isRecord := slices.ContainsFunc(t.Fields, func(f *graph.Field) bool { return f.Name == idMember })
 	if isRecord { // An envelope may have an id too, such as that of a search.
-		return p.namesPage(p.declaredList)
+		return p.namesPage(p.declaredList) || len(lists) > 0 && declaresSign(t)
 	}
 	return len(lists) > 0 || untyped
 }
 
 // readEnvelope notes the maps of an envelope, and the members that lead to a next page.
-func (p *Pager) readEnvelope(t *graph.Type, depth int) {
+func (p *Pager) readEnvelope(t *graph.Type, depth int, isUnderNext bool) {
 	for _, f := range t.Fields {
 		name, of := fold(f.Name), f.Type.Nullable()
-		if memberKinds[name] == nextPage || memberKinds[name] == maybeNext {
+		stem, saysNext := strings.CutPrefix(name, "next")
+		taker := p.find(func(q *param) bool { return q.name == stem && q.role.movesPage() && takesText(q.field) })
+		if taker != nil && takesText(f) && (saysNext || isUnderNext || taker.role == itemOffset) {
+			taker.isHandedOut, p.declaresNext = true, true
+		}
+		if k := p.kindOf(name); k == nextPage || k == maybeNext {
 			p.declaresNext = true
 			p.declaresCursor = p.declaresCursor || namesToken(name) || name == "after"
 		}
@@ -159,7 +179,7 @@ func (p *Pager) readEnvelope(t *graph.Type, depth int) {
 			p.declaredMaps = append(p.declaredMaps, f.Name)
 			p.declaresList = p.declaresList || listRanks[name] == usualList && name != "data" && name != "result"
 		case of.Kind == graph.Object && aboutPages(name) && depth < deepestField:
-			p.readEnvelope(of, depth+1)
+			p.readEnvelope(of, depth+1, saysNext)
 		}
 	}
 }

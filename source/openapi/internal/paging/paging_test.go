@@ -46,6 +46,19 @@ func TestWhatCannotBeAListHasNoPager(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatCanHoldAPageHasAFinder(t *testing.T) {
+	object := func(fields ...*graph.Field) *graph.Type { return &graph.Type{Kind: graph.Object, Fields: fields} }
+	tags := field("tags", graph.ListOf(graph.String))
+	page := object(tags, field("has_more", graph.Boolean))
+	for result, want := range map[*graph.Type]bool{
+		graph.JSON: false, graph.ListOf(object(tags)): false, page: false, graph.ListOf(page): true, object(field("first", page)): true,
+	} {
+		if got := NewFinder(result) != nil; got != want {
+			t.Errorf("%+v: got %t", result, got)
+		}
+	}
+}
+
 // FuzzRead holds that any reply gives a page whose cursor can be used.
 func FuzzRead(f *testing.F) {
 	f.Add(`{"data":[{"id":1}],"has_more":true,"meta":{"total":9,"page":0}}`, "")
@@ -106,4 +119,27 @@ func BenchmarkRead(b *testing.B) {
 			}
 		})
 	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	const item = `{"id":12345,"title":"A title of an ordinary length","lines":{"data":[{"id":1},{"id":2}],"has_more":false}}`
+	data := []byte("[" + strings.Repeat(item+",", 999) + item + "]")
+	rows := field("data", graph.ListOf(graph.JSON))
+	for name, lines := range map[string][]*graph.Field{"no sign described": {rows}, "a sign in each item": {rows, field("has_more", graph.Boolean)}} {
+		order := &graph.Type{Kind: graph.Object, Fields: []*graph.Field{field("lines", &graph.Type{Kind: graph.Object, Fields: lines})}}
+		finder := NewFinder(graph.ListOf(order))
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if found := finder.Find(data, nil); found != nil {
+					b.Fatal(found)
+				}
+			}
+		})
+	}
+	b.Run("bare scan", func(b *testing.B) {
+		for b.Loop() {
+			jsonscan.Value(data, 0)
+		}
+	})
 }

@@ -41,6 +41,9 @@ type param struct {
 	// countsItems reports an offset that is known not to count pages.
 	countsItems bool
 
+	// isHandedOut reports that the reply is described to have the parameter's next value.
+	isHandedOut bool
+
 	// isSurelySize reports a page size that Skein may change. endsList reports one that
 	// bounds all pages together, as OData's $top does.
 	isSurelySize, endsList bool
@@ -86,6 +89,7 @@ func parameters(e Endpoint) []*param {
 	for _, p := range params {
 		p.role = p.guessRole(params)
 	}
+	guessMissingRoles(params)
 	for _, p := range params {
 		if p.role == pageSize {
 			p.judgeSize(params)
@@ -132,6 +136,7 @@ var (
 	saysPages      = lazy.Regexp(`(?i)\b(many|of|skips?|counts?|in) pages\b|\bpages to skip|^(the )?page (number|index)\b`)
 	saysItems      = lazy.Regexp(`(?i)\b(results?|items?|records?|rows?|entries|elements?|objects?)\b`)
 	saysSize       = lazy.Regexp(`(?i)pagin|\bpage\b|\b(results|items|records|rows|entries)\b|\bto (return|retrieve|fetch)\b`)
+	saysMeasure    = lazy.Regexp(`(?i)filter|\b(bytes|[kmg]i?b|pixels|file|image|disk)\b`)
 	saysMaximum    = lazy.Regexp(`(?i)\b(?:max(?:imum)?(?: value)?(?: is| of|:| =|\.)?|up to|at most) (\d+)(?:$|[^\d,]|, )`)
 	saysTime       = lazy.Regexp(`(?i)\b(time|timestamp|timezone|date|epoch|unix|utc|gmt|year|(milli)?seconds|minutes|bytes?)\b`)
 	saysPosition   = lazy.Regexp(`(?i)offset|index|skip|pagin|position|first (result|item|record|row)`)
@@ -162,6 +167,8 @@ func (p *param) guessRole(all []*param) role {
 		return pageNumber
 	case p.name == "start", p.name == "from":
 		return p.roleOfStart(all)
+	case p.name == "size" && saysMeasure().MatchString(text) && !saysSize().MatchString(text):
+		return noRole
 	case p.name == "startat" && isText:
 		return bound
 	case byName == bound && p.name != "before" && p.name != "until" && strings.Contains(strings.ToLower(text), "cursor"):
@@ -177,12 +184,16 @@ func roleByDescription(name string, f *graph.Field) role {
 	opening := strings.ToLower(f.Description[:min(len(f.Description), len("the opaque continuation cursor."))])
 	mayNameCursor := strings.Contains(opening, "pagin") || strings.Contains(opening, "continuation")
 	switch {
-	case takesText(f) && (strings.HasPrefix(name, "nextpage") || mayNameCursor && saysPageCursor().MatchString(opening)):
+	case takesText(f) && (strings.HasPrefix(name, "nextpage") || namesCursor(name) || mayNameCursor && saysPageCursor().MatchString(opening)):
 		return cursor
 	case takesNumber(f) && len(name) <= len("pg") && saysPageNumber().MatchString(opening):
 		return pageNumber
 	}
 	return noRole
+}
+
+func namesTime(p *param) bool {
+	return containsAny(p.name, "time", "date") || saysTime().MatchString(p.field.Description) && !saysID().MatchString(p.field.Description)
 }
 
 // judgeSize decides whether a parameter that is named like a page size may be changed.
@@ -205,8 +216,7 @@ func (p *param) judgeSize(all []*param) {
 func (p *param) roleOfStart(all []*param) role {
 	text := p.field.Description
 	hasSize := slices.ContainsFunc(all, func(q *param) bool { return roles[q.name] == pageSize })
-	hasEnd := slices.ContainsFunc(all, func(q *param) bool { return slices.Contains([]string{"end", "to", "until", "stop"}, q.name) })
-	isOffset := saysPosition().MatchString(text) || text == "" && hasSize && !hasEnd
+	isOffset := saysPosition().MatchString(text) || text == "" && hasSize && !hasRangeEnd(all)
 	if isOffset && p.numeric() && !saysTime().MatchString(text) {
 		return itemOffset
 	}

@@ -43,6 +43,9 @@ type address struct {
 	// FromItem reports a cursor that was taken from an item, not handed out by the API.
 	FromItem bool `json:",omitempty"`
 
+	// Guessed reports a cursor that could as well be the default of a filter.
+	Guessed bool `json:",omitempty"`
+
 	// Size, if set, takes the place of the caller's page size.
 	Size int `json:",omitempty"`
 }
@@ -77,8 +80,12 @@ type trail struct {
 	// Beyond is the print of a page far past the end, once that has been asked for.
 	Beyond uint32 `json:",omitempty"`
 
-	// Outcome is the hash of what the last page said of its own success.
-	Outcome uint32 `json:",omitempty"`
+	// Status and Message are as in the last page's [outcome], and Keys as in its [survey].
+	Status, Message uint32   `json:",omitempty"`
+	Keys            []uint32 `json:",omitempty"`
+
+	// Flagged reports that the last page had a flag which said that there is more.
+	Flagged bool `json:",omitempty"`
 
 	// Unnumbered reports that the last page was asked for with no number, and so may have
 	// been the whole list. MayOverlap reports that it may have covered more places than it
@@ -86,7 +93,8 @@ type trail struct {
 	Unnumbered, MayOverlap, Hides bool `json:",omitempty"`
 
 	// FellBack reports that a larger page or a link's own path was refused, so neither is tried again.
-	FellBack bool `json:",omitempty"`
+	// Failed reports that this was for some other cause than a bad request.
+	FellBack, Failed bool `json:",omitempty"`
 }
 
 // reachesTotal reports whether as many items were read as the API said there are.

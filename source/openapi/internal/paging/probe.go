@@ -30,6 +30,9 @@ const (
 	// forSize asks a server that seems to ignore the position for a larger page, to see
 	// whether it has more than it gave.
 	forSize
+
+	// forHeed asks for one item fewer than came, to see whether the server goes by the size.
+	forHeed
 )
 
 const (
@@ -69,6 +72,12 @@ func (r *pageReader) afterProbe() *step {
 			return blocked(graph.SurelyMore, repeatsItself+r.sizeAdvice())
 		}
 		return endOfList()
+	case forHeed:
+		// A true size had room for more, and a parameter that cuts nothing off is no size.
+		if isHeeded := r.list.length == r.at.Size; isHeeded == r.pager.size.isSurelySize {
+			return endOfList()
+		}
+		return blocked(graph.LikelyMore, mayHaveMore)
 	case forEnd:
 		// A server that links on from any page says nothing by it, so its empty pages were the end.
 		if next := r.nextStep(); len(r.marks) == 0 && next != nil && next.to != nil {

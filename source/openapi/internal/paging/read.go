@@ -51,7 +51,7 @@ type pageReader struct {
 // of a failure. It takes out of reply.Data the items that another page gives. The page
 // holds no part of the reply.
 func (r *Request) Read(reply *Reply) (page *graph.Page, failed bool) {
-	reader := pageReader{Request: r, survey: survey{rule: &r.pager.rule, data: reply.Data}, reply: reply}
+	reader := pageReader{Request: r, survey: survey{operation: r.pager, rule: &r.pager.rule, data: reply.Data}, reply: reply}
 	return reader.read()
 }
 
@@ -65,6 +65,9 @@ func (r *pageReader) read() (page *graph.Page, failed bool) {
 		return r.readScalar()
 	}
 	hasList := r.findList()
+	if !hasList && r.isRecord {
+		r.list = list{}
+	}
 	if r.isFailure() {
 		return nil, true
 	}
@@ -119,10 +122,6 @@ func (r *pageReader) findList() bool {
 		}
 		return true
 	}
-	expectsPages := p.hasPosition || p.rule != (Rule{})
-	if r.isRecord && !expectsPages && !slices.ContainsFunc(r.facts, r.isNextLinkToSelf) {
-		return false
-	}
 	best := p.choose(r.lists)
 	if group := r.findGroup(best); group != nil {
 		best = group
@@ -131,10 +130,10 @@ func (r *pageReader) findList() bool {
 	isLeftOut := p.declaredList != nil && jsonscan.IsNull(jsonscan.Get(r.data, p.declaredList...))
 	if best != nil && (!isLeftOut || !best.isAside()) {
 		r.list = *best
-		return true
+		return !r.isRecord || p.hasPosition || p.rule != (Rule{}) || r.isPageWithID()
 	}
 	r.list.path = p.declaredList
-	return isLeftOut && (p.hasPosition || slices.ContainsFunc(r.facts, fact.showsPaging))
+	return isLeftOut && (p.hasPosition || slices.ContainsFunc(r.facts, fact.showsPaging) && (!r.isRecord || r.isPageWithID()))
 }
 
 // withoutList returns nil, unless a reply in which no list was found says that it has a next page.
@@ -177,7 +176,7 @@ func (r *pageReader) judge() *step {
 	r.total = r.findTotal()
 	switch {
 	case slices.ContainsFunc(r.facts, func(f fact) bool { return f.kind == partial && string(f.value) == "true" }):
-		return blocked(graph.LikelyMore, isPartial)
+		return blocked(graph.SurelyMore, isPartial)
 	case r.hasShrunk():
 		return blocked(graph.LikelyMore, hasShrunk)
 	case r.hasItemsElsewhere():
@@ -239,7 +238,9 @@ func (r *pageReader) nextPosition(s *step) *position {
 		return &next
 	}
 	length := r.list.length
-	next.More, next.Total, next.Outcome = s.more, r.total.n, r.outcome.hash
+	next.More, next.Total = s.more, r.total.n
+	next.Status, next.Message, next.Keys = r.outcome.status, r.outcome.message, r.keys
+	next.Flagged, _ = r.readFlags()
 	next.Counted, next.Before = r.before.known, r.itemsRead()
 	next.Passed += length + s.skipped
 	next.Longest = max(next.Longest, length)

@@ -29,7 +29,7 @@ func (r *pageReader) findRepeats() *step {
 	case isSeen && !mayHaveSlid:
 		return r.afterEqualPage()
 	case r.counterIn(&r.at.address) == noRole && !r.at.FromItem:
-		return nil // The server chose where this page starts.
+		return r.findSharedEdge()
 	}
 	find := r.findEqualItems
 	if r.haveIDs {
@@ -46,6 +46,21 @@ func (r *pageReader) findRepeats() *step {
 		return endOfList() // With no page named, the server gave the whole list.
 	case isWithinLast && r.at.Probe == forBase:
 		return r.afterSamePage()
+	}
+	return nil
+}
+
+// findSharedEdge finds the repeats where the server chose the start of the page. Its cursor
+// may name the last item that it gave, and take that in.
+func (r *pageReader) findSharedEdge() *step {
+	last := r.at.Last
+	n := r.marks.overlap(last)
+	switch {
+	case n == 0, !slices.Equal(r.marks[:n], last[len(last)-n:]):
+	case r.haveIDs && !r.list.isGrouped:
+		r.repeated = n
+	case len(last) > unlikelyRun && last.areDistinct() && r.marks.areDistinct():
+		return blocked(graph.LikelyMore, overlapsUnclearly)
 	}
 	return nil
 }
@@ -101,6 +116,8 @@ func (r *pageReader) afterEqualPage() *step {
 	wasAskedBefore := slices.Contains(r.at.Requests, r.at.hash())
 	far := r.farFrom(r.at.address)
 	switch {
+	case r.at.Guessed && r.at.Pages == 1:
+		return endOfList()
 	case areSameRecords, wasAskedBefore, r.at.Beyond == r.print():
 		return r.endAtRepeat()
 	case far == nil, r.at.Beyond != 0:

@@ -181,6 +181,33 @@ func (r *pageReader) mayBeFull() bool {
 	return length == p.byDefault.n || length == p.maximum.n || isRound(length) && length > min(p.byDefault.n, size.n)
 }
 
+// mayBeCapped reports a reply that is shorter than was asked, at a length that a person could
+// have chosen. These are more than the round ones, since no next page will show the mistake.
+func (r *pageReader) mayBeCapped() bool {
+	length, p := r.list.length, r.pager.size
+	isChosen := length%10 == 0 && length <= 120 || length%25 == 0 || length&(length-1) == 0 && length >= 32
+	return p != nil && !p.maximum.known && isChosen && p.byDefault.n < length && length < r.askedSize().n && !r.statedSize().known
+}
+
+// afterFullReply judges a reply that may be full and leads nowhere. Two doubts are settled by
+// asking for one item fewer: whether a vague name is that of a size at all, and whether a
+// server heeds a size that is within its declared maximum.
+func (r *pageReader) afterFullReply() *step {
+	p, length, asked := r.pager.size, r.list.length, r.askedSize().n
+	if p == nil {
+		return blocked(graph.LikelyMore, mayHaveMore)
+	}
+	hadRoom := p.isSurelySize && length < asked && asked <= p.maximum.n
+	mayBeFilter := !p.isSurelySize && (p.field.Bounds == nil || p.field.Bounds.Values == nil)
+	if (hadRoom || mayBeFilter) && r.isFirst() && r.wanted > length && length > 1 {
+		return &step{more: graph.PossiblyMore, probe: forHeed, to: &address{Size: length - 1}}
+	}
+	if hadRoom && r.wanted == 0 {
+		return blocked(graph.PossiblyMore, mayHaveMore)
+	}
+	return blocked(graph.LikelyMore, mayHaveMore+r.sizeAdvice())
+}
+
 // moreByLength is what the length of the page says by itself.
 func (r *pageReader) moreByLength() graph.More {
 	if r.mayBeFull() && (r.isFirst() || r.list.length >= r.at.Longest) {

@@ -47,6 +47,7 @@ const (
 	movesItsList      = "The API has the items of its pages in different places."
 	hasNoWayOn        = "The API says that there is more, but not how to ask for it."
 	hasBarredLink     = "The API's link to the next page leads to an address that may not be called."
+	isHeld            = "The API gives only the start of this list here."
 	mayHaveMore       = "The reply may be a full page, and the API gives no way to a next one."
 )
 
@@ -68,7 +69,7 @@ func (a *address) isHandedOut() bool { return a.Style == ByLink || a.Style == By
 func (r *pageReader) nextStep() *step {
 	saysMore, saysEnd := r.readFlags()
 	r.saysMore = saysMore
-	ways := []func() *step{r.byLink, r.byToken, r.endByMissingNext, r.byNumber, r.byLastItem}
+	ways := []func() *step{r.byLink, r.byToken, r.endByMissingNext, r.byNumber, r.byLastItem, r.byNamesake}
 	if saysEnd && !saysMore {
 		ways = []func() *step{r.endUnlessShort}
 	}
@@ -100,17 +101,19 @@ func (r *pageReader) withNoWayOn() *step {
 	switch {
 	case r.hasBarredLink:
 		return blocked(graph.SurelyMore, hasBarredLink)
-	case r.saysMore, r.fallsShort():
+	case r.saysMore, r.fallsShort(), r.countsMorePages():
 		return blocked(graph.SurelyMore, hasNoWayOn+r.sizeAdvice())
 	case !hasOtherPages && !r.total.known && r.isFirst():
 		return nil
 	case !hasOtherPages, p.declaresNext && !p.size.isEndOfList():
 		return endOfList()
-	case r.total.known && r.list.length == r.allowedSize().n:
+	case r.total.known && r.list.length > 0 && r.list.length == r.allowedSize().n:
 		// The total may be only the length of the page.
 		return blocked(graph.PossiblyMore, mayHaveMore+r.sizeAdvice())
-	case !r.total.known && r.mayBeFull():
-		return blocked(graph.LikelyMore, mayHaveMore+r.sizeAdvice())
+	case !r.total.known && (r.mayBeFull() || r.mayBeCapped()):
+		return r.afterFullReply()
+	case isSizeUnknown && r.at.Failed:
+		return blocked(graph.LikelyMore, mayHaveMore)
 	case isSizeUnknown && r.largerSize(&step{more: graph.PossiblyMore}) > 0:
 		return &step{more: graph.PossiblyMore}
 	}
@@ -118,15 +121,20 @@ func (r *pageReader) withNoWayOn() *step {
 }
 
 func (r *pageReader) sizeAdvice() string {
-	if r.pager.size == nil {
+	p := r.pager.size
+	if p == nil || !p.isSurelySize {
 		return ""
 	}
-	return fmt.Sprintf(" Raise %s if the API allows that, or narrow the request.", r.pager.size.label)
+	if asked := r.askedSize().n; r.list.length < asked || p.maximum.known && asked >= p.maximum.n {
+		return ""
+	}
+	return fmt.Sprintf(" Raise %s if the API allows that.", p.label)
 }
 
 // readFlags reports what facts such as has_more and is_last say. They may disagree.
 func (r *pageReader) readFlags() (saysMore, saysEnd bool) {
 	for _, f := range r.facts {
+		saysMore = saysMore || f.kind == maybeLast
 		if f.kind != hasMore && f.kind != isLast {
 			continue
 		}
@@ -136,7 +144,7 @@ func (r *pageReader) readFlags() (saysMore, saysEnd bool) {
 		isTrue := text == "true" || takesDigits && text == "1"
 		// A reply that was not truncated may still be one page of many.
 		isFalse := text == "false" || takesDigits && text == "0"
-		isFalse = isFalse && f.name != "truncated"
+		isFalse = isFalse && f.name != "truncated" && f.name != "limitexceeded"
 		if f.kind == isLast {
 			isTrue, isFalse = isFalse, isTrue
 		}

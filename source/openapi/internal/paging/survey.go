@@ -14,6 +14,7 @@ const (
 	deepestList   = 3
 	mostLists     = 32
 	mostFacts     = 64
+	mostKeys      = 16
 )
 
 // A list is an array in a reply.
@@ -59,10 +60,11 @@ func isBlank(value []byte) bool {
 
 // A survey is what one pass over a reply finds.
 type survey struct {
-	rule  *Rule
-	data  []byte
-	lists []list
-	facts []fact
+	operation *Pager
+	rule      *Rule
+	data      []byte
+	lists     []list
+	facts     []fact
 
 	// objects are the members of the reply that could be maps of items.
 	objects []list
@@ -71,6 +73,11 @@ type survey struct {
 
 	// isRecord reports that the reply has an id, and so is more likely a thing than an envelope.
 	isRecord bool
+
+	// keys has hashes of the names of the reply's first few members, and others counts the
+	// members that are neither lists nor about pages or success.
+	keys   []uint32
+	others int
 
 	// path leads to the member being read.
 	path [][]byte
@@ -145,7 +152,8 @@ func (s *survey) object(i int, in scope) int {
 // member reads the value at i, whose name ends the path.
 func (s *survey) member(i int, in scope) (end int) {
 	depth := len(s.path)
-	name := appendFolded(make([]byte, 0, 32), s.path[depth-1])
+	annotated, local := withoutNamespace(s.path[depth-1])
+	name := appendFolded(make([]byte, 0, 32), local)
 	opener := jsonscan.Peek(s.data, i)
 	switch {
 	case opener == '{' && depth < deepestObject:
@@ -154,20 +162,38 @@ func (s *survey) member(i int, in scope) (end int) {
 			inner = scope{owner: in.owner, underNext: string(name) == "next" || string(name) == "nextpage"}
 		}
 		end = s.object(i, inner)
+	case opener == '[' && namesLinks(string(name)) && isRelation(firstItem(s.data[i:])):
+		end = jsonscan.Value(s.data, i)
 	case opener == '[' && (depth <= deepestList || s.rule.Items != ""):
 		end = s.array(i)
 	default:
 		end = jsonscan.Value(s.data, i)
 	}
-	if end != jsonscan.Bad {
-		s.isRecord = s.isRecord || depth == 1 && string(s.path[0]) == idMember
-		s.note(name, s.data[i:end], in)
+	if end == jsonscan.Bad {
+		return end
 	}
-	if end != jsonscan.Bad && depth == 1 {
-		s.outcome.note(name, s.data[i:end])
-		if opener == '{' && len(s.objects) < mostLists {
-			s.objects = append(s.objects, list{path: s.names(1), start: i, end: end})
-		}
+	facts := len(s.facts)
+	s.note(name, s.data[i:end], in)
+	isFact := len(s.facts) > facts
+	if isFact && len(annotated) > 0 {
+		s.facts[facts].owner = append(s.names(depth-1), string(annotated))
+	}
+	if depth > 1 {
+		return end
+	}
+	s.isRecord = s.isRecord || string(s.path[0]) == idMember
+	if len(s.keys) < mostKeys {
+		s.keys = append(s.keys, hash(s.path[0]))
+	}
+	switch {
+	case opener == '{' && len(s.objects) < mostLists:
+		s.objects = append(s.objects, list{path: s.names(1), start: i, end: end})
+	case opener != '{' && opener != '[' && !isFact && outcomeMembers[string(name)] == noOutcome:
+		s.others++
+	}
+	// A status that has a parameter's name may only repeat the caller's filter.
+	if says := outcomeMembers[string(name)]; says != noOutcome && (says != namesStatus || s.operation.inQuery(string(name)) == nil) {
+		s.outcome.note(says, s.data[i:end])
 	}
 	return end
 }
@@ -180,7 +206,7 @@ func (s *survey) note(name, value []byte, in scope) {
 			return
 		}
 	}
-	k, prefix := kindOf(name, value), ""
+	k, prefix := kindByValue(s.operation.kindOf(string(name)), string(name), value), ""
 	grouped := in.owner < len(s.path)-1
 	switch {
 	case in.underNext:
@@ -188,8 +214,10 @@ func (s *survey) note(name, value []byte, in scope) {
 		if memberKinds[prefix+string(name)] == nextPage {
 			k = nextPage
 		}
-	case value[0] == '[' && (string(name) == "links" || string(name) == "link"):
+	case value[0] == '[' && namesLinks(string(name)):
 		k, name, value, grouped = maybeNext, []byte("next"), nextAmongLinks(value), true
+	case value[0] == '[' && string(name) == "next" && grouped:
+		value = targetOf(firstItem(value))
 	case string(name) == "size" && grouped:
 		k = thisSize
 	}
@@ -200,43 +228,38 @@ func (s *survey) note(name, value []byte, in scope) {
 	}
 }
 
-// kindOf goes by a folded name, and by the value where a name has two meanings.
-func kindOf(name, value []byte) kind {
-	switch k := memberKinds[string(name)]; {
-	case k == noKind && bytes.HasPrefix(name, []byte("next")) && roles[string(name[len("next"):])] != noRole:
-		return maybeNext
-	case k == noKind && bytes.HasPrefix(name, []byte("nextpage")):
-		return maybeNext
-	case k == totalPages && string(name) == "lastpage" && isBoolean(value):
-		return isLast
-	case k == thisOffset && string(name) == "offset" && value[0] == '"' && !isNumber(jsonscan.Unquote(value)):
-		return nextPage
-	default:
+// kindOf says what a member of the operation's reply is, by its folded name.
+func (p *Pager) kindOf(name string) kind {
+	stem, saysNext := strings.CutPrefix(name, "next")
+	switch k := memberKinds[name]; {
+	case k != noKind:
 		return k
+	case strings.HasPrefix(name, "lastevaluated"):
+		return nextPage
+	case saysNext && (roles[stem] != noRole || strings.HasPrefix(stem, "page")):
+		return maybeNext
+	case saysNext && p.namesake(fact{name: name}) != nil, slices.Contains(p.cursorNames, name):
+		return maybeNext
 	}
+	return noKind
+}
+
+// kindByValue corrects a kind where a name has two meanings.
+func kindByValue(k kind, name string, value []byte) kind {
+	switch {
+	case k == totalPages && name == "lastpage" && isBoolean(value):
+		return isLast
+	case k == thisOffset && name == "offset" && value[0] == '"' && !isNumber(jsonscan.Unquote(value)):
+		return nextPage
+	case k == hasMore && (isLink(value) || bytes.HasPrefix(value, []byte(`"/`))):
+		return nextPage
+	case (name == "next" || name == "nextpage") && value[0] == 't':
+		return hasMore
+	}
+	return k
 }
 
 func isBoolean(value []byte) bool { return value[0] == 't' || value[0] == 'f' }
-
-// nextAmongLinks reads a list such as [{"rel": "next", "href": …}].
-func nextAmongLinks(links []byte) []byte {
-	for link := range jsonscan.Items(links) {
-		var isNext bool
-		var target []byte
-		for name, value := range jsonscan.Members(link) {
-			switch string(name) {
-			case "rel", "relation":
-				isNext = string(value) == `"next"`
-			case "href", "url", "uri":
-				target = value
-			}
-		}
-		if isNext {
-			return target
-		}
-	}
-	return nil
-}
 
 func (s *survey) names(depth int) []string {
 	if depth == 0 {
@@ -247,13 +270,6 @@ func (s *survey) names(depth int) []string {
 		names[i] = string(s.path[i])
 	}
 	return names
-}
-
-// keepAbout drops the facts that are about some other part of the reply than l.
-func (s *survey) keepAbout(l *list) {
-	s.facts = slices.DeleteFunc(s.facts, func(f fact) bool {
-		return len(f.owner) > len(l.path) || !slices.Equal(f.owner, l.path[:len(f.owner)])
-	})
 }
 
 // number returns the first fact of a kind that is a number.

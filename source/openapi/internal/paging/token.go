@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/lazy"
 )
 
 // byToken hands back a cursor, or a number, that the reply gives for the next page.
@@ -23,7 +23,8 @@ func (r *pageReader) byToken() *step {
 			}
 			p := r.paramFor(f)
 			if p == nil {
-				r.saysMore = r.saysMore || f.kind == nextPage && r.list.length > 0
+				isOfPage := f.name == "next" && !r.pager.hasPosition && r.pager.namesPage(r.list.path) && r.isBareEnvelope()
+				r.saysMore = r.saysMore || (f.kind == nextPage || isOfPage) && r.list.length > 0
 			} else if s := r.tokenStep(f, p); s != nil {
 				return s
 			}
@@ -54,6 +55,8 @@ func (r *pageReader) paramFor(f fact) *param {
 	switch {
 	case f.kind == maybeNext && memberKinds[f.name] == noKind && !namesToken(f.name):
 		return nil // A name such as next_since is for its namesake alone.
+	case f.name == "nextbatch":
+		return cmp.Or(p.withRole(cursor), p.named("from", "since"))
 	case f.grouped, namesToken(f.name):
 		return cmp.Or(p.withRole(cursor), p.named("after", "startingafter", "start", "from"))
 	}
@@ -64,7 +67,7 @@ func (r *pageReader) paramFor(f fact) *param {
 // page_token or token, or nil.
 func (p *Pager) namesake(f fact) *param {
 	stem, saysNext := strings.CutPrefix(f.name, "next")
-	for _, name := range [...]string{f.name, stem, strings.TrimPrefix(stem, "page")} {
+	for _, name := range [...]string{f.name, stem, strings.TrimPrefix(stem, "page"), "from" + stem, "start" + stem} {
 		// A bare "since" among the data only repeats the caller's filter.
 		mayBeBound := saysNext || f.grouped || name == "after"
 		found := p.find(func(q *param) bool { return q.name == name && (q.role.movesPage() || q.role == bound && mayBeBound) })
@@ -109,6 +112,8 @@ func (r *pageReader) tokenStep(f fact, p *param) *step {
 	// An empty page may be one whose items were all filtered out, and a token that moves leads past it.
 	isCounter := p.role.counts() && numberOf(f.value).known
 	switch {
+	case p.role == pageNumber && isCounter && r.staysAtLastPage(numberOf(f.value).n):
+		return endOfList()
 	case r.isEmptyEnd() && (isEcho || !meansMore && (isCounter || r.at.Idle > 0)):
 		return endOfList()
 	case isEcho && !meansMore && (r.isFirst() || isCounter), p.numeric() && !isNumber(token):
@@ -127,32 +132,38 @@ func (r *pageReader) tokenStep(f fact, p *param) *step {
 	return s
 }
 
-// byLastItem asks for what follows the last item, by its id.
-func (r *pageReader) byLastItem() *step {
-	p := r.pager
-	target, item := p.withRole(afterID), r.list.last
-	if target == nil && r.saysMore {
-		target = p.named("after", "sinceid")
-	}
-	if target == nil || p.rule.Style == ByLink || r.list.isGrouped {
-		return nil
-	}
-	if r.isEmptyEnd() {
-		return endOfList()
-	}
-	// A caller who gave only ending_before is going through the list backwards.
-	before := cmp.Or(p.withRole(beforeID), p.named("before"))
-	if r.sent(before) != nil && r.sent(target) == nil {
-		target, item = before, r.list.first
-	}
-	id := jsonscan.Get(item, strings.Split(cmp.Or(p.rule.Key, idMember), ".")...)
-	if i := slices.IndexFunc(r.facts, func(f fact) bool { return f.kind == lastID }); id == nil && i >= 0 {
-		id = r.facts[i].value
-	}
-	if jsonscan.IsNull(id) || id[0] == '{' || id[0] == '[' {
-		return nil
-	}
-	s := r.move(ByCursor, target, id, r.moreByLength())
-	s.to.FromItem = true
-	return s
+// staysAtLastPage reports a next page number that is the page's own, and the last by the reply's count.
+func (r *pageReader) staysAtLastPage(next int) bool {
+	pages := r.number(totalPages)
+	return pages.known && next >= pages.n && known(next) == cmp.Or(numberOf(r.sent(r.pager.page)), r.number(thisPage))
 }
+
+// byNamesake hands back a text that has the name of a parameter which the caller left out.
+// That may be only the default of a filter, so it is tried only if the page may be full.
+func (r *pageReader) byNamesake() *step {
+	p := r.pager
+	isInDoubt := r.saysMore || r.fallsShort() || r.mayBeFull() && !r.total.known
+	if p.hasPosition || p.declaresNext || p.rule != (Rule{}) || r.isRecord || !isInDoubt {
+		return nil
+	}
+	if q := p.find(func(q *param) bool { return r.valueNamedAs(q) != nil }); q != nil {
+		s := r.move(ByCursor, q, r.valueNamedAs(q), graph.PossiblyMore)
+		s.to.Guessed, s.arguments = true, nil
+		return s
+	}
+	return nil
+}
+
+// valueNamedAs returns the member that could be a cursor for q, or nil.
+func (r *pageReader) valueNamedAs(q *param) []byte {
+	if q.role != noRole && q.role != bound || q.field.Type.Nullable() != graph.String || q.valueIn(r.callerArgs) != nil {
+		return nil
+	}
+	value := memberNamed(r.data, q.name)
+	if jsonscan.Peek(value, 0) != '"' || isBlank(value) || namesTime(q) || startsWithDay().Match(value) {
+		return nil
+	}
+	return value
+}
+
+var startsWithDay = lazy.Regexp(`^"\d{4}-\d\d-\d\d`)

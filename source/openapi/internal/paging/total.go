@@ -9,17 +9,18 @@ import (
 
 // statedTotal believes a name that could mean something else only among other signs of paging.
 func (r *pageReader) statedTotal() number {
+	total := r.number(maybeTotal)
+	if r.isTotalASum() {
+		total = number{}
+	}
 	switch {
-	case r.pager.hasPosition, r.pager.size != nil, !r.isFirst(), slices.ContainsFunc(r.facts, fact.showsPaging):
-		return cmp.Or(r.number(totalItems), r.number(maybeTotal), r.countAsTotal())
-	case len(r.lists) == 1:
+	case r.pager.hasPosition, r.pager.size != nil, r.rule.Total != "", !r.isFirst(), slices.ContainsFunc(r.facts, fact.showsPaging), r.echoesPlace():
+	case len(r.lists) != 1, r.isBreakdown():
+		return number{}
+	case !r.isPlainEnvelope(), r.mayBeLinesOfSum():
 		return r.number(totalItems)
 	}
-	return number{}
-}
-
-func (f fact) showsPaging() bool {
-	return f.kind == nextPage || f.kind == hasMore || f.kind == maybeTotal && f.grouped || f.name == "next" && isLink(f.value)
+	return cmp.Or(r.number(totalItems), total, r.countAsTotal())
 }
 
 // countAsTotal reads "count". Some APIs call the total that, and others the page size.
@@ -81,6 +82,8 @@ func (r *pageReader) reconcile(s *step) graph.More {
 		return s.more
 	case r.itemsRead() < r.total.n:
 		return graph.PossiblyMore
+	case r.list.length == 0 && s.to.isHandedOut() && r.statedTotal().n < r.total.n && r.statedTotal().known:
+		return graph.PossiblyMore // The total has turned out to be the length of each page.
 	case r.list.length == 0, r.isSurelyShort() && !s.to.isHandedOut():
 		return graph.NoMore
 	}

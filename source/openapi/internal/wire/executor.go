@@ -52,11 +52,12 @@ type Config struct {
 
 // An Executor is the [graph.Executor] of an OpenAPI source.
 type Executor struct {
-	cfg    Config
-	keys   *keyring
-	client *upstream.Client
-	routes func() *route
-	pagers sync.Map // *graph.Operation to *paging.Pager.
+	cfg     Config
+	keys    *keyring
+	client  *upstream.Client
+	routes  func() *route
+	pagers  sync.Map // *graph.Operation to *paging.Pager.
+	finders sync.Map // *graph.Type to *paging.Finder.
 }
 
 // NewExecutor reads the credentials and returns an executor. It sends nothing.
@@ -185,6 +186,7 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	if reply.OK() {
 		result.Data, result.Notes, result.Err = x.readSuccess(reply, call, e.saver(ctx, call, &x.request.Secrets))
 		e.readPage(x, call, reply, &result)
+		e.findCutLists(call, &result)
 		result.Data = x.request.Secrets.JSON(result.Data)
 	} else {
 		result.Err = reply.StatusError(x.request.Read, e.authHint(x.Endpoint, call.Header))

@@ -152,10 +152,28 @@ func (e *Executor) readPage(x *exchange, call *graph.Call, reply *upstream.Reply
 		return mayRead && !reply.Foreign
 	}
 	page, failed := x.page.Read(&read)
+	// A write that takes no position may well have done just as much as it was asked to.
+	if call.Effect != graph.Read && page != nil && page.Cursor == "" && page.More != graph.SurelyMore {
+		page.More = graph.NoMore
+	}
 	result.Page, result.Data = page, read.Data
 	if failed && call.Effect == graph.Read {
 		result.Data, result.Err = nil, reply.BadReply("a failure in place of the list, though its status is a success", "if the cause may pass, try again")
 	}
+}
+
+// findCutLists notes the lists within a result of which it has only the start.
+func (e *Executor) findCutLists(call *graph.Call, result *graph.Result) {
+	t := call.Operation.Result
+	if result.Err != nil || t == nil {
+		return
+	}
+	found, ok := e.finders.Load(t)
+	if !ok {
+		found, _ = e.finders.LoadOrStore(t, paging.NewFinder(t))
+	}
+	finder, _ := found.(*paging.Finder)
+	result.Nested = finder.Find(result.Data, result.Page)
 }
 
 // afterFailure replaces an error that only ends the list, or that another request may get round.
