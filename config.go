@@ -30,6 +30,7 @@ func (o *Options) config() server.Config {
 		},
 		Env: graph.Env{
 			MaxDescriptionBytes: bound(l.DescriptionBytes, d.DescriptionBytes),
+			MaxWrites:           bound(l.Writes, d.Writes),
 			MaxReplyBytes:       bound(l.ReplyBytes, d.ReplyBytes),
 			MaxInFlight:         bound(l.InFlight, d.InFlight),
 		},

@@ -29,6 +29,36 @@ type BatchExecutor interface {
 	ExecuteBatch(ctx context.Context, calls []*Call) []Result
 }
 
+// A Transactor is an [Executor] whose writes can be kept or undone together.
+type Transactor interface {
+	Executor
+
+	// Begin starts a transaction for the caller of ctx. It lasts until it is ended, or ctx is done.
+	Begin(ctx context.Context) (Transaction, *Error)
+}
+
+// A Transaction makes calls, reads too, as its source does, and each sees the writes before it.
+// It is safe for concurrent use, and is ended once. After a call has failed it is only undone.
+type Transaction interface {
+	Executor
+
+	// Commit keeps the writes. Its error has [Error.Unsent] set if it is known that none was kept.
+	Commit(ctx context.Context) *Error
+
+	// Rollback undoes them.
+	Rollback()
+}
+
+// A Foreseer is an [Executor] that can tell what a write to many records would do.
+type Foreseer interface {
+	Executor
+
+	// Foresee changes nothing. It returns a result of the operation's type that has the number
+	// of records and a few of them as they are now, or the error that would refuse the write.
+	// It reports false for a write that it can tell nothing of.
+	Foresee(ctx context.Context, call *Call) (Result, bool)
+}
+
 // A Call is one use of an operation. A source must not modify it.
 type Call struct {
 	Operation *Operation

@@ -28,6 +28,9 @@ type Env struct {
 	// or zero. A source whose work can outlast a call holds that work to it too.
 	MaxInFlight int
 
+	// MaxWrites is the most records that one write may change, or zero.
+	MaxWrites int
+
 	// Forwarded names the headers that may arrive in [Call.Header], in
 	// canonical form. They carry identity, so they must not be arguments.
 	Forwarded []string
