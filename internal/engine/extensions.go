@@ -82,7 +82,10 @@ func (a *assembler) preview() []byte {
 			}
 			lastRequests[w.op] = w.request
 			entry.Add("args", args)
-			a.masked = a.masked || masked
+			if w.foreseen != nil {
+				entry.Add("would_give", w.foreseen)
+			}
+			a.masked = a.masked || masked || secret.HasMarker(w.foreseen)
 		}
 		list = append(jsonscan.Separate(list), entry.JSON()...)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/skein-mcp/skein/graph/code"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 )
@@ -41,6 +42,9 @@ type plannedWrite struct {
 
 	// unread names a variable that it takes from a read which is still to be made.
 	unread string
+
+	// foreseen is what its source says that it would give, or why it would fail, as JSON.
+	foreseen []byte
 }
 
 // frame rehearses a step in a frame, and returns the first failure.
@@ -140,9 +144,44 @@ func (h *rehearsal) write(t *task) *diag.Error {
 				planned.unread = exported.Name
 			}
 		}
+		if t.frame.knows(t.Uses) {
+			planned.foreseen = h.foresee(t)
+		}
 		h.writes = append(h.writes, planned)
 	}
 	return nil
+}
+
+// foresee returns [plannedWrite.foreseen]. A confirmation has no records in it, since it must
+// read the same when its answer comes.
+func (h *rehearsal) foresee(t *task) []byte {
+	const mostForeseen = 100
+	_, foresees := t.Field.Operation.Graph.Executor.(graph.Foreseer)
+	if !foresees || len(h.writes) >= mostForeseen {
+		return nil
+	}
+	call := plan.Foresight(h.schema, t.Call, h.req.Preview)
+	if call == nil {
+		return nil
+	}
+	b, request := h.newBinder(nil), t.request
+	request.Call.Selection = b.node(call.Node)
+	reply := h.session.Foresee(h.ctx, &request)
+	if reply == nil {
+		return nil
+	}
+	const room = 64 << 10
+	foreseen, result, err := project.Reply(nil, project.Job{Call: call}, reply, &follower{run: h.run, spent: new(atomic.Int64)}, room)
+	var failure jsonscan.Object
+	switch {
+	case err != nil:
+		failure.AddText("error", "The records are too large to show.")
+	case len(result.Errors) > 0:
+		failure.AddText("error", h.Names.In(result.Errors[0].Message))
+	default:
+		return foreseen
+	}
+	return failure.JSON()
 }
 
 func (h *rehearsal) loop(f *frame, each *plan.Each) *diag.Error {

@@ -59,6 +59,9 @@ func (r *run) respond() Response {
 	a.domain(r.plan.Root, &r.root)
 	a.finishTables()
 	a.countRepeats()
+	if r.unkept != nil {
+		a.errs = append(a.errs, r.unkept)
+	}
 	if len(a.errs) > 0 {
 		a.out = r.Names.InErrors(a.errs).AppendJSON(append(a.out, `,"errors":`...))
 	}
@@ -168,7 +171,7 @@ func (a *assembler) result(t *task) {
 		a.out = append(a.out, *t.value...)
 		putBuffer(t.value)
 	case t.Errors == nil:
-		// A preview did not send it, which is no failure to climb.
+		// A preview did not send it, or it was undone. Neither is a failure of its own to climb.
 		a.out = append(a.out, "null"...)
 	}
 	if t.Field.Operation.IsRead() {

@@ -85,11 +85,15 @@ func (r *run) execute(ctx context.Context) Response {
 		r.began = time.Now()
 	}
 	defer func() {
+		r.session.Rollback()
 		if r.endWrites != nil {
 			r.endWrites()
 		}
 	}()
 	r.runStep(r.plan.Steps, []*frame{&r.root})
+	if r.session.InTransaction() {
+		r.endTransaction()
+	}
 	if r.refused != nil {
 		return r.refusal(r.refused)
 	}
@@ -179,7 +183,7 @@ func (r *run) runCalls(calls []*plan.Call, frames []*frame) {
 	for _, f := range frames {
 		for _, call := range calls {
 			if t := &f.tasks[call.ID]; r.ready(t) {
-				requests = append(requests, &t.request)
+				requests, t.isInTransaction = append(requests, &t.request), r.session.InTransaction()
 			}
 		}
 	}

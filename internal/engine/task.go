@@ -39,6 +39,8 @@ type task struct {
 
 	// isDone and isInDoubt report that the backend carried out the call, or may have.
 	isDone, isInDoubt bool
+
+	isInTransaction bool
 }
 
 func (t *task) path() []diag.PathPart { return t.frame.pathTo(t.Path) }

@@ -28,6 +28,9 @@ type writing struct {
 	// awaitsAnswer reports that the person has been asked, and the request will come again.
 	awaitsAnswer bool
 
+	// unkept says what became of a transaction that is not known to have been kept.
+	unkept *diag.Error
+
 	// previewed are the writes that a preview lists.
 	previewed []plannedWrite
 }
@@ -120,6 +123,9 @@ func (r *run) confirm(writes []plannedWrite) *diag.Error {
 		shown := make([]string, len(writes))
 		for i, w := range writes {
 			shown[i] = w.op.Address + ": " + w.request + " " + string(w.args)
+			if w.foreseen != nil {
+				shown[i] += " would give " + string(w.foreseen)
+			}
 		}
 		answer = r.req.Ask(shown)
 	}
@@ -134,7 +140,10 @@ func (r *run) admitWrites(known int) *diag.Error {
 	if r.endWrites = drain.Begin(r.ctx); r.endWrites == nil {
 		return diag.New(code.Unavailable, nil, "The server is stopping, so no write was sent.").WithHint("Send it again shortly.")
 	}
-	return r.payFor(known)
+	if err := r.payFor(known); err != nil || r.plan.Atomic == nil {
+		return err
+	}
+	return r.session.Begin(r.ctx, r.firstWrite())
 }
 
 // payFor takes from the caller's rate what it has not yet of so many writes in all.

@@ -95,6 +95,10 @@ var (
 			{Name: "where", Type: NonNullOf(JSON)}, {Name: "within", Type: String, Default: `"45s"`}, {Name: "every", Type: String, Default: `"1s"`},
 		},
 	}
+	Atomic = &Directive{
+		Name: "atomic", Description: "On a mutation: keeps all its writes or none. They must go to one database.",
+		Locations: []string{"MUTATION"},
+	}
 	Pick = &Directive{
 		Name: "pick", Description: "On JSON: keeps only these paths, such as a.b.",
 		Locations: onFields, Misplaced: onJSON, Shapes: true, Args: []*Field{{Name: "paths", Type: NonNullOf(dottedPaths)}},
@@ -114,7 +118,7 @@ var (
 )
 
 // Directives are those of every schema.
-var Directives = []*Directive{Skip, Include, All, Page, Filter, Sort, First, Count, Aggregate, Export, Each, Until, Pick, Decode, Encode, Headers, {
+var Directives = []*Directive{Skip, Include, All, Page, Filter, Sort, First, Count, Aggregate, Export, Each, Until, Atomic, Pick, Decode, Encode, Headers, {
 	Name: "deprecated", Description: "Marks what should no longer be used.",
 	Locations: []string{"FIELD_DEFINITION", "ARGUMENT_DEFINITION", "INPUT_FIELD_DEFINITION", "ENUM_VALUE"},
 	Args:      []*Field{{Name: "reason", Type: String, Default: `"No longer supported"`}}, Specified: true,

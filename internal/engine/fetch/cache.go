@@ -57,7 +57,8 @@ func (s *Session) claim(requests []*Request) *diag.Error {
 	var sent sending
 	for i, r := range requests {
 		if !s.cache.share(r, unsent) {
-			sent.add(requests[i : i+1 : i+1])
+			source, _ := s.executor(r.Op.Graph)
+			sent.add(source, requests[i:i+1:i+1])
 		}
 	}
 	if err := s.takeCalls(sent.unpaid, requests[0].Op); err != nil {
@@ -89,7 +90,7 @@ type sending struct {
 }
 
 // add takes a slice of one request, so that most calls need no slice of their own.
-func (s *sending) add(one []*Request) {
+func (s *sending) add(source graph.Executor, one []*Request) {
 	r := one[0]
 	if !r.Borrows || r.Demand.Enough > 0 || r.Call.Cursor != "" {
 		r.ensureEntry()
@@ -102,7 +103,7 @@ func (s *sending) add(one []*Request) {
 	if !r.Prepaid {
 		s.unpaid++
 	}
-	if _, takesSeveral := r.Op.Graph.Executor.(graph.BatchExecutor); takesSeveral && r.Op.IsRead() {
+	if _, takesSeveral := source.(graph.BatchExecutor); takesSeveral && r.Op.IsRead() {
 		if s.first == nil {
 			s.first = map[*graph.Graph]*Request{}
 		}

@@ -103,6 +103,8 @@ type Session struct {
 	cache   cache
 	scratch sync.Map
 
+	transaction *transaction
+
 	reporting sync.Mutex
 	gathered  int
 

@@ -19,18 +19,18 @@ type Next func(context.Context, *graph.Call) graph.Result
 type Middleware = func(ctx context.Context, address string, call *graph.Call, next Next) graph.Result
 
 // invoke makes one call through the middleware.
-func (c *Client) invoke(ctx context.Context, r *Request) graph.Result {
+func (c *Client) invoke(ctx context.Context, source graph.Executor, r *Request) graph.Result {
 	if c.Around == nil {
-		return r.Op.Graph.Executor.Execute(ctx, &r.Call)
+		return source.Execute(ctx, &r.Call)
 	}
-	return c.Around(ctx, r.Op.Address, &r.Call, r.Op.Graph.Executor.Execute)
+	return c.Around(ctx, r.Op.Address, &r.Call, source.Execute)
 }
 
 // invokeTogether makes calls together. Each passes through the middleware on its
 // own, and those that come out with their context and headers unchanged go on
 // as a batch.
-func (c *Client) invokeTogether(ctx context.Context, group []*Request) []graph.Result {
-	source, _ := group[0].Op.Graph.Executor.(graph.BatchExecutor) // No other source is sent a group.
+func (c *Client) invokeTogether(ctx context.Context, executor graph.Executor, group []*Request) []graph.Result {
+	source, _ := executor.(graph.BatchExecutor) // No other source is sent a group.
 	if c.Around == nil {
 		calls := make([]*graph.Call, len(group))
 		for i, r := range group {

@@ -40,17 +40,18 @@ func (s *Session) send(ctx context.Context, group []*Request) {
 
 	timed, cancel := c.withTimeout(ctx)
 	defer cancel()
-	if !c.places[op.Graph].take(timed, span) {
+	source, places := s.executor(op.Graph)
+	if !places.take(timed, span) {
 		out.failWaiting(ctx, c.neverSent(timed))
 		return
 	}
-	defer c.places[op.Graph].release()
+	defer places.release()
 
 	if len(group) == 1 {
-		out.answerNext(ctx, c.invoke(timed, group[0]))
+		out.answerNext(ctx, c.invoke(timed, source, group[0]))
 		return
 	}
-	results := c.invokeTogether(timed, group)
+	results := c.invokeTogether(timed, source, group)
 	for i := range group {
 		out.answerNext(ctx, results[i])
 	}

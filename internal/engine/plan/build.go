@@ -39,6 +39,9 @@ func New(s *schema.Schema, op *document.Operation, values *vars.Values) (*Plan, 
 	if len(b.errs) == 0 && op.HasSteps {
 		l.link(&p.Block, &scope{variables: map[string]*variable{}})
 	}
+	if op.Def.Directives.ForName(schema.Atomic.Name) != nil {
+		b.makeAtomic()
+	}
 	if len(b.errs) > 0 {
 		return nil, b.errs
 	}

@@ -45,6 +45,9 @@ type Plan struct {
 	// HasSteps reports that a call may depend on another, or that there is an aggregate.
 	HasSteps bool
 
+	// Atomic is the source whose transaction holds the writes, if the mutation has @atomic.
+	Atomic *graph.Graph
+
 	// Writes reports that the operation is a mutation.
 	Writes bool
 }
