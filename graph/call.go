@@ -102,6 +102,9 @@ type Call struct {
 	// same in the call for each page.
 	Items int
 
+	// Shaping, if set, is one that the source has said it can do to the list.
+	Shaping *Shaping
+
 	// Cursor, if set, is a [Page.Cursor]: the call is for that page.
 	Cursor string
 }
@@ -128,6 +131,13 @@ type Result struct {
 
 	// Nested lists the fields within Data whose lists may go on.
 	Nested []NestedPage
+
+	// Shaped lists the lists that had a shaping. A later page need not.
+	Shaped []Shaped
+
+	// DeclinesShaping reports that the data turned out not to suit some shaping. There is then
+	// no result, and the call is made again with none.
+	DeclinesShaping bool
 
 	// Notes is what the backend said beside its result. The source bounds it.
 	Notes string

@@ -20,8 +20,9 @@ type Selected struct {
 	// Args holds a value for each of Field.Args, as in [Call.Args].
 	Args []json.RawMessage
 
-	// Items is as in [Call], for a field that has [Field.Paging].
-	Items int
+	// Items and Shaping are as in [Call], for a field that has [Field.Paging].
+	Items   int
+	Shaping *Shaping
 
 	// Sub is empty for a leaf, and for a value of which only the type is wanted.
 	// It may be shared with other fields.

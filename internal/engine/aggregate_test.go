@@ -23,7 +23,7 @@ func TestAggregates(t *testing.T) {
 		{`distinct: ["user.login", "assignee"], max: ["cost", "title"], min: "created"`, "count min.created max.cost max.title distinct.user.login distinct.assignee",
 			`[[3,"2026-03-31T23:30:00Z","10.20","c",2,1]]`},
 		{`by: "state", sum: "minutes", avg: "number"`, "state count sum.minutes avg.number", `[["open",2,9223372036854775817,2],["on_hold",1,null,2]]`},
-		{`by: ["labels.name", "assignee"]`, "labels.name assignee count", `[["bug",null,1],["bug","lee",1],["ui","lee",1],[null,null,1]]`},
+		{`by: ["labels.name", "assignee"]`, "labels.name assignee count", `[["bug","lee",1],["bug",null,1],["ui","lee",1],[null,null,1]]`},
 		{`by: "created:month", sort: "-created"`, "created:month count", `[["2027-01",1],["2026-04",1],["2026-03",1]]`},
 		{`by: "created:month", zone: "+02:00", first: 1`, "created:month count", `[["2026-04",2]]`},
 		{`by: ["created:year", "created:quarter", "created:week", "created:day", "created:hour"], sort: "-created:year", first: 1`,

@@ -6,8 +6,10 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/diag"
 	"github.com/skein-mcp/skein/internal/engine/document"
+	"github.com/skein-mcp/skein/internal/engine/fetch"
 	"github.com/skein-mcp/skein/internal/engine/partial"
 	"github.com/skein-mcp/skein/internal/engine/plan"
+	"github.com/skein-mcp/skein/internal/engine/project"
 	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/engine/vars"
 	"github.com/skein-mcp/skein/internal/schema"
@@ -23,6 +25,10 @@ type binder struct {
 	room, firstRoom int64
 	err             *diag.Error
 
+	// isUnshaped keeps it from asking sources to apply directives, and hasShaped reports that it has.
+	// Nor does it ask for a write, which could not be sent again if its source declined.
+	isUnshaped, hasShaped, isWrite bool
+
 	// done keeps the work on selections that the plan shares.
 	done map[selectionKey][]graph.Selection
 }
@@ -36,7 +42,11 @@ type binding struct {
 	selection   []graph.Selection
 	selectionID int
 
-	demand partial.Demand
+	demand  partial.Demand
+	shaping *graph.Shaping
+
+	// hasShaping reports that there is one, here or within the selection.
+	hasShaping bool
 
 	err *diag.Error
 }
@@ -55,11 +65,44 @@ func (b *binder) bind(n *plan.Node) binding {
 	if err != nil {
 		return binding{err: err}
 	}
-	bound := binding{args: args, demand: n.Demand(args)}
+	bound := binding{args: args}
+	b.hasShaped, b.isWrite = false, n.Field.Operation != nil && !n.Field.Operation.IsRead()
+	bound.shaping, bound.demand = b.demand(n, args)
 	if wantsSelection(n.Field) {
-		bound = b.withSelection(bound, b.node(n))
+		bound = b.withSelection(bound, b.node(n, bound.shaping))
 	}
+	bound.hasShaping = b.hasShaped
 	return bound
+}
+
+// demand returns what the source is to do to the list of n, if anything, and how much of it is read.
+func (b *binder) demand(n *plan.Node, args []json.RawMessage) (*graph.Shaping, partial.Demand) {
+	if n.List != nil && !b.isUnshaped && !b.isWrite {
+		if shaping, demand := n.Shaping(args, b.values); shaping != nil {
+			b.hasShaped = true
+			return shaping, demand
+		}
+	}
+	return nil, n.Demand(args)
+}
+
+// newRequest returns the request for a use of an operation with these arguments.
+func (f *follower) newRequest(op *schema.Operation, args []json.RawMessage, bound binding, use project.Use) fetch.Request {
+	r := fetch.Request{Op: op, Call: f.run.session.NewCall(op, args), SelectionID: bound.selectionID}
+	r.Call.Selection, r.Call.Shaping = bound.selection, bound.shaping
+	r.Ask(bound.demand)
+	if op.Batch == nil {
+		r.Needs = use.Node.Needs()
+	}
+	r.NewFolder = f.newFolder(foldedUse(use, bound.demand))
+	if bound.hasShaping {
+		r.Unshaped = func() *fetch.Request {
+			b := f.run.newBinder(use.Values)
+			b.isUnshaped = true
+			return new(f.newRequest(op, args, b.bind(use.Node), use))
+		}
+	}
+	return r
 }
 
 // bindUnseen is bind for a field that only a directive reads.
@@ -85,24 +128,25 @@ func unseenDemand(f *schema.Field, want *schema.Want) partial.Demand {
 
 func (b *binder) withSelection(bound binding, selection []graph.Selection) binding {
 	bound.selection, bound.err = selection, b.err
-	if len(selection) > 0 {
+	if len(selection) > 0 || bound.shaping != nil {
 		bound.selectionID = int(b.run.selections.Add(1))
 	}
 	return bound
 }
 
 type selectionKey struct {
-	sel   *plan.Selection
-	list  *shape.List
-	until *plan.Until
+	sel     *plan.Selection
+	list    *shape.List
+	until   *plan.Until
+	shaping *graph.Shaping
 }
 
 // node returns what is needed of the value of n.
-func (b *binder) node(n *plan.Node) []graph.Selection {
+func (b *binder) node(n *plan.Node, shaping *graph.Shaping) []graph.Selection {
 	if n.Sub == nil {
 		return nil
 	}
-	key := selectionKey{n.Sub, n.List, n.Until}
+	key := selectionKey{n.Sub, n.List, n.Until, shaping}
 	if selections, ok := b.done[key]; ok {
 		return selections
 	}
@@ -112,7 +156,7 @@ func (b *binder) node(n *plan.Node) []graph.Selection {
 		if sel.Members != nil {
 			sel = sel.Members[t.Wire]
 		}
-		if fields := append(b.selected(sel), unseenFields(t, n.Wants())...); len(fields) > 0 {
+		if fields := append(b.selected(sel), unseenFields(t, n.Wants(shaping))...); len(fields) > 0 {
 			selections = append(selections, graph.Selection{On: t.Def, Fields: fields})
 		}
 	}
@@ -137,7 +181,10 @@ func (b *binder) selected(sel *plan.Selection) []graph.Selected {
 			if err != nil {
 				b.err = err
 			}
-			fields = append(fields, graph.Selected{Key: n.Wire, Field: n.Field.Def, Args: args, Items: pagedItems(n.Field, n.Demand(args)), Sub: b.node(n)})
+			shaping, demand := b.demand(n, args)
+			field := graph.Selected{Key: n.Wire, Field: n.Field.Def, Args: args, Items: pagedItems(n.Field, demand), Shaping: shaping}
+			field.Sub = b.node(n, shaping)
+			fields = append(fields, field)
 			fields = appendLabels(fields, n.Labels)
 		}
 	}

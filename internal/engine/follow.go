@@ -122,13 +122,11 @@ func (f *follower) Joined(use project.Use) *fetch.Reply {
 
 // ask returns the reply to a call, or notes that it is wanted.
 func (f *follower) ask(op *schema.Operation, args []json.RawMessage, bound binding, use project.Use, check check) *fetch.Reply {
-	request := fetch.Request{Op: op, Call: f.run.session.NewCall(op, args), SelectionID: bound.selectionID}
-	request.Call.Selection = bound.selection
 	// One record by its key has no pages, so all its uses share a place in a batch.
-	if op.Batch == nil {
-		request.Ask(bound.demand)
-		request.Needs = use.Node.Needs()
+	if op.Batch != nil {
+		bound.demand = partial.Demand{}
 	}
+	request := f.newRequest(op, args, bound, use)
 	key := relatedKey{call: request.Key(), demand: request.Demand, folded: foldedUse(use, request.Demand), verifier: check.by}
 	// Coming this far costs about as much as reading a kilobyte.
 	f.work += int64(len(key.call)) + 1<<10
@@ -170,6 +168,9 @@ func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Val
 	if bound.err != nil {
 		return &fetch.Reply{Err: bound.err}
 	}
+	if bound.shaping != nil && part.Gaps.Shaped() == nil {
+		bound.demand = use.Node.Demand(bound.args) // The source declined it.
+	}
 	key := relatedKey{rest: part.Gaps.Rest(), demand: bound.demand, folded: foldedUse(use, bound.demand)}
 	if asked := f.known[key]; asked != nil {
 		return asked.reply
@@ -177,6 +178,7 @@ func (f *follower) Continue(field *schema.Field, use project.Use, part shape.Val
 	first := fetch.Reply{Data: part.Data, Call: part.Call, Gaps: part.Gaps}
 	request, reply := f.run.session.Continue(f.run.ctx, first, field.Type, bound.demand)
 	if request != nil {
+		request.NewFolder = f.newFolder(key.folded)
 		f.want(key, &related{request: *request})
 	}
 	return reply
@@ -193,7 +195,7 @@ func (f *follower) want(key relatedKey, r *related) {
 	if f.known == nil {
 		f.known = map[relatedKey]*related{}
 	}
-	r.request.Receiver, r.request.NewFolder = r, f.newFolder(key.folded)
+	r.request.Receiver = r
 	f.known[key], f.wanted = r, append(f.wanted, &r.request)
 }
 

@@ -53,17 +53,10 @@ func (t *task) bind(b *binder) *diag.Error {
 		return bound.err
 	}
 	followsNothing := len(p.Relations) == 0 && !p.MayContinue && !p.HasSteps
-	t.request = fetch.Request{
-		Op: op, Call: t.run.session.NewCall(op, bound.args), SelectionID: bound.selectionID,
-		Receiver: t,
-		Prepaid:  t.frame == &t.run.root || !op.IsRead(), Borrows: followsNothing, BypassCache: followsNothing && len(p.Calls) == 1,
-	}
-	t.request.Call.Selection, t.request.Call.WantHeader = bound.selection, t.WantHeader
-	t.request.Ask(bound.demand)
-	t.request.Needs = t.Needs()
-	if bound.demand.Whole {
-		t.request.NewFolder = t.newFolder(project.Use{Node: t.Node, Values: b.values})
-	}
+	t.request = t.newRequest(op, bound.args, bound, project.Use{Node: t.Node, Values: b.values})
+	r := &t.request
+	r.Receiver, r.Call.WantHeader, r.Prepaid = t, t.WantHeader, t.frame == &t.run.root || !op.IsRead()
+	r.Borrows, r.BypassCache = followsNothing, followsNothing && len(p.Calls) == 1
 	return nil
 }
 

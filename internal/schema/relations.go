@@ -48,6 +48,19 @@ func (w *Want) Add(name string) *Want {
 	return found
 }
 
+// MergeWants returns what is wanted by either list, and changes neither.
+func MergeWants(a, b []*Want) []*Want {
+	merged := slices.Clone(a)
+	for _, want := range b {
+		if i := slices.IndexFunc(merged, func(other *Want) bool { return other.Name == want.Name }); i >= 0 {
+			merged[i] = &Want{Name: want.Name, Sub: MergeWants(merged[i].Sub, want.Sub), Labels: want.Labels}
+		} else {
+			merged = append(merged, want)
+		}
+	}
+	return merged
+}
+
 // ReadsList reports whether what is wanted of a value of type t is, or lies within, a list
 // that comes with the value.
 func (w *Want) ReadsList(t *Type) bool {

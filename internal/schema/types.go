@@ -107,6 +107,9 @@ func (f *Field) Paging() *graph.Paging {
 	return cmp.Or(f.Def, &noDef).Paging
 }
 
+// Source returns the graph that a type of a source belongs to, or nil.
+func (t *Type) Source() *graph.Graph { return t.graph }
+
 // Absent returns the value that the field has where a reply leaves it out, or nil.
 func (f *Field) Absent() []byte { return cmp.Or(f.Def, &noDef).Absent }
 

@@ -92,7 +92,7 @@ type sending struct {
 // add takes a slice of one request, so that most calls need no slice of their own.
 func (s *sending) add(source graph.Executor, one []*Request) {
 	r := one[0]
-	if !r.Borrows || r.Demand.Enough > 0 || r.Call.Cursor != "" {
+	if !r.Borrows || r.Demand.Enough > 0 || r.Call.Cursor != "" || r.Unshaped != nil {
 		r.ensureEntry()
 	}
 	if first := s.first[r.Op.Graph]; first != nil {

@@ -136,6 +136,9 @@ type Request struct {
 	// Verify, if set, is given the data of each reply, and fails one that answers another question.
 	Verify func(data []byte) *graph.Error
 
+	// Unshaped is set if the call has a shaping, and returns the request with none.
+	Unshaped func() *Request
+
 	// NewFolder, if set, is given the first of several pages. It may return nil.
 	NewFolder func(first *Reply) Folder
 
@@ -191,6 +194,8 @@ type Reply struct {
 
 	// Page is set on one page of a list.
 	Page *graph.Page
+
+	isDeclined bool
 }
 
 // IsNull reports whether the reply's value is null or missing.
@@ -279,7 +284,13 @@ func (s *Session) complete(ctx context.Context, r *Request) {
 			r.Receiver.Receive(&Reply{Err: diag.Panicked(s.client.Logger, cause)})
 		}
 	}()
-	if reply := s.sendAndWait(ctx, r); reply != nil {
+	switch reply := s.sendAndWait(ctx, r); {
+	case reply == nil:
+	case reply.isDeclined && r.Unshaped != nil:
+		again := r.Unshaped()
+		again.Receiver, again.Verify, again.Prepaid = r.Receiver, r.Verify, false
+		s.fetchEach(ctx, []*Request{again})
+	default:
 		r.Receiver.Receive(s.gather(ctx, r, reply))
 	}
 }

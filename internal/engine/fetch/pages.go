@@ -75,6 +75,9 @@ func (s *Session) gather(ctx context.Context, r *Request, reply *Reply) *Reply {
 	}
 	if whole.Err == nil {
 		whole.Data, whole.Gaps = p.joined()
+		if shaped := first.Gaps.Shaped(); shaped != nil {
+			whole.Gaps = whole.Gaps.SetShaped(nil, shaped)
+		}
 	}
 	return whole
 }
@@ -166,6 +169,9 @@ func (p *pager) next(ctx context.Context, page *graph.Page) (*Reply, *diag.Error
 	p.ahead = nil
 	if reply.Err != nil {
 		return nil, reply.Err
+	}
+	if reply.isDeclined {
+		return nil, &diag.Error{Message: "The data changed while it was read.", Hint: "Try again."}
 	}
 	// A source need not take the last part of a list for a page.
 	saysEnd := reply.Page != nil && reply.Page.More == graph.NoMore

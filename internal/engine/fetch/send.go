@@ -106,7 +106,7 @@ func (o *outgoing) finishNext(ctx context.Context, reply *Reply) {
 // newReply masks the secrets in what a source says beside its data. The data itself is
 // masked as it is projected, so that only what is selected costs anything.
 func (c *Client) newReply(r *Request, result *graph.Result) *Reply {
-	reply := &Reply{Call: &r.Call, Header: result.Header, Notes: maskText(r.Op, result.Notes)}
+	reply := &Reply{Call: &r.Call, Header: result.Header, Notes: maskText(r.Op, result.Notes), isDeclined: result.DeclinesShaping}
 	if result.Err != nil {
 		reply.Err, reply.Answered = c.callError(r.Op, result.Err), result.Err.Applied
 		reply.InDoubt = leavesDoubt(result.Err)
@@ -120,6 +120,9 @@ func (c *Client) newReply(r *Request, result *graph.Result) *Reply {
 	reply.Gaps = partial.Locate(result.Data, c.faults(r, result.Partial))
 	for _, nested := range result.Nested {
 		reply.Gaps = reply.Gaps.SetRest(nested.Path, &partial.Rest{Page: nested.Page, Op: r.Op, SelectionID: r.SelectionID})
+	}
+	for i := range result.Shaped {
+		reply.Gaps = reply.Gaps.SetShaped(result.Shaped[i].Path, &result.Shaped[i])
 	}
 	return reply
 }

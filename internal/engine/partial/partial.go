@@ -55,9 +55,10 @@ type Tree struct {
 	here []Fault
 
 	// first is the earliest error at or below the value.
-	first *diag.Error
-	rest  *Rest
-	below map[string]*Tree
+	first  *diag.Error
+	rest   *Rest
+	shaped *graph.Shaped
+	below  map[string]*Tree
 }
 
 // Locate returns the tree of a reply's faults.
@@ -151,12 +152,30 @@ func (t *Tree) Rest() *Rest {
 // SetRest notes that the list at a path goes on. It changes t, and returns it or a new tree.
 func (t *Tree) SetRest(path []string, rest *Rest) *Tree {
 	root := cmp.Or(t, &Tree{})
-	at := root
-	for _, key := range path {
-		at = at.grow(key, nil)
-	}
-	at.rest = rest
+	root.reach(path).rest = rest
 	return root
+}
+
+// Shaped returns what the source has done to the value's list, or nil.
+func (t *Tree) Shaped() *graph.Shaped {
+	if t == nil {
+		return nil
+	}
+	return t.shaped
+}
+
+// SetShaped is [Tree.SetRest] for a list that its source has shaped.
+func (t *Tree) SetShaped(path []string, shaped *graph.Shaped) *Tree {
+	root := cmp.Or(t, &Tree{})
+	root.reach(path).shaped = shaped
+	return root
+}
+
+func (t *Tree) reach(path []string) *Tree {
+	for _, key := range path {
+		t = t.grow(key, nil)
+	}
+	return t
 }
 
 // At returns the tree at a path of member names.

@@ -37,6 +37,9 @@ type collecting struct {
 	// VisitsAll reports that every item which the directives keep is projected, shown or not.
 	VisitsAll bool
 
+	// isRepeated reports that it is within an @each.
+	isRepeated bool
+
 	// isSilent reports that the node has nothing to show but aggregates.
 	isSilent bool
 
@@ -93,7 +96,7 @@ type descent struct {
 	// holders are the innermost list and the objects within its items.
 	holders []*Node
 
-	isValue bool
+	isValue, isRepeated bool
 }
 
 // settle works out how the lists at and below n are read, now that all their uses are known. It
@@ -103,8 +106,10 @@ func (b *builder) settle(n *Node, d descent) (exports, aggregates bool) {
 		return false, false
 	}
 	if n.Call != nil {
-		d = descent{call: n.Call, above: d.keys, firstList: -1, isOne: true}
+		d = descent{call: n.Call, above: d.keys, firstList: -1, isOne: true, isRepeated: d.isRepeated}
 	}
+	d.isRepeated = d.isRepeated || n.Each != nil
+	n.isRepeated = d.isRepeated
 	n.isValue = d.isValue || n.holder != nil
 	first, isCut := n.List.First()
 	b.collect(n, d)

@@ -156,10 +156,11 @@ type Node struct {
 // At returns the node's place in the document.
 func (n *Node) At() *ast.Position { return n.ast.Position }
 
-// Wants returns what the node's directives read of its value, or of each of its items.
-func (n *Node) Wants() (wants []*schema.Want) {
+// Wants returns what the node's directives read of its value, or of each of its items, beyond
+// a shaping that its source does. That may be nil.
+func (n *Node) Wants(done *graph.Shaping) (wants []*schema.Want) {
 	if n.List != nil {
-		wants = n.List.Wants
+		wants = n.List.Less(done).Wants
 	}
 	if n.Until != nil {
 		wants = slices.Concat(wants, n.Until.Wants)

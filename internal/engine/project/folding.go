@@ -46,7 +46,7 @@ func NewFolding(s *schema.Schema, use Use, first *fetch.Reply, fetcher Fetcher) 
 			if !canFold(reader, list, first.Data) {
 				return nil
 			}
-			f.folds = append(f.folds, listFold{newFold(reader.Node, use.Values), reader, list})
+			f.folds = append(f.folds, listFold{newFold(reader.Node, use.Values, first.Gaps.At(list).Shaped()), reader, list})
 		}
 	}
 	if len(f.folds) == 0 {

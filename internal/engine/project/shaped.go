@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 
@@ -150,17 +149,9 @@ func pickedLists(pick shape.Pick, object []byte) (paths [][]string) {
 	return paths
 }
 
-// newFold returns the fold for a node's list. Where a source's default limit caps what is
-// shown, it keeps one item more, to tell whether there is more.
-func newFold(n *plan.Node, values *vars.Values) *shape.Fold {
-	showing := n.Showing(values)
-	switch {
-	case n.VisitsAll || n.Until != nil:
-		return n.List.NewFold(math.MaxInt)
-	case showing.IsLimit:
-		return n.List.NewFold(showing.Most + 1)
-	}
-	return n.List.NewFold(showing.Most)
+// newFold returns the fold for what a node's directives have still to do to a list.
+func newFold(n *plan.Node, values *vars.Values, shaped *graph.Shaped) *shape.Fold {
+	return n.List.Less(cmp.Or(shaped, &graph.Shaped{}).Shaping).NewFold(n.Kept(values))
 }
 
 // add gives a fold a part of its list, as [shape.Fold.Add] does.
@@ -184,13 +175,16 @@ func (p *projector) apply(n *plan.Node, list shape.Value) (items []shape.Value, 
 	}
 	fold := p.folding.of(n)
 	if fold == nil {
-		fold = newFold(n, p.values)
+		fold = newFold(n, p.values, list.Gaps.Shaped())
 		if !p.add(fold, n, list) {
 			p.pending = true
 			return nil, 0, true
 		}
 	}
 	outcome := fold.Outcome()
+	if shaped := list.Gaps.Shaped(); shaped != nil && shaped.Groups != nil && outcome.Err == nil {
+		outcome = n.List.Summarised(outcome, shaped.Groups, p)
+	}
 	p.masked = p.masked || outcome.Masked || p.folding != nil && p.folding.masked
 	if err := cmp.Or(outcome.Err, p.aggregate(n, outcome.Table)); err != nil {
 		p.fail(n, err.Code, func() *diag.Error {

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -21,7 +22,9 @@ type cell struct {
 	best, bestNumber extreme
 	hasText          bool
 
+	// distinct has the different values, unless a source has counted them.
 	distinct map[string]struct{}
+	counted  int
 }
 
 type extreme struct {
@@ -45,7 +48,7 @@ func (c *cell) add(e *evaluator, m measure, value []byte) (grown int) {
 		one.hasText = one.bestNumber.class != number
 		c.merge(m, &one)
 	default:
-		if s = s.asNumber(); s.class != number {
+		if s = s.asNumber(); s.class != number || math.IsInf(s.approx, 0) {
 			e.fail(diag.New(code.BadArgument, nil, "%s of %q needs numbers, and one item has %s.", m.kind, clip.Excerpt(m.written), clip.Excerpt(value)).
 				WithHint("Give a field that holds numbers, or leave such items out with @filter. To count by it, put it in by."))
 			return 0
@@ -100,7 +103,7 @@ func (c *cell) addRest(n *big.Rat) {
 
 // merge adds another cell's values, and returns as add does.
 func (c *cell) merge(m measure, other *cell) (grown int) {
-	c.n += other.n
+	c.n, c.counted = c.n+other.n, c.counted+other.counted
 	c.addWhole(other.whole)
 	c.addRest(other.rest)
 	for id := range other.distinct {
@@ -122,7 +125,7 @@ func (c *cell) merge(m measure, other *cell) (grown int) {
 func (c *cell) json(m measure) string {
 	switch {
 	case m.kind == "distinct":
-		return strconv.Itoa(len(c.distinct))
+		return strconv.Itoa(len(c.distinct) + c.counted)
 	case c.best.shown != "" && !c.hasText && !isDated(m.typ.Named()):
 		return c.bestNumber.shown
 	case c.best.shown != "":

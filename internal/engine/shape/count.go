@@ -65,10 +65,29 @@ func (l *List) counted(total int, g groups) []byte {
 		return strconv.AppendInt(nil, int64(total), 10)
 	}
 	out := fmt.Appendf(nil, `{"total":%d,"by":[`, total)
-	for _, row := range slices.SortedStableFunc(slices.Values(g.all), func(a, b group) int { return b.items - a.items }) {
+	for _, row := range slices.SortedStableFunc(slices.Values(g.all), l.compareGroups) {
 		out = fmt.Appendf(jsonscan.Separate(out), "[%s%d]", row.shown, row.items)
 	}
 	return append(out, "]}"...)
+}
+
+func (l *List) compareGroups(a, b group) int {
+	if a.items != b.items || !l.tiesByKey {
+		return b.items - a.items
+	}
+	return compareKeys(a.shown, b.shown)
+}
+
+// compareKeys orders two lists of keys, as a group shows them.
+func compareKeys(a, b string) int {
+	for a != "" && b != "" {
+		endA, endB := jsonscan.Value([]byte(a), 0), jsonscan.Value([]byte(b), 0)
+		if order := compare(scalarOf([]byte(a[:endA]), schema.String), scalarOf([]byte(b[:endB]), schema.String)); order != 0 {
+			return order
+		}
+		a, b = a[endA+len(","):], b[endB+len(","):]
+	}
+	return 0
 }
 
 // groupsOf returns the groups that an item is in.

@@ -37,6 +37,9 @@ type condition struct {
 
 	// remote reports that the test may need a call.
 	remote bool
+
+	// describe is nil if only the engine can run the test.
+	describe describer
 }
 
 const operatorNames = "eq, ne, gt, gte, lt, lte, in, like, is_null"
@@ -84,6 +87,11 @@ func (c *compiler) condition(filter []byte, t *schema.Type) condition {
 	return combine(all, no)
 }
 
+var isNull = condition{
+	test:     func(_ *evaluator, v Value) truth { return truthOf(jsonscan.IsNull(v.Data)) },
+	describe: describing(graph.Condition{Kind: graph.IsNull}),
+}
+
 func isOperator(name string) bool {
 	return comparisons[name] != nil || name == "in" || name == "like" || name == "is_null"
 }
@@ -115,7 +123,10 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 		if value[0] != 't' && value[0] != 'f' {
 			c.fail("Give true or false.", "is_null cannot be %s.", clip.Excerpt(value))
 		}
-		return condition{test: func(_ *evaluator, v Value) truth { return truthOf(jsonscan.IsNull(v.Data) == (value[0] == 't')) }}
+		if value[0] == 'f' {
+			return negate(isNull)
+		}
+		return isNull
 	case slices.Contains(listOperators, name) && t.Kind == graph.List:
 		return c.quantifier(name, value, t)
 	case t.Kind == graph.List:
@@ -163,7 +174,7 @@ func (c *compiler) member(name string, value []byte, t *schema.Type, written boo
 // through applies inner to what a step leads to.
 func through(s step, inner condition) condition {
 	if s.field != nil {
-		return condition{remote: s.remote() || inner.remote, test: func(e *evaluator, v Value) truth {
+		return condition{remote: s.remote() || inner.remote, describe: describeField(s, inner), test: func(e *evaluator, v Value) truth {
 			if next, ok := e.follow(v, s); ok {
 				return inner.test(e, next)
 			}
@@ -194,7 +205,8 @@ func asksIfNull(filter []byte) bool {
 }
 
 func negate(inner condition) condition {
-	return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth { return -inner.test(e, v) }}
+	test := func(e *evaluator, v Value) truth { return -inner.test(e, v) }
+	return condition{remote: inner.remote, test: test, describe: describing(graph.Condition{Kind: graph.Not}, inner)}
 }
 
 func (c *compiler) junction(name string, value []byte, t *schema.Type) condition {
@@ -217,7 +229,8 @@ func combine(parts []condition, decisive truth) condition {
 		return parts[0]
 	}
 	slices.SortStableFunc(parts, func(a, b condition) int { return cmp.Compare(truthOf(a.remote), truthOf(b.remote)) })
-	return condition{remote: len(parts) > 0 && parts[len(parts)-1].remote, test: func(e *evaluator, v Value) truth {
+	kind := map[truth]graph.ConditionKind{no: graph.All, yes: graph.Any}[decisive]
+	return condition{remote: len(parts) > 0 && parts[len(parts)-1].remote, describe: describing(graph.Condition{Kind: kind}, parts...), test: func(e *evaluator, v Value) truth {
 		for _, part := range parts {
 			if answer := part.test(e, v); answer != -decisive {
 				return answer
@@ -239,7 +252,7 @@ func (c *compiler) quantifier(name string, filter []byte, t *schema.Type) condit
 func quantify(name string, inner condition) condition {
 	switch name {
 	case "count":
-		return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
+		return condition{remote: inner.remote, describe: describing(graph.Condition{Kind: graph.OfLength}, inner), test: func(e *evaluator, v Value) truth {
 			return inner.test(e, Value{Data: strconv.AppendInt(nil, int64(len(items(v))), 10)})
 		}}
 	case "every":
@@ -252,7 +265,7 @@ func quantify(name string, inner condition) condition {
 }
 
 func some(inner condition) condition {
-	return condition{remote: inner.remote, test: func(e *evaluator, v Value) truth {
+	return condition{remote: inner.remote, describe: describing(graph.Condition{Kind: graph.OfSome}, inner), test: func(e *evaluator, v Value) truth {
 		answer := no
 		for item := range v.eachItem {
 			answer = max(answer, inner.test(e, item))

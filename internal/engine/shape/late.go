@@ -56,7 +56,14 @@ func (c *compiler) late(operator string, operand []byte, t *schema.Type) conditi
 		c.variables = append(c.variables, Variable{name, operandType(operator, t)})
 	}
 	term := &lateTerm{c.directive, operator, operand, t}
-	return condition{test: func(e *evaluator, v Value) truth {
+	describe := func(o *Operands) (graph.Condition, bool) {
+		compiled := o.compile(term)
+		if compiled.err != nil || compiled.describe == nil {
+			return graph.Condition{}, false
+		}
+		return compiled.describe(o)
+	}
+	return condition{describe: describe, test: func(e *evaluator, v Value) truth {
 		compiled := e.Operands().compile(term)
 		if compiled.err != nil {
 			e.fail(compiled.err)

@@ -34,6 +34,11 @@ type List struct {
 	aggregate *aggregate
 
 	keyPaths [][]step
+
+	// wantsPastFilter are those of the other directives. tiesByKey puts groups of one size in the
+	// order of their keys, since a source that counts them knows no other.
+	wantsPastFilter []*schema.Want
+	tiesByKey       bool
 }
 
 // Reads are what directives need beside the value that they stand on.
@@ -67,6 +72,9 @@ func NewList(t *schema.Type, site Site, uses schema.Uses) (*List, diag.List) {
 	}
 	l := &List{count: uses.Has(schema.Count)}
 	l.filter = c.filter(c.arg(uses, schema.Filter, "where"))
+	filterWants := c.top.want.Sub
+	c.top.want = &schema.Want{}
+	c.position = c.top
 	for _, by := range texts(c.arg(uses, schema.Sort, "by")) {
 		dotted, descending := strings.CutPrefix(by, "-")
 		l.order = append(l.order, sortKey{c.scalarPath(dotted, true), descending})
@@ -85,7 +93,8 @@ func NewList(t *schema.Type, site Site, uses schema.Uses) (*List, diag.List) {
 	if l.NeedsAll() && schema.Hides(t, site.Place) {
 		c.add(Untestable("Each item of this list"))
 	}
-	l.Reads, l.keyPaths = c.reads(), c.keyPaths
+	l.Reads, l.keyPaths, l.wantsPastFilter = c.reads(), c.keyPaths, c.top.want.Sub
+	l.Wants, l.tiesByKey = schema.MergeWants(filterWants, l.Wants), site.IsShapeable
 	return l, c.errs
 }
 

@@ -33,13 +33,20 @@ func (c *compiler) comparison(name string, operand []byte, t *schema.Type) condi
 		if ordered && constant.class == null {
 			c.fail("Use is_null.", "%s cannot take null.", name)
 		}
-		return condition{test: func(e *evaluator, v Value) truth { return test(e, v, constant) }}
+		return condition{
+			test:     func(e *evaluator, v Value) truth { return test(e, v, constant) },
+			describe: describeComparison(name, graph.Condition{Operand: sourceOperand(operand, constant, t)}),
+		}
 	}
 	p := c.path(string(jsonscan.Unquote(reference)))
 	if !p.typ.IsLeaf() {
 		c.fail("Name one of its scalar fields.", "%s is not a scalar.", clip.Excerpt(reference))
 	}
-	return condition{remote: p.remote, test: func(e *evaluator, v Value) truth {
+	var describe describer
+	if other, isPlain := p.fields(); isPlain {
+		describe = describeComparison(name, graph.Condition{Other: other})
+	}
+	return condition{remote: p.remote, describe: describe, test: func(e *evaluator, v Value) truth {
 		found, ok := e.reach(nil, e.item, p.steps)
 		if !ok {
 			return unknown
@@ -90,10 +97,13 @@ func (c *compiler) oneOf(operands []byte, t *schema.Type) condition {
 		operands = slices.Concat([]byte("["), operands, []byte("]"))
 	}
 	var set scalarSet
+	var listed [][]byte
 	for operand := range jsonscan.Items(operands) {
-		set.add(c.constant(operand, t))
+		constant := c.constant(operand, t)
+		set.add(constant)
+		listed = append(listed, sourceOperand(operand, constant, t))
 	}
-	return condition{test: func(e *evaluator, v Value) truth {
+	return condition{describe: describeIn(listed), test: func(e *evaluator, v Value) truth {
 		value, ok := e.scalar(v.Data, t)
 		if !ok {
 			return unknown
@@ -112,7 +122,7 @@ func (c *compiler) like(operand []byte) condition {
 		c.fail(`Give a short string such as "%word%".`, "like cannot take %s.", clip.Excerpt(operand))
 		return combine(nil, no)
 	}
-	return condition{test: func(e *evaluator, v Value) truth {
+	return condition{describe: describing(graph.Condition{Kind: graph.Like, Operand: operand}), test: func(e *evaluator, v Value) truth {
 		if !e.SpendWork(len(v.Data) * len(operand)) {
 			e.pending = true
 			return unknown

@@ -2,7 +2,9 @@ package shape
 
 import (
 	"cmp"
+	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,6 +90,10 @@ func (s scalar) asString(t *schema.Type) scalar {
 		return s.asNumber()
 	case isNumeric(t) && s.text == "":
 		return scalar{class: null}
+	case isNumeric(t) && slices.Contains([]string{"Infinity", "-Infinity", "NaN"}, s.text):
+		// As in PostgreSQL, what is not a number is greater than any that is.
+		s.class, s.approx = number, math.Inf(1-2*strings.Count(s.text, "-"))
+		return s
 	case isNumeric(t), t != schema.String && wholeNumber().MatchString(s.text):
 		return s.asNumber()
 	case len(s.text) >= len(time.DateOnly):
@@ -206,6 +212,9 @@ func compare(a, b scalar) int {
 	case a.approx != b.approx || a.text == b.text:
 		return cmp.Compare(a.approx, b.approx)
 	}
+	if math.IsInf(a.approx, 0) {
+		return strings.Compare(a.text, b.text)
+	}
 	// Large ids differ past the digits that a float64 holds.
 	return a.exact().Cmp(b.exact())
 }
@@ -222,9 +231,9 @@ func (s scalar) exact() *big.Float {
 func (s scalar) identity() scalar {
 	const digitsHeld = 15
 	switch {
-	case s.class == instant, s.class == number && len(s.text) <= digitsHeld:
+	case s.class == instant, s.class == number && len(s.text) <= digitsHeld && s.text != "NaN":
 		s.text = ""
-	case s.class == number:
+	case s.class == number && s.text != "NaN":
 		// The shortest spelling of the float is the number, unless that has more digits.
 		shortest := scalar{text: strconv.FormatFloat(s.approx, 'g', -1, 64)}
 		if s.exact().Cmp(shortest.exact()) == 0 {

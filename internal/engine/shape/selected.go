@@ -10,6 +10,9 @@ import (
 type Site struct {
 	Place secret.Place
 
+	// IsShapeable reports that the source may apply directives itself.
+	IsShapeable bool
+
 	// Selection is what is selected of the items. It may be nil.
 	Selection Selection
 

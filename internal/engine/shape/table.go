@@ -228,7 +228,7 @@ func (t *Table) JSON() ([]byte, *diag.Error) {
 		t.rowFor(nil)
 	}
 	objects := []byte("[")
-	for _, r := range slices.SortedStableFunc(slices.Values(t.rows), func(a, b *row) int { return b.count - a.count }) {
+	for _, r := range slices.SortedStableFunc(slices.Values(t.rows), compareRows) {
 		objects = append(jsonscan.Separate(objects), '{')
 		for i, value := range r.values(a) {
 			objects = append(jsonscan.AppendKey(objects, a.row.Fields[i].Name), value...)
@@ -251,6 +251,15 @@ func (t *Table) JSON() ([]byte, *diag.Error) {
 		out = append(out, ']')
 	}
 	return append(out, "]}"...), outcome.Err
+}
+
+// compareRows puts the largest first, and those of one size in the order of their keys.
+func compareRows(a, b *row) int {
+	order := b.count - a.count
+	for i := 0; order == 0 && i < len(a.keys); i++ {
+		order = compareKeys(a.keys[i].shown, b.keys[i].shown)
+	}
+	return order
 }
 
 // values returns the row's JSON for each column.
