@@ -86,6 +86,11 @@ type Call struct {
 	// before it reads one that was not selected. It may be nil.
 	Withholds func(on *Type, field string) bool
 
+	// Field finds a field of a type for a name within an argument's text, which Skein has
+	// not checked. The error is for one that does not exist or is kept from this caller.
+	// It may be nil.
+	Field func(on *Type, name string) (*Field, *Error)
+
 	// Reveals reports whether the operator has lifted the mask of a subject for this
 	// call. A source lets no argument test a secret subject otherwise. It may be nil.
 	Reveals func(Subject) bool

@@ -46,8 +46,20 @@ type Type struct {
 	// string or number in the object's place stands for.
 	IDField string
 
+	// ListField, if set, names the field of an Input that a bare list stands for. Such a
+	// type is a comparison, and an exported value in its place is always an operand.
+	ListField string
+
+	// RestField, if set, names a field of an Input whose own fields may be written among
+	// the type's. They reach the source where they were written.
+	RestField string
+
 	// Values belong to an Enum, which has at least one.
 	Values []EnumValue
+
+	// TakesPaths lets an Enum be any string with a dot or a colon. It reaches the source as
+	// it was written, so the source must read every value with [Call.Field].
+	TakesPaths bool
 
 	// Interfaces are those that an Object or Interface implements, and Members
 	// are the objects of a Union or those that implement an Interface. A value
@@ -74,6 +86,15 @@ type Field struct {
 	// It makes the input optional. Skein shows it, and never sends it.
 	Default string
 
+	// NullField, if set, names the Boolean field of an input's type that is true where the
+	// caller writes null for the input. A variable that is null, and a null that a backend
+	// gave, stay null.
+	NullField string
+
+	// TakesField lets an input be {field: "a.b"} in place of a value of its type. The source
+	// must read that path with [Call.Field].
+	TakesField bool
+
 	// Absent is the JSON value that the backend means when a reply leaves the field out,
 	// if that is not null. Directives compare it in the missing value's place.
 	Absent json.RawMessage
@@ -97,6 +118,10 @@ type Field struct {
 	// Via, if set, is the operation whose data the field reaches. The field is exposed
 	// only while that is, and only to those who may call it.
 	Via *Operation
+
+	// DerivedFrom has the fields that this one is another way to. It is exposed only while
+	// they all are, is not selected unasked, and yields its name to a declared relation.
+	DerivedFrom []*Field
 }
 
 // Secrecy is what a source knows of whether a field is a secret.

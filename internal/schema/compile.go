@@ -110,6 +110,7 @@ func (c *compiler) expose(op *candidate) {
 		return
 	}
 	exposed := c.operation(op, effect)
+	exposed.FindField = c.findField
 	c.Operations = append(c.Operations, exposed)
 	op.domain.Operations = append(op.domain.Operations, exposed)
 	c.indexOperation(exposed)

@@ -17,6 +17,9 @@ type pruner struct {
 	// exposed has the operations that a field may amount to.
 	exposed map[*graph.Operation]*Operation
 
+	// byDef has the schema's fields by their definitions, once a derived field needs it.
+	byDef map[*graph.Field]*Field
+
 	// denied counts the parts that have been given a denial.
 	denied int
 }
@@ -174,6 +177,9 @@ func (p *pruner) spreadToField(f *Field) {
 		p.denyDependent(f, op.Field.Denial)
 	} else if f.via() != nil {
 		p.denyDependent(f, notExposed)
+	}
+	for _, def := range f.derivedFrom() {
+		p.denyDependent(f, p.whyGone(def))
 	}
 	if f.Relation != nil {
 		p.denyDependent(f, f.Relation.whyUnusable())

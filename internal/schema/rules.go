@@ -136,6 +136,7 @@ func (c *compiler) applyRelationRule(rule RelationRule) error {
 		if err := checkNameIsFree(on, rule.Rename); err != nil {
 			return err
 		}
+		on.dropDerived(rule.Rename)
 		on.Relations[i].Name = rule.Rename
 	}
 	return nil
@@ -145,7 +146,7 @@ func checkNameIsFree(on *Type, name string) error {
 	if !names.IsLegal(name) {
 		return fmt.Errorf("%q is not a GraphQL name; use letters, digits and underscores", name)
 	}
-	if fieldNamed(on.AllFields(), name) != nil {
+	if f := fieldNamed(on.AllFields(), name); f != nil && !f.IsDerived() {
 		return fmt.Errorf("%s already has a field %s; choose another name", on.Name, name)
 	}
 	return nil
@@ -180,6 +181,7 @@ func (c *compiler) declareRelation(on *Type, rule RelationRule) error {
 		def.Bound = append(def.Bound, slices.Index(op.Field.Args, s.field))
 	}
 	def.Bind = b.bind
+	on.dropDerived(rule.Field)
 	r := attach(on, rule.Field, def, op)
 	r.Keys, r.inputs = keys.Sub, b.inputs
 	return nil

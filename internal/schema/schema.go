@@ -159,6 +159,9 @@ type Operation struct {
 	// Reveals is [graph.Call.Reveals] for the operation's calls.
 	Reveals func(graph.Subject) bool
 
+	// FindField is [graph.Call.Field] for them.
+	FindField func(on *graph.Type, name string) (*graph.Field, *graph.Error)
+
 	// revealed reports that the operator has lifted the masks of its reply.
 	revealed     bool
 	secretFields atomic.Pointer[[]string]

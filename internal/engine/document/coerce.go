@@ -3,6 +3,7 @@ package document
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -159,7 +160,7 @@ func (c *coercer) variable(v *ast.Value, t *schema.Type) {
 	if !c.spend(v, len(value)) {
 		return
 	}
-	if id := t.Nullable().IDField; id != nil && value[0] != '{' {
+	if id := bareField(t.Nullable(), value[0] == '['); id != nil && value[0] != '{' {
 		c.key(id.Wire, '{')
 		c.out = append(append(c.out, value...), '}')
 		return
@@ -207,35 +208,35 @@ func (c *coercer) key(name string, lead byte) {
 }
 
 func (c *coercer) object(v *ast.Value, t *schema.Type) {
-	fields := func() string { return t.Name + " is {" + typedList(t.Fields) + "}." }
-	if v.Kind != ast.ObjectValue {
-		if t.IDField == nil {
+	fields := func() string { return membersOf(t) }
+	if v.Kind != ast.ObjectValue || c.isOperand(v, t) {
+		bare := bareField(t, v.Kind == ast.ListValue)
+		if bare == nil {
 			c.mismatch(v, t, fields)
 			return
 		}
-		c.key(t.IDField.Wire, '{')
-		c.value(v, t.IDField.Type)
+		c.key(bare.Wire, '{')
+		c.value(c.spelledOut(v, bare))
 		c.out = append(c.out, '}')
 		return
 	}
-	given := c.members(v, func(child *ast.ChildValue) (string, *schema.Type) {
+	given := c.members(v, func(child *ast.ChildValue) (string, *ast.Value, *schema.Type) {
+		t := t.OwnerOf(child.Name)
 		if f := t.Field(child.Name); f != nil {
-			if c.uses != nil {
-				return f.Wire, placeFor(child.Value, f)
-			}
-			return f.Wire, f.Type
+			value, typ := c.spelledOut(child.Value, f)
+			return f.Wire, value, typ
 		}
 		if f := t.Denied(child.Name); f != nil {
 			c.forbid(f, c.place(child.Value), t.Name+"."+f.Name)
-			return child.Name, schema.JSON
+			return child.Name, child.Value, schema.JSON
 		}
 		c.fail(child.Value, "has no field "+clip.Excerpt(child.Name), func() string {
 			if near := suggest.Near(child.Name, schema.Names(t.Fields)); len(near) > 0 {
 				return suggest.Question(near)
 			}
-			return fields()
+			return membersOf(t)
 		})
-		return child.Name, schema.JSON
+		return child.Name, child.Value, schema.JSON
 	})
 	var missing []string
 	for _, f := range t.Fields {
@@ -248,9 +249,11 @@ func (c *coercer) object(v *ast.Value, t *schema.Type) {
 	}
 }
 
-// members writes an object whose members have the names and types that resolve
+func membersOf(t *schema.Type) string { return t.Name + " is {" + typedList(t.Fields) + "}." }
+
+// members writes an object whose members have the names, values and types that resolve
 // gives them, and returns the names that it held.
-func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *schema.Type)) map[string]bool {
+func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *ast.Value, *schema.Type)) map[string]bool {
 	given := make(map[string]bool, len(v.Children))
 	lead := byte('{')
 	for _, child := range v.Children {
@@ -258,10 +261,10 @@ func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *
 			c.fail(child.Value, "has "+clip.Excerpt(child.Name)+" twice", func() string { return "Remove one." })
 		}
 		given[child.Name] = true
-		wire, t := resolve(child)
-		if !c.unset(child.Value) {
+		wire, value, t := resolve(child)
+		if !c.unset(value) {
 			c.key(wire, lead)
-			c.child(diag.PathPart{Key: child.Name}, child.Value, t)
+			c.child(diag.PathPart{Key: child.Name}, value, t)
 			lead = ','
 		}
 	}
@@ -273,7 +276,7 @@ func (c *coercer) members(v *ast.Value, resolve func(*ast.ChildValue) (string, *
 }
 
 func (c *coercer) enum(v *ast.Value, t *schema.Type) {
-	spelled := v.Kind == ast.EnumValue || c.fromJSON && v.Kind == ast.StringValue
+	spelled := v.Kind == ast.EnumValue || v.Kind == ast.StringValue && (c.fromJSON || t.TakesPaths())
 	value := t.Value(v.Raw)
 	switch {
 	case value != nil && spelled:
@@ -282,6 +285,8 @@ func (c *coercer) enum(v *ast.Value, t *schema.Type) {
 		c.mismatch(v, t, func() string { return "An enum value takes no quotes: write " + v.Raw + "." })
 	case t.Denied(v.Raw) != nil:
 		c.forbid(t.Denied(v.Raw), c.place(v), "the value "+v.Raw+" of "+t.Name)
+	case spelled && t.TakesPaths() && strings.ContainsAny(v.Raw, ".:"):
+		c.text(v)
 	default:
 		c.mismatch(v, t, func() string { return valuesOf(t) })
 	}

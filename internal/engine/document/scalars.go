@@ -53,7 +53,9 @@ func (c *coercer) untyped(v *ast.Value) {
 	case ast.ListValue:
 		c.list(v, schema.JSON)
 	case ast.ObjectValue:
-		c.members(v, func(child *ast.ChildValue) (string, *schema.Type) { return child.Name, schema.JSON })
+		c.members(v, func(child *ast.ChildValue) (string, *ast.Value, *schema.Type) {
+			return child.Name, child.Value, schema.JSON
+		})
 	case ast.StringValue, ast.BlockValue:
 		c.text(v)
 	case ast.EnumValue:
@@ -102,7 +104,7 @@ func unstring(v *ast.Value, t *schema.Type) *ast.Value {
 		kinds = []ast.ValueKind{ast.BooleanValue}
 	case t.Kind == graph.List:
 		kinds = []ast.ValueKind{ast.ListValue}
-	case t.Kind == graph.Input && t.IDField == nil:
+	case t.Kind == graph.Input && !t.TakesText():
 		kinds = []ast.ValueKind{ast.ObjectValue}
 	default:
 		return v

@@ -172,6 +172,10 @@ func fits(have, want *schema.Type) bool {
 // standsForObject reports whether have fits the one field that a bare value
 // gives an input object.
 func standsForObject(have, want *schema.Type) bool {
-	id := want.Nullable().IDField
+	id := bareField(want.Nullable(), have.Nullable().Kind == graph.List)
+	mayBeObject := have.Nullable() == schema.JSON || have.Nullable().Kind == graph.Input
+	if mayBeObject && want.Nullable().ListField() != nil {
+		return false // It would pass for a comparison without having been checked as one.
+	}
 	return id != nil && fits(have.Nullable(), id.Type.Nullable()) && (want.Kind != graph.NonNull || have.Kind == graph.NonNull)
 }

@@ -217,6 +217,7 @@ func (s *Session) NewCall(op *schema.Operation, args []json.RawMessage) graph.Ca
 	call := graph.Call{
 		Operation: op.Def, Effect: op.Effect, Args: args,
 		Header: s.caller.Header, Allows: s.client.writeAllows, Withholds: s.client.withholds, Reveals: op.Reveals, Scratch: &s.scratch,
+		Field: op.FindField,
 	}
 	if s.client.ForwardTo != nil {
 		call.Header = forwarded(call.Header, s.client.ForwardTo[op.Graph])

@@ -13,7 +13,7 @@ import (
 // fit returns why a variable cannot stand in a place, if its type shows that.
 func (v *variable) fit(use document.Use) *diag.Error {
 	have, want := v.Type.Nullable(), cmp.Or(use.Want, anyScalar).Nullable()
-	if have.Kind == graph.List && want.Kind != graph.List && want != schema.JSON {
+	if have.Kind == graph.List && want.Kind != graph.List && want != schema.JSON && want.ListField() == nil {
 		if !v.isOne {
 			return diag.New(code.BadArgument, use.At, "$%s is a list, and one value is wanted here.", use.Name).
 				WithHint("Run this once for each with @each(in: $" + use.Name + `, as: "x"), or put @first(n: 1) on the list.`)
@@ -40,6 +40,8 @@ func misfit(have, want *schema.Type) string {
 		return misfit(have.Of, want.Of)
 	case want.Kind == graph.List:
 		return misfit(have, want.Of)
+	case want.ListField() != nil:
+		return misfit(have, want.ListField().Type)
 	case have.IsComposite() && want.Kind == graph.Input:
 		return fieldsMisfit(have, want)
 	case have.IsLeaf() && want.IDField != nil:
@@ -52,7 +54,7 @@ func misfit(have, want *schema.Type) string {
 
 func fieldsMisfit(have, want *schema.Type) string {
 	for _, f := range have.Fields {
-		input := want.Field(f.Name)
+		input := want.OwnerOf(f.Name).Field(f.Name)
 		if input == nil {
 			return "has " + f.Name + ", which " + want.Name + " does not take"
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/secret"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/internal/text/suggest"
 )
 
@@ -91,7 +92,7 @@ func ShownLeaf(t *schema.Type) *schema.Type {
 
 func (c *compiler) groupKey(written string, site Site) groupKey {
 	key, dotted := groupKey{written: written}, written
-	if at := strings.LastIndexByte(written, ':'); at >= 0 && units[written[at+1:]] != nil {
+	if at := strings.LastIndexByte(written, ':'); at >= 0 && moment.Periods[written[at+1:]] != nil {
 		dotted, key.unit = written[:at], written[at+1:]
 	}
 	switch key.isParents = strings.HasPrefix(dotted, "^"); {

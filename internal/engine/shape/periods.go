@@ -2,7 +2,6 @@ package shape
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"time"
 
@@ -11,22 +10,8 @@ import (
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/schema"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/moment"
 )
-
-// units write the period that a time lies in, as ISO text.
-var units = map[string]func(time.Time) string{
-	"year":  func(t time.Time) string { return t.Format("2006") },
-	"month": func(t time.Time) string { return t.Format("2006-01") },
-	"day":   func(t time.Time) string { return t.Format(time.DateOnly) },
-	"hour":  func(t time.Time) string { return t.Format("2006-01-02T15") },
-	"quarter": func(t time.Time) string {
-		return fmt.Sprintf("%04d-Q%d", t.Year(), (t.Month()+2)/3)
-	},
-	"week": func(t time.Time) string {
-		year, week := t.ISOWeek()
-		return fmt.Sprintf("%04d-W%02d", year, week)
-	},
-}
 
 func (c *compiler) zone(arg json.RawMessage) *time.Location {
 	name := string(jsonscan.Unquote(arg))
@@ -55,5 +40,5 @@ func period(value []byte, key groupKey, zone *time.Location) (json.RawMessage, *
 	case s.days > 0:
 		zone = time.UTC
 	}
-	return diag.AppendString(nil, units[key.unit](s.start().In(zone))), nil
+	return diag.AppendString(nil, moment.Periods[key.unit](s.start().In(zone))), nil
 }

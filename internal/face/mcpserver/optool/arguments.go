@@ -130,7 +130,7 @@ func isBlank(value json.RawMessage) bool { return jsonscan.IsNull(value) || isEm
 func takesEmptyString(t *schema.Type) bool {
 	t = t.Nullable()
 	switch {
-	case t.IDField != nil:
+	case t.TakesText():
 		return takesEmptyString(t.IDField.Type)
 	case t.Kind == graph.Enum, !t.IsLeaf(), t.IsText():
 		return false
@@ -146,7 +146,7 @@ func normalise(value json.RawMessage, t *schema.Type) json.RawMessage {
 		return value
 	}
 	var text string
-	if t.IDField == nil && json.Unmarshal(value, &text) == nil {
+	if !t.TakesText() && json.Unmarshal(value, &text) == nil {
 		if inner := bytes.TrimSpace([]byte(text)); json.Valid(inner) && (inner[0] == '{' || inner[0] == '[') {
 			value = inner
 		}
@@ -164,7 +164,12 @@ func normalise(value json.RawMessage, t *schema.Type) json.RawMessage {
 			return value
 		}
 		for name, member := range members {
-			if f := t.Field(name); f != nil {
+			switch f := t.OwnerOf(name).Field(name); {
+			case f == nil:
+			case f.NullField() != "" && isBlank(member):
+				// A client may have sent this for a test that a model left out, so it must not become one.
+				members[name] = encode(object{f.NullField(): json.RawMessage("null")})
+			default:
 				members[name] = normalise(member, f.Type)
 			}
 		}

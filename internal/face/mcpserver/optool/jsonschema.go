@@ -64,6 +64,9 @@ func (w *writer) field(f *schema.Field) *Schema {
 	if f.Bounds != nil {
 		bounds = *f.Bounds
 	}
+	if f.IsDerived() {
+		w = new(writer) // With no room, so that a table's tool does not spell out its neighbours.
+	}
 	s := w.value(f.Type.Nullable(), bounds)
 	s.Description = strings.TrimSpace(discover.AboutField(f, 200, 400) + " " + s.Description)
 	// A long default is left out, since a part of one would mislead.
@@ -82,6 +85,12 @@ func (w *writer) value(t *schema.Type, b graph.Bounds) *Schema {
 		s.Items = w.value(t.Of.Nullable(), b)
 	case t.Kind == graph.Input:
 		return w.object(t)
+	case t.TakesPaths():
+		values := make([]string, len(t.Values))
+		for i, v := range t.Values {
+			values[i] = v.Name
+		}
+		s.Description = "A path, or one of " + strings.Join(values, ", ") + "."
 	case t.Kind == graph.Enum:
 		for _, v := range t.Values {
 			s.Values = append(s.Values, json.RawMessage(schema.Quote(v.Name)))

@@ -122,7 +122,7 @@ func (t *Tool) fill(root *pick) {
 // many. An object that may arrive as a bare id gives only that, unless asked for.
 func (p *pick) addUsual(room int, objectsToo, unasked bool) int {
 	for _, f := range p.typ.Fields {
-		plain := f.Operation == nil && !slices.ContainsFunc(f.Args, (*schema.Field).Required)
+		plain := f.Operation == nil && !f.IsDerived() && !slices.ContainsFunc(f.Args, (*schema.Field).Required)
 		safe := !unasked || p.typ.IDField == nil || f == p.typ.IDField
 		if plain && safe && len(p.children) < max(room, 1) && (objectsToo || f.Type.Named().IsLeaf()) {
 			p.add(f)
