@@ -127,8 +127,8 @@ func TestCommentsBecomeDescriptions(t *testing.T) {
 func TestTwoDatabasesShareTheirComparisons(t *testing.T) {
 	path := database(t, library)
 	s := serveSources(t, nil, skein.Mount("a", sql.New(path, nil), nil), skein.Mount("b", sql.New(path, nil), nil))
-	if n := strings.Count(s.SDL(), "is_null: Boolean"); n != 2 {
-		t.Errorf("there are %d comparisons, not one for Int and one for String", n)
+	if n := strings.Count(s.SDL(), "_filter {"); n != 3 {
+		t.Errorf("there are %d comparisons, not one each for Int, String and a sum's Decimal", n)
 	}
 	s.want(`{ a { count_books { count } } b { get_books(id: 1) { id } } }`, `{"a":{"count_books":[{"count":5}]},"b":{"get_books":{"id":1}}}`)
 }

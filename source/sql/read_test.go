@@ -56,7 +56,7 @@ func TestWhere(t *testing.T) {
 		s.want(`{ list_books(where: `+where+`) { id } }`, `{"list_books":[`+strings.Join(rows, ",")+`]}`)
 		lacks(t, s.statements[0], "264", "Dawn", "1=1")
 	}
-	for _, where := range []string{`{pages: {eq: null}}`, `{pages: null}`, `{pages: {is_null: null}}`, `{pages: {in: null}}`} {
+	for _, where := range []string{`{pages: {eq: null}}`, `{pages: {is_null: null}}`, `{pages: {in: null}}`} {
 		s.wantParts(`{ list_books(where: `+where+`) { id } }`, "BAD_ARGUMENT", "is_null: true")
 		s.wantStatements(0)
 	}

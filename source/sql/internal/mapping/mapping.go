@@ -72,6 +72,9 @@ type Link struct {
 	Table     *Table
 	Near, Far []*catalog.Column
 	Many      bool
+
+	// Steps, if set, are the links to a link table and on from it, and there are no columns.
+	Steps []Link
 }
 
 // A Table is a table with its part of the graph.
@@ -81,6 +84,8 @@ type Table struct {
 	// Named has the columns by their names in inputs, and Tested by those in a
 	// where, which has three names of its own.
 	Named, Tested map[string]*catalog.Column
+
+	Paths
 
 	row, where, order *graph.Type
 	list              *graph.Operation
@@ -116,6 +121,7 @@ func New(c *catalog.Catalog, limits Limits) *Mapping {
 	for _, from := range c.Tables {
 		m.link(m.tables[from])
 	}
+	m.addPaths(c.Tables)
 	return m
 }
 

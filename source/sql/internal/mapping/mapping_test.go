@@ -72,7 +72,7 @@ func TestOperationsOfATable(t *testing.T) {
 		{"list_notes", "LIST notes", "where:notes_where order_by:[notes_order_by!] limit:Int offset:Int", "[notes]", graph.Read, mapping.List},
 		{"get_notes", "GET notes", "id:Int!", "notes", graph.Read, mapping.Get},
 		{
-			"count_notes", "COUNT notes", "where:notes_where order_by:[notes_count_order_by!] limit:Int offset:Int group_by:[notes_column!]",
+			"count_notes", "COUNT notes", "where:notes_where order_by:[notes_count_order_by!] limit:Int offset:Int group_by:[notes_column!] having:notes_having",
 			"[notes_count]", graph.Read, mapping.Count,
 		},
 		{"insert_notes", "INSERT notes", "input:notes_insert!", "notes", graph.Write, mapping.Insert},
@@ -152,7 +152,7 @@ func TestNamesOfLinks(t *testing.T) {
 		{[]string{"author_id", "editor_id"}, "author:users editor:users", "posts_by_author:[posts] posts_by_editor:[posts]"},
 		{[]string{"author_id", "authorId"}, "author_id_users:users authorId_users:users", "posts_by_author_id:[posts] posts_by_authorId:[posts]"},
 	} {
-		users, posts := table("users", "id"), table("posts", append([]string{"id"}, c.columns...)...)
+		users, posts := table("users", "id"), table("posts", append([]string{"id", "body"}, c.columns...)...)
 		for i, column := range posts.Columns {
 			if i > 0 && column.Type.Kind == catalog.Int {
 				refer(posts, i, users)
@@ -163,7 +163,7 @@ func TestNamesOfLinks(t *testing.T) {
 		if spellFields(forward) != c.forward || spellFields(backward) != c.backward {
 			t.Errorf("%s: got %s and %s, want %s and %s", c.columns, spellFields(forward), spellFields(backward), c.forward, c.backward)
 		}
-		if link := m.Links[backward[0]]; !link.Many || link.Table.Table != posts || link.Near[0] != users.Key[0] || link.Far[0] != posts.Columns[1] {
+		if link := m.Links[backward[0]]; !link.Many || link.Table.Table != posts || link.Near[0] != users.Key[0] || link.Far[0] != posts.Columns[2] {
 			t.Errorf("%s: the link back is %+v", c.columns, link)
 		}
 	}

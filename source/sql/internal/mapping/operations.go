@@ -104,7 +104,8 @@ func (m *Mapping) count(t *Table) {
 	if len(columns.Values) > 0 {
 		args = append(args, &graph.Field{Name: "group_by", Type: listOfNonNull(columns)})
 	}
-	m.add(Count, t, &graph.Operation{
+	t.GroupType, t.numbers = values, numbers
+	t.count = m.add(Count, t, &graph.Operation{
 		Summary: "Count, sum or average " + t.Name + ", in total or with group_by",
 		Effect:  graph.Read, Args: args, Paging: m.paging, Result: graph.ListOf(result), Subjects: t.subjectsWith(nil),
 	})

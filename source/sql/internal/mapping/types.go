@@ -17,6 +17,9 @@ const (
 	Not = "not"
 )
 
+// IsNull is the test that a null is short for.
+const IsNull = "is_null"
+
 // shared starts the ID of a type that all SQL sources have in common.
 const shared = "skein:sql "
 
@@ -41,15 +44,15 @@ var filters = func() map[*graph.Type]*graph.Type {
 }()
 
 func newFilter(of *graph.Type, id string) *graph.Type {
-	t := &graph.Type{Kind: graph.Input, Name: of.Name + "_filter", ID: id + " _filter", Derived: of.Kind == graph.Enum}
+	t := &graph.Type{Kind: graph.Input, Name: of.Name + "_filter", ID: id + " _filter", Derived: of.Kind == graph.Enum, IDField: "eq", ListField: "in"}
 	for _, name := range []string{"eq", "ne", "gt", "gte", "lt", "lte"} {
-		t.Fields = append(t.Fields, &graph.Field{Name: name, Type: of})
+		t.Fields = append(t.Fields, &graph.Field{Name: name, Type: of, TakesField: true})
 	}
 	t.Fields = append(t.Fields, &graph.Field{Name: "in", Type: listOfNonNull(of)})
 	if of.Kind == graph.Scalar && !slices.Contains([]*graph.Type{graph.Int, graph.Float, graph.Decimal, graph.Boolean}, of) {
 		t.Fields = append(t.Fields, &graph.Field{Name: "like", Type: graph.String}, &graph.Field{Name: "ilike", Type: graph.String})
 	}
-	t.Fields = append(t.Fields, &graph.Field{Name: "is_null", Type: graph.Boolean})
+	t.Fields = append(t.Fields, &graph.Field{Name: IsNull, Type: graph.Boolean})
 	return t
 }
 
@@ -106,6 +109,7 @@ func (m *Mapping) rules(t *catalog.Type) string {
 
 func (m *Mapping) where(t *Table) *graph.Type {
 	where := t.newType(graph.Input, "_where")
+	where.Description = "Takes @filter's short forms."
 	t.Tested = make(map[string]*catalog.Column, len(t.Columns))
 	for _, c := range t.Columns {
 		f := t.field(c, filters[scalars[c.Type.Kind]])
@@ -116,9 +120,8 @@ func (m *Mapping) where(t *Table) *graph.Type {
 			f.Name = t.unusedName(f.Name, "_column")
 		}
 		where.Fields = append(where.Fields, f)
-		t.Tested[f.Name] = c
+		t.Tested[f.Name], m.Columns[f], f.NullField = c, c, IsNull
 	}
-	where.Fields = append(where.Fields,
-		&graph.Field{Name: And, Type: listOfNonNull(where)}, &graph.Field{Name: Or, Type: listOfNonNull(where)}, &graph.Field{Name: Not, Type: where})
+	where.Fields = append(where.Fields, junctions(where)...)
 	return where
 }

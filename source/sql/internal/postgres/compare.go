@@ -25,6 +25,8 @@ func compared(t *catalog.Type) string {
 		return t.CompareAs
 	case t.Kind == catalog.Int:
 		return "int8" // A number too large for the column matches nothing, and is no error.
+	case t.Kind == catalog.Decimal:
+		return "numeric" // A sum has no type from the catalog.
 	}
 	return t.SQL
 }

@@ -20,6 +20,10 @@ type Compiler struct {
 
 	// MaxReplyBytes bounds the JSON of a call, if it is positive.
 	MaxReplyBytes int64
+
+	// Caller is the call being compiled, which says what its caller may see. Without it, a path
+	// that is given as text is refused.
+	Caller *graph.Call
 }
 
 // mostParams is within what every database takes in one statement.
@@ -44,8 +48,12 @@ type builder struct {
 }
 
 func (b *builder) refuse(message, hint string) {
+	b.fail(&graph.Error{Code: code.BadArgument, Message: message, Hint: hint})
+}
+
+func (b *builder) fail(err *graph.Error) {
 	if b.err == nil {
-		b.err = &graph.Error{Code: code.BadArgument, Message: message, Hint: hint}
+		b.err = err
 	}
 }
 
@@ -84,6 +92,11 @@ type scope struct {
 	// give. So cells are made only for the rows that its limit lets through.
 	inner   bool
 	outputs []string
+
+	joins []leftJoin
+
+	// foundBy is set if a foreign key leads to the row, and is null only where it leads to none.
+	foundBy *catalog.Column
 }
 
 func (b *builder) scope(t *mapping.Table, inner bool) *scope {
@@ -91,7 +104,7 @@ func (b *builder) scope(t *mapping.Table, inner bool) *scope {
 	return &scope{Table: t, alias: "t" + strconv.Itoa(b.aliases), inner: inner}
 }
 
-func (s *scope) from() string { return s.SQL + " AS " + s.alias }
+func (s *scope) from() string { return s.SQL + " AS " + s.alias + s.joinClauses() }
 
 // column is a column as the clauses that choose rows see it.
 func (s *scope) column(c *catalog.Column) string { return s.alias + "." + catalog.Quote(c.Name) }

@@ -68,6 +68,16 @@ type Comparer interface {
 	In(column string, values [][]byte, t *catalog.Type, bind Bind) (string, error)
 	Like(column, pattern string, t *catalog.Type, anyCase bool, bind Bind) string
 
+	// CompareValues tests one expression against another, and is null if either is. Both are
+	// numbers, or both times, or they are of one kind, or one has no type. Times compare as
+	// [moment.Span.Compare] does: in UTC, with a day equal to every instant within it.
+	CompareValues(left SortKey, operator Operator, right SortKey) string
+
+	// Period is the text that [moment.Periods] writes for a unit and a value's time in UTC, and
+	// null for null. The value is dated, or a number for [moment.FromNumber]. The expression
+	// is repeated in GROUP BY, so it has no parameter.
+	Period(value, unit string, t *catalog.Type) SortKey
+
 	// Span reads a caller's time. TakesAsIs reports whether a value that it cannot read may
 	// still be compared, as PostgreSQL's infinity may.
 	Span(text string, t *catalog.Type) (moment.Span, bool)
@@ -79,7 +89,8 @@ type Comparer interface {
 	InTimes(column string, spans []moment.Span, t *catalog.Type, bind Bind) []string
 
 	// SortKeys are what a value is sorted and grouped by. For an unnormalized time the
-	// first is its instant, which is text, or null if the value is not a time.
+	// first is its instant, which is text, or null if the value is not a time. Of several,
+	// at most one is not null.
 	SortKeys(value string, t *catalog.Type) []SortKey
 
 	// Spelling tells apart values that are equal or have no order, if a type has such.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
 
 // A term is one part of an order.
@@ -23,7 +24,7 @@ type term struct {
 var ascending = []byte(`"asc"`)
 
 // withValue adds the terms that sort by a value in a caller's direction. c is the column
-// that the value is, or nil for an aggregate.
+// that the value is, or nil for one that is computed or joined.
 func (b *builder) withValue(order []term, value string, t *catalog.Type, c *catalog.Column, direction []byte) []term {
 	for _, key := range b.Dialect.SortKeys(value, t) {
 		order = withTerm(order, term{
@@ -88,14 +89,21 @@ type ordering struct {
 // the columns that are read: rows that still tie look the same, and no hidden column has a say.
 func (b *builder) order(s *scope, orderBy []byte) ordering {
 	var order []term
-	var sorted []*catalog.Column
+	var sorted []value
 	for item := range jsonscan.Items(orderBy) {
-		for name, direction := range jsonscan.Members(item) {
-			if c := s.Named[string(name)]; !jsonscan.IsNull(direction) {
-				b.noteTested(s, c, byParts)
-				order, sorted = b.withValue(order, s.column(c), c.Type, c, direction), append(sorted, c)
+		b.eachSorted(s, item, func(owner *scope, name string, direction []byte) {
+			c := owner.Named[name]
+			if c == nil {
+				order = b.withCount(order, owner, name, jsonscan.Get(direction, mapping.Rows))
+				return
 			}
-		}
+			b.noteTested(owner, c, byParts)
+			var own *catalog.Column
+			if owner == s {
+				own = c
+			}
+			order, sorted = b.withValue(order, owner.column(c), c.Type, own, direction), append(sorted, stored(owner, c))
+		})
 	}
 	if s.Sorted && order == nil {
 		if position := b.Dialect.Position(); position != "" {
@@ -123,12 +131,42 @@ func (b *builder) order(s *scope, orderBy []byte) ordering {
 			}
 		}
 		// Values that are equal may yet look different, as 1.0 and 1.00 do.
-		for _, c := range slices.Concat(sorted, key, read) {
-			if spelling, differs := b.Dialect.Spelling(s.column(c), c.Type); differs {
+		for _, c := range slices.Concat(key, read) {
+			sorted = append(sorted, stored(s, c))
+		}
+		for _, v := range sorted {
+			if spelling, differs := b.Dialect.Spelling(v.SQL, v.Type); differs {
 				breakTies(spelling, nil)
 			}
 		}
 	}
 	cannotCompare := func(t term) bool { return !t.Type.Ordered() }
-	return ordering{terms: order, placed: order != nil && !slices.ContainsFunc(order, cannotCompare), unique: unique, isByKey: unique && order[0].column == key[0] && !key[0].Type.Unnormalized}
+	isByKey := unique && order[0].column == key[0] && !key[0].Type.Unnormalized && s.joins == nil
+	return ordering{terms: order, placed: order != nil && !slices.ContainsFunc(order, cannotCompare), unique: unique, isByKey: isByKey}
+}
+
+// eachSorted visits what an item of order_by names, through the foreign keys that lead to one
+// row. Each is a column or else a link to many rows.
+func (b *builder) eachSorted(s *scope, item []byte, visit func(owner *scope, name string, direction []byte)) {
+	for key, direction := range jsonscan.Members(item) {
+		switch name := string(key); {
+		case jsonscan.IsNull(direction):
+		case s.Named[name] != nil || s.Related[name].Many:
+			visit(s, name, direction)
+		default:
+			b.eachSorted(b.joined(s, name), direction, visit)
+		}
+	}
+}
+
+// withCount adds the term that sorts by the number of rows that the link with a name leads to.
+func (b *builder) withCount(order []term, s *scope, name string, direction []byte) []term {
+	if jsonscan.IsNull(direction) {
+		return order
+	}
+	count := b.countToSortBy(s, s.Related[name])
+	if s.foundBy != nil {
+		count = "CASE WHEN " + s.column(s.foundBy) + " IS NOT NULL THEN " + count + " END"
+	}
+	return b.withValue(order, count, wholeNumber, nil, direction)
 }

@@ -45,7 +45,7 @@ var library = func() *mapping.Mapping {
 func call(name, args string, paths ...string) *graph.Call {
 	operations := library.Graph.Operations
 	op := operations[slices.IndexFunc(operations, func(op *graph.Operation) bool { return op.Name == name })]
-	c := &graph.Call{Operation: op}
+	c := &graph.Call{Operation: op, Field: anyField}
 	for _, arg := range op.Args {
 		c.Args = append(c.Args, jsonscan.Get([]byte(args), arg.Name))
 	}
@@ -53,6 +53,11 @@ func call(name, args string, paths ...string) *graph.Call {
 		c.Selection = append(c.Selection, selection(op.Result, path)...)
 	}
 	return c
+}
+
+// anyField is [graph.Call.Field] for a caller who sees everything.
+func anyField(on *graph.Type, name string) (*graph.Field, *graph.Error) {
+	return on.Fields[slices.IndexFunc(on.Fields, func(f *graph.Field) bool { return f.Name == name })], nil
 }
 
 func selection(t *graph.Type, path string) []graph.Selection {

@@ -31,6 +31,7 @@ func (c Compiler) Read(call *graph.Call) (*Compiled, *graph.Error) {
 }
 
 func (c Compiler) readPage(call *graph.Call, p page) (*Compiled, *graph.Error) {
+	c.Caller = call
 	r, b := &Compiled{compiler: c, call: call, page: p}, &builder{Compiler: c}
 	r.SQL = "SELECT " + b.read(r)
 	r.Params, r.bounds, r.Screens = b.params, b.bounds, b.screens(call)

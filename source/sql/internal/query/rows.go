@@ -14,7 +14,7 @@ type choice struct {
 	filter
 	ordering
 
-	// groupBy is the clause of that name, or empty.
+	// groupBy is the clause of that name with any HAVING, or empty.
 	groupBy string
 
 	// after has a comparand for each term if the list starts from a place, and is

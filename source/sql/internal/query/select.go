@@ -36,15 +36,7 @@ func (b *builder) cells(s *scope, selections []graph.Selection, row *shape) []st
 		}
 		link := b.Mapping.Links[f.Field]
 		far := b.scope(link.Table, link.Many)
-		join := make([]string, len(link.Far))
-		for i, c := range link.Far {
-			// The column referred to is on the left, since its collation is the key's.
-			left, right := b.operand(far, c), b.Dialect.Operand(s.output(s.column(link.Near[i])), link.Near[i].Type)
-			if link.Many {
-				left, right = right, left
-			}
-			join[i] = left + " = " + right
-		}
+		join := b.join(func(c *catalog.Column) string { return s.output(s.column(c)) }, link, far)
 		if link.Many {
 			// A list within a row has no later pages, so it gives all that will be read.
 			b.setBounds(field, f.Args)

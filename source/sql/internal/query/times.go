@@ -126,8 +126,9 @@ func (b *builder) spanOf(c *catalog.Column, value []byte) (moment.Span, bool) {
 	return span, isTime
 }
 
-// inTimes adds the test that a column's time is within one of values.
-func (b *builder) inTimes(f *filter, s *scope, c *catalog.Column, values [][]byte) {
+// inTimes returns the test that a time is within one of values, and narrows a filter's windows by it.
+func (b *builder) inTimes(f *filter, v value, values [][]byte) string {
+	c := v.Column
 	var spans []moment.Span
 	var special [][]byte
 	for _, value := range values {
@@ -139,15 +140,15 @@ func (b *builder) inTimes(f *filter, s *scope, c *catalog.Column, values [][]byt
 	}
 	var parts []string
 	if special != nil {
-		parts = append(parts, b.in(s, c, special))
+		parts = append(parts, b.in(v, special))
 	}
 	if spans != nil {
-		parts = append(parts, b.Dialect.InTimes(s.column(c), spans, c.Type, b.bind)...)
+		parts = append(parts, b.Dialect.InTimes(v.SQL, spans, c.Type, b.bind)...)
 	}
 	if spans != nil && special == nil {
 		first := slices.MinFunc(spans, func(a, b moment.Span) int { return a.Start.Compare(b.Start) })
 		last := slices.MaxFunc(spans, func(a, b moment.Span) int { return a.End.Compare(b.End) })
 		f.narrow(c, Equal, moment.Span{Start: first.Start, End: last.End})
 	}
-	f.tests = append(f.tests, joined(parts, " OR ", never))
+	return joined(parts, " OR ", never)
 }

@@ -16,49 +16,77 @@ const always, never = "1 = 1", "1 = 0"
 
 var operators = map[string]Operator{"eq": Equal, "ne": NotEqual, "gt": Greater, "gte": AtLeast, "lt": Less, "lte": AtMost}
 
-// A filter is tests that must all hold, with what they say of unnormalized times.
-type filter struct {
-	tests   []string
-	windows []window
+// A subject is what a part of a filter is about.
+type subject struct {
+	*scope
+
+	// root has the rows that the whole filter chooses among.
+	root *scope
+
+	// isRequired reports that the part is under no not and no or, so null may stand for false.
+	isRequired bool
+
+	// isGroup is set in a having. Within one of its fields, function is what that makes of a column.
+	isGroup  bool
+	function string
+	groups   []group
+}
+
+// A value is what a test is of. One that is computed has a column of its own, in no index.
+type value struct {
+	SQL string
+	*catalog.Column
+}
+
+func stored(s *scope, c *catalog.Column) value { return value{s.column(c), c} }
+
+func computed(name, sql string, t *catalog.Type) value {
+	return value{sql, &catalog.Column{Name: name, Type: t, Unindexed: true}}
 }
 
 // where returns the filter of a where argument, which may be null, together with some tests.
+// Its traits are those of the argument alone.
 func (b *builder) where(tests []string, s *scope, where []byte) filter {
-	var f filter
-	b.require(&f, s, where)
-	if f.tests != nil {
-		tests = append(tests, joined(f.tests, " AND ", always))
-	}
-	return filter{tests, f.windows}
+	f := b.filterOf(subject{scope: s, root: s, isRequired: true}, where)
+	f.tests = append(tests, f.tests...)
+	return f
 }
 
+// condition returns the test for the rows that a write changes. It refuses a where that tests
+// nothing, since that is more often a slip than a wish to change every row.
 func (b *builder) condition(s *scope, where []byte) string {
-	return joined(b.conditions(s, b.where(nil, s, where)), " AND ", always)
+	f := b.where(nil, s, where)
+	if f.testsNothing() {
+		b.refuse("The argument where tests nothing.", "Nothing was changed. Give it a test of a column, which some rows can fail.")
+	}
+	return b.conjunction(s, f)
+}
+
+// filterOf returns the filter of a where, with one test at most.
+func (b *builder) filterOf(of subject, where []byte) filter {
+	var f filter
+	b.require(&f, of, where)
+	if f.tests != nil {
+		f.tests = []string{joined(f.tests, " AND ", always)}
+	}
+	return f
 }
 
 // require adds the tests of a where to a filter.
-func (b *builder) require(f *filter, s *scope, where []byte) {
-	for name, value := range jsonscan.Members(where) {
-		switch c := s.Tested[string(name)]; {
-		case c != nil && jsonscan.IsNull(value):
-			b.refuseNull(c, "")
+func (b *builder) require(f *filter, of subject, where []byte) {
+	for key, tests := range jsonscan.Members(where) {
+		switch name, c := string(key), of.Tested[string(key)]; {
+		case c != nil && of.isGroup:
+			b.requireOfValue(f, of, b.aggregate(of.scope, of.function, c, of.groups), tests)
 		case c != nil:
-			for operator, operand := range jsonscan.Members(value) {
-				b.requireOf(f, s, c, string(operator), operand)
-			}
-		case jsonscan.IsNull(value):
-		case string(name) == mapping.Not:
-			f.tests = append(f.tests, "NOT ("+b.condition(s, value)+")")
-		case string(name) == mapping.And:
-			for item := range jsonscan.Items(value) {
-				b.require(f, s, item)
-			}
+			b.noteTests(of.scope, c, tests)
+			b.requireOfValue(f, of, stored(of.scope, c), tests)
+		case isJunction(name):
+			b.junction(f, of, name, tests, b.require)
+		case of.Related[name].Table != nil && name != of.IsNull:
+			b.requireOfRelated(f, of, name, tests)
 		default:
-			var parts []string
-			for item := range jsonscan.Items(value) {
-				parts = append(parts, b.condition(s, item))
-			}
-			f.tests = append(f.tests, joined(parts, " OR ", never))
+			b.requireIsNull(f, of, tests)
 		}
 	}
 }
@@ -77,71 +105,100 @@ func joined(parts []string, operator, none string) string {
 	return "(" + strings.Join(parts, operator) + ")"
 }
 
-// refuseNull refuses a null, since to ignore it or to match nothing would both mislead.
-func (b *builder) refuseNull(c *catalog.Column, operator string) {
-	b.refuse("The argument where has null for "+clip.Excerpt(c.Name)+operator+", and nothing compares with null.", "Use {is_null: true} or {is_null: false}, or leave the test out.")
+// refuseNull refuses a null that does not stand for is_null: an operand, or the value of a
+// variable. To ignore it or to match nothing would both mislead.
+func (b *builder) refuseNull(place string) {
+	b.refuse("The filter has null for "+clip.Excerpt(place)+", and nothing compares with null.", "Use {is_null: true} or {is_null: false}, or leave the test out.")
 }
 
-// requireOf adds one test of a column to a filter.
-func (b *builder) requireOf(f *filter, s *scope, c *catalog.Column, operator string, value []byte) {
-	if jsonscan.IsNull(value) {
-		b.refuseNull(c, "."+operator)
+// noteTests notes what a column's tests could tell of its values.
+func (b *builder) noteTests(s *scope, c *catalog.Column, tests []byte) {
+	for operator := range jsonscan.Members(tests) {
+		switch string(operator) {
+		case mapping.IsNull: // A null is never masked.
+		case "eq", "ne", "in":
+			b.noteTested(s, c, byEquality)
+		default:
+			b.noteTested(s, c, byParts)
+		}
+	}
+}
+
+// requireOfValue adds the tests of one value to a filter.
+func (b *builder) requireOfValue(f *filter, of subject, v value, tests []byte) {
+	if jsonscan.IsNull(tests) {
+		b.refuseNull(v.Name)
+	}
+	for key, operand := range jsonscan.Members(tests) {
+		operator, t := string(key), traits{varies: true, needsRow: true}
+		switch path, isReference := referenceIn(operand, v.Type); {
+		case jsonscan.IsNull(operand):
+			b.refuseNull(v.Name + "." + operator)
+		case operator == mapping.IsNull:
+			f.addNullTest(v.SQL, operand)
+		case operator == "like", operator == "ilike":
+			f.add(b.like(v, string(jsonscan.Unquote(operand)), operator == "ilike"), t)
+		case operator == "in":
+			values := slices.Collect(jsonscan.Items(operand))
+			t.fails, t.seeks = values == nil, !v.Unindexed
+			if v.Type.Dated() {
+				f.add(b.inTimes(f, v, values), t)
+			} else {
+				f.add(b.in(v, values), t)
+			}
+		case isReference:
+			t.refers = true
+			f.add(b.compareWithField(of, v, operators[operator], path), t)
+		default:
+			t.seeks = operator == "eq" && !v.Unindexed
+			f.add(b.comparison(f, v, operators[operator], operand), t)
+		}
+	}
+}
+
+func (f *filter) addNullTest(value string, isNull []byte) {
+	if isNull[0] == 't' {
+		f.add(value+" IS NULL", traits{varies: true})
 		return
 	}
-	switch operator {
-	case "is_null": // A null is never masked.
-	case "eq", "ne", "in":
-		b.noteTested(s, c, byEquality)
-	default:
-		b.noteTested(s, c, byParts)
-	}
-	switch {
-	case operator == "is_null" && value[0] == 't':
-		f.tests = append(f.tests, s.column(c)+" IS NULL")
-	case operator == "is_null":
-		// This is not IS NOT NULL for a composite value that has a null in it.
-		f.tests = append(f.tests, "NOT ("+s.column(c)+" IS NULL)")
-	case operator == "like", operator == "ilike":
-		f.tests = append(f.tests, b.like(s, c, string(jsonscan.Unquote(value)), operator == "ilike"))
-	case operator == "in" && c.Type.Dated():
-		b.inTimes(f, s, c, slices.Collect(jsonscan.Items(value)))
-	case operator == "in":
-		f.tests = append(f.tests, b.in(s, c, slices.Collect(jsonscan.Items(value))))
-	default:
-		f.tests = append(f.tests, b.comparison(f, s, c, operators[operator], value))
-	}
+	// This is not IS NOT NULL for a composite value that has a null in it.
+	f.add("NOT ("+value+" IS NULL)", traits{varies: true, needsRow: true})
 }
 
-func (b *builder) like(s *scope, c *catalog.Column, pattern string, anyCase bool) string {
+func (b *builder) like(v value, pattern string, anyCase bool) string {
 	if escapes := len(pattern) - len(strings.TrimRight(pattern, `\`)); escapes%2 == 1 {
-		b.refuse("The pattern for "+clip.Excerpt(c.Name)+" ends with a backslash, which escapes the next character.", "Double it to match a backslash.")
+		b.refuse("The pattern for "+clip.Excerpt(v.Name)+" ends with a backslash, which escapes the next character.", "Double it to match a backslash.")
 	}
-	return b.Dialect.Like(s.column(c), pattern, c.Type, anyCase, b.bind)
+	return b.Dialect.Like(v.SQL, pattern, v.Type, anyCase, b.bind)
 }
 
 // comparison returns a test for a filter, and narrows the filter's windows by it.
-func (b *builder) comparison(f *filter, s *scope, c *catalog.Column, operator Operator, value []byte) string {
-	if c.Type.Dated() {
-		if span, isTime := b.spanOf(c, value); isTime {
-			f.narrow(c, operator, span)
-			return b.Dialect.CompareTime(s.column(c), operator, span, c.Type, b.bind)
+func (b *builder) comparison(f *filter, v value, operator Operator, operand []byte) string {
+	if v.Type == wholeNumber {
+		// A count is always a number, and a dialect that made sure of that would count twice.
+		return operator.Between(v.SQL, b.Dialect.Comparand(b.param(operand, v.Column), v.Type))
+	}
+	if v.Type.Dated() {
+		if span, isTime := b.spanOf(v.Column, operand); isTime {
+			f.narrow(v.Column, operator, span)
+			return b.Dialect.CompareTime(v.SQL, operator, span, v.Type, b.bind)
 		}
 	}
-	test, err := b.Dialect.Compare(s.column(c), operator, value, c.Type, b.bind)
-	b.check(c, err)
+	test, err := b.Dialect.Compare(v.SQL, operator, operand, v.Type, b.bind)
+	b.check(v.Column, err)
 	return test
 }
 
-func (b *builder) in(s *scope, c *catalog.Column, values [][]byte) string {
-	if !c.Type.Ordered() {
-		parts := make([]string, len(values))
-		for i, value := range values {
-			parts[i] = b.comparison(new(filter), s, c, Equal, value)
+func (b *builder) in(v value, operands [][]byte) string {
+	if !v.Type.Ordered() {
+		parts := make([]string, len(operands))
+		for i, operand := range operands {
+			parts[i] = b.comparison(new(filter), v, Equal, operand)
 		}
 		return joined(parts, " OR ", never)
 	}
-	test, err := b.Dialect.In(s.column(c), values, c.Type, b.bind)
-	b.check(c, err)
+	test, err := b.Dialect.In(v.SQL, operands, v.Type, b.bind)
+	b.check(v.Column, err)
 	return test
 }
 

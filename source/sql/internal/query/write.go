@@ -28,6 +28,7 @@ type Write struct {
 // Write compiles a call that writes. A row is read apart from its write where that
 // shows more of the truth: what triggers made of it, or itself among its relatives.
 func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
+	c.Caller = call
 	w := &Write{Compiled: Compiled{compiler: c, call: call}, Operation: c.Mapping.Operations[call.Operation]}
 	b := &builder{Compiler: c}
 	s := b.scope(w.Table, false)

@@ -65,6 +65,8 @@ func (dialect) Aggregate(function, column string, t *catalog.Type) string {
 
 func (dialect) NullsFirst() bool { return true }
 
+func (dialect) LoopsOverSubqueries() {}
+
 func (dialect) Position() string { return "" }
 
 func (dialect) Returned(t *catalog.Table, _ string) string { return catalog.Quote(t.Name) }
