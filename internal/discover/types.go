@@ -196,6 +196,11 @@ func cut(t *schema.Type, budget int) string {
 func mentionedBy(t *schema.Type) []*schema.Type {
 	var types []*schema.Type
 	for _, f := range t.AllFields() {
+		// A related table's filter or order would take the room of its row, from which it can be told.
+		target := f.Type.Named()
+		if t.Kind == graph.Input && f.IsDerived() && target.IDField == nil && target.Def.RestField == "" {
+			continue
+		}
 		types = append(types, f.Type)
 		if f.Relation == nil || f.Relation.IsResolver() {
 			types = append(types, argumentTypes(f.Args)...)
