@@ -3,8 +3,12 @@
 package e2e
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	skeinlib "github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/graph"
@@ -70,5 +74,36 @@ func TestPostgresFollowsKeysAsTheEngineDoes(t *testing.T) {
 		`count_stamps(group_by: "shelves.mood") { count min { shelves { n } } }`: `[{"count":1,"min":{"shelves":{"n":1}}},{"count":2,"min":{"shelves":{"n":null}}}]`,
 	} {
 		wantEqual(t, member.askAs(t, &graph.Identity{Subject: "ann"}, `{ rows: `+field+` }`), `{"data":{"rows":`+want+`}}`)
+	}
+}
+
+func TestPostgresFollowsKeysByTheirIndexes(t *testing.T) {
+	db := startPostgres(t)
+	db.exec(t, `CREATE TABLE firms (id int PRIMARY KEY, name text UNIQUE); CREATE TABLE bills (id int PRIMARY KEY, firm_id int REFERENCES firms, cents int);
+		CREATE TABLE marks (id int PRIMARY KEY); CREATE TABLE bill_marks (bill_id int REFERENCES bills, mark_id int REFERENCES marks, PRIMARY KEY (bill_id, mark_id));
+		INSERT INTO firms SELECT i, i FROM generate_series(1, 10000) i; INSERT INTO bills SELECT i, 1 + i % 10000, i FROM generate_series(1, 30000) i;
+		INSERT INTO marks SELECT id FROM firms; INSERT INTO bill_marks SELECT id, firm_id FROM bills;
+		CREATE INDEX ON bills (firm_id); CREATE INDEX ON bill_marks (mark_id); ANALYZE`)
+	s := embedSQL(t, db.dsn, nil, skeinlib.Options{})
+	conn, err := db.Conn(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close() }()
+	for i, c := range []struct{ field, params string }{
+		{`list_bills(where: {firm: {name: "77"}}) { id }`, "'77', 101"},
+		{`list_firms(where: {bills: {marks: {id: 77}}}) { id }`, "77, 101"},
+		{`list_firms(where: {id: 77, bills: {every: {cents: {gt: 5}}, count: 3}}) { id }`, "77, 5, 3, 101"},
+		{`list_bills(where: {id: 77, firm: {not: {name: "1"}}}) { marks { id } }`, "101, 77, '1', 101"},
+		{`count_bills(where: {id: 77}, group_by: "firm.name") { count }`, "77, 101"},
+	} {
+		statements := db.logged(t, func() { s.ask(t, "{"+c.field+"}") })
+		var plan string
+		if _, err = conn.ExecContext(t.Context(), fmt.Sprintf("PREPARE probe%d AS ", i)+statements[len(statements)-2]); err == nil {
+			err = conn.QueryRowContext(t.Context(), fmt.Sprintf("EXPLAIN (ANALYZE, FORMAT YAML) EXECUTE probe%d(%s)", i, c.params), pgx.QueryExecModeSimpleProtocol).Scan(&plan)
+		}
+		if manyRows := regexp.MustCompile(`(Actual Rows|Actual Loops|Rows Removed by Filter): \d{3}`); err != nil || manyRows.MatchString(plan) {
+			t.Errorf("%s reads many rows (%v):\n%s", c.field, err, plan)
+		}
 	}
 }
