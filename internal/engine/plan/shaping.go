@@ -5,6 +5,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine/partial"
+	"github.com/skein-mcp/skein/internal/engine/shape"
 	"github.com/skein-mcp/skein/internal/engine/vars"
 )
 
@@ -30,7 +31,8 @@ func (n *Node) Shaping(args []json.RawMessage, values *vars.Values) (*graph.Shap
 	if n.Field.Operation != nil {
 		op = n.Field.Operation.Def
 	}
-	for _, shaping := range n.List.Shapings(values, n.Kept(values), !n.IsInList && !n.isRepeated) {
+	use := shape.Use{Items: n.Kept(values), TellsTotal: n.Showing(values).IsLimit, IsOneTable: !n.IsInList && !n.isRepeated}
+	for _, shaping := range n.List.Shapings(values, use) {
 		if shaper.CanShape(op, n.Field.Def, args, shaping) {
 			return shaping, partial.Demand{Enough: shaping.Items, Whole: !n.List.IsDoneBy(shaping), Quiet: true}
 		}

@@ -97,10 +97,20 @@ func describeIn(operands [][]byte) describer {
 	}
 }
 
+// A Use is how a request takes a list.
+type Use struct {
+	// Items is how many are wanted. TellsTotal reports that a note says how many there were.
+	Items      int
+	TellsTotal bool
+
+	// IsOneTable reports that the list is the only one of its aggregate, since distinct counts
+	// cannot be added up.
+	IsOneTable bool
+}
+
 // Shapings returns what a source could be asked to do, best first: everything, so that it gives
-// only the items wanted, or else the filter alone. isOneTable reports that the list is the only
-// one of its aggregate, since distinct counts cannot be added up. l may be nil.
-func (l *List) Shapings(values *vars.Values, wanted int, isOneTable bool) (shapings []*graph.Shaping) {
+// only the items wanted, or else the filter alone. l may be nil.
+func (l *List) Shapings(values *vars.Values, use Use) (shapings []*graph.Shaping) {
 	if !l.NeedsAll() {
 		return nil
 	}
@@ -132,9 +142,12 @@ func (l *List) Shapings(values *vars.Values, wanted int, isOneTable bool) (shapi
 		whole.Summaries = append(whole.Summaries, a.summary(fieldsOf))
 		movesPeriods := a.zone != time.UTC && slices.ContainsFunc(a.keys, func(key groupKey) bool { return key.unit != "" })
 		countsDistinct := slices.ContainsFunc(a.measures, func(m measure) bool { return m.kind == "distinct" })
-		isPlain = isPlain && !movesPeriods && (isOneTable || !countsDistinct)
+		isPlain = isPlain && !movesPeriods && (use.IsOneTable || !countsDistinct)
 	}
-	if whole.Items = wanted; isPlain {
+	if use.TellsTotal && whole.Order != nil && whole.Summaries == nil {
+		whole.Summaries = []graph.Summary{{}}
+	}
+	if whole.Items = use.Items; isPlain {
 		shapings = append(shapings, &whole)
 	}
 	if l.filter != nil && (len(l.order) > 0 || l.seesEvery()) {
@@ -179,12 +192,17 @@ func (l *List) Less(done *graph.Shaping) *List {
 
 // IsDoneBy reports whether a shaping leaves nothing of l but @first.
 func (l *List) IsDoneBy(s *graph.Shaping) bool {
-	return len(s.Order) == len(l.order) && (s.Summaries != nil) == l.seesEvery()
+	return len(s.Order) == len(l.order) && (s.Summaries != nil || !l.seesEvery())
 }
 
 // Summarised adds to the outcome of what is left of l the groups that its source has worked out.
 func (l *List) Summarised(out Outcome, summaries []json.RawMessage, follower Follower) Outcome {
 	e := &evaluator{Follower: follower}
+	if !l.seesEvery() {
+		for row := range sourceGroups(summaries[0]) {
+			out.Matched = row.count(0)
+		}
+	}
 	if l.count {
 		var counted groups
 		out.Matched = 0

@@ -158,7 +158,7 @@ func AgreeThroughKeys(t *testing.T, ask func(query string) string) {
 		}
 		sortBy := map[string]string{"desc": "-"}[direction] + strings.Join(path, ".")
 		inSQL := fmt.Sprintf(`%s{ rows: list_%s(where: %s, order_by: %s, limit: 200) { id } }`, head, name, where, nested(path, value))
-		inEngine := fmt.Sprintf(`{ rows: list_%s @filter(where: %s) @sort(by: [%q, "id"]) @first(n: 200) { id } }`, name, filter, sortBy)
+		inEngine := fmt.Sprintf(`{ rows: list_%s(offset: 0) @filter(where: %s) @sort(by: [%q, "id"]) @first(n: 200) { id } }`, name, filter, sortBy)
 		if got, want := IDs(ask(inSQL)), IDs(ask(inEngine)); got != want || strings.Contains(got, "errors") {
 			t.Fatalf("%s\n%s\ngot  %s\nwant %s", inSQL, inEngine, got, want)
 		}
@@ -186,7 +186,7 @@ func AgreeOnGroups(t *testing.T, ask func(query string) string, follow string) {
 		by, _ := json.Marshal(keys) // Strings cannot fail.
 		inSQL := fmt.Sprintf(`{ rows: count_things(where: %s, group_by: %s, having: %s, limit: 200) %s { a: group %s b: group %s count sum { id } max { owner { id } } distinct %s } }`,
 			filter, by, having, follow, selected(keys[0]), selected(keys[1]), selected(different))
-		inEngine := fmt.Sprintf(`{ rows: list_things @filter(where: %s) @aggregate(by: %s, having: %s, sum: "id", max: "owner.id", distinct: %q, sort: %s) }`,
+		inEngine := fmt.Sprintf(`{ rows: list_things(offset: 0) @filter(where: %s) @aggregate(by: %s, having: %s, sum: "id", max: "owner.id", distinct: %q, sort: %s) }`,
 			filter, by, having, different, by)
 		if got, want := leaves(ask(inSQL), "data", "rows"), leaves(ask(inEngine), "extensions", "aggregates", "rows", "rows"); got != want || strings.Contains(got, "errors") {
 			t.Fatalf("%s\n%s\ngot  %s\nwant %s", inSQL, inEngine, got, want)

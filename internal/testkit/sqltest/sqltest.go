@@ -142,7 +142,7 @@ func Agree(t *testing.T, ask func(query string) string, list string) {
 		}
 		most := g.oneOf("1", "7", "200")
 		inSQL := fmt.Sprintf(`{ rows: %s(where: %s, order_by: [%s], limit: %s) { id } }`, list, where, strings.Join(orderBy, ", "), most)
-		inEngine := fmt.Sprintf(`{ rows: %s @filter(where: %s) @sort(by: [%s, "id"]) @first(n: %s) { id } }`, list, filter, strings.Join(sortBy, ", "), most)
+		inEngine := fmt.Sprintf(`{ rows: %s(offset: 0) @filter(where: %s) @sort(by: [%s, "id"]) @first(n: %s) { id } }`, list, filter, strings.Join(sortBy, ", "), most)
 		if got, want := IDs(ask(inSQL)), IDs(ask(inEngine)); got != want || strings.Contains(got, "errors") {
 			t.Fatalf("%s\n%s\ngot  %s\nwant %s", inSQL, inEngine, got, want)
 		}

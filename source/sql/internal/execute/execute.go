@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,7 +54,7 @@ func (e *executor) ExecuteBatch(ctx context.Context, calls []*graph.Call) []grap
 		if writes(call) {
 			r.results[i] = e.write(ctx, call)
 		} else if read, err := e.Read(call); err != nil {
-			r.results[i].Err = err
+			r.results[i] = failure(read, err)
 		} else {
 			reads = append(reads, read)
 			r.index[read] = i
@@ -182,8 +183,17 @@ func (r *round) fail(batch query.Batch, err *graph.Error) {
 		}
 	}
 	for _, read := range batch {
-		r.results[r.index[read]].Err = err
+		r.results[r.index[read]] = failure(read, err)
 	}
+}
+
+// failure leaves a list's directives to the engine if they may be why its read failed. The engine
+// then finds the same fault, or none.
+func failure(read *query.Compiled, err *graph.Error) graph.Result {
+	if read.MayDecline() && !slices.Contains([]string{code.Timeout, code.Cancelled, code.Unreachable}, err.Code) {
+		return graph.Result{DeclinesShaping: true}
+	}
+	return graph.Result{Err: err}
 }
 
 // screen returns why a statement may not run, if one of its screens finds a secret.

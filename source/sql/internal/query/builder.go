@@ -39,6 +39,11 @@ type builder struct {
 
 	tested []tested
 
+	// isShaped reports that some list has a shaping, and declines that one cannot be done. doubts
+	// are tests of the data, any of which means the same.
+	isShaped, declines bool
+	doubts             []string
+
 	// bounds are the limits and offsets among params.
 	bounds []int
 

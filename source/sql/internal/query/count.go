@@ -46,7 +46,7 @@ func (b *builder) count(s *scope, call *graph.Call, rows *shape, p *page) string
 	// The count makes the query an aggregate, whatever else is selected.
 	total := s.output(countRows)
 	var cells []string
-	for _, f := range merged(call.Selection) {
+	for _, f := range b.merged(call.Selection) {
 		switch field := rows.add(f.Key); {
 		case f.Field.Name == mapping.Rows:
 			cells = append(cells, b.Dialect.Cell(total, wholeNumber))
@@ -118,7 +118,7 @@ func (b *builder) group(s *scope, c *catalog.Column, unit string) group {
 // aggregates returns the cell for what is selected within one of a count's fields.
 func (b *builder) aggregates(of subject, selections []graph.Selection, row *shape) string {
 	var cells []string
-	for _, f := range merged(selections) {
+	for _, f := range b.merged(selections) {
 		field := row.add(f.Key)
 		if c := b.Mapping.Columns[f.Field]; c != nil {
 			v := b.aggregate(of.scope, of.function, c, of.groups)

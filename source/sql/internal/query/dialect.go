@@ -33,6 +33,7 @@ type Dialect interface {
 	Encoder
 	Decoder
 	Comparer
+	Shaper
 
 	// Cell makes a cell of a value, and Row a row of cells. A row is a cell too.
 	Cell(value string, t *catalog.Type) string

@@ -23,7 +23,14 @@ type Compiled struct {
 	shape    shape
 	page     page
 	bounds   []int
+
+	// isShaped and declines are as in a [builder], and isDoubted reports that the reply is
+	// as [builder.unlessDoubted] has it.
+	isShaped, declines, isDoubted bool
 }
+
+// MayDecline reports whether the read has a shaping, without which it might succeed.
+func (r *Compiled) MayDecline() bool { return r.isShaped && r.call.Cursor == "" }
 
 // Read compiles a call that reads.
 func (c Compiler) Read(call *graph.Call) (*Compiled, *graph.Error) {
@@ -34,15 +41,24 @@ func (c Compiler) readPage(call *graph.Call, p page) (*Compiled, *graph.Error) {
 	c.Caller = call
 	r, b := &Compiled{compiler: c, call: call, page: p}, &builder{Compiler: c}
 	r.SQL = "SELECT " + b.read(r)
+	r.isShaped, r.declines = b.isShaped, b.declines
 	r.Params, r.bounds, r.Screens = b.params, b.bounds, b.screens(call)
 	return r, b.err
 }
 
 func (b *builder) read(r *Compiled) string {
+	cell := b.root(r)
+	if r.isDoubted = b.doubts != nil && r.call.Cursor == ""; r.isDoubted {
+		return b.unlessDoubted(cell)
+	}
+	return cell
+}
+
+func (b *builder) root(r *Compiled) string {
 	switch op := b.Mapping.Operations[r.call.Operation]; op.Verb {
 	case mapping.List:
 		b.setPage(&r.shape, r.call.Args, &r.page)
-		return b.list(b.scope(op.Table, true), nil, r.call.Args, r.call.Selection, &r.shape, &r.page)
+		return b.list(listing{table: op.Table, args: r.call.Args, selections: r.call.Selection, shaping: r.call.Shaping}, &r.shape, &r.page)
 	case mapping.Count:
 		b.setPage(&r.shape, r.call.Args, &r.page)
 		return b.count(b.scope(op.Table, true), r.call, &r.shape, &r.page)
@@ -58,7 +74,16 @@ func (r *Compiled) Result(reply []byte) graph.Result {
 }
 
 func (r *Compiled) result(in *reader) graph.Result {
+	if r.isDoubted && !in.nextCell() {
+		return graph.Result{DeclinesShaping: true}
+	}
 	result := in.result(&r.shape)
+	if r.isDoubted {
+		in.nextCell()
+	}
+	if r.declines {
+		return graph.Result{DeclinesShaping: true}
+	}
 	if r.shape.many && result.Err == nil {
 		result.Page = r.pageAfter(in.end, len(result.Data))
 	}

@@ -31,6 +31,11 @@ type shape struct {
 	// mayTie reports that several rows can be at one place.
 	place  []int
 	mayTie bool
+
+	// A list with a shaping ends once it has enough rows, and its summaries follow it in one row.
+	shaping   *graph.Shaping
+	enough    int64
+	summaries []*shape
 }
 
 func (s *shape) add(key string) *shape {
@@ -55,6 +60,7 @@ type reader struct {
 	// end is that of the outermost list, and nested has the others that go on.
 	end    listEnd
 	nested []graph.NestedPage
+	shaped []graph.Shaped
 }
 
 // A step is a key or, if that is empty, an index.
@@ -81,7 +87,7 @@ func (r *reader) result(s *shape) graph.Result {
 	if r.bad {
 		return graph.Result{Err: &graph.Error{Code: code.BadReply, Message: "The database's reply could not be read.", Hint: "Select fewer columns, to find the one at fault."}}
 	}
-	return graph.Result{Data: r.out, Nested: r.nested}
+	return graph.Result{Data: r.out, Nested: r.nested, Shaped: r.shaped}
 }
 
 func (r *reader) peek() byte {
@@ -127,6 +133,8 @@ func (r *reader) value(s *shape) {
 		if cell := r.cell(); cell != nil {
 			r.out = r.AppendJSON(r.out, cell, s.leaf)
 		}
+	case s.shaping != nil:
+		r.shapedList(s)
 	case s.many:
 		r.list(s)
 	default:
@@ -139,7 +147,7 @@ func (r *reader) list(s *shape) {
 	var place []byte
 	r.out = append(r.out, '[')
 	for r.nextCell() {
-		mark, nested := len(r.out), len(r.nested)
+		mark, nested, shaped := len(r.out), len(r.nested), len(r.shaped)
 		if end.rows > 0 {
 			r.out = append(r.out, ',')
 		}
@@ -149,7 +157,8 @@ func (r *reader) list(s *shape) {
 		overflows := s.mostBytes > 0 && end.rows > 0 && int64(len(r.out)) >= s.mostBytes
 		if end.more || end.rows == s.limit || overflows {
 			// This row is only the sign that there is more.
-			r.out, r.nested, end.more = r.out[:mark], r.nested[:nested], true
+			r.out, r.nested, r.shaped = r.out[:mark], r.nested[:nested], r.shaped[:shaped]
+			end.more = s.shaping == nil || end.rows < s.enough
 			continue
 		}
 		end.rows++
@@ -167,6 +176,20 @@ func (r *reader) list(s *shape) {
 	} else if end.more {
 		r.nested = append(r.nested, graph.NestedPage{Path: r.keys(), Page: s.goesOn(end.rows)})
 	}
+}
+
+func (r *reader) shapedList(s *shape) {
+	r.nextCell()
+	r.list(s)
+	shaped := graph.Shaped{Path: r.keys(), Shaping: s.shaping}
+	for _, summary := range s.summaries {
+		r.nextCell()
+		groups := &reader{Decoder: r.Decoder, data: r.data, at: r.at}
+		groups.list(summary)
+		r.at, r.bad, shaped.Groups = groups.at, r.bad || groups.bad, append(shaped.Groups, groups.out)
+	}
+	r.nextCell()
+	r.shaped = append(r.shaped, shaped)
 }
 
 func (r *reader) keys() []string {
