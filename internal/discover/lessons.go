@@ -46,6 +46,12 @@ var lessons = []lesson{{
 	more: "@filter applies before it. @sort and @first are for the items, not the rows. With no by there is one row. " +
 		"having: {sum: {minutes: {gt: 5}}} keeps some rows. Times are in UTC unless zone names another.",
 }, {
+	names: []string{"@aggregate", "compute"},
+	text: "adds columns by arithmetic, so do none yourself. Within sum() and the others, a comparison is 1 or 0, and a time is in seconds. " +
+		"For one total over several calls, put @aggregate on the list inside the @each or the _read.",
+	example: `{ issues { list_issues @aggregate(by: ["user.login"], compute: {hours: "round(sum(minutes) / 60, 2)", open: "avg(state = 'open')", share: "count / total(count)"}) } }`,
+	more:    "A formula has + - * /, comparisons, and, or, round, abs and coalesce. count(x) leaves out nulls, and total(x) adds x over all rows.",
+}, {
 	names: []string{"@export"},
 	text: "makes a field's value a variable for later fields, in any domain. Do not declare it. " +
 		"Within a list it collects a list, which with @first(n: 1) may stand for one value. Give a repeated domain an alias.",
@@ -69,6 +75,11 @@ var lessons = []lesson{{
 	example: `mutation { _read { issues { list_issues @filter(where: {assignee: null}) @export(as: "unowned") { number user { login } } } } ` +
 		`issues @each(in: $unowned, as: {n: "number", who: "user.login"}) { edit_issue(number: $n, input: {assignee: $who}) { number } } }`,
 	more: "Several writes inside the domain run in order for each item. Nothing is sent if the list is incomplete, too long, or has an item that lacks a value.",
+
+	forWrites: true,
+}, {
+	names: []string{"@atomic"},
+	text:  "as in mutation @atomic { … }, keeps all its writes or none. They must all go to one database.",
 
 	forWrites: true,
 }, {

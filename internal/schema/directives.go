@@ -75,7 +75,7 @@ var (
 		Locations: onFields, Misplaced: onList, Shapes: true, Args: []*Field{
 			{Name: "by", Type: dottedPaths}, {Name: "sum", Type: dottedPaths}, {Name: "avg", Type: dottedPaths},
 			{Name: "min", Type: dottedPaths}, {Name: "max", Type: dottedPaths}, {Name: "distinct", Type: dottedPaths},
-			{Name: "having", Type: JSON}, {Name: "sort", Type: dottedPaths}, {Name: "first", Type: Int}, {Name: "zone", Type: String},
+			{Name: "compute", Type: JSON}, {Name: "having", Type: JSON}, {Name: "sort", Type: dottedPaths}, {Name: "first", Type: Int}, {Name: "zone", Type: String},
 		},
 	}
 	Export = &Directive{

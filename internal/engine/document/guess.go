@@ -142,7 +142,7 @@ func (g guess) apply() bool {
 	hasOtherPaths := len(g.directive.Arguments) > 1 || g.path != ""
 	for _, arg := range g.directive.Arguments {
 		switch name := names.Fold(arg.Name); {
-		case slices.Contains([]string{"having", "sort", "first", "zone"}, name):
+		case slices.Contains([]string{"compute", "having", "sort", "first", "zone"}, name):
 			aggregate.Arguments = append(aggregate.Arguments, arg)
 		case name == "by" && hasOtherPaths && meant != "distinct":
 			add(name, textsIn(arg.Value)...)

@@ -18,9 +18,13 @@ import (
 
 // An aggregate is a compiled @aggregate.
 type aggregate struct {
-	keys     []groupKey
+	keys []groupKey
+	zone *time.Location
+
+	// The first shown of measures are columns, and computed follow them.
 	measures []measure
-	zone     *time.Location
+	shown    int
+	computed []calculation
 
 	// row has a field for each column, and rows filters, sorts and cuts objects of that type.
 	row  *schema.Type
@@ -34,9 +38,10 @@ type groupKey struct {
 	isParents     bool
 }
 
-// A measure is a column after count.
+// A measure is a column after count, or a part of a computed one. If it has a formula, its path has only a type.
 type measure struct {
 	path
+	formula       calculation
 	kind, written string
 }
 
@@ -64,6 +69,8 @@ func (c *compiler) aggregate(uses schema.Uses, site Site) *aggregate {
 			c.column(a, strings.TrimSuffix(kind+"."+written, "."), m.columnType())
 		}
 	}
+	a.shown = len(a.measures)
+	c.compute(a, arg("compute"))
 	c.checkFanOut(a)
 	if len(c.errs) == 0 {
 		a.rows = c.rows(a, arg("having"), texts(arg("sort")), arg("first"))
@@ -116,6 +123,12 @@ func (c *compiler) measure(kind, written string) measure {
 	m := measure{kind: kind, written: written, path: path{typ: schema.JSON}}
 	if strings.HasPrefix(written, "^") {
 		c.fail("Use it in by, or put an @aggregate on the parents.", "%s cannot take a parent's field.", kind)
+		return m
+	}
+	if c.isFormula(written) {
+		if f := c.parseFormula(written); f != nil {
+			m.formula, m.typ = c.calculation(f, c.ofItem), schema.Decimal
+		}
 		return m
 	}
 	m.path = c.scalarPath(written, false)

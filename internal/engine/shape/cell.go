@@ -17,6 +17,9 @@ type cell struct {
 	n, whole int64
 	rest     *big.Rat
 
+	// isRounded reports that the sum has a value whose digits do not end.
+	isRounded bool
+
 	// best is the least or the greatest value, and bestNumber that of those that are numbers. The
 	// second counts if all of them were, though their type is String.
 	best, bestNumber extreme
@@ -40,6 +43,8 @@ func (c *cell) add(e *evaluator, m measure, value []byte) (grown int) {
 		return 0
 	}
 	switch m.kind {
+	case "count":
+		c.counted++
 	case "distinct":
 		return c.addDistinct(groupValue(value, t).id)
 	case "min", "max":
@@ -56,6 +61,30 @@ func (c *cell) add(e *evaluator, m measure, value []byte) (grown int) {
 		c.addNumber(s)
 	}
 	return 0
+}
+
+// addWorked is add for the value of a formula.
+func (c *cell) addWorked(e *evaluator, m measure, q quantity) (grown int) {
+	if (m.kind == "sum" || m.kind == "avg") && q.worked != nil {
+		c.addQuantity(q)
+		return 0
+	}
+	return c.add(e, m, []byte(q.json()))
+}
+
+// addQuantity cuts a fraction that does not end, since the denominator of a sum of many would grow with each.
+func (c *cell) addQuantity(q quantity) {
+	const digitsKept = 40
+	n := q.asRat()
+	if n == nil {
+		return
+	}
+	if _, ends := n.FloatPrec(); !ends {
+		n, _ = new(big.Rat).SetString(n.FloatString(digitsKept))
+		c.isRounded = true
+	}
+	c.n++
+	c.addRest(n)
 }
 
 func (c *cell) addDistinct(id string) (grown int) {
@@ -117,21 +146,29 @@ func (c *cell) merge(m measure, other *cell) (grown int) {
 		return a
 	}
 	c.best, c.bestNumber = better(c.best, other.best), better(c.bestNumber, other.bestNumber)
-	c.hasText = c.hasText || other.hasText
+	c.hasText, c.isRounded = c.hasText || other.hasText, c.isRounded || other.isRounded
 	return grown
 }
 
 // json returns the cell's value. With no values that is null, as in SQL.
 func (c *cell) json(m measure) string {
 	switch {
-	case m.kind == "distinct":
-		return strconv.Itoa(len(c.distinct) + c.counted)
-	case c.best.shown != "" && !c.hasText && !isDated(m.typ.Named()):
+	case c.best.shown == "":
+		return c.quantity(m).json()
+	case !c.hasText && !isDated(m.typ.Named()):
 		return c.bestNumber.shown
+	}
+	return c.best.shown
+}
+
+func (c *cell) quantity(m measure) quantity {
+	switch {
+	case m.kind == "distinct" || m.kind == "count":
+		return numberOf(big.NewRat(int64(len(c.distinct)+c.counted), 1))
 	case c.best.shown != "":
-		return c.best.shown
+		return quantity{scalar: scalarOf([]byte(c.json(m)), m.columnType())}
 	case c.n == 0:
-		return "null"
+		return noQuantity
 	}
 	total := new(big.Rat).SetInt64(c.whole)
 	if c.rest != nil {
@@ -140,9 +177,8 @@ func (c *cell) json(m measure) string {
 	if m.kind == "avg" {
 		total.Quo(total, new(big.Rat).SetInt64(c.n))
 	}
-	if digits, isExact := total.FloatPrec(); isExact {
-		return total.FloatString(digits)
+	if c.isRounded {
+		total.SetString(nearest(total))
 	}
-	nearest, _ := total.Float64()
-	return strconv.FormatFloat(nearest, 'f', -1, 64)
+	return numberOf(total)
 }

@@ -271,7 +271,7 @@ func (t *Table) addSourceGroup(e *evaluator, values sourceGroup) int {
 	from := &row{count: values.count(0), cells: make([]cell, len(a.measures))}
 	for i, m := range a.measures {
 		c := &from.cells[i]
-		if values = values[1:]; m.kind == "distinct" {
+		if values = values[1:]; m.kind == "distinct" || m.kind == "count" {
 			c.counted = values.count(0)
 			continue
 		}

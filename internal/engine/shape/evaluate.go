@@ -24,8 +24,9 @@ type evaluator struct {
 	// redacted reports that a part of some value was masked.
 	redacted bool
 
-	// item is the one being filtered.
+	// item is the one being filtered or measured, and row the one being computed.
 	item Value
+	row  tableRow
 
 	// gone are the first errors of relations that were taken for null.
 	gone diag.List

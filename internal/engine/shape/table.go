@@ -79,7 +79,7 @@ func (a *aggregate) tabulate(e *evaluator, all []Value) *Table {
 	}
 	t := a.newTable()
 	choices, values := make([][]group, len(a.keys)), make([][]json.RawMessage, len(a.measures))
-	taken := make([]group, 0, len(a.keys))
+	taken, worked := make([]group, 0, len(a.keys)), make([]quantity, len(a.measures))
 	for _, e.item = range all {
 		for i, key := range a.keys {
 			choices[i] = []group{{}}
@@ -89,6 +89,10 @@ func (a *aggregate) tabulate(e *evaluator, all []Value) *Table {
 			}
 		}
 		for i, m := range a.measures {
+			if m.formula != nil {
+				worked[i] = m.formula(e)
+				continue
+			}
 			values[i], _ = e.reach(values[i][:0], e.item, m.steps)
 			values[i] = leaves(values[i])
 		}
@@ -97,18 +101,21 @@ func (a *aggregate) tabulate(e *evaluator, all []Value) *Table {
 			return nil
 		}
 		// While a relation is pending, the items are gone through only to ask for them all at once.
-		if !e.pending && !eachKeys(choices, taken, func(keys []group) bool { return t.add(e, keys, values) }) {
+		if !e.pending && !eachKeys(choices, taken, func(keys []group) bool { return t.add(e, keys, values, worked) }) {
 			e.pending = true
 		}
 	}
 	return t
 }
 
-func (t *Table) add(e *evaluator, keys []group, values [][]json.RawMessage) bool {
+func (t *Table) add(e *evaluator, keys []group, values [][]json.RawMessage, worked []quantity) bool {
 	before := t.size
 	r := t.rowFor(keys)
 	r.count++
 	for i, m := range t.aggregate.measures {
+		if m.formula != nil {
+			t.size += r.cells[i].addWorked(e, m, worked[i])
+		}
 		for _, value := range values[i] {
 			t.size += r.cells[i].add(e, m, value)
 		}
@@ -227,10 +234,10 @@ func (t *Table) JSON() ([]byte, *diag.Error) {
 	if len(a.keys) == 0 {
 		t.rowFor(nil)
 	}
-	objects := []byte("[")
-	for _, r := range slices.SortedStableFunc(slices.Values(t.rows), compareRows) {
+	objects, e := []byte("["), &evaluator{row: tableRow{all: t.rows, totals: map[*formula]quantity{}}}
+	for _, e.row.row = range slices.SortedStableFunc(slices.Values(t.rows), compareRows) {
 		objects = append(jsonscan.Separate(objects), '{')
-		for i, value := range r.values(a) {
+		for i, value := range a.values(e) {
 			objects = append(jsonscan.AppendKey(objects, a.row.Fields[i].Name), value...)
 		}
 		objects = append(objects, '}')
@@ -250,7 +257,7 @@ func (t *Table) JSON() ([]byte, *diag.Error) {
 		}
 		out = append(out, ']')
 	}
-	return append(out, "]}"...), outcome.Err
+	return append(out, "]}"...), cmp.Or(e.err, outcome.Err)
 }
 
 // compareRows puts the largest first, and those of one size in the order of their keys.
@@ -262,15 +269,18 @@ func compareRows(a, b *row) int {
 	return order
 }
 
-// values returns the row's JSON for each column.
-func (r *row) values(a *aggregate) []string {
-	var values []string
+// values returns the JSON for each column of the evaluator's row.
+func (a *aggregate) values(e *evaluator) (values []string) {
+	r := e.row
 	for _, key := range r.keys {
 		values = append(values, strings.TrimSuffix(key.shown, ","))
 	}
 	values = append(values, strconv.Itoa(r.count))
-	for i, m := range a.measures {
+	for i, m := range a.measures[:a.shown] {
 		values = append(values, r.cells[i].json(m))
+	}
+	for _, computed := range a.computed {
+		values = append(values, computed(e).json())
 	}
 	return values
 }
