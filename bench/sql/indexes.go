@@ -40,17 +40,18 @@ var lookups = []lookup{
 	},
 }
 
-// wholeLists are read through the engine, page by page.
+// wholeLists are read through the engine, page by page, if they have an offset.
 var wholeLists = []struct{ name, list, want string }{
 	{"`@count`", `list_events @count @first(n: 0)`, fmt.Sprintf(`"rows":%d}`, large)},
 	{"`@sort` and `@first(n: 10)`", `list_events @sort(by: "-score") @first(n: 10)`, `"note"`},
-	{"`@count`, with `order_by` a time", `list_events(order_by: {at: desc}) @count @first(n: 0)`, fmt.Sprintf(`"rows":%d}`, large)},
+	{"`@count`, by Skein", `list_events(offset: 0) @count @first(n: 0)`, fmt.Sprintf(`"rows":%d}`, large)},
+	{"`@sort` and `@first(n: 10)`, by Skein", `list_events(offset: 0) @sort(by: "-score") @first(n: 10)`, `"note"`},
 }
 
 // indexes prints how lookups compare with hand-written SQL and with a scan, and how long
-// whole lists take. It reports whether every lookup is far from a scan.
+// whole lists take. It reports whether every lookup is far from a scan, and a grouped sum near the hand-written.
 func (b *bench) indexes(ctx context.Context) (met bool, err error) {
-	const mostOfScan = 0.1
+	const mostOfScan, mostOfSum = 0.1, 1.25
 	fmt.Printf("\n| Median, on %d rows | Skein | By hand | Ratio | Skein ÷ a scan (up to %g) |\n|---|--:|--:|--:|--:|\n", large, mostOfScan)
 	var whole strings.Builder
 	met = true
@@ -63,7 +64,7 @@ func (b *bench) indexes(ctx context.Context) (met bool, err error) {
 			return false, err
 		}
 		defer func() { _ = db.Close() }() // The folder is removed with all that is in it.
-		if _, err := db.ExecContext(ctx, fmt.Sprintf(eventsSQL, large, kind.minute)); err != nil {
+		if _, err := db.ExecContext(ctx, fmt.Sprintf(eventsSQL, large, kind.minute)+";"+salesSQL); err != nil {
 			return false, err
 		}
 		server, err := skein.New(ctx, []graph.Source{sql.New(kind.dsn, nil)}, &skein.Options{OutputDir: filepath.Join(b.dir, "events")})
@@ -82,12 +83,18 @@ func (b *bench) indexes(ctx context.Context) (met bool, err error) {
 			fmt.Printf("| %s: %s | %.2f ms | %.2f ms | %.1f | %.3f |\n", kind.name, l.name, ms[0], ms[1], ms[0]/ms[1], ms[0]/scan)
 			met = met && ms[0]/scan <= mostOfScan
 		}
+		sums, err := groupedSum(ctx, server, db)
+		if err != nil {
+			return false, err
+		}
+		fmt.Printf("| %s: A grouped sum through a foreign key | %.0f ms | %.0f ms | %.2f (up to %g) | |\n", kind.name, sums[0], sums[1], sums[0]/sums[1], mostOfSum)
+		met = met && sums[0]/sums[1] <= mostOfSum
 		for _, list := range wholeLists {
 			ms, reply, err := timed(ctx, throughSkein(server, list.list))
 			if err != nil || !strings.Contains(string(reply), list.want) {
 				return false, fmt.Errorf("%s gives %.500s: %w", list.list, reply, err)
 			}
-			fmt.Fprintf(&whole, "| %s: %s | %.1f s | %.0f |\n", kind.name, list.name, ms/1000, ms/scan)
+			fmt.Fprintf(&whole, "| %s: %s | %.0f ms | %.2f |\n", kind.name, list.name, ms, ms/scan)
 		}
 	}
 	fmt.Printf("\n| All %d rows | Time | Skein ÷ a scan |\n|---|--:|--:|\n%s", large, &whole)
