@@ -157,6 +157,12 @@ type Operation struct {
 	Args   []*Field
 	Result *Type
 
+	// Many reports a write to many records, whose name has "_many" in it. Single is the write
+	// that does the same to one, and Finder the read that its argument "where" amounts to, if
+	// there are such. What withholds either withholds this too, and what allows them does not allow it.
+	Many           bool
+	Single, Finder *Operation
+
 	// Paging is set if the operation has arguments for its pages.
 	Paging *Paging
 

@@ -135,7 +135,11 @@ func (l *layout) describe(path []string, description string) {
 func (l *layout) nameOperations(d *Domain, ops []*candidate) {
 	claims := make([]claim, 0, len(ops)+len(d.Children)+1)
 	for _, op := range ops {
-		claims = append(claims, claimFor(op.def.Name, op.mount.label(op.def.Origin)))
+		c := claimFor(op.def.Name, op.mount.label(op.def.Origin))
+		if op.def.Many {
+			c.rank = rankDerived // The table many_books keeps update_many_books.
+		}
+		claims = append(claims, c)
 	}
 	for _, child := range d.Children {
 		claims = append(claims, claim{name: child.Name, key: "the domain " + child.Address})

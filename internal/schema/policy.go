@@ -84,6 +84,9 @@ type view struct {
 	def        *graph.Operation
 	address    string
 	visibility *visibility
+
+	// single and finder are the addresses of the operation's Single and Finder, or empty.
+	single, finder string
 }
 
 // applyPolicies gives each operation its views.
@@ -115,15 +118,22 @@ func (l *layout) apply(p *appliedPolicy, g *graph.Graph, prefix string, subjects
 		p.subjects = append(p.subjects, subjectName(prefix, s))
 	}
 	slices.Sort(p.subjects)
+	addresses := map[*graph.Operation]string{}
 	for _, op := range l.ops {
 		if op.graph != g {
 			continue
 		}
-		v := view{p.Policy, op.def, op.address, visible}
+		addresses[op.def] = op.address
 		if p.mount.prefix() != "" {
-			_, v.address, _ = strings.Cut(op.address, ".")
+			_, addresses[op.def], _ = strings.Cut(op.address, ".")
 		}
-		if visible != nil && v.matchesAny(p.Include) && !v.matchesAny(p.Exclude) {
+	}
+	for _, op := range l.ops {
+		if op.graph != g {
+			continue
+		}
+		v := view{p.Policy, op.def, addresses[op.def], visible, addresses[op.def.Single], addresses[op.def.Finder]}
+		if visible != nil && slices.ContainsFunc(p.Include, v.isAllowedBy) && !slices.ContainsFunc(p.Exclude, v.isWithheldBy) {
 			visible.includeWholes(op.def.Subjects)
 		}
 		op.views = append(op.views, v)
@@ -168,7 +178,7 @@ func (v view) isMarkedRead() bool {
 // whyFiltered returns why either policy's filters leave the operation out, or "".
 func (op *candidate) whyFiltered() string {
 	for _, v := range op.views {
-		if i := slices.IndexFunc(v.Exclude, v.matches); i >= 0 {
+		if i := slices.IndexFunc(v.Exclude, v.isWithheldBy); i >= 0 {
 			return fmt.Sprintf("excluded by %q", v.Exclude[i])
 		}
 		if v.isMissingFrom(v.Include) && !v.visibility.includesSubjectOf(op.def) {
@@ -191,15 +201,17 @@ func (op *candidate) whyGated() string {
 		if !v.isMissingFrom(v.WriteInclude) {
 			continue
 		}
-		if allowed, _ := v.visibility.allowsWrite(op.def); !allowed {
-			return "matches no Options.WriteInclude"
+		if reason := v.whySubjectsDoNotAllow(); reason != "" {
+			return reason
 		}
 	}
 	return ""
 }
 
 // isMissingFrom reports whether an allow-list is in force, and lacks the operation.
-func (v view) isMissingFrom(globs []string) bool { return len(globs) > 0 && !v.matchesAny(globs) }
+func (v view) isMissingFrom(globs []string) bool {
+	return len(globs) > 0 && !slices.ContainsFunc(globs, v.isAllowedBy)
+}
 
 // Revealed returns the globs that lift masks, with those of each mount under its name.
 func (p *Policy) Revealed() []string {

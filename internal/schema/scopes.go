@@ -127,10 +127,14 @@ func (c *compiler) denyUnmetScopes() {
 		return
 	}
 	p := newPruner(c)
+	views := map[*graph.Operation]view{}
+	for _, op := range c.layout.ops {
+		views[op.def] = op.views[0]
+	}
 	for _, rule := range c.policy.Unmet {
 		why := &Denial{Scopes: sortedSet(rule.Scopes)}
 		for _, op := range c.Operations {
-			if (view{def: op.Def, address: op.Address}).matches(rule.Match) {
+			if views[op.Def].isWithheldBy(rule.Match) {
 				p.deny(op.Field, why)
 			}
 		}

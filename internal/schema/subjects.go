@@ -130,9 +130,10 @@ func (v *visibility) allowsWrite(op *graph.Operation) (allowed bool, barred map[
 			}
 		}
 	}
-	// A required scalar argument says what to change, and is not itself changed.
+	// A key or a filter says what to change, and is not itself changed.
 	visit(slices.DeleteFunc(slices.Clone(op.Args), func(arg *graph.Field) bool {
-		return arg.Type.Kind == graph.NonNull && arg.Type.Named().Kind != graph.Input
+		isKey := arg.Type.Kind == graph.NonNull && arg.Type.Named().Kind != graph.Input
+		return isKey || op.Many && arg.Name == "where"
 	}))
 	return allowed, barred
 }

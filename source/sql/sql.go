@@ -66,6 +66,7 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	if limits.Max > 0 {
 		limits.Default = min(cmp.Or(limits.Default, limits.Max), limits.Max)
 	}
+	limits.Writes = env.MaxWrites
 	db, c, err := s.open(ctx, env)
 	if err != nil {
 		return nil, err

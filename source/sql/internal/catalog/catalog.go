@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skein-mcp/skein/graph"
@@ -43,6 +44,21 @@ type Table struct {
 	Keys, Referrers []*ForeignKey
 
 	Deletable bool
+
+	// ReturnsWritten reports that a write to many rows can return each of them, with the rows
+	// that it is related to. Otherwise such a write needs the table's [Table.Identity].
+	ReturnsWritten bool
+}
+
+// Identity returns the columns by which a row that has been read is found again, or nil.
+func (t *Table) Identity() []*Column {
+	switch {
+	case t.RowID != nil:
+		return []*Column{t.RowID}
+	case t.Inherited, slices.ContainsFunc(t.Key, func(c *Column) bool { return !c.Type.Ordered() }):
+		return nil
+	}
+	return t.Key
 }
 
 // Title returns the name, after the schema's unless that is the default one.

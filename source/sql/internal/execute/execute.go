@@ -33,6 +33,10 @@ func writes(call *graph.Call) bool { return call.Operation.Effect != graph.Read 
 
 // Preview implements [graph.Executor].
 func (e *executor) Preview(call *graph.Call) (string, *graph.Error) {
+	if call.Operation.Many {
+		w, err := e.Bulk(call)
+		return w.SQL, err
+	}
 	if writes(call) {
 		w, err := e.Write(call)
 		return w.SQL, err

@@ -16,6 +16,9 @@ func (e *executor) write(ctx context.Context, call *graph.Call) graph.Result {
 			Code: code.WritesDisabled, Message: "The operation " + call.Operation.Name + " changes data, so it cannot run as a read.", Hint: "Have the operator stop marking it as one.",
 		}}
 	}
+	if call.Operation.Many {
+		return e.writeMany(ctx, call)
+	}
 	w, err := e.Write(call)
 	if err != nil {
 		return graph.Result{Err: err}

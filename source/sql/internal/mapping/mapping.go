@@ -37,8 +37,9 @@ const (
 	GroupBy
 )
 
-// Limits are the rows that a list gives by default, and at most. Zero is no bound.
-type Limits struct{ Default, Max int }
+// Limits are the rows that a list gives by default and at most, and the most that one
+// write changes. Zero is no bound.
+type Limits struct{ Default, Max, Writes int }
 
 // A Mapping is a graph, less its executor, with the meaning of its parts.
 type Mapping struct {

@@ -99,9 +99,9 @@ func TestOnlyWhatATableAllowsIsOffered(t *testing.T) {
 		want   string
 	}{
 		{"no key", func(t *catalog.Table) { t.Key = nil }, "list count insert"},
-		{"no deletes", func(t *catalog.Table) { t.Deletable = false }, "list get count insert update"},
-		{"no inserts", func(t *catalog.Table) { t.Columns[0].Insertable = false }, "list get count update delete"},
-		{"no updates", func(t *catalog.Table) { t.Columns[0].Updatable = false }, "list get count insert delete"},
+		{"no deletes", func(t *catalog.Table) { t.Deletable = false }, "list get count insert update insert_many update_many"},
+		{"no inserts", func(t *catalog.Table) { t.Columns[0].Insertable = false }, "list get count update delete update_many delete_many"},
+		{"no updates", func(t *catalog.Table) { t.Columns[0].Updatable = false }, "list get count insert delete insert_many delete_many"},
 	} {
 		notes := table("notes", "id")
 		c.change(notes)

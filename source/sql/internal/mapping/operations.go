@@ -148,6 +148,7 @@ func (m *Mapping) writes(t *Table) {
 			Summary: "Delete one of " + t.Name, Effect: graph.Destructive, Args: m.keyArgs(t), Result: t.row, Subjects: t.subjectsWith(t.Key),
 		})
 	}
+	m.bulkWrites(t, insert, update)
 }
 
 const input = "input"

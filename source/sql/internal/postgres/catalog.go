@@ -161,7 +161,7 @@ func (l *loader) readTables(ctx context.Context) {
 		t := &table{schemaComment: schemaComment, usable: usable, plain: kind == "r" || kind == "p", triggered: triggered, numbered: map[int16]*catalog.Column{}}
 		t.Table = &catalog.Table{
 			Schema: l.schema(schema), Name: name, SQL: catalog.Quote(schema) + "." + catalog.Quote(name),
-			Comment: comment, View: kind == "v" || kind == "m", Sorted: sorted, Inherited: inherited, Deletable: deletable && t.plain,
+			Comment: comment, View: kind == "v" || kind == "m", Sorted: sorted, Inherited: inherited, Deletable: deletable && t.plain, ReturnsWritten: true,
 		}
 		l.oids, l.tables[oid] = append(l.oids, oid), t
 	})

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 )
 
 // A connection keeps at most this many statements, each of at most this many bytes.
@@ -29,6 +30,9 @@ type pipeline struct {
 	*pgconn.Pipeline
 	role string
 
+	// mostBytes bounds the values of many rows, as the connection bounds one.
+	mostBytes int
+
 	// kept is nil if nothing is to be prepared. fresh is what is being.
 	kept  *prepared
 	fresh []preparedKey
@@ -37,7 +41,7 @@ type pipeline struct {
 
 func (t *transaction) pipeline(ctx context.Context) *pipeline {
 	conn := t.conn.Conn().PgConn()
-	p := &pipeline{Pipeline: conn.StartPipeline(ctx), role: t.role}
+	p := &pipeline{Pipeline: conn.StartPipeline(ctx), role: t.role, mostBytes: t.db.mostBytes}
 	if !t.db.prepares {
 		return p
 	}
@@ -78,10 +82,10 @@ func (p *pipeline) send(sql string, params ...[]byte) int {
 // more than one row.
 var errSeveral = errors.New("more than one row")
 
-// finish runs the statements, and returns the value of the one at an index, or else
+// finish runs the statements, and returns the values of the one at an index, or else
 // the index of the one that failed.
-func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
-	several := false
+func (p *pipeline) finish(at int) (values [][]byte, failedAt int, err error) {
+	size := 0
 	for err = p.Sync(); err == nil && failedAt < p.sent; {
 		var next any
 		next, err = p.GetResults()
@@ -90,9 +94,12 @@ func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
 			p.fresh = p.fresh[1:]
 		case *pgconn.ResultReader:
 			for result.NextRow() {
-				if failedAt == at {
-					several = reply != nil
-					reply = bytes.Clone(result.Values()[0])
+				if failedAt != at {
+					continue
+				}
+				size += len(result.Values()[0])
+				if size <= p.mostBytes {
+					values = append(values, bytes.Clone(result.Values()[0]))
 				}
 			}
 			if _, err = result.Close(); err == nil {
@@ -104,8 +111,8 @@ func (p *pipeline) finish(at int) (reply []byte, failedAt int, err error) {
 		delete(p.kept.names, key)
 	}
 	err = cmp.Or(err, p.Close())
-	if err == nil && several {
-		err = errSeveral
+	if err == nil && size > p.mostBytes {
+		err = new(pgproto3.ExceededMaxBodyLenErr)
 	}
-	return reply, failedAt, err
+	return values, failedAt, err
 }

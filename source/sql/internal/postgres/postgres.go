@@ -5,8 +5,10 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +27,9 @@ type DB struct {
 	pool     *pgxpool.Pool
 	roles    Roles
 	maxReply int64
+
+	// mostBytes bounds a reply as the server sends it.
+	mostBytes int
 
 	// place is what errors call the server. prepares is false behind a pooler that
 	// cannot keep statements. timeout is the database's own, which is never raised.
@@ -59,6 +64,7 @@ func Open(ctx context.Context, dsn string, roles Roles, env graph.Env) (*DB, *ca
 		// A reply has spaces, and blobs in hex. The limit itself is applied to the JSON.
 		conn.MaxProtocolMessageBodyLen = int(min(max(db.maxReply, 1<<20), 1<<29) * 2)
 	}
+	db.mostBytes = cmp.Or(conn.MaxProtocolMessageBodyLen, math.MaxInt)
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		if conn.PgConn().ParameterStatus("server_encoding") != "SQL_ASCII" {
 			return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/graph/code"
+	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/source/sql/internal/execute"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
 )
@@ -87,7 +88,16 @@ func (t *transaction) Query(ctx context.Context, s query.Statement, last bool) (
 	if last {
 		p.send("COMMIT")
 	}
-	reply, failedAt, err := p.finish(at)
+	values, failedAt, err := p.finish(at)
+	var reply []byte
+	switch {
+	case s.Lists:
+		reply = jsonscan.Array(values)
+	case len(values) == 1:
+		reply = values[0]
+	case len(values) > 1:
+		err = cmp.Or(err, errSeveral)
+	}
 	switch {
 	case err == nil:
 		return reply, nil

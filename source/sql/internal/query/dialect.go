@@ -25,6 +25,15 @@ type Statement struct {
 
 	// Stores is the table of an insert or an update, whose SQL starts with its verb.
 	Stores *catalog.Table
+
+	// Lists reports that the statement returns a value for each of many rows. Its one value is
+	// then a list of those. It is set only for a table with [catalog.Table.ReturnsWritten].
+	Lists bool
+
+	// Finds, if positive, is how many rows an update or a delete with no RETURNING is to find,
+	// counting those that it leaves as they were. It has a value, any at all, only if it finds
+	// just that many. It is never set for a table with [catalog.Table.ReturnsWritten].
+	Finds int
 }
 
 // A Dialect is how one database spells what this package asks. Unless a method

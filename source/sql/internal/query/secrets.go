@@ -122,7 +122,7 @@ func (c Compiler) screen(use tested, screened *catalog.Column, call *graph.Call)
 	row := b.Dialect.Row([]string{b.cell(s, screened)})
 	var conditions []string
 	if use.how == byRelabelling {
-		conditions = b.byKey(s, call.Args)
+		conditions = b.written(s, call)
 	} else if screened.Type.Kind != catalog.Bool {
 		var suspect []string
 		for _, pattern := range patterns {

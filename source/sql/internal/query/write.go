@@ -159,7 +159,7 @@ func (w *Write) suspect(k *catalog.ForeignKey, other *catalog.Table, given map[*
 	var conditions, join []string
 	from := ""
 	if w.Verb != mapping.Insert {
-		from, conditions = " FROM "+s.from(), b.byKey(s, w.call.Args)
+		from, conditions = " FROM "+s.from(), b.written(s, w.call)
 	}
 	for i, c := range k.Columns {
 		if given == nil {
@@ -179,5 +179,5 @@ func (w *Write) suspect(k *catalog.ForeignKey, other *catalog.Table, given map[*
 	if given != nil {
 		test = "NOT " + test
 	}
-	return Suspect{Statement{SQL: "SELECT '1'" + from + whereClause(append(conditions, test)), Params: b.params}, k}
+	return Suspect{Statement{SQL: "SELECT '1'" + from + whereClause(append(conditions, test)) + " LIMIT 1", Params: b.params}, k}
 }

@@ -174,6 +174,9 @@ func (t *transaction) value(ctx context.Context, s query.Statement) ([]byte, err
 	for i, param := range s.Params {
 		params[i] = param
 	}
+	if s.Finds > 0 {
+		return t.changeAll(ctx, s, params)
+	}
 	rows, err := t.tx.QueryContext(ctx, s.SQL, params...)
 	if err != nil {
 		return nil, err
