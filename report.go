@@ -97,7 +97,7 @@ func (s *Server) Report() Report {
 		Operations: len(compiled.Operations) + len(compiled.Skips),
 		Fields:     mapped(compiled.Operations, fieldOf),
 		Skips:      append([]graph.Skip{}, compiled.Skips...),
-		Relations:  mapped(compiled.Relations(), relationOf),
+		Relations:  append(mapped(compiled.Relations(), relationOf), mapped(compiled.Links(), linkOf)...),
 		Masked:     mapped(compiled.Masks(), func(m schema.Mask) Mask { return Mask(m) }),
 		Named:      mapped(current.Named, func(op *named.Operation) NamedTool { return NamedTool{op.Name, op.Kind(), op.Place()} }),
 		Warnings:   append([]string{}, compiled.Warnings...),
@@ -111,6 +111,10 @@ func relationOf(r *schema.Relation) Relation {
 		field += "." + r.Field.Name
 	}
 	return Relation{Field: field, Operation: r.Operation.Def.Origin, Address: r.Operation.Address, Evidence: r.Def.Evidence}
+}
+
+func linkOf(l schema.Link) Relation {
+	return Relation{Field: l.On.Name + "." + l.Field.Name, Operation: l.Operation.Def.Origin, Address: l.Operation.Address, Evidence: l.Field.Def.Evidence}
 }
 
 // SDL returns the whole schema, with its descriptions in full. Like Describe,

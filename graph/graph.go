@@ -101,6 +101,11 @@ type Graph struct {
 
 	Executor Executor
 
+	// Relate, if set, is offered the operator's rules about relations, so that the backend can
+	// answer those that it is able to. It reports which it has applied, and Skein applies the rest.
+	// Unless the graph that it returns is nil, its Operations and Executor replace this one's.
+	Relate func([]RelationRule) (related *Graph, taken []bool)
+
 	// Close, if set, releases what the graph holds, such as connections. A server
 	// calls it once it has stopped using the graph, or has failed to start, and no
 	// request is left on it. So a source may return a graph again only while it is open.

@@ -42,6 +42,21 @@ type Relation struct {
 	Verify func(keys []json.RawMessage, result json.RawMessage) *Error
 }
 
+// A RelationRule is the operator's rule about a field of a type. It drops the field, renames it,
+// or else declares it. Its strings are names in GraphQL.
+type RelationRule struct {
+	// On and Operation may be another graph's, or nil if the rule names none that exists.
+	On    *Type
+	Field string
+
+	// Args gives the dotted path in the parent for each dotted argument of Operation.
+	Operation *Operation
+	Args      map[string]string
+
+	Rename string
+	Drop   bool
+}
+
 // A Parent is a value that a [Relation] is followed from.
 type Parent struct {
 	// Data is the whole value, with the source's own names.

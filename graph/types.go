@@ -112,6 +112,9 @@ type Field struct {
 	// Subjects are the data that the field shows, tests or changes.
 	Subjects []Subject
 
+	// Evidence is as in [Relation], for a field with Via that the backend does not itself declare.
+	Evidence string
+
 	// Secrecy says whether the value is masked in results.
 	Secrecy Secrecy
 

@@ -116,7 +116,7 @@ func (c *compiler) applyRelationRule(rule RelationRule) error {
 	i := slices.IndexFunc(on.Relations, func(f *Field) bool { return f.Name == rule.Field })
 	adds, renames := rule.Operation != "", rule.Rename != ""
 	switch {
-	case adds && renames || rule.Drop == (adds || renames):
+	case !rule.doesOneThing():
 		return errors.New("give just one of operation, rename and drop")
 	case adds:
 		// It replaces an inferred one of its name, even if it is itself hidden.
@@ -128,8 +128,11 @@ func (c *compiler) applyRelationRule(rule RelationRule) error {
 		on.Expand = nil
 	case i < 0 && slices.Contains(on.hiddenRelations, rule.Field):
 		return errHidden
+	case i < 0 && renames && fieldNamed(on.Fields, rule.Field).isLink():
+		return checkNameIsFree(on, rule.Rename) // Its source has refused the name.
 	case i < 0:
-		return errNoSuch("relation", rule.Field, Names(on.Relations))
+		links := slices.DeleteFunc(slices.Clone(on.Fields), func(f *Field) bool { return !f.isLink() })
+		return errNoSuch("relation", rule.Field, Names(append(links, on.Relations...)))
 	case rule.Drop:
 		on.Relations = slices.Delete(on.Relations, i, i+1)
 	default:

@@ -64,6 +64,7 @@ func (s *Server) load(ctx context.Context, sources []graph.Source, c *Config, u 
 		// The schema tells graphs apart by their address, and two sources may return the same.
 		l.add(new(*g), mounted, forward)
 	}
+	schema.OfferRules(l.graphs, &l.policy)
 	return l, c.checkForwarding(l.graphs)
 }
 

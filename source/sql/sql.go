@@ -74,8 +74,17 @@ func (s *source) Load(ctx context.Context, env graph.Env) (g *graph.Graph, err e
 	if len(c.Tables) == 0 {
 		c.Warnings = append(c.Warnings, c.Title+" has no table that Skein can read; check that it is the database meant, and the privileges on it")
 	}
+	c.InferKeys()
 	m := mapping.New(c, limits)
 	m.Graph.Executor = execute.New(db, m, env)
+	m.Graph.Relate = func(rules []graph.RelationRule) (*graph.Graph, []bool) {
+		related, taken := m.Relate(rules)
+		if related == nil {
+			return nil, taken
+		}
+		related.Graph.Executor = execute.New(db, related, env)
+		return related.Graph, taken
+	}
 	m.Graph.Close = func() error { db.Close(); return nil }
 	m.Graph.Backend = s.Backend()
 	return m.Graph, nil

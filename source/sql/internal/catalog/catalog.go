@@ -92,6 +92,12 @@ type ForeignKey struct {
 
 	// AllowsDelete reports that the key is known not to stop a delete of its target.
 	AllowsDelete bool
+
+	// Inferred reports that the database neither declares nor enforces the key.
+	Inferred bool
+
+	// Period reports that the last column is a range, which the rows referred to cover between them.
+	Period bool
 }
 
 // Link adds the key to both of its tables.

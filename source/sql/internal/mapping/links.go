@@ -24,10 +24,23 @@ func (m *Mapping) link(t *Table) {
 	for _, c := range t.Columns {
 		taken[names.Legal(c.Name)] = true
 	}
+	for _, candidates := range m.candidates(t, false) {
+		for i, name := range chooseNames(candidates, taken) {
+			m.addLink(t, name, candidates[i].Link)
+		}
+	}
+	m.linkLoosely(t, taken)
+}
+
+// candidates returns the links by a table's own keys and then by those to it, either the inferred
+// ones or the declared. An inferred key has no say in the name of a declared one.
+func (m *Mapping) candidates(t *Table, inferred bool) [][]*candidate {
+	isOfOtherSort := func(k *catalog.ForeignKey) bool { return k.Inferred != inferred }
 	var forward, backward []*candidate
-	for _, k := range distinct(t.Keys) {
+	for _, k := range slices.DeleteFunc(distinct(t.Keys), isOfOtherSort) {
 		other := t.nameFor(k.To)
-		b := &candidate{Link{Table: m.tables[k.To], Near: k.Columns, Far: k.Targets}, k, []string{other, other + "_by_" + stems(k.Columns)}}
+		link := Link{Table: m.tables[k.To], Near: k.Columns, Far: k.Targets, Many: k.Period, Overlaps: k.Period}
+		b := &candidate{link, k, []string{other, other + "_by_" + stems(k.Columns)}}
 		if first := k.Columns[0]; len(k.Columns) == 1 && !strings.EqualFold(first.Name, "id") {
 			b.names = []string{stem(first), stem(first) + "_ref", first.Name + "_" + other}
 		} else if k.To == k.From {
@@ -37,27 +50,29 @@ func (m *Mapping) link(t *Table) {
 	}
 	referrers, from := distinct(t.Referrers), map[*catalog.Table]int{}
 	for _, k := range referrers {
-		from[k.From]++
+		if inferred || !k.Inferred {
+			from[k.From]++
+		}
 	}
-	for _, k := range referrers {
+	for _, k := range slices.DeleteFunc(referrers, isOfOtherSort) {
 		other := t.nameFor(k.From)
-		b := &candidate{Link{Table: m.tables[k.From], Near: k.Targets, Far: k.Columns, Many: true}, k, []string{other, other + "_list"}}
+		b := &candidate{Link{Table: m.tables[k.From], Near: k.Targets, Far: k.Columns, Many: true, Overlaps: k.Period}, k, []string{other, other + "_list"}}
 		if from[k.From] > 1 || k.From == k.To {
 			b.names = []string{other + "_by_" + stems(k.Columns), other + "_by_" + catalog.Names(k.Columns, "_")}
 		}
 		backward = append(backward, b)
 	}
-	for _, candidates := range [][]*candidate{forward, backward} {
-		for i, name := range chooseNames(candidates, taken) {
-			b := candidates[i]
-			f := &graph.Field{Name: name, Type: b.Table.row, Via: b.Table.list, Subjects: append(b.Table.subjectsWith(b.Far), t.subjectsWith(b.Near)...)}
-			if b.Many {
-				f.Type, f.Args, f.Paging = b.Table.list.Result, b.Table.list.Args, m.paging
-			}
-			t.row.Fields = append(t.row.Fields, f)
-			m.Links[f] = b.Link
-		}
+	return [][]*candidate{forward, backward}
+}
+
+func (m *Mapping) addLink(t *Table, name string, l Link) *graph.Field {
+	f := &graph.Field{Name: name, Type: l.Table.row, Via: l.Table.list, Subjects: append(l.Table.subjectsWith(l.Far), t.subjectsWith(l.Near)...)}
+	if l.Many {
+		f.Type, f.Args, f.Paging = l.Table.list.Result, l.Table.list.Args, m.paging
 	}
+	t.row.Fields = append(t.row.Fields, f)
+	m.Links[f] = l
+	return f
 }
 
 // chooseNames gives each candidate the first of its names that is free and that no other

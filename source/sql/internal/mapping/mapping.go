@@ -53,6 +53,9 @@ type Mapping struct {
 	// Secrets has the columns that are masked in every row.
 	Secrets map[*catalog.Column]bool
 
+	catalog *catalog.Catalog
+	loose   map[*catalog.Table][]looseLink
+
 	tables map[*catalog.Table]*Table
 	enums  map[*catalog.Labels]enum
 
@@ -70,6 +73,9 @@ type Operation struct {
 // A Link is a foreign key, followed in one direction: to the rows of Table whose
 // Far columns equal the Near ones.
 type Link struct {
+	// Overlaps reports that the last two are ranges, and need only overlap.
+	Overlaps bool
+
 	Table     *Table
 	Near, Far []*catalog.Column
 	Many      bool
@@ -89,13 +95,22 @@ type Table struct {
 	Paths
 
 	row, where, order *graph.Type
-	list              *graph.Operation
+	list, get         *graph.Operation
 	subjects          map[*catalog.Column][]graph.Subject
+
+	// fixedNames are those of the columns and of the declared foreign keys.
+	fixedNames map[string]bool
 }
 
 // New maps a catalog.
 func New(c *catalog.Catalog, limits Limits) *Mapping {
+	return newMapping(c, limits, map[*catalog.Table][]looseLink{})
+}
+
+// newMapping gives a table that loose lacks the links of its inferred keys.
+func newMapping(c *catalog.Catalog, limits Limits, loose map[*catalog.Table][]looseLink) *Mapping {
 	m := &Mapping{
+		catalog: c, loose: loose,
 		Graph: &graph.Graph{
 			Title: c.Title, Description: c.Description, Domains: c.Schemas, Skips: c.Skips, Warnings: c.Warnings, Notes: c.Notes,
 			Selective: true, HoldsCredentials: true, IgnoresHeaders: true,

@@ -44,7 +44,7 @@ func (m *Mapping) reads(t *Table) {
 		Summary: summary, Effect: graph.Read, Args: m.listArgs(t, t.order), Paging: m.paging, Result: graph.ListOf(t.row), Subjects: t.subjectsWith(nil),
 	})
 	if t.Key != nil {
-		m.add(Get, t, &graph.Operation{
+		t.get = m.add(Get, t, &graph.Operation{
 			Summary: "Get one of " + t.Name, Effect: graph.Read, Args: m.keyArgs(t), Result: t.row, Subjects: t.subjectsWith(t.Key),
 		})
 	}

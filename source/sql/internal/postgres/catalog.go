@@ -52,7 +52,9 @@ const (
 		AND EXISTS (SELECT FROM actors WHERE has_column_privilege(actors.oid, a.attrelid, a.attnum, 'SELECT'))
 		ORDER BY a.attrelid, a.attnum`
 
-	keysSQL = `SELECT conname, conrelid, conkey, confrelid, confkey FROM pg_constraint WHERE contype IN ('p', 'f') ORDER BY conname, conrelid`
+	// Only PostgreSQL 18 has conperiod, and NOT NULL as a constraint that may be NOT VALID.
+	keysSQL = `SELECT conname, conrelid, conkey, confrelid, confkey, contype = 'n', coalesce((to_jsonb(c) -> 'conperiod')::bool, false)
+		FROM pg_constraint c WHERE contype IN ('p', 'f') OR contype = 'n' AND NOT convalidated ORDER BY conname, conrelid`
 )
 
 // A table is one being read.
@@ -203,13 +205,18 @@ func (l *loader) readKeys(ctx context.Context) {
 	var name string
 	var owner, other uint32
 	var columns, targets []int16
-	l.each(ctx, keysSQL, nil, []any{&name, &owner, &columns, &other, &targets}, func() {
+	var mayHoldNulls, period bool
+	l.each(ctx, keysSQL, nil, []any{&name, &owner, &columns, &other, &targets, &mayHoldNulls, &period}, func() {
 		switch t, target := l.tables[owner], l.tables[other]; {
 		case t == nil:
+		case mayHoldNulls:
+			for _, c := range t.columns(columns) {
+				c.NotNull = false
+			}
 		case other == 0:
 			t.Key = t.columns(columns)
 		case target != nil && t.columns(columns) != nil && target.columns(targets) != nil:
-			(&catalog.ForeignKey{Name: name, From: t.Table, To: target.Table, Columns: t.columns(columns), Targets: target.columns(targets)}).Link()
+			(&catalog.ForeignKey{Name: name, From: t.Table, To: target.Table, Columns: t.columns(columns), Targets: target.columns(targets), Period: period}).Link()
 		}
 	})
 }

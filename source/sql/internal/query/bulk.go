@@ -139,9 +139,16 @@ func (b *builder) written(s *scope, call *graph.Call) []string {
 }
 
 func (w *Bulk) compileInserts(b *builder) {
+	single := w.call.Operation.Single
+	// Each insert selects its key, so that its statement gives an identity in every dialect.
+	key := graph.Selection{On: single.Result}
+	for _, c := range w.Table.Key {
+		f := single.Result.Fields[slices.Index(w.Table.Columns, c)]
+		key.Fields = append(key.Fields, graph.Selected{Key: f.Name, Field: f})
+	}
 	var items []*graph.Call
 	for item := range jsonscan.Items(w.call.Args[0]) {
-		items = append(items, &graph.Call{Operation: w.call.Operation.Single, Args: []json.RawMessage{item}})
+		items = append(items, &graph.Call{Operation: single, Args: []json.RawMessage{item}, Selection: []graph.Selection{key}})
 	}
 	w.setMax(b, int64(len(items)), "The number of rows in input")
 	w.SQL = fmt.Sprintf("INSERT INTO %s (rows: %d)", w.Table.SQL, len(items))

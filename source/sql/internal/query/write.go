@@ -139,11 +139,14 @@ func (w *Write) Suspects() []Suspect {
 	isGiven := func(c *catalog.Column) bool { return given[c] != nil }
 	var suspects []Suspect
 	for _, k := range w.Table.Keys {
-		if slices.ContainsFunc(k.Columns, isGiven) {
+		if !k.Inferred && slices.ContainsFunc(k.Columns, isGiven) {
 			suspects = append(suspects, w.suspect(k, k.To, given))
 		}
 	}
 	for _, k := range w.Table.Referrers {
+		if k.Inferred {
+			continue
+		}
 		if w.Verb == mapping.Delete && !k.AllowsDelete || w.Verb == mapping.Update && slices.ContainsFunc(k.Targets, isGiven) {
 			suspects = append(suspects, w.suspect(k, k.From, nil))
 		}
