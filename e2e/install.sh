@@ -61,10 +61,11 @@ ensure() {
 
 parts="lint gitea python node npm graphiql chromium clis postgres valkey"
 # shellcheck disable=SC2086
-[ $# -gt 0 ] || set -- $parts
+[ $# -gt 0 ] || set -- $parts postgres13
 for part; do
 	case $part in
 	lint) ensure lint from_conda golangci-lint=2.12.2 ;;
+	postgres13) ensure postgres13 from_conda postgresql=13.23 ;;
 	gitea) ensure gitea from_conda gitea=1.25.5 git ;;
 	python) ensure python from_conda fastapi=0.136.3 uvicorn=0.48.0 python=3.12 ;;
 	clis) ensure clis from_conda restic=0.18.1 rclone=1.73.3 gh=2.102.0 ;;
@@ -88,7 +89,7 @@ for part; do
 		;;
 	chromium) command -v chromium >/dev/null || from_debian chromium >&2 ;;
 	*)
-		echo "unknown part $part; choose from: $parts" >&2
+		echo "unknown part $part; choose from: $parts postgres13" >&2
 		exit 2
 		;;
 	esac

@@ -64,7 +64,7 @@ func (d *sqlDatabase) as(user, database string) string {
 
 func startPostgres(t *testing.T) *sqlDatabase {
 	t.Helper()
-	server, err := programs.StartPostgres(t.Context(), sqlPassword,
+	server, err := programs.StartPostgresFrom(t.Context(), postgresPart(t), sqlPassword,
 		"timezone=UTC", "log_statement=all", "log_line_prefix=%a|", "max_locks_per_transaction=512")
 	if err != nil {
 		t.Fatal(err)

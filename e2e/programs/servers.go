@@ -97,7 +97,12 @@ func StartGitea(ctx context.Context, settings ...string) (*Server, error) {
 
 // StartPostgres starts PostgreSQL with settings such as "jit=off".
 func StartPostgres(ctx context.Context, password string, settings ...string) (*Server, error) {
-	return newServer(ctx, "postgres", func(s *Server, port string) (err error) {
+	return StartPostgresFrom(ctx, "postgres", password, settings...)
+}
+
+// StartPostgresFrom is StartPostgres for the version that a part of install.sh has.
+func StartPostgresFrom(ctx context.Context, part, password string, settings ...string) (*Server, error) {
+	return newServer(ctx, part, func(s *Server, port string) (err error) {
 		if err := s.write("password", password); err != nil {
 			return err
 		}

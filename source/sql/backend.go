@@ -1,7 +1,9 @@
 package sql
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -24,6 +26,9 @@ func (s *source) Backend() string {
 	hosts := []string{fmt.Sprint(config.Host, ":", config.Port)}
 	for _, other := range config.Fallbacks {
 		hosts = append(hosts, fmt.Sprint(other.Host, ":", other.Port))
+	}
+	if addresses := cmp.Or(config.RuntimeParams["hostaddr"], os.Getenv("PGHOSTADDR")); addresses != "" {
+		hosts = append(hosts, addresses)
 	}
 	slices.Sort(hosts)
 	return backend.Name("postgres", strings.Join(slices.Compact(hosts), ","), config.Database, config.User,

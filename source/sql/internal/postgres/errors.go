@@ -101,6 +101,12 @@ func (db *DB) unreachable(err error) *graph.Error {
 		case "53300":
 			why, hint = "it has too many connections", "Try again, or lower pool_max_conns in the DSN."
 		}
+	case errors.Is(err, errRevoked):
+		why, hint = errRevoked.Error(), "Have the server's certificate replaced."
+	case errors.Is(err, errNoRevocations):
+		why, hint = errNoRevocations.Error(), "Give the issuer's latest list, in PEM."
+	case unmetParameter(err) != "":
+		why, hint = "it does not meet the DSN's "+unmetParameter(err), "Check that parameter against the server's settings."
 	case errors.As(err, &call):
 		why = call.Err.Error()
 	case errors.As(err, new(*net.DNSError)):
@@ -111,4 +117,18 @@ func (db *DB) unreachable(err error) *graph.Error {
 		why = "it did not answer in time"
 	}
 	return &graph.Error{Code: code.Unreachable, Message: db.place + " could not be used: " + why + ".", Hint: hint}
+}
+
+// unmetParameter returns the parameter for whose sake a connection was given up, or "". Only the
+// words of pgx's error tell.
+func unmetParameter(err error) string {
+	for _, sign := range []struct{ words, parameter string }{
+		{"require_auth check failed", "require_auth"}, {"channel binding", "channel_binding"}, {"sslcertmode check failed", "sslcertmode"},
+		{"ValidateConnect failed", "target_session_attrs"}, {"protocol version not supported", "ssl_min_protocol_version or ssl_max_protocol_version"},
+	} {
+		if strings.Contains(err.Error(), sign.words) {
+			return sign.parameter
+		}
+	}
+	return ""
 }

@@ -40,10 +40,9 @@ type DB struct {
 
 // Open connects and reads the catalog. Of the DSN, its errors give at most the host and port.
 func Open(ctx context.Context, dsn string, roles Roles, env graph.Env) (*DB, *catalog.Catalog, error) {
-	config, err := pgxpool.ParseConfig(dsn)
+	config, err := parseDSN(dsn)
 	if err != nil {
-		return nil, nil, errors.New("the PostgreSQL DSN is not valid, or names a file that cannot be read; " +
-			"write it as postgres://USER:PASSWORD@HOST:5432/DATABASE?sslmode=MODE, with any punctuation in the password percent-encoded")
+		return nil, nil, err
 	}
 	conn := config.ConnConfig
 	db := &DB{roles: roles, maxReply: env.MaxReplyBytes, place: placeOf(dsn, conn), prepares: conn.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement}
