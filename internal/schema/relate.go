@@ -55,7 +55,10 @@ func OfferRules(graphs []*graph.Graph, policy *Policy) {
 // doesOneThing reports whether a rule has just one of an operation, a new name and a drop.
 func (r RelationRule) doesOneThing() bool {
 	adds, renames := r.Operation != "", r.Rename != ""
-	return r.Drop != (adds || renames) && !(adds && renames)
+	if r.Drop {
+		return !adds && !renames
+	}
+	return adds != renames
 }
 
 func (r RelationRule) isWellFormed() bool {
