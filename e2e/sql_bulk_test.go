@@ -122,6 +122,13 @@ func TestPostgresWritesManyRows(t *testing.T) {
 		cancel()
 		wantEqual(t, call(g.Executor, "list_notes", "body"), `[{"body":"hers"}]`)
 
+		d.exec(t, `ALTER TABLE notes ADD UNIQUE (body) DEFERRABLE INITIALLY DEFERRED`)
+		tx = begin(ann)
+		wantEqual(t, call(tx, "insert_many_notes", "count", `[{"body":"his"}]`), `{"count":1}`)
+		if err := tx.Commit(ann); err == nil || !err.Unsent || err.Code != "UNIQUE_VIOLATION" {
+			t.Errorf("with a deferred constraint, the commit gives %v", err)
+		}
+
 		tx = begin(ann)
 		wantEqual(t, call(tx, "delete_many_drafts", "count rows.id", all), `{"count":2,"rows":[{"id":1},{"id":3}]}`)
 		wantEqual(t, call(tx, "insert_many_notes", "rows.owner", `[{}]`), `{"rows":[{"owner":"ann"}]}`)

@@ -80,12 +80,7 @@ func (t *transaction) Commit(ctx context.Context) *graph.Error {
 		stopped.Unsent = true
 		return stopped
 	}
-	err := t.tx.Commit(ctx)
-	if err != nil {
-		// With these codes the database's answer never came.
-		err.Unsent = err.Code != code.Unreachable && err.Code != code.Timeout && err.Code != code.Cancelled
-	}
-	return err
+	return t.tx.Commit(ctx)
 }
 
 // Rollback implements [graph.Transaction].

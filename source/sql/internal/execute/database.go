@@ -24,6 +24,8 @@ type Tx interface {
 	// Query returns a statement's one value, or nil if it has none. last says that
 	// the transaction may end with it.
 	Query(ctx context.Context, s query.Statement, last bool) ([]byte, *graph.Error)
+
+	// Commit's error has [graph.Error.Unsent] set if it is known that nothing was kept.
 	Commit(ctx context.Context) *graph.Error
 
 	// Close rolls back what was not committed.

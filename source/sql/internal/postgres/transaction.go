@@ -121,6 +121,8 @@ func (t *transaction) Commit(ctx context.Context) *graph.Error {
 		return nil
 	}
 	failed := t.db.failure(ctx, err, nil)
+	refusal, isAnswered := errors.AsType[*pgconn.PgError](err)
+	failed.Unsent = isAnswered && refusal.SeverityUnlocalized == "ERROR"
 	if failed.Code == code.Unreachable {
 		failed.Message, failed.Hint = failed.Message+" The write may have been applied.", "Check with a read before repeating it."
 	}

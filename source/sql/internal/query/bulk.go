@@ -17,7 +17,7 @@ import (
 // A Locker is what a [Dialect] must also be if it has tables that lack
 // [catalog.Table.ReturnsWritten]. Many of their rows are changed by first reading which they are.
 type Locker interface {
-	// Lock follows the LIMIT of a SELECT from one table in a transaction that writes. The SELECT
+	// Lock ends a subquery in FROM that reads one table, in a transaction that writes. That
 	// then sees the latest rows, and no other transaction can change them until this one ends.
 	// It starts with a space, or is empty if the transaction has the database to itself.
 	Lock() string

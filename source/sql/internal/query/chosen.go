@@ -93,7 +93,14 @@ func (w *Bulk) Sample(n int64) Statement {
 func (w *Bulk) Choose() Statement {
 	b := &builder{Compiler: w.compiler}
 	s := b.scope(w.Table, true)
-	return b.listWhere(s, b.identity(s), b.condition(s, w.call.Args[mapping.Where]), b.limitClause(w.Max, 0)+b.Dialect.(Locker).Lock())
+	return b.listWhere(s, b.identity(s), b.condition(s, w.call.Args[mapping.Where]), b.limitClause(w.Max, 0)+w.lock())
+}
+
+func (w *Bulk) lock() string {
+	if w.Table.ReturnsWritten {
+		return ""
+	}
+	return w.compiler.Dialect.(Locker).Lock()
 }
 
 // Change returns the statements that update or delete the rows with some identities.
@@ -115,7 +122,7 @@ func (w *Bulk) Records(identities [][]byte, isStale bool) ([]Statement, *graph.E
 	}
 	return w.inParts(identities, func(b *builder, part [][]byte) Statement {
 		s := b.scope(w.Table, true)
-		return b.listWhere(s, w.record(b, s), b.among(s, part, given), "")
+		return b.listWhere(s, w.record(b, s), b.among(s, part, given), w.lock())
 	})
 }
 

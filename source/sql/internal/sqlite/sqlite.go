@@ -195,7 +195,9 @@ func (t *transaction) value(ctx context.Context, s query.Statement) ([]byte, err
 // Commit implements [execute.Tx].
 func (t *transaction) Commit(ctx context.Context) *graph.Error {
 	if err := t.tx.Commit(); err != nil {
-		return t.db.failure(ctx, err)
+		failed := t.db.failure(ctx, err)
+		failed.Unsent = primaryCode(err) != lib.SQLITE_IOERR
+		return failed
 	}
 	return nil
 }
