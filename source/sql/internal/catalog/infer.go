@@ -112,7 +112,8 @@ func isShortFor(stem, table string) bool {
 func forms(noun string) []string {
 	all := []string{noun, noun + "s"}
 	for _, ending := range [][2]string{
-		{"s", "ses"}, {"x", "xes"}, {"z", "zes"}, {"h", "hes"}, {"o", "oes"}, {"y", "ies"}, {"is", "es"}, {"person", "people"}, {"child", "children"},
+		{"s", "ses"}, {"x", "xes"}, {"z", "zes"}, {"h", "hes"}, {"o", "oes"}, {"y", "ies"}, {"is", "es"},
+		{"f", "ves"}, {"fe", "ves"}, {"person", "people"}, {"child", "children"},
 	} {
 		if start, hasEnding := strings.CutSuffix(noun, ending[0]); hasEnding {
 			all = append(all, start+ending[1])
