@@ -54,26 +54,26 @@ func TestAForeignKeyIsInferredOnlyWhereThereIsNoDoubt(t *testing.T) {
 	}
 }
 
-const shop = `
+const undeclaredKeys = `
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, region TEXT, api_key TEXT);
 CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER, "paid by" INTEGER, region TEXT, ref TEXT);
 INSERT INTO customers VALUES (1, 'Ada', 'north', 'k1'), (2, 'Kay', 'south', 'k2');
 INSERT INTO orders VALUES (1, 1, 2, 'south', '1'), (2, 1, NULL, 'south', 'k2'), (3, 9, 1, NULL, NULL);`
 
 func TestAnInferredKeyIsFollowedAndNotEnforced(t *testing.T) {
-	s := serve(t, shop+`CREATE TABLE notes (customer_id INTEGER, writer INTEGER REFERENCES customers); INSERT INTO notes VALUES (1, 2)`, &skein.Options{AllowWrite: true})
+	s := serve(t, undeclaredKeys+`CREATE TABLE notes (customer_id INTEGER, writer INTEGER REFERENCES customers); INSERT INTO notes VALUES (1, 2)`, &skein.Options{AllowWrite: true})
 	s.want(`{ list_orders { customer { name orders { id } } } }`,
 		`{"list_orders":[{"customer":{"name":"Ada","orders":[{"id":1},{"id":2}]}},{"customer":{"name":"Ada","orders":[{"id":1},{"id":2}]}},{"customer":null}]}`)
 	s.wantStatements(1)
 	// The declared key keeps the name that it has when it is alone.
 	s.want(`{ get_customers(id: 2) { notes { writer } notes_by_customer { writer } } }`, `{"get_customers":{"notes":[{"writer":2}],"notes_by_customer":[]}}`)
 	s.wantParts(`mutation { insert_notes(input: {customer_id: 8, writer: 8}) { writer } }`, "notes(writer)")
-	s = serve(t, shop, &skein.Options{Exclude: []string{"orders.customer_id"}})
+	s = serve(t, undeclaredKeys, &skein.Options{Exclude: []string{"orders.customer_id"}})
 	lacks(t, s.SDL()+inferred(s), "customer:", " orders(", "references")
 }
 
 func TestTheOperatorDropsRenamesOrReplacesAnInferredKey(t *testing.T) {
-	source := sql.New(database(t, shop), nil)
+	source := sql.New(database(t, undeclaredKeys), nil)
 	with := func(rules ...skein.RelationRule) *server {
 		return serveSources(t, &skein.Options{Relations: rules}, source)
 	}
@@ -103,7 +103,7 @@ func TestTheOperatorDropsRenamesOrReplacesAnInferredKey(t *testing.T) {
 }
 
 func TestADeclaredRelationBetweenTablesRunsInTheDatabase(t *testing.T) {
-	source := skein.Mount("db", sql.New(database(t, shop), nil), nil)
+	source := skein.Mount("db", sql.New(database(t, undeclaredKeys), nil), nil)
 	with := func(opts skein.Options) *server {
 		opts.Relations = []skein.RelationRule{
 			{Type: "db_orders", Field: "payer", Operation: "db.get_customers", Args: map[string]string{"id": "paid_by"}},
