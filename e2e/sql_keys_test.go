@@ -33,6 +33,7 @@ func TestPostgresKeysOfVersion18(t *testing.T) {
 	e := embedSQL(t, d.dsn, nil, skeinlib.Options{})
 	wantEqual(t, e.ask(t, `{ list_stays { rates { cents } } }`), `{"data":{"list_stays":[{"rates":[{"cents":100}]},{"rates":[{"cents":100},{"cents":200}]},{"rates":[]}]}}`)
 	wantEqual(t, flatRows(t, e.ask(t, `{ list_rates { cents stays { id } } }`)), "100|1\n100|2\n200|2")
+	wantEqual(t, flatRows(t, e.ask(t, `{ list_stays(where: {rates: {cents: 200, room: 1}}) { id } }`)), "2")
 	wantEqual(t, flatRows(t, e.ask(t, `{ get_rates(room: 1, during: "[10,20)") { cents } }`)), "200")
 	wantEqual(t, flatRows(t, e.ask(t, `{ list_scores(order_by: {points: desc}) { id points_ref { id } } }`)), "3|<nil>\n1|<nil>\n2|<nil>")
 }

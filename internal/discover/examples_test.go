@@ -25,6 +25,7 @@ func TestEveryLessonsExampleRuns(t *testing.T) {
 		`[{"number":9},{"number":3}]}},"extensions":{"counts":{"issues.list_issues":2`,
 		`[{"number":3},{"number":8},{"number":9}]`,
 		`"rows":[["ash","2026-01",2,40],["bo","2026-04",1,5]]`,
+		`"rows":[["ash",2,0.67,0,0.6666666666666666],["bo",1,0.08,0,0.3333333333333333]]`,
 		`list_comments(number=8)`,
 		`create_comment(number=7 input={"body":"Duplicate of #12"})`,
 		`"get_issue":[{"state":"open"},{"state":"open"}]`,

@@ -74,12 +74,15 @@ func TestAWhereThatTestsNothingIsRefused(t *testing.T) {
 	s := serve(t, library+`CREATE TABLE odd (some JSON, n)`, &skein.Options{AllowWrite: true})
 	for _, where := range []string{
 		`{}`, `{and: []}`, `{and: [{}, {and: []}]}`, `{id: {}}`, `{or: [{id: {eq: 1}}, {}]}`, `{or: [{id: {eq: 1}}, {pages: {}}]}`, `{not: {or: []}}`, `{not: {not: {}}}`,
-		`{not: null}`, `{or: null, and: null}`, `{not: {id: {in: []}}}`, `{not: {id: {eq: 1}, or: []}}`, `{or: []}`, `{not: {}}`,
+		`{not: null}`, `{or: null, and: null}`, `{not: {id: {in: []}}}`, `{not: {id: {eq: 1}, or: []}}`,
+		`{author: {}}`, `{author: {name: {}}}`, `{author: {books: {every: {}}}}`,
 	} {
 		s.wantParts(`mutation { delete_many_books(where: `+where+`) { count } }`, "BAD_ARGUMENT", "tests nothing")
 		s.wantParts(`mutation { update_many_books(where: `+where+`, input: {pages: 1}) { count } }`, "BAD_ARGUMENT", "tests nothing")
 		s.wantStatements(0)
 	}
+	s.want(`mutation { update_many_books(where: {author: {name: "Octavia"}, id: {lt: {field: "pages"}}}, input: {pages: 1}) { rows { id } } }`, `{"update_many_books":{"rows":[{"id":4}]}}`)
+	s.want(`mutation { delete_many_authors(where: {books: {none: {}}}) { rows { id } } }`, `{"delete_many_authors":{"rows":[{"id":3}]}}`)
 	s.wantParts(`mutation { delete_many_odd(where: {some: {}}) { count } }`, "tests nothing")
 	s.want(`mutation { delete_many_odd(where: {some: {eq: {}}}) { count } }`, `{"delete_many_odd":{"count":0}}`)
 	s.want(`mutation { delete_many_books(where: {and: [], pages: {}, or: [{id: {eq: 1}}, {or: []}]}) { count } }`, `{"delete_many_books":{"count":1}}`)

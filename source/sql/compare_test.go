@@ -134,7 +134,7 @@ func TestIndexesServeTheLatestRowsAndRangesOfTime(t *testing.T) {
 				t.Errorf("%s %s is not served by %s:\n%s", analyze, query, index, steps)
 			}
 		}
-		s.ask(`{ list_log(order_by: {at: desc}) @count { id } }`)
+		s.ask(`{ list_log(order_by: {at: desc}, offset: 0) @count { id } }`)
 		if steps := plan(t, path, s.statements[1]); strings.Contains(steps, "PRIMARY KEY") || strings.Contains(steps, "SCAN the table") {
 			t.Errorf("%s a later page is not served by by_at:\n%s", analyze, steps)
 		}

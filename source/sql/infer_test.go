@@ -118,6 +118,7 @@ func TestADeclaredRelationBetweenTablesRunsInTheDatabase(t *testing.T) {
 		`{"db":{"list_orders":[{"payer":{"name":"Kay","nearby":[{"id":2}]}},{"payer":null},{"payer":{"name":"Ada","nearby":[]}}]}}`)
 	s.wantStatements(1)
 	s.want(`{ db { get_customers(id: 2) { later { id } } } }`, `{"db":{"get_customers":{"later":[{"id":3}]}}}`)
+	s.want(`{ db { list_orders(where: {payer: null}) { id } } }`, `{"db":{"list_orders":[{"id":2}]}}`)
 	s.wantParts(`{ db { get_orders(id: 2) { holders { name } } } }`, "MASKED")
 	var inDatabase []string
 	for _, r := range s.Report().Relations {

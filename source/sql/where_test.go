@@ -239,7 +239,7 @@ func TestAFieldThroughALinkTableRenamesNothing(t *testing.T) {
 	lacks(t, s.SDL(), "via_reviews")
 	declared := serve(t, shop, &skein.Options{Relations: []skein.RelationRule{{Type: "invoices", Field: "tags", Operation: "list_tags", Args: map[string]string{"where.id.eq": "id"}}}})
 	declared.want(`{ get_invoices(id: 1) { tags { label } } }`, `{"get_invoices":{"tags":[{"label":"late"}]}}`)
-	declared.wantParts(`{ list_invoices(where: {tags: {id: 1}}) { id } }`, "has no field tags")
+	declared.want(`{ list_invoices(where: {tags: {id: 1}}) { id } }`, `{"list_invoices":[{"id":1}]}`)
 }
 
 func TestIndexesServeFiltersThroughKeys(t *testing.T) {

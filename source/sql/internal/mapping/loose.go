@@ -141,3 +141,13 @@ func columnCalled(columns map[string]*catalog.Column, name string) (found *catal
 	}
 	return found
 }
+
+// isLooselyReferredTo reports whether a loose link leads to one row of a table.
+func (m *Mapping) isLooselyReferredTo(t *Table) bool {
+	for _, links := range m.loose {
+		if slices.ContainsFunc(links, func(l looseLink) bool { return l.to == t.Table && !l.many }) {
+			return true
+		}
+	}
+	return false
+}

@@ -71,7 +71,7 @@ func (m *Mapping) prepareWhere(t *Table) {
 	for hasField(t.where, t.IsNull) {
 		t.IsNull += "_row"
 	}
-	if len(t.Referrers) > 0 {
+	if len(t.Referrers) > 0 || m.isLooselyReferredTo(t) {
 		t.where.Fields = append(t.where.Fields, &graph.Field{Name: t.IsNull, Type: graph.Boolean})
 	}
 	t.ofList = t.newLesserType(graph.Input, "_list_where")

@@ -49,6 +49,7 @@ type Bulk struct {
 
 // Bulk compiles a call that writes many rows.
 func (c Compiler) Bulk(call *graph.Call) (*Bulk, *graph.Error) {
+	c.Caller = call
 	w := &Bulk{Operation: c.Mapping.Operations[call.Operation], compiler: c, call: call}
 	b := &builder{Compiler: c}
 	// A fault in the selection is found before anything is written.
@@ -79,7 +80,8 @@ func (w *Bulk) compileChange(outer *builder) {
 	b := &builder{Compiler: w.compiler}
 	s := b.scope(w.Table, false)
 	statement := w.change(b, s, func() string { return b.condition(s, args[mapping.Where]) })
-	if testsNothing(w.Table, args[mapping.Where]) {
+	trial := &builder{Compiler: w.compiler}
+	if trial.where(nil, trial.scope(w.Table, false), args[mapping.Where]).testsNothing() {
 		b.refuse("The argument where tests nothing.", "Nothing was changed. Give it a test of a column, which some rows can fail.")
 	}
 	w.SQL = statement.SQL

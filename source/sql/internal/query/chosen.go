@@ -27,7 +27,7 @@ type bulkField struct {
 }
 
 func (w *Bulk) describeResult(b *builder) {
-	for _, f := range merged(w.call.Selection) {
+	for _, f := range b.merged(w.call.Selection) {
 		field := bulkField{Selected: f}
 		if f.Field.Name != mapping.Rows {
 			field.rows = &shape{many: true, limit: mostRows}

@@ -26,6 +26,9 @@ func (b *builder) join(near func(*catalog.Column) string, link mapping.Link, far
 			left, right = right, left
 		}
 		join[i] = left + " = " + right
+		if link.Overlaps && i == len(link.Far)-1 {
+			join[i] = left + " && " + right
+		}
 	}
 	return join
 }

@@ -107,7 +107,7 @@ func (b *builder) exists(of subject, link mapping.Link, far *scope, f filter) st
 		return b.operands(of.scope, link.Near) + " IN (" + b.selectOperands(far, link.Far, b.conditions(far, f)) + ")"
 	}
 	switch _, loops := b.Dialect.(Looper); {
-	case f.refers || !keepsCollation:
+	case f.refers || !keepsCollation || link.Overlaps:
 	case of.isRequired && (f.seeks || scansChildren(link)):
 		return isIn()
 	case loops && scansChildren(link):
