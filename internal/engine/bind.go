@@ -53,7 +53,8 @@ type binding struct {
 
 func (r *run) newBinder(values *vars.Values) binder {
 	room := document.ArgumentBytes - r.argumentBytes.Load()
-	return binder{run: r, values: values, room: room, firstRoom: room}
+	// A shaping that fails would end a transaction.
+	return binder{run: r, values: values, room: room, firstRoom: room, isUnshaped: r.plan.Atomic != nil}
 }
 
 // spent returns how much of its room the binder has used.

@@ -165,6 +165,7 @@ func (h *rehearsal) foresee(t *task) []byte {
 		return nil
 	}
 	b, request := h.newBinder(nil), t.request
+	b.isUnshaped = true
 	request.Call.Selection = b.node(call.Node, nil)
 	reply := h.session.Foresee(h.ctx, &request)
 	if reply == nil {
