@@ -1,7 +1,8 @@
 #!/bin/sh
 # Installs the pinned programs that the end-to-end tests and .ci/run use, and
 # prints the folder that holds them. Needs micromamba and npm, and apt-get if
-# there is no chromium. A part already installed at these versions is left alone.
+# there is no chromium or MariaDB. A part already installed at these versions is
+# left alone.
 #
 #   e2e/install.sh [PART...]    PART is one of $parts below; default all
 #
@@ -59,7 +60,7 @@ ensure() {
 	echo "$*" >"$stamp"
 }
 
-parts="lint gitea python node npm graphiql chromium clis postgres valkey"
+parts="lint gitea python node npm graphiql chromium clis postgres mysql mariadb valkey"
 # shellcheck disable=SC2086
 [ $# -gt 0 ] || set -- $parts postgres13
 for part; do
@@ -70,6 +71,15 @@ for part; do
 	python) ensure python from_conda fastapi=0.136.3 uvicorn=0.48.0 python=3.12 ;;
 	clis) ensure clis from_conda restic=0.18.1 rclone=1.73.3 gh=2.102.0 ;;
 	postgres) ensure postgres from_conda postgresql=18.6 ;;
+	mysql) ensure mysql from_conda mysql-server=9.6.0 ;;
+	mariadb)
+		# These two packages start no service. The version is Debian's.
+		if [ ! -x /usr/sbin/mariadbd ] || [ ! -x /usr/bin/my_print_defaults ]; then
+			from_debian mariadb-server-core mariadb-client-core >&2
+		fi
+		mkdir -p "$cache/mariadb/bin"
+		ln -sf /usr/sbin/mariadbd /usr/bin/mariadb-install-db "$cache/mariadb/bin/"
+		;;
 	valkey) ensure valkey from_conda valkey-server=9.1.0 ;;
 	node) ensure node from_conda nodejs=24.16.0 ;;
 	npm)

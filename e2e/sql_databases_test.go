@@ -30,6 +30,9 @@ type sqlDatabase struct {
 
 	// log is PostgreSQL's, which has every statement. It is nil for SQLite.
 	log *process
+
+	// respell, if set, turns the tests' hand-written SQL into MySQL's.
+	respell *strings.Replacer
 }
 
 func openSQL(t *testing.T, driver, dsn string, scripts ...string) *sqlDatabase {
@@ -106,6 +109,9 @@ func (d *sqlDatabase) logged(t *testing.T, work func()) []string {
 // rows returns what hand-written SQL gives, in the form of [flatRows].
 func (d *sqlDatabase) rows(t *testing.T, statement string) string {
 	t.Helper()
+	if d.respell != nil {
+		statement = d.respell.Replace(statement)
+	}
 	rows, err := d.QueryContext(t.Context(), statement)
 	if err != nil {
 		t.Fatalf("%s: %v", statement, err)

@@ -20,7 +20,12 @@ func TestPostgreSQLKeepsItsSecrets(t *testing.T) {
 		INSERT INTO settings VALUES ('smtp_password', 's3cr3t'), ('theme', 'dark');
 		CREATE TABLE events (id int PRIMARY KEY, payload jsonb);
 		INSERT INTO events SELECT n, jsonb_build_object('total_tokens', n) FROM generate_series(1, 20000) n`)
-	e := embedSQL(t, vault.dsn, nil, skeinlib.Options{AllowWrite: true})
+	wantSecretsKept(t, vault.dsn)
+}
+
+// wantSecretsKept tests a database that has the tables above.
+func wantSecretsKept(t *testing.T, dsn string) {
+	e := embedSQL(t, dsn, nil, skeinlib.Options{AllowWrite: true})
 	for query, want := range map[string]string{
 		`{ list_users { password_hash prefs cfg } list_settings { value } }`:                  `"password_hash":"[redacted]"`,
 		`{ list_users(where: {password_hash: {like: "s%"}}) { id } }`:                         `"MASKED"`,

@@ -87,7 +87,7 @@ var sqlReads = []struct{ query, sql string }{
 		`SELECT * FROM "Odd ""Table"".é" WHERE "and" = 'x'`},
 }
 
-// sqlSuite is what both databases must pass.
+// sqlSuite is what every database must pass.
 func sqlSuite(t *testing.T, d *sqlDatabase) {
 	base, server := listen(t, withEnv(skein(t, "serve", "--sql", d.dsn, "--allow-write", "--debug"), "SKEIN_BEARER_TOKEN=gate"))
 	ask := func(t *testing.T, query string) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/system/userdir"
 	"github.com/skein-mcp/skein/internal/upstream/backend"
+	"github.com/skein-mcp/skein/source/sql/internal/mysql"
 )
 
 // Backend returns [graph.Graph.Backend], which is known without connecting. The user
@@ -18,6 +19,9 @@ import (
 func (s *source) Backend() string {
 	if path, _ := fileOf(s.dsn); path != "" {
 		return backend.Name("sqlite", userdir.Resolve(path))
+	}
+	if mysql.IsURL(s.dsn) {
+		return mysql.Backend(s.dsn)
 	}
 	config, err := pgconn.ParseConfig(s.dsn)
 	if err != nil {

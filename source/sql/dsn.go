@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/source/sql/internal/mysql"
 )
 
 var (
@@ -16,16 +17,16 @@ var (
 	otherURL    = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.:-]+://`)
 )
 
-// fileOf returns the path of the SQLite file that a DSN names, or "" if it is PostgreSQL's.
+// fileOf returns the path of the SQLite file that a DSN names, or "" if it is a server's.
 func fileOf(dsn string) (string, error) {
 	if _, err := os.Stat(dsn); err == nil {
 		return dsn, nil
 	}
-	const remedy = "; give the path of a SQLite file, or a URL that starts with postgres://"
+	const remedy = "; give the path of a SQLite file, or a URL that starts with postgres://, mysql:// or mariadb://"
 	switch uri := sqliteURI().FindStringSubmatch(dsn); {
 	case dsn == "", uri != nil && uri[1] == "":
 		return "", errors.New("the DSN is empty" + remedy)
-	case postgresDSN().MatchString(dsn):
+	case postgresDSN().MatchString(dsn), mysql.IsURL(dsn):
 		return "", nil
 	case uri != nil:
 		// Its parameters are dropped, since Skein chooses how the file is opened.

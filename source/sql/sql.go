@@ -1,4 +1,4 @@
-// Package sql turns a SQLite or PostgreSQL database into a source.
+// Package sql turns a SQLite, PostgreSQL, MySQL or MariaDB database into a source.
 //
 // Start with [New]. Each table gives list_, get_ and count_ reads and insert_,
 // update_ and delete_ writes, and each foreign key gives a field both ways. A read
@@ -15,6 +15,7 @@ import (
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/execute"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
+	"github.com/skein-mcp/skein/source/sql/internal/mysql"
 	"github.com/skein-mcp/skein/source/sql/internal/postgres"
 	"github.com/skein-mcp/skein/source/sql/internal/sqlite"
 )
@@ -39,9 +40,9 @@ type Options struct {
 	RoleClaim string
 }
 
-// New returns the source for a DSN: the path of a SQLite file, or PostgreSQL's URL or
-// key=value settings. opts may be nil. Nothing is opened or checked until the source
-// is loaded, and each load reads the catalog afresh.
+// New returns the source for a DSN: the path of a SQLite file, PostgreSQL's URL or
+// key=value settings, or a mysql:// or mariadb:// URL. opts may be nil. Nothing is opened
+// or checked until the source is loaded, and each load reads the catalog afresh.
 func New(dsn string, opts *Options) graph.Source {
 	s := &source{dsn: dsn}
 	if opts != nil {
@@ -98,6 +99,10 @@ func (s *source) open(ctx context.Context, env graph.Env) (execute.Database, *ca
 		return nil, nil, err
 	case roles.Fixed != "" && roles.Claim != "":
 		return nil, nil, errors.New("both a role and a claim that holds the role are given; give one of them")
+	case path == "" && mysql.IsURL(s.dsn) && roles != postgres.Roles{}:
+		return nil, nil, errors.New("MySQL and MariaDB have no row-level security, so every caller would see every row; leave the role out, or use PostgreSQL")
+	case path == "" && mysql.IsURL(s.dsn):
+		return mysql.Open(ctx, s.dsn, env)
 	case path == "":
 		return postgres.Open(ctx, s.dsn, roles, env)
 	case roles != postgres.Roles{}:

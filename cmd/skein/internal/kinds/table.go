@@ -59,7 +59,7 @@ var All = []Kind{
 	},
 	{
 		Title: "a database", Page: "sql.md",
-		Flag: cmdline.Setting{Name: "sql", Type: cmdline.File.As("DSN"), Help: "serve this SQLite file or PostgreSQL database"},
+		Flag: cmdline.Setting{Name: "sql", Type: cmdline.File.As("DSN"), Help: "serve this SQLite file, or PostgreSQL, MySQL or MariaDB database"},
 		Settings: cmdline.Table{
 			{Name: "sql-default-limit", Type: cmdline.Count, Default: "100", Option: "sql.Options.DefaultLimit", Help: "rows in a list that gives no limit"},
 			{Name: "sql-max-limit", Type: cmdline.Count, Default: "10000", Option: "sql.Options.MaxLimit", Help: "most rows in a list, whatever its limit"},
@@ -91,6 +91,6 @@ var httpSettings = cmdline.Table{
 	{Name: "client-key", Type: cmdline.File, Help: "PEM file with the key of --client-cert"},
 }
 
-var serverDSN = lazy.Regexp(`^postgres(ql)?://|^\s*([a-z_]+\s*=.*\s)?(host|port|dbname|user|password|service)\s*=`)
+var serverDSN = lazy.Regexp(`^(postgres(ql)?|mysql|mariadb)://|^\s*([a-z_]+\s*=.*\s)?(host|port|dbname|user|password|service)\s*=`)
 
 func isServerDSN(text string) bool { return serverDSN().MatchString(text) }

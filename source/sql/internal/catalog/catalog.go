@@ -81,6 +81,11 @@ type Column struct {
 	// Unindexed reports that the column is known to be in no index, and IndexedNullsFirst
 	// that it is in one that was told to sort nulls before every value.
 	Unindexed, IndexedNullsFirst bool
+
+	// Counter and KeyDefault say how a database with no RETURNING fills in a column that an
+	// insert leaves out: from a counter, or by an expression that can be run beforehand.
+	Counter    bool
+	KeyDefault string
 }
 
 // A ForeignKey leads from Columns of one table to as many Targets of another.
@@ -163,6 +168,14 @@ type Type struct {
 
 	// AsText reports that values must be cast to text to be read.
 	AsText bool
+
+	// ZeroIsNull reports that the date 0000-00-00 may be stored, and stands for null.
+	ZeroIsNull bool
+
+	// Long reports that a value may be longer than the part of it that a sort looks at.
+	// Collation is that of text, in a database where it also names the character set.
+	Long      bool
+	Collation string
 
 	// Enum is set for an Enum, and Elem for an Array. Deep reports that the array
 	// is declared with several dimensions.

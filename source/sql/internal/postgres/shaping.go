@@ -25,10 +25,10 @@ func (dialect) Shown(column string, t *catalog.Type) (query.SortKey, bool) {
 
 func (dialect) Astray(string, *catalog.Type) string { return "" }
 
-func (dialect) ExactSum(value string, t *catalog.Type) query.SortKey {
+func (dialect) ExactSum(value string, t *catalog.Type) (query.SortKey, bool) {
 	if t.Kind == catalog.Float {
 		// A direct cast keeps only 15 digits.
 		value += "::text::numeric"
 	}
-	return query.SortKey{SQL: "sum(" + value + ")", Type: numericType}
+	return query.SortKey{SQL: "sum(" + value + ")", Type: numericType}, t.Numeric()
 }

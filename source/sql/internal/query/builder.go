@@ -50,6 +50,10 @@ type builder struct {
 	// standIns has what stands in for some parameters, by the order of their binding.
 	standIns map[int]string
 	bound    int
+
+	// mayStream reports that a list at the root is the whole statement, and streams that it was
+	// written as [Statement.Streams] says.
+	mayStream, streams bool
 }
 
 func (b *builder) refuse(message, hint string) {

@@ -90,7 +90,7 @@ func (b *builder) isNull(at focus) string {
 		if v.Type.Kind == catalog.Text {
 			return at.scope.column(at.column) + " IS NULL"
 		}
-		return b.Dialect.SortKeys(v.SQL, v.Type)[0].SQL + " IS NULL"
+		return b.unlessBlank(v) + " IS NULL"
 	case at.scope.foundBy == nil || at.isLength:
 		return never
 	default:
@@ -175,6 +175,5 @@ func (b *builder) comparesFields(v value, operator Operator, path []*graph.Field
 	if operator != Equal {
 		return test
 	}
-	isNull := func(v value) string { return b.Dialect.SortKeys(v.SQL, v.Type)[0].SQL + " IS NULL" }
-	return "(" + test + " OR " + isNull(v) + " AND " + isNull(other) + ")"
+	return "(" + test + " OR " + b.unlessBlank(v) + " IS NULL AND " + b.unlessBlank(other) + " IS NULL)"
 }

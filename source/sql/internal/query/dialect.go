@@ -34,6 +34,11 @@ type Statement struct {
 	// counting those that it leaves as they were. It has a value, any at all, only if it finds
 	// just that many. It is never set for a table with [catalog.Table.ReturnsWritten].
 	Finds int
+
+	// Streams and Lookup are only for a [Gatherer]. Streams reports that the statement gives the
+	// rows of a list one by one, and that its value is the array of them. Lookup is set for a write.
+	Streams bool
+	Lookup  *Lookup
 }
 
 // A Dialect is how one database spells what this package asks. Unless a method

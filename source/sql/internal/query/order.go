@@ -53,6 +53,9 @@ func (b *builder) orderClause(order []term) string {
 	if len(order) == 0 {
 		return ""
 	}
+	if g, gathers := b.Dialect.(Gatherer); gathers {
+		return sortClause(g, order, false)
+	}
 	parts := make([]string, len(order))
 	for i, t := range order {
 		parts[i] = t.SQL

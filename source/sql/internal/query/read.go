@@ -39,9 +39,15 @@ func (c Compiler) Read(call *graph.Call) (*Compiled, *graph.Error) {
 
 func (c Compiler) readPage(call *graph.Call, p page) (*Compiled, *graph.Error) {
 	c.Caller = call
-	r, b := &Compiled{compiler: c, call: call, page: p}, &builder{Compiler: c}
+	r, b := &Compiled{compiler: c, call: call, page: p}, &builder{Compiler: c, mayStream: call.Shaping == nil}
 	r.SQL = "SELECT " + b.read(r)
-	r.isShaped, r.declines = b.isShaped, b.declines
+	if b.streams && r.isDoubted {
+		// The rows must be one value, to stand in the row that says whether they are doubted.
+		r, b = &Compiled{compiler: c, call: call, page: p}, &builder{Compiler: c}
+		b.declineIf(c.Mapping.Operations[call.Operation].Table.Sorted)
+		r.SQL = "SELECT " + b.read(r)
+	}
+	r.Streams, r.isShaped, r.declines = b.streams, b.isShaped, b.declines
 	r.Params, r.bounds, r.Screens = b.params, b.bounds, b.screens(call)
 	return r, b.err
 }
@@ -106,7 +112,7 @@ func Batches(reads []*Compiled) []Batch {
 		}
 		i, ok := open[string(key)]
 		perRead := len(r.Params) - len(r.bounds)
-		if !ok || (len(batches[i])+1)*perRead+len(r.bounds) > mostParams {
+		if !ok || (len(batches[i])+1)*perRead+len(r.bounds) > mostParams || !batches[i].hasRoom() {
 			i, batches = len(batches), append(batches, nil)
 			open[string(key)] = i
 		}
@@ -121,6 +127,9 @@ func (batch Batch) Statement() Statement {
 	first := batch[0]
 	if len(batch) == 1 {
 		return first.Statement
+	}
+	if _, gathers := first.compiler.Dialect.(Gatherer); gathers {
+		return batch.sideBySide()
 	}
 	b := &builder{Compiler: first.compiler, standIns: map[int]string{}}
 	var varying []int

@@ -124,6 +124,6 @@ func (b *builder) requireIsNull(f *filter, of subject, value []byte) {
 	case of.foundBy == nil || of.function != "":
 		b.refuse("Only a column, or the row that a foreign key leads to in a where, can be tested with "+of.IsNull+".", "For a list with no rows, use {count: 0}.")
 	default:
-		f.addNullTest(of.column(of.foundBy), value)
+		f.addNullTest(stored(of.scope, of.foundBy), value)
 	}
 }

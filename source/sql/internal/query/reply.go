@@ -27,6 +27,9 @@ type shape struct {
 	limit, offset, mostBytes int64
 	resumed                  bool
 
+	// unwanted is how many rows come first that the statement could not pass over.
+	unwanted int64
+
 	// place has the indexes of the cells that say where a row is in the list's order.
 	// mayTie reports that several rows can be at one place.
 	place  []int
@@ -146,7 +149,11 @@ func (r *reader) list(s *shape) {
 	var end listEnd
 	var place []byte
 	r.out = append(r.out, '[')
-	for r.nextCell() {
+	for seen := int64(0); r.nextCell(); seen++ {
+		if seen < s.unwanted {
+			r.cell()
+			continue
+		}
 		mark, nested, shaped := len(r.out), len(r.nested), len(r.shaped)
 		if end.rows > 0 {
 			r.out = append(r.out, ',')

@@ -32,6 +32,9 @@ func (b *builder) rows(s *scope, c choice, cells []string, rows *shape, p *page)
 	if c.after != nil {
 		rows.resumed, offset = true, p.ties
 	}
+	if g, gathers := b.Dialect.(Gatherer); gathers {
+		return b.gathered(g, s, c, b.Dialect.Row(cells), rows, offset, p == nil)
+	}
 	if p != nil && p.passed > largestPage && c.placed {
 		// A range this long is better read once, in the list's order, than by its index for each page.
 		c.windows = slices.DeleteFunc(c.windows, func(w window) bool { return w.column != c.terms[0].column })

@@ -26,8 +26,8 @@ type Shaper interface {
 	Astray(column string, t *catalog.Type) string
 
 	// ExactSum adds numbers as they are shown, with no rounding, or else fails the statement. The
-	// sum may be text, and may be summed again as a value of its type.
-	ExactSum(value string, t *catalog.Type) SortKey
+	// sum may be text, and may be summed again as a value of its type. It reports false as Shown does.
+	ExactSum(value string, t *catalog.Type) (SortKey, bool)
 }
 
 // CanShape implements [graph.Shaper].
@@ -53,6 +53,8 @@ func (b *builder) shapedList(l listing, rows *shape, p *page) string {
 	if p == nil || p.size == 0 {
 		rows.limit = wanted
 	}
+	// A view's own order may be lost within another query.
+	b.declineIf(l.table.Sorted && wanted > 0)
 	parts := []string{b.Dialect.Row(nil)}
 	if wanted > 0 {
 		s, f := b.chosen(l)
@@ -92,8 +94,6 @@ func (b *builder) shapedOrder(l listing, s *scope) ordering {
 	if terms == nil {
 		return order
 	}
-	// A view's own order is lost in another sort.
-	b.declineIf(s.Sorted)
 	for _, t := range order.terms {
 		terms = withTerm(terms, t)
 	}
@@ -150,6 +150,9 @@ func (b *builder) ordered(l listing, s *scope, c *catalog.Column) value {
 	}
 	return v
 }
+
+// unlessBlank returns a value that is null wherever a shown one reads as null, as a blank time does.
+func (b *builder) unlessBlank(v value) string { return b.Dialect.SortKeys(v.SQL, v.Type)[0].SQL }
 
 // doubt has the statement look for a value in a column that would make a shaping wrong.
 func (b *builder) doubt(t *mapping.Table, c *catalog.Column, isOdd func(column string, t *catalog.Type) string) {

@@ -13,6 +13,9 @@ import (
 // summary returns the cell for the groups of a @count or an @aggregate.
 func (b *builder) summary(l listing, summary graph.Summary, groups *shape) string {
 	s, f := b.chosen(l)
+	s.inner = summary.Keys != nil
+	g, gathers := b.Dialect.(Gatherer)
+	b.declineIf(s.inner && l.join != nil && gathers && !g.Correlates())
 	var cells, groupBy []string
 	add := func(v SortKey) {
 		groups.add(strconv.Itoa(len(cells))).leaf = v.Type
@@ -21,6 +24,9 @@ func (b *builder) summary(l listing, summary graph.Summary, groups *shape) strin
 	for _, key := range summary.Keys {
 		by, shown := b.groupKey(s, key)
 		groupBy = append(groupBy, by)
+		if gathers && g.WholeSort(by, shown.Type) != "" {
+			groupBy = append(groupBy, g.WholeSort(by, shown.Type))
+		}
 		add(shown)
 	}
 	add(SortKey{countRows, wholeNumber})
@@ -28,10 +34,10 @@ func (b *builder) summary(l listing, summary graph.Summary, groups *shape) strin
 		add(b.measure(l, s, m.Function, m.Path))
 	}
 	clauses := s.from() + whereClause(b.conditions(s, f))
-	if groupBy != nil {
-		clauses += " GROUP BY " + strings.Join(groupBy, ", ")
+	if groupBy == nil {
+		return b.Dialect.Row([]string{b.Dialect.One(b.Dialect.Row(cells), clauses)})
 	}
-	return b.Dialect.List(b.Dialect.Row(cells), s.subquery(clauses))
+	return b.Dialect.List(b.Dialect.Row(cells), s.subquery(clauses+" GROUP BY "+strings.Join(groupBy, ", ")))
 }
 
 // groupKey returns what rows are grouped by, and the value that stands for a group.
@@ -59,19 +65,24 @@ func (b *builder) measure(l listing, s *scope, function string, path []*graph.Fi
 	}
 	switch function {
 	case mapping.Sum:
-		b.declineIf(!c.Type.Numeric())
 		b.noteTested(s, c, byParts)
-		return b.Dialect.ExactSum(s.column(c), c.Type)
+		return b.exactSum(SortKey{s.column(c), c.Type})
 	case mapping.Rows:
-		return SortKey{"count(" + s.column(c) + ")", wholeNumber}
+		return SortKey{"count(" + b.unlessBlank(b.shown(s, c, byEquality)) + ")", wholeNumber}
 	case mapping.Distinct:
 		b.declineIf(c.Type.Unnormalized)
-		return SortKey{"count(DISTINCT " + b.ordered(l, s, c).SQL + ")", wholeNumber}
+		return SortKey{"count(DISTINCT " + b.unlessBlank(b.ordered(l, s, c)) + ")", wholeNumber}
 	}
 	// The least of some texts is a number to directives if all of them are.
 	v := b.shown(s, c, byParts)
 	b.declineIf(v.Type.Kind == catalog.Text)
 	return SortKey{b.Dialect.Aggregate(function, v.SQL, v.Type), v.Type}
+}
+
+func (b *builder) exactSum(of SortKey) SortKey {
+	sum, isExact := b.Dialect.ExactSum(of.SQL, of.Type)
+	b.declineIf(!isExact)
+	return sum
 }
 
 // measureAcross measures the rows of a list within each row, and then what that gives.
@@ -85,7 +96,7 @@ func (b *builder) measureAcross(l listing, s *scope, function string, toList, wi
 	inner := b.measure(l, far, function, within)
 	each := "(SELECT " + inner.SQL + " FROM " + far.from() + whereClause(b.join(s.column, link, far)) + ")"
 	if function == mapping.Sum || function == mapping.Rows {
-		return b.Dialect.ExactSum(each, inner.Type)
+		return b.exactSum(SortKey{each, inner.Type})
 	}
 	return SortKey{b.Dialect.Aggregate(function, each, inner.Type), inner.Type}
 }

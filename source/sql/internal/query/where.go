@@ -135,7 +135,7 @@ func (b *builder) requireOfValue(f *filter, of subject, v value, tests []byte) {
 		case jsonscan.IsNull(operand):
 			b.refuseNull(v.Name + "." + operator)
 		case operator == mapping.IsNull:
-			f.addNullTest(v.SQL, operand)
+			f.addNullTest(v, operand)
 		case operator == "like", operator == "ilike":
 			f.add(b.like(v, string(jsonscan.Unquote(operand)), operator == "ilike"), t)
 		case operator == "in":
@@ -156,13 +156,13 @@ func (b *builder) requireOfValue(f *filter, of subject, v value, tests []byte) {
 	}
 }
 
-func (f *filter) addNullTest(value string, isNull []byte) {
+func (f *filter) addNullTest(v value, isNull []byte) {
 	if isNull[0] == 't' {
-		f.add(value+" IS NULL", traits{varies: true})
+		f.add(v.isNull(), traits{varies: true})
 		return
 	}
 	// This is not IS NOT NULL for a composite value that has a null in it.
-	f.add("NOT ("+value+" IS NULL)", traits{varies: true, needsRow: true})
+	f.add("NOT ("+v.isNull()+")", traits{varies: true, needsRow: true})
 }
 
 func (b *builder) like(v value, pattern string, anyCase bool) string {

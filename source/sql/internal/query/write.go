@@ -32,6 +32,10 @@ func (c Compiler) Write(call *graph.Call) (*Write, *graph.Error) {
 	w := &Write{Compiled: Compiled{compiler: c, call: call}, Operation: c.Mapping.Operations[call.Operation]}
 	b := &builder{Compiler: c}
 	s := b.scope(w.Table, false)
+	if g, gathers := c.Dialect.(Gatherer); gathers {
+		b.writeAndLookUp(g, s, w)
+		return w, b.err
+	}
 	switch w.Verb {
 	case mapping.Insert:
 		w.SQL = "INSERT INTO " + s.from() + " DEFAULT VALUES"

@@ -45,13 +45,13 @@ func (dialect) Astray(column string, t *catalog.Type) string {
 }
 
 // ExactSum uses SQLite's own sum for a column of integers, which is an integer only if they all are.
-func (dialect) ExactSum(value string, t *catalog.Type) query.SortKey {
+func (dialect) ExactSum(value string, t *catalog.Type) (query.SortKey, bool) {
 	if t.Kind != catalog.Int {
-		return query.SortKey{SQL: "skein_sum(" + value + ")", Type: decimalType}
+		return query.SortKey{SQL: "skein_sum(" + value + ")", Type: decimalType}, t.Numeric()
 	}
 	const overflow = "abs(-9223372036854775807 - 1)"
 	sum := "sum(" + value + ")"
-	return query.SortKey{SQL: "iif(typeof(" + sum + ") = 'real', " + overflow + ", " + sum + ")", Type: integerType}
+	return query.SortKey{SQL: "iif(typeof(" + sum + ") = 'real', " + overflow + ", " + sum + ")", Type: integerType}, true
 }
 
 var errNoNumber = errors.New("a column of numbers has a value that is none")

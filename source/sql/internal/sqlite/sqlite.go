@@ -43,7 +43,7 @@ func Open(ctx context.Context, path string, env graph.Env) (*DB, *catalog.Catalo
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil, errors.New("there is no such file; give the path of a SQLite database, or a postgres:// URL")
+		return nil, nil, errors.New("there is no such file; give the path of a SQLite database, or a postgres://, mysql:// or mariadb:// URL")
 	case err == nil && !info.Mode().IsRegular():
 		return nil, nil, errors.New("this is not a file; give the path of a SQLite database")
 	case err == nil:

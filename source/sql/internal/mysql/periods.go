@@ -1,0 +1,47 @@
+package mysql
+
+import (
+	"strconv"
+
+	"github.com/skein-mcp/skein/internal/text/moment"
+	"github.com/skein-mcp/skein/source/sql/internal/catalog"
+	"github.com/skein-mcp/skein/source/sql/internal/query"
+)
+
+var periodFormats = map[string]string{"year": "%Y", "month": "%Y-%m", "week": "%x-W%v", "day": "%Y-%m-%d", "hour": "%Y-%m-%dT%H"}
+
+// Period relies on the session's zone being UTC.
+func (d dialect) Period(value, unit string, t *catalog.Type) query.SortKey {
+	at := d.SortKeys(value, t)[0].SQL
+	if t.Numeric() {
+		at = "(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL " + unixTime(value) + " SECOND)"
+	}
+	period := "DATE_FORMAT(" + at + ", '" + periodFormats[unit] + "')"
+	if unit == "quarter" {
+		period = "CONCAT(DATE_FORMAT(" + at + ", '%Y-Q'), QUARTER(" + at + "))"
+	}
+	return query.SortKey{SQL: "(" + asText(period) + ")", Type: textType}
+}
+
+// unixTime reads a number as [moment.FromNumber] does.
+func unixTime(number string) string {
+	const day = 24 * 60 * 60
+	digits := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
+	seconds := "CASE"
+	for _, s := range moment.Scales {
+		seconds += " WHEN " + number + " >= " + digits(s.Least) + " AND " + number + " < " + digits(s.Most) +
+			" THEN FLOOR((CAST(" + number + " AS DECIMAL(40, 12)) - " + digits(s.Number(0)) + ") * " + digits(day) + " / " + digits(s.Number(day)-s.Number(0)) + ")"
+	}
+	return "(" + seconds + " END)"
+}
+
+func (d dialect) CompareValues(left query.SortKey, operator query.Operator, right query.SortKey) string {
+	side := func(v query.SortKey) string {
+		key := d.SortKeys(v.SQL, v.Type)[0]
+		if left.Type.Kind == catalog.Date || right.Type.Kind == catalog.Date {
+			return "DATE(" + key.SQL + ")"
+		}
+		return d.Rank(key.SQL, key.Type)
+	}
+	return operator.Between(side(left), side(right))
+}
