@@ -152,6 +152,26 @@ func mysqlValues(t *testing.T, s *mysqlServer, d *sqlDatabase) {
 			}
 		})
 	}
+	t.Run("a value that is longer than its type suggests is whole within a row", func(t *testing.T) {
+		odd.exec(t, `CREATE TABLE extremes (id INT PRIMARY KEY, t_id INT, d DOUBLE, f FLOAT(4, 2), c CHAR(2), FOREIGN KEY (t_id) REFERENCES t (id));
+			INSERT INTO extremes VALUES (1, 1, -2.2250738585072014e-308, 1.23, x'0102'), (2, 1, -1.2345678901234567e-15, -99.99, '🙁🙁')`)
+		e := embedSQL(t, odd.dsn, nil, skeinlib.Options{})
+		type row struct {
+			D, F float64
+			C    string
+		}
+		for column, want := range map[string][]row{
+			"d": {{D: -2.2250738585072014e-308}, {D: -1.2345678901234567e-15}}, "f": {{F: 1.23}, {F: -99.99}}, "c": {{C: "\x01\x02"}, {C: "🙁🙁"}},
+		} {
+			got := e.ask(t, `{ t: get_t(id: 1) { extremes { `+column+` } } }`)
+			if !slices.Equal(decode[struct {
+				Data struct{ T struct{ Extremes []row } }
+			}](t, got).Data.T.Extremes, want) {
+				t.Errorf("got %s, want %v", got, want)
+			}
+		}
+		wantEqual(t, flatRows(t, e.ask(t, `{ count_extremes(where: {id: {eq: 1}}) { sum { d } } }`)), "-2.2250738585072014e-308")
+	})
 	t.Run("tinyint(1) may be a number", func(t *testing.T) {
 		e := embedSQL(t, odd.dsn+"&tinyInt1isBit=false", nil, skeinlib.Options{})
 		wantEqual(t, flatRows(t, e.ask(t, `{ list_t(where: {flag: {gt: 0}}) { flag } }`)), "2\n1")
@@ -246,8 +266,8 @@ func mysqlLimits(t *testing.T, s *mysqlServer) {
 		CREATE TABLE boxes (id INT PRIMARY KEY, shelf_id INT, filling LONGTEXT, bytes LONGBLOB, FOREIGN KEY (shelf_id) REFERENCES shelves (id));
 		INSERT INTO boxes `+series("150")+` SELECT i, 1, REPEAT('x', 100000), NULL FROM series;
 		INSERT INTO boxes VALUES (151, 2, REPEAT('"', 3000000), REPEAT('x', 3000000)), (152, 2, '', '');
-		CREATE TABLE essays (id INT PRIMARY KEY, title MEDIUMTEXT);
-		INSERT INTO essays `+series("4")+` SELECT i, CONCAT(REPEAT('x', 20000), 9 - i DIV 2) FROM series;
+		CREATE TABLE essays (id INT PRIMARY KEY, title MEDIUMTEXT, shelf_id INT, FOREIGN KEY (shelf_id) REFERENCES shelves (id));
+		INSERT INTO essays `+series("4")+` SELECT i, CONCAT(REPEAT('x', 20000), 9 - i DIV 2), 1 FROM series;
 		CREATE TABLE notes (id INT PRIMARY KEY, body TEXT);
 		INSERT INTO notes `+series("400")+` SELECT i, REPEAT('x', i * 7919 % 5000) FROM series;
 		CREATE VIEW latest AS SELECT id, body FROM notes ORDER BY id DESC;
@@ -279,6 +299,9 @@ func mysqlLimits(t *testing.T, s *mysqlServer) {
 	})
 	t.Run("long text is sorted and grouped by all of it", func(t *testing.T) {
 		wantEqual(t, flatRows(t, e.ask(t, `{ list_essays(order_by: {title: asc}) { id } }`)), "4\n2\n3\n1")
+		among := strings.Repeat(`"花", `, 600) + `"` + strings.Repeat("X", 20000) + `8"`
+		wantEqual(t, flatRows(t, e.ask(t, `{ list_essays(where: {title: {in: [`+among+`]}}) { id } }`)), "2\n3")
+		wantEqual(t, flatRows(t, e.ask(t, `{ get_shelves(id: 1) { essays(order_by: {title: asc}) { id } } }`)), "4\n2\n3\n1")
 		wantEqual(t, flatRows(t, e.ask(t, `{ count_essays(group_by: title) { sum { id } } }`)), "4\n5\n1")
 	})
 	t.Run("a view of rows of many sizes keeps its order", func(t *testing.T) {

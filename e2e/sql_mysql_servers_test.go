@@ -86,8 +86,15 @@ func series(last string) string {
 	return "WITH RECURSIVE series (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM series WHERE i < " + last + ")"
 }
 
-func TestMySQL(t *testing.T)   { mysqlSuite(t, startMySQL(t, programs.StartMySQL)) }
-func TestMariaDB(t *testing.T) { mysqlSuite(t, startMySQL(t, programs.StartMariaDB)) }
+func TestMySQL(t *testing.T) {
+	t.Parallel()
+	mysqlSuite(t, startMySQL(t, programs.StartMySQL))
+}
+
+func TestMariaDB(t *testing.T) {
+	t.Parallel()
+	mysqlSuite(t, startMySQL(t, programs.StartMariaDB))
+}
 
 func mysqlSuite(t *testing.T, s *mysqlServer) {
 	library := s.library(t)

@@ -137,19 +137,23 @@ func (dialect) Rank(value string, t *catalog.Type) string {
 	return value
 }
 
-const (
-	// sortBytesPerCharacter is the room that a character is taken to need in a sort's key.
-	sortBytesPerCharacter = 8
+// tooLongToSort is the largest integer. The error of adding one to it quotes it.
+const tooLongToSort = "18446744073709551615"
 
-	// tooLongToSort is the largest integer. The error of adding one to it quotes it.
-	tooLongToSort = "18446744073709551615"
-)
+// sortBytes is the room that a character is taken to need in a sort's key. A collation that
+// heeds accents or case weighs each up to three times.
+func sortBytes(t *catalog.Type) int64 {
+	if strings.Contains(t.Collation, "_as_") || strings.Contains(t.Collation, "_ai_cs") {
+		return 24
+	}
+	return 8
+}
 
 func (dialect) WholeSort(value string, t *catalog.Type) string {
 	if !t.Long {
 		return ""
 	}
-	return fmt.Sprintf("%s + IFNULL(CHAR_LENGTH(%s) * %d > @@max_sort_length, 0)", tooLongToSort, value, sortBytesPerCharacter)
+	return fmt.Sprintf("%s + IFNULL(CHAR_LENGTH(%s) * %d > @@max_sort_length, 0)", tooLongToSort, value, sortBytes(t))
 }
 
 func (dialect) Spelling(value string, t *catalog.Type) (query.SortKey, bool) {

@@ -24,7 +24,9 @@ func (d dialect) Cell(value string, t *catalog.Type) string {
 	switch {
 	case t.Kind == catalog.Float:
 		// A FLOAT is written with only six digits.
-		cell = value + " + 0e0"
+		cell = allDigits(value + " + 0e0")
+	case isComputedNumber(t):
+		cell = allDigits(value + " + 0")
 	case t.Numeric(), t.Kind == catalog.Bool:
 		// This drops the padding of ZEROFILL, and makes a number of a BIT.
 		cell = value + " + 0"
@@ -36,6 +38,15 @@ func (d dialect) Cell(value string, t *catalog.Type) string {
 		cell = "JSON_QUOTE(" + asText(value) + ")"
 	}
 	return "IF(" + value + " IS NULL, 'null', " + asText(cell) + ")"
+}
+
+// isComputedNumber reports whether a type is that of a sum or the like, which may be a DOUBLE.
+func isComputedNumber(t *catalog.Type) bool { return t.Kind == catalog.Decimal && t.Name == "" }
+
+// allDigits writes a number that may be a DOUBLE. The servers allow too few characters for its
+// text, and round or cut it to fit.
+func allDigits(number string) string {
+	return "CAST(JSON_EXTRACT(JSON_ARRAY(" + number + "), '$[0]') AS CHAR(100))"
 }
 
 func (dialect) Row(cells []string) string {

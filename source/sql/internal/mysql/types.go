@@ -52,7 +52,7 @@ func (l *loader) typeOf(d declaration, t *catalog.Table, column string) *catalog
 	case typ.Kind == catalog.Time:
 		typ.SQL = "TIME(6)"
 	case typ.Kind == catalog.Text, typ.Kind == catalog.Blob:
-		typ.Long = d.length > usualSortLength/sortBytesPerCharacter
+		typ.Long = d.length > usualSortLength/sortBytes(typ)
 	case isGeometry(typ):
 		typ.Kind, typ.SQL = catalog.Composite, fmt.Sprint(d.system)
 	case d.name == "enum", d.name == "set":

@@ -155,10 +155,10 @@ func (dialect) AppendJSON(out, cell []byte, t *catalog.Type) []byte {
 		return query.AppendBlob(out, text)
 	case t.Kind == catalog.Bool && (string(cell) == "0" || string(cell) == "1"):
 		return strconv.AppendBool(out, cell[0] == '1')
-	case t.Name == "float":
+	case t.Kind == catalog.Float:
 		f, _ := strconv.ParseFloat(string(cell), 64) // The server wrote the number.
-		return jsontext.AppendFloat(out, f, 32)
-	case t.Kind == catalog.Decimal && t.Name == "":
+		return jsontext.AppendFloat(out, f, map[bool]int{true: 32, false: 64}[t.Name == "float"])
+	case isComputedNumber(t):
 		return append(out, trimZeros(cell)...)
 	case t.ZeroIsNull && bytes.HasPrefix(text, []byte(zeroDate)):
 		return append(out, "null"...)
