@@ -42,7 +42,7 @@ func (d dialect) Compare(column string, operator query.Operator, value []byte, t
 		return operator.Between(column, "CAST("+bind(param)+" AS JSON)"), err
 	case t.Kind == catalog.Enum && !isEquality:
 		rank := slices.Index(t.Enum.Values, string(jsonscan.Unquote(value))) + 1
-		return operator.Between(column+" + 0", bind(int64(rank))), err
+		return operator.Between(d.Rank(column, t), bind(int64(rank))), err
 	}
 	return operator.Between(d.Operand(column, t), d.Comparand(bind(param), t)), err
 }
@@ -117,12 +117,13 @@ func (d dialect) Like(column, pattern string, t *catalog.Type, anyCase bool, bin
 
 var (
 	textType = &catalog.Type{Kind: catalog.Text}
+	intType  = &catalog.Type{Kind: catalog.Int}
 	blobType = &catalog.Type{Kind: catalog.Blob}
 )
 
 func (d dialect) SortKeys(value string, t *catalog.Type) []query.SortKey {
-	if ranked, isAggregate := strings.CutPrefix(value, rankedLabel); isAggregate && t.Kind == catalog.Enum {
-		return []query.SortKey{{SQL: strings.TrimSuffix(ranked, afterRank), Type: textType}}
+	if t.Kind == catalog.Enum && strings.HasPrefix(value, rankedLabel) {
+		return []query.SortKey{{SQL: d.Rank(value, t), Type: intType}}
 	}
 	if t.ZeroIsNull {
 		return []query.SortKey{{SQL: "(CASE WHEN " + value + " > " + query.ZeroDate + " THEN " + value + " END)", Type: t}}
@@ -131,10 +132,13 @@ func (d dialect) SortKeys(value string, t *catalog.Type) []query.SortKey {
 }
 
 func (dialect) Rank(value string, t *catalog.Type) string {
-	if t.Kind == catalog.Enum {
-		return "(" + value + " + 0)"
+	if t.Kind != catalog.Enum {
+		return value
 	}
-	return value
+	if ranked, isAggregate := strings.CutPrefix(value, rankedLabel); isAggregate {
+		value = "LEFT(" + strings.TrimSuffix(ranked, afterRank) + ", 5)"
+	}
+	return "(" + value + " + 0)"
 }
 
 // tooLongToSort is the largest integer. The error of adding one to it quotes it.

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"bytes"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -110,6 +111,9 @@ func (dialect) Comparand(param string, t *catalog.Type) string {
 	switch {
 	case t.Kind == catalog.Blob:
 		return "UNHEX(" + param + ")"
+	case isComputedNumber(t):
+		// Text would be compared as a DOUBLE.
+		return fmt.Sprintf("CAST(%s AS DECIMAL(%d, %d))", param, mostDigits, mostDecimals)
 	case t.SQL != "" && !isGeometry(t):
 		return "CAST(" + param + " AS " + t.SQL + ")"
 	}

@@ -96,7 +96,7 @@ func exactDecimal(text string, t *catalog.Type) (driver.Value, error) {
 		return "", errors.New("is not a number")
 	}
 	digits, decimals := mostDigits, mostDecimals
-	_, _ = fmt.Sscanf(t.SQL, "DECIMAL(%d, %d)", &digits, &decimals) // A sum has no cast.
+	_, _ = fmt.Sscanf(t.SQL, "DECIMAL(%d, %d)", &digits, &decimals) // That of a sum is the widest.
 	number, _ := new(big.Rat).SetString(text)
 	needed, _ := number.FloatPrec()
 	text = number.FloatString(needed)

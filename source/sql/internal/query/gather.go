@@ -96,7 +96,7 @@ func (b *builder) gathered(g Gatherer, s *scope, c choice, row string, rows *sha
 		// Only the statement's own SELECT is sure to keep a view's order.
 		return s.inlined(row) + " FROM " + b.clauses(s, c, run{}, "") + b.limitClause(rows.limit, offset)
 	}
-	from := b.chosen(s, c, order, rows.limit, offset, nested)
+	from := b.limited(s, c, order, rows.limit, offset, nested)
 	if streams {
 		return row + " FROM " + from + order
 	}
@@ -117,8 +117,8 @@ func (s *scope) inlined(expression string) string {
 	})
 }
 
-// chosen returns the subquery for the rows of a list. order is the clause that sorts its outputs.
-func (b *builder) chosen(s *scope, c choice, order string, limit, offset int64, nested bool) string {
+// limited returns the subquery for the rows of a list. order is the clause that sorts its outputs.
+func (b *builder) limited(s *scope, c choice, order string, limit, offset int64, nested bool) string {
 	whole := run{order: c.terms}
 	if c.after != nil {
 		whole.test = c.following(0)

@@ -77,7 +77,7 @@ func (b *builder) updateToLookUp(s, found *scope, w *Write, given map[*catalog.C
 		if jsonscan.IsNull(value) {
 			value = w.call.Args[i]
 		}
-		conditions = append(conditions, b.holds(found, c, b.param(value, c)))
+		conditions = append(conditions, b.equalsParam(found, c, b.param(value, c)))
 	}
 	return conditions
 }
@@ -99,7 +99,7 @@ func (b *builder) insertToLookUp(g Gatherer, s, found *scope, w *Write, given ma
 	w.SQL = "INSERT INTO " + s.SQL + " (" + strings.Join(columns, ", ") + ") VALUES (" + strings.Join(values, ", ") + ")"
 	isCounted := func(c *catalog.Column) bool { return c.Counter && jsonscan.IsNull(given[c]) }
 	if at := slices.IndexFunc(s.Columns, isCounted); at >= 0 {
-		return []string{b.holds(found, s.Columns[at], b.bind(InsertID{}))}, true
+		return []string{b.equalsParam(found, s.Columns[at], b.bind(InsertID{}))}, true
 	}
 	tested := s.Columns
 	if s.Key != nil && !slices.ContainsFunc(s.Key, func(c *catalog.Column) bool { return known[c] == "" }) {
@@ -107,14 +107,14 @@ func (b *builder) insertToLookUp(g Gatherer, s, found *scope, w *Write, given ma
 	}
 	for _, c := range tested {
 		if known[c] != "" {
-			conditions = append(conditions, b.holds(found, c, known[c]))
+			conditions = append(conditions, b.equalsParam(found, c, known[c]))
 		}
 	}
 	return conditions, false
 }
 
-// holds returns the test that a column is equal to a parameter.
-func (b *builder) holds(s *scope, c *catalog.Column, param string) string {
+// equalsParam returns the test that a column is equal to a parameter.
+func (b *builder) equalsParam(s *scope, c *catalog.Column, param string) string {
 	return Equal.Between(b.operand(s, c), b.Dialect.Comparand(param, c.Type))
 }
 
