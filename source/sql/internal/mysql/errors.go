@@ -185,7 +185,7 @@ func (db *DB) unreachable(err error) *graph.Error {
 	case number != 0:
 		why, hint = "it refused the connection with error "+strconv.Itoa(int(number)), "Check the account; the server's log says more."
 	case errors.Is(err, errTooOld):
-		why, hint = "it is too old", "Use MySQL 8.0.22 or MariaDB 10.11, or later."
+		why, hint = "it is too old", "Use MySQL 8.0.33 or MariaDB 10.11, or later."
 	case errors.Is(err, mysql.ErrNoTLS):
 		why, hint = "it does not offer TLS", "Turn TLS on there or, on a network that you trust, give ssl-mode=DISABLED in the DSN."
 	case errors.Is(err, mysql.ErrCleartextPassword):

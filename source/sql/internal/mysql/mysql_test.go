@@ -201,8 +201,8 @@ func TestAnErrorQuotesNoValueOrUser(t *testing.T) {
 }
 
 func TestOldServersAreRefused(t *testing.T) {
-	versions := []string{"5.7.44-log", "8.0.21", "8.0.22", "9.6.0", "10.6.18-MariaDB", "10.11.19-MariaDB-0+deb12u1", "11.4.2-MariaDB"}
-	if got := fmt.Sprint(slices.DeleteFunc(versions, isTooOld)); got != "[8.0.22 9.6.0 10.11.19-MariaDB-0+deb12u1 11.4.2-MariaDB]" {
+	versions := []string{"5.7.44-log", "8.0.22", "8.0.33", "9.6.0", "10.6.18-MariaDB", "10.11.19-MariaDB-0+deb12u1", "11.4.2-MariaDB"}
+	if got := fmt.Sprint(slices.DeleteFunc(versions, isTooOld)); got != "[8.0.33 9.6.0 10.11.19-MariaDB-0+deb12u1 11.4.2-MariaDB]" {
 		t.Errorf("got %s", got)
 	}
 }

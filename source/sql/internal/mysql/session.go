@@ -115,7 +115,7 @@ func isTooOld(version string) bool {
 	if strings.Contains(version, "MariaDB") {
 		return major*100+minor < 10_11
 	}
-	return (major*100+minor)*100+patch < 8_00_22
+	return (major*100+minor)*100+patch < 8_00_33
 }
 
 // row returns the first row of a query, as text.
