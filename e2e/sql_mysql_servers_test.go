@@ -97,6 +97,7 @@ func TestMariaDB(t *testing.T) {
 }
 
 func mysqlSuite(t *testing.T, s *mysqlServer) {
+	t.Run("many rows", func(t *testing.T) { mysqlManyRows(t, s) })
 	library := s.library(t)
 	t.Run("values", func(t *testing.T) { mysqlValues(t, s, library) })
 	t.Run("comparing", func(t *testing.T) { mysqlComparing(t, s) })

@@ -77,6 +77,8 @@ func (t *transaction) Query(ctx context.Context, s query.Statement, _ bool) ([]b
 	run := t.read
 	if s.Lookup != nil {
 		run = t.change
+	} else if s.Finds > 0 {
+		run = t.changeAll
 	}
 	reply, err := run(ctx, s)
 	if err == nil {

@@ -76,3 +76,19 @@ func (t *transaction) written(ctx context.Context, statement string, params []dr
 	}
 	return added[0], t.checkSize(added[0], len(added[0]))
 }
+
+// Lock implements [query.Locker].
+func (dialect) Lock() string { return " FOR UPDATE" }
+
+// changeAll runs a statement that has [query.Statement.Finds].
+func (t *transaction) changeAll(ctx context.Context, s query.Statement) ([]byte, error) {
+	statement, args := positional(s.SQL, s.Params)
+	result, err := t.conn.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
+	if matched, _ := result.RowsAffected(); matched != int64(s.Finds) { // The driver never fails this.
+		return nil, nil
+	}
+	return []byte("[]"), nil
+}

@@ -94,7 +94,11 @@ func (w *Bulk) compileChange(outer *builder) {
 // change returns the update or the delete of the rows that meet a condition.
 func (w *Bulk) change(b *builder, s *scope, condition func() string) Statement {
 	if w.Verb == mapping.DeleteMany {
-		sql := "DELETE FROM " + s.from() + " WHERE " + condition()
+		from := s.from()
+		if _, gathers := b.Dialect.(Gatherer); gathers {
+			from, s.alias = s.SQL, s.SQL // A DELETE takes no alias in MariaDB.
+		}
+		sql := "DELETE FROM " + from + " WHERE " + condition()
 		return Statement{SQL: sql, Params: b.params}
 	}
 	columns, values := b.assigned(s, w.AsOne().call)
