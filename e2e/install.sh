@@ -60,9 +60,9 @@ ensure() {
 	echo "$*" >"$stamp"
 }
 
-parts="lint gitea python node npm graphiql chromium clis postgres mysql mariadb valkey"
+parts="lint gitea python node npm graphiql chromium clis postgres postgres13 mysql mariadb valkey"
 # shellcheck disable=SC2086
-[ $# -gt 0 ] || set -- $parts postgres13
+[ $# -gt 0 ] || set -- $parts
 for part; do
 	case $part in
 	lint) ensure lint from_conda golangci-lint=2.12.2 ;;
@@ -99,7 +99,7 @@ for part; do
 		;;
 	chromium) command -v chromium >/dev/null || from_debian chromium >&2 ;;
 	*)
-		echo "unknown part $part; choose from: $parts postgres13" >&2
+		echo "unknown part $part; choose from: $parts" >&2
 		exit 2
 		;;
 	esac

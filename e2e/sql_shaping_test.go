@@ -4,10 +4,12 @@ package e2e
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	skeinlib "github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/internal/testkit/sqltest"
+	"github.com/skein-mcp/skein/internal/text/moment"
 )
 
 var loggedStatement = regexp.MustCompile(`statement="(?:[^"\\]|\\.)*"`)
@@ -49,6 +51,36 @@ func TestPostgresAppliesDirectivesAsTheEngineDoes(t *testing.T) {
 		`@sort(by: "addr")`:                                                         false,
 	} {
 		if got := sqltest.AgreeOn(t, ask, `{ list_t() `+directives+` { id } }`); got != isDatabases {
+			t.Errorf("%s: the database did it: %t", directives, got)
+		}
+	}
+}
+
+func mysqlRelated(t *testing.T, s *mysqlServer) {
+	// MariaDB reads no offsets.
+	script := quotedInstant.ReplaceAllStringFunc(sqltest.Related("DATETIME(3)", false), func(text string) string {
+		at, _ := moment.Instant(strings.Trim(text, "'"))
+		return at.UTC().Format("'2006-01-02 15:04:05.999'")
+	})
+	d := s.create(t, "related", script+`UPDATE things SET at = IFNULL(at, 0), day = IFNULL(day, 0) WHERE id % 2 = 0;
+		CREATE TABLE t (id int PRIMARY KEY, word varchar(9), mood enum('low', 'high'), x float, y double, ok bool, said bool, flag bit, unix bigint);
+		INSERT INTO t VALUES (1, 'b', 'low', 0.1, 0.1, 1, 2, 1, 1772719200), (2, 'B', 'high', 0.2, 0.2, 0, 1, 0, 1772719200000), (3, 'b ', NULL, NULL, NULL, NULL, 0, NULL, NULL)`)
+	e := embedSQL(t, d.dsn, nil, skeinlib.Options{})
+	sqltest.AgreeThroughKeys(t, func(query string) string { return e.ask(t, query) })
+	sqltest.AgreeOnGroups(t, func(query string) string { return e.ask(t, query) }, "")
+	sqltest.AgreeOnDirectives(t, e.withStatement(t))
+	wantEqual(t, flatRows(t, e.ask(t, `{ count_t(group_by: "unix:hour") { group { unix } count } }`)), "2026-03-05T14|2\n<nil>|1")
+	for directives, isDatabases := range map[string]bool{
+		`@filter(where: {word: "b"})`:            true,
+		`@sort(by: ["mood", "-word"])`:           true,
+		`@aggregate(by: "word", distinct: "ok")`: true,
+		`@filter(where: {flag: true, ok: true})`: true,
+		`@filter(where: {y: {gt: 0.1}})`:         true,
+		`@filter(where: {x: {gt: 0.1}})`:         false,
+		`@aggregate(sum: "y")`:                   false,
+		`@sort(by: "said")`:                      false,
+	} {
+		if got := sqltest.AgreeOn(t, e.withStatement(t), `{ list_t() `+directives+` { id } }`); got != isDatabases {
 			t.Errorf("%s: the database did it: %t", directives, got)
 		}
 	}

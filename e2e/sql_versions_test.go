@@ -14,6 +14,8 @@ func TestOldestPostgres(t *testing.T) {
 	})
 	t.Run("suite", TestPostgreSQL)
 	t.Run("comparing", TestPostgresComparesAndPagesAsTheEngineDoes)
+	t.Run("filters", TestPostgresFollowsKeysAsTheEngineDoes)
+	t.Run("directives", TestPostgresAppliesDirectivesAsTheEngineDoes)
 	t.Run("secrets", TestPostgreSQLKeepsItsSecrets)
 	t.Run("many rows", TestPostgresWritesManyRows)
 	t.Run("keys", TestPostgresKeysThatAreNotValid)
