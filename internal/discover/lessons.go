@@ -50,7 +50,7 @@ var lessons = []lesson{{
 	text: "adds columns by arithmetic, so do none yourself. Within sum() and the others, a comparison is 1 or 0, and a time is in seconds. " +
 		"For one total over several calls, put @aggregate on the list inside the @each or the _read.",
 	example: `{ issues { list_issues @aggregate(by: ["user.login"], compute: {hours: "round(sum(minutes) / 60, 2)", open: "avg(state = 'open')", share: "count / total(count)"}) } }`,
-	more:    "A formula has + - * /, comparisons, and, or, round, abs and coalesce. count(x) leaves out nulls, and total(x) adds x over all rows.",
+	more:    "A formula has + - * /, comparisons, and, or, round, abs and coalesce. Also median(x), and across the rows total(x), rank(x) and previous(x). With by: \"id\", a formula of fields is one for each item.",
 }, {
 	names: []string{"@export"},
 	text: "makes a field's value a variable for later fields, in any domain. Do not declare it. " +

@@ -26,6 +26,9 @@ type aggregate struct {
 	shown    int
 	computed []calculation
 
+	// weights has the number of terms in each of computed.
+	weights []int
+
 	// row has a field for each column, and rows filters, sorts and cuts objects of that type.
 	row  *schema.Type
 	rows *List
@@ -134,7 +137,7 @@ func (c *compiler) measure(kind, written string) measure {
 	m.path = c.scalarPath(written, false)
 	t := m.typ.Named()
 	holdsNoNumber := t == schema.Boolean || t.Kind == graph.Enum || t.IsText() && t != schema.Decimal
-	if (kind == "sum" || kind == "avg") && holdsNoNumber {
+	if (kind == "sum" || kind == "avg" || kind == "median") && holdsNoNumber {
 		c.fail("Give a field that holds numbers. To count by it, put it in by.", "%q is of type %s, so it has no %s.", clip.Excerpt(written), t, kind)
 	}
 	return m

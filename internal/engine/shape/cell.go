@@ -3,6 +3,7 @@ package shape
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,13 @@ type cell struct {
 	// distinct has the different values, unless a source has counted them.
 	distinct map[string]struct{}
 	counted  int
+
+	// all has the values for a median.
+	all []*big.Rat
 }
+
+// perValue is about how many bytes a median keeps for each.
+const perValue = 96
 
 type extreme struct {
 	scalar
@@ -57,6 +64,10 @@ func (c *cell) add(e *evaluator, m measure, value []byte) (grown int) {
 			e.fail(diag.New(code.BadArgument, nil, "%s of %q needs numbers, and one item has %s.", m.kind, clip.Excerpt(m.written), clip.Excerpt(value)).
 				WithHint("Give a field that holds numbers, or leave such items out with @filter. To count by it, put it in by."))
 			return 0
+		}
+		if m.kind == "median" {
+			c.all = append(c.all, quantity{scalar: s}.asRat())
+			return perValue + len(s.text)
 		}
 		c.addNumber(s)
 	}
@@ -132,7 +143,9 @@ func (c *cell) addRest(n *big.Rat) {
 
 // merge adds another cell's values, and returns as add does.
 func (c *cell) merge(m measure, other *cell) (grown int) {
+	grown = perValue * len(other.all)
 	c.n, c.counted = c.n+other.n, c.counted+other.counted
+	c.all = append(c.all, other.all...)
 	c.addWhole(other.whole)
 	c.addRest(other.rest)
 	for id := range other.distinct {
@@ -167,6 +180,10 @@ func (c *cell) quantity(m measure) quantity {
 		return numberOf(big.NewRat(int64(len(c.distinct)+c.counted), 1))
 	case c.best.shown != "":
 		return quantity{scalar: scalarOf([]byte(c.json(m)), m.columnType())}
+	case c.all != nil:
+		slices.SortFunc(c.all, (*big.Rat).Cmp)
+		middle := new(big.Rat).Add(c.all[len(c.all)/2], c.all[(len(c.all)-1)/2])
+		return numberOf(middle.Quo(middle, big.NewRat(2, 1)))
 	case c.n == 0:
 		return noQuantity
 	}

@@ -142,7 +142,8 @@ func (l *List) Shapings(values *vars.Values, use Use) (shapings []*graph.Shaping
 		whole.Summaries = append(whole.Summaries, a.summary(fieldsOf))
 		movesPeriods := a.zone != time.UTC && slices.ContainsFunc(a.keys, func(key groupKey) bool { return key.unit != "" })
 		countsDistinct := slices.ContainsFunc(a.measures, func(m measure) bool { return m.kind == "distinct" })
-		isPlain = isPlain && !movesPeriods && (use.IsOneTable || !countsDistinct)
+		hasMedian := slices.ContainsFunc(a.measures, func(m measure) bool { return m.kind == "median" })
+		isPlain = isPlain && !movesPeriods && !hasMedian && (use.IsOneTable || !countsDistinct)
 	}
 	if use.TellsTotal && whole.Order != nil && whole.Summaries == nil {
 		whole.Summaries = []graph.Summary{{}}

@@ -61,7 +61,7 @@ func (c *compiler) parseFormula(source string) *formula {
 		p.want("an operator")
 	}
 	if p.wants != "" {
-		c.fail("A formula has paths, numbers, 'text', + - * /, comparisons, and, or, round(x, 2), abs(x) and brackets.", "the formula %q needs %s.", clip.Excerpt(source), p.wants)
+		c.fail("A formula has paths, numbers, 'text', + - * /, = != < <= > >=, and, or, round(x, 2), abs(x) and brackets. Put other tests in @filter.", "the formula %q needs %s.", clip.Excerpt(source), p.wants)
 		return nil
 	}
 	return f
@@ -145,7 +145,9 @@ func (p *formulaParser) operand() *formula {
 }
 
 func (p *formulaParser) close() {
-	if p.take(")") == "" {
+	if p.next() == "" {
 		p.want("a closing bracket")
+	} else if p.take(")") == "" {
+		p.want("an operator")
 	}
 }

@@ -148,6 +148,10 @@ func texts(list json.RawMessage) []string {
 // scalarPath compiles a path that ends in scalars or, if allowed, in any list.
 func (c *compiler) scalarPath(dotted string, anyList bool) path {
 	c.terms++
+	if surelyFormula().MatchString(dotted) && c.item != schema.JSON && c.isFormula(dotted) && c.item.Field(firstNames(dotted, 1)) == nil {
+		c.fail(`Use @aggregate(by: "id", compute: {x: `+schema.Quote(clip.Excerpt(dotted))+`}, sort: "x").`, "%q is a formula, and only a path can stand here.", clip.Excerpt(dotted))
+		return path{typ: schema.JSON}
+	}
 	p := c.path(dotted)
 	if named := p.typ.Named(); c.terms <= mostTerms && !named.IsLeaf() && (!anyList || p.typ.Kind != graph.List) {
 		c.fail("Go on to one of its fields, as in "+strings.TrimPrefix(dotted+".", ".")+append(schema.Names(named.Fields), "id")[0]+".",

@@ -234,7 +234,7 @@ func (t *Table) JSON() ([]byte, *diag.Error) {
 	if len(a.keys) == 0 {
 		t.rowFor(nil)
 	}
-	objects, e := []byte("["), &evaluator{row: tableRow{all: t.rows, totals: map[*formula]quantity{}}}
+	objects, e := []byte("["), &evaluator{row: tableRow{all: t.rows, across: map[*formula]map[*row]quantity{}}}
 	for _, e.row.row = range slices.SortedStableFunc(slices.Values(t.rows), compareRows) {
 		objects = append(jsonscan.Separate(objects), '{')
 		for i, value := range a.values(e) {

@@ -40,11 +40,15 @@ var Scales = []Scale{
 	{Least: firstJulianDay, Most: lastJulianDay, epoch: 2440587.5, perSecond: 1.0 / (24 * 60 * 60), grain: time.Millisecond},
 	{Least: endSecond * 1e3, Most: endSecond * 1e6, perSecond: 1e6, grain: time.Microsecond},
 	{Least: endSecond * 1e6, Most: LargestNumber, perSecond: 1e9, grain: time.Microsecond},
-	{Least: firstSecond, Most: firstJulianDay, perSecond: 1, grain: time.Microsecond},
+	{Least: pastYears, Most: firstJulianDay, perSecond: 1, grain: time.Microsecond},
+	{Least: firstSecond, Most: 1, perSecond: 1, grain: time.Microsecond},
 	{Least: SmallestNumber, Most: firstSecond, perSecond: 1e3, grain: time.Microsecond},
 }
 
-// The numbers from SmallestNumber up to LargestNumber are each on one of the scales.
+// A number from 1 up to pastYears is far more often a year or a month than a time in 1970's first hours.
+const pastYears = 10000
+
+// The other numbers from SmallestNumber up to LargestNumber are each on one of the scales.
 const (
 	SmallestNumber = firstSecond * 1e3
 	LargestNumber  = 1e19

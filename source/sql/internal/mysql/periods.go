@@ -20,6 +20,9 @@ func (d dialect) Period(value, unit string, t *catalog.Type) query.SortKey {
 	if unit == "quarter" {
 		period = "CONCAT(DATE_FORMAT(" + at + ", '%Y-Q'), QUARTER(" + at + "))"
 	}
+	if t.Numeric() {
+		period = "IFNULL(" + period + ", " + value + ")"
+	}
 	return query.SortKey{SQL: "(" + asText(period) + ")", Type: textType}
 }
 

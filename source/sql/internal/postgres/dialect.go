@@ -47,6 +47,9 @@ func (dialect) List(row, from string) string {
 
 func (d dialect) Aggregate(function, column string, t *catalog.Type) string {
 	switch {
+	case t.Name == "float4" && (function == "sum" || function == "avg"):
+		// Their own sum has only six digits, and a direct cast adds some that are not shown.
+		return "trim_scale(" + function + "(" + column + "::text::numeric))"
 	case function == "avg" && t.Kind != catalog.Float:
 		return "trim_scale(avg(" + column + "))"
 	case t.Kind == catalog.Bool:
