@@ -8,7 +8,8 @@ type Shaper interface {
 	Executor
 
 	// CanShape reports whether it can do all of a shaping to the list of an operation, or else of
-	// a field, that has these arguments. It must get just the answer that Skein would.
+	// a field, that has these arguments. It must get just the answer that Skein would. An argument
+	// that a relation is yet to fill is an empty object.
 	CanShape(op *Operation, field *Field, args []json.RawMessage, shaping *Shaping) bool
 }
 

@@ -100,15 +100,8 @@ func (f *follower) Follow(r *schema.Relation, use project.Use, parent graph.Pare
 	if bound.err != nil {
 		return &fetch.Reply{Err: bound.err}
 	}
-	args := make([]json.RawMessage, len(r.Operation.Def.Args))
-	for i, value := range bound.args {
-		args[r.Free[i]] = value
-	}
-	for i, value := range keys {
-		args[r.Def.Bound[i]] = value
-	}
 	f.work += int64(len(parent.Data))
-	return f.ask(r.Operation, args, bound, use, checkOf(r, keys))
+	return f.ask(r.Operation, r.Arguments(bound.args, keys), bound, use, checkOf(r, keys))
 }
 
 // Joined implements [project.Fetcher].

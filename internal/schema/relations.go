@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
@@ -24,6 +25,18 @@ type Relation struct {
 
 	// inputs are the arguments, and the fields within them, that a declared relation fills.
 	inputs []*Field
+}
+
+// Arguments returns the operation's, given those of the field and the values that the relation binds.
+func (r *Relation) Arguments(free, bound []json.RawMessage) []json.RawMessage {
+	args := make([]json.RawMessage, len(r.Operation.Def.Args))
+	for i, value := range free {
+		args[r.Free[i]] = value
+	}
+	for i, value := range bound {
+		args[r.Def.Bound[i]] = value
+	}
+	return args
 }
 
 // IsResolver reports whether the relation is simply how its source gives a field.

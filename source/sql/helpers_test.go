@@ -95,6 +95,9 @@ func (recorder) Enabled(context.Context, slog.Level) bool { return true }
 func (r recorder) WithAttrs([]slog.Attr) slog.Handler     { return r }
 
 func (r recorder) Handle(_ context.Context, record slog.Record) error {
+	if record.Level >= slog.LevelError {
+		record.Attrs(func(attr slog.Attr) bool { r.t.Log(attr); return true })
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for attr := range record.Attrs {

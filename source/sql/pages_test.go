@@ -59,6 +59,8 @@ func TestPagesGiveWhatOneReplyDoesInEveryOrder(t *testing.T) {
 func TestPagesGrow(t *testing.T) {
 	s := serve(t, `CREATE TABLE t (id INTEGER PRIMARY KEY); INSERT INTO t `+numbers(30_000)+`SELECT i FROM n`, nil)
 	s.wantParts(`{ list_t @count @first(n: 0) { id } }`, `"list_t":30000`)
+	s.wantStatements(1)
+	s.wantParts(`{ list_t(offset: 0) @count @first(n: 0) { id } }`, `"list_t":30000`)
 	s.wantStatements(4)
 	s.wantIDs(`list_t @sort(by: "-id") @first(n: 2)`, "30000 29999")
 	s.wantParts(`{ list_t(limit: 20000, offset: 5) @count @sort(by: "-id") @first(n: 1) { id } }`, `[{"id":20005}]`, `"list_t":20000`)
@@ -69,7 +71,7 @@ func TestPagesGrow(t *testing.T) {
 func TestAPageOfWideRowsShrinks(t *testing.T) {
 	s := serve(t, `CREATE TABLE t (id INTEGER PRIMARY KEY, body TEXT); INSERT INTO t `+numbers(100)+`SELECT i, printf('%.*c', 100000, 'x') || i FROM n`,
 		&skein.Options{Limits: skein.Limits{ReplyBytes: 1 << 20}})
-	s.wantIDs(`list_t @filter(where: {body: {like: "%x99"}})`, "99")
+	s.wantIDs(`list_t(offset: 0) @filter(where: {body: {like: "%x99"}})`, "99")
 }
 
 func TestDirectivesSeeEveryChild(t *testing.T) {
@@ -84,7 +86,7 @@ func TestDirectivesSeeEveryChild(t *testing.T) {
 		}
 	}
 	s = serveSources(t, &skein.Options{Limits: skein.Limits{ReplyBytes: 500}}, sql.New(path, nil))
-	contains(t, sqltest.IDs(s.ask(`{ rows: list_authors @sort(by: "-books") { id } }`)), `"rows":null`, "The rows are more than")
+	contains(t, sqltest.IDs(s.ask(`{ rows: list_authors(offset: 0) @sort(by: "-books") { id } }`)), `"rows":null`, "The rows are more than")
 }
 
 func TestARelationFromAnotherSourceSeesEveryRow(t *testing.T) {

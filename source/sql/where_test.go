@@ -114,11 +114,9 @@ func TestAnExportedValueIsOnlyEverAnOperand(t *testing.T) {
 		{`list_customers(where: {country: ["FR", "DE"]}) { id @export(as: "v") }`, `{customer: {id: $v}}`, `"rows":[{"id":1},{"id":2},{"id":3}]`},
 		{`list_customers(where: {id: 9}) { id @export(as: "v") }`, `{customer_id: $v}`, `"rows":[]`},
 		{`get_tags(id: 1) { label @export(as: "v") }`, `{tags: {label: $v}}`, `"rows":[{"id":2}]`},
-		{`get_invoices(id: 3) @export(as: "v") { customer_id }`, `$v`, `"rows":[{"id":3}]`},
-		{`get_invoices(id: 4) @export(as: "v") { customer_id }`, `$v`, "null for customer_id"},
+		{`get_invoices(id: 3) @export(as: "v") { customer_id }`, `$v`, "cannot be a part of a filter"},
 		{`get_invoices(id: 4) { customer_id @export(as: "v") }`, `{customer_id: $v}`, "UNBOUND_ARGUMENT"},
-		{`get_notes(id: 1) { doc @export(as: "v") }`, `{loose: $v}`, `"rows":[]`},
-		{`get_notes(id: 2) { doc @export(as: "v") }`, `{loose: $v}`, "name of a field"},
+		{`get_notes(id: 1) { doc @export(as: "v") }`, `{loose: $v}`, "cannot be a part of a filter"},
 		{`get_notes(id: 2) { doc @export(as: "v") }`, `{loose: {eq: $v}}`, "name of a field"},
 	} {
 		s.wantParts(`{ `+c.export+` rows: list_invoices(where: `+c.where+`) { id } }`, c.want)

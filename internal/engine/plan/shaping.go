@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/engine/partial"
@@ -30,6 +31,9 @@ func (n *Node) Shaping(args []json.RawMessage, values *vars.Values) (*graph.Shap
 	var op *graph.Operation
 	if n.Field.Operation != nil {
 		op = n.Field.Operation.Def
+	}
+	if r := n.Field.Relation; r != nil {
+		args = r.Arguments(args, slices.Repeat([]json.RawMessage{[]byte("{}")}, len(r.Def.Bound)))
 	}
 	use := shape.Use{Items: n.Kept(values), TellsTotal: n.Showing(values).IsLimit, IsOneTable: !n.IsInList && !n.isRepeated}
 	for _, shaping := range n.List.Shapings(values, use) {
