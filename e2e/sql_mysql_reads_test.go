@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	skeinlib "github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/internal/testkit/sqltest"
-	"github.com/skein-mcp/skein/internal/text/moment"
 )
 
 // mysqlKinds has, for each column, a value in GraphQL, a test that it was stored, and its JSON if that differs.
@@ -172,6 +172,12 @@ func mysqlValues(t *testing.T, s *mysqlServer, d *sqlDatabase) {
 		}
 		wantEqual(t, flatRows(t, e.ask(t, `{ count_extremes(where: {id: {eq: 1}}) { sum { d } } }`)), "-2.2250738585072014e-308")
 	})
+	t.Run("dates that only a lax server stores are sorted and paged as they are", func(t *testing.T) {
+		odd.exec(t, `CREATE TABLE lax (id INT PRIMARY KEY, day DATE, KEY (day)); SET @mode = @@sql_mode, sql_mode = 'ALLOW_INVALID_DATES';
+			INSERT INTO lax VALUES (1, '2030-02-31'), (2, '2030-03-01'), (3, '2030-02-00'), (4, '2030-02-31'); SET sql_mode = @mode`)
+		paged := embedSQL(t, odd.dsn, nil, skeinlib.Options{Limits: skeinlib.Limits{ReplyBytes: 30}})
+		wantEqual(t, flatRows(t, paged.ask(t, `{ list_lax(order_by: {day: desc}) @all { day } }`)), "2030-03-01\n2030-02-31\n2030-02-31\n2030-02-00")
+	})
 	t.Run("tinyint(1) may be a number", func(t *testing.T) {
 		e := embedSQL(t, odd.dsn+"&tinyInt1isBit=false", nil, skeinlib.Options{})
 		wantEqual(t, flatRows(t, e.ask(t, `{ list_t(where: {flag: {gt: 0}}) { flag } }`)), "2\n1")
@@ -183,8 +189,12 @@ var quotedInstant = regexp.MustCompile(`'\d{4}-\d\d-\d\d[T ][^']+'`)
 func mysqlComparing(t *testing.T, s *mysqlServer) {
 	// MariaDB reads no offsets.
 	rows := quotedInstant.ReplaceAllStringFunc(sqltest.Rows(false), func(text string) string {
-		at, _ := moment.Instant(strings.Trim(text, "'"))
-		return at.UTC().Format("'2006-01-02 15:04:05.999'")
+		for _, offset := range []string{"Z07:00", "Z0700", "Z07"} {
+			if at, err := time.Parse("'2006-01-02 15:04:05"+offset+"'", strings.Replace(text, "T", " ", 1)); err == nil {
+				return at.UTC().Format("'2006-01-02 15:04:05.999'")
+			}
+		}
+		return text
 	})
 	d := s.create(t, "alike", `
 		CREATE TABLE plain (id INT PRIMARY KEY, at TIMESTAMP(3) NULL, day DATE, logged DATETIME(6), n BIGINT, price DECIMAL(9, 2), name VARCHAR(20));

@@ -82,15 +82,16 @@ func (d dialect) isAny(operand string, params []driver.Value, t *catalog.Type, b
 	if longest <= 255 {
 		declared = "VARCHAR(255)" // The servers index only short values.
 	}
-	switch {
-	case t.Kind == catalog.Int, t.Kind == catalog.Bool:
+	switch t.Kind {
+	case catalog.Int, catalog.Bool:
 		item = "CAST(j.v AS DECIMAL(20))"
-	case t.Kind == catalog.Float:
+	case catalog.Float:
 		item = "j.v + 0e0"
-	case t.Kind == catalog.Text, t.Kind == catalog.Enum:
+	case catalog.Text, catalog.Enum:
 		// A character that the column lacks would become a question mark, and match one.
 		converted := "CONVERT(j.v USING " + charsetOf(t) + ")"
 		item, only = converted+" COLLATE "+t.Collation, " WHERE "+asText(converted)+" = j.v"
+	default:
 	}
 	table := "JSON_TABLE(" + bind(string(list)) + ", '$[*]' COLUMNS (v " + declared + " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$')) AS j"
 	return operand + " IN (SELECT " + item + " FROM " + table + only + ")"

@@ -70,8 +70,9 @@ const (
 
 	// The mode lacks NO_ZERO_DATE, so that a statement can name that date, and ONLY_FULL_GROUP_BY,
 	// which some views were written without. NO_UNSIGNED_SUBTRACTION is kept, since views depend on it.
+	// Without ALLOW_INVALID_DATES, a stored 31st of February is sorted as zero. Skein checks the dates that it writes.
 	settingsSQL = `SET NAMES utf8mb4 COLLATE utf8mb4_bin,
-		sql_mode = CONCAT('ANSI_QUOTES,STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_AUTO_VALUE_ON_ZERO',
+		sql_mode = CONCAT('ANSI_QUOTES,STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES',
 			IF(FIND_IN_SET('NO_UNSIGNED_SUBTRACTION', @@sql_mode), ',NO_UNSIGNED_SUBTRACTION', '')),
 		time_zone = '+00:00', lc_messages = 'en_US', autocommit = 1, completion_type = 0, sql_auto_is_null = 0,
 		foreign_key_checks = 1, unique_checks = 1, sql_select_limit = 18446744073709551615, group_concat_max_len = @@max_allowed_packet, `

@@ -191,11 +191,6 @@ func (dialect) CellParam(cell []byte, t *catalog.Type) (driver.Value, bool) {
 	case catalog.Float:
 		f, err := strconv.ParseFloat(text, 64)
 		return f, err == nil
-	case catalog.Date, catalog.DateTime:
-		// A lax server may have stored the 31st of February, which no cast gives.
-		day, _, _ := strings.Cut(text, " ")
-		_, err := time.Parse(time.DateOnly, day)
-		return text, err == nil || day == zeroDate
 	case catalog.Enum:
 		// An enum sorts by its labels' numbers, but compares with text as text.
 		at := slices.Index(t.Enum.Values, text)
