@@ -102,6 +102,7 @@ func mysqlSuite(t *testing.T, s *mysqlServer) {
 	t.Run("values", func(t *testing.T) { mysqlValues(t, s, library) })
 	t.Run("comparing", func(t *testing.T) { mysqlComparing(t, s) })
 	t.Run("related", func(t *testing.T) { mysqlRelated(t, s) })
+	t.Run("odd values", func(t *testing.T) { mysqlOddValues(t, s) })
 	t.Run("limits", func(t *testing.T) { mysqlLimits(t, s) })
 	t.Run("writes", func(t *testing.T) { mysqlWrites(t, s) })
 	t.Run("catalog", func(t *testing.T) { mysqlCatalog(t, s, library) })

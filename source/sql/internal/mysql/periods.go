@@ -1,7 +1,9 @@
 package mysql
 
 import (
+	"encoding/hex"
 	"strconv"
+	"strings"
 
 	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
@@ -39,12 +41,24 @@ func unixTime(number string) string {
 }
 
 func (d dialect) CompareValues(left query.SortKey, operator query.Operator, right query.SortKey) string {
-	side := func(v query.SortKey) string {
-		key := d.SortKeys(v.SQL, v.Type)[0]
-		if left.Type.Kind == catalog.Date || right.Type.Kind == catalog.Date {
-			return "DATE(" + key.SQL + ")"
+	compared := func(v query.SortKey) string {
+		switch value := d.SortKeys(v.SQL, v.Type)[0].SQL; {
+		case v.Type.Kind == catalog.Enum:
+			return rankOfLabel(v.SQL, v.Type.Enum.Values)
+		case left.Type.Kind == catalog.Date, right.Type.Kind == catalog.Date:
+			return "DATE(" + value + ")"
+		default:
+			return value
 		}
-		return d.Rank(key.SQL, key.Type)
 	}
-	return operator.Between(side(left), side(right))
+	return operator.Between(compared(left), compared(right))
+}
+
+// rankOfLabel is [dialect.Rank] for a value that a subquery may have made text of.
+func rankOfLabel(value string, labels []string) string {
+	literals := make([]string, len(labels))
+	for i, label := range labels {
+		literals[i] = "_utf8mb4 x'" + hex.EncodeToString([]byte(label)) + "'"
+	}
+	return "IF(" + value + " IS NULL, NULL, FIELD(" + asText(value) + ", " + strings.Join(literals, ", ") + "))"
 }

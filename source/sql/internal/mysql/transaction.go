@@ -194,7 +194,7 @@ func (t *transaction) Commit(ctx context.Context) *graph.Error {
 		return nil
 	}
 	failed := t.db.failure(ctx, err)
-	if failed.Code != execute.Conflict {
+	if failed.Unsent = failed.Code == execute.Conflict; !failed.Unsent {
 		failed.Message, failed.Hint = strings.TrimSuffix(failed.Message, ".")+". The write may have been applied.", "Check with a read before repeating it."
 	}
 	return failed

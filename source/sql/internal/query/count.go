@@ -150,6 +150,10 @@ func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups
 		if !isKey {
 			b.refuse("The field group has "+clip.Excerpt(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
 		}
+		if _, gathers := b.Dialect.(Gatherer); gathers && (g.unit != "" || t.ZeroIsNull || b.operand(s, c) != s.column(c)) && t.Ordered() {
+			// HAVING can name a column outside an aggregate only if it is a key of GROUP BY by itself.
+			return computed(c.Name, b.Dialect.Aggregate(mapping.Min, g.value.SQL, g.value.Type), g.value.Type)
+		}
 		if g.value.Type.Unnormalized {
 			// The rows of a group may spell its time in several ways.
 			return computed(c.Name, b.Dialect.Aggregate(mapping.Min, s.column(c), t), t)

@@ -91,6 +91,8 @@ func (b *builder) gathered(g Gatherer, s *scope, c choice, row string, rows *sha
 		return g.Gather(s.inlined(row), from, s.inlined(orderInAggregate), b.limitClause(offset+rows.limit, 0))
 	}
 	streams := b.mayStream && !nested
+	// An aggregate is not sure to keep a view's own order.
+	b.declineIf(b.isShaped && !streams && s.Sorted && c.terms == nil)
 	b.streams = b.streams || streams
 	if streams && s.Sorted && c.terms == nil && !slices.Contains(s.outputs, countRows) {
 		// Only the statement's own SELECT is sure to keep a view's order.
