@@ -138,6 +138,8 @@ linters:
               desc: a user links only the exporters that they import
         outside:
           files: ["${base-path}/examples/**", "${base-path}/e2e/**"]
+          list-mode: lax
+          allow: [github.com/skein-mcp/skein/internal/testkit]
           deny:
             - pkg: github.com/skein-mcp/skein/internal
               desc: examples and end-to-end tests use only what a user can

@@ -74,7 +74,7 @@ func giteaTotal(t *testing.T, url, token string) int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if total, err := strconv.Atoi(response.Header.Get("X-Total-Count")); err == nil {
 		return total
 	}

@@ -145,7 +145,7 @@ func (c *company) send(t *testing.T, method, path string, body object) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
 		t.Fatalf("%s %s: %s %s %v", method, path, response.Status, reply, err)
@@ -184,11 +184,6 @@ func (c *company) issues(t *testing.T, state string) []giteaIssue {
 	issues := giteaList[giteaIssue](t, c, appPath+"/issues?type=issues&state="+state)
 	wantOverAPage(t, state+" issues", len(issues))
 	return issues
-}
-
-func (c *company) issue(t *testing.T, number int) giteaIssue {
-	t.Helper()
-	return decode[giteaIssue](t, c.send(t, "GET", fmt.Sprint(appPath, "/issues/", number), nil))
 }
 
 // comments returns the texts of an issue's comments, a line for each.

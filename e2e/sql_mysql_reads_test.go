@@ -186,9 +186,9 @@ func mysqlValues(t *testing.T, s *mysqlServer, d *sqlDatabase) {
 
 var quotedInstant = regexp.MustCompile(`'\d{4}-\d\d-\d\d[T ][^']+'`)
 
-func mysqlComparing(t *testing.T, s *mysqlServer) {
-	// MariaDB reads no offsets.
-	rows := quotedInstant.ReplaceAllStringFunc(sqltest.Rows(false), func(text string) string {
+// inUTC respells the instants in a script, since MariaDB reads no offsets.
+func inUTC(script string) string {
+	return quotedInstant.ReplaceAllStringFunc(script, func(text string) string {
 		for _, offset := range []string{"Z07:00", "Z0700", "Z07"} {
 			if at, err := time.Parse("'2006-01-02 15:04:05"+offset+"'", strings.Replace(text, "T", " ", 1)); err == nil {
 				return at.UTC().Format("'2006-01-02 15:04:05.999'")
@@ -196,6 +196,10 @@ func mysqlComparing(t *testing.T, s *mysqlServer) {
 		}
 		return text
 	})
+}
+
+func mysqlComparing(t *testing.T, s *mysqlServer) {
+	rows := inUTC(sqltest.Rows(false))
 	d := s.create(t, "alike", `
 		CREATE TABLE plain (id INT PRIMARY KEY, at TIMESTAMP(3) NULL, day DATE, logged DATETIME(6), n BIGINT, price DECIMAL(9, 2), name VARCHAR(20));
 		INSERT INTO plain VALUES `+rows+`;

@@ -4,12 +4,10 @@ package e2e
 
 import (
 	"regexp"
-	"strings"
 	"testing"
 
 	skeinlib "github.com/skein-mcp/skein"
 	"github.com/skein-mcp/skein/internal/testkit/sqltest"
-	"github.com/skein-mcp/skein/internal/text/moment"
 )
 
 var loggedStatement = regexp.MustCompile(`statement="(?:[^"\\]|\\.)*"`)
@@ -18,9 +16,8 @@ func (e embedded) withStatement(t *testing.T) sqltest.Asker {
 	return func(query string) (response, statement string) {
 		before := len(e.log.String())
 		response = e.ask(t, query)
-		for _, statement = range loggedStatement.FindAllString(e.log.String()[before:], -1) {
-		}
-		return response, statement
+		statements := append([]string{""}, loggedStatement.FindAllString(e.log.String()[before:], -1)...)
+		return response, statements[len(statements)-1]
 	}
 }
 
@@ -57,12 +54,7 @@ func TestPostgresAppliesDirectivesAsTheEngineDoes(t *testing.T) {
 }
 
 func mysqlRelated(t *testing.T, s *mysqlServer) {
-	// MariaDB reads no offsets.
-	script := quotedInstant.ReplaceAllStringFunc(sqltest.Related("DATETIME(3)", false), func(text string) string {
-		at, _ := moment.Instant(strings.Trim(text, "'"))
-		return at.UTC().Format("'2006-01-02 15:04:05.999'")
-	})
-	d := s.create(t, "related", script+`UPDATE things SET at = IFNULL(at, 0), day = IFNULL(day, 0) WHERE id % 2 = 0;
+	d := s.create(t, "related", inUTC(sqltest.Related("DATETIME(3)", false))+`UPDATE things SET at = IFNULL(at, 0), day = IFNULL(day, 0) WHERE id % 2 = 0;
 		CREATE TABLE t (id int PRIMARY KEY, word varchar(9), mood enum('low', 'high'), x float, y double, ok bool, said bool, flag bit, unix bigint);
 		INSERT INTO t VALUES (1, 'b', 'low', 0.1, 0.1, 1, 2, 1, 1772719200), (2, 'B', 'high', 0.2, 0.2, 0, 1, 0, 1772719200000), (3, 'b ', NULL, NULL, NULL, NULL, 0, NULL, NULL)`)
 	e := embedSQL(t, d.dsn, nil, skeinlib.Options{})

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skein-mcp/skein/internal/testkit/storetest" //nolint:depguard // The suite itself uses only the public API.
+	"github.com/skein-mcp/skein/internal/testkit/storetest"
 	"github.com/skein-mcp/skein/store"
 	"github.com/skein-mcp/skein/store/valkey"
 )

@@ -57,6 +57,10 @@ func (g *Guide) slice(names []string) answer {
 	for _, problem := range unknown {
 		s.write("# " + problem + "\n")
 	}
+	// A domain's list takes all the room that it is given, and has pages of its own.
+	isDomain := func(t target) bool { return t.domain != nil }
+	domains := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return !isDomain(t) })
+	targets = append(slices.DeleteFunc(targets, isDomain), domains...)
 	for i, t := range targets {
 		if !s.target(t, len(targets)-i) {
 			for _, left := range targets[i:] {

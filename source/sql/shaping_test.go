@@ -10,7 +10,8 @@ import (
 
 func (s *server) askWithStatement(query string) (response, statement string) {
 	response = s.ask(query)
-	for _, statement = range s.statements {
+	if n := len(s.statements); n > 0 {
+		statement = s.statements[n-1]
 	}
 	return response, statement
 }

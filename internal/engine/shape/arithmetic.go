@@ -35,7 +35,7 @@ func oneIf(holds bool) quantity {
 // asRat returns a number, 1 for true, or a time's seconds since 1970. It returns nil for anything else.
 func (q quantity) asRat() *big.Rat {
 	if q.class == text {
-		q.scalar = q.asNumber()
+		q = quantity{scalar: q.asNumber()}
 	}
 	switch {
 	case q.worked != nil:
