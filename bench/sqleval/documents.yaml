@@ -128,17 +128,15 @@ questions_gen_postgres:71:
   before:
     miss: arithmetic
   after:
-    detour: a formula of each row
     document: |-
-      { list_aircraft @aggregate(by: ["aircraft_code"], compute: {ratio: "max(range_miles / pay_load)"}) }
+      { list_aircraft @aggregate(by: ["aircraft_code"], compute: {ratio: "range_miles / pay_load"}) }
 
 questions_gen_postgres:72:
   before:
     miss: arithmetic
   after:
-    detour: a formula of each row
     document: |-
-      { list_fare @aggregate(by: ["fare_id"], compute: {ratio: "max(one_direction_cost / round_trip_cost)"}, sort: ["ratio"]) }
+      { list_fare @aggregate(by: ["fare_id"], compute: {ratio: "one_direction_cost / round_trip_cost"}, sort: ["ratio"]) }
 
 questions_gen_postgres:75:
   before:
@@ -220,17 +218,15 @@ questions_gen_postgres:99:
   before:
     miss: arithmetic
   after:
-    detour: a formula of each row
     document: |-
-      { list_city(where: {state_name_ref: {is_null: false}}) @aggregate(by: ["city_name", "state_name"], compute: {ratio: "max(population / state_name_ref.population)"}, sort: ["-ratio"]) }
+      { list_city(where: {state_name_ref: {is_null: false}}) @aggregate(by: ["city_name", "state_name"], compute: {ratio: "population / state_name_ref.population"}, sort: ["-ratio"]) }
 
 questions_gen_postgres:100:
   before:
     miss: arithmetic
   after:
-    detour: a formula of each row
     document: |-
-      { list_state @aggregate(by: ["state_name"], compute: {ratio: "max(population / area)"}) }
+      { list_state @aggregate(by: ["state_name"], compute: {ratio: "population / area"}) }
 
 questions_gen_postgres:106:
   before: &g106
@@ -403,9 +399,8 @@ questions_gen_postgres:199:
   before:
     miss: arithmetic
   after:
-    detour: a formula of each row
     document: |-
-      { list_concomitant_meds(where: {treatment: {is_placebo: true}}) @aggregate(by: ["id", "treatment_id", "treatment.start_dt", "treatment.end_dt", "start_dt", "end_dt"], compute: {days: "max(start_dt - treatment.start_dt) / 86400"}, having: {days: {gte: 0, lte: 14}}, sort: ["treatment_id"]) }
+      { list_concomitant_meds(where: {treatment: {is_placebo: true}}) @aggregate(by: ["id", "treatment_id", "treatment.start_dt", "treatment.end_dt", "start_dt", "end_dt"], compute: {days: "(start_dt - treatment.start_dt) / 86400"}, having: {days: {gte: 0, lte: 14}}, sort: ["treatment_id"]) }
 
 questions_gen_postgres:200:
   before:
@@ -416,9 +411,11 @@ questions_gen_postgres:200:
       { count_treatments(where: {end_dt: {gte: "<day -6 months>"}, diag: {diag_name: {ilike: "%psoriasis%"}}, drug: {fda_appr_dt: {is_null: false}}}) { count } }
 
 questions_gen_postgres:204:
-  before: &g204
+  before:
     miss: a median
-  after: *g204
+  after:
+    document: |-
+      { consumer_div { list_wallet_merchant_balance_daily(where: {updated_at: "<day 0 days>", merchant: {status: "active", category: {ilike: "%retail%"}}}) @aggregate(compute: {median: "median(balance)"}) } }
 
 questions_gen_postgres:207:
   before:
@@ -542,14 +539,18 @@ instruct_advanced_postgres:4:
       { list_sbdailyprice(where: {sbdpdate: {gte: "2023-04-01", lte: "2023-04-04"}}) @aggregate(by: ["sbdptickerid_ref.sbtickersymbol"], compute: {change: "max(sbdphigh) - min(sbdplow)"}, sort: ["-change"], first: 3) }
 
 instruct_advanced_postgres:5:
-  before: &a5
+  before:
     miss: the previous row's value
-  after: *a5
+  after:
+    document: |-
+      { list_sbdailyprice @aggregate(by: ["sbdptickerid_ref.sbtickersymbol", "sbdpdate:month"], avg: "sbdpclose", max: "sbdphigh", min: "sbdplow", compute: {change: "avg.sbdpclose / previous(avg.sbdpclose) - 1"}) }
 
 instruct_advanced_postgres:6:
-  before: &a6
+  before:
     miss: a rank
-  after: *a6
+  after:
+    document: |-
+      { list_sbcustomer @aggregate(by: "sbcustname", compute: {n: "count(sbtransaction.sbtxid)", amount: "coalesce(sum(sbtransaction.sbtxamount), 0)", cr: "dense_rank(amount)"}, sort: "cr") }
 
 instruct_advanced_postgres:7:
   before: &a7
@@ -592,9 +593,10 @@ instruct_advanced_postgres:19:
       { list_salespersons @aggregate(by: ["id", "first_name", "last_name"], sum: ["sales.sale_price"], sort: ["-sum.sales.sale_price"], first: 5) }
 
 instruct_advanced_postgres:22:
-  before: &a22
+  before:
     miss: the previous row's value
-  after: *a22
+  after:
+    miss: rows for periods that have no items
 
 instruct_advanced_postgres:24:
   before:
@@ -624,9 +626,10 @@ instruct_advanced_postgres:32:
       { list_sales(where: {sale_date: "2023"}) @aggregate(compute: {gpm: "(sum(sale_price) - sum(car.cost)) / sum(car.cost) * 100"}) }
 
 instruct_advanced_postgres:37:
-  before: &a37
+  before:
     miss: the previous row's value
-  after: *a37
+  after:
+    miss: grouping by an aggregate
 
 instruct_advanced_postgres:39:
   before:
@@ -680,9 +683,11 @@ instruct_advanced_postgres:53:
       { consumer_div { list_users(where: {wallet_user_balance_daily: {some: {}}}) { uid wallet_user_balance_daily(order_by: {updated_at: desc}, limit: 1) { balance } } } }
 
 instruct_advanced_postgres:54:
-  before: &a54
+  before:
     miss: a rank
-  after: *a54
+  after:
+    document: |-
+      { consumer_div { list_merchants { x: _read(as: {m: "mid"}) { consumer_div { list_wallet_transactions_daily(where: {receiver_id: $m, receiver_type: 1, status: "success"}) @aggregate(by: ["^.name", "^.category"], sum: "amount", compute: {mrr: "rank(sum.amount)"}) } } } } }
 
 instruct_advanced_postgres:59:
   before:
