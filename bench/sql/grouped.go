@@ -15,7 +15,7 @@ import (
 const salesSQL = `
 	CREATE TABLE buyers (id INTEGER PRIMARY KEY, country TEXT NOT NULL);
 	CREATE TABLE sales (id INTEGER PRIMARY KEY, buyer_id INTEGER NOT NULL REFERENCES buyers, cents INTEGER NOT NULL);
-	INSERT INTO buyers WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < 5000) SELECT i, 'Country ' || i % 40 FROM n;
+	INSERT INTO buyers WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < 5000) SELECT i, 'Country ' || (i % 40) FROM n;
 	INSERT INTO sales SELECT id, id * 7 % 5000, id % 9973 FROM events;
 	ANALYZE buyers; ANALYZE sales`
 

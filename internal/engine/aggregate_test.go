@@ -25,6 +25,7 @@ func TestAggregates(t *testing.T) {
 		{`by: "state", sum: "minutes", avg: "number"`, "state count sum.minutes avg.number", `[["open",2,9223372036854775817,2],["on_hold",1,null,2]]`},
 		{`by: ["labels.name", "assignee"]`, "labels.name assignee count", `[["bug","lee",1],["bug",null,1],["ui","lee",1],[null,null,1]]`},
 		{`by: "created:month", sort: "-created"`, "created:month count", `[["2027-01",1],["2026-04",1],["2026-03",1]]`},
+		{`by: "created:month", having: {created: {gte: "2026-04-15", lte: "2026"}}`, "created:month count", `[["2026-04",1]]`},
 		{`by: "created:month", zone: "+02:00", first: 1`, "created:month count", `[["2026-04",2]]`},
 		{`by: ["created:year", "created:quarter", "created:week", "created:day", "created:hour"], sort: "-created:year", first: 1`,
 			"created:year created:quarter created:week created:day created:hour count", `[["2027","2027-Q1","2026-W53","2027-01-01","2027-01-01T00",1]]`},

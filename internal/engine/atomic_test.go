@@ -114,7 +114,7 @@ func TestAPreviewAndAConfirmationHaveWhatASourceForesees(t *testing.T) {
 	const sweep = `mutation { sweep(below: 5) { count } }`
 	e := (&ledger{}).engine(t, engine.Config{Confirm: true})
 	r := parse(t, e.Execute(t.Context(), engine.Request{Query: sweep, Preview: true}))
-	if want := `"would_give":{"count":40,"rows":[{"id":1,"password":"[redacted]"}]}`; !strings.Contains(string(r.Extensions), want) {
+	if want := `"matches_before_any_write":{"count":40,"rows":[{"id":1,"password":"[redacted]"}]}`; !strings.Contains(string(r.Extensions), want) {
 		t.Errorf("got %s", r.Extensions)
 	}
 	var asked []string
@@ -122,7 +122,7 @@ func TestAPreviewAndAConfirmationHaveWhatASourceForesees(t *testing.T) {
 		asked = writes
 		return engine.Refused
 	}})
-	if want := `sweep: sweep(below=5) {"below":5} would give {"count":40}`; !slices.Equal(asked, []string{want}) {
+	if want := `sweep: sweep(below=5) {"below":5} matches, before any of these writes, {"count":40}`; !slices.Equal(asked, []string{want}) {
 		t.Errorf("asked %q", asked)
 	}
 }

@@ -79,11 +79,13 @@ func (a *assembler) preview() []byte {
 			}
 			if last, isRepeat := lastRequests[w.op]; !isRepeat || last != w.request {
 				entry.AddText("request", w.request)
+			} else {
+				entry.AddText("request", "the same")
 			}
 			lastRequests[w.op] = w.request
 			entry.Add("args", args)
 			if w.foreseen != nil {
-				entry.Add("would_give", w.foreseen)
+				entry.Add("matches_before_any_write", w.foreseen)
 			}
 			a.masked = a.masked || masked || secret.HasMarker(w.foreseen)
 		}

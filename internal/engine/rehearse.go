@@ -43,7 +43,7 @@ type plannedWrite struct {
 	// unread names a variable that it takes from a read which is still to be made.
 	unread string
 
-	// foreseen is what its source says that it would give, or why it would fail, as JSON.
+	// foreseen is what its source says that it matches now, or why it would fail, as JSON.
 	foreseen []byte
 }
 

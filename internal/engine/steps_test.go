@@ -300,7 +300,7 @@ func TestAPreviewSendsNoWrite(t *testing.T) {
 		`{"path":"issues[0].drop","request":"drop(number=1)","args":{"number":1}},` +
 		`{"path":"issues[0].edit","request":"POST /issues/edit","args":{"number":1,"input":{"labels":["${label}"]}}},` +
 		`{"path":"issues[1].drop","request":"drop(number=3)","args":{"number":3}},` +
-		`{"path":"issues[1].edit","args":{"number":3,"input":{"labels":["${label}"]}}},` +
+		`{"path":"issues[1].edit","request":"the same","args":{"number":3,"input":{"labels":["${label}"]}}},` +
 		`{"path":"later.drop","each":"Its list is not known before the first write."}]}`
 	if string(r.Extensions) != want || r.Errors != nil {
 		t.Errorf("got %s %v", r.Extensions, r.Errors)

@@ -124,7 +124,7 @@ func (r *run) confirm(writes []plannedWrite) *diag.Error {
 		for i, w := range writes {
 			shown[i] = w.op.Address + ": " + w.request + " " + string(w.args)
 			if w.foreseen != nil {
-				shown[i] += " would give " + string(w.foreseen)
+				shown[i] += " matches, before any of these writes, " + string(w.foreseen)
 			}
 		}
 		answer = r.req.Ask(shown)

@@ -62,3 +62,10 @@ func TestAShapedListHasPages(t *testing.T) {
 		}
 	}
 }
+
+func TestCountsPassOverBlanksAndAddAmountsExactly(t *testing.T) {
+	s := serve(t, `CREATE TABLE t (id INTEGER PRIMARY KEY, age INTEGER, seen DATETIME, amount DECIMAL(8, 2));
+		INSERT INTO t VALUES (1, '', '', 0.1), (2, 30, '2026-01-01', 0.2), (3, NULL, NULL, NULL), (4, 70, '2020-01-01', '')`, nil)
+	s.want(`{ count_t(having: {sum: {amount: 0.3}}) { avg { age } max { age } sum { amount } } }`, `{"count_t":[{"avg":{"age":50},"max":{"age":70},"sum":{"amount":0.3}}]}`)
+	sqltest.AgreeOn(t, s.askWithStatement, `{ list_t() @filter(where: {seen: null}) { id } }`)
+}

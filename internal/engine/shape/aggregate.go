@@ -58,10 +58,13 @@ func (c *compiler) aggregate(uses schema.Uses, site Site) *aggregate {
 	for _, written := range texts(arg("by")) {
 		key := c.groupKey(written, site)
 		a.keys = append(a.keys, key)
-		if key.unit != "" {
-			c.column(a, written, schema.String)
-		} else {
+		switch key.unit {
+		case "":
 			c.column(a, written, ShownLeaf(key.typ.Named()))
+		case "year", "month", "day":
+			c.column(a, written, schema.Date)
+		default:
+			c.column(a, written, schema.String)
 		}
 	}
 	c.column(a, "count", schema.Int)

@@ -57,6 +57,9 @@ func (c *compiler) late(operator string, operand []byte, t *schema.Type) conditi
 	}
 	term := &lateTerm{c.directive, operator, operand, t}
 	describe := func(o *Operands) (graph.Condition, bool) {
+		if o.Values.IsRehearsal() {
+			return graph.Condition{}, false
+		}
 		compiled := o.compile(term)
 		if compiled.err != nil || compiled.describe == nil {
 			return graph.Condition{}, false

@@ -128,6 +128,9 @@ func (v *Values) Late(name string, wantsOne bool) ([]byte, *diag.Error) {
 	return value, nil
 }
 
+// IsRehearsal reports whether late values may be missing with no error.
+func (v *Values) IsRehearsal() bool { return v.isRehearsal }
+
 // WithoutNulls returns a late value for a filter to match. A null in a list that was collected
 // is an item that lacked the value, and not one to look for. A mutation does not go on without it.
 func (v *Values) WithoutNulls(name string, value []byte) ([]byte, *diag.Error) {

@@ -183,9 +183,15 @@ func AgreeOnGroups(t *testing.T, ask func(query string) string, follow string) {
 		different, filter := g.oneOf("n", "price", "logged", "owner.n"), g.oneOf("{}", g.filter(tables["things"], tables["things"], 1, false))
 		having := g.oneOf("{}", "{count: {gt: 1}}", "{count: [1, 3]}", "{or: [{sum: {id: {lt: 40.5}}}, {not: {count: 1}}]}", "{max: {owner: {id: null}}}",
 			`{sum: {id: {gt: {field: "max.owner.id"}}}}`, "{distinct: "+nested(strings.Split(different, "."), "{gte: 2}")+"}")
+		havingInSQL := having
+		if path, unit, _ := strings.Cut(period, ":"); slices.Contains([]string{"year", "month", "day"}, unit) && g.IntN(2) == 0 {
+			test := "{" + g.oneOf("eq", "lt", "lte", "gt", "gte") + ": " + g.oneOf(`"2029"`, `"2030-01"`, `"2029-12-30"`) + "}"
+			having = nested(strings.Split(path, "."), test)
+			havingInSQL = "{group: " + having + "}"
+		}
 		by, _ := json.Marshal(keys) // Strings cannot fail.
 		inSQL := fmt.Sprintf(`{ rows: count_things(where: %s, group_by: %s, having: %s, limit: 200) %s { a: group %s b: group %s count sum { id } max { owner { id } } distinct %s } }`,
-			filter, by, having, follow, selected(keys[0]), selected(keys[1]), selected(different))
+			filter, by, havingInSQL, follow, selected(keys[0]), selected(keys[1]), selected(different))
 		inEngine := fmt.Sprintf(`{ rows: list_things(offset: 0) @filter(where: %s) @aggregate(by: %s, having: %s, sum: "id", max: "owner.id", distinct: %q, sort: %s) }`,
 			filter, by, having, different, by)
 		if got, want := leaves(ask(inSQL), "data", "rows"), leaves(ask(inEngine), "extensions", "aggregates", "rows", "rows"); got != want || strings.Contains(got, "errors") {

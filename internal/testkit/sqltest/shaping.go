@@ -31,6 +31,13 @@ func AgreeOnDirectives(t *testing.T, ask Asker) {
 			inDatabase++
 		}
 	}
+	// None of these can be null, which a planner may make use of.
+	for _, directives := range []string{`@sort(by: "-id")`, `@sort(by: "-things") @first(n: 3)`, `@sort(by: ["things", "-id"])`} {
+		AgreeOn(t, ask, "{ list_owners() "+directives+" { id things() @sort(by: \"-id\") { id } } }")
+	}
+	for _, test := range []string{"{id: $x}", "{id: [$x, 3]}", "{since: $at}", "{since: {gte: $at}}"} {
+		AgreeOn(t, ask, `{ list_things(where: {owner: {since: {is_null: false}}}) @first(n: 1) { id @export(as: "x") owner { since @export(as: "at") } } list_owners() @filter(where: `+test+`) { id } }`)
+	}
 	if inDatabase < cases*9/10 {
 		t.Errorf("The database applied the directives of only %d cases in %d.", inDatabase, cases)
 	}
@@ -65,7 +72,7 @@ func (g generator) directives(t table) string {
 		return strings.Join(append(directives, "@aggregate("+g.oneOf("", "by: "+g.key(t, true)+", ", `by: `+g.key(t, true)+`, having: {count: {gt: 1}}, `)+arguments+")"), " ")
 	case choice == 2 || directives == nil:
 		path, far := g.along(t)
-		last := g.oneOf(slices.Concat(far.numbers, far.times)...)
+		last := g.oneOf(slices.Concat(far.numbers, far.times, []string{"id"})...)
 		if g.IntN(4) == 0 {
 			last, _ = g.link(far.many)
 		}

@@ -13,7 +13,7 @@ func (t *Type) Joins(other *Type) bool {
 	isKey := t.Kind == Int || t.Kind == Text || t.Kind == UUID
 	// A type from an extension, such as citext, has its schema in its name and an equality of its own.
 	isOwn := strings.Contains(t.SQL, ".") || strings.Contains(other.SQL, ".")
-	return isKey && t.Kind == other.Kind && !t.Dated() && !other.Dated() && (!isOwn || t.SQL == other.SQL)
+	return isKey && t.Kind == other.Kind && t.Collation == other.Collation && !t.Dated() && !other.Dated() && (!isOwn || t.SQL == other.SQL)
 }
 
 // InferKeys adds the foreign keys that the tables do not declare, where names and types leave no doubt.

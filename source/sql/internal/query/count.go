@@ -31,7 +31,7 @@ type group struct {
 func groupOf(groups []group, s *scope, c *catalog.Column) (group, bool) {
 	at := slices.IndexFunc(groups, func(g group) bool { return g.scope == s && g.column == c })
 	if at < 0 {
-		return group{value: stored(s, c)}, false
+		return group{scope: s, column: c, value: stored(s, c)}, false
 	}
 	return groups[at], true
 }
@@ -150,15 +150,7 @@ func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups
 		if !isKey {
 			b.refuse("The field group has "+clip.Excerpt(c.Name)+", which is not in group_by.", "Add it to group_by, or take its min or max.")
 		}
-		if _, gathers := b.Dialect.(Gatherer); gathers && (g.unit != "" || t.ZeroIsNull || b.operand(s, c) != s.column(c)) && t.Ordered() {
-			// HAVING can name a column outside an aggregate only if it is a key of GROUP BY by itself.
-			return computed(c.Name, b.Dialect.Aggregate(mapping.Min, g.value.SQL, g.value.Type), g.value.Type)
-		}
-		if g.value.Type.Unnormalized {
-			// The rows of a group may spell its time in several ways.
-			return computed(c.Name, b.Dialect.Aggregate(mapping.Min, s.column(c), t), t)
-		}
-		return computed(c.Name, b.Dialect.Operand(g.value.SQL, g.value.Type), g.value.Type)
+		return b.keyOf(g)
 	case mapping.Sum, mapping.Avg:
 		if !t.Numeric() && t.Kind != catalog.Any {
 			b.refuse("The column "+clip.Excerpt(c.Name)+" is not a number, so it has no "+function+".", "Use min or max.")
@@ -170,6 +162,20 @@ func (b *builder) aggregate(s *scope, function string, c *catalog.Column, groups
 		}
 	}
 	return computed(c.Name, b.Dialect.Aggregate(function, s.column(c), c.Type), t)
+}
+
+// keyOf returns the value that a group has for one of its keys.
+func (b *builder) keyOf(g group) value {
+	s, c, t := g.scope, g.column, g.value.Type
+	key := computed(c.Name, b.Dialect.Operand(g.value.SQL, t), t)
+	_, gathers := b.Dialect.(Gatherer)
+	// The rows of a group may spell its time in several ways. And a Gatherer's HAVING can name a
+	// column outside an aggregate only if it is a key of GROUP BY by itself.
+	if t.Unnormalized || gathers && (g.unit != "" || t.ZeroIsNull || b.operand(s, c) != s.column(c)) && t.Ordered() {
+		key.SQL = b.Dialect.Aggregate(mapping.Min, g.value.SQL, t)
+	}
+	key.unit = g.unit
+	return key
 }
 
 // requireOfGroup adds the tests of a having to a filter.

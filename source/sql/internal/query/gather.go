@@ -63,6 +63,9 @@ func sortClause(g Gatherer, order []term, inAggregate bool) string {
 		}
 		switch movesNulls := t.nullsFirst == t.descending; {
 		case t.notNull, !movesNulls && !inAggregate:
+		case inAggregate:
+			// Where IS NULL cannot hold, MySQL drops it, and gives each later term the direction of the one before.
+			parts = append(parts, "IFNULL(LENGTH("+t.SQL+") * 0, "+map[bool]string{true: "-1", false: "1"}[t.nullsFirst]+")")
 		case t.nullsFirst:
 			parts = append(parts, "("+t.SQL+") IS NOT NULL")
 		default:

@@ -123,7 +123,7 @@ func TestStatements(t *testing.T) {
 			"SELECT array_to_json(ARRAY(SELECT json_build_array(t1.c0, json_build_array(t1.c1)) FROM (SELECT count(*) AS c0, trim_scale(avg(t1.id)) AS c1 " +
 				"FROM books AS t1 GROUP BY t1.title ORDER BY count(*) DESC, t1.title LIMIT $1) AS t1)) [3]",
 			"SELECT (SELECT concat('[', group_concat(concat('[', concat_ws(',', cell(t1.c0), concat('[', concat_ws(',', cell(t1.c1)), ']')), ']')), ']') " +
-				"FROM (SELECT count(*) AS c0, avg(t1.id) AS c1 FROM books AS t1 GROUP BY t1.title ORDER BY count(*) DESC, t1.title NULLS LAST LIMIT ?1) AS t1) [3]",
+				"FROM (SELECT count(*) AS c0, avg(nullif(t1.id, '')) AS c1 FROM books AS t1 GROUP BY t1.title ORDER BY count(*) DESC, t1.title NULLS LAST LIMIT ?1) AS t1) [3]",
 		},
 		{
 			call("insert_books", `{"input":{"title":"O'Hara","author_id":null,"cover":"AQI="}}`, "title"),

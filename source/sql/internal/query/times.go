@@ -152,3 +152,24 @@ func (b *builder) inTimes(f *filter, v value, values [][]byte) string {
 	}
 	return joined(parts, " OR ", never)
 }
+
+// comparePeriod tests the text of a period, which is equal to every span that it has a part of.
+func (b *builder) comparePeriod(v value, operator Operator, span moment.Span) string {
+	write, last := moment.Periods[v.unit], span.End.Add(-time.Nanosecond)
+	if span.IsInstant() {
+		last = span.Start
+	}
+	test := func(operator Operator, at time.Time) string {
+		return operator.Between(v.SQL, b.Dialect.Comparand(b.bind(write(at.UTC())), v.Type))
+	}
+	switch operator {
+	case Less, AtLeast:
+		return test(operator, span.Start)
+	case AtMost, Greater:
+		return test(operator, last)
+	case Equal:
+		return "(" + test(AtLeast, span.Start) + " AND " + test(AtMost, last) + ")"
+	default:
+		return "(" + test(Less, span.Start) + " OR " + test(Greater, last) + ")"
+	}
+}

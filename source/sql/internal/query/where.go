@@ -7,6 +7,7 @@ import (
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
 	"github.com/skein-mcp/skein/internal/text/clip"
+	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/mapping"
 )
@@ -36,12 +37,15 @@ type subject struct {
 type value struct {
 	SQL string
 	*catalog.Column
+
+	// unit is set if the value is the text of a period.
+	unit string
 }
 
-func stored(s *scope, c *catalog.Column) value { return value{s.column(c), c} }
+func stored(s *scope, c *catalog.Column) value { return value{SQL: s.column(c), Column: c} }
 
 func computed(name, sql string, t *catalog.Type) value {
-	return value{sql, &catalog.Column{Name: name, Type: t, Unindexed: true}}
+	return value{SQL: sql, Column: &catalog.Column{Name: name, Type: t, Unindexed: true}}
 }
 
 // where returns the filter of a where argument, which may be null, together with some tests.
@@ -178,6 +182,9 @@ func (b *builder) comparison(f *filter, v value, operator Operator, operand []by
 		// A count is always a number, and a dialect that made sure of that would count twice.
 		return operator.Between(v.SQL, b.Dialect.Comparand(b.param(operand, v.Column), v.Type))
 	}
+	if span, isTime := moment.Parse(string(jsonscan.Unquote(operand))); isTime && v.unit != "" {
+		return b.comparePeriod(v, operator, span)
+	}
 	if v.Type.Dated() {
 		if span, isTime := b.spanOf(v.Column, operand); isTime {
 			f.narrow(v.Column, operator, span)
@@ -190,7 +197,7 @@ func (b *builder) comparison(f *filter, v value, operator Operator, operand []by
 }
 
 func (b *builder) in(v value, operands [][]byte) string {
-	if !v.Type.Ordered() {
+	if !v.Type.Ordered() || v.unit != "" {
 		parts := make([]string, len(operands))
 		for i, operand := range operands {
 			parts[i] = b.comparison(new(filter), v, Equal, operand)

@@ -52,6 +52,14 @@ func (dialect) List(row, from string) string {
 }
 
 func (dialect) Aggregate(function, column string, t *catalog.Type) string {
+	if t.Numeric() {
+		// A blank from a spreadsheet would count as zero, and as the greatest.
+		column = "nullif(" + column + ", '')"
+	}
+	if function == "sum" && t.Kind == catalog.Decimal {
+		// Amounts are stored as reals, whose own sum has an error in its last digits.
+		return "CAST(skein_sum(" + column + ") AS NUMERIC)"
+	}
 	plain := function + "(" + column + ")"
 	if !t.Unnormalized || function == "sum" || function == "avg" {
 		return plain

@@ -31,11 +31,13 @@ func (dialect) Shown(column string, t *catalog.Type) (query.SortKey, bool) {
 }
 
 // Astray relies on numbers sorting before text, and text before blobs, so that an index serves it.
-// A time that is none fails the functions that read it.
+// A time that is neither one nor a blank fails the functions that read it.
 func (dialect) Astray(column string, t *catalog.Type) string {
 	switch {
 	case t.Kind == catalog.Text:
 		return column + " < '' OR " + column + " >= x''"
+	case isDeclaredTime(t):
+		return column + " = '' OR " + column + " BETWEEN '" + zeroDate + "' AND '" + zeroDate + "~'"
 	case t.Kind == catalog.Bool:
 		return column + " NOT IN (0, 1)"
 	case t.Numeric():
