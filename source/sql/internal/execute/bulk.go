@@ -158,6 +158,12 @@ func (b *bulk) changeChosen(ctx context.Context) (count int64, records [][]byte)
 	}
 	if b.Verb == mapping.UpdateMany {
 		records = b.shown(ctx, chosen, true)
+		if b.err == nil && b.ShowsRows() && len(records) != len(chosen) {
+			b.err = &graph.Error{
+				Code: code.BadArgument, Message: "Some rows could not be read back, since their keys were not stored as they were given.",
+				Hint: "Nothing was changed. Give each key as its column holds it, or select only count.",
+			}
+		}
 	}
 	return count, records
 }
