@@ -20,15 +20,21 @@ const salesSQL = `
 	ANALYZE buyers; ANALYZE sales`
 
 // groupedSum requires @aggregate and hand-written SQL to give the same sums through a foreign key,
-// and returns their medians.
-func groupedSum(ctx context.Context, server *skein.Server, db *stdsql.DB) (timings, error) {
+// and returns their medians. With sharesCache, the hand-written side gives back its pages as Skein does.
+func groupedSum(ctx context.Context, server *skein.Server, db *stdsql.DB, sharesCache bool) (timings, error) {
 	const query = `{ list_sales @aggregate(by: "buyer.country", sum: "cents", sort: "-sum.cents") }`
 	ways := []way{
 		func(ctx context.Context, _ int) ([]byte, error) {
 			reply := server.Execute(ctx, skein.Request{Query: query}).JSON
 			return jsonscan.Get(reply, "extensions", "aggregates", "list_sales", "rows"), failure(query, reply)
 		},
-		func(ctx context.Context, _ int) ([]byte, error) { return sumsByHand(ctx, db) },
+		func(ctx context.Context, _ int) ([]byte, error) {
+			sums, err := sumsByHand(ctx, db)
+			if err == nil && sharesCache {
+				_, err = db.ExecContext(ctx, "PRAGMA shrink_memory")
+			}
+			return sums, err
+		},
 	}
 	var replies []string
 	for _, ask := range ways {

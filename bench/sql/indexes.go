@@ -83,7 +83,7 @@ func (b *bench) indexes(ctx context.Context) (met bool, err error) {
 			fmt.Printf("| %s: %s | %.2f ms | %.2f ms | %.1f | %.3f |\n", kind.name, l.name, ms[0], ms[1], ms[0]/ms[1], ms[0]/scan)
 			met = met && ms[0]/scan <= mostOfScan
 		}
-		sums, err := groupedSum(ctx, server, db)
+		sums, err := groupedSum(ctx, server, db, kind.driver == "sqlite")
 		if err != nil {
 			return false, err
 		}

@@ -123,6 +123,8 @@ type transaction struct {
 	db   *DB
 	conn *sql.Conn
 	tx   *sql.Tx
+
+	began time.Time
 }
 
 // Begin implements [execute.Database].
@@ -135,7 +137,7 @@ func (db *DB) Begin(ctx context.Context, write bool) (execute.Tx, *graph.Error) 
 	if err != nil {
 		return nil, db.failure(ctx, err)
 	}
-	t := &transaction{db: db, conn: conn}
+	t := &transaction{db: db, conn: conn, began: time.Now()}
 	if !write && db.maxReply > 0 {
 		// This bounds the memory of a reply, in which a blob is in hex. It bounds the
 		// parameters too, so it is never very low.
@@ -207,5 +209,11 @@ func (t *transaction) Close() {
 	if t.tx != nil {
 		_ = t.tx.Rollback() // It fails if the transaction is over already.
 	}
-	_ = t.conn.Close() // As does this.
+	// The driver's connections share one cache. A scan takes every page of it, and leaves the others
+	// to read each of theirs from the file every time, unless it gives them back.
+	const shortestScan = 10 * time.Millisecond
+	if time.Since(t.began) > shortestScan {
+		_, _ = t.conn.ExecContext(context.Background(), "PRAGMA shrink_memory") // It only saves time.
+	}
+	_ = t.conn.Close() // This fails if it is closed already.
 }
