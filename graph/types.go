@@ -54,6 +54,10 @@ type Type struct {
 	// the type's. They reach the source where they were written.
 	RestField string
 
+	// VariantOf, if set, is the Input that this one repeats with looser fields. A variable of
+	// that type fits this one, and a scope rule for one of its fields guards this one's too.
+	VariantOf *Type
+
 	// Values belong to an Enum, which has at least one.
 	Values []EnumValue
 

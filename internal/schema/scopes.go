@@ -74,7 +74,9 @@ func (c *compiler) noteUnguardedVariants(glob string) {
 			continue
 		}
 		name := t.Name + "." + field
-		if !slices.ContainsFunc(c.policy.Scopes, func(rule ScopeRule) bool { return matchGlob(rule.Match, name) }) {
+		if !slices.ContainsFunc(c.policy.Scopes, func(rule ScopeRule) bool {
+			return matchGlob(rule.Match, name) || matchGlob(rule.Match, c.names.original(t)+"."+field)
+		}) {
 			unguarded = append(unguarded, name)
 		}
 	}
@@ -152,7 +154,7 @@ func (p *pruner) denyFields(glob string, why *Denial) subjectsByGraph {
 	shown := subjectsByGraph{}
 	typ, field, ok := fieldGlobs(glob)
 	for _, t := range p.sourceTypes() {
-		if !ok || !matchGlob(typ, t.Name) {
+		if !ok || !matchGlob(typ, t.Name) && !matchGlob(typ, p.names.original(t)) {
 			continue
 		}
 		for _, f := range t.AllFields() {

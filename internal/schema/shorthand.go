@@ -33,6 +33,11 @@ func (t *Type) OwnerOf(member string) *Type {
 	return t
 }
 
+// IsVariantOf reports whether t repeats other. See [graph.Type.VariantOf].
+func (t *Type) IsVariantOf(other *Type) bool {
+	return t.Def != nil && t.Def.VariantOf != nil && t.Def.VariantOf == other.Def
+}
+
 // TakesPaths is [graph.Type.TakesPaths].
 func (t *Type) TakesPaths() bool { return t.Def != nil && t.Def.TakesPaths }
 

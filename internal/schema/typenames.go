@@ -115,6 +115,14 @@ func (n *typeNames) name(t *graph.Type) string {
 	return ownTypeName(t)
 }
 
+// original returns the name of the type that t is a variant of, or else its own.
+func (n *typeNames) original(t *Type) string {
+	if t.Def == nil || t.Def.VariantOf == nil {
+		return t.Name
+	}
+	return n.name(t.Def.VariantOf)
+}
+
 func (n *typeNames) domain(d *Domain) (query, mutation string) {
 	i := n.domains[d]
 	return n.claims[i].name, n.claims[i+1].name

@@ -15,17 +15,15 @@ import (
 // body returns an operation's body as an argument and as it travels, or nils.
 func (l *loader) body(r *route, declared []parameter) (*graph.Field, *wire.Body) {
 	if n := r.node.Get("requestBody"); n.Kind() == tree.Object {
-		return l.requestBody(n)
+		return l.requestBody(r, n)
 	}
-	var form []tree.Node
-	for _, p := range declared {
-		switch p.in {
-		case inBody:
-			chosen, _ := best(l.swaggerOffers(r, "consumes", p.node.Get("schema")), requestRank)
-			return l.encodeBody(chosen, useOf(p.node, p.description))
-		case inForm:
-			form = append(form, p.node)
+	form := parametersIn(declared, inForm)
+	if i := slices.IndexFunc(declared, func(p parameter) bool { return p.in == inBody }); i >= 0 {
+		p := declared[i]
+		if !l.isPartOfForm(r, p.node, form) {
+			return l.chooseBody(r, l.swaggerOffers(r, "consumes", p.node.Get("schema")), useOf(p.node, p.description))
 		}
+		form = append(form, p.node)
 	}
 	if form == nil {
 		return nil, nil
@@ -37,27 +35,45 @@ func useOf(n tree.Node, description string) types.Use {
 	return types.Use{Description: cmp.Or(description, prose(n, "description")), Required: n.Get("required").IsTrue()}
 }
 
-func (l *loader) requestBody(n tree.Node) (*graph.Field, *wire.Body) {
+func (l *loader) requestBody(r *route, n tree.Node) (*graph.Field, *wire.Body) {
 	target := l.doc.Deref(n)
 	use := useOf(target, prose(n, "description"))
 	offers := l.offers(target.Get("content"))
-	chosen, ok := best(offers, requestRank)
-	if !ok && target.Exists() && !use.Required {
+	if offers == nil && target.Exists() && !use.Required {
 		return nil, nil
 	}
-	if !ok {
-		chosen = offer{mediaType: jsonType, class: jsonMedia}
+	if offers == nil {
+		offers = []offer{{mediaType: jsonType, class: jsonMedia}}
 	}
-	// Of the two kinds of form, only one is made for files.
+	return l.chooseBody(r, offers, use)
+}
+
+// chooseBody makes one body of the media types that an operation takes.
+func (l *loader) chooseBody(r *route, offers []offer, use types.Use) (*graph.Field, *wire.Body) {
+	chosen, _ := best(offers, requestRank)
 	multipart := slices.IndexFunc(offers, func(o offer) bool { return o.class == multipartMedia })
+	// Of the two kinds of form, only one is made for files.
 	if chosen.class == formMedia && multipart >= 0 && l.types.HasFiles(l.types.Read(offers[multipart].schema)) {
 		chosen = offers[multipart]
 	}
-	return l.encodeBody(chosen, use)
+	var arg *graph.Field
+	var body *wire.Body
+	if chosen.class == jsonMedia && multipart >= 0 {
+		arg, body = l.jsonOrFiles(r, chosen, offers[multipart], use)
+	}
+	if body == nil {
+		arg, body = l.patchByShape(r, offers, use)
+	}
+	if body == nil {
+		arg, body = l.encodeBody(chosen, l.bodySchema(r, chosen), use)
+	}
+	for _, o := range offers {
+		body.Offered = append(body.Offered, o.mediaType)
+	}
+	return arg, body
 }
 
-func (l *loader) encodeBody(o offer, use types.Use) (*graph.Field, *wire.Body) {
-	schema := l.types.Read(o.schema)
+func (l *loader) encodeBody(o offer, schema types.Schema, use types.Use) (*graph.Field, *wire.Body) {
 	body := &wire.Body{MediaType: o.mediaType, Format: formatOf(o, schema)}
 	switch body.Format {
 	case wire.TextBody:
@@ -163,7 +179,7 @@ func (l *loader) swaggerForm(r *route, parameters []tree.Node) (*graph.Field, *w
 			body.Fields[p.Get("name").Text()] = wire.Encoding{Style: style}
 		}
 	}
-	schema := l.types.ReadForm(r.node, parameters)
+	schema := l.relaxBorrowed(r, l.types.ReadForm(r.node, parameters))
 	offers := l.swaggerOffers(r, "consumes", tree.Node{})
 	consumes := func(class mediaClass) bool {
 		return slices.ContainsFunc(offers, func(o offer) bool { return o.class == class })

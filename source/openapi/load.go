@@ -33,6 +33,9 @@ type loader struct {
 	servers  *servers
 	security *security
 
+	// resources is nil until a PATCH needs it.
+	resources types.Resources
+
 	// described has every route, and origin is the server whose origin is the API's own.
 	described []*route
 	origin    *url.URL
@@ -62,6 +65,7 @@ func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)
 	}
+	l.types.SettleCopies()
 	l.graph.Relations = l.relations()
 	l.addOtherStatuses()
 	return l.finish()

@@ -24,10 +24,22 @@ func (l *loader) result(r *route, status string, response tree.Node) (*graph.Typ
 		reply.Shape = wire.Untyped
 		return graph.JSON, reply
 	}
+	if l.isGatewayStream(response, chosen) {
+		reply.Shape, reply.MediaType, reply.EndsOnError = wire.Lines, chosen.mediaType, true
+		return l.types.Output(l.types.ReadList(chosen.schema)), reply
+	}
 	var t *graph.Type
 	t, reply.Shape = l.typeReply(chosen)
 	reply.MediaType = chosen.mediaType
 	return t, reply
+}
+
+// isGatewayStream reports whether a reply is a gRPC stream as gateways describe one: by the
+// schema of a single message, which holds a result or an error.
+func (l *loader) isGatewayStream(response tree.Node, o offer) bool {
+	saysSo := strings.Contains(prose(response, "description"), "(streaming responses)") ||
+		strings.HasPrefix(prose(l.doc.Deref(o.schema), "title"), "Stream result of ")
+	return saysSo && o.class == jsonMedia && l.types.Read(o.schema).HasProperty("result")
 }
 
 func isSuccess(status string) bool {

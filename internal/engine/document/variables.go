@@ -166,7 +166,7 @@ func fits(have, want *schema.Type) bool {
 	if have.Kind == graph.List && want.Kind == graph.List {
 		return fits(have.Of, want.Of)
 	}
-	return have == want || want == schema.JSON || have == schema.String && want.IsText()
+	return have == want || want.IsVariantOf(have) || want == schema.JSON || have == schema.String && want.IsText()
 }
 
 // standsForObject reports whether have fits the one field that a bare value

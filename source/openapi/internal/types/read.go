@@ -101,13 +101,13 @@ func (b *Builder) compose(n tree.Node, withVariants bool) *usage {
 	}
 	parts = append(append(parts, own), unions...)
 	if len(parts) == 1 {
-		return own
+		return b.withTag(n, own, withVariants)
 	}
 	u := b.join(allOf, parts, n)
 	if own.description != "" {
 		u.description = own.description
 	}
-	return u
+	return b.withTag(n, u, withVariants)
 }
 
 // isOverruled reports whether the kind that n itself suggests must yield: to a
@@ -148,7 +148,9 @@ func (b *Builder) readOwn(n tree.Node) *usage {
 	if s.kind == object && len(kinds) > 1 {
 		u.bareID = slices.Min(kinds)
 	}
-	switch {
+	switch actual := b.misnamedString(n, &s); {
+	case actual != nil && !u.binary:
+		u.shape = actual
 	case s.kind == anything && s.format == "" && len(s.required) == 0:
 		u.shape = anyShape
 	case s.isScalar() && len(s.values) == 0 && !u.binary:

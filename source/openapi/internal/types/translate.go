@@ -160,6 +160,9 @@ func (b *Builder) declare(k graph.Kind, s *shape, suffix string) *graph.Type {
 		t.ID += " " + strconv.Itoa(earlier+1)
 	}
 	b.ids[id]++
+	if k == graph.Input {
+		b.recordInput(t, s, suffix)
+	}
 	return t
 }
 

@@ -27,7 +27,13 @@ type Builder struct {
 	made          map[string]*shape
 	families      map[tree.Node]map[tree.Node]bool
 	subtypes      map[tree.Node][]tree.Node
+	tags          map[tree.Node]*term
 	shapes        int
+
+	// The copies of shapes for partial updates and for files, and what each is a copy of.
+	partials, originals map[*shape]*shape
+	withUploads         map[[2]*shape]*shape
+	requiring           map[*shape]bool
 
 	// The bounds on reading, and the schema that was last asked for.
 	depth, madeWork int
@@ -42,23 +48,31 @@ type Builder struct {
 	types    map[typeKey]*graph.Type
 	notes    map[*shape]string
 	unfilled []unfilled
+	inputs   map[string]*graph.Type
+	copies   []copiedInput
 }
 
 // NewBuilder returns a Builder for the schemas of doc.
 func NewBuilder(doc *document.Document) *Builder {
 	b := &Builder{
-		doc:      doc,
-		usages:   make(map[tree.Node]*usage, doc.Size()/valuesPerSchema),
-		bases:    map[tree.Node]*usage{},
-		scalars:  map[scalarKey]*shape{},
-		made:     map[string]*shape{},
-		families: map[tree.Node]map[tree.Node]bool{},
-		stems:    map[tree.Node]string{},
-		adopted:  map[tree.Node]string{},
-		labels:   map[*shape]label{},
-		ids:      map[string]int{},
-		types:    map[typeKey]*graph.Type{},
-		notes:    map[*shape]string{},
+		doc:         doc,
+		usages:      make(map[tree.Node]*usage, doc.Size()/valuesPerSchema),
+		bases:       map[tree.Node]*usage{},
+		scalars:     map[scalarKey]*shape{},
+		made:        map[string]*shape{},
+		families:    map[tree.Node]map[tree.Node]bool{},
+		tags:        map[tree.Node]*term{},
+		partials:    map[*shape]*shape{},
+		requiring:   map[*shape]bool{},
+		originals:   map[*shape]*shape{},
+		withUploads: map[[2]*shape]*shape{},
+		inputs:      map[string]*graph.Type{},
+		stems:       map[tree.Node]string{},
+		adopted:     map[tree.Node]string{},
+		labels:      map[*shape]label{},
+		ids:         map[string]int{},
+		types:       map[typeKey]*graph.Type{},
+		notes:       map[*shape]string{},
 	}
 	b.adoptNames()
 	return b
@@ -87,7 +101,11 @@ func (b *Builder) ReadForm(operation tree.Node, parameters []tree.Node) Schema {
 	s := shape{kind: object, home: operation, required: map[string]bool{}}
 	for _, p := range parameters {
 		name := p.Get("name").Text()
-		s.properties = append(s.properties, property{name: name, term: &term{node: p}})
+		schema := p
+		if p.Get("in").Text() == "body" {
+			schema = p.Get("schema")
+		}
+		s.properties = append(s.properties, property{name: name, term: &term{node: schema}})
 		if p.Get("required").IsTrue() {
 			s.required[name] = true
 		}

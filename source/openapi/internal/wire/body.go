@@ -38,8 +38,7 @@ func (b *builder) encodeBody(input value) (content []byte, contentType string, e
 		f, err := b.readUpload(input, b.Body.MediaType)
 		return f.content, f.mediaType, err
 	}
-	// The transport may still be writing after the call has returned.
-	return bytes.Clone(input), concrete(b.Body.MediaType, jsonType), nil
+	return b.encodeJSON(input)
 }
 
 // concrete returns the first of a declared list of media types, or fallback if

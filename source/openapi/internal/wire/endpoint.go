@@ -124,6 +124,15 @@ type Body struct {
 	// Fields says how the fields of a form or multipart body are encoded, by
 	// their names on the wire. One that is absent has the zero Encoding.
 	Fields map[string]Encoding
+
+	// Offered are all the declared media types.
+	Offered []string
+
+	// StepsType, if set, is the media type of a JSON body that is a list.
+	StepsType string
+
+	// WithFiles, if set, is the multipart body that replaces a JSON one that is given a file.
+	WithFiles *Body
 }
 
 // An Encoding says how one field of a form or multipart body is written.
@@ -170,6 +179,9 @@ type Reply struct {
 
 	// MediaType is the declared type that Shape was taken from, or empty.
 	MediaType string
+
+	// EndsOnError reports Lines in which an error is never data, but the end of the stream.
+	EndsOnError bool
 
 	// Headers are the declared response headers.
 	Headers []string

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,6 +110,9 @@ type exchange struct {
 
 	// page is nil unless the reply could be a page.
 	page *paging.Request
+
+	// note is the decoder's.
+	note string
 }
 
 func (e *Executor) prepare(call *graph.Call, open opener) (*exchange, *graph.Error) {
@@ -185,11 +189,15 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 	}
 	if reply.OK() {
 		result.Data, result.Notes, result.Err = x.readSuccess(reply, call, e.saver(ctx, call, &x.request.Secrets))
+		result.Notes = strings.TrimSpace(result.Notes + " " + x.note)
 		e.readPage(x, call, reply, &result)
 		e.findCutLists(call, &result)
 		result.Data = x.request.Secrets.JSON(result.Data)
 	} else {
 		result.Err = reply.StatusError(x.request.Read, e.authHint(x.Endpoint, call.Header))
+		if reply.Status == http.StatusUnsupportedMediaType && !reply.Applied {
+			result.Err.Hint = cmp.Or(x.mediaTypeHint(reply), result.Err.Hint)
+		}
 	}
 	if result = x.afterFailure(result, reply.Status); result.Err != nil {
 		reply.Release()
@@ -202,9 +210,11 @@ func (e *Executor) execute(ctx context.Context, call *graph.Call) graph.Result {
 func (x *exchange) decode(reply *upstream.Reply, result *graph.Type, save saver) ([]byte, *graph.Error) {
 	d := decoder{
 		Reply: reply, declared: &x.Reply, contentType: reply.Header.Get("Content-Type"),
-		head: x.Method == http.MethodHead, wantString: result == graph.String, save: save,
+		head: x.Method == http.MethodHead, wantString: result == graph.String, save: save, result: result,
 	}
-	return d.decode()
+	data, err := d.decode()
+	x.note = d.note
+	return data, err
 }
 
 // send adds an OAuth token if one is due. A token that the API rejects is

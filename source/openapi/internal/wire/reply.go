@@ -30,6 +30,10 @@ type decoder struct {
 
 	// save is nil if files are not kept.
 	save saver
+
+	// result is the operation's type, and note is what decoding has to say of the reply.
+	result *graph.Type
+	note   string
 }
 
 // decode may return a part of the reply's body.
@@ -53,7 +57,7 @@ func (d *decoder) decode() ([]byte, *graph.Error) {
 	switch {
 	case len(trimmed) == 0 && d.declared.Shape != Text:
 		return d.empty(), nil
-	case class == upstream.JSONLines, d.declared.Shape == Lines:
+	case class == upstream.JSONLines, d.declared.Shape == Lines, d.isMislabelledLines(trimmed, class):
 		return d.lines(trimmed, class)
 	case d.isJSON(trimmed, class):
 		return trimmed, nil
@@ -163,7 +167,11 @@ func (d *decoder) lines(text []byte, class upstream.Class) ([]byte, *graph.Error
 	for n := 1; ; n++ {
 		item, err := dec.ReadValue()
 		if errors.Is(err, io.EOF) {
-			return append(list, ']'), nil
+			list = append(list, ']')
+			if failure := d.checkEnd(list); failure != nil {
+				return nil, failure
+			}
+			return list, nil
 		}
 		if err != nil {
 			return nil, d.BadReply("not valid JSON in record "+strconv.Itoa(n), "try again")

@@ -60,6 +60,9 @@ func (b *builder) build(req *upstream.Request) (err error) {
 	if req.Header, err = b.header(); err != nil {
 		return err
 	}
+	if err = b.checkChosenType(); err != nil {
+		return err
+	}
 	input := b.arg(len(b.Params))
 	if b.Body == nil || len(input) == 0 || absent(input) && b.Body.Format != JSONBody {
 		return nil

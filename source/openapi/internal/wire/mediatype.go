@@ -1,0 +1,114 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skein-mcp/skein/internal/jsonscan"
+	"github.com/skein-mcp/skein/internal/text/lazy"
+	"github.com/skein-mcp/skein/internal/text/suggest"
+	"github.com/skein-mcp/skein/internal/upstream"
+)
+
+// CanLabelJSON reports whether JSON is a document of a media type. YAML includes JSON. Under
+// any other label, a server would read something else than the caller gave.
+func CanLabelJSON(mediaType string) bool {
+	isYAML := strings.HasSuffix(upstream.MediaType(mediaType), "yaml")
+	return validMediaType(mediaType) && !strings.ContainsAny(mediaType, "*,") && (isYAML || upstream.ClassOf(mediaType) == upstream.JSON)
+}
+
+// DefaultType returns the media type of a JSON body when neither its value nor the caller chooses another.
+func (b *Body) DefaultType() string { return concrete(b.MediaType, jsonType) }
+
+// mediaTypeParam returns the position of the parameter that names the body's media type, or -1.
+func (e *Endpoint) mediaTypeParam() int {
+	return slices.IndexFunc(e.Params, func(p Param) bool { return p.In == InHeader && p.Name == "Content-Type" })
+}
+
+// chosenType returns the media type that the caller named, if any.
+func (b *builder) chosenType() string {
+	if i := b.mediaTypeParam(); i >= 0 {
+		return string(textOf(b.arg(i)))
+	}
+	return ""
+}
+
+func (b *builder) checkChosenType() error {
+	if chosen := b.chosenType(); chosen != "" && !CanLabelJSON(chosen) {
+		return badArgument(b.Params[b.mediaTypeParam()].Arg, refusal{"it is not a media type of JSON or YAML", "give one such as application/merge-patch+json"})
+	}
+	return nil
+}
+
+// encodeJSON returns a body that is declared as JSON, in the media type that fits it.
+func (b *builder) encodeJSON(input value) (content []byte, contentType string, err error) {
+	chosen := b.chosenType()
+	if files := b.Body.WithFiles; files != nil && files.isGivenFile(input) {
+		if chosen != "" {
+			return nil, "", refusal{"it has a file, so it is sent as multipart", "leave out " + b.Params[b.mediaTypeParam()].Arg}
+		}
+		endpoint, form := *b.Endpoint, *b
+		endpoint.Body, form.Endpoint = files, &endpoint
+		return form.encodeMultipart(input)
+	}
+	steps := b.Body.StepsType
+	switch {
+	case steps != "" && input.Kind() == '[':
+		chosen = cmp.Or(chosen, steps)
+	case steps != "" && isStep(input) && (chosen == "" || chosen == steps):
+		// GraphQL lets one item stand for a list. Merged, it would be stored or ignored.
+		return jsonscan.Array([][]byte{input}), steps, nil
+	}
+	// The transport may still be writing after the call has returned.
+	return bytes.Clone(input), cmp.Or(chosen, b.Body.DefaultType()), nil
+}
+
+func (b *Body) isGivenFile(input value) bool {
+	return slices.ContainsFunc(present(input), func(m member) bool { return b.Fields[m.Name].File && string(m.Value) != "[]" })
+}
+
+// isStep reports whether v is one operation of a JSON Patch (RFC 6902).
+func isStep(v value) bool {
+	isForeign := func(m member) bool { return !slices.Contains([]string{"op", "path", "from", "value"}, m.Name) }
+	return v.Kind() == '{' && !slices.ContainsFunc(membersOf(v), isForeign) && jsonscan.Get(v, "path") != nil &&
+		slices.Contains([]string{"add", "remove", "replace", "move", "copy", "test"}, string(textOf(jsonscan.Get(v, "op"))))
+}
+
+// mediaTypeInText finds a media type that is not the middle of a path.
+var mediaTypeInText = lazy.Regexp(`(?:^|[^\w/.-])((?:application|text|multipart|image|audio|video)/[\w.+-]{0,99}\w)`)
+
+// mediaTypeHint says what to do about a 415 that names other media types than the one that
+// was sent. It returns nothing if there are none.
+func (x *exchange) mediaTypeHint(reply *upstream.Reply) string {
+	sent := upstream.MediaType(x.request.Header.Get("Content-Type"))
+	said := slices.Concat(reply.Header["Accept-Patch"], reply.Header["Accept-Post"], reply.Header["Accept"], []string{reply.Excerpt()})
+	var wanted []string
+	for _, match := range mediaTypeInText().FindAllStringSubmatch(x.request.Secrets.Text(strings.Join(said, " ")), 20) {
+		if mediaType := strings.ToLower(match[1]); mediaType != sent && !slices.Contains(wanted, mediaType) {
+			wanted = append(wanted, mediaType)
+		}
+	}
+	if wanted == nil {
+		return ""
+	}
+	hint := "the API wants " + suggest.List(wanted, 6)
+	isList := x.arg(len(x.Params)).Kind() == '['
+	fits := func(mediaType string) bool {
+		return CanLabelJSON(mediaType) && upstream.ClassOf(mediaType) == upstream.JSON && strings.Contains(mediaType, "json-patch") == isList
+	}
+	param, i := x.mediaTypeParam(), slices.IndexFunc(wanted, fits)
+	switch {
+	case param >= 0 && i >= 0:
+		return fmt.Sprintf("%s; call again with %s: %q", hint, x.Params[param].Arg, wanted[i])
+	case param >= 0 && slices.ContainsFunc(wanted, CanLabelJSON):
+		return fmt.Sprintf("%s; give input in that format, and name it in %s", hint, x.Params[param].Arg)
+	case x.Body != nil && x.Body.Format == FileBody:
+		return hint + "; give such a file, with its media_type"
+	case x.Body != nil && sent == "":
+		return hint + "; give an input, even an empty one"
+	}
+	return hint + "; the operator should correct the media type in the description"
+}
