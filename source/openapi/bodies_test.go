@@ -250,7 +250,7 @@ components:
 		"free-form":        echoes(`{free: {by: "a", b: 1}}`, "{ free }", `{"free":{"by":"a","b":1}}`),
 		"name that is not": refuses(`add(input: {pay: {by: Cheque}}) { port }`, "errors", "Cheque"),
 	})
-	wantContains(t, render(loadText(t, description)), "filter: String")
+	wantContains(t, render(loadText(t, description)), "filter: String", "pay: CardOrCashInput")
 }
 
 func TestStreamsLabelledAsJSON(t *testing.T) {

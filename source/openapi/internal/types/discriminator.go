@@ -44,6 +44,9 @@ func (b *Builder) withTag(n tree.Node, u *usage, withVariants bool) *usage {
 	s.home, s.members = n, nil
 	tagged := *u
 	tagged.shape = b.newShape(s)
+	if !u.home.Exists() { // An inline union is still named after its members.
+		b.labels[tagged.shape] = label{name: b.label(u.shape).name, id: b.identify(n)}
+	}
 	return &tagged
 }
 
