@@ -20,7 +20,7 @@ func AboutField(f *schema.Field, limit, rulesLimit int) string {
 	if d := f.Type.Domain; d != nil {
 		description, instructions = d.Description, d.Instructions
 	}
-	text := prose.Brief(description, limit)
+	text := schema.WithOriginal(f.Wire, prose.Brief(description, limit))
 	if strings.EqualFold(separators.Replace(text), separators.Replace(f.Name)) {
 		text = ""
 	}
@@ -34,12 +34,16 @@ var separators = strings.NewReplacer(" ", "", "_", "", ".", "", "-", "")
 
 // Summary returns one line on what an operation does.
 func Summary(op *schema.Operation, limit int) string {
-	return prose.Brief(cmp.Or(op.Def.Summary, op.Def.Description), limit)
+	return schema.WithOriginal(op.Def.Name, prose.Brief(cmp.Or(op.Def.Summary, op.Def.Description), limit))
 }
 
 // AboutOperation returns an operation's summary, and as much of its description as
 // the limit leaves room for.
 func AboutOperation(op *schema.Operation, limit int) string {
+	return schema.WithOriginal(op.Def.Name, summaryAndMore(op, limit))
+}
+
+func summaryAndMore(op *schema.Operation, limit int) string {
 	const worthStarting = 40
 	summary := prose.Brief(op.Def.Summary, limit)
 	if summary == "" {

@@ -123,7 +123,7 @@ func (d detail) members(t *schema.Type) []string {
 	}
 	markRelations(t.AllFields(), members)
 	for _, v := range t.Values {
-		members = append(members, spaced(prose.Brief(v.Description, d.input), v.Name+d.deprecation(v.Deprecation)))
+		members = append(members, spaced(schema.WithOriginal(v.Wire, prose.Brief(v.Description, d.input)), v.Name+d.deprecation(v.Deprecation)))
 	}
 	if t.Kind == graph.Union {
 		for _, member := range t.Members {

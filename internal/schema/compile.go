@@ -128,7 +128,7 @@ func (c *converter) operation(p *candidate, effect graph.Effect) *Operation {
 	op := &Operation{Address: p.address, Domain: p.domain, Instructions: p.instructions, Effect: effect, Def: p.def, Graph: p.graph}
 	op.Field = &Field{
 		Name:        p.name,
-		Description: joinParagraphs(p.instructions, joinParagraphs(p.def.Summary, p.def.Description)),
+		Description: joinParagraphs(p.instructions, WithOriginal(p.def.Name, joinParagraphs(p.def.Summary, p.def.Description))),
 		Deprecation: p.def.Deprecation,
 		Args:        c.fields(p.def.Args, true),
 		Type:        c.convert(p.def.Result),

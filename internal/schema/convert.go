@@ -36,7 +36,7 @@ func (c *converter) convert(from *graph.Type) *Type {
 	}
 	t, shared := sharedScalars[from]
 	if !shared {
-		t = &Type{Kind: from.Kind, Name: c.names.name(from), Wire: from.Name, Description: from.Description, Def: from, Selective: c.graph.Selective, graph: c.graph}
+		t = &Type{Kind: from.Kind, Name: c.names.name(from), Wire: from.Name, Description: WithOriginal(from.Name, from.Description), Def: from, Selective: c.graph.Selective, graph: c.graph}
 	}
 	c.done[from] = t
 	c.named = append(c.named, t)
@@ -91,7 +91,7 @@ func (c *converter) fields(from []*graph.Field, input bool) []*Field {
 			// GraphQL forbids deprecating what must be given.
 			block[i].Rules, block[i].Deprecation = sentences(f.Rules, "Deprecated: "+f.Deprecation), ""
 		}
-		block[i].Description = sentences(f.Description, block[i].Rules)
+		block[i].Description = sentences(WithOriginal(f.Name, f.Description), block[i].Rules)
 	}
 	if !allLegal {
 		claims := make([]claim, len(from))
@@ -134,7 +134,7 @@ func enumValues(from []graph.EnumValue) []EnumValue {
 	}
 	settleClaims(claims)
 	for i, v := range from {
-		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: v.Description, Deprecation: v.Deprecation, subjects: v.Subjects}
+		values[i] = EnumValue{Name: claims[i].name, Wire: v.Name, Description: WithOriginal(v.Name, v.Description), Deprecation: v.Deprecation, subjects: v.Subjects}
 	}
 	return values
 }

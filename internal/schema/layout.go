@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/text/names"
@@ -68,6 +69,7 @@ func newLayout(graphs []*graph.Graph, mounts map[*graph.Graph]*Mount) *layout {
 		}
 	}
 	for _, d := range l.domains {
+		d.Description = WithOriginal(strings.Join(d.originals, ", "), d.Description)
 		l.nameOperations(d, members[d])
 		if rootWrites[d] != nil {
 			l.nameOperations(d, rootWrites[d])
@@ -114,6 +116,7 @@ func (l *layout) domain(path []string) *Domain {
 			l.domains = append(l.domains, child)
 			d.Children = append(d.Children, child)
 		}
+		child.noteOriginal(raw)
 		d = child
 	}
 	return d

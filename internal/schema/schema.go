@@ -127,6 +127,9 @@ type Domain struct {
 	// Query and Mutation hold the domain's reads and its writes. Each is nil
 	// if there are none.
 	Query, Mutation *Type
+
+	// originals are the names in the source that Name could not spell.
+	originals []string
 }
 
 // AddressOf returns the address of the domain's member with the given name.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skein-mcp/skein/graph"
@@ -63,10 +64,10 @@ func (a *analyzer) document(op *schema.Operation, route route) document {
 		}
 	}
 	return document{
-		nameField:        a.appendTerms(nil, op.Field.Name),
+		nameField:        a.appendTerms(nil, cmp.Or(schema.Original(op.Def.Name), op.Field.Name)),
 		summaryField:     a.description(op.Def.Summary, summaryBytes),
 		pathField:        path,
-		domainField:      a.text(op.Domain.Address),
+		domainField:      a.text(op.Domain.Address + " " + op.Domain.Originals()),
 		descriptionField: a.description(op.Def.Description, descriptionBytes),
 		inputField:       in.names,
 		valueField:       in.values,
@@ -83,10 +84,10 @@ func (a *analyzer) document(op *schema.Operation, route route) document {
 // to the given depth.
 func (a *analyzer) addInput(in *inputs, f *schema.Field, depth int) {
 	t := f.Type.Named()
-	in.names = union(in.names, a.text(f.Name))
+	in.names = union(in.names, a.name(f))
 	in.texts = union(in.texts, a.description(f.Description, inputTextBytes))
 	for _, v := range t.Values[:min(len(t.Values), enumValues)] {
-		in.values = union(in.values, a.text(v.Name))
+		in.values = union(in.values, a.text(cmp.Or(schema.Original(v.Wire), v.Name)))
 	}
 	if t.Kind == graph.Input && depth > 0 {
 		inner := a.inputType(t, depth)
@@ -120,11 +121,11 @@ func (a *analyzer) result(t *schema.Type) []term {
 		return terms
 	}
 	for _, f := range t.Fields {
-		terms = union(terms, a.text(f.Name))
+		terms = union(terms, a.name(f))
 	}
 	if inner := wrapped(t); inner != nil {
 		for _, f := range inner.Type.Named().Fields {
-			terms = union(terms, a.text(f.Name))
+			terms = union(terms, a.name(f))
 		}
 	}
 	a.results[t] = terms
@@ -143,6 +144,11 @@ func (a *analyzer) about(op *schema.Operation) []term {
 		return terms
 	}
 	return slices.Concat(terms, a.description(records.Description, aboutBytes))
+}
+
+// name returns the terms of a field's name, in the source's own script.
+func (a *analyzer) name(f *schema.Field) []term {
+	return a.text(cmp.Or(schema.Original(f.Wire), f.Name))
 }
 
 // description returns the terms in the first bytes of a description.
