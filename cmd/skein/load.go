@@ -101,7 +101,14 @@ func (l *loader) load(ctx context.Context) (*session, error) {
 }
 
 // mentionWarnings counts the warnings, but for the missing sources, which have been told.
+// With nothing to serve it prints them, since they say why.
 func (p process) mentionWarnings(s *session) {
+	if s.Counts().Operations == 0 && len(s.missing) == 0 {
+		for _, warning := range s.Report().Warnings {
+			p.say("%s", warning)
+		}
+		return
+	}
 	if n := s.Counts().Warnings - len(s.missing); n > 0 {
 		p.say("%s, which skein check prints", prose.Count(n, "warning"))
 	}

@@ -19,7 +19,7 @@ func (l *loader) effectOf(r *route, summary string, parameters []parameter) (gra
 	case !isSafeMethod(r.method):
 		return graph.Write, ""
 	}
-	described := effect.Operation{Name: prose(r.node, "operationId"), Path: r.path, Summary: summary}
+	described := effect.Operation{Name: prose(r.node, "operationId"), Path: r.template, Summary: summary}
 	if function, ok := functionName(described.Name, r.path); ok {
 		described.Name = function
 	}

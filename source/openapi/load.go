@@ -66,6 +66,7 @@ func (l *loader) load(ctx context.Context) (*graph.Graph, error) {
 		return nil, fmt.Errorf("%s: %w", l.doc.Name(), err)
 	}
 	l.types.SettleCopies()
+	l.warnIfEmpty()
 	l.graph.Relations = l.relations()
 	l.addOtherStatuses()
 	return l.finish()

@@ -47,7 +47,7 @@ func domainOf(r *route) []string {
 	if path := splitTag(tag.Text()); path != nil {
 		return path
 	}
-	for _, segment := range literalSegments(r.path) {
+	for _, segment := range literalSegments(r.template) {
 		if !strings.EqualFold(segment, "api") && !versionSegment().MatchString(segment) {
 			return []string{segment}
 		}
@@ -78,7 +78,7 @@ func literalSegments(path string) []string {
 func nameOf(r *route) (name, stem string) {
 	id := prose(r.node, "operationId")
 	if id == "" {
-		name = madeName(r.method, r.path)
+		name = madeName(r.method, r.template)
 		return name, name
 	}
 	if function, ok := functionName(id, r.path); ok {

@@ -25,6 +25,7 @@ func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
 	declared := l.declaredParameters(r)
 	op.Effect, op.WriteSign = l.effectOf(r, op.Summary, declared)
 	input, body := l.body(r, declared)
+	l.warnOfLostFields(r, declared, input)
 	l.addParameters(op, endpoint, l.placeParameters(r, endpoint, declared), body != nil)
 	if body != nil {
 		input.Name = bodyArgument

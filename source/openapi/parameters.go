@@ -70,6 +70,7 @@ func (l *loader) declaredParameters(r *route) []parameter {
 			}
 			key := keyOf(p.name, p.in)
 			if i, seen := positions[key]; seen {
+				l.warnOfSecondBody(r, declared[i], p)
 				declared[i] = p
 			} else {
 				positions[key], declared = len(declared), append(declared, p)
@@ -117,6 +118,7 @@ func (l *loader) addParameters(op *graph.Operation, endpoint *wire.Endpoint, par
 	endpoint.Params = make([]wire.Param, len(parameters))
 	for i, p := range parameters {
 		param := l.styleOf(p)
+		l.markPathValue(p, endpoint.Path, &param)
 		if isSafeMethod(endpoint.Method) {
 			param.Actions = l.actionsOf(p)
 			param.IsFreeAction = param.Actions == nil && p.choosesAction()
@@ -134,7 +136,8 @@ func (l *loader) withhold(p parameter, endpoint *wire.Endpoint) bool {
 		return false
 	}
 	if isSafeMethod(endpoint.Method) && upstream.OverridesMethod(p.name) {
-		return true // It could turn a read into a write.
+		l.doc.Warnf(p.node, "the parameter %q is left out: it could turn a read into a write", p.name)
+		return true
 	}
 	key := keyOf(p.name, p.in)
 	if l.security.fill(key, p.node.Get("required").IsTrue(), endpoint) {

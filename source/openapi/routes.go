@@ -28,6 +28,9 @@ type route struct {
 	method, path string
 	item         pathItem
 
+	// template is the path with every placeholder in braces.
+	template string
+
 	// node is the operation, and place where a message about it should point.
 	node, place tree.Node
 
@@ -112,7 +115,7 @@ func (l *loader) routesOf(path string, item pathItem) []*route {
 }
 
 func (l *loader) route(method, path string, item pathItem, n tree.Node) *route {
-	r := &route{method: method, path: path, item: item, node: l.doc.Deref(n), place: n}
+	r := &route{method: method, path: path, template: withBraces(path), item: item, node: l.doc.Deref(n), place: n}
 	switch {
 	case !r.node.Exists():
 		r.fault = "its $ref cannot be followed"

@@ -14,13 +14,29 @@ var (
 
 	// queryExpansion matches the {?page,size} of a URI template.
 	queryExpansion = lazy.Regexp(`\{[?&][^{}]*\}`)
+
+	// colonSegment matches the :id of a router, with any constraint or extension: :id(\d+), :id.json.
+	colonSegment = lazy.Regexp(`^:([\pL_][\pL\d_-]*)(?:\(.*\))?(\.\w+)?$`)
 )
+
+// withBraces rewrites /orders/:id as /orders/{id}. A colon within a segment stays.
+func withBraces(path string) string {
+	if !strings.Contains(path, "/:") {
+		return path
+	}
+	end := strings.IndexAny(path+"#", "?#")
+	segments := strings.Split(path[:end], "/")
+	for i, segment := range segments {
+		segments[i] = colonSegment().ReplaceAllString(segment, "{$1}$2")
+	}
+	return strings.Join(segments, "/") + path[end:]
+}
 
 // placeParameters sets the endpoint's path, and returns the parameters that go
 // with it: one for each placeholder, and the rest of those that are declared.
 func (l *loader) placeParameters(r *route, endpoint *wire.Endpoint, declared []parameter) []parameter {
 	parameters := slices.DeleteFunc(slices.Clone(declared), func(p parameter) bool { return p.in == inBody || p.in == inForm })
-	endpoint.Path, parameters = expandQuery(r.path, parameters)
+	endpoint.Path, parameters = expandQuery(r.template, parameters)
 	sent, _, _ := strings.Cut(endpoint.Path, "#")
 	path, query, _ := strings.Cut(sent, "?")
 	var undeclared []parameter

@@ -31,6 +31,9 @@ func routeOf(op *schema.Operation) route {
 		if len(r) == 0 && version().MatchString(part) {
 			continue
 		}
+		if name, ok := strings.CutPrefix(part, ":"); ok {
+			part = "{" + name + "}"
+		}
 		for part != "" {
 			literal, rest, _ := strings.Cut(part, "{")
 			name, rest, _ := strings.Cut(rest, "}")

@@ -190,7 +190,7 @@ func nounOf(path string) string {
 	path, _, _ = strings.Cut(path, "?")
 	var noun string
 	for segment := range strings.SplitSeq(path, "/") {
-		if segment != "" && segment[0] != '{' {
+		if segment != "" && segment[0] != '{' && segment[0] != ':' {
 			noun, _, _ = strings.Cut(segment, ".")
 		}
 	}

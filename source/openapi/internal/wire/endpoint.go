@@ -85,6 +85,12 @@ type Param struct {
 	AllowReserved bool
 	Required      bool
 
+	// Resource is set if the value may fill several segments of the path.
+	Resource *Resource
+
+	// IsQuoted reports that the placeholder is in an OData string, as in ('{id}').
+	IsQuoted bool
+
 	// Actions, if set, are the only values that are sent. The parameter chooses what
 	// the operation does, so another value could turn a read into a write.
 	Actions []string

@@ -57,6 +57,7 @@ type Executor struct {
 	keys    *keyring
 	client  *upstream.Client
 	routes  func() *route
+	reaches func() *reaches
 	pagers  sync.Map // *graph.Operation to *paging.Pager.
 	finders sync.Map // *graph.Type to *paging.Finder.
 }
@@ -70,8 +71,9 @@ func NewExecutor(cfg Config) (*Executor, error) {
 	}
 	return &Executor{
 		cfg: cfg, keys: keys,
-		routes: sync.OnceValue(func() *route { return newRoutes(cfg.Endpoints) }),
-		client: upstream.NewClient(upstream.Options{Transport: cfg.Transport, Logger: cfg.Logger, MaxReplyBytes: cfg.MaxReplyBytes}),
+		routes:  sync.OnceValue(func() *route { return newRoutes(cfg.Endpoints) }),
+		reaches: sync.OnceValue(func() *reaches { return newReaches(cfg.Endpoints) }),
+		client:  upstream.NewClient(upstream.Options{Transport: cfg.Transport, Logger: cfg.Logger, MaxReplyBytes: cfg.MaxReplyBytes}),
 	}, nil
 }
 

@@ -31,6 +31,9 @@ func (e *Executor) methodAt(call *graph.Call, link *url.URL) (method string, may
 		}
 		return op != call.Operation && !call.Allows(op)
 	}
+	if e.reaches().strays(call.Operation, method, link, isBarred) {
+		return "", false
+	}
 	for _, reading := range readings {
 		reached := routes.fixed[method].find(reading)
 		if reached == nil { // A server may not look at the method.

@@ -111,16 +111,28 @@ func (b *builder) appendPathValue(dst []byte, p *Param, v value) ([]byte, error)
 	if absent(v) {
 		return nil, errNoPathValue
 	}
+	if p.Resource != nil && p.MediaType == "" && !composite(v) {
+		return appendResourceName(dst, p, string(textOf(v)))
+	}
 	e := strict
 	if p.AllowReserved {
 		e = reservedInPath
 	}
 	if p.Style != Matrix {
-		return appendUnnamed(dst, p, v, e), nil
+		return appendInPlace(dst, p, v, e), nil
 	}
 	w := pairs{sep: ";", matrix: true, values: e, taken: func(name string) bool { return b.declaredBesides(p, name) }}
 	err := w.param(p, v)
 	return append(dst, w.buf...), err
+}
+
+// appendInPlace writes the value of a placeholder. In an OData string an apostrophe is
+// doubled, since even an escaped one would end the string.
+func appendInPlace(dst []byte, p *Param, v value, e *escaper) []byte {
+	if !p.IsQuoted {
+		return appendUnnamed(dst, p, v, e)
+	}
+	return append(dst, bytes.ReplaceAll(appendUnnamed(nil, p, v, strict), []byte("%27"), []byte("%27%27"))...)
 }
 
 // hasDotSegment reports whether an escaped segment is a dot segment, or holds one for

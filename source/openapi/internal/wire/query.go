@@ -89,7 +89,7 @@ func (b *builder) appendFixedPair(dst []byte, template string) (out []byte, give
 			omitted = &b.Params[i]
 		default:
 			given = &b.Params[i]
-			dst = appendUnnamed(dst, given, b.arg(i), strict)
+			dst = appendInPlace(dst, given, b.arg(i), strict)
 		}
 	}
 }

@@ -99,7 +99,9 @@ func (e *Executor) checkRoute(call *graph.Call, x *exchange) *graph.Error {
 	// Some servers take an argument's ".json" for a format, and route by the rest.
 	sent, format := x.request.URL.Path, path.Ext(x.request.URL.Path)
 	addsFormat := format != "" && path.Ext(x.Path) == ""
-	if allowed(sent) && (!addsFormat || allowed(strings.TrimSuffix(sent, format))) {
+	isAllowed := allowed(sent) && (!addsFormat || allowed(strings.TrimSuffix(sent, format)))
+	isBarred := func(op *graph.Operation) bool { return !call.Allows(op) }
+	if isAllowed && !e.reaches().strays(call.Operation, x.Method, x.request.URL, isBarred) {
 		return nil
 	}
 	return &graph.Error{
