@@ -26,10 +26,13 @@ var (
 	withinSegment  = lazy.Regexp(`^(\[\^[^\]]*/[^\]]*\]|\[[^^/\]][^/\]]*\]|\\[dw.-]|[\w+*?{},@-])+$`)
 
 	// shownForm matches a form in prose, such as sites/{site}/rooms/*.
-	shownForm = lazy.Regexp(`(?:^|[^\w/.{}-])([a-z]\w*/` + shownValue + `(?:/(?:` + shownValue + `|[\w-]+))*)`)
+	shownForm = lazy.Regexp(`(?:^|[^\w/.{}-])([a-z]\w*/` + shownValue + `(?:/(?:` + shownValue + `|[\w-]+))*/?)`)
 
 	saysEncoded = lazy.Regexp(`(?i)(url|uri|percent)[- ]?(en|es)c|%2F`)
 )
+
+// scopeNames are those of a placeholder that starts a path with another resource's whole path.
+var scopeNames = []string{"scope", "resourceid", "resourceuri"}
 
 const shownValue = `(?:\*\*?|\{[^{}/]+\}|\[[\w-]+\]|<[\w-]+>)`
 
@@ -53,7 +56,8 @@ func (l *loader) markPathValue(p parameter, template string, param *wire.Param) 
 	shown := shownForms(text)
 	isMarked := p.node.Get("x-ms-skip-url-encoding").IsTrue() || p.node.Get("x-reservedExpansion").IsTrue()
 	lostItsMark := l.isFromDiscovery() && (lacksCollection(before) || shown != nil && !strings.HasSuffix(p.name, "Id"))
-	isShown := collectionFirst().MatchString(pattern) || shown != nil && lacksCollection(before)
+	isScope := before == "/" && slices.Contains(scopeNames, strings.ToLower(p.name))
+	isShown := isScope || collectionFirst().MatchString(pattern) || shown != nil && lacksCollection(before)
 	switch {
 	case isMarked, lostItsMark:
 		param.AllowReserved = true
@@ -62,7 +66,7 @@ func (l *loader) markPathValue(p parameter, template string, param *wire.Param) 
 	default:
 		return
 	}
-	param.Resource = &wire.Resource{Forms: shown, MayBeRooted: isMarked && before == "/" || strings.HasPrefix(strings.TrimLeft(pattern, `^\`), "/")}
+	param.Resource = &wire.Resource{Forms: shown, MayBeRooted: isScope || isMarked && before == "/" || strings.HasPrefix(strings.TrimLeft(pattern, `^\`), "/")}
 	if !strings.Contains(routed, "/") {
 		routed = patternForm(pattern)
 	}
@@ -120,7 +124,7 @@ func shownForms(text string) []string {
 	}
 	var forms []string
 	for _, match := range shownForm().FindAllStringSubmatch(text[:min(len(text), maxFormBytes)], -1) {
-		segments := strings.Split(match[1], "/")
+		segments := strings.Split(match[1], "/") // After a last slash, the id has been left out.
 		for i, segment := range segments {
 			if segment != "**" && !plainWord().MatchString(segment) {
 				segments[i] = "*"

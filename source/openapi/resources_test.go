@@ -118,12 +118,15 @@ paths:
   /v2/{+p}:peek: {get: {tags: [a], operationId: peek}}
   /v2/{+p}/logs: {get: {tags: [a], operationId: logs}}
 
+  /v2/topics/{id}: {put: {tags: [a], operationId: put_topic}}
+
   /v3/{+p}: {get: {tags: [a], operationId: twin}}
   /v3/{+q}: {get: {tags: [a], operationId: hidden_twin}}
 
   /v4/{+p}/locks: {get: {tags: [a], operationId: locks}}
   /v4/groups/{g}/locks: {get: {tags: [a], operationId: group_locks}, put: {tags: [a], operationId: put_locks}}
   /v4/{+p}/locks?acl: {get: {tags: [a], operationId: hidden_acl}}
+  /v4/groups/{+q}: {delete: {tags: [a], operationId: remove_any}}
 `
 
 var hiding = skein.Options{Exclude: []string{"a.hidden_*"}, Scopes: []skein.ScopeRule{{Match: "a.scoped", Scopes: []string{"pay"}}}}
@@ -172,6 +175,13 @@ func TestAResourceNameReachesNoOperationThatIsBarred(t *testing.T) {
 				t.Errorf("remove(%q) sent %q, want %q: %s", value, sent, want, response)
 			}
 		}
+	}
+}
+
+func TestAScopeThatStartsAPathKeepsItsSlashes(t *testing.T) {
+	_, run := servePaths(t, `{openapi: 3.1.0, paths: {"/{scope}/locks": {get: {}}}}`, skein.Options{}, nil)
+	if response, sent := run(`{ locks { get_by_scope_locks(scope: "/groups/a") } }`); sent != "/groups/a/locks" {
+		t.Errorf("sent %q: %s", sent, response)
 	}
 }
 

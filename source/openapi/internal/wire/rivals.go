@@ -22,6 +22,9 @@ type reach struct {
 	outline    string
 	fixedBytes int
 
+	// formOutlines are the outlines that show each known form of a resource name.
+	formOutlines []string
+
 	hasResource bool
 
 	// loose takes any resource name, and routed only one of a binding form. formed takes
@@ -66,11 +69,11 @@ func newReach(op *graph.Operation, e *Endpoint) *reach {
 	template, _, _ = cutOutside(template, '?')
 	r := &reach{op: op, method: e.Method, template: strings.Trim(strings.TrimRight(e.Server.Path, "/")+"/"+strings.TrimLeft(template, "/"), "/")}
 	var loose, routed, formed string
-	hasForms := false
 	for rest := r.template; rest != ""; {
 		before, i, after := (&builder{Endpoint: e}).cutPlaceholder(rest)
 		before, rest = strings.ToLower(slashes.Replace(fullyDecoded(before))), after
-		r.outline, r.fixedBytes = r.outline+before, r.fixedBytes+len(before)-strings.Count(before, "/")
+		r.extendOutlines(before)
+		r.fixedBytes += len(before) - strings.Count(before, "/")
 		loose, routed, formed = loose+quote(before), routed+quote(before), formed+quote(before)
 		if i < 0 {
 			break
@@ -81,23 +84,35 @@ func newReach(op *graph.Operation, e *Endpoint) *reach {
 			r.hasResource, mark, anyValue = true, valueMark+"/"+valueMark, ".+"
 		}
 		routedValue, formedValue := anyValue, anyValue
+		start := r.outline
+		r.extendOutlines(mark)
 		if resource != nil && resource.Forms != nil {
-			hasForms, formedValue = true, resource.expression(plainSegment)
+			formedValue = resource.expression(plainSegment)
+			for _, form := range resource.Forms {
+				r.formOutlines = append(r.formOutlines, start+strings.ReplaceAll(strings.ToLower(form), "*", valueMark))
+			}
 			if resource.IsBinding {
 				routedValue = resource.expression(anySegment)
 			}
 		}
-		r.outline, loose, routed, formed = r.outline+mark, loose+anyValue, routed+routedValue, formed+formedValue
+		loose, routed, formed = loose+anyValue, routed+routedValue, formed+formedValue
 	}
 	whole := func(expression string) *regexp.Regexp { return regexp.MustCompile("(?s)^" + expression + "$") }
 	r.loose = whole(loose)
 	if r.routed = r.loose; routed != loose {
 		r.routed = whole(routed)
 	}
-	if hasForms {
+	if r.formOutlines != nil {
 		r.formed = whole(formed)
 	}
 	return r
+}
+
+func (r *reach) extendOutlines(text string) {
+	r.outline += text
+	for i := range r.formOutlines {
+		r.formOutlines[i] += text
+	}
 }
 
 func (r *reach) hasFormOf(path string) bool { return r.formed != nil && r.formed.MatchString(path) }
@@ -142,9 +157,10 @@ func (rs *reaches) strays(op *graph.Operation, method string, u *url.URL, isBarr
 				}
 				continue
 			}
-			// Where the path has the call's method too, that operation decides.
-			takesMethod := slices.ContainsFunc(fitting, func(r *reach) bool { return r.method == method && r.outline == rival.outline })
-			if own.hasResource && !takesMethod && !rival.covers(own) {
+			// Where an operation at least as specific has the call's method, that one decides.
+			takesMethod := slices.ContainsFunc(fitting, func(r *reach) bool { return r.method == method && rival.covers(r) })
+			isOwnToo := rival.covers(own) || own.hasFormOf(path) && slices.ContainsFunc(own.formOutlines, rival.loose.MatchString)
+			if own.hasResource && !takesMethod && !isOwnToo {
 				return true
 			}
 		}
