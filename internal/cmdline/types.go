@@ -67,6 +67,7 @@ var (
 	Size   = Type{Arg: "SIZE", Parse: last(parseSize)}
 	URL    = Type{Arg: "URL", Address: true}
 	File   = Type{Arg: "FILE", Address: true, Path: ToFile}
+	Files  = Type{Arg: "FILE", Shape: Repeated, Address: true, Path: ToFile}
 	List   = Type{Arg: "NAME", Shape: Commas}
 
 	Origins     = Type{Arg: "ORIGIN", Shape: Commas, Address: true}

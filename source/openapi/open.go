@@ -13,6 +13,7 @@ import (
 	"github.com/skein-mcp/skein/graph"
 	"github.com/skein-mcp/skein/internal/upstream"
 	"github.com/skein-mcp/skein/source/openapi/internal/document"
+	"github.com/skein-mcp/skein/source/openapi/internal/overlay"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 	"github.com/skein-mcp/skein/source/openapi/internal/types"
 	"github.com/skein-mcp/skein/source/openapi/internal/wire"
@@ -22,7 +23,8 @@ import (
 func (s *source) open(ctx context.Context, env graph.Env) (*loader, error) {
 	base, baseErr := parseBaseURL(s.opts.BaseURL)
 	origins, originsErr := parseOrigins(s.opts.AllowRefOrigins)
-	if err := errors.Join(baseErr, originsErr); err != nil {
+	actions, overlaysErr := overlay.Read(s.opts.Overlays, env.MaxDescriptionBytes)
+	if err := errors.Join(baseErr, originsErr, overlaysErr); err != nil {
 		return nil, err
 	}
 	l := &loader{opts: &s.opts, env: env, held: upstream.CanonicalHeader(s.opts.Header), fetcher: upstream.NewFetcher(s.opts.Transport, env.Logger)}
@@ -34,7 +36,7 @@ func (s *source) open(ctx context.Context, env graph.Env) (*loader, error) {
 		l.address = parseHTTP(s.location)
 	}
 	config := document.Config{
-		Location: s.location, Content: s.opts.Document, AllowOrigins: origins,
+		Location: s.location, Content: s.opts.Document, AllowOrigins: origins, Actions: actions,
 		MaxBytes: env.MaxDescriptionBytes, Fetcher: l.fetcher, CertificateOrigins: []*url.URL{base},
 	}
 	switch {
@@ -72,6 +74,8 @@ func (l *loader) read(ctx context.Context, config document.Config, base *url.URL
 	if l.swagger, err = isSwagger(l.doc); err != nil {
 		return err
 	}
+	// An overlay that does not fit is the likely cause of any later error.
+	defer func() { err = cmp.Or(l.doc.Misfit, err) }()
 	l.types = types.NewBuilder(l.doc)
 	l.servers = newServers(l.doc, base, l.opts.ServerVariables, l.swagger)
 	l.servers.inProcess = l.opts.Handler != nil

@@ -23,6 +23,11 @@ type Options struct {
 	// AllowRefOrigins. It must not change while the source is in use.
 	Document []byte
 
+	// Overlays are the paths of OpenAPI Overlays, 1.0 or 1.1, which each load applies
+	// in order to the description's main file. An action that matches nothing is an
+	// error. A fetched description still counts as fetched where BaseURL speaks of it.
+	Overlays []string
+
 	// Handler, if set, answers the calls in this process, with no socket. The
 	// description needs no server then, though a server's path still applies.
 	// Give the outermost handler, so that calls pass all of its middleware.

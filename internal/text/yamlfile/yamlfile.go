@@ -17,6 +17,9 @@ import (
 // remedy, since that depends on what the file is for.
 var ErrEmpty = errors.New("the file is empty")
 
+// ErrSecondDocument is the cause for a text that goes on after its first document.
+var ErrSecondDocument = errors.New("a second YAML document starts here")
+
 // A SyntaxError says why a text cannot be read.
 type SyntaxError struct {
 	// Line is zero if the fault has no one place.
@@ -48,7 +51,7 @@ func Parse(name string, text []byte) (*yaml.Node, error) {
 	case len(documents) == 0:
 		return nil, fmt.Errorf("%s: %w", name, ErrEmpty)
 	case len(documents) > 1:
-		return nil, fmt.Errorf("%s:%d: a second YAML document starts here; join the two, or give each its own file", name, documents[1].Line)
+		return nil, fmt.Errorf("%s:%d: %w; join the two, or give each its own file", name, documents[1].Line, ErrSecondDocument)
 	}
 	return documents[0].Content[0], nil
 }

@@ -71,6 +71,9 @@ type Watch struct {
 	// File is the description, if it is on disk.
 	File string
 
+	// Overlays are the files that change it.
+	Overlays []string
+
 	// Remote reports that it is fetched, so that it can be down while others are served.
 	Remote bool
 

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -44,7 +45,7 @@ func TestWhatIsWatched(t *testing.T) {
 		if err != nil || len(sources) != 1 {
 			t.Fatalf("%s gave %v, %v", flags, sources, err)
 		}
-		if got := (kinds.Watch{File: sources[0].File, Remote: sources[0].Remote, Opaque: sources[0].Opaque}); got != want {
+		if got := (kinds.Watch{File: sources[0].File, Remote: sources[0].Remote, Opaque: sources[0].Opaque}); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gave %+v", flags, got)
 		}
 	}

@@ -133,7 +133,7 @@ func (k Kind) open(in Input) Source {
 	}
 	overHTTP := k.CallsURLOf != ""
 	return Source{
-		Spec:   watch.Spec{Source: k.New(in), Name: k.Flag.Name, Key: k.key(in), File: w.File, Opaque: w.Opaque},
+		Spec:   watch.Spec{Source: k.New(in), Name: k.Flag.Name, Key: k.key(in), File: w.File, Overlays: w.Overlays, Opaque: w.Opaque},
 		Remote: w.Remote, OverHTTP: overHTTP, HoldsCredentials: !overHTTP || in.Has("header"),
 	}
 }

@@ -22,6 +22,8 @@ var All = []Kind{
 				Help: "where the API is; with no path it replaces only the description's scheme and host"},
 			{Name: "server-variable", Type: cmdline.Pairs, Option: "openapi.Options.ServerVariables", Page: "mapping.md#servers",
 				Help: "set a server variable of the description"},
+			{Name: "overlay", Type: cmdline.Files, Option: "openapi.Options.Overlays", Page: "mapping.md#overlays",
+				Help: "change the description with this OpenAPI Overlay"},
 			{Name: "openapi-header", Type: cmdline.Headers, Option: "openapi.Options.DocumentHeader", Help: "send this only to fetch the description"},
 			{Name: "allow-ref-origin", Type: cmdline.Origins, Option: "openapi.Options.AllowRefOrigins", Help: "let the description $ref documents on this origin"},
 			{Name: "response-header", Type: cmdline.HeaderNames, Option: "openapi.Options.ResponseHeaders", Page: "upstream.md",
@@ -32,7 +34,11 @@ var All = []Kind{
 		New: func(in Input) graph.Source {
 			return openapi.New(in.Value, cmdline.Fill(in.Values, openapi.Options{Paging: in.Paging, Getenv: in.Auth, Transport: in.Transport}))
 		},
-		Watch: fileOrURL,
+		Watch: func(in Input) Watch {
+			w := fileOrURL(in)
+			w.Overlays = in.Items("overlay")
+			return w
+		},
 	},
 	{
 		Title: "a GraphQL endpoint", Page: "graphql.md",

@@ -79,17 +79,21 @@ func same(a, b os.FileInfo) bool {
 // reference matches the file that follows $ref in JSON or YAML.
 var reference = regexp.MustCompile(`^["']?\s*:\s*(?:"([^"#\n]+)|'([^'#\n]+)|([^"'#\s,}]+))`)
 
-// withReferences returns a description's file and those that it seems to refer
-// to. One too many costs only a look.
-func withReferences(file string) []string {
+// withReferences returns a description's file, its overlays, and the files that they
+// seem to refer to. One too many costs only a look.
+func withReferences(file string, overlays ...string) []string {
 	if file == "" {
-		return nil
+		return overlays
 	}
 	const maxFiles, maxBytes = 20_000, 256 << 20
-	paths, known := []string{file}, map[string]bool{filepath.Clean(file): true}
+	paths, known := append([]string{file}, overlays...), map[string]bool{filepath.Clean(file): true}
 	for i := 0; i < len(paths) && len(paths) < maxFiles; i++ {
 		if info := stat(paths[i]); info == nil || info.Size() > maxBytes {
 			continue
+		}
+		from := paths[i]
+		if i <= len(overlays) {
+			from = file // What an overlay writes becomes a part of the description.
 		}
 		for _, written := range referencesIn(paths[i]) {
 			target, err := url.PathUnescape(written)
@@ -98,7 +102,7 @@ func withReferences(file string) []string {
 			}
 			target = filepath.FromSlash(target)
 			if !filepath.IsAbs(target) {
-				target = filepath.Join(filepath.Dir(paths[i]), target)
+				target = filepath.Join(filepath.Dir(from), target)
 			}
 			if !known[target] {
 				known[target], paths = true, append(paths, target)

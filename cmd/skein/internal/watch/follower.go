@@ -117,7 +117,7 @@ func (f *follower) schedule(failing bool) {
 }
 
 func (f *follower) load(ctx context.Context) {
-	f.files, f.fetched = NewFiles(withReferences(f.File)...), &recording{}
+	f.files, f.fetched = NewFiles(withReferences(f.File, f.Overlays...)...), &recording{}
 	g, err := f.try(context.WithValue(ctx, recordingKey{}, f.fetched))
 	f.schedule(err != nil)
 	f.mu.Lock()

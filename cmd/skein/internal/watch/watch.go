@@ -41,6 +41,9 @@ type Spec struct {
 	// if the source has a [Transport].
 	File string
 
+	// Overlays are the files that change the description.
+	Overlays []string
+
 	// Opaque reports that only a load shows what the source has, as with a database.
 	// It is loaded at each [Set.Refresh], and after a failure until a load succeeds.
 	Opaque bool

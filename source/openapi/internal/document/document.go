@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/skein-mcp/skein/internal/upstream"
+	"github.com/skein-mcp/skein/source/openapi/internal/overlay"
 	"github.com/skein-mcp/skein/source/openapi/internal/tree"
 )
 
@@ -45,6 +46,9 @@ type Config struct {
 	// AllowOrigins are the other origins that a reference may lead to.
 	AllowOrigins []*url.URL
 
+	// Actions are those of the overlays, which change the first file.
+	Actions []overlay.Action
+
 	// MaxBytes bounds all the files together. Zero is no bound.
 	MaxBytes int64
 
@@ -55,6 +59,10 @@ type Config struct {
 // for concurrent use.
 type Document struct {
 	Root tree.Node
+
+	// Misfit reports the actions that could not be applied. It is not Open's error,
+	// since they may fit what the description's server shows with credentials.
+	Misfit error
 
 	// URL is what the description's relative servers are resolved against, or
 	// nil if it was not fetched. It has no user information.
@@ -105,6 +113,9 @@ func Open(ctx context.Context, config Config) (*Document, error) {
 	file, err := d.parse(text)
 	if err != nil {
 		return nil, err
+	}
+	if len(config.Actions) > 0 {
+		file = d.overlaid(file)
 	}
 	d.Root, d.first = file.Root(), d.config
 	return d, nil

@@ -43,7 +43,7 @@ type span struct{ at, size uint32 }
 type entry struct {
 	key     span
 	value   span   // The text of a scalar, or the children of a container.
-	pos     uint32 // A byte offset in JSON, a line in YAML.
+	pos     uint32 // A byte offset in JSON, a line in YAML, or an index of origins.
 	parent  uint32
 	kind    Kind
 	escaped bool // The value is a JSON string literal that is still to be unquoted.
@@ -71,6 +71,9 @@ type File struct {
 	entries  []entry
 	indexes  map[uint32]map[string]uint32
 	newlines []uint32
+
+	// origins has where each value was written, if the file was assembled from others.
+	origins []Node
 
 	// recent holds short strings that were handed out, since most recur.
 	recent []string
@@ -299,6 +302,9 @@ func (n Node) Key() string {
 func (n Node) Place() string {
 	if n.file == nil {
 		return ""
+	}
+	if n.file.origins != nil {
+		return n.file.origins[n.entry().pos].Place()
 	}
 	return n.file.Name + ":" + strconv.Itoa(n.file.line(n.entry().pos))
 }
