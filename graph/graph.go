@@ -175,6 +175,9 @@ type Operation struct {
 	// result is then read as any other, by the fields' own names.
 	WantsSelection bool
 
+	// Definition, if set, is told when a reply contradicts Result.
+	Definition Definition
+
 	// GivesFile reports that Result only describes the reply, which is a file.
 	GivesFile bool
 

@@ -119,6 +119,9 @@ type Field struct {
 	// Evidence is as in [Relation], for a field with Via that the backend does not itself declare.
 	Evidence string
 
+	// Definition, if set, is told when a reply contradicts Type.
+	Definition Definition
+
 	// Secrecy says whether the value is masked in results.
 	Secrecy Secrecy
 

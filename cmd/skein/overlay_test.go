@@ -1,7 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -26,4 +32,52 @@ func TestASourcesOverlayIsReloaded(t *testing.T) {
 	r.await("reloaded: serving 2")
 	rewrite(t, part, "{get: {operationId: one}, head: {operationId: two}}")
 	r.await("reloaded: serving 3")
+}
+
+func TestTheLoggedOverlayMendsAWrongType(t *testing.T) {
+	const (
+		yarn    = "{$ref: '#/components/schemas/Yarn'}"
+		inline  = "{properties: {id: {type: integer}}}"
+		openAPI = "openapi: 3.0.3\ncomponents: {schemas: {Yarn: " + inline + "}}\n" +
+			"paths: {\"/it's\": {get: {operationId: get, tags: [shop], responses: {200: {content: {application/json: {schema: %s}}}}}}}"
+		swagger = "swagger: '2.0'\npaths: {/x: {get: {operationId: get, tags: [shop], responses: {200: {schema: %s}}}}}"
+	)
+	logged := regexp.MustCompile(`\{overlay: .*\]\}`)
+	for _, c := range []struct{ name, description, schema, reply, selection string }{
+		{"a list for a component", openAPI, "{properties: {a: " + yarn + "}}", `{"a":[{"id":1},{"id":2}]}`, "{ a { id } }"},
+		{"a list for an inline object", swagger, "{allOf: [{properties: {a: " + inline + "}}, " + inline + "]}", `{"a":[{"id":1}]}`, "{ a { id } }"},
+		{"an object for a list", swagger, "{properties: {a: {type: array, items: " + inline + "}}}", `{"a":{"id":1}}`, "{ a { id } }"},
+		{"objects for strings", swagger, "{properties: {a: {type: array, items: {type: string}}}}", `{"a":[{"kim":"lee"},{"kim":"lee"}]}`, "{ a }"},
+		{"a string for a list", swagger, "{properties: {a: {type: array, items: {type: string}}}}", `{"a":"kim"}`, "{ a }"},
+		{"a list for a result", swagger, inline, `[{"id":1},{"id":2}]`, "{ id }"},
+		{"an empty list", swagger, "{properties: {a: {type: string}}}", `{"a":[]}`, ""},
+		{"a password", swagger, "{properties: {a: {type: string, format: password}}}", `{"a":["kim"]}`, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", "application/json")
+				_, _ = fmt.Fprint(w, c.reply)
+			}))
+			defer server.Close()
+			args := []string{"query", "--openapi", tempFile(t, "api.yaml", fmt.Sprintf(c.description, c.schema)), "--base-url", server.URL,
+				"{ shop { get " + cmp.Or(c.selection, "{ a }") + " } }"}
+			before := invoke(t, args...)
+			overlays := logged.FindAllString(before.stderr, -1)
+			if c.selection == "" {
+				if overlays != nil {
+					t.Errorf("got %q, want no overlay", overlays)
+				}
+				return
+			}
+			if len(overlays) != 1 || strings.Contains(overlays[0], "kim") || !strings.Contains(before.stdout, "BAD_REPLY") || strings.Contains(before.stdout, "overlay") {
+				t.Fatalf("got %+v, want one overlay, in the log only", before)
+			}
+			// The log quotes its values as Go does.
+			text := strings.ReplaceAll(overlays[0], `\\`, `\`)
+			after := invoke(t, append(args, "--overlay", tempFile(t, "mend.yaml", text))...)
+			if after.status != 0 || !strings.Contains(after.stdout, `"get":`+c.reply) {
+				t.Errorf("with %s got %+v", text, after)
+			}
+		})
+	}
 }

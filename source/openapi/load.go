@@ -32,6 +32,7 @@ type loader struct {
 	types    *types.Builder
 	servers  *servers
 	security *security
+	defined  *definitions
 
 	// resources is nil until a PATCH needs it.
 	resources types.Resources

@@ -76,7 +76,8 @@ func (l *loader) read(ctx context.Context, config document.Config, base *url.URL
 	}
 	// An overlay that does not fit is the likely cause of any later error.
 	defer func() { err = cmp.Or(l.doc.Misfit, err) }()
-	l.types = types.NewBuilder(l.doc)
+	l.types, l.defined = types.NewBuilder(l.doc), newDefinitions(l.doc, l.env.Logger)
+	l.types.Define = l.defined.of
 	l.servers = newServers(l.doc, base, l.opts.ServerVariables, l.swagger)
 	l.servers.inProcess = l.opts.Handler != nil
 	if l.described, err = l.routes(); err != nil {

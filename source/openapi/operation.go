@@ -34,6 +34,7 @@ func (l *loader) operation(r *route) (*graph.Operation, *wire.Endpoint) {
 	}
 	status, response := l.success(r)
 	op.Result, endpoint.Reply = l.result(r, status, response)
+	op.Definition = l.defined.ofResult(response, endpoint.Reply)
 	return op, endpoint
 }
 

@@ -359,6 +359,7 @@ func (p *projector) wrongShape(n *plan.Node, t *schema.Type, at span) bool {
 	if p.err == nil {
 		p.fail(n, code.BadReply, func() *diag.Error {
 			sent := p.data[at.start:at.end]
+			tellSource(n.Field, t, sent)
 			if p.HasWithheld() && (t.Named().MayHoldWithheld || shape.HoldsObject(sent)) {
 				return diag.New("", nil, "The API describes this as %s but sent something else.", t).
 					WithHint("The API's description is wrong here; leave this field out.")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/theory/jsonpath/spec"
 
@@ -181,21 +180,6 @@ func (v *value) find(q *spec.PathQuery) []*value {
 		}
 	}
 	return slices.Compact(found)
-}
-
-// path returns the JSONPath of v, as a person would write it.
-func (v *value) path() string {
-	const letters = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	switch {
-	case v.parent == nil:
-		return "$"
-	case v.parent.node.Kind() == tree.Array:
-		return v.parent.path() + "[" + strconv.Itoa(slices.Index(v.parent.children, v)) + "]"
-	case v.key != "" && strings.Trim(v.key, letters) == "":
-		return v.parent.path() + "." + v.key
-	default:
-		return v.parent.path() + strings.TrimPrefix(spec.Normalized(spec.Name(v.key)).String(), "$")
-	}
 }
 
 func (v *value) depth() (depth int) {

@@ -196,6 +196,10 @@ func (b *Builder) fields(s *shape, d direction, replaced map[string]*graph.Type)
 		if d == output && !p.partial {
 			f.Absent = absent(u.defaultValue, t)
 		}
+		// To replace a password's schema would lift its mask.
+		if d == output && b.Define != nil && f.Secrecy != graph.Secret {
+			f.Definition = b.Define(p.name, p.term.node)
+		}
 		fields = append(fields, f)
 	}
 	for _, name := range s.undeclared() {

@@ -21,6 +21,9 @@ const valuesPerSchema = 12
 type Builder struct {
 	doc *document.Document
 
+	// Define, if set, returns the definition of an output field from its name and schema.
+	Define func(name string, schema tree.Node) graph.Definition
+
 	// What has been read.
 	usages, bases map[tree.Node]*usage
 	scalars       map[scalarKey]*shape
