@@ -102,7 +102,8 @@ func (v *value) attach(child *value) {
 			v.members[child.key] = child
 		}
 	case []any:
-		child.key, v.plain = "", append(plain, child.plain)
+		plain = append(plain, child.plain)
+		child.key, v.plain = "", plain
 	}
 }
 
