@@ -182,11 +182,9 @@ func (l *List) Less(done *graph.Shaping) *List {
 		return l
 	}
 	left := *l
-	left.filter, left.keyPaths, left.Wants = nil, nil, l.wantsPastFilter
+	left.filter, left.Wants = nil, l.wantsPastFilter
 	if l.IsDoneBy(done) {
-		left.order, left.count, left.aggregate, left.Wants = nil, false, nil, nil
-	} else {
-		left.keyPaths = l.keyPaths
+		left.order, left.count, left.aggregate, left.keyPaths, left.Wants = nil, false, nil, nil, nil
 	}
 	return &left
 }

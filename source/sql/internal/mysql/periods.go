@@ -2,10 +2,8 @@ package mysql
 
 import (
 	"encoding/hex"
-	"strconv"
 	"strings"
 
-	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
 )
@@ -16,7 +14,7 @@ var periodFormats = map[string]string{"year": "%Y", "month": "%Y-%m", "week": "%
 func (d dialect) Period(value, unit string, t *catalog.Type) query.SortKey {
 	at := d.SortKeys(value, t)[0].SQL
 	if t.Numeric() {
-		at = "(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL " + unixTime(value) + " SECOND)"
+		at = "(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL " + query.UnixTime(value, "CAST("+value+" AS DECIMAL(40, 12))") + " SECOND)"
 	}
 	period := "DATE_FORMAT(" + at + ", '" + periodFormats[unit] + "')"
 	if unit == "quarter" {
@@ -26,18 +24,6 @@ func (d dialect) Period(value, unit string, t *catalog.Type) query.SortKey {
 		period = "IFNULL(" + period + ", " + value + ")"
 	}
 	return query.SortKey{SQL: "(" + asText(period) + ")", Type: textType}
-}
-
-// unixTime reads a number as [moment.FromNumber] does.
-func unixTime(number string) string {
-	const day = 24 * 60 * 60
-	digits := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
-	seconds := "CASE"
-	for _, s := range moment.Scales {
-		seconds += " WHEN " + number + " >= " + digits(s.Least) + " AND " + number + " < " + digits(s.Most) +
-			" THEN FLOOR((CAST(" + number + " AS DECIMAL(40, 12)) - " + digits(s.Number(0)) + ") * " + digits(day) + " / " + digits(s.Number(day)-s.Number(0)) + ")"
-	}
-	return "(" + seconds + " END)"
 }
 
 func (d dialect) CompareValues(left query.SortKey, operator query.Operator, right query.SortKey) string {

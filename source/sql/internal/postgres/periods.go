@@ -1,9 +1,6 @@
 package postgres
 
 import (
-	"strconv"
-
-	"github.com/skein-mcp/skein/internal/text/moment"
 	"github.com/skein-mcp/skein/source/sql/internal/catalog"
 	"github.com/skein-mcp/skein/source/sql/internal/query"
 )
@@ -24,23 +21,11 @@ func (dialect) Period(value, unit string, t *catalog.Type) query.SortKey {
 func inUTC(value string, t *catalog.Type) string {
 	switch {
 	case t.Numeric():
-		return "(to_timestamp(" + unixTime(value) + ") AT TIME ZONE 'UTC')"
+		return "(to_timestamp(" + query.UnixTime(value, value+"::numeric") + ") AT TIME ZONE 'UTC')"
 	case t.Name == "timestamptz":
 		return "(" + value + " AT TIME ZONE 'UTC')"
 	}
 	return value + "::timestamp"
-}
-
-// unixTime reads a number as [moment.FromNumber] does.
-func unixTime(number string) string {
-	const day = 24 * 60 * 60
-	digits := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
-	seconds := "CASE"
-	for _, s := range moment.Scales {
-		seconds += " WHEN " + number + " >= " + digits(s.Least) + " AND " + number + " < " + digits(s.Most) +
-			" THEN floor((" + number + "::numeric - " + digits(s.Number(0)) + ") * " + digits(day) + " / " + digits(s.Number(day)-s.Number(0)) + ")"
-	}
-	return seconds + " END"
 }
 
 func (d dialect) CompareValues(left query.SortKey, operator query.Operator, right query.SortKey) string {

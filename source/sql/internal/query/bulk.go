@@ -80,10 +80,6 @@ func (w *Bulk) compileChange(outer *builder) {
 	b := &builder{Compiler: w.compiler}
 	s := b.scope(w.Table, false)
 	statement := w.change(b, s, func() string { return b.condition(s, args[mapping.Where]) })
-	trial := &builder{Compiler: w.compiler}
-	if trial.where(nil, trial.scope(w.Table, false), args[mapping.Where]).testsNothing() {
-		b.refuse("The argument where tests nothing.", "Nothing was changed. Give it a test of a column, which some rows can fail.")
-	}
 	w.SQL = statement.SQL
 	if w.Table.ReturnsWritten {
 		w.Statements = []Statement{w.returning(b, s, statement.SQL)}

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/skein-mcp/skein/internal/jsonscan"
@@ -172,4 +173,17 @@ func (b *builder) comparePeriod(v value, operator Operator, span moment.Span) st
 	default:
 		return "(" + test(Less, span.Start) + " OR " + test(Greater, last) + ")"
 	}
+}
+
+// UnixTime is for a [Comparer]. It returns the seconds since 1970 of a number, read as
+// [moment.FromNumber] reads it. exact is the same number as a decimal.
+func UnixTime(number, exact string) string {
+	const day = 24 * 60 * 60
+	digits := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
+	seconds := "(CASE"
+	for _, s := range moment.Scales {
+		seconds += " WHEN " + number + " >= " + digits(s.Least) + " AND " + number + " < " + digits(s.Most) +
+			" THEN floor((" + exact + " - " + digits(s.Number(0)) + ") * " + digits(day) + " / " + digits(s.Number(day)-s.Number(0)) + ")"
+	}
+	return seconds + " END)"
 }
